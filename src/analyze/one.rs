@@ -1,0 +1,45 @@
+//! One stream to one profile.
+
+use std::io::Read;
+
+use crate::error::Result;
+use crate::input;
+use crate::options::Options;
+use crate::order::FileLabel;
+use crate::problem::ProblemKind;
+use crate::profile::Profile;
+use crate::read::{self, Context};
+
+pub(crate) struct Found {
+    pub profile: Profile,
+    pub is_saved: bool,
+}
+
+/// `is_named`: the user has pointed at this very stream, so a likely format will do.
+pub(super) fn analyze_stream(
+    reader: impl Read + Send,
+    options: &Options,
+    file: FileLabel<'_>,
+    is_named: bool,
+) -> Result<Found> {
+    let mut source = input::open(reader, &options.resources.progress)?;
+    let format = read::recognise(&mut source, options, is_named)?;
+    let mut profile = (format.read)(&mut source, Context { options, file })?;
+    profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
+    if options.clock.is_set() && !format.takes_clock {
+        let note = "--time-unit, --clock and --wrap-bits apply to event logs and CSV only; {} other input(s) keep their own times";
+        profile.notes.add(note, 1);
+    }
+    Ok(Found { profile, is_saved: format.name == read::SAVED })
+}
+
+pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {
+    refuse_if_strict(analyze_stream(reader, options, FileLabel::default(), true)?.profile, options)
+}
+
+pub(super) fn refuse_if_strict(profile: Profile, options: &Options) -> Result<Profile> {
+    match profile.problems.first().filter(|_| options.strict) {
+        Some(problem) => Err(problem.refusal()),
+        None => Ok(profile),
+    }
+}

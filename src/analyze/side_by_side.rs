@@ -1,0 +1,189 @@
+//! Many files to one profile, several at a time.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::one::{Found, analyze_stream, refuse_if_strict};
+use super::{Input, Inputs};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::options::Options;
+use crate::order::FileLabel;
+use crate::problem::{Problem, ProblemKind};
+use crate::profile::Profile;
+
+/// A file with such a name was meant to be a trace, so being empty is damage.
+const TRACE_EXTENSIONS: [&str; 6] = ["json", "gz", "zst", "pftrace", "perfetto-trace", "selftime"];
+
+/// What the files have come to so far. Files are known by their index.
+#[derive(Default)]
+struct Sum {
+    profile: Option<Profile>,
+    /// The error of the first file that has one.
+    failure: Option<(usize, Error)>,
+    first_read: Option<usize>,
+    /// By directory and by whether it is a saved profile: the first such file.
+    examples: BTreeMap<(usize, bool), usize>,
+    unreadable: BTreeMap<usize, Error>,
+    skipped: u64,
+}
+
+pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profile> {
+    let files = &inputs.files;
+    options
+        .resources
+        .progress
+        .total
+        .fetch_add(files.iter().map(|file| file.size).sum(), Ordering::Relaxed);
+    // Few large files are better read one by one, each on all the threads.
+    let total_size: u64 = files.iter().map(|file| file.size).sum();
+    let jobs = options.resources.jobs();
+    let is_lopsided = files.iter().any(|file| file.size > (total_size / jobs as u64).max(4 << 20));
+    let workers = if is_lopsided { 1 } else { jobs.min(files.len()).max(1) };
+    let mut share = options.clone();
+    share.resources.jobs = NonZero::new(jobs / workers);
+    share.resources.memory /= workers;
+
+    let (next, sum) = (AtomicUsize::new(0), Mutex::new(Sum::default()));
+    let work = || {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(input) = files.get(index) else { break };
+            let result = analyze_file(input, &share, files.len() > 1);
+            let mut sum = sum.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Err(error) = sum.add(index, files, result, options.strict) {
+                // Files are taken in order, so the first that fails has been started by now.
+                next.store(files.len(), Ordering::Relaxed);
+                sum.failure =
+                    sum.failure.take().filter(|first| first.0 < index).or(Some((index, error)));
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..workers {
+            // A thread that cannot start costs speed only.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    let sum = sum.into_inner().unwrap_or_else(PoisonError::into_inner);
+    refuse_if_strict(sum.finish(inputs)?, options)
+}
+
+pub(crate) fn analyze_file(
+    input: &Input,
+    options: &Options,
+    is_one_of_many: bool,
+) -> Result<Found> {
+    let file = FileLabel { name: &input.label, is_one_of_many };
+    let is_named = input.directory.is_none();
+    let analyze = || match &input.path {
+        None => analyze_stream(io::stdin(), options, file, is_named),
+        Some(path) => {
+            let extension = path.extension().and_then(|extension| extension.to_str());
+            if !is_named
+                && input.size == 0
+                && extension.is_some_and(|it| TRACE_EXTENSIONS.contains(&it))
+            {
+                return Err(Error::malformed("the file is empty"));
+            }
+            let opened = File::open(path).map_err(|error| Error::io("open it", &error))?;
+            analyze_stream(opened, options, file, is_named)
+        }
+    };
+    let mut found = analyze().map_err(|error| error.in_file(&input.name))?;
+    if !found.is_saved {
+        found.profile.problems.set_file(&input.name);
+    }
+    Ok(found)
+}
+
+impl Sum {
+    fn add(
+        &mut self,
+        index: usize,
+        files: &[Input],
+        result: Result<Found>,
+        strict: bool,
+    ) -> Result<()> {
+        let directory = files[index].directory;
+        let found = match result {
+            Ok(found) => found,
+            Err(error) if directory.is_none() => return Err(error),
+            Err(error) => {
+                match error.kind() {
+                    ErrorKind::NotATrace | ErrorKind::NoCalls => self.skipped += 1,
+                    ErrorKind::Malformed | ErrorKind::Io if !strict => {
+                        drop(self.unreadable.insert(index, error))
+                    }
+                    _ => return Err(error),
+                }
+                return Ok(());
+            }
+        };
+        if let Some(directory) = directory {
+            let example = self.examples.entry((directory, found.is_saved)).or_insert(index);
+            *example = index.min(*example);
+        }
+        if let (Some(profile), Some(first)) = (&self.profile, self.first_read) {
+            let both =
+                || format!("{} and {}", files[first.min(index)].name, files[first.max(index)].name);
+            profile.check_comparable(&found.profile).map_err(|error| error.in_file(&both()))?;
+        }
+        self.first_read.get_or_insert(index);
+        self.profile = Some(match self.profile.take() {
+            Some(profile) => profile.merge(found.profile)?,
+            None => found.profile,
+        });
+        Ok(())
+    }
+
+    fn finish(mut self, inputs: &Inputs) -> Result<Profile> {
+        if let Some((_, error)) = self.failure {
+            return Err(error);
+        }
+        for (&(directory, is_saved), &saved) in &self.examples {
+            if is_saved && let Some(&trace) = self.examples.get(&(directory, false)) {
+                let (trace, saved) = (&inputs.files[trace].name, &inputs.files[saved].name);
+                let cause = format!(
+                    "it holds both traces, such as {trace}, and saved profiles, such as {saved}, which might count the same calls twice"
+                );
+                return Err(Error::usage(cause)
+                    .in_file(&inputs.names[directory])
+                    .with_fix("move the saved profiles elsewhere, or name the files"));
+            }
+        }
+        let skipped = self.skipped + inputs.special_files;
+        let Some(mut profile) = self.profile else {
+            return Err(self.unreadable.pop_first().map(|(_, error)| error).unwrap_or_else(|| {
+                Error::new(ErrorKind::NotATrace, format!("no trace among its {skipped} file(s)"))
+                    .in_file(&inputs.names.join(", "))
+                    .with_fix("name one of the files to learn why it is not read")
+            }));
+        };
+        profile.notes.add("skipped {} file(s) that are not traces or hold no calls", skipped);
+        if let Some((_, first)) = self.unreadable.first_key_value() {
+            let note = format!(
+                "left out {{}} file(s) that cannot be read; the first is {}",
+                first.headline()
+            );
+            profile.notes.add(note, self.unreadable.len() as u64);
+        }
+        for (index, error) in self.unreadable {
+            profile.is_incomplete = true;
+            let (file, position) = (inputs.files[index].name.clone(), error.position());
+            let position = position.unwrap_or(Position::Byte(0));
+            let kind = if matches!(position, Position::Line(_)) {
+                ProblemKind::InvalidEvent
+            } else {
+                ProblemKind::Truncated
+            };
+            profile.problems.add(Problem { kind, count: 1, file, position, time: None });
+        }
+        Ok(profile)
+    }
+}

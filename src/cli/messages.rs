@@ -1,0 +1,64 @@
+//! What goes to standard error. A closed one is no reason to stop, so failures to write are ignored.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+
+use crate::error::{Error, Position};
+use crate::filters::Filters;
+use crate::profile::Profile;
+use crate::report::text::printable;
+use crate::report::warnings;
+
+fn line(label: &str, colour: AnsiColor, text: &str) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", printable(text));
+}
+
+pub(super) fn warning(text: &str) {
+    line("warning", AnsiColor::Yellow, text);
+}
+
+pub(super) fn note(text: &str) {
+    line("note", AnsiColor::Cyan, text);
+}
+
+pub(super) fn gate_failure(name: &str, growth: &str) {
+    line("failed", AnsiColor::Red, &format!("{name} {growth}"));
+}
+
+pub(super) fn remarks(profile: &Profile) {
+    warnings(profile).iter().for_each(|text| warning(text));
+    profile.notes.texts().for_each(|text| note(&text));
+}
+
+pub(super) fn unmatched_filters(filters: &Filters, profile: &Profile) {
+    let unmatched = filters.unmatched();
+    unmatched.iter().for_each(|filter| warning(&format!("{filter} matches nothing")));
+    if unmatched.is_empty() && profile.rows().next().is_none() {
+        warning("the filters leave no call");
+    }
+}
+
+pub(super) fn error(error: &Error) {
+    let mut group =
+        Group::with_title(Level::ERROR.primary_title(printable(&error.headline()).into_owned()));
+    if let Some(excerpt) = error.excerpt() {
+        let (text, fault) = (&excerpt.text, &excerpt.fault);
+        let [before, marked, after] =
+            [&text[..fault.start], &text[fault.clone()], &text[fault.end..]].map(printable);
+        let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        let line =
+            if let Some(Position::Line(line)) = error.position() { line as usize } else { 1 };
+        group = group.element(
+            Snippet::source([before, marked, after].concat()).line_start(line).annotation(mark),
+        );
+    }
+    if let Some(fix) = error.fix() {
+        group = group.element(
+            Level::HELP.message(fix.split('\n').map(printable).collect::<Vec<_>>().join("\n")),
+        );
+    }
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}

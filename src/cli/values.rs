@@ -1,0 +1,97 @@
+//! The values of flags, from their text.
+
+use std::num::NonZero;
+
+use regex::Regex;
+
+use crate::filters::Key;
+use crate::options::ColumnRole;
+use crate::report::columns::{COLUMNS, Column};
+use crate::time::{decimal, scale_decimal, split_quantity, unit_exponent};
+
+type Parsed<T> = Result<T, String>;
+
+pub(super) fn column(text: &str) -> Parsed<&'static Column> {
+    let keys = || COLUMNS.iter().map(|column| column.key).collect::<Vec<_>>().join(", ");
+    Column::named(text).ok_or_else(|| format!("the columns are {}", keys()))
+}
+
+pub(super) fn percent(text: &str) -> Parsed<f64> {
+    let number = text.trim_end_matches('%').trim().parse().ok();
+    number
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or_else(|| "write a number from 0 to 100".to_owned())
+}
+
+pub(super) fn rename(text: &str) -> Parsed<(Regex, String)> {
+    // `$1_old` means group 1 and then text, where the regex crate would look for a group `1_old`.
+    let compile = |pattern| Regex::new(pattern).map_err(|error| error.to_string());
+    let (pattern, replacement) =
+        text.rsplit_once("=>").ok_or("write it as 'REGEX=>TEXT', in quotes")?;
+    let braced = |found: &regex::Captures<'_>| {
+        found.get(1).map_or("$$".to_owned(), |number| format!("${{{}}}", number.as_str()))
+    };
+    let replacement = compile(r"\$\$|\$([0-9]+)")?.replace_all(replacement, braced);
+    Ok((compile(pattern)?, replacement.into_owned()))
+}
+
+pub(super) fn key(text: &str) -> Parsed<Key> {
+    let text = text.trim();
+    let argument = text
+        .strip_prefix("arg:")
+        .filter(|key| !key.is_empty())
+        .map(|key| Key::Argument(key.to_owned()));
+    let mut keys = [Key::Name, Key::Category, Key::Thread, Key::Process, Key::File].into_iter();
+    argument
+        .or_else(|| keys.find(|key| key.to_string() == text))
+        .ok_or_else(|| "the keys are name, category, thread, process, file and arg:KEY".to_owned())
+}
+
+pub(super) fn mapping(text: &str) -> Parsed<(ColumnRole, String)> {
+    const FORM: &str =
+        "write ROLE=HEADER, where ROLE is time, event, function, thread, start, end or duration";
+    let (role, header) = text.split_once('=').ok_or(FORM)?;
+    let role = match role.trim().to_lowercase().as_str() {
+        "time" => ColumnRole::Time,
+        "event" => ColumnRole::Event,
+        "function" => ColumnRole::Function,
+        "thread" => ColumnRole::Thread,
+        "start" => ColumnRole::Start,
+        "end" => ColumnRole::End,
+        "duration" => ColumnRole::Duration,
+        _ => return Err(FORM.to_owned()),
+    };
+    Ok((role, header.to_owned()))
+}
+
+pub(super) fn time_unit(text: &str) -> Parsed<u32> {
+    unit_exponent(text).ok_or_else(|| "the units are ns, us, ms and s".to_owned())
+}
+
+/// The number in `1.5k<unit>`, and which of k, M and G stands before the unit (0 for none).
+fn with_prefix<'a>(text: &'a str, units: &[&str]) -> Option<(&'a [u8], u32)> {
+    let (number, suffix) = split_quantity(text);
+    let suffix = suffix.to_lowercase();
+    let is_spelt =
+        |prefix: &&str| suffix.strip_prefix(prefix).is_some_and(|unit| units.contains(&unit));
+    Some((number.as_bytes(), ["", "k", "m", "g"].iter().position(is_spelt)? as u32))
+}
+
+pub(super) fn hertz(text: &str) -> Parsed<NonZero<u64>> {
+    let rate = with_prefix(text, &["", "hz"])
+        .and_then(|(number, prefix)| scale_decimal(number, 3 * prefix));
+    let rate = rate
+        .filter(|rate| !rate.was_rounded)
+        .and_then(|rate| NonZero::new(rate.value.try_into().ok()?));
+    rate.ok_or_else(|| "write a whole number of hertz, such as 168MHz or 32.768kHz".to_owned())
+}
+
+pub(super) fn size(text: &str) -> Parsed<usize> {
+    const LEAST: usize = 1 << 10;
+    let bytes = with_prefix(text, &["", "b", "ib"]).and_then(|(number, prefix)| {
+        usize::try_from(decimal(number, 3)?.checked_mul(1 << (10 * prefix))? / 1000).ok()
+    });
+    bytes
+        .filter(|&bytes| bytes >= LEAST)
+        .ok_or_else(|| "write a size of at least 1KB, such as 64MB or 2GB".to_owned())
+}

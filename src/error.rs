@@ -1,0 +1,192 @@
+//! The one error type: what went wrong, where, and what to do about it.
+
+use std::{fmt, io, ops::Range};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no answer.
+///
+/// Its text names the file, the place, the cause and, where there is one, the fix.
+///
+/// ```
+/// use selftime::{ErrorKind, Position};
+///
+/// let error = selftime::exclusive_time(1, ["0:start:5", "0:end:2"]).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Malformed);
+/// assert_eq!(error.position(), Some(Position::Entry(1)));
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    fix: Option<String>,
+    file: Option<String>,
+    position: Option<Position>,
+    excerpt: Option<Excerpt>,
+}
+
+/// The broad class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be opened, read or written.
+    Io,
+    /// The input is in no format that can be read.
+    NotATrace,
+    /// The input is a trace, but it holds no call.
+    NoCalls,
+    /// The input cannot be read on, or has a problem that strict reading refuses.
+    Malformed,
+    /// The input exceeds a stated limit, or memory or temporary space ran out.
+    Limit,
+    /// The options and the inputs do not go together.
+    Usage,
+}
+
+/// A place in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Position {
+    /// The index, from 0, of an entry given to [`exclusive_time`](crate::exclusive_time) or to a
+    /// [`Recorder`](crate::Recorder).
+    Entry(u64),
+    /// A line, from 1.
+    Line(u64),
+    /// An offset, from 0, into the decompressed input.
+    Byte(u64),
+}
+
+/// A piece of a line, with the faulty part.
+#[derive(Debug)]
+pub(crate) struct Excerpt {
+    pub text: String,
+    pub fault: Range<usize>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        let cause = cause.into();
+        Self(Box::new(Details {
+            kind,
+            cause,
+            fix: None,
+            file: None,
+            position: None,
+            excerpt: None,
+        }))
+    }
+
+    pub(crate) fn malformed(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, cause)
+    }
+
+    pub(crate) fn usage(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, cause)
+    }
+
+    pub(crate) fn io(action: &str, error: &io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot {action}: {error}"))
+    }
+
+    pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
+        self.0.fix = Some(fix.into());
+        self
+    }
+
+    /// Sets the position, unless a closer look has set it already.
+    pub(crate) fn at(mut self, position: Position) -> Self {
+        self.0.position.get_or_insert(position);
+        self
+    }
+
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// Attaches the line of `text` that holds `fault`, shortened to what surrounds the fault.
+    pub(crate) fn showing(mut self, text: &[u8], fault: Range<usize>) -> Self {
+        const CONTEXT: usize = 60;
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let (before, rest) = text.split_at(fault.start.min(text.len()));
+        let (marked, after) = rest.split_at(fault.len().min(rest.len()).min(2 * CONTEXT));
+        let before = before[before.len().saturating_sub(CONTEXT)..].rsplit(is_break).next();
+        let after = after[..after.len().min(CONTEXT)].split(is_break).next();
+        let [before, marked, after] = [before, Some(marked), after]
+            .map(|part| String::from_utf8_lossy(part.unwrap_or_default()));
+        let fault = before.len()..before.len() + marked.len();
+        self.0.excerpt = Some(Excerpt { text: [before, marked, after].concat(), fault });
+        self
+    }
+
+    /// The broad class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The input in which the error lies, if it lies in one.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The place in that input, if it is known.
+    pub fn position(&self) -> Option<Position> {
+        self.0.position
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    pub(crate) fn fix(&self) -> Option<&str> {
+        self.0.fix.as_deref()
+    }
+
+    pub(crate) fn excerpt(&self) -> Option<&Excerpt> {
+        self.0.excerpt.as_ref()
+    }
+
+    /// File, place and cause.
+    pub(crate) fn headline(&self) -> String {
+        match (self.file(), self.position()) {
+            (Some(file), Some(position)) => format!("{file}, {position}: {}", self.cause()),
+            (Some(file), None) => format!("{file}: {}", self.cause()),
+            (None, Some(position)) => format!("{position}: {}", self.cause()),
+            (None, None) => self.cause().to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.headline())?;
+        if let Some(excerpt) = self.excerpt() {
+            write!(f, ", in {:?}", excerpt.text)?;
+        }
+        self.fix().map_or(Ok(()), |fix| write!(f, "; {fix}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Entry(index) => write!(f, "entry at index {index}"),
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Byte(offset) => write!(f, "byte {offset}"),
+        }
+    }
+}
+
+/// The start of a user's text, short enough to quote in a message.
+pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+    const SHOWN: usize = 80;
+    let text = text.as_ref();
+    let more = if text.len() > SHOWN { "…" } else { "" };
+    format!("`{}{more}`", String::from_utf8_lossy(&text[..text.len().min(SHOWN)]))
+}

@@ -1,0 +1,145 @@
+//! What the walk gathers only on request: the call tree, the spread of calls, and its own steps.
+
+use crate::error::Result;
+use crate::limits::{self, TREE_STEPS};
+use crate::options::Wanted;
+use crate::profile::{NodeId, Profile, Spread, Step, Steps, Tree};
+
+/// Stands beside a call on the walk's stack, at the same depth.
+struct Frame {
+    row: u32,
+    /// The path that gets the call's time, and the path on which it began. They differ once a
+    /// call beneath it has ended.
+    node: NodeId,
+    first_node: NodeId,
+    is_counted: bool,
+    has_ended: bool,
+    entered: u64,
+    self_time: u64,
+}
+
+pub(super) struct Detail {
+    frames: Vec<Frame>,
+    /// The walk's clock at the last event.
+    clock: u64,
+    tree: Option<Tree>,
+    tree_steps: usize,
+    spreads: Option<Vec<Spread>>,
+    steps: Option<Steps>,
+}
+
+impl Detail {
+    pub fn new(wanted: Wanted) -> Option<Self> {
+        (wanted.tree || wanted.spread || wanted.steps > 0).then(|| Self {
+            frames: Vec::new(),
+            clock: 0,
+            tree: wanted.tree.then(Tree::default),
+            tree_steps: 0,
+            spreads: wanted.spread.then(Vec::new),
+            steps: (wanted.steps > 0).then(|| Steps::new(wanted.steps)),
+        })
+    }
+
+    pub fn begin_track(&mut self, label: &str) {
+        self.clock = 0;
+        if let Some(steps) = &mut self.steps {
+            steps.begin_track(label);
+        }
+    }
+
+    /// Gives the top frame what the walk has just credited to it, and returns that.
+    #[inline(always)]
+    fn credit(&mut self, clock: u64) -> u64 {
+        let elapsed = clock - std::mem::replace(&mut self.clock, clock);
+        if let Some(top) = self.frames.last_mut() {
+            top.self_time += elapsed;
+            if let Some(tree) = &mut self.tree {
+                let node = &mut tree[top.node];
+                node.self_time = node.self_time.wrapping_add(elapsed);
+            }
+        }
+        elapsed
+    }
+
+    pub fn enter(&mut self, time: i64, clock: u64, row: u32, is_counted: bool) -> Result<()> {
+        let credited = self.credit(clock);
+        let parent = self.frames.last().map_or(NodeId::ROOT, |top| top.node);
+        let node = match &mut self.tree {
+            Some(tree) => tree.child(parent, row)?,
+            None => parent,
+        };
+        if let Some(steps) = &mut self.steps {
+            steps.record(|| Step { time, row, credited, ends_at_depth: None });
+        }
+        self.frames.push(Frame {
+            row,
+            node,
+            first_node: node,
+            is_counted,
+            has_ended: false,
+            entered: clock,
+            self_time: 0,
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn close(&mut self, depth: usize, time: i64, clock: u64) -> Result<()> {
+        let credited = self.credit(clock);
+        let frame = &self.frames[depth];
+        if let Some(steps) = &mut self.steps {
+            steps.record(|| {
+                let depth = self.frames[..depth].iter().filter(|below| !below.has_ended).count();
+                Step { time, row: frame.row, credited, ends_at_depth: Some(depth) }
+            });
+        }
+        if let Some(tree) = &mut self.tree {
+            tree[frame.first_node].calls += u64::from(frame.is_counted);
+        }
+        if let Some(spreads) = &mut self.spreads
+            && frame.is_counted
+        {
+            limits::lengthen(spreads, frame.row as usize + 1, Spread::default())?;
+            spreads[frame.row as usize].add(frame.self_time, clock - frame.entered);
+        }
+        Ok(())
+    }
+
+    pub fn leave_top(&mut self, time: i64, clock: u64) -> Result<()> {
+        self.close(self.frames.len() - 1, time, clock)?;
+        self.frames.pop();
+        Ok(())
+    }
+
+    /// Ends a call that others may lie on top of: from now on their path no longer holds it.
+    pub fn leave_at(&mut self, depth: usize, time: i64, clock: u64) -> Result<()> {
+        self.close(depth, time, clock)?;
+        self.frames[depth].has_ended = true;
+        if let Some(tree) = &mut self.tree {
+            self.tree_steps += self.frames.len() - depth - 1;
+            TREE_STEPS.check(self.tree_steps)?;
+            let mut parent = tree[self.frames[depth].node].parent;
+            for frame in self.frames[depth..].iter_mut().filter(|frame| !frame.has_ended) {
+                frame.node = tree.child(parent, frame.row)?;
+                parent = frame.node;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sweeps ended frames away as the walk has, whose stack is now `depth` deep.
+    pub fn sweep_to(&mut self, depth: usize) {
+        while self.frames.pop_if(|top| top.has_ended).is_some() {}
+        if self.frames.len() > depth {
+            self.frames.retain(|frame| !frame.has_ended);
+        }
+    }
+
+    pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
+        if let Some(spreads) = &mut self.spreads {
+            limits::lengthen(spreads, profile.names.len(), Spread::default())?;
+        }
+        (profile.tree, profile.spreads, profile.steps) = (self.tree, self.spreads, self.steps);
+        Ok(())
+    }
+}

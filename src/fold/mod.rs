@@ -1,0 +1,106 @@
+//! Calls in time order in, figures out.
+
+mod detail;
+mod labels;
+mod walk;
+
+use std::ops::Range;
+
+pub(crate) use labels::{Labels, Origin};
+pub(crate) use walk::{Call, Role, Walk};
+
+use crate::error::Result;
+use crate::limits;
+use crate::names::Symbols;
+use crate::options::Options;
+use crate::profile::Profile;
+use crate::time::Unit;
+
+/// The stack walk, with the filters that decide what each symbol is to it.
+pub(crate) struct Fold<'a> {
+    pub walk: Walk,
+    options: &'a Options,
+    unit: Unit,
+    symbols: Symbols,
+    labels: Labels<'a>,
+    /// By symbol, worked out at its first call.
+    roles: Vec<Role>,
+    /// The symbols whose role holds for the present track only.
+    track_bound: Vec<u32>,
+}
+
+impl<'a> Fold<'a> {
+    pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
+        Self {
+            walk: Walk::new(options.wanted, !options.filters.focus.is_empty()),
+            options,
+            unit,
+            symbols,
+            labels: Labels::new(&options.filters),
+            roles: Vec::new(),
+            track_bound: Vec::new(),
+        }
+    }
+
+    /// Places `--since` and `--until`, which count from the file's earliest call.
+    pub fn set_first_start(&mut self, first_start: i64) -> Result<()> {
+        self.walk.set_window(self.window(first_start)?);
+        Ok(())
+    }
+
+    fn window(&self, first_start: i64) -> Result<Range<i64>> {
+        let mut window = i64::MIN..i64::MAX;
+        if let Some(since) = self.options.filters.since {
+            window.start =
+                first_start.saturating_add_unsigned(since.in_unit(self.unit, "--since")?);
+        }
+        if let Some(until) = self.options.filters.until {
+            window.end = first_start.saturating_add_unsigned(until.in_unit(self.unit, "--until")?);
+        }
+        Ok(window)
+    }
+
+    pub fn begin_track(&mut self, origin: Origin) -> Result<()> {
+        for symbol in self.track_bound.drain(..) {
+            self.roles[symbol as usize] = Role::UNKNOWN;
+        }
+        self.walk.begin_track(&origin.thread)?;
+        self.labels.origin = origin;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn role(&mut self, symbol: u32) -> Result<Role> {
+        match self.roles.get(symbol as usize) {
+            Some(&role) if role != Role::UNKNOWN => Ok(role),
+            _ => self.first_role(symbol),
+        }
+    }
+
+    #[cold]
+    fn first_role(&mut self, symbol: u32) -> Result<Role> {
+        let role = if self.labels.are_symbols() {
+            Role::shown(symbol)
+        } else {
+            self.labels.role(self.symbols.lock().bytes(symbol))?
+        };
+        if self.labels.depend_on_track() {
+            self.track_bound.push(symbol);
+        }
+        self.walk.make_room(role.row() as usize + 1)?;
+        limits::lengthen(&mut self.roles, symbol as usize + 1, Role::UNKNOWN)?;
+        self.roles[symbol as usize] = role;
+        Ok(role)
+    }
+
+    pub fn finish(self) -> Result<Profile> {
+        let mut profile = Profile::empty(self.unit, self.options.filters.grouping());
+        profile.names = if self.labels.are_symbols() {
+            std::mem::take(&mut *self.symbols.lock())
+        } else {
+            self.labels.into_names()
+        };
+        self.walk.finish(&mut profile)?;
+        Ok(profile)
+    }
+}

@@ -1,0 +1,194 @@
+//! A stream that readers can look ahead in, and hand bytes back to.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Bytes, read_error};
+use crate::error::{Position, Result};
+use crate::limits::{self, EVENT_BYTES};
+
+const READ_SIZE: usize = 64 << 10;
+
+pub(crate) struct Source<'a> {
+    reader: Bytes<'a>,
+    was_cut: Arc<AtomicBool>,
+    /// `buffer[start..end]` has been read and not yet consumed.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    offset: u64,
+    is_exhausted: bool,
+    has_failed: bool,
+    /// The length of the present run of reads that brought nothing but blanks.
+    blanks: usize,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(reader: Bytes<'a>, was_cut: Arc<AtomicBool>) -> Self {
+        let buffer = Vec::new();
+        Self {
+            reader,
+            was_cut,
+            buffer,
+            start: 0,
+            end: 0,
+            offset: 0,
+            is_exhausted: false,
+            has_failed: false,
+            blanks: 0,
+        }
+    }
+
+    /// Bytes that need no decoding and stand at `offset` in their file.
+    pub fn plain(reader: impl Read + Send + 'a, offset: u64) -> Self {
+        Self { offset, ..Self::new(Box::new(reader), Arc::default()) }
+    }
+
+    /// The offset of the next byte.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn position(&self) -> Position {
+        Position::Byte(self.offset)
+    }
+
+    /// Whether the compression stopped short. Known once the end has been read.
+    pub fn was_cut(&self) -> bool {
+        self.was_cut.load(Ordering::Relaxed)
+    }
+
+    /// Whether an error has come from the stream itself, so that none of it can be trusted.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    #[inline]
+    pub fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Whether nothing follows what is buffered.
+    pub fn is_exhausted(&self) -> bool {
+        self.is_exhausted
+    }
+
+    #[inline]
+    pub fn consume(&mut self, count: usize) {
+        self.start += count;
+        self.offset += count as u64;
+    }
+
+    /// The next bytes: at least `count`, unless the stream ends first.
+    #[inline]
+    pub fn peek(&mut self, count: usize) -> Result<&[u8]> {
+        if self.end - self.start < count && !self.is_exhausted {
+            self.refill(count)?;
+        }
+        Ok(self.buffered())
+    }
+
+    /// Buffers twice as much, so that trying again and again stays linear. False at the end.
+    pub fn peek_further(&mut self) -> Result<bool> {
+        let length = self.buffered().len();
+        EVENT_BYTES.check(length).map_err(|error| error.at(self.position()))?;
+        Ok(self.peek((2 * length + 1).min(EVENT_BYTES.most + 1))?.len() > length)
+    }
+
+    fn refill(&mut self, count: usize) -> Result<()> {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let kept = self.end;
+        let result = limits::lengthen(&mut buffer, count.max(READ_SIZE), 0)
+            .and_then(|()| self.read_fully(&mut buffer[kept..]));
+        self.buffer = buffer;
+        self.end += result?;
+        Ok(())
+    }
+
+    fn read_fully(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() && !self.is_exhausted {
+            match self.reader.read(&mut buffer[filled..]) {
+                Ok(0) => self.is_exhausted = true,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    self.has_failed = true;
+                    return Err(read_error(error));
+                }
+            }
+        }
+        let is_blank = buffer[..filled].iter().all(|&byte| byte <= b' ');
+        self.blanks = if is_blank { self.blanks + filled } else { 0 };
+        EVENT_BYTES.check(self.blanks).map_err(|error| error.at(self.position()))?;
+        Ok(filled)
+    }
+
+    /// Fills `target` unless the stream ends first, without a detour through the buffer.
+    pub fn take_into(&mut self, target: &mut [u8]) -> Result<usize> {
+        let ready = self.buffered().len().min(target.len());
+        target[..ready].copy_from_slice(&self.buffered()[..ready]);
+        self.consume(ready);
+        let fresh = self.read_fully(&mut target[ready..])?;
+        self.offset += fresh as u64;
+        Ok(ready + fresh)
+    }
+
+    /// Takes back the bytes that were consumed last.
+    pub fn unread(&mut self, bytes: &[u8]) {
+        if bytes.len() > self.start {
+            self.buffer = [bytes, self.buffered()].concat();
+            (self.start, self.end) = (0, self.buffer.len());
+        } else {
+            self.start -= bytes.len();
+            self.buffer[self.start..][..bytes.len()].copy_from_slice(bytes);
+        }
+        self.offset -= bytes.len() as u64;
+    }
+
+    /// Consumes bytes while `skip` holds, and gives the first for which it does not.
+    pub fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+        while !self.peek(1)?.is_empty() {
+            let count = self.buffered().iter().take_while(|&&byte| skip(byte)).count();
+            self.consume(count);
+            if let Some(&byte) = self.buffered().first() {
+                return Ok(Some(byte));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Calls `visit` with each line, its number, and whether its line break was there.
+    pub fn for_each_line(
+        &mut self,
+        mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
+    ) -> Result<()> {
+        for number in 1.. {
+            let end = loop {
+                // The last byte waits for the next: it may be half of a CR LF.
+                let found = memchr::memchr2(b'\n', b'\r', self.buffered());
+                if found.is_some_and(|at| at + 1 < self.buffered().len()) || !self.peek_further()? {
+                    break found;
+                }
+            };
+            let text = self.buffered();
+            if text.is_empty() {
+                break;
+            }
+            let (line, rest) = text.split_at(end.unwrap_or(text.len()));
+            visit(line, number, end.is_some()).map_err(|error| error.at(Position::Line(number)))?;
+            let line_break = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
+            self.consume(line.len() + line_break);
+        }
+        Ok(())
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        self.take_into(target).map_err(io::Error::other)
+    }
+}

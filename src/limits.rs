@@ -1,0 +1,103 @@
+//! The stated limits. Each keeps the program within a 1 GB address space.
+
+use crate::error::{Error, ErrorKind, Result};
+
+pub(crate) struct Limit {
+    pub most: usize,
+    what: &'static str,
+    fix: &'static str,
+}
+
+const MIB: usize = 1 << 20;
+const SHORTEN_NAMES: &str =
+    "keep addresses, ids and arguments out of the names, or split the trace";
+const SHRINK_TREE: &str = "merge or drop functions with --rename, --hide or --focus, or use `top`";
+
+pub(crate) const DEPTH: Limit = Limit {
+    most: 4_000_000,
+    what: "calls open at once on one track",
+    fix: "check that the trace records the ends of calls",
+};
+pub(crate) const TRACKS: Limit =
+    Limit { most: 1_000_000, what: "tracks in one file", fix: "split the trace" };
+pub(crate) const NAMES: Limit =
+    Limit { most: 7_000_000, what: "different names", fix: SHORTEN_NAMES };
+pub(crate) const NAME_BYTES: Limit =
+    Limit { most: 400 * MIB, what: "bytes of different names", fix: SHORTEN_NAMES };
+pub(crate) const EVENT_BYTES: Limit = Limit {
+    most: 96 * MIB,
+    what: "bytes in one event, line or stretch of blanks",
+    fix: "check that the input is a trace, and that its lines and strings end",
+};
+pub(crate) const TREE_NODES: Limit =
+    Limit { most: 7_000_000, what: "paths in the call tree", fix: SHRINK_TREE };
+pub(crate) const TREE_STEPS: Limit = Limit {
+    most: 100_000_000,
+    what: "steps to rearrange the call tree (overlapping calls, or --inverted)",
+    fix: SHRINK_TREE,
+};
+pub(crate) const SAVED_BYTES: Limit =
+    Limit { most: 256 * MIB, what: "bytes in a saved profile", fix: SHRINK_TREE };
+pub(crate) const EXPORT_BYTES: Limit =
+    Limit { most: 1024 * MIB, what: "bytes of stacks in one export", fix: SHRINK_TREE };
+pub(crate) const PAGE_ROWS: Limit = Limit {
+    most: 1_000_000,
+    what: "functions and caller-callee pairs in a page",
+    fix: SHRINK_TREE,
+};
+pub(crate) const LIST_LENGTH: Limit = Limit {
+    most: 10_000_000,
+    what: "ids in a list",
+    fix: "use --format table, json or csv, which show only the ids that were called",
+};
+pub(crate) const RUNS: Limit =
+    Limit { most: 200, what: "runs on one side", fix: "keep the latest runs only" };
+
+impl Limit {
+    #[inline]
+    pub fn check(&self, amount: usize) -> Result<()> {
+        if amount > self.most { Err(self.exceeded()) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn exceeded(&self) -> Error {
+        Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
+            .with_fix(self.fix)
+    }
+}
+
+/// Makes room for `more` items. It grows by a quarter, since doubling a large table would waste
+/// the address space, and it reports a failed allocation where `Vec` would abort.
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() >= more {
+        return Ok(());
+    }
+    items.try_reserve_exact(more.max(items.len() / 4 + 16)).map_err(|_| out_of_memory())
+}
+
+/// Lengthens `items` to at least `length`.
+pub(crate) fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> Result<()> {
+    if length > items.len() {
+        reserve(items, length - items.len())?;
+        items.resize(length, fill);
+    }
+    Ok(())
+}
+
+pub(crate) fn out_of_memory() -> Error {
+    Error::new(ErrorKind::Limit, "out of memory")
+        .with_fix("lower --memory or --jobs, or let the process have more")
+}
+
+/// Adds times or counts; a sum never wraps.
+#[inline]
+pub(crate) fn add(a: u64, b: u64) -> Result<u64> {
+    a.checked_add(b).ok_or_else(overflow)
+}
+
+#[cold]
+pub(crate) fn overflow() -> Error {
+    Error::new(ErrorKind::Limit, "a time or a sum of times overflows 64 bits")
+        .with_fix("check the timestamps and their unit")
+}

@@ -1,0 +1,5 @@
+//! The `selftime` command.
+
+fn main() -> std::process::ExitCode {
+    selftime::__command_main()
+}

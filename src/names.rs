@@ -1,0 +1,95 @@
+//! Interned text: each name is stored once and known by a small number.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::error::Result;
+use crate::limits::{self, NAME_BYTES, NAMES};
+
+/// What a call without a name is called.
+pub(crate) const UNNAMED: &str = "(unnamed)";
+
+/// Separates a name from the values that `--by` adds to it. UTF-8 never holds this byte.
+pub(crate) const PART_SEPARATOR: u8 = 0xFF;
+
+/// A name and the values that `--by` adds to it, as one symbol.
+pub(crate) fn spell_symbol(name: &str, values: impl Iterator<Item = String>) -> Vec<u8> {
+    let mut symbol = Vec::from(if name.is_empty() { UNNAMED } else { name });
+    for value in values {
+        symbol.push(PART_SEPARATOR);
+        symbol.extend(value.as_bytes());
+    }
+    symbol
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+    ids: HashTable<u32>,
+    hasher: RandomState,
+}
+
+fn slice<'a>(bytes: &'a [u8], ends: &[u32], id: u32) -> &'a [u8] {
+    let start = id.checked_sub(1).map_or(0, |previous| ends[previous as usize]);
+    &bytes[start as usize..ends[id as usize] as usize]
+}
+
+impl Names {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn bytes(&self, id: u32) -> &[u8] {
+        slice(&self.bytes, &self.ends, id)
+    }
+
+    /// The text of a name that has no further parts.
+    pub fn text(&self, id: u32) -> &str {
+        str::from_utf8(self.bytes(id)).unwrap_or(UNNAMED)
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<u32> {
+        self.ids.find(self.hasher.hash_one(name), |&id| self.bytes(id) == name).copied()
+    }
+
+    pub fn intern(&mut self, name: &[u8]) -> Result<u32> {
+        if let Some(id) = self.find(name) {
+            return Ok(id);
+        }
+        NAMES.check(self.len() + 1)?;
+        NAME_BYTES.check(self.bytes.len() + name.len())?;
+        let Self { bytes, ends, ids, hasher } = self;
+        limits::reserve(bytes, name.len())?;
+        limits::reserve(ends, 1)?;
+        let id = ends.len() as u32;
+        bytes.extend_from_slice(name);
+        ends.push(bytes.len() as u32);
+        let rehash = |&id: &u32| hasher.hash_one(slice(bytes, ends, id));
+        ids.try_reserve(1, rehash).map_err(|_| limits::out_of_memory())?;
+        ids.insert_unique(hasher.hash_one(name), id, rehash);
+        Ok(id)
+    }
+}
+
+/// A table that the threads of one file fill together.
+#[derive(Debug, Default)]
+pub(crate) struct Shared<T>(Arc<Mutex<T>>);
+
+impl<T> Shared<T> {
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+/// The names of one file as its events spell them. An id in this table is a *symbol*.
+pub(crate) type Symbols = Shared<Names>;

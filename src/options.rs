@@ -1,0 +1,98 @@
+//! Everything that a run can be asked to do differently.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use crate::filters::Filters;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub strict: bool,
+    /// The format's name, where it is not to be recognised by content.
+    pub format: Option<String>,
+    pub exclusive_ends: bool,
+    pub count_async: bool,
+    pub clock: Clock,
+    /// Which header of a CSV file plays which role, beyond the usual names.
+    pub column_names: Vec<(ColumnRole, String)>,
+    pub filters: Filters,
+    pub wanted: Wanted,
+    pub resources: Resources,
+}
+
+/// How to read timestamps that come without a unit.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    /// The power of ten from the timestamps to nanoseconds.
+    pub exponent: Option<u32>,
+    pub hertz: Option<NonZero<u64>>,
+    pub wrap_bits: Option<u32>,
+}
+
+impl Clock {
+    pub fn is_set(&self) -> bool {
+        self.exponent.is_some() || self.hertz.is_some() || self.wrap_bits.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ColumnRole {
+    Time,
+    Event,
+    Function,
+    Thread,
+    Start,
+    End,
+    Duration,
+}
+
+/// What a report needs beyond the flat figures. Nothing is gathered unless it is asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wanted {
+    pub tree: bool,
+    pub spread: bool,
+    /// How many steps of the stack walk to keep.
+    pub steps: usize,
+}
+
+/// What a run may use. No result depends on these.
+#[derive(Clone, Debug)]
+pub(crate) struct Resources {
+    /// `None`: one for each core.
+    pub jobs: Option<NonZero<usize>>,
+    pub memory: usize,
+    pub block_size: usize,
+    /// Off, the plain parsers read everything; tests compare the two.
+    pub fast_paths: bool,
+    pub progress: Arc<Progress>,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self {
+            jobs: None,
+            memory: 256 << 20,
+            block_size: 256 << 10,
+            fast_paths: true,
+            progress: Arc::default(),
+        }
+    }
+}
+
+impl Resources {
+    pub fn jobs(&self) -> usize {
+        // Each thread holds a block and its events, and more than this many only wait their turn.
+        const USEFUL: usize = 32;
+        const MEMORY_PER_JOB: usize = 4 << 20;
+        let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
+        jobs.map_or(1, NonZero::get).min((self.memory / MEMORY_PER_JOB).clamp(4, USEFUL))
+    }
+}
+
+/// Bytes as they lie on disk.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    pub read: AtomicU64,
+    pub total: AtomicU64,
+}

@@ -1,0 +1,88 @@
+//! The one event that every reader produces.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+/// The symbol of an end that closes whatever is innermost.
+pub(crate) const ANY_NAME: u32 = u32::MAX;
+
+/// The end of a span that lasts to its track's latest timestamp.
+pub(crate) const UNFINISHED: i64 = i64::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Begin,
+    End,
+    /// A call that the file states whole, as Chrome's `X` does.
+    Complete,
+    /// clang's `Source`, which crosses other calls by design.
+    Source,
+    /// A begin and its end, on a track that has spans too.
+    Pair,
+}
+
+/// Edges and spans are stored apart, since they are put in order differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Family {
+    Edge,
+    Span,
+}
+
+const KIND_BITS: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Event {
+    pub time: i64,
+    /// Orders the events of one instant: edges as in the file, spans with the longest first.
+    pub(super) rank: i64,
+    /// The position in the file, and below it the kind.
+    pub(super) mark: u64,
+    pub symbol: u32,
+    pub track: u32,
+}
+
+impl Event {
+    #[inline(always)]
+    pub fn edge(kind: Kind, track: u32, symbol: u32, time: i64, position: u64) -> Self {
+        let mark = position << KIND_BITS | kind as u64;
+        Self { time, rank: mark as i64, mark, symbol, track }
+    }
+
+    #[inline(always)]
+    pub fn span(kind: Kind, track: u32, symbol: u32, times: Range<i64>, position: u64) -> Self {
+        Self { rank: !times.end, ..Self::edge(kind, track, symbol, times.start, position) }
+    }
+
+    #[inline(always)]
+    pub fn is(&self, kind: Kind) -> bool {
+        self.mark % (1 << KIND_BITS) == kind as u64
+    }
+
+    #[inline(always)]
+    pub(super) fn family(&self) -> Family {
+        if self.mark % (1 << KIND_BITS) <= Kind::End as u64 { Family::Edge } else { Family::Span }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.mark >> KIND_BITS
+    }
+
+    /// Of a span.
+    pub(super) fn end(&self) -> i64 {
+        !self.rank
+    }
+
+    /// The order within a track, as one number so that comparing takes no branch.
+    #[inline(always)]
+    pub(super) fn moment(&self) -> i128 {
+        i128::from(self.time) << 64 | i128::from(self.rank as u64 ^ 1 << 63)
+    }
+
+    /// The order across tracks.
+    #[inline(always)]
+    pub(super) fn key(&self) -> (u32, i128) {
+        (self.track, self.moment())
+    }
+}

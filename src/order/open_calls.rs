@@ -1,0 +1,82 @@
+//! The calls that have begun and not ended, searchable by name.
+
+use hashbrown::HashMap;
+
+use crate::error::Result;
+use crate::limits::DEPTH;
+
+#[derive(Clone, Copy)]
+pub(super) struct OpenCall<T> {
+    pub name: u32,
+    pub start: i64,
+    pub position: u64,
+    pub handle: T,
+}
+
+/// A sound trace only ever looks at the top, so the index by name is built when an end first fails
+/// to match, and then extended on demand. Each call enters it once, which keeps a flood of stray
+/// ends on a deep stack linear.
+pub(super) struct OpenCalls<T> {
+    calls: Vec<OpenCall<T>>,
+    /// By name: the depth of its innermost indexed call.
+    innermost: HashMap<u32, u32, foldhash::fast::RandomState>,
+    /// By depth, for the indexed calls: the next call of the same name further out.
+    outer: Vec<Option<u32>>,
+}
+
+impl<T> Default for OpenCalls<T> {
+    fn default() -> Self {
+        Self { calls: Vec::new(), innermost: HashMap::default(), outer: Vec::new() }
+    }
+}
+
+impl<T> OpenCalls<T> {
+    pub fn len(&self) -> usize {
+        self.calls.len()
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> Option<&OpenCall<T>> {
+        self.calls.last()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, call: OpenCall<T>) -> Result<()> {
+        DEPTH.check(self.calls.len() + 1)?;
+        self.calls.push(call);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<OpenCall<T>> {
+        let call = self.calls.pop()?;
+        if self.outer.len() > self.calls.len() {
+            self.forget(call.name);
+        }
+        Some(call)
+    }
+
+    #[cold]
+    fn forget(&mut self, name: u32) {
+        match self.outer.pop().flatten() {
+            Some(outer) => self.innermost.insert(name, outer),
+            None => self.innermost.remove(&name),
+        };
+    }
+
+    /// The calls at the top for which `test` holds, outermost first.
+    pub fn innermost_while(&mut self, test: impl Fn(&OpenCall<T>) -> bool) -> &mut [OpenCall<T>] {
+        let first = self.calls.iter().rposition(|call| !test(call)).map_or(0, |last| last + 1);
+        &mut self.calls[first..]
+    }
+
+    /// The depths of the calls of this name, innermost first.
+    pub fn depths_of(&mut self, name: u32) -> impl Iterator<Item = usize> {
+        for (depth, call) in self.calls.iter().enumerate().skip(self.outer.len()) {
+            self.outer.push(self.innermost.insert(call.name, depth as u32));
+        }
+        let innermost = self.innermost.get(&name).copied();
+        std::iter::successors(innermost, |&depth| self.outer[depth as usize])
+            .map(|depth| depth as usize)
+    }
+}

@@ -1,0 +1,83 @@
+//! A sorted stretch of one track's events, packed to half their size.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::event::{Event, Family};
+
+/// Fewer events are not worth an entry in a store's index.
+pub(super) const SHORTEST: usize = 24;
+
+/// An event as differences from its run's base.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Packed {
+    time: u32,
+    duration: u32,
+    mark: u32,
+    symbol: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Base {
+    pub time: i64,
+    pub mark: u64,
+}
+
+pub(super) struct Run {
+    pub track: u32,
+    pub family: Family,
+    pub base: Base,
+    pub events: Vec<Packed>,
+}
+
+impl Base {
+    /// `None` where a difference is too large, as the length of a call over 4 seconds is.
+    #[inline(always)]
+    fn pack(self, event: &Event, family: Family) -> Option<Packed> {
+        let time = event.time.wrapping_sub(self.time) as u64;
+        let mark = event.mark.wrapping_sub(self.mark);
+        let duration =
+            if family == Family::Span { event.end().wrapping_sub(event.time) as u64 } else { 0 };
+        ((time | mark | duration) <= u32::MAX.into()).then_some(Packed {
+            time: time as u32,
+            duration: duration as u32,
+            mark: mark as u32,
+            symbol: event.symbol,
+        })
+    }
+
+    #[inline(always)]
+    pub fn unpack(self, packed: &Packed, track: u32, family: Family) -> Event {
+        let time = self.time.wrapping_add(packed.time.into());
+        let mark = self.mark.wrapping_add(packed.mark.into());
+        let rank = match family {
+            Family::Edge => mark as i64,
+            Family::Span => !time.wrapping_add(packed.duration.into()),
+        };
+        Event { time, rank, mark, symbol: packed.symbol, track }
+    }
+}
+
+/// Packs sorted events of one track and family. What fits into no run goes to `outliers`.
+pub(super) fn pack(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
+    while let Some(first) = events.first() {
+        let reach = first.time.saturating_add(u32::MAX.into());
+        let (near, rest) = events.split_at(events.partition_point(|event| event.time <= reach));
+        events = rest;
+        if near.len() < SHORTEST {
+            outliers.extend(near);
+            continue;
+        }
+        // The other events of a block lie close to this one in the file, on either side.
+        let base = Base { time: first.time, mark: near[near.len() / 2].mark.wrapping_sub(1 << 31) };
+        let family = first.family();
+        let mut packed = Vec::with_capacity(near.len());
+        for event in near {
+            match base.pack(event, family) {
+                Some(event) => packed.push(event),
+                None => outliers.push(*event),
+            }
+        }
+        runs.push(Run { track: first.track, family, base, events: packed });
+    }
+}

@@ -1,0 +1,163 @@
+//! A merge sort that goes to disk past its budget, for the events that arrive out of order.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::ops::Range;
+use std::thread;
+
+use super::event::Event;
+use super::spill::Spill;
+use crate::error::Result;
+use crate::limits;
+
+const EVENT_SIZE: usize = size_of::<Event>();
+
+/// A merge reads at least this many events of a stretch at once.
+const LEAST_READ: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Sorter {
+    buffer: Vec<Event>,
+    spill: Spill,
+    /// The sorted stretches of the spill, in bytes.
+    stretches: Vec<Range<u64>>,
+    /// The most events that the budget has allowed in the buffer.
+    room: usize,
+}
+
+/// Sorts on `jobs` threads, by splitting at the median.
+fn sort(events: &mut [Event], jobs: usize) {
+    const WORTH_A_THREAD: usize = 1 << 16;
+    if jobs > 1 && events.len() >= WORTH_A_THREAD {
+        let (lower, _, upper) = events.select_nth_unstable_by_key(events.len() / 2, Event::key);
+        let is_done = thread::scope(|scope| {
+            let helper = thread::Builder::new().spawn_scoped(scope, || sort(lower, jobs / 2));
+            sort(upper, jobs - jobs / 2);
+            helper.is_ok()
+        });
+        if is_done {
+            return;
+        }
+    }
+    events.sort_unstable_by_key(Event::key);
+}
+
+impl Sorter {
+    #[inline]
+    pub fn push(&mut self, event: Event, budget: usize, jobs: usize) -> Result<()> {
+        self.room = (budget / EVENT_SIZE).max(2 * LEAST_READ);
+        if self.buffer.len() >= self.room {
+            self.spill_buffer(jobs)?;
+        }
+        limits::reserve(&mut self.buffer, 1)?;
+        self.buffer.push(event);
+        Ok(())
+    }
+
+    fn spill_buffer(&mut self, jobs: usize) -> Result<()> {
+        sort(&mut self.buffer, jobs);
+        let start = self.spill.end();
+        self.spill.append(&self.buffer)?;
+        self.stretches.push(start..self.spill.end());
+        self.buffer.clear();
+        self.buffer.shrink_to(self.room + self.room / 4);
+        Ok(())
+    }
+
+    pub fn into_sorted(mut self, jobs: usize) -> Result<Sorted> {
+        if self.stretches.is_empty() {
+            sort(&mut self.buffer, jobs);
+            let whole = Stretch { events: self.buffer, next: 0, unread: 0..0 };
+            return Sorted::merging(vec![whole], self.spill, 0);
+        }
+        self.spill_buffer(jobs)?;
+        let Self { buffer, mut spill, mut stretches, room } = self;
+        drop(buffer);
+        let open = |stretches: &[Range<u64>], spill| {
+            let unread = stretches.iter().cloned();
+            let opened = unread.map(|unread| Stretch { events: Vec::new(), next: 0, unread });
+            Sorted::merging(
+                opened.collect(),
+                spill,
+                (room / stretches.len()).clamp(LEAST_READ, 4096),
+            )
+        };
+        // Too many stretches to read at once are first merged into fewer.
+        let fan_in = (room / LEAST_READ).max(16);
+        while stretches.len() > fan_in {
+            let mut longer = Spill::default();
+            for group in std::mem::take(&mut stretches).chunks(fan_in) {
+                let start = longer.end();
+                let mut sorted = open(group, spill)?;
+                while let Some(event) = sorted.take_if(|_| true)? {
+                    longer.append(&[event])?;
+                }
+                spill = sorted.spill;
+                stretches.push(start..longer.end());
+            }
+            spill = longer;
+        }
+        open(&stretches, spill)
+    }
+}
+
+struct Stretch {
+    events: Vec<Event>,
+    next: usize,
+    unread: Range<u64>,
+}
+
+impl Stretch {
+    #[inline]
+    fn head(&mut self, spill: &mut Spill, read_size: usize) -> Result<Option<&Event>> {
+        if self.next == self.events.len() && !self.unread.is_empty() {
+            let left = (self.unread.end - self.unread.start) / EVENT_SIZE as u64;
+            let count = left.min(read_size as u64) as usize;
+            spill.read(self.unread.start, count, &mut self.events)?;
+            self.unread.start += (count * EVENT_SIZE) as u64;
+            self.next = 0;
+        }
+        Ok(self.events.get(self.next))
+    }
+}
+
+/// The events of a [`Sorter`], by track and then by time.
+pub(super) struct Sorted {
+    stretches: Vec<Stretch>,
+    /// The key of each stretch's next event, and the stretch.
+    heads: BinaryHeap<Reverse<((u32, i128), usize)>>,
+    spill: Spill,
+    read_size: usize,
+}
+
+impl Sorted {
+    fn merging(mut stretches: Vec<Stretch>, mut spill: Spill, read_size: usize) -> Result<Self> {
+        let mut heads = BinaryHeap::new();
+        for (index, stretch) in stretches.iter_mut().enumerate() {
+            heads.extend(
+                stretch.head(&mut spill, read_size)?.map(|head| Reverse((head.key(), index))),
+            );
+        }
+        Ok(Self { stretches, heads, spill, read_size })
+    }
+
+    pub fn next_key(&self) -> Option<(u32, i128)> {
+        self.heads.peek().map(|Reverse((key, _))| *key)
+    }
+
+    #[inline]
+    pub fn take_if(&mut self, wanted: impl Fn((u32, i128)) -> bool) -> Result<Option<Event>> {
+        let Some(mut least) = self.heads.peek_mut().filter(|least| wanted(least.0.0)) else {
+            return Ok(None);
+        };
+        let stretch = &mut self.stretches[least.0.1];
+        let event = stretch.events[stretch.next];
+        stretch.next += 1;
+        match stretch.head(&mut self.spill, self.read_size)? {
+            Some(head) => least.0.0 = head.key(),
+            None => drop(PeekMut::pop(least)),
+        }
+        Ok(Some(event))
+    }
+}

@@ -1,0 +1,130 @@
+//! Collects the events of one file.
+
+use super::batch::{Batch, Extent};
+use super::event::{Event, Family};
+use super::store::Store;
+use super::tracks::Tracks;
+use crate::error::{Position, Result};
+use crate::limits;
+use crate::names::{Shared, Symbols, UNNAMED, spell_symbol};
+use crate::options::Options;
+use crate::problem::Problems;
+use crate::profile::Notes;
+use crate::time::Unit;
+
+/// How `--by` tells one input from another.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FileLabel<'a> {
+    pub name: &'a str,
+    pub is_one_of_many: bool,
+}
+
+/// What a reader has found in one file so far.
+pub(crate) struct Trace {
+    pub unit: Unit,
+    pub symbols: Symbols,
+    pub tracks: Shared<Tracks>,
+    pub problems: Problems,
+    pub notes: Notes,
+    /// The file ends without its closing bracket: legal, but a crash if calls are still open.
+    pub is_open_ended: bool,
+    /// Some of the file could not be read.
+    pub is_partly_read: bool,
+    /// What the file holds other than calls, for the error if it holds no call.
+    pub other_content: Vec<String>,
+    /// What the positions of events count.
+    pub place: fn(u64) -> Position,
+    batch: Batch,
+    pub(super) extents: Vec<Extent>,
+    pub(super) edges: Store,
+    pub(super) spans: Store,
+}
+
+impl Trace {
+    pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
+        let (edges, spans) = Store::pair(&options.resources);
+        Self {
+            unit,
+            symbols: Symbols::default(),
+            tracks: Shared::default(),
+            problems: Problems::default(),
+            notes: Notes::default(),
+            is_open_ended: false,
+            is_partly_read: false,
+            other_content: Vec::new(),
+            place,
+            batch: Batch::default(),
+            extents: Vec::new(),
+            edges,
+            spans,
+        }
+    }
+
+    /// The symbol of a call that has nothing but a name. Bytes that are not UTF-8 are replaced.
+    pub fn symbol(&self, name: &[u8]) -> Result<u32> {
+        let name = if name.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(name) };
+        self.symbols.lock().intern(name.as_bytes())
+    }
+
+    /// The symbol of a call with the `values` that `--by` asks for, in the order of its keys.
+    pub fn symbol_with(&self, name: &[u8], values: impl Iterator<Item = String>) -> Result<u32> {
+        self.symbols.lock().intern(&spell_symbol(&String::from_utf8_lossy(name), values))
+    }
+
+    /// Says that async slices were met and not counted.
+    pub fn note_async(&mut self, count: u64) {
+        self.notes.add(
+            "{} async slice(s) are on no thread's stack and left out; --async counts them",
+            count,
+        );
+    }
+
+    /// Takes one event from a reader that works on a single thread.
+    #[inline]
+    pub fn push(&mut self, event: Event) -> Result<()> {
+        self.batch.push(event);
+        if self.batch.is_full() { self.flush() } else { Ok(()) }
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        let mut batch = std::mem::take(&mut self.batch);
+        batch.seal();
+        self.absorb(&mut batch)?;
+        self.batch = batch;
+        Ok(())
+    }
+
+    /// Empties a sealed batch into the trace. Batches must come in the order of the file.
+    pub fn absorb(&mut self, batch: &mut Batch) -> Result<()> {
+        limits::lengthen(&mut self.extents, self.tracks.lock().len(), Extent::default())?;
+        for (track, extent) in &batch.extents {
+            self.extents[*track as usize].join(extent);
+        }
+        for event in &batch.loose {
+            self.extents[event.track as usize].note(event);
+        }
+        for event in batch.loose.iter().chain(&batch.outliers) {
+            self.store(event.family()).add_event(*event)?;
+        }
+        for run in batch.runs.drain(..) {
+            self.store(run.family).add_run(run)?;
+        }
+        batch.clear();
+        Ok(())
+    }
+
+    /// Makes a track last until `time` at least.
+    pub fn extend_track(&mut self, track: u32, time: i64) -> Result<()> {
+        limits::lengthen(&mut self.extents, track as usize + 1, Extent::default())?;
+        let latest = &mut self.extents[track as usize].latest;
+        *latest = time.max(*latest);
+        Ok(())
+    }
+
+    fn store(&mut self, family: Family) -> &mut Store {
+        match family {
+            Family::Edge => &mut self.edges,
+            Family::Span => &mut self.spans,
+        }
+    }
+}

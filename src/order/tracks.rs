@@ -1,0 +1,154 @@
+//! The tracks of one file: their ids, their names, and which of them count.
+
+use std::collections::HashMap;
+
+use super::FileLabel;
+use crate::error::Result;
+use crate::filters::{Filters, Watched};
+use crate::fold::Origin;
+use crate::limits::TRACKS;
+use crate::names::{Names, PART_SEPARATOR};
+
+/// Ids are text, since formats write them as numbers or as strings. Empty means none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Track {
+    pub pid: Box<str>,
+    pub tid: Box<str>,
+    /// For a track that is no thread, or whose format names it outright.
+    pub name: Box<str>,
+    pub is_left_out: bool,
+}
+
+impl Track {
+    pub fn thread(pid: &str, tid: &str) -> Self {
+        Self { pid: pid.into(), tid: tid.into(), ..Self::default() }
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tracks {
+    keys: Names,
+    tracks: Vec<Track>,
+    /// By `pid`, and by `pid` and `tid`. Names often come last in a file.
+    names: HashMap<(Box<str>, Option<Box<str>>), Box<str>>,
+}
+
+impl Tracks {
+    pub fn len(&self) -> usize {
+        self.tracks.len()
+    }
+
+    /// The track that `key` tells from all others; `describe` is called if it is new.
+    pub fn find_or_add(&mut self, key: &[&[u8]], describe: impl FnOnce() -> Track) -> Result<u32> {
+        let track = self.keys.intern(&key.join(&PART_SEPARATOR))?;
+        if track as usize >= self.tracks.len() {
+            TRACKS.check(track as usize + 1)?;
+            self.tracks.push(describe());
+        }
+        Ok(track)
+    }
+
+    pub fn thread(&mut self, pid: &str, tid: &str) -> Result<u32> {
+        self.find_or_add(&[b"thread", pid.as_bytes(), tid.as_bytes()], || Track::thread(pid, tid))
+    }
+
+    /// A thread as the kernel's traces know it: by its id alone.
+    pub fn task(&mut self, tid: &str) -> Result<u32> {
+        self.find_or_add(&[b"task", tid.as_bytes()], || Track::thread("", tid))
+    }
+
+    /// The track of an async operation. `scope` is its process, where its id holds only there.
+    pub fn operation(&mut self, category: &str, id: &str, scope: &str) -> Result<u32> {
+        let key = [b"async", category.as_bytes(), id.as_bytes(), scope.as_bytes()];
+        self.find_or_add(&key, || Track::named(&format!("async {category} {id}")))
+    }
+
+    /// An async operation belongs to the process of its first event.
+    pub fn set_owner(&mut self, track: u32, pid: &str) {
+        let track = self.get_mut(track);
+        if track.pid.is_empty() {
+            track.pid = pid.into();
+        }
+    }
+
+    pub fn get_mut(&mut self, track: u32) -> &mut Track {
+        &mut self.tracks[track as usize]
+    }
+
+    /// Names a thread or, without `tid`, a process.
+    pub fn set_name(&mut self, pid: &str, tid: Option<&str>, name: &str) -> Result<()> {
+        self.names.insert((pid.into(), tid.map(Into::into)), name.into());
+        TRACKS.check(self.names.len() / 2)
+    }
+
+    fn name(&self, pid: &str, tid: Option<&str>) -> Option<&str> {
+        self.names.get(&(pid.into(), tid.map(Into::into))).map(|name| &**name)
+    }
+
+    fn thread_name<'a>(&'a self, track: &'a Track) -> &'a str {
+        // uftrace names a thread with its tid in the place of the pid.
+        let named = |pid| self.name(pid, Some(&track.tid));
+        named(&track.pid)
+            .or_else(|| named(&track.tid))
+            .filter(|_| track.name.is_empty())
+            .unwrap_or(&track.name)
+    }
+
+    /// Without a name of its own, a process goes by that of its main thread.
+    fn process_name(&self, pid: &str) -> &str {
+        let main_thread = || self.keys.find(&[b"task", pid.as_bytes()].join(&PART_SEPARATOR));
+        self.name(pid, None)
+            .or_else(|| Some(&self.tracks[main_thread()? as usize].name))
+            .unwrap_or("")
+    }
+
+    pub(super) fn is_left_out(&self, track: u32) -> bool {
+        self.tracks[track as usize].is_left_out
+    }
+
+    pub(super) fn is_selected(&self, track: u32, filters: &Filters) -> bool {
+        if !filters.selects_tracks() {
+            return true;
+        }
+        let track = &self.tracks[track as usize];
+        let is_among = |wanted: &[Watched<String>], id: &str, name: &str| {
+            wanted.is_empty()
+                || Watched::any(wanted, |one| !one.is_empty() && (one == id || one == name))
+        };
+        is_among(&filters.threads, &track.tid, self.thread_name(track))
+            & is_among(&filters.processes, &track.pid, self.process_name(&track.pid))
+    }
+
+    pub(super) fn origin(&self, track: u32, file: FileLabel<'_>) -> Origin {
+        let track = &self.tracks[track as usize];
+        let ids = [("pid ", &*track.pid), ("tid ", &*track.tid)];
+        Origin {
+            thread: file.label(self.thread_name(track), &ids),
+            process: file.label(self.process_name(&track.pid), &ids[..1]),
+            file: file.name.to_owned(),
+        }
+    }
+}
+
+impl FileLabel<'_> {
+    /// `worker (pid 1, tid 2)`. Tracks of different files never mix, so of many it names the file.
+    fn label(&self, name: &str, ids: &[(&str, &str)]) -> String {
+        let file = ("", if self.is_one_of_many { self.name } else { "" });
+        let ids = ids.iter().chain([&file]).filter(|(_, id)| !id.is_empty());
+        let ids = ids.map(|(kind, id)| format!("{kind}{id}")).collect::<Vec<_>>().join(", ");
+        match (name, ids.as_str()) {
+            (only, "") | ("", only) => only.to_owned(),
+            _ => format!("{name} ({ids})"),
+        }
+    }
+
+    /// The origin of a file's only track, which has neither name nor ids.
+    pub fn origin(&self) -> Origin {
+        let label = self.label("", &[]);
+        Origin { thread: label.clone(), process: label, file: self.name.to_owned() }
+    }
+}

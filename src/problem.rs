@@ -1,0 +1,176 @@
+//! What was wrong with a trace, counted by kind.
+
+use std::fmt;
+use std::path::Path;
+
+use crate::error::{Error, Position};
+
+/// A kind of damage that reading repairs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// An end with no open call; it is ignored.
+    UnmatchedEnd,
+    /// A call with no end of its own; it ends with its caller or with its track.
+    UnclosedCall,
+    /// Two calls of a track cross; the later one owns the shared time.
+    Overlap,
+    /// The file or its compression stops in mid-event or mid-object.
+    Truncated,
+    /// An event that cannot be read or lacks a field; it is left out.
+    InvalidEvent,
+    /// The tracer says that it dropped events.
+    LostEvents,
+}
+
+impl ProblemKind {
+    /// A kind's place in this list is its number in a saved profile.
+    pub(crate) const ALL: [Self; 6] = [
+        Self::UnmatchedEnd,
+        Self::UnclosedCall,
+        Self::Overlap,
+        Self::Truncated,
+        Self::InvalidEvent,
+        Self::LostEvents,
+    ];
+
+    /// The name, what happened, and what the repair does.
+    fn texts(self) -> [&'static str; 3] {
+        match self {
+            Self::UnmatchedEnd => ["unmatched-end", "an end has no open call", "it is ignored"],
+            Self::UnclosedCall => [
+                "unclosed-call",
+                "a call has no end of its own",
+                "it ends with its caller or its track",
+            ],
+            Self::Overlap => {
+                ["overlap", "two calls of a track cross", "the later one owns the shared time"]
+            }
+            Self::Truncated => ["truncated", "the input is cut off", "what is whole is counted"],
+            Self::InvalidEvent => ["invalid-event", "an event cannot be read", "it is left out"],
+            Self::LostEvents => [
+                "lost-events",
+                "the tracer dropped events",
+                "the self time of their parents is overstated",
+            ],
+        }
+    }
+}
+
+impl fmt::Display for ProblemKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.texts()[0])
+    }
+}
+
+/// All the damage of one kind in a [`Profile`](crate::Profile).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub(crate) kind: ProblemKind,
+    pub(crate) count: u64,
+    pub(crate) file: String,
+    pub(crate) position: Position,
+    pub(crate) time: Option<u64>,
+}
+
+impl Problem {
+    /// What happened.
+    pub fn kind(&self) -> ProblemKind {
+        self.kind
+    }
+
+    /// How often it happened.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The name, without directories, of the file with the first case. Of several files, the one
+    /// with the least name is first.
+    pub fn file(&self) -> &str {
+        Path::new(&self.file).file_name().and_then(|name| name.to_str()).unwrap_or(&self.file)
+    }
+
+    /// The place of the first case in that file.
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// The time affected, where it can be known: the length of unclosed calls, or the time that
+    /// overlapping calls share.
+    pub fn time(&self) -> Option<u64> {
+        self.time
+    }
+
+    pub(crate) fn description(&self) -> String {
+        let [_, what, repair] = self.kind.texts();
+        format!("{what}; {repair}")
+    }
+
+    /// The problem as strict reading reports it.
+    pub(crate) fn refusal(&self) -> Error {
+        let [name, what, repair] = self.kind.texts();
+        let error = Error::malformed(format!("{name}: {what}"))
+            .at(self.position)
+            .with_fix(format!("mend the trace; without strict reading {repair}"));
+        if self.file.is_empty() { error } else { error.in_file(&self.file) }
+    }
+}
+
+/// At most one [`Problem`] of each kind, in the order of the kinds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Problems(Vec<Problem>);
+
+impl Problems {
+    pub fn as_slice(&self) -> &[Problem] {
+        &self.0
+    }
+
+    pub fn has(&self, kind: ProblemKind) -> bool {
+        self.0.iter().any(|problem| problem.kind == kind)
+    }
+
+    pub fn first(&self) -> Option<&Problem> {
+        self.0.iter().min_by_key(|problem| (problem.file(), problem.position))
+    }
+
+    pub fn report(&mut self, kind: ProblemKind, position: Position) {
+        self.report_many(kind, position, 1);
+    }
+
+    pub fn report_many(&mut self, kind: ProblemKind, position: Position, count: u64) {
+        self.add(Problem { kind, count, file: String::new(), position, time: None });
+    }
+
+    pub fn report_timed(&mut self, kind: ProblemKind, position: Position, time: u64) {
+        self.add(Problem { kind, count: 1, file: String::new(), position, time: Some(time) });
+    }
+
+    /// A file is cut off once, however many layers notice it.
+    pub fn report_truncation(&mut self, position: Position) {
+        if !self.has(ProblemKind::Truncated) {
+            self.report(ProblemKind::Truncated, position);
+        }
+    }
+
+    #[cold]
+    pub fn add(&mut self, new: Problem) {
+        let old = match self.0.binary_search_by_key(&new.kind, |problem| problem.kind) {
+            Ok(index) => &mut self.0[index],
+            Err(index) => return self.0.insert(index, new),
+        };
+        // These figures describe damage and enter no result, so they stop at the largest value.
+        old.count = old.count.saturating_add(new.count);
+        old.time = [old.time, new.time].into_iter().flatten().reduce(u64::saturating_add);
+        if (new.file(), new.position, &new.file) < (old.file(), old.position, &old.file) {
+            (old.file, old.position) = (new.file, new.position);
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|problem| self.add(problem));
+    }
+
+    pub fn set_file(&mut self, file: &str) {
+        self.0.iter_mut().for_each(|problem| file.clone_into(&mut problem.file));
+    }
+}

@@ -1,0 +1,65 @@
+//! Adding profiles up. The sum is exact and does not depend on the order.
+
+use super::{Figures, Profile, Spread};
+use crate::error::{Error, Result};
+use crate::limits::{self, add};
+
+impl Profile {
+    /// Adds `other` to this profile, as if their traces had been analysed together.
+    ///
+    /// # Errors
+    ///
+    /// Where the units differ or a sum overflows.
+    pub fn merge(mut self, other: Self) -> Result<Self> {
+        self.check_comparable(&other)?;
+        self.covered = add(self.covered, other.covered)?;
+        let row_here = (0..other.names.len() as u32)
+            .map(|row| self.names.intern(other.names.bytes(row)))
+            .collect::<Result<Vec<_>>>()?;
+
+        limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
+        for (&row, theirs) in row_here.iter().zip(&other.figures) {
+            let ours = &mut self.figures[row as usize];
+            *ours = Figures {
+                self_time: add(ours.self_time, theirs.self_time)?,
+                total: add(ours.total, theirs.total)?,
+                calls: add(ours.calls, theirs.calls)?,
+                pauses: add(ours.pauses, theirs.pauses)?,
+            };
+        }
+        match (&mut self.spreads, &other.spreads) {
+            (Some(ours), Some(theirs)) => {
+                limits::lengthen(ours, self.names.len(), Spread::default())?;
+                for (&row, spread) in row_here.iter().zip(theirs) {
+                    ours[row as usize].merge(spread)?;
+                }
+            }
+            _ => self.spreads = None,
+        }
+        match (&mut self.tree, &other.tree) {
+            (Some(ours), Some(theirs)) => drop(ours.absorb(theirs, &row_here)?),
+            _ => self.tree = None,
+        }
+        self.steps = None;
+        self.problems.merge(other.problems);
+        self.notes.merge(other.notes);
+        self.is_incomplete |= other.is_incomplete;
+        self.stated_functions = self.stated_functions.max(other.stated_functions);
+        Ok(self)
+    }
+
+    pub(crate) fn check_comparable(&self, other: &Self) -> Result<()> {
+        if self.unit != other.unit {
+            return Err(Error::usage("the units differ: ticks and nanoseconds do not add up")
+                .with_fix("give the ticks a length with --time-unit or --clock"));
+        }
+        if self.grouping != other.grouping {
+            let (ours, theirs) = (&self.grouping, &other.grouping);
+            return Err(Error::usage(format!(
+                "rows by {ours} and rows by {theirs} do not go together"
+            ))
+            .with_fix("save every part with the same --by"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! The one model that every report reads.
+
+mod diff;
+mod merge;
+mod rebuild;
+pub(crate) mod saved;
+mod sketch;
+mod steps;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+pub use diff::{Change, Diff};
+pub(crate) use sketch::{Sketch, Spread};
+pub(crate) use steps::{Step, Steps};
+pub(crate) use tree::{NodeId, Tree, Visit};
+
+use crate::error::{Error, Result};
+use crate::names::Names;
+use crate::problem::{Problem, Problems};
+use crate::time::Unit;
+
+/// The figures of every function in one or more traces, and what was wrong with those.
+///
+/// The self times always add up to [`covered`](Self::covered), and none exceeds its total.
+///
+/// ```
+/// let log = "main:start:0\nwork:start:2\nwork:end:5\nmain:end:6\n";
+/// let profile = selftime::Analyzer::new().analyze_reader(log.as_bytes())?;
+///
+/// let ranking: Vec<_> = profile.functions().map(|f| (f.name(), f.self_time())).collect();
+/// assert_eq!(ranking, [("work", 4), ("main", 3)]);
+/// assert_eq!(profile.covered(), 7);
+/// # Ok::<(), selftime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Profile {
+    pub(crate) unit: Unit,
+    pub(crate) covered: u64,
+    /// What a row is, as `--by` says it.
+    pub(crate) grouping: String,
+    /// `names`, `figures` and `spreads` are indexed by row.
+    pub(crate) names: Names,
+    pub(crate) figures: Vec<Figures>,
+    pub(crate) spreads: Option<Vec<Spread>>,
+    pub(crate) tree: Option<Tree>,
+    pub(crate) steps: Option<Steps>,
+    pub(crate) problems: Problems,
+    /// A trace stops in mid-run or could not be read whole, so no gate may pass on it.
+    pub(crate) is_incomplete: bool,
+    /// The `n` that an event log states.
+    pub(crate) stated_functions: Option<u64>,
+    pub(crate) notes: Notes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Figures {
+    pub self_time: u64,
+    pub total: u64,
+    pub calls: u64,
+    /// How many calls it made.
+    pub pauses: u64,
+}
+
+/// Remarks on what was left out though nothing is wrong, each with a count.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes(BTreeMap<String, u64>);
+
+impl Notes {
+    /// `{}` in the text stands for the count.
+    pub fn add(&mut self, text: impl Into<String>, count: u64) {
+        if count > 0 {
+            *self.0.entry(text.into()).or_default() += count;
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(text, count)| self.add(text, count));
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(text, count)| text.replacen("{}", &count.to_string(), 1))
+    }
+}
+
+impl Profile {
+    pub(crate) fn empty(unit: Unit, grouping: String) -> Self {
+        Self {
+            unit,
+            covered: 0,
+            grouping,
+            names: Names::default(),
+            figures: Vec::new(),
+            spreads: None,
+            tree: None,
+            steps: None,
+            problems: Problems::default(),
+            is_incomplete: false,
+            stated_functions: None,
+            notes: Notes::default(),
+        }
+    }
+
+    /// What the times count.
+    pub fn unit(&self) -> Unit {
+        self.unit
+    }
+
+    /// The time in which some function ran, summed over tracks.
+    pub fn covered(&self) -> u64 {
+        self.covered
+    }
+
+    /// The functions by falling self time, equal ones by name. Each call of this sorts them.
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> {
+        self.ranking().into_iter().map(|row| self.function_at(row))
+    }
+
+    /// The function of this name, if it was called.
+    pub fn function(&self, name: &str) -> Option<Function<'_>> {
+        let row = self.names.find(name.as_bytes()).filter(|&row| self.is_present(row))?;
+        Some(self.function_at(row))
+    }
+
+    /// The damage that was repaired, at most one entry for each kind. A sound trace has none.
+    pub fn problems(&self) -> &[Problem] {
+        self.problems.as_slice()
+    }
+
+    /// A name can be known from a stray end, or lie outside the filters.
+    fn is_present(&self, row: u32) -> bool {
+        let figures = self.figures[row as usize];
+        figures.calls > 0 || figures.total > 0
+    }
+
+    /// The rows that have something to show, in no particular order.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = u32> {
+        (0..self.figures.len() as u32).filter(|&row| self.is_present(row))
+    }
+
+    /// The call tree of a profile for which it was asked.
+    pub(crate) fn call_tree(&self) -> Result<&Tree> {
+        self.tree.as_ref().ok_or_else(|| Error::usage("the profile has no call tree"))
+    }
+
+    pub(crate) fn ranking(&self) -> Vec<u32> {
+        let mut rows: Vec<_> = self.rows().collect();
+        self.sort_rows(&mut rows, |row| self.figures[row as usize].self_time);
+        rows
+    }
+
+    /// By falling `figure`, then by name.
+    pub(crate) fn sort_rows(&self, rows: &mut [u32], figure: impl Fn(u32) -> u64) {
+        rows.sort_unstable_by(|&a, &b| {
+            figure(b).cmp(&figure(a)).then_with(|| self.names.bytes(a).cmp(self.names.bytes(b)))
+        });
+    }
+
+    pub(crate) fn function_at(&self, row: u32) -> Function<'_> {
+        Function { name: self.names.text(row), figures: self.figures[row as usize] }
+    }
+}
+
+impl fmt::Debug for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Profile")
+            .field("unit", &self.unit)
+            .field("covered", &self.covered)
+            .field("functions", &self.functions().collect::<Vec<_>>())
+            .field("problems", &self.problems())
+            .finish_non_exhaustive()
+    }
+}
+
+/// One row of a [`Profile`]. Times are in the profile's [`Unit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Function<'a> {
+    name: &'a str,
+    pub(crate) figures: Figures,
+}
+
+impl<'a> Function<'a> {
+    /// The name, or the id in an event log.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The time in which it was on top of the stack.
+    pub fn self_time(&self) -> u64 {
+        self.figures.self_time
+    }
+
+    /// The time in which it was anywhere on the stack; recursion counts once.
+    pub fn total_time(&self) -> u64 {
+        self.figures.total
+    }
+
+    /// The number of its calls, those of zero length included.
+    pub fn calls(&self) -> u64 {
+        self.figures.calls
+    }
+}

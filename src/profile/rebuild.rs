@@ -1,0 +1,70 @@
+//! A profile from its call tree alone, which is all that a saved profile stores.
+
+use super::{Figures, NodeId, Profile, Spread, Tree};
+use crate::error::Result;
+use crate::fold::Role;
+use crate::limits::{self, add};
+use crate::names::Names;
+
+impl Profile {
+    /// Sets `tree`, and the flat figures that follow from it.
+    pub(super) fn adopt(&mut self, tree: Tree) -> Result<()> {
+        self.covered = tree.ids().try_fold(0, |sum, id| add(sum, tree[id].self_time))?;
+        tree.ids().try_fold(0, |sum, id| add(sum, tree[id].calls))?;
+        self.figures.clear();
+        limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
+
+        let totals = tree.totals();
+        let mut open = vec![0u32; self.names.len()];
+        let mut path: Vec<usize> = Vec::new();
+        for visit in tree.depth_first(&self.names, |_| 0) {
+            path.drain(visit.depth..).for_each(|row| open[row] -= 1);
+            let node = tree[visit.id];
+            let row = node.row as usize;
+            if let Some(&caller) = path.last() {
+                self.figures[caller].pauses += node.calls;
+            }
+            let figures = &mut self.figures[row];
+            figures.calls += node.calls;
+            figures.self_time += node.self_time;
+            figures.total += if open[row] == 0 { totals[visit.id.index()] } else { 0 };
+            open[row] += 1;
+            path.push(row);
+        }
+        self.tree = Some(tree);
+        Ok(())
+    }
+
+    /// Applies `--focus`, `--hide` and `--rename` after the fact, with the result that they have
+    /// on the trace. `roles` is by old row, and refers to `names`.
+    pub(crate) fn refilter(&mut self, roles: &[Role], names: Names, has_focus: bool) -> Result<()> {
+        let old = self.tree.take().unwrap_or_default();
+        let mut tree = Tree::default();
+        // By old node: the new node that takes its time, and whether that time is in focus.
+        let mut targets = vec![(NodeId::ROOT, !has_focus); old.len()];
+        for id in old.ids() {
+            let node = old[id];
+            let role = roles[node.row as usize];
+            let (parent, is_under_focus) = targets[node.parent.index()];
+            let is_kept = is_under_focus || role.is_focused();
+            let (target, calls) = if role.is_hidden() {
+                (parent, 0)
+            } else {
+                (tree.child(parent, role.row())?, node.calls)
+            };
+            if is_kept && target != NodeId::ROOT {
+                tree.add_to(target, calls, node.self_time)?;
+            }
+            targets[id.index()] = (target, is_kept);
+        }
+        if let Some(old) = self.spreads.take() {
+            let mut spreads = vec![Spread::default(); names.len()];
+            for (role, spread) in roles.iter().zip(&old) {
+                spreads[role.row() as usize].merge(spread)?;
+            }
+            self.spreads = Some(spreads);
+        }
+        self.names = names;
+        self.adopt(tree)
+    }
+}

@@ -1,0 +1,186 @@
+//! The spread of a function's calls: a mergeable histogram whose percentiles are within 1%.
+
+use crate::error::Result;
+use crate::limits;
+
+/// Each doubling has 64 buckets, so the middle of a bucket is within 1/128 of all its values.
+const PRECISION_BITS: u32 = 6;
+
+/// Most functions are called a few times; they never pay for a table of buckets.
+const MOST_LOOSE: usize = 32;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spread {
+    pub self_time: Sketch,
+    pub duration: Sketch,
+}
+
+impl Spread {
+    #[inline]
+    pub fn add(&mut self, self_time: u64, duration: u64) {
+        self.self_time.add(self_time);
+        self.duration.add(duration);
+    }
+
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.self_time.merge(&other.self_time)?;
+        self.duration.merge(&other.duration)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sketch {
+    pub sum: u128,
+    pub least: u64,
+    pub greatest: u64,
+    /// Counts of the buckets from `first_bucket` on.
+    table: Vec<u32>,
+    first_bucket: u16,
+    /// Buckets and counts that the table does not hold.
+    loose: Vec<(u16, u64)>,
+}
+
+impl Default for Sketch {
+    fn default() -> Self {
+        let (table, loose) = Default::default();
+        Self { sum: 0, least: u64::MAX, greatest: 0, table, first_bucket: 0, loose }
+    }
+}
+
+fn bucket_of(value: u64) -> u16 {
+    let shift = (value | 1 << PRECISION_BITS).ilog2() - PRECISION_BITS;
+    ((u64::from(shift) << PRECISION_BITS) + (value >> shift)) as u16
+}
+
+fn middle_of(bucket: u16) -> u64 {
+    let shift = u32::from(bucket >> PRECISION_BITS).saturating_sub(1);
+    let lowest = (u64::from(bucket) - (u64::from(shift) << PRECISION_BITS)) << shift;
+    lowest + (1 << shift >> 1)
+}
+
+impl Sketch {
+    /// `None` where the parts contradict each other.
+    pub fn from_parts(
+        sum: u128,
+        least: u64,
+        greatest: u64,
+        loose: Vec<(u16, u64)>,
+    ) -> Option<Self> {
+        let range = bucket_of(least)..=bucket_of(greatest);
+        let count = loose.iter().try_fold(0u64, |count, bucket| count.checked_add(bucket.1))?;
+        let is_sound = (count == 0 || least <= greatest)
+            && sum <= u128::from(count) * u128::from(greatest)
+            && loose.iter().all(|(bucket, count)| range.contains(bucket) && *count > 0);
+        is_sound.then(|| Self { sum, least, greatest, loose, ..Self::default() })
+    }
+
+    #[inline]
+    fn add(&mut self, value: u64) {
+        self.sum += u128::from(value);
+        self.least = self.least.min(value);
+        self.greatest = self.greatest.max(value);
+        let bucket = bucket_of(value);
+        match self.table.get_mut(usize::from(bucket.wrapping_sub(self.first_bucket))) {
+            Some(count) if *count < u32::MAX => *count += 1,
+            _ => self.add_loose(bucket),
+        }
+    }
+
+    #[cold]
+    fn add_loose(&mut self, bucket: u16) {
+        self.loose.push((bucket, 1));
+        if self.loose.len() < MOST_LOOSE {
+            return;
+        }
+        let buckets = self.buckets();
+        self.first_bucket = bucket_of(self.least);
+        self.table = vec![0; usize::from(bucket_of(self.greatest) - self.first_bucket) + 1];
+        self.loose = Vec::new();
+        for (bucket, count) in buckets {
+            match u32::try_from(count) {
+                Ok(count) if count < u32::MAX => {
+                    self.table[usize::from(bucket - self.first_bucket)] = count;
+                }
+                _ => self.loose.push((bucket, count)),
+            }
+        }
+    }
+
+    /// The buckets that are not empty, rising, with their counts.
+    pub fn buckets(&self) -> Vec<(u16, u64)> {
+        let table = (self.first_bucket..).zip(self.table.iter().map(|&count| u64::from(count)));
+        let mut buckets: Vec<_> = table.filter(|&(_, count)| count > 0).collect();
+        buckets.extend(&self.loose);
+        buckets.sort_by_key(|&(bucket, _)| bucket);
+        buckets.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
+        buckets
+    }
+
+    pub fn count(&self) -> u64 {
+        let in_table: u64 = self.table.iter().map(|&count| u64::from(count)).sum();
+        in_table + self.loose.iter().map(|&(_, count)| count).sum::<u64>()
+    }
+
+    fn merge(&mut self, other: &Self) -> Result<()> {
+        limits::add(self.count(), other.count())?;
+        self.sum += other.sum;
+        self.least = self.least.min(other.least);
+        self.greatest = self.greatest.max(other.greatest);
+        self.loose.extend(other.buckets());
+        self.loose = self.buckets();
+        self.table = Vec::new();
+        Ok(())
+    }
+
+    /// Rounded half up.
+    pub fn mean(&self) -> Option<u64> {
+        let count = u128::from(self.count());
+        (self.sum + count / 2).checked_div(count).map(|mean| mean as u64)
+    }
+
+    /// The least value that `percent` of the calls do not exceed. 0 and 100 are exact.
+    pub fn percentile(&self, percent: u64) -> Option<u64> {
+        let count = u128::from(self.count());
+        let rank = (count * u128::from(percent)).div_ceil(100);
+        if rank <= 1 || rank == count {
+            return (count > 0).then_some(if rank <= 1 { self.least } else { self.greatest });
+        }
+        let mut seen = 0;
+        let (bucket, _) = self.buckets().into_iter().find(|&(_, count)| {
+            seen += u128::from(count);
+            seen >= rank
+        })?;
+        Some(middle_of(bucket).max(self.least).min(self.greatest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_within_one_percent_however_the_values_are_split() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let count = random.usize(1..400);
+            let mut values: Vec<_> =
+                (0..count).map(|_| random.u64(..) >> random.u32(..64)).collect();
+            let [mut whole, mut left, mut right]: [Sketch; 3] = Default::default();
+            for &value in &values {
+                whole.add(value);
+                if random.bool() { left.add(value) } else { right.add(value) }
+            }
+            left.merge(&right).unwrap();
+            assert_eq!(left.buckets(), whole.buckets());
+            values.sort_unstable();
+            for percent in [0, 50, 90, 99, 100] {
+                let exact = values[(count * percent).div_ceil(100).max(1) - 1];
+                let found = left.percentile(percent as u64).unwrap();
+                assert!(found.abs_diff(exact) <= exact / 100, "p{percent}: {found} for {exact}");
+            }
+        }
+    }
+}

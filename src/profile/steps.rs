@@ -1,0 +1,48 @@
+//! The first steps of the stack walk, as it took them.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub time: i64,
+    /// The function that starts or ends.
+    pub row: u32,
+    /// What the walk gave to the top of the stack for the time since the previous step.
+    pub credited: u64,
+    /// For an end, how many calls lie beneath the one that ends.
+    pub ends_at_depth: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Steps {
+    most: usize,
+    pub kept: Vec<Step>,
+    /// All the steps, kept or not.
+    pub count: u64,
+    /// Each track's label, and the index of its first step.
+    pub tracks: Vec<(String, usize)>,
+    /// The input's ends name the last tick of a call, one before the step's time.
+    pub has_inclusive_ends: bool,
+}
+
+impl Steps {
+    pub fn new(most: usize) -> Self {
+        Self { most, kept: Vec::new(), count: 0, tracks: Vec::new(), has_inclusive_ends: false }
+    }
+
+    pub fn begin_track(&mut self, label: &str) {
+        if self.kept.len() < self.most {
+            self.tracks.push((label.to_owned(), self.kept.len()));
+        }
+    }
+
+    #[inline]
+    pub fn record(&mut self, step: impl FnOnce() -> Step) {
+        self.count += 1;
+        if self.kept.len() < self.most {
+            self.kept.push(step());
+        }
+    }
+
+    pub fn are_complete(&self) -> bool {
+        self.count == self.kept.len() as u64
+    }
+}

@@ -1,0 +1,188 @@
+//! The call tree: an arena in which parents come before their children.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::error::Result;
+use crate::limits::{self, TREE_NODES};
+use crate::names::Names;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(u32);
+
+impl NodeId {
+    /// Above the outermost calls. It has no function and no time of its own.
+    pub const ROOT: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One path of calls.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub parent: NodeId,
+    pub row: u32,
+    pub calls: u64,
+    pub self_time: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    by_parent_and_row: HashTable<NodeId>,
+    hasher: RandomState,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        let root = Node { parent: NodeId::ROOT, row: u32::MAX, calls: 0, self_time: 0 };
+        Self {
+            nodes: vec![root],
+            by_parent_and_row: HashTable::new(),
+            hasher: RandomState::default(),
+        }
+    }
+}
+
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl IndexMut<NodeId> for Tree {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+}
+
+fn key(parent: NodeId, row: u32) -> u64 {
+    u64::from(parent.0) << 32 | u64::from(row)
+}
+
+/// A node as a depth-first pass meets it. The outermost calls have depth 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Visit {
+    pub id: NodeId,
+    pub depth: usize,
+}
+
+impl Tree {
+    /// The number of nodes, the root included.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Every node but the root, parents first.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (1..self.nodes.len() as u32).map(NodeId)
+    }
+
+    #[inline]
+    pub fn find(&self, parent: NodeId, row: u32) -> Option<NodeId> {
+        let wanted = key(parent, row);
+        let is_it = |&id: &NodeId| key(self[id].parent, self[id].row) == wanted;
+        self.by_parent_and_row.find(self.hasher.hash_one(wanted), is_it).copied()
+    }
+
+    /// The path `parent` and then `row`, made if it is new.
+    #[inline]
+    pub fn child(&mut self, parent: NodeId, row: u32) -> Result<NodeId> {
+        self.find(parent, row).map_or_else(|| self.insert(parent, row), Ok)
+    }
+
+    #[cold]
+    fn insert(&mut self, parent: NodeId, row: u32) -> Result<NodeId> {
+        TREE_NODES.check(self.nodes.len())?;
+        let Self { nodes, by_parent_and_row, hasher } = self;
+        let id = NodeId(nodes.len() as u32);
+        limits::reserve(nodes, 1)?;
+        nodes.push(Node { parent, row, calls: 0, self_time: 0 });
+        let hash =
+            |id: &NodeId| hasher.hash_one(key(nodes[id.index()].parent, nodes[id.index()].row));
+        by_parent_and_row.try_reserve(1, hash).map_err(|_| limits::out_of_memory())?;
+        by_parent_and_row.insert_unique(hash(&id), id, hash);
+        Ok(id)
+    }
+
+    pub fn add_to(&mut self, id: NodeId, calls: u64, self_time: u64) -> Result<()> {
+        let node = &mut self[id];
+        node.calls = limits::add(node.calls, calls)?;
+        node.self_time = limits::add(node.self_time, self_time)?;
+        Ok(())
+    }
+
+    /// Adds the paths of `other`, whose rows `row_here` translates. Returns where each one went.
+    pub fn absorb(&mut self, other: &Self, row_here: &[u32]) -> Result<Vec<NodeId>> {
+        let mut id_here = vec![NodeId::ROOT; other.len()];
+        for id in other.ids() {
+            let node = other[id];
+            id_here[id.index()] =
+                self.child(id_here[node.parent.index()], row_here[node.row as usize])?;
+            self.add_to(id_here[id.index()], node.calls, node.self_time)?;
+        }
+        Ok(id_here)
+    }
+
+    /// By node: `own` summed over it and everything below it.
+    pub fn sums(&self, own: impl Fn(NodeId) -> u64) -> Vec<u64> {
+        let mut sums = vec![0u64; self.len()];
+        for id in self.ids().rev() {
+            sums[id.index()] = sums[id.index()].saturating_add(own(id));
+            let parent = self[id].parent.index();
+            sums[parent] = sums[parent].saturating_add(sums[id.index()]);
+        }
+        sums
+    }
+
+    /// By node: its time with that of its callees.
+    pub fn totals(&self) -> Vec<u64> {
+        self.sums(|id| self[id].self_time)
+    }
+
+    /// The nodes that hold a call or some time, depth first. Siblings go by falling `weight`, then
+    /// by name, so the order does not depend on how the tree was built.
+    pub fn depth_first(&self, names: &Names, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
+        let contents = self.sums(|id| self[id].calls | self[id].self_time);
+        let mut siblings: Vec<_> = self.ids().filter(|id| contents[id.index()] > 0).collect();
+        drop(contents);
+        siblings.sort_unstable_by(|&a, &b| {
+            let by_parent = self[a].parent.0.cmp(&self[b].parent.0);
+            let by_name = || names.bytes(self[a].row).cmp(names.bytes(self[b].row));
+            by_parent.then_with(|| weight(b).cmp(&weight(a))).then_with(by_name)
+        });
+        let mut first_child = vec![u32::MAX; self.len()];
+        for (index, &id) in siblings.iter().enumerate().rev() {
+            first_child[self[id].parent.index()] = index as u32;
+        }
+
+        let mut visits = Vec::with_capacity(siblings.len());
+        // For each node of the present path: its next child, as a place in `siblings`.
+        let mut path = vec![(NodeId::ROOT, first_child[0])];
+        while let Some((parent, next)) = path.last_mut() {
+            match siblings.get(*next as usize).filter(|&&id| self[id].parent == *parent) {
+                Some(&id) => {
+                    *next += 1;
+                    visits.push(Visit { id, depth: path.len() - 1 });
+                    path.push((id, first_child[id.index()]));
+                }
+                None => drop(path.pop()),
+            }
+        }
+        visits
+    }
+
+    /// The rows of a path, innermost first.
+    pub fn rows_upward(&self, id: NodeId) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(id), |&id| Some(self[id].parent))
+            .take_while(|&id| id != NodeId::ROOT)
+            .map(|id| self[id].row)
+    }
+}

@@ -1,0 +1,177 @@
+//! The array of events: checks each block's guessed beginning, and takes what the block holds.
+
+use std::collections::BTreeMap;
+
+use super::SAMPLES_NOTE;
+use super::ids::Ids;
+use super::meaning::{Found, Meaning};
+use super::parser::{Parser, Reached};
+use crate::error::{Position, Result};
+use crate::input::{Block, Flow, Source, Stages, in_blocks};
+use crate::limits::{self, DEPTH, EVENT_BYTES};
+use crate::options::Options;
+use crate::order::{Event, Kind, Trace, UNFINISHED};
+use crate::problem::ProblemKind;
+
+#[derive(Default)]
+pub(super) struct Events {
+    pub were_found: bool,
+    pub has_samples: bool,
+    /// By track: the `Source` begins that no end has closed.
+    open_sources: BTreeMap<u32, Vec<Event>>,
+    skipped: BTreeMap<u8, u64>,
+    summaries: u64,
+}
+
+/// The bytes that no parser has been able to take yet.
+#[derive(Default)]
+struct Rest {
+    bytes: Vec<u8>,
+    offset: u64,
+    /// Trying again only at twice the length keeps a huge event linear.
+    retry_length: usize,
+    follows_array: bool,
+}
+
+impl Events {
+    /// Reads from after the `[` to after the `]`; false if there is none.
+    pub fn read(
+        &mut self,
+        source: &mut Source<'_>,
+        trace: &mut Trace,
+        options: &Options,
+        is_in_object: bool,
+    ) -> Result<bool> {
+        self.were_found = true;
+        let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
+        let new_parser = || {
+            let ids = Ids::new(symbols.clone(), tracks.clone(), &options.filters);
+            Parser::new(
+                Meaning::new(ids, options.count_async),
+                options.resources.fast_paths,
+                is_in_object,
+            )
+        };
+        let mut rest = Rest::default();
+        in_blocks(source, &options.resources, new_parser, |parser, block| {
+            self.absorb(trace, &mut rest, parser, block)
+        })?;
+        if rest.follows_array {
+            source.unread(&rest.bytes);
+        } else if !rest.bytes.is_empty() {
+            trace.problems.report_truncation(Position::Byte(rest.offset));
+        }
+        Ok(rest.follows_array)
+    }
+
+    fn absorb(
+        &mut self,
+        trace: &mut Trace,
+        rest: &mut Rest,
+        parser: &mut Parser<'_>,
+        block: &Block<'_>,
+    ) -> Result<Flow> {
+        if rest.follows_array {
+            rest.bytes.extend_from_slice(block.bytes);
+            return Ok(Flow::Enough);
+        }
+        let joined;
+        let mut block = block;
+        let mut bytes = std::mem::take(&mut rest.bytes);
+        if !bytes.is_empty() {
+            // The block does not begin at an event, so what its parser has made of it is void.
+            limits::reserve(&mut bytes, block.bytes.len())?;
+            bytes.extend_from_slice(block.bytes);
+            if bytes.len() < rest.retry_length && !block.is_last {
+                rest.bytes = bytes;
+                return Ok(Flow::More);
+            }
+            joined = Block { bytes: &bytes, offset: rest.offset, ..*block };
+            block = &joined;
+            parser.parse(block);
+        }
+        let reached = std::mem::replace(&mut parser.reached, Ok(Reached::Rest(0)))?;
+        trace.absorb(&mut parser.meaning.batch)?;
+        self.take(trace, std::mem::take(&mut parser.meaning.found))?;
+
+        let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) = reached;
+        rest.follows_array = matches!(reached, Reached::ArrayEnd(_));
+        rest.offset = block.offset + taken as u64;
+        if !rest.follows_array {
+            EVENT_BYTES
+                .check(block.bytes.len() - taken)
+                .map_err(|error| error.at(Position::Byte(rest.offset)))?;
+        }
+        rest.bytes = block.bytes[taken..].to_vec();
+        rest.retry_length = (2 * rest.bytes.len()).min(EVENT_BYTES.most + 1);
+        Ok(if rest.follows_array { Flow::Enough } else { Flow::More })
+    }
+
+    fn take(&mut self, trace: &mut Trace, found: Found) -> Result<()> {
+        trace.problems.merge(found.problems);
+        self.summaries += found.summaries;
+        for (phase, count) in found.skipped {
+            *self.skipped.entry(phase).or_default() += count;
+        }
+        for (pid, tid, name) in &found.names {
+            trace.tracks.lock().set_name(pid, tid.as_deref(), name)?;
+        }
+        for (track, pid) in &found.owners {
+            trace.tracks.lock().set_owner(*track, pid);
+        }
+        found.sources.into_iter().try_for_each(|edge| self.pair_source(trace, edge))
+    }
+
+    fn pair_source(&mut self, trace: &mut Trace, edge: Event) -> Result<()> {
+        let open = self.open_sources.entry(edge.track).or_default();
+        if edge.is(Kind::Begin) {
+            open.push(edge);
+            return DEPTH.check(open.len());
+        }
+        let Some(begin) = open.pop() else {
+            trace.problems.report(ProblemKind::UnmatchedEnd, Position::Byte(edge.position()));
+            return trace.extend_track(edge.track, edge.time);
+        };
+        let end = if edge.time < begin.time { UNFINISHED } else { edge.time };
+        trace.push(Event::span(
+            Kind::Source,
+            edge.track,
+            begin.symbol,
+            begin.time..end,
+            edge.position(),
+        ))
+    }
+
+    pub fn finish(self, trace: &mut Trace) -> Result<()> {
+        for begin in self.open_sources.into_values().flatten() {
+            trace.push(Event::span(
+                Kind::Source,
+                begin.track,
+                begin.symbol,
+                begin.time..UNFINISHED,
+                begin.position(),
+            ))?;
+        }
+        trace.note_async(self.skipped.get(&b'b').copied().unwrap_or(0));
+        if self.has_samples || self.skipped.contains_key(&b'P') {
+            trace.notes.add(SAMPLES_NOTE, 1);
+        }
+        let mut contents = BTreeMap::from([("summary row(s)", self.summaries)]);
+        for (phase, count) in self.skipped {
+            let content = match phase {
+                b'M' => "metadata event(s)",
+                b'i' | b'I' | b'R' | b'n' => "instant(s)",
+                b'C' => "counter value(s)",
+                b's' | b't' | b'f' => "flow event(s)",
+                b'b' | b'e' => "async event(s)",
+                b'S' | b'T' | b'p' | b'F' => "old-style async event(s)",
+                b'P' => "sample event(s)",
+                _ => "other event(s)",
+            };
+            *contents.entry(content).or_default() += count;
+        }
+        let present = contents.into_iter().filter(|&(_, count)| count > 0);
+        trace.other_content.extend(present.map(|(content, count)| format!("{count} {content}")));
+        Ok(())
+    }
+}

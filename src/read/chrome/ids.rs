@@ -1,0 +1,146 @@
+//! From the tokens of an event to its symbol and its track.
+
+use super::fields::{Field, Fields};
+use super::meaning::Refusal;
+use crate::error::Result;
+use crate::filters::{Filters, Key};
+use crate::names::{Shared, Symbols, spell_symbol};
+use crate::order::Tracks;
+use crate::read::cache::Cache;
+use crate::read::{json, scan};
+
+/// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
+type ShortIds = [u128; 2];
+
+const RECENT_BITS: u32 = 8;
+
+pub(super) struct Ids<'a> {
+    /// The keys of `--by arg:KEY`.
+    pub arguments: Vec<&'a str>,
+    /// The fields that follow the name in a symbol.
+    parts: Vec<usize>,
+    symbols: Symbols,
+    tracks: Shared<Tracks>,
+    symbol_cache: Cache,
+    /// Direct-mapped. Ids that share a slot, and long ones, fall back on `track_cache`.
+    recent_tracks: Box<[(ShortIds, u32); 1 << RECENT_BITS]>,
+    track_cache: Cache,
+    spelling: Vec<u8>,
+}
+
+/// Joins tokens with a byte that no valid token holds.
+fn spell(
+    spelling: &mut Vec<u8>,
+    text: &[u8],
+    fields: &Fields,
+    parts: impl IntoIterator<Item = usize>,
+) {
+    spelling.clear();
+    for part in parts {
+        spelling.extend_from_slice(fields.token(text, part));
+        spelling.push(0);
+    }
+}
+
+#[inline(always)]
+fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
+    const MASKS: [u128; 17] = {
+        let (mut masks, mut length) = ([0; 17], 1);
+        while length <= 16 {
+            masks[length] = u128::MAX >> (128 - 8 * length);
+            length += 1;
+        }
+        masks
+    };
+    let [start, end] = fields.tokens[field as usize];
+    Some(
+        u128::from_le_bytes(*scan::chunk(text, start as usize)?)
+            & MASKS.get(end.wrapping_sub(start) as usize)?,
+    )
+}
+
+impl<'a> Ids<'a> {
+    pub fn new(symbols: Symbols, tracks: Shared<Tracks>, filters: &'a Filters) -> Self {
+        let mut arguments = Vec::new();
+        let parts = filters.event_fields().map(|key| match key {
+            Key::Argument(key) => {
+                arguments.push(key.as_str());
+                Field::Argument as usize + arguments.len() - 1
+            }
+            _ => Field::Category as usize,
+        });
+        Self {
+            parts: parts.collect(),
+            arguments,
+            symbols,
+            tracks,
+            symbol_cache: Cache::default(),
+            // No token starts with a control character.
+            recent_tracks: Box::new([([1, 1], 0); 1 << RECENT_BITS]),
+            track_cache: Cache::default(),
+            spelling: Vec::new(),
+        }
+    }
+
+    /// An end is matched by its name alone.
+    #[inline(always)]
+    pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
+        let name = fields.token(text, Field::Name as usize);
+        let (spelling, parts) = if self.parts.is_empty() || is_end {
+            (name, &[][..])
+        } else {
+            spell(&mut self.spelling, text, fields, self.parts.iter().copied());
+            self.spelling.extend_from_slice(name);
+            (&self.spelling[..], &self.parts[..])
+        };
+        if let Some(symbol) = self.symbol_cache.get(spelling) {
+            return Ok(symbol);
+        }
+        let values = parts.iter().map(|&part| json::lossy_text(fields.token(text, part)));
+        let symbol = spell_symbol(&json::text(name).ok_or(Refusal::Unusable)?, values);
+        let symbol = self.symbols.lock().intern(&symbol)?;
+        Ok(self.symbol_cache.insert(spelling, symbol)?)
+    }
+
+    pub fn pid_and_tid(text: &[u8], fields: &Fields) -> [String; 2] {
+        let tid = if fields.has(Field::Tid) { Field::Tid } else { Field::Pid };
+        [Field::Pid, tid].map(|field| json::lossy_text(fields.token(text, field as usize)))
+    }
+
+    #[inline(always)]
+    pub fn thread(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+        let (Some(pid), Some(tid)) =
+            (short_token(text, fields, Field::Pid), short_token(text, fields, Field::Tid))
+        else {
+            return self.find_thread(text, fields);
+        };
+        let mixed =
+            (pid as u64).rotate_left(29) ^ tid as u64 ^ ((tid >> 64) as u64).rotate_left(13);
+        let slot = (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize;
+        if self.recent_tracks[slot].0 != [pid, tid] {
+            self.recent_tracks[slot] = ([pid, tid], self.find_thread(text, fields)?);
+        }
+        Ok(self.recent_tracks[slot].1)
+    }
+
+    #[cold]
+    fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+        spell(&mut self.spelling, text, fields, [Field::Pid as usize, Field::Tid as usize]);
+        if let Some(track) = self.track_cache.get(&self.spelling) {
+            return Ok(track);
+        }
+        let [pid, tid] = Self::pid_and_tid(text, fields);
+        let track = self.tracks.lock().thread(&pid, &tid)?;
+        self.track_cache.insert(&self.spelling, track)
+    }
+
+    /// The track of an async event.
+    pub fn operation(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+        let value = |field: Field| json::lossy_text(fields.token(text, field as usize));
+        let (id, scope) = match fields.has(Field::LocalId) {
+            true => (value(Field::LocalId), value(Field::Pid)),
+            false => (value(Field::Id), String::new()),
+        };
+        self.tracks.lock().operation(&value(Field::Category), &id, &scope)
+    }
+}

@@ -1,0 +1,187 @@
+//! What the fields of an event mean, whichever path has found them.
+
+use std::collections::BTreeMap;
+
+use super::fields::{Field, Fields, UNREAD};
+use super::ids::Ids;
+use crate::error::{Error, Position, Result};
+use crate::limits;
+use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
+use crate::problem::{ProblemKind, Problems};
+use crate::read::json;
+use crate::time::{self, MICROSECONDS};
+
+/// What a block holds beside its calls. It counts only once the block is known to begin at an event.
+#[derive(Default)]
+pub(super) struct Found {
+    pub problems: Problems,
+    /// clang's `Source` begins and ends, which pair up in the order of the file.
+    pub sources: Vec<Event>,
+    /// A process's or thread's name: `pid`, `tid` and the name.
+    pub names: Vec<(String, Option<String>, String)>,
+    /// Async tracks, with the process of one of their events.
+    pub owners: Vec<(u32, String)>,
+    /// By phase.
+    pub skipped: BTreeMap<u8, u64>,
+    pub summaries: u64,
+}
+
+pub(super) struct Meaning<'a> {
+    pub batch: Batch,
+    pub found: Found,
+    pub ids: Ids<'a>,
+    counts_async: bool,
+}
+
+/// Why an event is not taken.
+pub(super) enum Refusal {
+    /// It lacks something that it needs.
+    Unusable,
+    Failed(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+#[inline(always)]
+fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Result<i64, Refusal> {
+    if already_read != UNREAD {
+        return Ok(already_read);
+    }
+    let token = json::text(fields.token(text, field as usize));
+    token
+        .and_then(|token| time::decimal(token.trim().as_bytes(), MICROSECONDS))
+        .ok_or(Refusal::Unusable)
+}
+
+/// Summaries and copies that clang, PyTorch and Bazel write as if they were calls.
+#[inline(always)]
+fn is_summary(text: &[u8], fields: &Fields) -> bool {
+    let category = fields.token(text, Field::Category as usize);
+    fields.has(Field::Average)
+        || category == b"\"gpu_user_annotation\""
+        || category == b"\"critical path component\""
+        || (category == b"\"Trace\"" && fields.token(text, Field::Pid as usize) == b"\"Spans\"")
+}
+
+impl<'a> Meaning<'a> {
+    pub fn new(ids: Ids<'a>, counts_async: bool) -> Self {
+        Self { batch: Batch::default(), found: Found::default(), ids, counts_async }
+    }
+
+    pub fn clear(&mut self) {
+        self.batch.clear();
+        self.found = Found::default();
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<()> {
+        let taken = match *fields.token(text, Field::Phase as usize) {
+            [b'"', phase, b'"'] if (phase == b'B') | (phase == b'E') | (phase == b'X') => {
+                self.take_call(text, fields, phase, offset)
+            }
+            _ => self.take_other(text, fields, offset),
+        };
+        match taken {
+            Ok(()) => {}
+            Err(Refusal::Unusable) => {
+                self.found.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset))
+            }
+            Err(Refusal::Failed(error)) => return Err(error.at(Position::Byte(offset))),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_call(
+        &mut self,
+        text: &[u8],
+        fields: &Fields,
+        phase: u8,
+        offset: u64,
+    ) -> Result<(), Refusal> {
+        if is_summary(text, fields) {
+            self.found.summaries += 1;
+            return Ok(());
+        }
+        let start = time_of(fields.start, text, fields, Field::Start)?;
+        let track = self.ids.thread(text, fields)?;
+        let symbol = self.symbol(text, fields, phase == b'E')?;
+        let event = if phase == b'X' {
+            Event::span(Kind::Complete, track, symbol, start..end_of(start, text, fields)?, offset)
+        } else {
+            Event::edge(
+                if phase == b'E' { Kind::End } else { Kind::Begin },
+                track,
+                symbol,
+                start,
+                offset,
+            )
+        };
+        self.batch.push(event);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
+        let name = fields.token(text, Field::Name as usize);
+        if name.len() <= 2 && is_end && matches!(name, b"" | b"\"\"") {
+            return Ok(ANY_NAME);
+        }
+        self.ids.symbol(text, fields, is_end)
+    }
+
+    fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Refusal> {
+        let token = |field: Field| fields.token(text, field as usize);
+        let phase =
+            json::text(token(Field::Phase)).filter(|_| token(Field::Phase).starts_with(b"\""));
+        let &[phase] = phase.as_deref().unwrap_or("").as_bytes() else {
+            return Err(Refusal::Unusable);
+        };
+        let is_source =
+            token(Field::Name) == b"\"Source\"" && token(Field::Category) == b"\"Source\"";
+        match phase {
+            b'B' | b'E' | b'X' => return self.take_call(text, fields, phase, offset),
+            b'b' | b'e' if is_source || self.counts_async => {
+                let kind = if phase == b'b' { Kind::Begin } else { Kind::End };
+                let time = time_of(fields.start, text, fields, Field::Start)?;
+                let symbol = self.symbol(text, fields, kind == Kind::End)?;
+                if is_source {
+                    let track = self.ids.thread(text, fields)?;
+                    self.found.sources.push(Event::edge(kind, track, symbol, time, offset));
+                } else {
+                    let track = self.ids.operation(text, fields)?;
+                    self.found.owners.push((track, json::lossy_text(token(Field::Pid))));
+                    self.batch.push(Event::edge(kind, track, symbol, time, offset));
+                }
+                return Ok(());
+            }
+            b'M' if matches!(token(Field::Name), b"\"thread_name\"" | b"\"process_name\"") => {
+                let [pid, tid] = Ids::pid_and_tid(text, fields);
+                let tid = (token(Field::Name) == b"\"thread_name\"").then_some(tid);
+                self.found.names.push((pid, tid, json::lossy_text(token(Field::GivenName))));
+            }
+            _ => {}
+        }
+        *self.found.skipped.entry(phase).or_default() += 1;
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn end_of(start: i64, text: &[u8], fields: &Fields) -> Result<i64, Refusal> {
+    let duration = match fields.has(Field::Duration) {
+        true => time_of(fields.duration, text, fields, Field::Duration)?,
+        false if fields.has(Field::ThreadDuration) => {
+            time_of(UNREAD, text, fields, Field::ThreadDuration)?
+        }
+        false => -1,
+    };
+    if duration < 0 {
+        return Ok(UNFINISHED);
+    }
+    Ok(start.checked_add(duration).filter(|&end| end != UNFINISHED).ok_or_else(limits::overflow)?)
+}

@@ -1,0 +1,147 @@
+//! Chrome trace JSON: a bare array of events, or an object that holds one under `traceEvents`.
+
+mod array;
+mod fields;
+mod ids;
+mod layout;
+mod meaning;
+mod parser;
+mod resync;
+
+use serde::Deserialize;
+
+use self::array::Events;
+use super::atrace::Atrace;
+use super::json::{self, Step, Stop};
+use super::{Context, Head, Likeness};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::input::Source;
+use crate::options::Options;
+use crate::order::Trace;
+use crate::problem::ProblemKind;
+use crate::profile::Profile;
+use crate::time::Unit;
+
+const SAMPLES_NOTE: &str = "this trace holds sampled stacks, which are not counted; in a DevTools trace, JavaScript functions are only in those samples";
+
+pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+    let text = head.bytes.trim_ascii_start();
+    let is_unfinished =
+        |value| matches!(json::parse::<serde::de::IgnoredAny>(value), json::Parsed::Incomplete);
+    match text {
+        [b'{', ..] => {
+            let is_known =
+                ["traceEvents", "systemTraceEvents", "ph"].iter().any(|key| head.has_key(key));
+            // The events may follow a long run of other keys.
+            Likeness::of(
+                is_known || is_unfinished(text),
+                !head.is_all || head.contains("\"traceEvents\""),
+            )
+        }
+        [b'[', rest @ ..] => match rest.trim_ascii_start() {
+            [] => Likeness::Clear,
+            first @ [b'{', ..] => Likeness::of(
+                head.contains("\"ph\"") || is_unfinished(first),
+                head.contains("\"ts\""),
+            ),
+            [b']', ..] => Likeness::Faint,
+            _ => Likeness::of(false, head.contains("\"ph\"")),
+        },
+        _ => Likeness::None,
+    }
+}
+
+pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+    let options = context.options;
+    let mut trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
+    let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
+    let mut events = Events::default();
+    match read_document(source, &mut trace, &mut events, options, is_one_event_a_line) {
+        Ok(()) => {}
+        Err(Stop::Cut) => trace.problems.report_truncation(source.position()),
+        Err(Stop::Failed(error))
+            if error.kind() != ErrorKind::Malformed
+                || !events.were_found
+                || source.has_failed() =>
+        {
+            return Err(error);
+        }
+        Err(Stop::Failed(error)) => {
+            trace
+                .problems
+                .report(ProblemKind::InvalidEvent, error.position().unwrap_or(source.position()));
+            trace.notes.add(format!("the rest of the file is not read: {}", error.headline()), 1);
+            trace.is_partly_read = true;
+        }
+    }
+    if !events.were_found && !trace.problems.has(ProblemKind::Truncated) {
+        return Err(Error::new(
+            ErrorKind::NotATrace,
+            "not a trace: this JSON object has no `traceEvents`",
+        )
+        .with_fix("give a Chrome trace, or name another format with --from"));
+    }
+    events.finish(&mut trace)?;
+    context.finish(trace, source)
+}
+
+fn read_document(
+    source: &mut Source<'_>,
+    trace: &mut Trace,
+    events: &mut Events,
+    options: &Options,
+    is_one_event_a_line: bool,
+) -> Step<()> {
+    if is_one_event_a_line || json::next_byte(source)? != b'{' {
+        if !is_one_event_a_line {
+            json::expect(source, b'[')?;
+        }
+        trace.is_open_ended = !events.read(source, trace, options, false)?;
+    } else {
+        json::object(source, |source, key| read_member(source, key, trace, events, options))?;
+    }
+    json::end(source)
+}
+
+fn read_member(
+    source: &mut Source<'_>,
+    key: &str,
+    trace: &mut Trace,
+    events: &mut Events,
+    options: &Options,
+) -> Step<()> {
+    #[derive(Deserialize)]
+    struct VizTracer {
+        overflow: bool,
+    }
+    let (first, position) = (json::next_byte(source)?, source.position());
+    match (key, first) {
+        ("traceEvents", _) => {
+            json::expect(source, b'[')?;
+            if events.read(source, trace, options, true)? { Ok(()) } else { Err(Stop::Cut) }
+        }
+        ("systemTraceEvents", b'"') => {
+            events.were_found = true;
+            let mut atrace = Atrace::new(options);
+            let read = json::string_lines(source, |line, offset| {
+                atrace.take_line(trace, line.as_bytes(), offset)
+            });
+            atrace.finish(trace);
+            read
+        }
+        ("viztracer_metadata", b'{') => {
+            let metadata =
+                json::with_value(source, |text| serde_json::from_slice::<VizTracer>(text))?;
+            if metadata.is_ok_and(|metadata| metadata.overflow) {
+                trace.problems.report(ProblemKind::LostEvents, position);
+                trace.notes.add("VizTracer's buffer overflowed; raise its --tracer_entries", 1);
+            }
+            Ok(())
+        }
+        ("samples", b'[') => json::array(source, |source| {
+            events.has_samples = true;
+            json::skip(source)
+        }),
+        _ => json::skip(source),
+    }
+}

@@ -1,0 +1,94 @@
+//! One block of the array to events.
+
+use super::fields::{Fields, parse_event};
+use super::layout::Layouts;
+use super::meaning::Meaning;
+use super::resync;
+use crate::error::{Position, Result};
+use crate::input::{Block, Stages};
+use crate::problem::ProblemKind;
+use crate::read::json::Parsed;
+
+/// How far a parser got, as an offset in its text.
+pub(super) enum Reached {
+    /// What follows is not yet a whole event.
+    Rest(usize),
+    /// Just past the array's `]`.
+    ArrayEnd(usize),
+}
+
+pub(super) struct Parser<'a> {
+    pub meaning: Meaning<'a>,
+    pub reached: Result<Reached>,
+    /// `None` turns the fast path off.
+    layouts: Option<Layouts>,
+    is_in_object: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(meaning: Meaning<'a>, uses_fast_path: bool, is_in_object: bool) -> Self {
+        let layouts = uses_fast_path.then(Layouts::default);
+        Self { meaning, reached: Ok(Reached::Rest(0)), layouts, is_in_object }
+    }
+
+    /// Takes events from `at` on while their layouts are known, and says where it stopped.
+    fn take_known_layouts(&mut self, block: &Block<'_>, mut at: usize) -> Result<usize> {
+        let Some(layouts) = &self.layouts else { return Ok(at) };
+        let text = block.bytes;
+        loop {
+            let mut fields = Fields::default();
+            let Some(end) = layouts.read(text, at, &mut fields) else { return Ok(at) };
+            let separator = text[at..].iter().take_while(|&&byte| byte != b'{').count();
+            self.meaning.take(text, &fields, block.offset + (at + separator) as u64)?;
+            at = end;
+        }
+    }
+
+    fn take_all(&mut self, block: &Block<'_>) -> Result<Reached> {
+        let text = block.bytes;
+        let mut at = 0;
+        loop {
+            at = self.take_known_layouts(block, at)?;
+            let start =
+                at + text[at..].iter().take_while(|&&byte| byte <= b' ' || byte == b',').count();
+            let (rest, offset) = (&text[start..], block.offset + start as u64);
+            let length = match rest.first() {
+                None => return Ok(Reached::Rest(start)),
+                Some(b']') => return Ok(Reached::ArrayEnd(start + 1)),
+                Some(_) => match parse_event(rest, &self.meaning.ids.arguments) {
+                    Parsed::Whole(Some(fields), length) => {
+                        let event = &rest[..length];
+                        if event[1..].trim_ascii_start() != b"}" {
+                            self.meaning.take(event, &fields, offset)?;
+                            self.layouts.iter_mut().for_each(|layouts| {
+                                layouts.learn(&text[at..start], event, &fields)
+                            });
+                        }
+                        at = start + length;
+                        continue;
+                    }
+                    Parsed::Whole(None, length) => Some(length),
+                    Parsed::Invalid(fault) => {
+                        resync::after_broken_event(rest, fault, block.is_last, self.is_in_object)
+                    }
+                    Parsed::Incomplete => None,
+                },
+            };
+            let Some(length) = length else { return Ok(Reached::Rest(start)) };
+            self.meaning.found.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset));
+            at = start + length;
+        }
+    }
+}
+
+impl Stages for Parser<'_> {
+    fn boundary(bytes: &[u8]) -> Option<usize> {
+        resync::guess_boundary(bytes).or(Some(bytes.len()))
+    }
+
+    fn parse(&mut self, block: &Block<'_>) {
+        self.meaning.clear();
+        self.reached = self.take_all(block);
+        self.meaning.batch.seal();
+    }
+}

@@ -1,0 +1,78 @@
+//! `--wrap-bits` and `--clock`: from the readings of a hardware counter to time.
+
+use crate::error::{Error, Result};
+use crate::limits::overflow;
+use crate::options::Clock;
+
+pub(super) struct Counter {
+    /// How many values it has before it starts again.
+    range: Option<i128>,
+    /// A forward step that is this close to a whole range is a late reading from before a wrap.
+    lateness: i128,
+    previous: Option<i128>,
+    wrapped: i128,
+    /// Nanoseconds per count, as a fraction.
+    period: (i128, i128),
+}
+
+impl Counter {
+    /// For readings that have been multiplied by ten to the `applied` already.
+    pub fn new(clock: Clock, applied: u32) -> Self {
+        let period = match clock.hertz {
+            Some(hertz) => (1_000_000_000, hertz.get().into()),
+            None => (10i128.pow(clock.exponent.unwrap_or(0).saturating_sub(applied)), 1),
+        };
+        let range = clock.wrap_bits.map(|bits| 10i128.pow(applied) << bits);
+        Self { range, lateness: 0, previous: None, wrapped: 0, period }
+    }
+
+    /// Lets readings lag behind a wrap by the range over `divisor`.
+    pub fn allow_lateness(mut self, divisor: i128) -> Self {
+        self.lateness = self.range.unwrap_or(0) / divisor;
+        self
+    }
+
+    /// The count since the counter first started. A step back of more than half the range is a
+    /// wrap; a smaller one is disorder, and stays.
+    pub fn unwrap(&mut self, reading: i64) -> Result<i64> {
+        let Some(range) = self.range else { return Ok(reading) };
+        let reading = Self::within(reading, range)?;
+        let step = reading - self.previous.unwrap_or(reading);
+        if self.wrapped > 0 && step > range - self.lateness {
+            return (self.wrapped - range + reading).try_into().map_err(|_| overflow());
+        }
+        self.wrapped += if -2 * step > range { range } else { 0 };
+        self.previous = Some(reading);
+        (self.wrapped + reading).try_into().map_err(|_| overflow())
+    }
+
+    /// A counter that is printed as a signed number goes down to minus half its range.
+    fn within(reading: i64, range: i128) -> Result<i128> {
+        if !(-range / 2..range).contains(&reading.into()) {
+            return Err(Error::malformed(
+                "the timestamp does not fit the width that --wrap-bits gives",
+            )
+            .with_fix("give the counter's true width"));
+        }
+        Ok(i128::from(reading).rem_euclid(range))
+    }
+
+    /// The counts from one reading to a later one of the same call.
+    pub fn distance(&self, start: i64, end: i64) -> Result<i64> {
+        let mut step = i128::from(end) - i128::from(start);
+        if let Some(range) = self.range {
+            step = Self::within(end, range)? - Self::within(start, range)?;
+            step += if -2 * step > range { range } else { 0 };
+        }
+        step.try_into().map_err(|_| overflow())
+    }
+
+    /// Converts a timestamp, never a duration, so that rounding does not add up.
+    pub fn time(&self, count: i128) -> Result<i64> {
+        let (numerator, denominator) = self.period;
+        (2 * count * numerator + denominator)
+            .div_euclid(2 * denominator)
+            .try_into()
+            .map_err(|_| overflow())
+    }
+}

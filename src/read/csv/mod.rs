@@ -1,0 +1,128 @@
+//! CSV and TSV, as firmware, simulators and spreadsheets write them: a row an event, or a row a
+//! call. Ends are exclusive.
+
+mod header;
+mod number;
+mod rows;
+
+use std::io::{self, Read};
+
+use csv::ByteRecord;
+
+use self::header::Header;
+use self::number::Notation;
+use self::rows::Rows;
+use super::{Context, Head, Likeness};
+use crate::error::{Position, Result};
+use crate::input::{Source, read_error};
+use crate::limits::EVENT_BYTES;
+use crate::profile::Profile;
+
+pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+    if head.bytes.iter().take(1024).any(|&byte| byte == 0) {
+        return Likeness::None;
+    }
+    match Header::find(head) {
+        Some(_) => Likeness::Clear,
+        None => Likeness::of(false, Header::nearest(head).is_some()),
+    }
+}
+
+/// A cell without the blanks around it, and without quotes that a space kept from being seen.
+fn bare(cell: &[u8]) -> &[u8] {
+    let trimmed = match str::from_utf8(cell) {
+        Ok(text) if !text.is_ascii() => text.trim().as_bytes(),
+        _ => cell.trim_ascii(),
+    };
+    match trimmed {
+        [b'"', inside @ .., b'"'] if cell.starts_with(b" ") => inside,
+        _ => trimmed,
+    }
+}
+
+pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+    let head = Head::of(source, context.options)?;
+    let header = Header::find(&head).ok_or_else(|| Header::missing(&head))?;
+    let mut notation = Notation::new(header.delimiter);
+    let whole_lines = if head.is_all {
+        head.bytes.len()
+    } else {
+        memchr::memrchr(b'\n', head.bytes).unwrap_or(0)
+    };
+    let ahead = header::reader(&head.bytes[..whole_lines], header.delimiter).into_byte_records();
+    for record in ahead.map_while(Result::ok).skip(header.records_above + 1) {
+        let cells = header.shape.time_columns().map(|column| record.get(column.index));
+        cells.into_iter().flatten().for_each(|cell| notation.learn(bare(cell)));
+    }
+
+    let mut rows = Rows::new(&header, notation, context.options)?;
+    let mut reader =
+        header::reader(LineByLine { source: &mut *source, line: 0, row: None }, header.delimiter);
+    let mut record = ByteRecord::new();
+    for index in 0.. {
+        let result = reader.read_byte_record(&mut record);
+        let Some(row) = reader.get_mut().row.take() else {
+            result.map_err(|error| read_error(csv_io_error(error)))?;
+            break;
+        };
+        let place = Position::Line(row.first_line);
+        result.map_err(|error| read_error(csv_io_error(error)).at(place))?;
+        if !row.is_ended && reader.get_ref().source.was_cut() {
+            rows.trace.problems.report_truncation(place);
+        } else if index > header.records_above {
+            rows.take(&record, row.first_line, row.is_ended).map_err(|error| error.at(place))?;
+        }
+    }
+    context.finish(rows.finish(), source)
+}
+
+/// The `csv` crate's own conversion hides the kind of the error, such as a closed pipe.
+pub(crate) fn csv_io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// Hands the CSV reader a line at a time. That tells where each row starts, which the reader gets
+/// wrong after blank lines, and stops a row that never ends before it fills the memory.
+struct LineByLine<'s, 'a> {
+    source: &'s mut Source<'a>,
+    /// How many lines have been handed on.
+    line: u64,
+    row: Option<Row>,
+}
+
+struct Row {
+    first_line: u64,
+    /// What the reader needs for it: its bytes, and an index entry for each cell.
+    size: usize,
+    is_ended: bool,
+}
+
+impl Read for LineByLine<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.source.peek(2).map_err(io::Error::other)?;
+        let end = memchr::memchr2(b'\n', b'\r', &bytes[..bytes.len().min(buffer.len())]);
+        let piece = &bytes[..end.map_or(bytes.len().min(buffer.len()), |at| at + 1)];
+        buffer[..piece.len()].copy_from_slice(piece);
+        if self.row.is_some() || piece.len() > usize::from(end.is_some()) {
+            let row =
+                self.row.get_or_insert(Row { first_line: self.line + 1, size: 0, is_ended: false });
+            let cells = if end.is_some() {
+                0
+            } else {
+                memchr::memchr3_iter(b',', b';', b'\t', piece).count()
+            };
+            row.size += piece.len() + cells * size_of::<usize>();
+            row.is_ended = end.is_some();
+            EVENT_BYTES.check(row.size).map_err(io::Error::other)?;
+        }
+        let (count, last) = (piece.len(), piece.last().copied());
+        self.source.consume(count);
+        let is_lone_return = last == Some(b'\r')
+            && !self.source.peek(1).map_err(io::Error::other)?.starts_with(b"\n");
+        self.line += u64::from(last == Some(b'\n') || is_lone_return);
+        Ok(count)
+    }
+}

@@ -1,0 +1,86 @@
+//! Numbers as spreadsheets write them: `1.5`, `1,5`, `1,234.5`, `1.234,5`, `1 234,5`.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result, quoted};
+
+/// Which of `.` and `,` is the decimal mark in one file.
+pub(super) struct Notation {
+    mark: Option<u8>,
+    /// Spreadsheets write semicolons where the comma is the decimal mark.
+    has_semicolons: bool,
+}
+
+/// The decimal mark that this one number proves. `1,234` and `1.234` prove none.
+fn proven_mark(number: &[u8]) -> Option<u8> {
+    let last = number.iter().rposition(|byte| matches!(byte, b'.' | b','))?;
+    let (before, mark, after) = (&number[..last], number[last], &number[last + 1..]);
+    if !number.iter().all(|byte| b"0123456789.,+-eE".contains(byte)) {
+        return None;
+    }
+    if before.contains(&mark) {
+        return Some(if mark == b'.' { b',' } else { b'.' });
+    }
+    let whole = before.strip_prefix(b"-").unwrap_or(before);
+    let could_group = after.len() == 3 && (1..=3).contains(&whole.len()) && whole[0] != b'0';
+    (!could_group).then_some(mark)
+}
+
+/// Without the spaces and apostrophes that group digits.
+fn ungrouped(cell: &[u8]) -> Cow<'_, [u8]> {
+    const GROUPERS: [char; 5] = [' ', '\'', '’', '\u{A0}', '\u{202F}'];
+    match str::from_utf8(cell) {
+        Ok(text)
+            if text.contains(GROUPERS)
+                && text
+                    .split(GROUPERS)
+                    .skip(1)
+                    .all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3) =>
+        {
+            Cow::Owned(text.replace(GROUPERS, "").into_bytes())
+        }
+        _ => Cow::Borrowed(cell),
+    }
+}
+
+impl Notation {
+    pub fn new(delimiter: u8) -> Self {
+        Self { mark: None, has_semicolons: delimiter == b';' }
+    }
+
+    /// Looks ahead at a number, in case an earlier one is ambiguous.
+    pub fn learn(&mut self, cell: &[u8]) {
+        self.mark = self.mark.or_else(|| proven_mark(&ungrouped(cell)));
+    }
+
+    /// The number with a decimal point and nothing else between its digits.
+    pub fn plain<'a>(&mut self, cell: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+        if cell.iter().all(u8::is_ascii_digit) {
+            return Ok(Cow::Borrowed(cell));
+        }
+        let number = ungrouped(cell);
+        let is_numeric = number.iter().all(|byte| b"0123456789.,+-eE".contains(byte));
+        if !is_numeric || memchr::memchr2(b'.', b',', &number).is_none() {
+            return Ok(number);
+        }
+        let proven = proven_mark(&number);
+        let usual =
+            if number.contains(&b',') { self.has_semicolons.then_some(b',') } else { Some(b'.') };
+        let mark = self
+            .mark
+            .or(proven)
+            .or(usual)
+            .filter(|&mark| proven.is_none_or(|proven| proven == mark));
+        let mark = *self.mark.insert(mark.ok_or_else(|| ambiguous(cell))?);
+        let kept = number.iter().filter(|&&byte| byte == mark || !matches!(byte, b'.' | b','));
+        Ok(kept.map(|&byte| if byte == mark { b'.' } else { byte }).collect())
+    }
+}
+
+fn ambiguous(cell: &[u8]) -> Error {
+    Error::malformed(format!(
+        "the time {} is ambiguous: its separator may mark decimals or thousands",
+        quoted(cell)
+    ))
+    .with_fix("write all times with a decimal point and without thousands separators")
+}

@@ -1,0 +1,242 @@
+//! The rows of a table to events.
+
+use csv::ByteRecord;
+
+use super::bare;
+use super::header::{Header, Shape, TimeColumn};
+use super::number::Notation;
+use crate::error::{Error, Position, Result, quoted};
+use crate::filters::Key;
+use crate::options::Options;
+use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
+use crate::problem::ProblemKind;
+use crate::read::cache::Cache;
+use crate::read::counter::Counter;
+use crate::time::{self, Unit};
+
+const BEGINS: [&str; 7] = ["start", "enter", "begin", "b", "entry", "call", "in"];
+const ENDS: [&str; 7] = ["end", "exit", "e", "stop", "leave", "return", "out"];
+
+pub(super) struct Rows<'a> {
+    pub trace: Trace,
+    header: &'a Header,
+    notation: Notation,
+    /// For a column whose header has no unit.
+    exponent: u32,
+    /// Ticks and cycles cannot be split.
+    needs_whole_numbers: bool,
+    counter: Counter,
+    /// The columns whose values `--by` adds to the name.
+    parts: Vec<Option<usize>>,
+    tracks: Cache,
+    first_fault: Option<String>,
+}
+
+/// Why a row is left out.
+enum Fault {
+    Unusable(String),
+    Failed(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(header: &'a Header, notation: Notation, options: &Options) -> Result<Self> {
+        let (clock, [first, second]) = (options.clock, header.shape.time_columns());
+        let stated = first.exponent.or(second.exponent);
+        let contradicts = clock.exponent.is_some()
+            && first.exponent.is_some_and(|stated| clock.exponent != Some(stated));
+        if contradicts || (stated.is_some() && clock.hertz.is_some()) {
+            let column = quoted(
+                &header.cells[if first.exponent.is_some() { first.index } else { second.index }],
+            );
+            return Err(Error::usage(format!(
+                "the column {column} has a unit, and the options give another"
+            ))
+            .with_fix("leave out --time-unit and --clock, or mend the header"));
+        }
+        let exponent = clock.exponent.or(stated);
+        let unit = if exponent.is_some() || clock.hertz.is_some() {
+            Unit::Nanoseconds
+        } else {
+            Unit::Ticks
+        };
+        let column = |names: &[&str]| {
+            header
+                .cells
+                .iter()
+                .position(|cell| names.iter().any(|name| cell.eq_ignore_ascii_case(name)))
+        };
+        let parts = options.filters.event_fields().map(|key| match key {
+            Key::Argument(name) => column(&[name]),
+            _ => column(&["category", "cat"]),
+        });
+        // A call may be written long after it started; an event is late by little.
+        let lateness = if matches!(header.shape, Shape::Events { .. }) { 16 } else { 2 };
+        Ok(Self {
+            trace: Trace::new(unit, Position::Line, options),
+            header,
+            notation,
+            exponent: exponent.unwrap_or(0),
+            needs_whole_numbers: exponent.is_none(),
+            counter: Counter::new(clock, first.exponent.or(exponent).unwrap_or(0))
+                .allow_lateness(lateness),
+            parts: parts.collect(),
+            tracks: Cache::default(),
+            first_fault: None,
+        })
+    }
+
+    /// `is_ended`: a line break follows the row.
+    pub fn take(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<()> {
+        match self.event(record, line, is_ended) {
+            Ok(event) => return self.trace.push(event),
+            Err(Fault::Failed(error)) => return Err(error),
+            Err(Fault::Unusable(_)) if self.is_no_data(record) => {}
+            Err(Fault::Unusable(_)) if !is_ended => {
+                self.trace.problems.report_truncation(Position::Line(line))
+            }
+            Err(Fault::Unusable(cause)) => {
+                self.first_fault.get_or_insert_with(|| format!("line {line} is left out: {cause}"));
+                self.trace.problems.report(ProblemKind::InvalidEvent, Position::Line(line));
+            }
+        }
+        Ok(())
+    }
+
+    /// An empty row, a comment, or the header again.
+    fn is_no_data(&self, record: &ByteRecord) -> bool {
+        let cells = || record.iter().map(bare);
+        cells().all(|cell| cell.iter().all(|&byte| byte < b' '))
+            || record.as_slice().starts_with(b"#")
+            || cells().map(|cell| cell.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(cell)).eq(self
+                .header
+                .cells
+                .iter()
+                .map(String::as_bytes))
+    }
+
+    fn event(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<Event, Fault> {
+        let cell = |index| record.get(index).map_or(&[][..], bare);
+        let columns = self.header.cells.len();
+        if record.iter().skip(columns).any(|cell| !bare(cell).is_empty()) {
+            return Err(Fault::Unusable(
+                "it has more cells than the header; quote a cell that holds the separator"
+                    .to_owned(),
+            ));
+        }
+        if record.as_slice().starts_with(b"#") || (!is_ended && record.len() < columns) {
+            return Err(Fault::Unusable("it is no whole row".to_owned()));
+        }
+        let (kind, start, length) = match self.header.shape {
+            Shape::Events { time, event } => {
+                let is_among = |words: [&str; 7]| {
+                    words.iter().any(|word| cell(event).eq_ignore_ascii_case(word.as_bytes()))
+                };
+                let kind = [(BEGINS, Kind::Begin), (ENDS, Kind::End)]
+                    .into_iter()
+                    .find(|(words, _)| is_among(*words));
+                let unknown = || {
+                    Fault::Unusable(format!(
+                        "{} is none of start/end, enter/exit, begin/end and B/E",
+                        quoted(cell(event))
+                    ))
+                };
+                (kind.ok_or_else(unknown)?.1, self.reading(record, time)?, None)
+            }
+            Shape::CallsWithEnd { start, end }
+            | Shape::CallsWithDuration { start, duration: end } => {
+                let start = self.reading(record, start)?;
+                let second =
+                    (!cell(end.index).is_empty()).then(|| self.reading(record, end)).transpose()?;
+                let length = match (second, self.header.shape) {
+                    (Some(end), Shape::CallsWithEnd { .. }) => {
+                        Some(self.counter.distance(start, end)?)
+                    }
+                    (duration, _) => duration,
+                };
+                if length.is_some_and(|length| length < 0) {
+                    return Err(Fault::Unusable("the call ends before it starts; for a counter that overflows, use --wrap-bits".to_owned()));
+                }
+                (Kind::Complete, start, length)
+            }
+        };
+
+        let name = cell(self.header.function);
+        if str::from_utf8(name).is_err() {
+            return Err(Error::malformed(format!("the name {} is not UTF-8", quoted(name)))
+                .with_fix("save the table as CSV UTF-8")
+                .into());
+        }
+        let values = self
+            .parts
+            .iter()
+            .map(|part| String::from_utf8_lossy(part.map_or(&[], cell)).into_owned());
+        let symbol = match kind {
+            Kind::End if name.is_empty() => ANY_NAME,
+            _ if kind == Kind::End || self.parts.is_empty() => self.trace.symbol(name)?,
+            _ => self.trace.symbol_with(name, values)?,
+        };
+        let track = self.track(self.header.thread.map_or(&[], cell))?;
+        let count = i128::from(self.counter.unwrap(start)?);
+        let time = self.counter.time(count)?;
+        if kind != Kind::Complete {
+            return Ok(Event::edge(kind, track, symbol, time, line));
+        }
+        let end = length
+            .map_or(Ok(UNFINISHED), |length| self.counter.time(count + i128::from(length)))?;
+        Ok(Event::span(kind, track, symbol, time..end, line))
+    }
+
+    fn reading(&mut self, record: &ByteRecord, column: TimeColumn) -> Result<i64, Fault> {
+        let cell = record.get(column.index).map_or(&[][..], bare);
+        let scaled = match cell {
+            [b'0', b'x' | b'X', digits @ ..] => {
+                let count = str::from_utf8(digits)
+                    .ok()
+                    .and_then(|digits| u64::from_str_radix(digits, 16).ok());
+                count.and_then(|count| {
+                    time::scale_decimal(
+                        count.to_string().as_bytes(),
+                        column.exponent.unwrap_or(self.exponent),
+                    )
+                })
+            }
+            _ => time::scale_decimal(
+                &self.notation.plain(cell)?,
+                column.exponent.unwrap_or(self.exponent),
+            ),
+        };
+        let scaled = scaled.ok_or_else(|| {
+            Fault::Unusable(format!("the time {} is no number of 64 bits", quoted(cell)))
+        })?;
+        if scaled.was_rounded && self.needs_whole_numbers {
+            return Err(Error::malformed(format!(
+                "the time {} is no whole number of ticks or cycles",
+                quoted(cell)
+            ))
+            .with_fix("give the unit with --time-unit, or in the header, as in time_us")
+            .into());
+        }
+        Ok(scaled.value)
+    }
+
+    fn track(&mut self, thread: &[u8]) -> Result<u32> {
+        if let Some(track) = self.tracks.get(thread) {
+            return Ok(track);
+        }
+        let track = self.trace.tracks.lock().thread("", &String::from_utf8_lossy(thread))?;
+        self.tracks.insert(thread, track)
+    }
+
+    pub fn finish(mut self) -> Trace {
+        if let Some(fault) = self.first_fault {
+            self.trace.notes.add(fault.replace("{}", "{ }"), 1);
+        }
+        self.trace
+    }
+}

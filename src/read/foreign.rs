@@ -1,0 +1,85 @@
+//! What is not read: formats that we know by sight, and the rest.
+
+use std::path::Path;
+
+use super::{FORMATS, Head};
+use crate::error::{Error, ErrorKind, quoted};
+
+pub(super) fn refusal(what: &str, instead: &str) -> Error {
+    Error::new(ErrorKind::NotATrace, format!("this is {what}, which selftime does not read"))
+        .with_fix(instead)
+}
+
+pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
+    const SPANS: &str = "its spans nest by id and run in parallel, so they form no stack; use the trace statistics of Jaeger";
+    let has_key = |keys: &[&str]| keys.iter().any(|key| head.has_key(key));
+    let starts = |magic: &[u8]| head.bytes.starts_with(magic);
+    let (what, instead) = if has_key(&["traceEvents"]) {
+        return None;
+    } else if has_key(&["nodes", "head"]) && head.contains("\"functionName\"") {
+        (
+            "a V8 .cpuprofile",
+            "it holds samples, not calls; open it in Chrome DevTools or speedscope",
+        )
+    } else if has_key(&["resourceSpans", "resource_spans"]) {
+        ("OTLP JSON", SPANS)
+    } else if has_key(&["data", "traceID", "spans"]) && head.contains("\"traceID\"") {
+        ("Jaeger JSON", SPANS)
+    } else if starts(b"PERFILE2") || starts(b"2ELIFREP") {
+        ("perf.data", "it holds samples, not calls; use `perf report --no-children`")
+    } else if starts(b"Ftrace!\0") {
+        ("part of a uftrace recording", UFTRACE)
+    } else if starts(b"\x17\x08\x44tracing") {
+        (
+            "a trace-cmd recording",
+            "save the text of /sys/kernel/tracing/trace, or of `trace-cmd show`",
+        )
+    } else {
+        return None;
+    };
+    Some(refusal(what, instead))
+}
+
+const UFTRACE: &str = "run `uftrace dump --chrome | selftime`";
+
+pub(crate) fn refuse_directory(path: &Path) -> Option<Error> {
+    let is_uftrace = path.join("info").is_file() && path.join("task.txt").is_file();
+    is_uftrace.then(|| refusal("a uftrace directory", UFTRACE))
+}
+
+fn is_folded_stack(line: &[u8]) -> bool {
+    let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && line[..line.len() - digits].ends_with(b" ")
+}
+
+/// Why nothing recognises this input.
+pub(super) fn unknown(head: &Head<'_>) -> Error {
+    let Some(line) = head.lines().next() else {
+        let what = if head.bytes.is_empty() {
+            "is empty"
+        } else {
+            "starts with nothing but blanks and comments"
+        };
+        return Error::new(ErrorKind::NotATrace, format!("the input {what}"))
+            .with_fix("check that the tracer has written it");
+    };
+    if head.mostly(is_folded_stack) && head.lines().any(|line| line.contains(&b';')) {
+        return refusal(
+            "a file of folded stacks",
+            "it holds no starts and ends; open it in speedscope or inferno",
+        );
+    }
+    let zeros = head.bytes.iter().take(8).filter(|&&byte| byte == 0).count();
+    let is_bare_utf16 = zeros == 4
+        && head.bytes.chunks(2).take(4).all(|pair| pair.iter().any(|&byte| byte >= b'\n'));
+    let start = match head.bytes.contains(&0) {
+        true if is_bare_utf16 => {
+            "it looks like UTF-16 without a byte-order mark; save it as UTF-8".to_owned()
+        }
+        true => "it is binary data".to_owned(),
+        false => format!("it starts with {}", quoted(line)),
+    };
+    let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+    Error::new(ErrorKind::NotATrace, format!("not a trace in a known format: {start}"))
+        .with_fix(format!("if it is one of {}, say which with --from", names.join(", ")))
+}

@@ -1,0 +1,108 @@
+//! One entry of a log, and the order that entries must keep.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result, quoted};
+
+const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
+
+pub(crate) struct Entry<'a> {
+    pub id: &'a [u8],
+    pub stamp: Stamp,
+    pub id_range: Range<usize>,
+    pub stamp_range: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    pub tick: i64,
+    pub is_end: bool,
+}
+
+impl Stamp {
+    /// The instant of this entry, if it may come after `previous`.
+    #[inline(always)]
+    pub fn follow(self, previous: Option<Self>, is_inclusive: bool) -> Result<i64> {
+        let lateness = |stamp: Self| i64::from(stamp.is_end & is_inclusive);
+        let order = |stamp: Self| i128::from(stamp.tick) << 64 | i128::from(lateness(stamp));
+        match (previous, self.tick.checked_add(lateness(self))) {
+            (Some(previous), _) if order(self) < order(previous) => {
+                Err(self.out_of_order(previous))
+            }
+            (_, Some(instant)) if instant < i64::MAX => Ok(instant),
+            _ => Err(too_large()),
+        }
+    }
+
+    #[cold]
+    fn out_of_order(self, previous: Self) -> Error {
+        let (tick, before) = (self.tick, previous.tick);
+        if tick == before {
+            return Error::malformed(format!("tick {tick} would belong to two functions: the entry before ends with it, and this one starts with it"))
+                .with_fix(format!("if an end means the instant {tick} itself, as from a real clock, use --end exclusive"));
+        }
+        Error::malformed(format!("time runs backwards, from {before} to {tick}")).with_fix(
+            "put the entries in time order; for a counter that overflows, use --wrap-bits",
+        )
+    }
+}
+
+fn too_large() -> Error {
+    Error::malformed("the timestamp is too large for 64 bits")
+        .with_fix("count from the start of the run")
+}
+
+/// An id that is a number, so that `007` and `7` are one function. Huge ones stop at the largest.
+pub(crate) fn numeric_id(id: &[u8]) -> Option<u64> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
+    id.iter().try_fold(0u64, |id, byte| Some(id.saturating_mul(10).saturating_add(digit(byte)?)))
+}
+
+pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
+    Error::malformed(format!("the id {} is not a number below n = {n}", quoted(id)))
+        .with_fix("number the functions from 0 to n - 1")
+}
+
+/// Reads `text`, which is one entry and nothing else. The id may hold colons.
+/// An error comes with the faulty part of `text`.
+pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>)> {
+    let fault = |cause: &str, range, fix| (Error::malformed(cause).with_fix(fix), range);
+    let Ok(line) = str::from_utf8(text) else {
+        return Err(fault("the entry is not UTF-8", 0..text.len(), "save the log as UTF-8"));
+    };
+    let mut parts = line.rsplitn(3, ':').map(str::trim);
+    let (Some(tick), Some(kind), Some(id)) = (parts.next(), parts.next(), parts.next()) else {
+        return Err(fault("this is not an entry of three parts", 0..text.len(), FORM));
+    };
+    let range_of = |part: &str| {
+        let start = part.as_ptr().addr() - line.as_ptr().addr();
+        start..start + part.len()
+    };
+    let is_end = kind.eq_ignore_ascii_case("end");
+    if !is_end && !kind.eq_ignore_ascii_case("start") {
+        return Err(fault(
+            &format!("{} is neither `start` nor `end`", quoted(kind)),
+            range_of(kind),
+            FORM,
+        ));
+    }
+    if id.is_empty() {
+        return Err(fault("the entry has no id", range_of(id), FORM));
+    }
+    let stamp_range = range_of(tick);
+    match tick.parse() {
+        Ok(tick) => Ok(Entry {
+            id: id.as_bytes(),
+            stamp: Stamp { tick, is_end },
+            id_range: range_of(id),
+            stamp_range,
+        }),
+        Err(_) if !tick.is_empty() && numeric_id(tick.as_bytes()).is_some() => {
+            Err((too_large(), stamp_range))
+        }
+        Err(_) => {
+            let cause = format!("the timestamp {} is not a whole number", quoted(tick));
+            Err(fault(&cause, stamp_range, "write whole ticks; --time-unit says how long one is"))
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The event log: `{id}:start:{t}` and `{id}:end:{t}`.
+
+mod entry;
+mod parser;
+mod tokens;
+
+pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
+
+use self::parser::{Parser, Record};
+use super::counter::Counter;
+use super::{Context, Head, Likeness};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::fold::Fold;
+use crate::input::{Block, Flow, Source, in_blocks};
+use crate::names::Symbols;
+use crate::order::Chronicle;
+use crate::profile::Profile;
+use crate::time::Unit;
+
+pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+    if !head.keys.is_empty() {
+        return Likeness::of(head.has_key("logs") && head.keys.len() <= 2, false);
+    }
+    let starts_with_entry = |text: &[u8]| tokens::entries(text).next().is_some();
+    let is_json_events =
+        head.bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).take(3).eq(b"[{\"");
+    if is_json_events || head.bytes.iter().take(256).any(|&byte| byte < b'\t') {
+        return Likeness::None;
+    }
+    let has_colons = |line: &[u8]| {
+        let mut parts = line.rsplit(|&byte| byte == b':');
+        let is_word = |part: &[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_alphabetic);
+        parts.nth(1).is_some_and(|part| is_word(part.trim_ascii())) && parts.next().is_some()
+    };
+    let mentions_entry = ["start", "end"].iter().any(|word| head.contains(&format!(":{word}")));
+    Likeness::of(
+        starts_with_entry(head.bytes) || head.mostly(starts_with_entry),
+        mentions_entry || head.contains("logs =") || head.mostly(has_colons),
+    )
+}
+
+pub(super) fn read(
+    source: &mut Source<'_>,
+    Context { options, file }: Context<'_>,
+) -> Result<Profile> {
+    let clock = options.clock;
+    let unit = if clock.exponent.is_some() || clock.hertz.is_some() {
+        Unit::Nanoseconds
+    } else {
+        Unit::Ticks
+    };
+    let symbols = Symbols::default();
+    let mut log = Log {
+        fold: Fold::new(options, unit, symbols.clone()),
+        chronicle: Chronicle::new(Position::Line),
+        counter: clock.is_set().then(|| Counter::new(clock, 0)),
+        is_inclusive: !options.exclusive_ends,
+        is_strict: options.strict,
+        previous: None,
+        has_started: false,
+        first_line: 1,
+        open_lists: 0,
+        stated_functions: None,
+    };
+    log.fold.begin_track(file.origin())?;
+    let new_parser = || Parser::new(symbols.clone(), options.resources.fast_paths);
+    in_blocks(source, &options.resources, new_parser, |parser, block| log.absorb(parser, block))?;
+
+    if source.was_cut() {
+        log.chronicle.problems.report_truncation(Position::Line(log.first_line));
+    }
+    let mut profile = log.finish(source.was_cut())?;
+    if options.filters.selects_tracks() {
+        // The log's one track has neither name nor id, so no filter can mean it.
+        profile = Fold::new(options, unit, Symbols::default()).finish()?;
+    }
+    if let Some(steps) = &mut profile.steps {
+        steps.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
+    }
+    Ok(profile)
+}
+
+struct Log<'a> {
+    fold: Fold<'a>,
+    chronicle: Chronicle,
+    counter: Option<Counter>,
+    is_inclusive: bool,
+    is_strict: bool,
+    previous: Option<Stamp>,
+    has_started: bool,
+    /// The number of the next block's first line.
+    first_line: u64,
+    open_lists: i64,
+    stated_functions: Option<u64>,
+}
+
+impl Log<'_> {
+    fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
+        let first_line = self.first_line;
+        let line_at = |offset: usize| {
+            Position::Line(first_line + tokens::line_breaks(&block.bytes[..offset]))
+        };
+        for (count, entries_before) in &parser.counts {
+            if self.stated_functions.is_some()
+                || (count.is_bare && (*entries_before > 0 || self.previous.is_some()))
+            {
+                return Err(count
+                    .misplaced()
+                    .showing(block.bytes, count.range.clone())
+                    .at(line_at(count.range.start)));
+            }
+            self.stated_functions = Some(count.value);
+        }
+        if let Some(n) = self.stated_functions.filter(|&n| parser.highest_id >= Some(n))
+            && let Some(entry) =
+                tokens::entries(block.bytes).find(|entry| numeric_id(&entry.id) >= Some(n))
+        {
+            return Err(id_out_of_range(&entry.id, n)
+                .at(line_at(entry.range.start))
+                .showing(block.bytes, entry.range));
+        }
+        if let Err((index, error)) = self.take_all(&parser.records) {
+            let line = Position::Line(first_line + u64::from(parser.records[index].line));
+            let range = tokens::entries(block.bytes).nth(index).map(|entry| entry.range);
+            return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
+        }
+        self.open_lists += parser.open_lists;
+        self.first_line += u64::from(parser.lines);
+        match parser.failure.take() {
+            Some(error) => Err(error.at(Position::Line(self.first_line))),
+            None => Ok(Flow::More),
+        }
+    }
+
+    fn take_all(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
+        for (index, record) in records.iter().enumerate() {
+            self.take(record).map_err(|error| (index, error))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take(&mut self, record: &Record) -> Result<()> {
+        let mut stamp = record.stamp();
+        if let Some(counter) = &mut self.counter {
+            stamp.tick = counter.unwrap(stamp.tick)?;
+        }
+        let time = stamp.follow(self.previous.replace(stamp), self.is_inclusive)?;
+        let time = self.converted(time)?;
+        let (symbol, line) = (record.symbol(), self.first_line + u64::from(record.line));
+        if stamp.is_end {
+            let is_sound = self.chronicle.end(&mut self.fold.walk, symbol, time, line)?;
+            return if is_sound || !self.is_strict {
+                Ok(())
+            } else {
+                Err(self.chronicle.refusal())
+            };
+        }
+        if !self.has_started {
+            self.has_started = true;
+            self.fold.set_first_start(time)?;
+        }
+        let role = self.fold.role(symbol)?;
+        self.chronicle.start(&mut self.fold.walk, symbol, role, time, line)
+    }
+
+    #[inline(always)]
+    fn converted(&self, time: i64) -> Result<i64> {
+        self.counter.as_ref().map_or(Ok(time), |counter| counter.time(time.into()))
+    }
+
+    fn finish(mut self, was_cut: bool) -> Result<Profile> {
+        let Some(last) = self.previous.filter(|_| self.has_started) else {
+            let kind = if was_cut { ErrorKind::Malformed } else { ErrorKind::NoCalls };
+            let held =
+                if self.previous.is_some() { "ends without a start" } else { "no whole entry" };
+            return Err(Error::new(kind, format!("the log has no calls; it holds {held}"))
+                .with_fix("write entries such as 0:start:0 and 0:end:5"));
+        };
+        let end =
+            self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
+        let has_crashed = self.open_lists > 0 && self.chronicle.has_open_calls();
+        self.chronicle.close_unclosed(&mut self.fold.walk, 0, end)?;
+        let mut profile = self.fold.finish()?;
+        profile.problems = self.chronicle.problems;
+        profile.is_incomplete = has_crashed;
+        profile.stated_functions = self.stated_functions;
+        Ok(profile)
+    }
+}

@@ -1,0 +1,80 @@
+//! Brings the timestamps of many clocks onto one.
+
+use super::Map;
+use super::wire::{self, Garbled};
+
+pub(super) const BOOTTIME: u64 = 6;
+
+fn is_private(clock: u64) -> bool {
+    (64..128).contains(&clock)
+}
+
+#[derive(Clone, Copy)]
+struct Clock {
+    /// Add it to this clock's nanoseconds to get the common time.
+    offset: i128,
+    nanoseconds_per_unit: u64,
+    /// For an incremental clock: its latest reading, which the next timestamp adds to.
+    latest: Option<u64>,
+}
+
+/// The clocks of the whole trace, or those private to one sequence.
+#[derive(Default)]
+pub(super) struct Clocks(Map<u64, Clock>);
+
+impl Clocks {
+    /// One snapshot reads several clocks at the same moment.
+    pub fn take_snapshot(&mut self, private: &mut Self, snapshot: &[u8]) -> Result<(), Garbled> {
+        let [primary] = wire::pick(snapshot, [2])?;
+        let primary = primary.map_or(BOOTTIME, |field| field.value);
+        let mut readings = Vec::new();
+        wire::for_each_field(snapshot, |field| {
+            if field.number == 1 {
+                let [id, reading, is_incremental, multiplier] =
+                    wire::pick(field.bytes, [1, 2, 3, 4])?.map(wire::value);
+                let clock = Clock {
+                    offset: 0,
+                    nanoseconds_per_unit: multiplier.max(1),
+                    latest: (is_incremental != 0).then_some(reading),
+                };
+                readings.push((id, nanoseconds(reading, &clock).ok_or(Garbled)?, clock));
+            }
+            Ok::<_, Garbled>(())
+        })?;
+        // A clock that is in use keeps its offset, so that earlier events stay where they are.
+        let anchor = readings
+            .iter()
+            .min_by_key(|(id, ..)| (is_private(*id), !self.0.contains_key(id), *id != primary));
+        let Some(&(anchor, reading, _)) = anchor else { return Ok(()) };
+        let moment = reading + self.0.get(&anchor).map_or(0, |clock| clock.offset);
+        for (id, reading, clock) in readings {
+            let clocks = if is_private(id) { &mut *private } else { &mut *self };
+            clocks.0.insert(id, Clock { offset: moment - reading, ..clock });
+        }
+        Ok(())
+    }
+
+    /// `None`: a private clock without a snapshot, or a time beyond 64 bits.
+    #[inline]
+    pub fn time(&mut self, private: &mut Self, id: u64, timestamp: u64) -> Option<i64> {
+        let clock = match is_private(id) {
+            true => private.0.get_mut(&id)?,
+            false => self.0.entry(id).or_insert(Clock {
+                offset: 0,
+                nanoseconds_per_unit: 1,
+                latest: None,
+            }),
+        };
+        let reading = clock.latest.unwrap_or(0).checked_add(timestamp)?;
+        clock.latest = clock.latest.and(Some(reading));
+        (nanoseconds(reading, clock)? + clock.offset).try_into().ok()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+fn nanoseconds(reading: u64, clock: &Clock) -> Option<i128> {
+    reading.checked_mul(clock.nanoseconds_per_unit).map(i128::from)
+}

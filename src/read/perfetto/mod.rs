@@ -1,0 +1,266 @@
+//! Perfetto's protobuf: a stream of `TracePacket`s. The numbers are those of Perfetto's messages.
+
+mod clocks;
+mod sequence;
+mod slices;
+mod tracks;
+mod wire;
+
+use self::clocks::{BOOTTIME, Clocks};
+use self::sequence::Sequence;
+use self::slices::Slices;
+use self::tracks::TrackTable;
+use self::wire::Garbled;
+use super::atrace::Atrace;
+use super::{Context, Head, Likeness};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::input::{self, Source};
+use crate::limits::{EVENT_BYTES, TRACKS};
+use crate::order::Trace;
+use crate::problem::ProblemKind;
+use crate::profile::Profile;
+use crate::time::Unit;
+
+type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
+
+/// Field 1 of `Trace`, with a length.
+const PACKET_TAG: u8 = 0x0A;
+
+/// Why a packet is not taken.
+enum Fault {
+    Garbled,
+    Failed(Error),
+}
+
+impl From<Garbled> for Fault {
+    fn from(_: Garbled) -> Self {
+        Self::Garbled
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// The length of a packet's header and that of its body.
+#[inline]
+fn header(bytes: &[u8]) -> Option<(usize, usize)> {
+    let mut rest = bytes.strip_prefix(&[PACKET_TAG])?;
+    let length = wire::varint(&mut rest)?.try_into().unwrap_or(usize::MAX);
+    Some((bytes.len() - rest.len(), length))
+}
+
+/// There is no magic number, and text may start with the same byte: a line break.
+pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+    let (mut rest, mut packets) = (head.bytes, 0);
+    while packets < 8 && !rest.is_empty() {
+        let Some((start, length)) = header(rest) else { return Likeness::of(false, packets > 1) };
+        let Some((packet, after)) = rest[start..].split_at_checked(length) else { break };
+        if wire::pick(packet, []).is_err() {
+            return Likeness::of(false, packets > 1);
+        }
+        (rest, packets) = (after, packets + 1);
+    }
+    let is_binary = head.bytes.iter().take(1024).any(|&byte| byte < b'\t')
+        || head.bytes.utf8_chunks().nth(1).is_some();
+    Likeness::of(
+        (is_binary && (packets > 0 || !head.is_all))
+            || (packets > 1 && !head.bytes.trim_ascii().is_empty() && rest.is_empty()),
+        is_binary,
+    )
+}
+
+pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+    let options = context.options;
+    let mut packets = Packets {
+        trace: Trace::new(Unit::Nanoseconds, Position::Byte, options),
+        slices: Slices { options, tracks: TrackTable::default(), other_events: 0 },
+        atrace: Atrace::new(options),
+        sequences: Map::default(),
+        clocks: Clocks::default(),
+        position: 0,
+    };
+    packets.take_stream(source, false)?;
+    let Packets { mut trace, slices, atrace, .. } = packets;
+    if slices.other_events > 0 {
+        trace.other_content.push(format!("{} instant(s) or counter value(s)", slices.other_events));
+    }
+    slices.tracks.finish(&mut trace, options.count_async, atrace.has_marks());
+    atrace.finish(&mut trace);
+    context.finish(trace, source)
+}
+
+struct Packets<'a> {
+    trace: Trace,
+    slices: Slices<'a>,
+    atrace: Atrace,
+    sequences: Map<u64, Sequence>,
+    clocks: Clocks,
+    /// The offset of the present packet. It rises within a compressed one too, to keep the order.
+    position: u64,
+}
+
+#[derive(Default)]
+struct Packet<'a> {
+    sequence: u64,
+    timestamp: Option<u64>,
+    clock: Option<u64>,
+    resets: bool,
+    needs_state: bool,
+    follows_loss: bool,
+    is_first: bool,
+    interned: Option<&'a [u8]>,
+    defaults: Option<&'a [u8]>,
+    /// The one field that says what the packet is.
+    content: Option<wire::Field<'a>>,
+}
+
+impl Packets<'_> {
+    fn take_stream(&mut self, source: &mut Source<'_>, is_nested: bool) -> Result<()> {
+        const LONGEST_HEADER: usize = 11;
+        while !source.peek(LONGEST_HEADER)?.is_empty() {
+            self.position = if is_nested {
+                self.position + 1
+            } else {
+                source.offset().max(self.position + u64::from(source.offset() > 0))
+            };
+            let place = Position::Byte(self.position);
+            let bytes = source.buffered();
+            let Some((start, length)) = header(bytes) else {
+                let is_cut = bytes[0] == PACKET_TAG && bytes.len() < LONGEST_HEADER;
+                self.trace.problems.report(
+                    if is_cut { ProblemKind::Truncated } else { ProblemKind::InvalidEvent },
+                    place,
+                );
+                self.trace.is_partly_read = true;
+                self.trace.notes.add("packets cannot be told apart after a broken one, so the rest of the file is not read", u64::from(!is_cut));
+                break;
+            };
+            EVENT_BYTES.check(length).map_err(|error| error.at(place))?;
+            let Some(packet) = source.peek(start + length)?.get(start..start + length) else {
+                self.trace.problems.report_truncation(place);
+                break;
+            };
+            match self.take_packet(packet, is_nested) {
+                Ok(()) => {}
+                Err(Fault::Garbled) => self.trace.problems.report(ProblemKind::InvalidEvent, place),
+                Err(Fault::Failed(error)) => return Err(error.at(place)),
+            }
+            source.consume(start + length);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn take_packet(&mut self, bytes: &[u8], is_nested: bool) -> Result<(), Fault> {
+        let mut packet = Packet::default();
+        wire::for_each_field(bytes, |field| {
+            match field.number {
+                8 => packet.timestamp = Some(field.value),
+                10 => packet.sequence = field.value,
+                58 => packet.clock = Some(field.value),
+                13 => {
+                    (packet.resets, packet.needs_state) =
+                        (packet.resets || field.value & 1 != 0, field.value & 2 != 0)
+                }
+                41 => packet.resets |= field.value != 0,
+                42 => packet.follows_loss = field.value != 0,
+                87 => packet.is_first = field.value != 0,
+                12 => packet.interned = Some(field.bytes),
+                59 => packet.defaults = Some(field.bytes),
+                1 | 6 | 11 | 43 | 44 | 50 | 60 | 133 => packet.content = Some(field),
+                _ => {}
+            }
+            Ok::<_, Garbled>(())
+        })?;
+        TRACKS.check(self.sequences.len() + self.clocks.len())?;
+        let (trace, place) = (&mut self.trace, Position::Byte(self.position));
+        let sequence = self.sequences.entry(packet.sequence).or_default();
+        if packet.follows_loss && sequence.has_packets && !packet.is_first {
+            trace.problems.report(ProblemKind::LostEvents, place);
+            (sequence.is_intact, sequence.has_reported_loss) = (false, true);
+        }
+        sequence.has_packets = true;
+        if packet.resets {
+            sequence.reset();
+        }
+        if packet.needs_state && !sequence.is_intact {
+            // A ring buffer has overwritten the start of this sequence.
+            if !std::mem::replace(&mut sequence.has_reported_loss, true) {
+                trace.problems.report(ProblemKind::LostEvents, place);
+            }
+            return Ok(());
+        }
+        packet.defaults.map_or(Ok(()), |defaults| sequence.take_defaults(defaults))?;
+        packet.interned.map_or(Ok(()), |data| {
+            sequence.take_interned(trace, data, self.slices.keeps_texts())
+        })?;
+
+        let (number, content) =
+            packet.content.map_or((0, &[][..]), |field| (field.number, field.bytes));
+        if number == 6 {
+            return Ok(self.clocks.take_snapshot(&mut sequence.clocks, content)?);
+        }
+        // Every packet on an incremental clock advances it, whatever it holds.
+        let clock = packet.clock.or(sequence.default_clock).unwrap_or(BOOTTIME);
+        let time = packet
+            .timestamp
+            .and_then(|timestamp| self.clocks.time(&mut sequence.clocks, clock, timestamp));
+        match number {
+            11 => self.slices.take(trace, sequence, content, time, self.position),
+            60 => self.slices.tracks.take_descriptor(trace, content),
+            43 => TrackTable::take_process(trace, content).map(drop),
+            44 => {
+                sequence.thread = Some(TrackTable::take_thread(trace, content)?);
+                sequence.microseconds = wire::value(wire::pick(content, [6])?[0]) as i64;
+                Ok(())
+            }
+            1 => self.take_kernel_events(content),
+            50 | 133 if is_nested => Err(Fault::Garbled),
+            50 => self.take_compressed(input::inflate(content)),
+            133 => self.take_compressed(input::unzstd(content)),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_compressed(&mut self, mut packets: Source<'_>) -> Result<(), Fault> {
+        match self.take_stream(&mut packets, true) {
+            Err(error) if error.kind() == ErrorKind::Limit => Err(error.into()),
+            Ok(()) if !packets.was_cut() => Ok(()),
+            _ => {
+                self.trace.is_partly_read = true;
+                Err(Fault::Garbled)
+            }
+        }
+    }
+
+    /// An `FtraceEventBundle`, for its atrace marks.
+    fn take_kernel_events(&mut self, bundle: &[u8]) -> Result<(), Fault> {
+        wire::for_each_field(bundle, |field| {
+            if field.number == 3 && field.value != 0 {
+                self.trace.problems.report(ProblemKind::LostEvents, Position::Byte(self.position));
+            }
+            if field.number == 2
+                && let [timestamp, tid, Some(print)] = wire::pick(field.bytes, [1, 2, 3])?
+            {
+                let time = self
+                    .clocks
+                    .time(&mut Clocks::default(), BOOTTIME, wire::value(timestamp))
+                    .ok_or(Garbled)?;
+                let (tid, mark) =
+                    (wire::value(tid).to_string(), wire::bytes(wire::pick(print.bytes, [2])?[0]));
+                self.position += 1;
+                self.atrace.take_mark(
+                    &mut self.trace,
+                    [tid.as_bytes(), b""],
+                    time,
+                    mark,
+                    self.position,
+                )?;
+            }
+            Ok(())
+        })
+    }
+}

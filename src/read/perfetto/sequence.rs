@@ -1,0 +1,76 @@
+//! What the packets of one writer share: interned text, defaults and private clocks.
+
+use super::clocks::Clocks;
+use super::wire::{self, Garbled};
+use super::{Fault, Map};
+use crate::limits::NAMES;
+use crate::order::Trace;
+
+// The fields of `InternedData`.
+pub(super) const CATEGORIES: u64 = 1;
+const EVENT_NAMES: u64 = 2;
+pub(super) const ARGUMENT_NAMES: u64 = 3;
+pub(super) const ARGUMENT_VALUES: u64 = 29;
+
+#[derive(Default)]
+pub(super) struct Sequence {
+    /// Whether packets that need the state can be read: from a reset until a loss.
+    pub is_intact: bool,
+    pub has_packets: bool,
+    pub has_reported_loss: bool,
+    pub clocks: Clocks,
+    pub default_clock: Option<u64>,
+    pub default_track: Option<u64>,
+    /// The old way to say a sequence's thread, and its running time in microseconds.
+    pub thread: Option<(i64, i64)>,
+    pub microseconds: i64,
+    /// By interning id.
+    pub symbols: Map<u64, u32>,
+    /// By field and interning id. Kept only where `--by` needs them.
+    texts: Map<(u64, u64), String>,
+}
+
+impl Sequence {
+    pub fn reset(&mut self) {
+        let clocks = std::mem::take(&mut self.clocks);
+        *self = Self {
+            is_intact: true,
+            has_packets: true,
+            clocks,
+            thread: self.thread,
+            ..Self::default()
+        };
+    }
+
+    pub fn take_defaults(&mut self, defaults: &[u8]) -> Result<(), Garbled> {
+        let [event, clock] = wire::pick(defaults, [11, 58])?;
+        let [track] = wire::pick(wire::bytes(event), [11])?;
+        (self.default_clock, self.default_track) =
+            (clock.map(|field| field.value), track.map(|field| field.value));
+        Ok(())
+    }
+
+    pub fn take_interned(
+        &mut self,
+        trace: &Trace,
+        data: &[u8],
+        keeps_texts: bool,
+    ) -> Result<(), Fault> {
+        wire::for_each_field(data, |field| {
+            let is_text = keeps_texts
+                && matches!(field.number, CATEGORIES | ARGUMENT_NAMES | ARGUMENT_VALUES);
+            if field.number == EVENT_NAMES {
+                let [id, name] = wire::pick(field.bytes, [1, 2])?;
+                self.symbols.insert(wire::value(id), trace.symbol(wire::bytes(name))?);
+            } else if is_text {
+                let [id, text] = wire::pick(field.bytes, [1, 2])?;
+                self.texts.insert((field.number, wire::value(id)), wire::text(text));
+            }
+            Ok(NAMES.check(self.symbols.len() + self.texts.len())?)
+        })
+    }
+
+    pub fn text(&self, field: u64, id: u64) -> String {
+        self.texts.get(&(field, id)).cloned().unwrap_or_default()
+    }
+}

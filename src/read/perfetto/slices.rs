@@ -1,0 +1,176 @@
+//! A `TrackEvent`, new style or legacy, to the begin or end of a slice.
+
+use super::Fault;
+use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
+use super::tracks::TrackTable;
+use super::wire::{self, Garbled};
+use crate::filters::Key;
+use crate::options::Options;
+use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
+
+#[derive(Default)]
+struct Fields<'a> {
+    kind: u64,
+    name_id: Option<u64>,
+    name: Option<&'a [u8]>,
+    track: Option<u64>,
+    legacy: Option<&'a [u8]>,
+    microseconds: Option<i64>,
+}
+
+pub(super) struct Slices<'a> {
+    pub options: &'a Options,
+    pub tracks: TrackTable,
+    pub other_events: u64,
+}
+
+impl Slices<'_> {
+    pub fn keeps_texts(&self) -> bool {
+        self.options.count_async || self.options.filters.event_fields().next().is_some()
+    }
+
+    #[inline]
+    pub fn take(
+        &mut self,
+        trace: &mut Trace,
+        sequence: &mut Sequence,
+        event: &[u8],
+        time: Option<i64>,
+        position: u64,
+    ) -> Result<(), Fault> {
+        let mut fields = Fields::default();
+        wire::for_each_field(event, |field| {
+            match field.number {
+                9 => fields.kind = field.value,
+                10 => fields.name_id = Some(field.value),
+                23 => fields.name = Some(field.bytes),
+                11 => fields.track = Some(field.value),
+                6 => fields.legacy = Some(field.bytes),
+                1 => {
+                    sequence.microseconds =
+                        sequence.microseconds.checked_add(field.value as i64).ok_or(Garbled)?;
+                    fields.microseconds = Some(sequence.microseconds);
+                }
+                16 => fields.microseconds = Some(field.value as i64),
+                _ => {}
+            }
+            Ok::<_, Garbled>(())
+        })?;
+        let legacy = fields
+            .legacy
+            .map(|legacy| wire::pick(legacy, [1, 2, 3, 6, 10, 11, 18, 19]))
+            .transpose()?;
+        let [name_id, phase, duration, id, local_id, global_id, pid, tid] =
+            legacy.unwrap_or_default();
+        let phase = match fields.kind {
+            1 => b'B',
+            2 => b'E',
+            _ => wire::value(phase) as u8,
+        };
+        if !matches!(phase, b'B' | b'E' | b'X' | b'b' | b'e') {
+            self.other_events += 1;
+            return Ok(());
+        }
+        let time =
+            fields.microseconds.map_or(time, |time| time.checked_mul(1000)).ok_or(Garbled)?;
+        let is_end = matches!(phase, b'E' | b'e');
+
+        let own_track = fields.track.or(sequence.default_track);
+        let track = match (own_track, sequence.thread) {
+            _ if matches!(phase, b'b' | b'e') && fields.track.is_none() => {
+                let scope = local_id
+                    .and(own_track)
+                    .map(|uuid| self.tracks.by_uuid(trace, uuid))
+                    .transpose()?;
+                let scope = scope
+                    .map(|track| trace.tracks.lock().get_mut(track).pid.clone())
+                    .unwrap_or_default();
+                let id = format!("{:#x}", wire::value(id.or(local_id).or(global_id)));
+                trace.tracks.lock().operation(&categories(event, sequence)?, &id, &scope)?
+            }
+            _ if tid.is_some() => {
+                let own = own_track.map(|uuid| self.tracks.by_uuid(trace, uuid)).transpose()?;
+                let own_pid =
+                    own.and_then(|track| trace.tracks.lock().get_mut(track).pid.parse().ok());
+                let pid = pid
+                    .map(|pid| pid.value as i64)
+                    .or(own_pid)
+                    .or(sequence.thread.map(|thread| thread.0));
+                self.tracks.thread(trace, (pid.unwrap_or(0), wire::value(tid) as i64))?
+            }
+            (None, Some(thread)) => self.tracks.thread(trace, thread)?,
+            (uuid, _) => self.tracks.by_uuid(trace, uuid.unwrap_or(0))?,
+        };
+        self.tracks.count_event(track, !is_end);
+
+        let mut symbol = match (fields.name, fields.name_id.or(name_id.map(|field| field.value))) {
+            (None | Some([]), None | Some(0)) if is_end => ANY_NAME,
+            (Some(name), _) => trace.symbol(name)?,
+            (None, Some(id)) => {
+                sequence.symbols.get(&id).copied().or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
+            }
+            (None, None) => trace.symbol(b"")?,
+        };
+        if !is_end && self.options.filters.event_fields().next().is_some() {
+            let values = self.options.filters.event_fields().map(|key| match key {
+                Key::Argument(key) => argument(event, sequence, key),
+                _ => categories(event, sequence),
+            });
+            let values = values.collect::<Result<Vec<_>, _>>()?;
+            let name = trace.symbols.lock().bytes(symbol).to_vec();
+            symbol = trace.symbol_with(&name, values.into_iter())?;
+        }
+        let event = if phase == b'X' {
+            let length = duration
+                .and_then(|duration| (duration.value as i64).checked_mul(1000))
+                .filter(|&length| length >= 0);
+            let end = length
+                .map_or(Some(UNFINISHED), |length| time.checked_add(length))
+                .ok_or(Garbled)?;
+            Event::span(Kind::Complete, track, symbol, time..end, position)
+        } else {
+            Event::edge(if is_end { Kind::End } else { Kind::Begin }, track, symbol, time, position)
+        };
+        Ok(trace.push(event)?)
+    }
+}
+
+fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
+    let mut categories = Vec::new();
+    wire::for_each_field(event, |field| {
+        match field.number {
+            3 => categories.push(sequence.text(CATEGORIES, field.value)),
+            22 => categories.push(wire::text(Some(field))),
+            _ => {}
+        }
+        Ok::<_, Garbled>(())
+    })?;
+    Ok(categories.join(","))
+}
+
+/// The value of the `DebugAnnotation` of this name.
+fn argument(event: &[u8], sequence: &Sequence, key: &str) -> Result<String, Garbled> {
+    let mut found = String::new();
+    wire::for_each_field(event, |annotation| {
+        let [name_id, name] =
+            if annotation.number == 4 { wire::pick(annotation.bytes, [1, 10])? } else { [None; 2] };
+        if name_id.map_or_else(|| wire::text(name), |id| sequence.text(ARGUMENT_NAMES, id.value))
+            != key
+        {
+            return Ok(());
+        }
+        wire::for_each_field(annotation.bytes, |field| {
+            found = match field.number {
+                2 => (field.value != 0).to_string(),
+                3 => field.value.to_string(),
+                4 => (field.value as i64).to_string(),
+                5 => f64::from_bits(field.value).to_string(),
+                6 | 9 => wire::text(Some(field)),
+                17 => sequence.text(ARGUMENT_VALUES, field.value),
+                _ => return Ok(()),
+            };
+            Ok::<_, Garbled>(())
+        })
+    })?;
+    Ok(found)
+}

@@ -1,0 +1,137 @@
+//! Perfetto's tracks. Those of threads hold calls; slices on the others are async.
+
+use super::wire;
+use super::{Fault, Map};
+use crate::error::Result;
+use crate::limits::TRACKS;
+use crate::order::{Trace, Track};
+
+#[derive(Clone, Copy, Default)]
+struct Use {
+    is_thread: bool,
+    has_events: bool,
+    slices: u64,
+}
+
+#[derive(Default)]
+pub(super) struct TrackTable {
+    by_uuid: Map<u64, u32>,
+    by_thread: Map<(i64, i64), u32>,
+    /// By track.
+    uses: Vec<Use>,
+}
+
+impl TrackTable {
+    fn use_of(&mut self, track: u32) -> &mut Use {
+        if track as usize >= self.uses.len() {
+            self.uses.resize(track as usize + 1, Use::default());
+        }
+        &mut self.uses[track as usize]
+    }
+
+    /// A track may be used before it is described.
+    #[inline]
+    pub fn by_uuid(&mut self, trace: &Trace, uuid: u64) -> Result<u32> {
+        if let Some(&track) = self.by_uuid.get(&uuid) {
+            return Ok(track);
+        }
+        let track = trace.tracks.lock().find_or_add(&[b"uuid", &uuid.to_le_bytes()], || {
+            Track::named(&format!("track {uuid}"))
+        })?;
+        self.by_uuid.insert(uuid, track);
+        Ok(track)
+    }
+
+    pub fn thread(&mut self, trace: &Trace, (pid, tid): (i64, i64)) -> Result<u32> {
+        if let Some(&track) = self.by_thread.get(&(pid, tid)) {
+            return Ok(track);
+        }
+        let track = trace.tracks.lock().thread(&pid.to_string(), &tid.to_string())?;
+        self.by_thread.insert((pid, tid), track);
+        self.use_of(track).is_thread = true;
+        Ok(track)
+    }
+
+    #[inline]
+    pub fn count_event(&mut self, track: u32, begins_slice: bool) {
+        let it = self.use_of(track);
+        it.has_events = true;
+        it.slices += u64::from(begins_slice);
+    }
+
+    pub fn take_descriptor(&mut self, trace: &Trace, descriptor: &[u8]) -> Result<(), Fault> {
+        let [uuid, name, static_name, atrace_name, process, thread, parent] =
+            wire::pick(descriptor, [1, 2, 10, 13, 3, 4, 5])?;
+        let uuid = wire::value(uuid);
+        if let Some(thread) = thread {
+            let (pid, tid) = Self::take_thread(trace, thread.bytes)?;
+            let track = match self
+                .by_uuid
+                .get(&uuid)
+                .filter(|&&track| !self.uses.get(track as usize).is_some_and(|it| it.is_thread))
+            {
+                Some(&used_early) => {
+                    *trace.tracks.lock().get_mut(used_early) =
+                        Track::thread(&pid.to_string(), &tid.to_string());
+                    self.use_of(used_early).is_thread = true;
+                    self.by_thread.entry((pid, tid)).or_insert(used_early);
+                    used_early
+                }
+                None => self.thread(trace, (pid, tid))?,
+            };
+            self.by_uuid.insert(uuid, track);
+            return Ok(TRACKS.check(self.by_uuid.len())?);
+        }
+        let track = self.by_uuid(trace, uuid)?;
+        let parent = parent.and_then(|parent| self.by_uuid.get(&parent.value));
+        let pid = match process {
+            Some(process) => Self::take_process(trace, process.bytes)?.to_string().into(),
+            None => parent
+                .map(|&parent| trace.tracks.lock().get_mut(parent).pid.clone())
+                .unwrap_or_default(),
+        };
+        let mut tracks = trace.tracks.lock();
+        tracks.set_owner(track, &pid);
+        if let Some(name) = name.or(static_name).or(atrace_name) {
+            let track = tracks.get_mut(track);
+            (track.name, track.tid) = (wire::text(Some(name)).into(), uuid.to_string().into());
+        }
+        Ok(())
+    }
+
+    /// Takes the name from a `ThreadDescriptor`, and gives its `pid` and `tid`.
+    pub fn take_thread(trace: &Trace, descriptor: &[u8]) -> Result<(i64, i64), Fault> {
+        let [pid, tid, name] = wire::pick(descriptor, [1, 2, 5])?;
+        let (pid, tid) = (wire::value(pid) as i64, wire::value(tid) as i64);
+        if name.is_some() {
+            trace.tracks.lock().set_name(
+                &pid.to_string(),
+                Some(&tid.to_string()),
+                &wire::text(name),
+            )?;
+        }
+        Ok((pid, tid))
+    }
+
+    /// Takes the name from a `ProcessDescriptor`, and gives its `pid`.
+    pub fn take_process(trace: &Trace, descriptor: &[u8]) -> Result<i64, Fault> {
+        let [pid, command, name] = wire::pick(descriptor, [1, 2, 6])?;
+        let pid = wire::value(pid) as i64;
+        if name.or(command).is_some() {
+            trace.tracks.lock().set_name(&pid.to_string(), None, &wire::text(name.or(command)))?;
+        }
+        Ok(pid)
+    }
+
+    /// Leaves the async tracks out, unless they are asked for or no thread has a slice.
+    pub fn finish(self, trace: &mut Trace, counts_async: bool, has_marks: bool) {
+        if counts_async || !(has_marks || self.uses.iter().any(|it| it.is_thread && it.slices > 0))
+        {
+            return;
+        }
+        for (track, it) in (0..).zip(&self.uses).filter(|(_, it)| !it.is_thread && it.has_events) {
+            trace.tracks.lock().get_mut(track).is_left_out = true;
+            trace.note_async(it.slices);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Protobuf's wire format, read in place. A generated decoder would allocate for every packet.
+
+/// The bytes are no valid message.
+pub(super) struct Garbled;
+
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub number: u64,
+    /// Zero for a field that has bytes.
+    pub value: u64,
+    /// Empty for a field that is a number.
+    pub bytes: &'a [u8],
+}
+
+#[inline(always)]
+pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let mut value = 0;
+    for (index, &byte) in bytes.iter().take(10).enumerate() {
+        value |= u64::from(byte & 0x7F) << (7 * index);
+        if byte < 0x80 {
+            *bytes = &bytes[index + 1..];
+            return Some(value);
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
+    let tag = varint(message).filter(|&tag| tag >= 8)?;
+    let mut field = Field { number: tag >> 3, value: 0, bytes: &[] };
+    match tag & 7 {
+        0 => field.value = varint(message)?,
+        1 => field.value = u64::from_le_bytes(*message.split_off(..8)?.first_chunk()?),
+        2 => {
+            let length = varint(message)?.try_into().ok()?;
+            field.bytes = message.split_off(..length)?;
+        }
+        5 => field.value = u32::from_le_bytes(*message.split_off(..4)?.first_chunk()?).into(),
+        _ => return None,
+    }
+    Some(field)
+}
+
+#[inline(always)]
+pub(super) fn for_each_field<'a, E: From<Garbled>>(
+    mut message: &'a [u8],
+    mut visit: impl FnMut(Field<'a>) -> Result<(), E>,
+) -> Result<(), E> {
+    while !message.is_empty() {
+        visit(field(&mut message).ok_or(Garbled)?)?;
+    }
+    Ok(())
+}
+
+/// The last field of each of these numbers.
+pub(super) fn pick<const N: usize>(
+    message: &[u8],
+    numbers: [u64; N],
+) -> Result<[Option<Field<'_>>; N], Garbled> {
+    let mut picked = [None; N];
+    for_each_field(message, |field| {
+        if let Some(index) = numbers.iter().position(|&number| number == field.number) {
+            picked[index] = Some(field);
+        }
+        Ok::<_, Garbled>(())
+    })?;
+    Ok(picked)
+}
+
+pub(super) fn value(field: Option<Field<'_>>) -> u64 {
+    field.map_or(0, |field| field.value)
+}
+
+pub(super) fn bytes<'a>(field: Option<Field<'a>>) -> &'a [u8] {
+    field.map_or(&[], |field| field.bytes)
+}
+
+pub(super) fn text(field: Option<Field<'_>>) -> String {
+    String::from_utf8_lossy(bytes(field)).into_owned()
+}

@@ -1,0 +1,65 @@
+//! A saved profile as an input.
+
+use super::{Context, Head, Likeness};
+use crate::error::{Error, Result};
+use crate::fold::Labels;
+use crate::input::Source;
+use crate::limits::SAVED_BYTES;
+use crate::options::Options;
+use crate::profile::{Profile, saved};
+
+pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+    let is_cut_magic = !head.bytes.is_empty() && saved::MAGIC.starts_with(head.bytes);
+    Likeness::of(head.bytes.starts_with(saved::MAGIC) || is_cut_magic, false)
+}
+
+pub(super) fn read(
+    source: &mut Source<'_>,
+    Context { options, .. }: Context<'_>,
+) -> Result<Profile> {
+    refuse_unstored(options)?;
+    while !source.is_exhausted() {
+        let length = source.buffered().len();
+        SAVED_BYTES.check(length)?;
+        source.peek((2 * length + 1).min(SAVED_BYTES.most + 1))?;
+    }
+    if source.was_cut() {
+        return Err(saved::corrupted());
+    }
+    let mut profile = saved::decode(source.buffered())?;
+
+    let filters = &options.filters;
+    if !options.wanted.spread {
+        profile.spreads = None;
+    } else if profile.spreads.is_none() {
+        return Err(unstored("--columns with a mean, min, max or percentile"));
+    } else if !filters.focus.is_empty() || !filters.hide.is_empty() {
+        return Err(unstored("--focus or --hide beside a mean, min, max or percentile"));
+    }
+    if filters.matches_names() {
+        let mut labels = Labels::new(filters);
+        let rows = 0..profile.names.len() as u32;
+        let roles =
+            rows.map(|row| labels.role(profile.names.bytes(row))).collect::<Result<Vec<_>>>()?;
+        profile.refilter(&roles, labels.into_names(), !filters.focus.is_empty())?;
+    }
+    profile.tree.take_if(|_| !options.wanted.tree);
+    Ok(profile)
+}
+
+fn refuse_unstored(options: &Options) -> Result<()> {
+    let filters = &options.filters;
+    let needs = [
+        (filters.since.is_some(), "--since"),
+        (filters.until.is_some(), "--until"),
+        (!filters.threads.is_empty(), "--thread"),
+        (!filters.processes.is_empty(), "--process"),
+        (!filters.rows_are_names(), "--by"),
+    ];
+    needs.iter().find(|(is_given, _)| *is_given).map_or(Ok(()), |(_, option)| Err(unstored(option)))
+}
+
+fn unstored(option: &str) -> Error {
+    Error::usage(format!("{option} needs what this saved profile does not store"))
+        .with_fix("apply it when saving: give it to `selftime export`, with the traces")
+}

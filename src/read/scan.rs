@@ -1,0 +1,88 @@
+//! Looking at 8 or 16 bytes at once, for the fast paths. The vector instructions are those that
+//! every processor of the target has (SSE2, NEON), so there is nothing to detect.
+
+use wide::u8x16;
+
+/// Sixteen bytes. Each test gives a mask with bit `i` for byte `i`.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes(u8x16);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn new(bytes: &[u8; 16]) -> Self {
+        Self(u8x16::new(*bytes))
+    }
+
+    #[inline(always)]
+    pub fn at(bytes: &[u8], at: usize) -> Option<Self> {
+        chunk(bytes, at).map(Self::new)
+    }
+
+    #[inline(always)]
+    pub fn equal(self, other: Self) -> u32 {
+        self.0.cmp_eq(other.0).move_mask() as u32
+    }
+
+    #[inline(always)]
+    pub fn bytes_of(self, byte: u8) -> u32 {
+        self.equal(Self(u8x16::splat(byte)))
+    }
+
+    #[inline(always)]
+    pub fn digits(self) -> u32 {
+        let values = self.0 - u8x16::splat(b'0');
+        values.min(u8x16::splat(9)).cmp_eq(values).move_mask() as u32
+    }
+
+    /// Quotes, backslashes and control characters: where a JSON string stops being plain text.
+    #[inline(always)]
+    pub fn string_stops(self) -> u32 {
+        let controls = self.0.min(u8x16::splat(0x1F)).cmp_eq(self.0);
+        (controls | self.0.cmp_eq(u8x16::splat(b'"')) | self.0.cmp_eq(u8x16::splat(b'\\')))
+            .move_mask() as u32
+    }
+}
+
+#[inline(always)]
+pub(super) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+    bytes.get(at..at.wrapping_add(N))?.first_chunk()
+}
+
+/// Bytes that a fast path may index freely: whatever it computes from a 32-bit mask stays inside.
+pub(super) type Window = [u8; 80];
+
+#[inline(always)]
+pub(super) fn word(window: &Window, at: usize) -> u64 {
+    chunk(window, at % 64).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+}
+
+/// `test` on the first 32 bytes.
+#[inline(always)]
+pub(super) fn mask(window: &Window, test: impl Fn(Lanes) -> u32) -> u32 {
+    let half = |at| Lanes::at(window, at).map_or(0, &test);
+    half(0) | half(16) << 16
+}
+
+/// The number that the eight digits of `word` spell; a zero byte counts as the digit 0.
+#[inline(always)]
+pub(super) fn eight_digits(word: u64) -> u64 {
+    let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
+    let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
+    (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The number that the first `count` bytes of `word` spell, which are 1 to 8 digits.
+#[inline(always)]
+pub(super) fn leading_digits(word: u64, count: usize) -> u64 {
+    eight_digits(word.wrapping_shl((8 * count as u32).wrapping_neg()))
+}
+
+/// The number that `count` bytes at `at` spell, which are 1 to 16 digits.
+#[inline(always)]
+pub(super) fn number(window: &Window, at: usize, count: usize) -> u64 {
+    if count <= 8 {
+        return leading_digits(word(window, at), count);
+    }
+    leading_digits(word(window, at), count - 8) * 100_000_000
+        + eight_digits(word(window, at + count - 8))
+}
