@@ -1,0 +1,49 @@
+//! Whole processes side by side, with every answer checked: `cargo bench -- [SUITE...]`.
+//!
+//! Traces are kept under `target/tmp/compare/`. `docs/performance.md` explains the suites.
+
+mod chart;
+mod generate;
+mod measure;
+mod noise;
+mod peers;
+mod real;
+mod suites;
+#[path = "../../tests/synthetic/mod.rs"]
+mod synthetic;
+
+use std::error::Error;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Suite = fn() -> Result<()>;
+
+/// The name, whether it runs when none is named, and the suite.
+const SUITES: [(&str, bool, Suite); 8] = [
+    ("formats", true, suites::formats),
+    ("options", true, suites::options),
+    ("memory", true, suites::memory),
+    ("peers", true, real::peers),
+    ("files", true, real::many_files),
+    ("scale", false, suites::scale),
+    ("stages", false, suites::stages),
+    ("gate", false, noise::gate),
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    // Peers and generators are this program again, so that each is a process of its own.
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["generate", shape, megabytes] => generate::write(shape, megabytes.parse()?),
+        ["textbook", path] => peers::textbook(path),
+        ["serde-reader", path] => peers::serde_from_reader(path),
+        ["serde-slice", path] => peers::serde_from_slice(path),
+        ["measure", ref command @ ..] => measure::report_usage(command),
+        ref names => {
+            if let Some(unknown) = names.iter().find(|&&name| name != "all" && SUITES.iter().all(|suite| suite.0 != name)) {
+                return Err(format!("no suite `{unknown}`; there are {:?} and `all`", SUITES.map(|suite| suite.0)).into());
+            }
+            let is_chosen = |name, is_usual| names.contains(&name) || names.contains(&"all") || (names.is_empty() && is_usual);
+            SUITES.iter().filter(|(name, is_usual, _)| is_chosen(name, *is_usual)).try_for_each(|suite| suite.2())
+        }
+    }
+}

@@ -1,0 +1,1 @@
+pub fn gate() -> crate::Result<()> {Ok(())}

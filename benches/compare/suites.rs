@@ -1,0 +1,89 @@
+//! The suites on generated traces.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use crate::Result;
+use crate::generate::{self, Generated};
+use crate::measure::{Contender, Measured, SELFTIME, directory, print, race, size_of};
+use crate::synthetic::answer_in;
+
+pub const MEGABYTES: u64 = 300;
+const CORE_SHAPES: [&str; 5] = ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled"];
+
+pub fn check(trace: &Generated, result: &Measured) -> Result<()> {
+    if answer_in(&result.output) == trace.answer { Ok(()) } else { Err(format!("{}: wrong answer on {}", result.label, trace.path).into()) }
+}
+
+pub fn formats() -> Result<()> {
+    for shape in CORE_SHAPES.into_iter().chain(["x-with-args", "x-pretty", "perfetto"]) {
+        let trace = generate::trace(shape, MEGABYTES)?;
+        let path = &trace.path;
+        let mut contenders = vec![Contender::selftime("selftime", &[path]), Contender::selftime("selftime --jobs 1", &[path, "--jobs", "1"])];
+        match shape {
+            "log" => contenders.push(Contender::myself("textbook Rust", &["textbook", path])?),
+            "perfetto" => {}
+            _ => contenders.extend([
+                Contender::myself("serde_json, streaming, parse only", &["serde-reader", path])?,
+                Contender::myself("serde_json, in memory, parse only", &["serde-slice", path])?,
+            ]),
+        }
+        contenders.push(Contender::new("wc -l", "wc", &["-l", path]));
+        let results = race(&contenders)?;
+        results[..2].iter().try_for_each(|result| check(&trace, result))?;
+        if shape == "log" {
+            let list = Contender::new("", SELFTIME, &[path, "--format", "list"]).run()?;
+            assert_eq!(list.output, results[2].output, "the textbook solution disagrees");
+        }
+        let calls: u64 = trace.answer.values().map(|figures| figures[0]).sum();
+        print(&format!("{shape}: {}, {calls} calls", size_of(path)?), &results);
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/classic.log");
+    print("a four-line log", &race(&[Contender::selftime("selftime", &[path]), Contender::new("wc -l", "wc", &["-l", path])])?);
+    Ok(())
+}
+
+pub fn options() -> Result<()> {
+    for shape in ["log", "b-e", "x-by-end"] {
+        let path = &generate::trace(shape, MEGABYTES)?.path;
+        let since = if shape == "log" { "1000" } else { "1ms" };
+        let options: [&[&str]; 7] = [
+            &["top"],
+            &["tree"],
+            &["top", "--columns", "self_p99,duration_p99"],
+            &["top", "--by", "name,thread"],
+            &["top", "--by", "name,category"],
+            &["top", "--focus", "1$", "--hide", "7$", "--rename", "[0-4]$=>"],
+            &["top", "--since", since],
+        ];
+        let contenders = options.map(|options| Contender::new(&format!("`{}`", options.join(" ")), SELFTIME, &[options, &[path]].concat()));
+        print(&format!("options on {shape}"), &race(&contenders)?);
+    }
+    Ok(())
+}
+
+fn within_budget(label: &str, trace: &Generated) -> Contender {
+    Contender::selftime(label, &[&trace.path, "--memory", "64MB"])
+}
+
+pub fn memory() -> Result<()> {
+    let traces = CORE_SHAPES.map(|shape| generate::trace(shape, MEGABYTES)).into_iter().collect::<Result<Vec<_>>>()?;
+    let results = race(&CORE_SHAPES.iter().zip(&traces).map(|(shape, trace)| within_budget(shape, trace)).collect::<Vec<_>>())?;
+    traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
+    print("300 MB with --memory 64MB", &results);
+    Ok(())
+}
+
+/// Needs 4 GB of disk, and as much free memory to cache it.
+pub fn scale() -> Result<()> {
+    for shape in CORE_SHAPES {
+        let traces = [generate::trace(shape, MEGABYTES)?, generate::trace(shape, 10 * MEGABYTES)?];
+        let results = race(&[within_budget(&size_of(&traces[0].path)?, &traces[0]), within_budget(&size_of(&traces[1].path)?, &traces[1])])?;
+        traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
+        print(&format!("{shape} with --memory 64MB"), &results);
+        generate::remove(shape, 10 * MEGABYTES)?;
+    }
+    Ok(())
+}
+
+pub fn stages() -> Result<()> { let _ = (BTreeMap::<u8,u8>::new(), Command::new(""), directory()); Ok(()) }
