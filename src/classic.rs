@@ -3,7 +3,7 @@
 use crate::error::{Error, Position, Result};
 use crate::fold::{Role, Walk};
 use crate::limits;
-use crate::options::Wanted;
+use crate::options::Options;
 use crate::order::Chronicle;
 use crate::read::log::{self, Entry};
 
@@ -32,7 +32,7 @@ where
     let mut times = Vec::new();
     limits::LIST_LENGTH.check(n).map_err(|error| error.with_fix("number the functions from 0"))?;
     limits::lengthen(&mut times, n, 0)?;
-    let mut walk = Walk::new(Wanted::default(), false);
+    let mut walk = Walk::new(&Options::default());
     let mut chronicle = Chronicle::new(Position::Entry);
     let mut previous: Option<log::Stamp> = None;
 

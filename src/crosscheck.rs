@@ -1,1 +1,90 @@
+//! What must hold on any input at all. The property tests and the fuzz targets share it.
 
+use std::collections::BTreeMap;
+use std::num::NonZero;
+
+use crate::analyze::analyze_reader;
+use crate::options::{Options, Resources, Wanted};
+use crate::profile::{Profile, saved};
+use crate::{ErrorKind, Position, Problem};
+
+type Outcome =
+    Result<(BTreeMap<String, [u64; 3]>, Vec<Problem>, bool), (ErrorKind, Option<Position>)>;
+
+pub(crate) fn figures(profile: &Profile) -> BTreeMap<String, [u64; 3]> {
+    let figures = |it: crate::Function<'_>| {
+        (it.name().to_owned(), [it.calls(), it.self_time(), it.total_time()])
+    };
+    profile.functions().map(figures).collect()
+}
+
+fn check_invariants(profile: &Profile) {
+    assert_eq!(profile.functions().map(|it| it.self_time()).sum::<u64>(), profile.covered());
+    assert!(
+        profile
+            .functions()
+            .all(|it| it.self_time() <= it.total_time() && it.total_time() <= profile.covered())
+    );
+    if let Some(tree) = &profile.tree {
+        // Opening works the flat figures out from the tree alone.
+        let bytes = saved::encode(profile, tree).expect("it is saved");
+        let opened = saved::decode(&bytes).expect("it opens");
+        assert_eq!(figures(&opened), figures(profile));
+        assert_eq!(
+            saved::encode(&opened, opened.call_tree().expect("a tree")).expect("it is saved"),
+            bytes
+        );
+    }
+}
+
+/// Reads `bytes` on the plain paths, and again on the fast ones with other block sizes, thread counts
+/// and budgets. Every result must be the same, and keep the invariants.
+pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
+    let run = |fast_paths, block_size, jobs, memory, tree| {
+        let resources = Resources {
+            fast_paths,
+            block_size,
+            jobs: NonZero::new(jobs),
+            memory,
+            ..Resources::default()
+        };
+        let wanted = Wanted { tree, ..options.wanted };
+        let result = analyze_reader(bytes, &Options { resources, wanted, ..options.clone() });
+        result.iter().for_each(check_invariants);
+        let outcome: Outcome = match &result {
+            Ok(profile) => {
+                Ok((figures(profile), profile.problems().to_vec(), profile.is_incomplete))
+            }
+            Err(error) => Err((error.kind(), error.position())),
+        };
+        let saved = result
+            .as_ref()
+            .ok()
+            .and_then(|profile| saved::encode(profile, profile.tree.as_ref()?).ok());
+        (result.ok(), outcome, saved)
+    };
+    let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
+    let size = bytes.len();
+    for (block_size, jobs, memory, tree) in
+        [(1 << 20, 1, 1 << 28, false), (size / 37 + 1, 1, 0, false), (size / 3 + 1, 3, 4096, true)]
+    {
+        let (_, outcome, saved) = run(true, block_size, jobs, memory, tree);
+        let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
+        assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
+        assert!(!tree || saved == plain_tree, "the trees differ: {shown}");
+    }
+    profile
+}
+
+/// The entry point of the fuzz targets. An empty `format` lets the content decide.
+///
+/// # Panics
+///
+/// Where two ways of reading disagree, or an invariant breaks.
+pub fn check(format: &str, bytes: &[u8]) {
+    let format = (!format.is_empty()).then(|| format.to_owned());
+    check_with(
+        bytes,
+        &Options { format, count_async: bytes.len().is_multiple_of(2), ..Options::default() },
+    );
+}

@@ -41,6 +41,7 @@ mod recorder;
 mod report;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod time;
 
 pub use analyze::Analyzer;

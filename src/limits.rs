@@ -77,6 +77,7 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 }
 
 /// Lengthens `items` to at least `length`.
+#[inline]
 pub(crate) fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> Result<()> {
     if length > items.len() {
         reserve(items, length - items.len())?;

@@ -1,13 +1,14 @@
 //! Interned text: each name is stored once and known by a small number.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::error::Result;
 use crate::limits::{self, NAME_BYTES, NAMES};
+use crate::threads;
 
 /// What a call without a name is called.
 pub(crate) const UNNAMED: &str = "(unnamed)";
@@ -81,7 +82,14 @@ pub(crate) struct Shared<T>(Arc<Mutex<T>>);
 
 impl<T> Shared<T> {
     pub fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        threads::lock(&self.0)
+    }
+}
+
+impl<T: Clone> Shared<T> {
+    /// A copy that shares nothing.
+    pub fn duplicate(&self) -> Self {
+        Self(Arc::new(Mutex::new(self.lock().clone())))
     }
 }
 

@@ -51,6 +51,7 @@ pub(crate) enum ColumnRole {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wanted {
     pub tree: bool,
+    pub pauses: bool,
     pub spread: bool,
     /// How many steps of the stack walk to keep.
     pub steps: usize,

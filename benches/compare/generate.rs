@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use crate::Result;
 use crate::measure::{Contender, directory};
 use crate::synthetic::{self, Answer, Call, Shape, Workload, protobuf, writers};
-use crate::Result;
 
 pub struct Generated {
     pub path: String,
@@ -24,7 +24,10 @@ pub fn trace(shape: &str, megabytes: u64) -> Result<Generated> {
     if !answer.exists() {
         Contender::myself("", &["generate", shape, &megabytes.to_string()])?.run()?;
     }
-    Ok(Generated { path: trace.display().to_string(), answer: serde_json::from_slice(&fs::read(answer)?)? })
+    Ok(Generated {
+        path: trace.display().to_string(),
+        answer: serde_json::from_slice(&fs::read(answer)?)?,
+    })
 }
 
 pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
@@ -34,9 +37,16 @@ pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
 pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let [answer, trace] = paths(shape, megabytes)?;
     let (is_log, is_json) = (shape == "log", !["log", "perfetto"].contains(&shape));
-    let (threads, longest_step, first_time) = if is_log { (1, 100, 0) } else { (4, 2000, 250_000_000_000) };
-    let mut workload = Workload::new(1, Shape { functions: 4000, paths: 20_000, threads, calls: 25_000, longest_step }, first_time);
-    let each = |calls: &[Call], event: fn(&Call) -> String| calls.iter().map(event).collect::<String>().into_bytes();
+    let (threads, longest_step, first_time) =
+        if is_log { (1, 100, 0) } else { (4, 2000, 250_000_000_000) };
+    let mut workload = Workload::new(
+        1,
+        Shape { functions: 4000, paths: 20_000, threads, calls: 25_000, longest_step },
+        first_time,
+    );
+    let each = |calls: &[Call], event: fn(&Call) -> String| {
+        calls.iter().map(event).collect::<String>().into_bytes()
+    };
 
     let mut out = BufWriter::new(File::create(trace)?);
     out.write_all(if is_json { b"[\n" } else { b"" })?;
@@ -59,8 +69,14 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
         if shape == "x-shuffled" { to_shuffle.extend(calls) } else { out.write_all(&bytes)? }
     }
     fastrand::Rng::with_seed(2).shuffle(&mut to_shuffle);
-    to_shuffle.iter().try_for_each(|call| out.write_all(writers::chrome_complete(call).as_bytes()))?;
-    out.write_all(if is_json { b"{\"name\":\"end\",\"ph\":\"i\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n" } else { b"" })?;
+    to_shuffle
+        .iter()
+        .try_for_each(|call| out.write_all(writers::chrome_complete(call).as_bytes()))?;
+    out.write_all(if is_json {
+        b"{\"name\":\"end\",\"ph\":\"i\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n"
+    } else {
+        b""
+    })?;
     out.into_inner()?.sync_all()?;
     let name = |id: u32| if is_log { id.to_string() } else { synthetic::name(id) };
     Ok(fs::write(answer, serde_json::to_vec(&workload.answer(name))?)?)

@@ -30,7 +30,8 @@ const SUITES: [(&str, bool, Suite); 8] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     // Peers and generators are this program again, so that each is a process of its own.
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["generate", shape, megabytes] => generate::write(shape, megabytes.parse()?),
@@ -39,11 +40,23 @@ fn main() -> Result<()> {
         ["serde-slice", path] => peers::serde_from_slice(path),
         ["measure", ref command @ ..] => measure::report_usage(command),
         ref names => {
-            if let Some(unknown) = names.iter().find(|&&name| name != "all" && SUITES.iter().all(|suite| suite.0 != name)) {
-                return Err(format!("no suite `{unknown}`; there are {:?} and `all`", SUITES.map(|suite| suite.0)).into());
+            if let Some(unknown) = names
+                .iter()
+                .find(|&&name| name != "all" && SUITES.iter().all(|suite| suite.0 != name))
+            {
+                return Err(format!(
+                    "no suite `{unknown}`; there are {:?} and `all`",
+                    SUITES.map(|suite| suite.0)
+                )
+                .into());
             }
-            let is_chosen = |name, is_usual| names.contains(&name) || names.contains(&"all") || (names.is_empty() && is_usual);
-            SUITES.iter().filter(|(name, is_usual, _)| is_chosen(name, *is_usual)).try_for_each(|suite| suite.2())
+            let is_chosen = |name, is_usual| {
+                names.contains(&name) || names.contains(&"all") || (names.is_empty() && is_usual)
+            };
+            SUITES
+                .iter()
+                .filter(|(name, is_usual, _)| is_chosen(name, *is_usual))
+                .try_for_each(|suite| suite.2())
         }
     }
 }

@@ -40,13 +40,21 @@ pub fn report_usage(command: &[&str]) -> Result<()> {
     let started = Instant::now();
     let used = Command::new(command[0]).args(&command[1..]).spawn()?.wait4()?;
     let (wall, usage) = (started.elapsed(), used.rusage);
-    eprintln!("\n{} {} {}", wall.as_secs_f64(), (usage.utime + usage.stime).as_secs_f64(), usage.maxrss as f64 / 1e6);
+    eprintln!(
+        "\n{} {} {}",
+        wall.as_secs_f64(),
+        (usage.utime + usage.stime).as_secs_f64(),
+        usage.maxrss as f64 / 1e6
+    );
     if used.status.success() { Ok(()) } else { Err(used.status.to_string().into()) }
 }
 
 impl Contender {
     pub fn new(label: &str, program: &str, arguments: &[&str]) -> Self {
-        Self { label: label.to_owned(), command: [&[program], arguments].concat().into_iter().map(String::from).collect() }
+        Self {
+            label: label.to_owned(),
+            command: [&[program], arguments].concat().into_iter().map(String::from).collect(),
+        }
     }
 
     pub fn myself(label: &str, arguments: &[&str]) -> Result<Self> {
@@ -59,13 +67,27 @@ impl Contender {
     }
 
     pub fn run(&self) -> Result<Measured> {
-        let output = Command::new(std::env::current_exe()?).arg("measure").args(&self.command).stdin(Stdio::null()).output()?;
+        let output = Command::new(std::env::current_exe()?)
+            .arg("measure")
+            .args(&self.command)
+            .stdin(Stdio::null())
+            .output()?;
         let messages = String::from_utf8_lossy(&output.stderr);
-        let figures: Vec<f64> = messages.lines().last().unwrap_or("").split(' ').filter_map(|figure| figure.parse().ok()).collect();
+        let figures: Vec<f64> = messages
+            .lines()
+            .last()
+            .unwrap_or("")
+            .split(' ')
+            .filter_map(|figure| figure.parse().ok())
+            .collect();
         match figures[..] {
-            [wall, cpu, peak_megabytes] if output.status.success() => {
-                Ok(Measured { label: self.label.clone(), wall, cpu, peak_megabytes, output: output.stdout })
-            }
+            [wall, cpu, peak_megabytes] if output.status.success() => Ok(Measured {
+                label: self.label.clone(),
+                wall,
+                cpu,
+                peak_megabytes,
+                output: output.stdout,
+            }),
             _ => Err(format!("`{}` failed: {messages}", self.command.join(" ")).into()),
         }
     }
@@ -94,7 +116,10 @@ pub fn print(title: &str, results: &[Measured]) {
     println!("\n### {title}\n\n| | wall s | CPU s | peak MB | ratio |\n|---|--:|--:|--:|--:|");
     for result in results {
         let Measured { label, wall, cpu, peak_megabytes, .. } = result;
-        println!("| {label} | {wall:.3} | {cpu:.3} | {peak_megabytes:.0} | {:.2} |", wall / results[0].wall);
+        println!(
+            "| {label} | {wall:.3} | {cpu:.3} | {peak_megabytes:.0} | {:.2} |",
+            wall / results[0].wall
+        );
     }
 }
 

@@ -1,1 +1,3 @@
-pub fn gate() -> crate::Result<()> {Ok(())}
+pub fn gate() -> crate::Result<()> {
+    Ok(())
+}

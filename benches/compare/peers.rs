@@ -5,8 +5,8 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::{BufRead, BufReader};
 
-use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use crate::Result;
 
@@ -79,6 +79,10 @@ pub fn serde_from_reader(path: &str) -> Result<()> {
 /// With the whole file in memory and the names borrowed from it.
 pub fn serde_from_slice(path: &str) -> Result<()> {
     let text = std::fs::read_to_string(path)?;
-    println!("{}", serde_json::Deserializer::from_str(&text).deserialize_seq(Count(|name: &Borrowed<'_>| name.0.len()))?);
+    println!(
+        "{}",
+        serde_json::Deserializer::from_str(&text)
+            .deserialize_seq(Count(|name: &Borrowed<'_>| name.0.len()))?
+    );
     Ok(())
 }

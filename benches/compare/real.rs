@@ -1,1 +1,6 @@
-pub fn peers() -> crate::Result<()> {Ok(())} pub fn many_files() -> crate::Result<()> {Ok(())}
+pub fn peers() -> crate::Result<()> {
+    Ok(())
+}
+pub fn many_files() -> crate::Result<()> {
+    Ok(())
+}

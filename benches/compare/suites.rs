@@ -12,14 +12,21 @@ pub const MEGABYTES: u64 = 300;
 const CORE_SHAPES: [&str; 5] = ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled"];
 
 pub fn check(trace: &Generated, result: &Measured) -> Result<()> {
-    if answer_in(&result.output) == trace.answer { Ok(()) } else { Err(format!("{}: wrong answer on {}", result.label, trace.path).into()) }
+    if answer_in(&result.output) == trace.answer {
+        Ok(())
+    } else {
+        Err(format!("{}: wrong answer on {}", result.label, trace.path).into())
+    }
 }
 
 pub fn formats() -> Result<()> {
     for shape in CORE_SHAPES.into_iter().chain(["x-with-args", "x-pretty", "perfetto"]) {
         let trace = generate::trace(shape, MEGABYTES)?;
         let path = &trace.path;
-        let mut contenders = vec![Contender::selftime("selftime", &[path]), Contender::selftime("selftime --jobs 1", &[path, "--jobs", "1"])];
+        let mut contenders = vec![
+            Contender::selftime("selftime", &[path]),
+            Contender::selftime("selftime --jobs 1", &[path, "--jobs", "1"]),
+        ];
         match shape {
             "log" => contenders.push(Contender::myself("textbook Rust", &["textbook", path])?),
             "perfetto" => {}
@@ -39,7 +46,13 @@ pub fn formats() -> Result<()> {
         print(&format!("{shape}: {}, {calls} calls", size_of(path)?), &results);
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/classic.log");
-    print("a four-line log", &race(&[Contender::selftime("selftime", &[path]), Contender::new("wc -l", "wc", &["-l", path])])?);
+    print(
+        "a four-line log",
+        &race(&[
+            Contender::selftime("selftime", &[path]),
+            Contender::new("wc -l", "wc", &["-l", path]),
+        ])?,
+    );
     Ok(())
 }
 
@@ -56,7 +69,13 @@ pub fn options() -> Result<()> {
             &["top", "--focus", "1$", "--hide", "7$", "--rename", "[0-4]$=>"],
             &["top", "--since", since],
         ];
-        let contenders = options.map(|options| Contender::new(&format!("`{}`", options.join(" ")), SELFTIME, &[options, &[path]].concat()));
+        let contenders = options.map(|options| {
+            Contender::new(
+                &format!("`{}`", options.join(" ")),
+                SELFTIME,
+                &[options, &[path]].concat(),
+            )
+        });
         print(&format!("options on {shape}"), &race(&contenders)?);
     }
     Ok(())
@@ -67,8 +86,17 @@ fn within_budget(label: &str, trace: &Generated) -> Contender {
 }
 
 pub fn memory() -> Result<()> {
-    let traces = CORE_SHAPES.map(|shape| generate::trace(shape, MEGABYTES)).into_iter().collect::<Result<Vec<_>>>()?;
-    let results = race(&CORE_SHAPES.iter().zip(&traces).map(|(shape, trace)| within_budget(shape, trace)).collect::<Vec<_>>())?;
+    let traces = CORE_SHAPES
+        .map(|shape| generate::trace(shape, MEGABYTES))
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
+    let results = race(
+        &CORE_SHAPES
+            .iter()
+            .zip(&traces)
+            .map(|(shape, trace)| within_budget(shape, trace))
+            .collect::<Vec<_>>(),
+    )?;
     traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
     print("300 MB with --memory 64MB", &results);
     Ok(())
@@ -78,7 +106,10 @@ pub fn memory() -> Result<()> {
 pub fn scale() -> Result<()> {
     for shape in CORE_SHAPES {
         let traces = [generate::trace(shape, MEGABYTES)?, generate::trace(shape, 10 * MEGABYTES)?];
-        let results = race(&[within_budget(&size_of(&traces[0].path)?, &traces[0]), within_budget(&size_of(&traces[1].path)?, &traces[1])])?;
+        let results = race(&[
+            within_budget(&size_of(&traces[0].path)?, &traces[0]),
+            within_budget(&size_of(&traces[1].path)?, &traces[1]),
+        ])?;
         traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
         print(&format!("{shape} with --memory 64MB"), &results);
         generate::remove(shape, 10 * MEGABYTES)?;
@@ -86,4 +117,7 @@ pub fn scale() -> Result<()> {
     Ok(())
 }
 
-pub fn stages() -> Result<()> { let _ = (BTreeMap::<u8,u8>::new(), Command::new(""), directory()); Ok(()) }
+pub fn stages() -> Result<()> {
+    let _ = (BTreeMap::<u8, u8>::new(), Command::new(""), directory());
+    Ok(())
+}

@@ -6,7 +6,6 @@ use std::io;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 
 use super::one::{Found, analyze_stream, refuse_if_strict};
 use super::{Input, Inputs};
@@ -15,6 +14,7 @@ use crate::options::Options;
 use crate::order::FileLabel;
 use crate::problem::{Problem, ProblemKind};
 use crate::profile::Profile;
+use crate::threads;
 
 /// A file with such a name was meant to be a trace, so being empty is damage.
 const TRACE_EXTENSIONS: [&str; 6] = ["json", "gz", "zst", "pftrace", "perfetto-trace", "selftime"];
@@ -54,7 +54,7 @@ pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profi
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(input) = files.get(index) else { break };
             let result = analyze_file(input, &share, files.len() > 1);
-            let mut sum = sum.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut sum = threads::lock(&sum);
             if let Err(error) = sum.add(index, files, result, options.strict) {
                 // Files are taken in order, so the first that fails has been started by now.
                 next.store(files.len(), Ordering::Relaxed);
@@ -63,13 +63,7 @@ pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profi
             }
         }
     };
-    thread::scope(|scope| {
-        for _ in 1..workers {
-            // A thread that cannot start costs speed only.
-            let _ = thread::Builder::new().spawn_scoped(scope, work);
-        }
-        work();
-    });
+    threads::run(workers, work);
     let sum = sum.into_inner().unwrap_or_else(PoisonError::into_inner);
     refuse_if_strict(sum.finish(inputs)?, options)
 }

@@ -44,8 +44,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Top(Top { inputs, columns, sort, length, display, reading }) => {
             let style = display.style();
-            let wanted =
-                Wanted { spread: needs_spread(columns.iter().chain([&sort])), ..Wanted::default() };
+            let wanted = Column::wanted(columns.iter().chain([&sort]));
             let profile = load(&inputs, reading, wanted)?;
             print(|out| match style.format {
                 Format::List => list::write(out, &profile, length),
@@ -90,8 +89,8 @@ fn run(command: Command) -> Result<ExitCode> {
             let kind = Kind::of(&output, false)?;
             let options = reading.into_options(Wanted {
                 tree: true,
-                spread: needs_spread(&columns),
                 steps: kind.steps,
+                ..Column::wanted(&columns)
             })?;
             let inputs = find(&inputs)?;
             output::check_target(&output, &inputs, &options)?;
@@ -111,10 +110,6 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Man => print(|out| Ok(arguments::write_manual(out)?))?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn needs_spread<'a>(columns: impl IntoIterator<Item = &'a &'static Column>) -> bool {
-    columns.into_iter().any(|column| column.needs_spread())
 }
 
 /// Without a path, piped standard input.

@@ -1,4 +1,4 @@
-//! What the walk gathers only on request: the call tree, the spread of calls, and its own steps.
+//! What the walk gathers only on request: the call tree, pauses, the spread of calls, its own steps.
 
 use crate::error::Result;
 use crate::limits::{self, TREE_STEPS};
@@ -24,24 +24,26 @@ pub(super) struct Detail {
     clock: u64,
     tree: Option<Tree>,
     tree_steps: usize,
+    /// By row.
+    pauses: Option<Vec<u64>>,
     spreads: Option<Vec<Spread>>,
     steps: Option<Steps>,
 }
 
 impl Detail {
     pub fn new(wanted: Wanted) -> Option<Self> {
-        (wanted.tree || wanted.spread || wanted.steps > 0).then(|| Self {
+        (wanted.tree || wanted.pauses || wanted.spread || wanted.steps > 0).then(|| Self {
             frames: Vec::new(),
             clock: 0,
             tree: wanted.tree.then(Tree::default),
             tree_steps: 0,
+            pauses: wanted.pauses.then(Vec::new),
             spreads: wanted.spread.then(Vec::new),
             steps: (wanted.steps > 0).then(|| Steps::new(wanted.steps)),
         })
     }
 
     pub fn begin_track(&mut self, label: &str) {
-        self.clock = 0;
         if let Some(steps) = &mut self.steps {
             steps.begin_track(label);
         }
@@ -50,7 +52,7 @@ impl Detail {
     /// Gives the top frame what the walk has just credited to it, and returns that.
     #[inline(always)]
     fn credit(&mut self, clock: u64) -> u64 {
-        let elapsed = clock - std::mem::replace(&mut self.clock, clock);
+        let elapsed = clock.wrapping_sub(std::mem::replace(&mut self.clock, clock));
         if let Some(top) = self.frames.last_mut() {
             top.self_time += elapsed;
             if let Some(tree) = &mut self.tree {
@@ -63,6 +65,10 @@ impl Detail {
 
     pub fn enter(&mut self, time: i64, clock: u64, row: u32, is_counted: bool) -> Result<()> {
         let credited = self.credit(clock);
+        if let Some((pauses, caller)) = self.pauses.as_mut().zip(self.frames.last()) {
+            limits::lengthen(pauses, caller.row as usize + 1, 0)?;
+            pauses[caller.row as usize] += u64::from(is_counted);
+        }
         let parent = self.frames.last().map_or(NodeId::ROOT, |top| top.node);
         let node = match &mut self.tree {
             Some(tree) => tree.child(parent, row)?,
@@ -100,7 +106,7 @@ impl Detail {
             && frame.is_counted
         {
             limits::lengthen(spreads, frame.row as usize + 1, Spread::default())?;
-            spreads[frame.row as usize].add(frame.self_time, clock - frame.entered);
+            spreads[frame.row as usize].add(frame.self_time, clock.wrapping_sub(frame.entered));
         }
         Ok(())
     }
@@ -138,6 +144,9 @@ impl Detail {
     pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
         if let Some(spreads) = &mut self.spreads {
             limits::lengthen(spreads, profile.names.len(), Spread::default())?;
+        }
+        for (figures, &pauses) in profile.figures.iter_mut().zip(self.pauses.iter().flatten()) {
+            figures.pauses = pauses;
         }
         (profile.tree, profile.spreads, profile.steps) = (self.tree, self.spreads, self.steps);
         Ok(())

@@ -2,12 +2,15 @@
 
 mod detail;
 mod labels;
+mod role;
+mod sieve;
 mod walk;
 
 use std::ops::Range;
 
 pub(crate) use labels::{Labels, Origin};
-pub(crate) use walk::{Call, Role, Walk};
+pub(crate) use role::Role;
+pub(crate) use walk::{Call, Walk};
 
 use crate::error::Result;
 use crate::limits;
@@ -32,7 +35,7 @@ pub(crate) struct Fold<'a> {
 impl<'a> Fold<'a> {
     pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
         Self {
-            walk: Walk::new(options.wanted, !options.filters.focus.is_empty()),
+            walk: Walk::new(options),
             options,
             unit,
             symbols,
@@ -60,13 +63,12 @@ impl<'a> Fold<'a> {
         Ok(window)
     }
 
-    pub fn begin_track(&mut self, origin: Origin) -> Result<()> {
+    pub fn begin_track(&mut self, origin: Origin) {
         for symbol in self.track_bound.drain(..) {
             self.roles[symbol as usize] = Role::UNKNOWN;
         }
-        self.walk.begin_track(&origin.thread)?;
+        self.walk.begin_track(&origin.thread);
         self.labels.origin = origin;
-        Ok(())
     }
 
     #[inline(always)]

@@ -9,43 +9,16 @@
 //! g               [===============)         self 4, total 4
 //! ```
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use super::Role;
 use super::detail::Detail;
+use super::sieve::Sieve;
 use crate::error::Result;
 use crate::limits;
-use crate::options::Wanted;
+use crate::options::Options;
 use crate::profile::{Figures, Profile};
-
-/// The row that a call adds to, and what the filters say of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Role(u32);
-
-impl Role {
-    const HIDDEN: u32 = 1 << 31;
-    const FOCUSED: u32 = 1 << 30;
-    pub const UNKNOWN: Self = Self(u32::MAX);
-
-    pub fn shown(row: u32) -> Self {
-        Self(row)
-    }
-
-    pub fn new(row: u32, is_hidden: bool, is_focused: bool) -> Self {
-        Self(row | (u32::from(is_hidden) * Self::HIDDEN) | (u32::from(is_focused) * Self::FOCUSED))
-    }
-
-    pub fn row(self) -> u32 {
-        self.0 & !(Self::HIDDEN | Self::FOCUSED)
-    }
-
-    pub fn is_hidden(self) -> bool {
-        self.0 & Self::HIDDEN != 0
-    }
-
-    pub fn is_focused(self) -> bool {
-        self.0 & Self::FOCUSED != 0
-    }
-}
 
 /// An open call: what [`Walk::enter`] gives and [`Walk::leave`] takes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,123 +28,143 @@ pub(crate) struct Call {
     role: Role,
 }
 
-/// A call that ended beneath the top of the stack, and waits there to be swept away.
-const ENDED: Role = Role::UNKNOWN;
-
-pub(crate) struct Walk {
-    stack: Vec<Call>,
-    ended_in_stack: usize,
-    next_serial: u64,
-    figures: Vec<Figures>,
-    /// By row: how many of its calls are on the stack.
-    open: Vec<u32>,
-    now: i64,
-    /// The time credited on this track so far. It stands still while the stack is empty and while
-    /// a filter excludes the time, so totals measured on it obey the filters too.
-    clock: u64,
-    covered_by_earlier_tracks: u64,
-    window: Range<i64>,
-    /// How many calls that match `--focus` are open; 1 more where there is no such filter.
-    focus: u32,
-    detail: Option<Box<Detail>>,
+struct Frame {
+    serial: u64,
+    row: u32,
 }
 
-impl Walk {
-    pub fn new(wanted: Wanted, has_focus: bool) -> Self {
-        Self {
-            stack: Vec::new(),
-            ended_in_stack: 0,
-            next_serial: 0,
-            figures: Vec::new(),
-            open: Vec::new(),
-            now: i64::MIN,
-            clock: 0,
-            covered_by_earlier_tracks: 0,
-            window: i64::MIN..i64::MAX,
-            focus: u32::from(!has_focus),
-            detail: Detail::new(wanted).map(Box::new),
-        }
-    }
+/// The row of a call that ended beneath the top of the stack, and waits to be swept away.
+const ENDED: u32 = u32::MAX;
 
-    /// Credits the time up to `time` to the function on top of the stack.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    self_time: u64,
+    /// Wraps on the way. It ends no greater than the covered time, whose sum is checked.
+    total: u64,
+    calls: u64,
+    /// How many of the function's calls are on the stack.
+    open: u64,
+}
+
+pub(crate) struct Walk {
+    stack: Vec<Frame>,
+    /// By row.
+    tallies: Vec<Tally>,
+    /// The clock at the last event.
+    now: u64,
+    next_serial: u64,
+    ended_in_stack: usize,
+    /// Whether there is no filter and no detail to mind.
+    is_plain: bool,
+    sieve: Sieve,
+    detail: Option<Detail>,
+}
+
+// The algorithm.
+impl Walk {
+    /// Credits the time since the last event to the function on top of the stack.
     #[inline(always)]
-    fn advance(&mut self, time: i64) {
-        let now = time.max(self.window.start).min(self.window.end);
-        if let Some(top) = self.stack.last()
-            && self.focus > 0
-        {
-            let elapsed = now.wrapping_sub(self.now) as u64;
-            let figures = &mut self.figures[top.role.row() as usize];
-            // No figure exceeds the covered time, whose sum is checked.
-            figures.self_time = figures.self_time.wrapping_add(elapsed);
-            self.clock += elapsed;
+    fn advance(&mut self, now: u64) -> Result<()> {
+        if let Some(top) = self.stack.last() {
+            let tally = &mut self.tallies[top.row as usize];
+            tally.self_time = limits::add(tally.self_time, now.wrapping_sub(self.now))?;
         }
         self.now = now;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, now: u64, frame: Frame, is_counted: bool) -> Result<()> {
+        self.advance(now)?;
+        let tally = &mut self.tallies[frame.row as usize];
+        tally.calls += u64::from(is_counted);
+        // Only the outermost call of a recursion adds to the total: its end minus its start.
+        tally.total = tally.total.wrapping_sub(select_unpredictable(tally.open == 0, now, 0));
+        tally.open += 1;
+        self.stack.push(frame);
+        Ok(())
+    }
+
+    /// Says whether the call was on top, and so is off the stack.
+    #[inline(always)]
+    fn pop(&mut self, now: u64, serial: u64, row: u32) -> Result<bool> {
+        self.advance(now)?;
+        let tally = &mut self.tallies[row as usize];
+        tally.open -= 1;
+        tally.total = tally.total.wrapping_add(select_unpredictable(tally.open == 0, now, 0));
+        Ok(self.ended_in_stack == 0 && self.stack.pop_if(|top| top.serial == serial).is_some())
+    }
+}
+
+// Filters, detail and overlaps around it.
+impl Walk {
+    pub fn new(options: &Options) -> Self {
+        let (filters, detail) = (&options.filters, Detail::new(options.wanted));
+        Self {
+            stack: Vec::new(),
+            tallies: Vec::new(),
+            now: 0,
+            next_serial: 0,
+            ended_in_stack: 0,
+            is_plain: options.resources.fast_paths
+                && detail.is_none()
+                && !filters.has_window()
+                && filters.focus.is_empty()
+                && filters.hide.is_empty(),
+            sieve: Sieve::new(!filters.focus.is_empty()),
+            detail,
+        }
     }
 
     #[inline(always)]
     pub fn enter(&mut self, time: i64, role: Role) -> Result<Call> {
-        self.advance(time);
-        self.focus += u32::from(role.is_focused());
-        let call = Call { role, serial: self.next_serial };
+        let serial = self.next_serial;
         self.next_serial += 1;
-        if role.is_hidden() {
-            return Ok(call);
+        if self.is_plain {
+            self.push(time as u64, Frame { serial, row: role.plain_row() }, true)?;
+        } else if let (now, is_counted) = self.sieve.enter(time, role)
+            && !role.is_hidden()
+        {
+            self.push(now, Frame { serial, row: role.row() }, is_counted)?;
+            if let Some(detail) = &mut self.detail {
+                detail.enter(time, now, role.row(), is_counted)?;
+            }
         }
-        let is_counted = self.window.contains(&time) && self.focus > 0;
-        if let Some(caller) = self.stack.last() {
-            self.figures[caller.role.row() as usize].pauses += u64::from(is_counted);
-        }
-        let row = role.row() as usize;
-        let (figures, open) = (&mut self.figures[row], &mut self.open[row]);
-        figures.calls += u64::from(is_counted);
-        // Only the outermost call of a recursion adds to the total: its end minus its start.
-        figures.total = figures.total.wrapping_sub(self.clock * u64::from(*open == 0));
-        *open += 1;
-        self.stack.push(call);
-        if let Some(detail) = &mut self.detail {
-            detail.enter(time, self.clock, role.row(), is_counted)?;
-        }
-        Ok(call)
+        Ok(Call { serial, role })
     }
 
     #[inline(always)]
-    pub fn leave(&mut self, time: i64, call: Call) -> Result<()> {
-        self.advance(time);
-        self.focus -= u32::from(call.role.is_focused());
-        if call.role.is_hidden() {
+    pub fn leave(&mut self, time: i64, Call { serial, role }: Call) -> Result<()> {
+        if self.is_plain {
+            let was_on_top = self.pop(time as u64, serial, role.plain_row())?;
+            return if was_on_top { Ok(()) } else { self.leave_amid_overlap(time, serial) };
+        }
+        let now = self.sieve.leave(time, role);
+        if role.is_hidden() {
             return Ok(());
         }
-        let row = call.role.row() as usize;
-        let (figures, open) = (&mut self.figures[row], &mut self.open[row]);
-        *open -= 1;
-        figures.total = figures.total.wrapping_add(self.clock * u64::from(*open == 0));
-        if self.ended_in_stack > 0 || self.stack.last().is_none_or(|top| top.serial != call.serial)
-        {
-            return self.leave_amid_overlap(time, call);
-        }
-        self.stack.pop();
-        match &mut self.detail {
-            Some(detail) => detail.leave_top(time, self.clock),
-            None => Ok(()),
+        match (self.pop(now, serial, role.row())?, &mut self.detail) {
+            (true, Some(detail)) => detail.leave_top(time, now),
+            (true, None) => Ok(()),
+            (false, _) => self.leave_amid_overlap(time, serial),
         }
     }
 
     /// Where calls cross, one ends while a later one lies on top of it. Taking it out at once would
     /// make a staircase of such calls quadratic, so it is marked and swept away later.
     #[cold]
-    fn leave_amid_overlap(&mut self, time: i64, call: Call) -> Result<()> {
-        let depth = self.stack.partition_point(|below| below.serial < call.serial);
+    fn leave_amid_overlap(&mut self, time: i64, serial: u64) -> Result<()> {
+        let depth = self.stack.partition_point(|below| below.serial < serial);
         if let Some(detail) = &mut self.detail {
-            detail.leave_at(depth, time, self.clock)?;
+            detail.leave_at(depth, time, self.now)?;
         }
-        self.stack[depth].role = ENDED;
+        self.stack[depth].row = ENDED;
         self.ended_in_stack += 1;
-        while self.stack.pop_if(|top| top.role == ENDED).is_some() {
+        while self.stack.pop_if(|top| top.row == ENDED).is_some() {
             self.ended_in_stack -= 1;
         }
         if self.ended_in_stack > self.stack.len() / 2 {
-            self.stack.retain(|call| call.role != ENDED);
+            self.stack.retain(|frame| frame.row != ENDED);
             self.ended_in_stack = 0;
         }
         if let Some(detail) = &mut self.detail {
@@ -181,33 +174,31 @@ impl Walk {
     }
 
     pub fn make_room(&mut self, rows: usize) -> Result<()> {
-        limits::lengthen(&mut self.figures, rows, Figures::default())?;
-        limits::lengthen(&mut self.open, rows, 0)
+        limits::lengthen(&mut self.tallies, rows, Tally::default())
     }
 
     pub fn set_window(&mut self, window: Range<i64>) {
-        self.window = window;
+        self.sieve.window = window;
     }
 
     /// Every call of the previous track must have left.
-    pub fn begin_track(&mut self, label: &str) -> Result<()> {
-        let covered = std::mem::take(&mut self.clock);
-        self.covered_by_earlier_tracks = limits::add(self.covered_by_earlier_tracks, covered)?;
+    pub fn begin_track(&mut self, label: &str) {
         if let Some(detail) = &mut self.detail {
             detail.begin_track(label);
         }
-        Ok(())
     }
 
     pub fn self_times(&self) -> impl Iterator<Item = u64> {
-        self.figures.iter().map(|figures| figures.self_time)
+        self.tallies.iter().map(|tally| tally.self_time)
     }
 
     /// Moves the figures into `profile`, which has the names of the rows.
     pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
-        profile.covered = limits::add(self.covered_by_earlier_tracks, self.clock)?;
-        limits::lengthen(&mut self.figures, profile.names.len(), Figures::default())?;
-        profile.figures = self.figures;
+        profile.covered = self.self_times().try_fold(0, limits::add)?;
+        self.make_room(profile.names.len())?;
+        let figures =
+            |Tally { self_time, total, calls, .. }| Figures { self_time, total, calls, pauses: 0 };
+        profile.figures = self.tallies.into_iter().map(figures).collect();
         self.detail.map_or(Ok(()), |detail| detail.finish(profile))
     }
 }

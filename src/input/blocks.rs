@@ -17,6 +17,7 @@ use super::Source;
 use crate::error::{Error, Result};
 use crate::limits::{self, EVENT_BYTES};
 use crate::options::Resources;
+use crate::threads::{self, lock};
 
 pub(crate) struct Block<'a> {
     pub bytes: &'a [u8],
@@ -49,7 +50,7 @@ pub(crate) fn in_blocks<P: Stages>(
     absorb: impl FnMut(&mut P, &Block<'_>) -> Result<Flow> + Send,
 ) -> Result<()> {
     let is_small = source.is_exhausted() && source.buffered().len() <= resources.block_size;
-    let helpers = if is_small { 0 } else { resources.jobs() - 1 };
+    let jobs = if is_small { 1 } else { resources.jobs() };
     let block_size = if is_small { source.buffered().len() + 1 } else { resources.block_size };
     let line = Line {
         reading: Mutex::new((source, 0)),
@@ -59,13 +60,7 @@ pub(crate) fn in_blocks<P: Stages>(
         is_stopped: AtomicBool::new(false),
         block_size,
     };
-    thread::scope(|scope| {
-        for _ in 0..helpers {
-            // A thread that cannot start costs speed only.
-            let _ = thread::Builder::new().spawn_scoped(scope, || line.work(new_parser()));
-        }
-        line.work(new_parser());
-    });
+    threads::run(jobs, || line.work(new_parser()));
     lock(&line.absorbing).1.take().map_or(Ok(()), Err)
 }
 
@@ -77,10 +72,6 @@ struct Line<'s, 'a, A> {
     turn_changed: Condvar,
     is_stopped: AtomicBool,
     block_size: usize,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Waits are mostly shorter than it takes to wake a sleeping thread, so spin for a while first.

@@ -81,7 +81,7 @@ impl<'a> Source<'a> {
     }
 
     /// The next bytes: at least `count`, unless the stream ends first.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self, count: usize) -> Result<&[u8]> {
         if self.end - self.start < count && !self.is_exhausted {
             self.refill(count)?;
@@ -96,6 +96,7 @@ impl<'a> Source<'a> {
         Ok(self.peek((2 * length + 1).min(EVENT_BYTES.most + 1))?.len() > length)
     }
 
+    #[cold]
     fn refill(&mut self, count: usize) -> Result<()> {
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);

@@ -1,6 +1,7 @@
 //! The events of one block, sorted and packed by the thread that parsed them.
 
-use super::event::{Event, Family, Kind, UNFINISHED};
+use super::event::Event;
+use super::extent::Extent;
 use super::run::{self, Run};
 
 /// Tracks are numbered from 0, so this many never share a lane.
@@ -10,7 +11,7 @@ const TRACK_LANES: usize = 256;
 pub(crate) struct Batch {
     /// Each holds the edges or the spans of one track.
     lanes: Vec<Vec<Event>>,
-    length: usize,
+    pub(super) length: usize,
     scratch: [Vec<Event>; 2],
     /// Events that no extent covers, each track's in the order of the file.
     pub(super) loose: Vec<Event>,
@@ -47,11 +48,10 @@ impl Batch {
                 self.loose.append(lane);
                 continue;
             }
-            let mut extent = Extent::default();
-            lane.iter().for_each(|event| extent.note(event));
-            self.extents.push((lane[0].track, extent));
             let mut events = &mut *lane;
-            if !events.is_sorted_by_key(Event::moment) {
+            let (extent, is_sorted) = Extent::of(events);
+            self.extents.push((events[0].track, extent));
+            if !is_sorted {
                 let [sorted, stack] = &mut self.scratch;
                 sort_nested(events, sorted, stack);
                 events = sorted;
@@ -89,81 +89,4 @@ fn sort_nested(events: &[Event], sorted: &mut Vec<Event>, stack: &mut Vec<Event>
     }
     sorted.extend(stack.drain(..).rev());
     sorted.reverse();
-}
-
-/// What must be known of a whole track before it is walked.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    pub first_start: Option<i64>,
-    pub latest: i64,
-    pub has_edges: bool,
-    pub has_spans: bool,
-    /// Start and end of the first and the last `Complete` event in the file.
-    outer: Option<[(i64, i64); 2]>,
-    starts_fall: bool,
-    ends_fall: bool,
-}
-
-impl Default for Extent {
-    fn default() -> Self {
-        Self {
-            first_start: None,
-            latest: i64::MIN,
-            has_edges: false,
-            has_spans: false,
-            outer: None,
-            starts_fall: false,
-            ends_fall: false,
-        }
-    }
-}
-
-impl Extent {
-    #[inline(always)]
-    pub fn note(&mut self, event: &Event) {
-        if self.first_start.is_none_or(|first| event.time < first) && !event.is(Kind::End) {
-            self.first_start = Some(event.time);
-        }
-        self.latest = self.latest.max(event.time);
-        if event.family() == Family::Edge {
-            self.has_edges = true;
-            return;
-        }
-        self.has_spans = true;
-        if event.end() != UNFINISHED {
-            self.latest = self.latest.max(event.end());
-            if event.is(Kind::Complete) {
-                self.follow([(event.time, event.end()); 2]);
-            }
-        }
-    }
-
-    /// Adds what comes next in the file.
-    pub fn join(&mut self, next: &Self) {
-        self.first_start = self.first_start.into_iter().chain(next.first_start).min();
-        self.latest = self.latest.max(next.latest);
-        self.has_edges |= next.has_edges;
-        self.has_spans |= next.has_spans;
-        self.starts_fall |= next.starts_fall;
-        self.ends_fall |= next.ends_fall;
-        if let Some(outer) = next.outer {
-            self.follow(outer);
-        }
-    }
-
-    #[inline(always)]
-    fn follow(&mut self, [first, last]: [(i64, i64); 2]) {
-        let [_, previous] = self.outer.get_or_insert([first; 2]);
-        self.starts_fall |= first.0 < previous.0;
-        self.ends_fall |= first.1 < previous.1;
-        *previous = last;
-    }
-
-    pub fn has_events(&self) -> bool {
-        self.has_edges || self.has_spans
-    }
-
-    pub fn is_written_as_calls_end(&self) -> bool {
-        self.starts_fall && !self.ends_fall
-    }
 }

@@ -7,9 +7,11 @@
 mod batch;
 mod chronicle;
 mod event;
+mod extent;
 mod finish;
 mod open_calls;
 mod pairing;
+mod plan;
 mod run;
 mod sorter;
 mod spill;

@@ -11,8 +11,8 @@
 use std::collections::BTreeMap;
 
 use super::event::{ANY_NAME, Event, Kind};
-use super::finish::Reporter;
 use super::open_calls::{OpenCall, OpenCalls};
+use super::plan::Reporter;
 use crate::error::Result;
 use crate::problem::ProblemKind;
 
@@ -28,7 +28,7 @@ pub(super) trait Calls {
 /// A call begun at the present instant may yet lose its caller to a held end, so it is opened only
 /// once its path is sure.
 #[derive(Clone, Copy)]
-pub(super) enum State<T> {
+enum State<T> {
     Waiting { symbol: u32 },
     Opened(T),
 }
@@ -41,7 +41,7 @@ struct Held {
 }
 
 pub(super) struct Pairing<'a, C: Calls> {
-    open: &'a mut OpenCalls<State<C::Open>>,
+    open: OpenCalls<State<C::Open>>,
     calls: &'a mut C,
     /// By symbol, its bare name; empty where each symbol is its own.
     names: &'a [u32],
@@ -54,16 +54,12 @@ pub(super) struct Pairing<'a, C: Calls> {
 }
 
 impl<'a, C: Calls> Pairing<'a, C> {
-    pub fn new(
-        open: &'a mut OpenCalls<State<C::Open>>,
-        calls: &'a mut C,
-        names: &'a [u32],
-        report: Reporter<'a>,
-    ) -> Self {
-        let (held, lifted) = Default::default();
+    pub fn new(calls: &'a mut C, names: &'a [u32], report: Reporter<'a>) -> Self {
+        let (open, held, lifted) = Default::default();
         Self { open, calls, names, report, now: i64::MIN, is_unsettled: false, held, lifted }
     }
 
+    #[inline(never)]
     pub fn take(&mut self, events: &[Event]) -> Result<()> {
         for (index, event) in events.iter().enumerate() {
             if self.is_unsettled && event.time != self.now {

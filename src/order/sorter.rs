@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
-use std::thread;
+use std::sync::Mutex;
 
 use super::event::Event;
 use super::spill::Spill;
 use crate::error::Result;
-use crate::limits;
+use crate::{limits, threads};
 
 const EVENT_SIZE: usize = size_of::<Event>();
 
@@ -29,18 +29,13 @@ pub(super) struct Sorter {
 /// Sorts on `jobs` threads, by splitting at the median.
 fn sort(events: &mut [Event], jobs: usize) {
     const WORTH_A_THREAD: usize = 1 << 16;
-    if jobs > 1 && events.len() >= WORTH_A_THREAD {
-        let (lower, _, upper) = events.select_nth_unstable_by_key(events.len() / 2, Event::key);
-        let is_done = thread::scope(|scope| {
-            let helper = thread::Builder::new().spawn_scoped(scope, || sort(lower, jobs / 2));
-            sort(upper, jobs - jobs / 2);
-            helper.is_ok()
-        });
-        if is_done {
-            return;
-        }
+    if jobs < 2 || events.len() < WORTH_A_THREAD {
+        return events.sort_unstable_by_key(Event::key);
     }
-    events.sort_unstable_by_key(Event::key);
+    let (lower, _, upper) = events.select_nth_unstable_by_key(events.len() / 2, Event::key);
+    let halves = Mutex::new(vec![lower, upper]);
+    let next_half = || threads::lock(&halves).pop();
+    threads::run(2, || std::iter::from_fn(next_half).for_each(|half| sort(half, jobs / 2)));
 }
 
 impl Sorter {

@@ -33,6 +33,12 @@ struct Chain {
     last_moment: Option<i128>,
 }
 
+/// The events of some of the tracks. Shards can be walked side by side.
+pub(super) struct Shard {
+    pub edges: Store,
+    pub spans: Store,
+}
+
 pub(super) struct Store {
     family: Family,
     /// By track.
@@ -41,13 +47,14 @@ pub(super) struct Store {
     stragglers: Sorter,
     memory: usize,
     jobs: usize,
-    /// The bytes of runs that this store and its sibling hold in memory.
+    shards: usize,
+    /// The bytes of runs that this store and its siblings hold in memory.
     held: Arc<AtomicUsize>,
 }
 
 impl Store {
-    /// The stores for edges and for spans, which share one budget.
-    pub fn pair(resources: &Resources) -> (Self, Self) {
+    /// `count` shards, which share one budget.
+    pub fn shards(resources: &Resources, count: usize) -> Vec<Shard> {
         let (held, jobs) = (Arc::default(), resources.jobs());
         let store = |family| Self {
             family,
@@ -56,9 +63,12 @@ impl Store {
             stragglers: Sorter::default(),
             memory: resources.memory,
             jobs,
+            shards: count,
             held: Arc::clone(&held),
         };
-        (store(Family::Edge), store(Family::Span))
+        (0..count)
+            .map(|_| Shard { edges: store(Family::Edge), spans: store(Family::Span) })
+            .collect()
     }
 
     fn room_for_runs(&self) -> usize {
@@ -69,7 +79,7 @@ impl Store {
     pub fn add_event(&mut self, event: Event) -> Result<()> {
         // Where runs fill their share, stragglers are few and need little.
         let budget = (self.room_for_runs() / 10 * 3).max(self.memory / 64);
-        self.stragglers.push(event, budget, self.jobs)
+        self.stragglers.push(event, budget / self.shards, self.jobs)
     }
 
     pub fn add_run(&mut self, Run { track, family, base, mut events }: Run) -> Result<()> {
@@ -113,7 +123,7 @@ impl Store {
             family: self.family,
             chains: self.chains,
             spill: self.spill,
-            stragglers: self.stragglers.into_sorted(self.jobs)?,
+            stragglers: self.stragglers.into_sorted(self.jobs / self.shards)?,
             packed: Vec::new(),
             events: Vec::new(),
         })

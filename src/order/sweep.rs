@@ -10,10 +10,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::batch::Extent;
 use super::event::{Event, Kind, UNFINISHED};
-use super::finish::Reporter;
+use super::extent::Extent;
 use super::pairing::Calls;
+use super::plan::Reporter;
 use crate::error::Result;
 use crate::fold::{Call, Fold};
 use crate::limits::DEPTH;
@@ -48,6 +48,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
         (span.time, span.end().min(self.extent.latest))
     }
 
+    #[inline(never)]
     pub fn take(&mut self, spans: &[Event]) -> Result<()> {
         for (index, span) in spans.iter().enumerate() {
             let (start, end) = self.interval(span);

@@ -1,8 +1,9 @@
 //! Collects the events of one file.
 
-use super::batch::{Batch, Extent};
+use super::batch::Batch;
 use super::event::{Event, Family};
-use super::store::Store;
+use super::extent::Extent;
+use super::store::{Shard, Store};
 use super::tracks::Tracks;
 use crate::error::{Position, Result};
 use crate::limits;
@@ -36,13 +37,17 @@ pub(crate) struct Trace {
     pub place: fn(u64) -> Position,
     batch: Batch,
     pub(super) extents: Vec<Extent>,
-    pub(super) edges: Store,
-    pub(super) spans: Store,
+    /// A track lies in the one that its number, modulo their count, gives.
+    pub(super) shards: Vec<Shard>,
+    pub(super) events: usize,
 }
 
 impl Trace {
     pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
-        let (edges, spans) = Store::pair(&options.resources);
+        const MOST_SHARDS: usize = 8;
+        // Recorded steps keep the order of the tracks.
+        let shards =
+            if options.wanted.steps > 0 { 1 } else { options.resources.jobs().min(MOST_SHARDS) };
         Self {
             unit,
             symbols: Symbols::default(),
@@ -55,8 +60,8 @@ impl Trace {
             place,
             batch: Batch::default(),
             extents: Vec::new(),
-            edges,
-            spans,
+            shards: Store::shards(&options.resources, shards),
+            events: 0,
         }
     }
 
@@ -80,7 +85,7 @@ impl Trace {
     }
 
     /// Takes one event from a reader that works on a single thread.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, event: Event) -> Result<()> {
         self.batch.push(event);
         if self.batch.is_full() { self.flush() } else { Ok(()) }
@@ -104,11 +109,12 @@ impl Trace {
             self.extents[event.track as usize].note(event);
         }
         for event in batch.loose.iter().chain(&batch.outliers) {
-            self.store(event.family()).add_event(*event)?;
+            self.store(event.track, event.family()).add_event(*event)?;
         }
         for run in batch.runs.drain(..) {
-            self.store(run.family).add_run(run)?;
+            self.store(run.track, run.family).add_run(run)?;
         }
+        self.events += batch.length;
         batch.clear();
         Ok(())
     }
@@ -121,10 +127,12 @@ impl Trace {
         Ok(())
     }
 
-    fn store(&mut self, family: Family) -> &mut Store {
+    fn store(&mut self, track: u32, family: Family) -> &mut Store {
+        let index = track % self.shards.len() as u32;
+        let shard = &mut self.shards[index as usize];
         match family {
-            Family::Edge => &mut self.edges,
-            Family::Span => &mut self.spans,
+            Family::Edge => &mut shard.edges,
+            Family::Span => &mut shard.spans,
         }
     }
 }

@@ -59,7 +59,7 @@ pub(crate) struct Figures {
     pub self_time: u64,
     pub total: u64,
     pub calls: u64,
-    /// How many calls it made.
+    /// How many calls it made; 0 unless they were asked for.
     pub pauses: u64,
 }
 

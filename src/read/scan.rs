@@ -37,9 +37,10 @@ impl Lanes {
     /// Quotes, backslashes and control characters: where a JSON string stops being plain text.
     #[inline(always)]
     pub fn string_stops(self) -> u32 {
-        let controls = self.0.min(u8x16::splat(0x1F)).cmp_eq(self.0);
-        (controls | self.0.cmp_eq(u8x16::splat(b'"')) | self.0.cmp_eq(u8x16::splat(b'\\')))
-            .move_mask() as u32
+        // Flipping this bit puts the quote right after the control characters.
+        let flipped = self.0 ^ u8x16::splat(0x02);
+        let low = flipped.min(u8x16::splat(0x20)).cmp_eq(flipped);
+        (low | self.0.cmp_eq(u8x16::splat(b'\\'))).move_mask() as u32
     }
 }
 
@@ -71,17 +72,25 @@ pub(super) fn eight_digits(word: u64) -> u64 {
     (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
+/// As [`eight_digits`].
+#[inline(always)]
+pub(super) fn four_digits(word: u32) -> u32 {
+    let pairs = (word & 0x0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
+    (pairs & 0x00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16
+}
+
 /// The number that the first `count` bytes of `word` spell, which are 1 to 8 digits.
 #[inline(always)]
 pub(super) fn leading_digits(word: u64, count: usize) -> u64 {
-    eight_digits(word.wrapping_shl((8 * count as u32).wrapping_neg()))
+    let aligned = word.wrapping_shl((8 * count as u32).wrapping_neg());
+    if count <= 4 { four_digits((aligned >> 32) as u32).into() } else { eight_digits(aligned) }
 }
 
 /// The number that `count` bytes at `at` spell, which are 1 to 16 digits.
 #[inline(always)]
 pub(super) fn number(window: &Window, at: usize, count: usize) -> u64 {
     if count <= 8 {
-        return leading_digits(word(window, at), count);
+        return eight_digits(word(window, at).wrapping_shl((8 * count as u32).wrapping_neg()));
     }
     leading_digits(word(window, at), count - 8) * 100_000_000
         + eight_digits(word(window, at + count - 8))

@@ -2,6 +2,7 @@
 
 use super::sheet::Cell;
 use super::text;
+use crate::options::Wanted;
 use crate::profile::{Figures, Profile, Sketch};
 
 #[derive(Debug)]
@@ -70,8 +71,14 @@ impl Column {
             .find(|column| column.key == name || column.key.strip_prefix("self_") == Some(&name))
     }
 
-    pub fn needs_spread(&self) -> bool {
-        matches!(self.source, Source::SelfTimes(_) | Source::Durations(_))
+    /// What must be gathered to show these columns.
+    pub fn wanted<'a>(columns: impl IntoIterator<Item = &'a &'static Self>) -> Wanted {
+        columns.into_iter().fold(Wanted::default(), |wanted, column| Wanted {
+            pauses: wanted.pauses || column.key == "pauses",
+            spread: wanted.spread
+                || matches!(column.source, Source::SelfTimes(_) | Source::Durations(_)),
+            ..wanted
+        })
     }
 
     pub(super) fn cell<'a>(&self, profile: &'a Profile, row: u32) -> Cell<'a> {

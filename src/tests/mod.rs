@@ -1,1 +1,19 @@
+//! Seeded property tests. They live inside the crate to turn the knobs that no result depends on.
 
+mod chrome;
+mod damage;
+mod logs;
+mod reference;
+#[path = "../../tests/synthetic/mod.rs"]
+mod synthetic;
+mod workloads;
+
+use fastrand::Rng;
+
+/// A failure prints the seed of its case.
+fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {
+    for seed in 0..count {
+        let run = std::panic::AssertUnwindSafe(|| test(&mut Rng::with_seed(seed)));
+        assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed}");
+    }
+}

@@ -68,13 +68,20 @@ impl Workload {
             sites[parent].callees.push(site);
             sites.push(Site { function, parent, callees: Vec::new() });
         }
-        Self { shape, random, sites, now: first_time, figures: vec![[0; 3]; shape.functions as usize] }
+        Self {
+            shape,
+            random,
+            sites,
+            now: first_time,
+            figures: vec![[0; 3]; shape.functions as usize],
+        }
     }
 
     /// One outermost call on each thread, with all that it calls, by start.
     pub fn episode(&mut self) -> Vec<Call> {
         let mut calls = Vec::new();
-        let ends: Vec<_> = (0..self.shape.threads).map(|thread| self.run_thread(thread, &mut calls)).collect();
+        let ends: Vec<_> =
+            (0..self.shape.threads).map(|thread| self.run_thread(thread, &mut calls)).collect();
         self.now = ends.into_iter().max().unwrap_or(self.now);
         calls.sort_by_key(|call| call.start);
         calls
@@ -90,7 +97,8 @@ impl Workload {
                 None => Some(0),
                 Some(&(site, _)) => {
                     self.figures[self.sites[site].function as usize][1] += step;
-                    let goes_on = calls.len() < last_call && (stack.len() == 1 || self.random.u8(..100) < 58);
+                    let goes_on =
+                        calls.len() < last_call && (stack.len() == 1 || self.random.u8(..100) < 58);
                     self.random.choice(&self.sites[site].callees).copied().filter(|_| goes_on)
                 }
             };
@@ -101,7 +109,8 @@ impl Workload {
             } else if let Some((_, index)) = stack.pop() {
                 calls[index].end = now;
                 let Call { function, start, .. } = calls[index];
-                let is_recursive = stack.iter().any(|&(site, _)| self.sites[site].function == function);
+                let is_recursive =
+                    stack.iter().any(|&(site, _)| self.sites[site].function == function);
                 self.figures[function as usize][0] += 1;
                 self.figures[function as usize][2] += if is_recursive { 0 } else { now - start };
                 if stack.is_empty() {
@@ -120,7 +129,10 @@ impl Workload {
 
 /// Starts and ends in time order: the time, whether it is an end, and the call.
 pub fn edges(calls: &[Call]) -> Vec<(u64, bool, Call)> {
-    let mut edges: Vec<_> = calls.iter().flat_map(|&call| [(call.start, false, call), (call.end, true, call)]).collect();
+    let mut edges: Vec<_> = calls
+        .iter()
+        .flat_map(|&call| [(call.start, false, call), (call.end, true, call)])
+        .collect();
     edges.sort_by_key(|&(time, ..)| time);
     edges
 }
@@ -129,6 +141,8 @@ pub fn edges(calls: &[Call]) -> Vec<(u64, bool, Call)> {
 pub fn answer_in(json: &[u8]) -> Answer {
     let document: serde_json::Value = serde_json::from_slice(json).expect("JSON");
     let functions = document["functions"].as_array().expect("functions").iter();
-    let figures = |row: &serde_json::Value| ["calls", "self", "total"].map(|key| row[key].as_u64().expect("a figure"));
+    let figures = |row: &serde_json::Value| {
+        ["calls", "self", "total"].map(|key| row[key].as_u64().expect("a figure"))
+    };
     functions.map(|row| (row["name"].as_str().expect("a name").to_owned(), figures(row))).collect()
 }

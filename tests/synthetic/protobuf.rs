@@ -61,9 +61,13 @@ pub fn perfetto(calls: &[Call]) -> Vec<u8> {
         }
         let mut packet = message().number(8, time).number(10, sequence).number(13, 2);
         if interned.insert((sequence, id)) {
-            packet = packet.bytes(12, message().bytes(2, message().number(1, id).bytes(2, name(call.function))));
+            packet = packet.bytes(
+                12,
+                message().bytes(2, message().number(1, id).bytes(2, name(call.function))),
+            );
         }
-        let event = if is_end { message().number(9, 2) } else { message().number(9, 1).number(10, id) };
+        let event =
+            if is_end { message().number(9, 2) } else { message().number(9, 1).number(10, id) };
         trace.extend(packet.bytes(11, event).packet());
     }
     trace

@@ -21,8 +21,15 @@ pub fn log(calls: &[Call], name: impl Fn(u32) -> String) -> String {
 /// Chrome events each end with a comma and a line break.
 pub fn chrome_edges(calls: &[Call]) -> String {
     each_edge(calls, |time, is_end, call| {
-        let (ts, phase, tid, name) = (microseconds(time), if is_end { 'E' } else { 'B' }, 5331 + call.thread, name(call.function));
-        format!("{{\"ts\":{ts},\"ph\":\"{phase}\",\"pid\":5331,\"tid\":{tid},\"name\":\"{name}\"}},\n")
+        let (ts, phase, tid, name) = (
+            microseconds(time),
+            if is_end { 'E' } else { 'B' },
+            5331 + call.thread,
+            name(call.function),
+        );
+        format!(
+            "{{\"ts\":{ts},\"ph\":\"{phase}\",\"pid\":5331,\"tid\":{tid},\"name\":\"{name}\"}},\n"
+        )
     })
 }
 
@@ -44,17 +51,30 @@ pub fn chrome_complete(call: &Call) -> String {
 }
 
 pub fn chrome_with_arguments(call: &Call) -> String {
-    let arguments = format!("{{\"detail\":\"src/module_{}.cpp\",\"line\":{},\"inline\":false}}", call.function % 97, call.start % 5000);
+    let arguments = format!(
+        "{{\"detail\":\"src/module_{}.cpp\",\"line\":{},\"inline\":false}}",
+        call.function % 97,
+        call.start % 5000
+    );
     chrome_complete(call).replace("},\n", &format!(",\"args\":{arguments}}},\n"))
 }
 
 pub fn chrome_pretty(call: &Call) -> String {
-    format!("    {{\n{}\n    }},\n", complete(call).map(|(key, value)| format!("      \"{key}\": {value}")).join(",\n"))
+    format!(
+        "    {{\n{}\n    }},\n",
+        complete(call).map(|(key, value)| format!("      \"{key}\": {value}")).join(",\n")
+    )
 }
 
 pub fn csv_events(calls: &[Call]) -> String {
     let row = |time, is_end, call: Call| {
-        format!("{},{},{},{}\n", microseconds(time), if is_end { "exit" } else { "enter" }, name(call.function), call.thread)
+        format!(
+            "{},{},{},{}\n",
+            microseconds(time),
+            if is_end { "exit" } else { "enter" },
+            name(call.function),
+            call.thread
+        )
     };
     "time_us,event,function,task\n".to_owned() + &each_edge(calls, row)
 }
@@ -71,7 +91,10 @@ pub fn atrace(calls: &[Call]) -> String {
     let line = |time: u64, is_end, call: Call| {
         let mark = if is_end { "E|7".to_owned() } else { format!("B|7|{}", name(call.function)) };
         let (seconds, fraction) = (time / 1_000_000_000, time % 1_000_000_000);
-        format!(" my app-{} (  7) [001] ...1 {seconds}.{fraction:09}: tracing_mark_write: {mark}\n", 7 + call.thread)
+        format!(
+            " my app-{} (  7) [001] ...1 {seconds}.{fraction:09}: tracing_mark_write: {mark}\n",
+            7 + call.thread
+        )
     };
     "# tracer: nop\n".to_owned() + &each_edge(calls, line)
 }
@@ -82,8 +105,12 @@ pub fn ftrace(calls: &[Call]) -> String {
             true => (format!("{} us", microseconds(call.end - call.start)), "}".to_owned()),
             false => (String::new(), format!("{}() {{", name(call.function))),
         };
-        let (seconds, fraction, indent) = (time / 1_000_000_000, time / 1000 % 1_000_000, "  ".repeat(call.depth.into()));
-        format!("{seconds}.{fraction:06} |   0)  app-{} | {duration:>14} |  {indent}{text}\n", 7 + call.thread)
+        let (seconds, fraction, indent) =
+            (time / 1_000_000_000, time / 1000 % 1_000_000, "  ".repeat(call.depth.into()));
+        format!(
+            "{seconds}.{fraction:06} |   0)  app-{} | {duration:>14} |  {indent}{text}\n",
+            7 + call.thread
+        )
     })
 }
 
@@ -91,14 +118,25 @@ pub fn ftrace(calls: &[Call]) -> String {
 pub fn speedscope(calls: &[Call]) -> String {
     let highest = |of: fn(&Call) -> u32| calls.iter().map(of).max().unwrap_or(0);
     let profiles = (0..=highest(|call| call.thread.into())).map(|thread| {
-        let own: Vec<_> = calls.iter().copied().filter(|call| u32::from(call.thread) == thread).collect();
+        let own: Vec<_> =
+            calls.iter().copied().filter(|call| u32::from(call.thread) == thread).collect();
         let event = |time, is_end, call: Call| {
-            format!("{{\"type\":\"{}\",\"frame\":{},\"at\":{}}},", if is_end { 'C' } else { 'O' }, call.function, microseconds(time))
+            format!(
+                "{{\"type\":\"{}\",\"frame\":{},\"at\":{}}},",
+                if is_end { 'C' } else { 'O' },
+                call.function,
+                microseconds(time)
+            )
         };
         let events = each_edge(&own, event);
-        format!("{{\"events\":[{}],\"type\":\"evented\",\"unit\":\"microseconds\"}}", events.trim_end_matches(','))
+        format!(
+            "{{\"events\":[{}],\"type\":\"evented\",\"unit\":\"microseconds\"}}",
+            events.trim_end_matches(',')
+        )
     });
-    let frames = (0..=highest(|call| call.function)).map(|function| format!("{{\"name\":\"{}\"}}", name(function)));
-    let [profiles, frames] = [profiles.collect::<Vec<_>>(), frames.collect()].map(|items| items.join(","));
+    let frames = (0..=highest(|call| call.function))
+        .map(|function| format!("{{\"name\":\"{}\"}}", name(function)));
+    let [profiles, frames] =
+        [profiles.collect::<Vec<_>>(), frames.collect()].map(|items| items.join(","));
     format!("{{\"profiles\":[{profiles}],\"shared\":{{\"frames\":[{frames}]}}}}")
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{Deserializer as _, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -29,7 +30,9 @@ pub(super) enum Field {
     Argument,
 }
 
-const FIELD_COUNT: usize = Field::Argument as usize + MOST_ARGUMENTS;
+/// Where the fast path puts a value that is no field, which is quicker than asking whether it is.
+pub(super) const NO_FIELD: usize = Field::Argument as usize + MOST_ARGUMENTS;
+pub(super) const FIELD_COUNT: usize = NO_FIELD + 1;
 
 /// A time that is yet to be read from its token.
 pub(super) const UNREAD: i64 = i64::MIN;
@@ -59,8 +62,19 @@ impl Fields {
 
     #[inline(always)]
     pub fn token<'a>(&self, text: &'a [u8], field: usize) -> &'a [u8] {
+        text.get(self.range(field)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn range(&self, field: usize) -> Range<usize> {
         let [start, end] = self.tokens[field];
-        text.get(start as usize..end as usize).unwrap_or_default()
+        start as usize..end as usize
+    }
+
+    #[inline(always)]
+    pub fn length(&self, field: Field) -> usize {
+        let [start, end] = self.tokens[field as usize];
+        end.wrapping_sub(start) as usize
     }
 }
 

@@ -42,6 +42,19 @@ fn spell(
     }
 }
 
+#[cold]
+fn new_symbol(
+    symbols: &Symbols,
+    text: &[u8],
+    fields: &Fields,
+    parts: &[usize],
+) -> Result<u32, Refusal> {
+    let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Refusal::Unusable)?;
+    let symbol =
+        spell_symbol(&name, parts.iter().map(|&part| json::lossy_text(fields.token(text, part))));
+    Ok(symbols.lock().intern(&symbol)?)
+}
+
 #[inline(always)]
 fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
     const MASKS: [u128; 17] = {
@@ -85,21 +98,23 @@ impl<'a> Ids<'a> {
     /// An end is matched by its name alone.
     #[inline(always)]
     pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
-        let name = fields.token(text, Field::Name as usize);
-        let (spelling, parts) = if self.parts.is_empty() || is_end {
-            (name, &[][..])
+        let parts = if is_end { &[][..] } else { &self.parts };
+        let (spelling, range) = if parts.is_empty() {
+            (text, fields.range(Field::Name as usize))
         } else {
-            spell(&mut self.spelling, text, fields, self.parts.iter().copied());
-            self.spelling.extend_from_slice(name);
-            (&self.spelling[..], &self.parts[..])
+            spell(&mut self.spelling, text, fields, parts.iter().copied());
+            self.spelling.extend_from_slice(fields.token(text, Field::Name as usize));
+            let length = self.spelling.len();
+            // Room for the cache to read whole pieces.
+            self.spelling.extend_from_slice(&[0; 32]);
+            (&self.spelling[..], 0..length)
         };
-        if let Some(symbol) = self.symbol_cache.get(spelling) {
-            return Ok(symbol);
+        match self.symbol_cache.get_within(spelling, range.clone()) {
+            Some(symbol) => Ok(symbol),
+            None => Ok(self
+                .symbol_cache
+                .insert(&spelling[range], new_symbol(&self.symbols, text, fields, parts)?)),
         }
-        let values = parts.iter().map(|&part| json::lossy_text(fields.token(text, part)));
-        let symbol = spell_symbol(&json::text(name).ok_or(Refusal::Unusable)?, values);
-        let symbol = self.symbols.lock().intern(&symbol)?;
-        Ok(self.symbol_cache.insert(spelling, symbol)?)
     }
 
     pub fn pid_and_tid(text: &[u8], fields: &Fields) -> [String; 2] {
@@ -131,7 +146,7 @@ impl<'a> Ids<'a> {
         }
         let [pid, tid] = Self::pid_and_tid(text, fields);
         let track = self.tracks.lock().thread(&pid, &tid)?;
-        self.track_cache.insert(&self.spelling, track)
+        Ok(self.track_cache.insert(&self.spelling, track))
     }
 
     /// The track of an async event.

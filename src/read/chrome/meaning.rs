@@ -60,9 +60,15 @@ fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Res
 /// Summaries and copies that clang, PyTorch and Bazel write as if they were calls.
 #[inline(always)]
 fn is_summary(text: &[u8], fields: &Fields) -> bool {
+    if fields.has(Field::Average) {
+        return true;
+    }
+    // Most categories are told from these three by their length alone.
+    if !matches!(fields.length(Field::Category), 7 | 21 | 25) {
+        return false;
+    }
     let category = fields.token(text, Field::Category as usize);
-    fields.has(Field::Average)
-        || category == b"\"gpu_user_annotation\""
+    category == b"\"gpu_user_annotation\""
         || category == b"\"critical path component\""
         || (category == b"\"Trace\"" && fields.token(text, Field::Pid as usize) == b"\"Spans\"")
 }
@@ -127,8 +133,10 @@ impl<'a> Meaning<'a> {
 
     #[inline(always)]
     fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
-        let name = fields.token(text, Field::Name as usize);
-        if name.len() <= 2 && is_end && matches!(name, b"" | b"\"\"") {
+        if fields.length(Field::Name) <= 2
+            && is_end
+            && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")
+        {
             return Ok(ANY_NAME);
         }
         self.ids.symbol(text, fields, is_end)

@@ -6,7 +6,9 @@ mod ids;
 mod layout;
 mod meaning;
 mod parser;
+mod pattern;
 mod resync;
+mod values;
 
 use serde::Deserialize;
 

@@ -32,15 +32,15 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes events from `at` on while their layouts are known, and says where it stopped.
+    #[inline(never)]
     fn take_known_layouts(&mut self, block: &Block<'_>, mut at: usize) -> Result<usize> {
         let Some(layouts) = &self.layouts else { return Ok(at) };
         let text = block.bytes;
         loop {
             let mut fields = Fields::default();
-            let Some(end) = layouts.read(text, at, &mut fields) else { return Ok(at) };
-            let separator = text[at..].iter().take_while(|&&byte| byte != b'{').count();
-            self.meaning.take(text, &fields, block.offset + (at + separator) as u64)?;
-            at = end;
+            let Some(event) = layouts.read(text, at, &mut fields) else { return Ok(at) };
+            self.meaning.take(text, &fields, block.offset + event.start as u64)?;
+            at = event.end;
         }
     }
 

@@ -230,7 +230,7 @@ impl<'a> Rows<'a> {
             return Ok(track);
         }
         let track = self.trace.tracks.lock().thread("", &String::from_utf8_lossy(thread))?;
-        self.tracks.insert(thread, track)
+        Ok(self.tracks.insert(thread, track))
     }
 
     pub fn finish(mut self) -> Trace {

@@ -23,14 +23,17 @@ impl Stamp {
     /// The instant of this entry, if it may come after `previous`.
     #[inline(always)]
     pub fn follow(self, previous: Option<Self>, is_inclusive: bool) -> Result<i64> {
-        let lateness = |stamp: Self| i64::from(stamp.is_end & is_inclusive);
-        let order = |stamp: Self| i128::from(stamp.tick) << 64 | i128::from(lateness(stamp));
-        match (previous, self.tick.checked_add(lateness(self))) {
-            (Some(previous), _) if order(self) < order(previous) => {
-                Err(self.out_of_order(previous))
-            }
-            (_, Some(instant)) if instant < i64::MAX => Ok(instant),
-            _ => Err(too_large()),
+        let is_late = |stamp: Self| stamp.is_end & is_inclusive;
+        if let Some(previous) = previous
+            && self.tick <= previous.tick
+            && (self.tick < previous.tick || (is_late(previous) && !is_late(self)))
+        {
+            return Err(self.out_of_order(previous));
+        }
+        if self.tick >= i64::MAX - 1 {
+            Err(too_large())
+        } else {
+            Ok(self.tick + i64::from(is_late(self)))
         }
     }
 

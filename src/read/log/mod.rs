@@ -6,6 +6,8 @@ mod tokens;
 
 pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
 
+use std::ops::Range;
+
 use self::parser::{Parser, Record};
 use super::counter::Counter;
 use super::{Context, Head, Likeness};
@@ -62,7 +64,7 @@ pub(super) fn read(
         open_lists: 0,
         stated_functions: None,
     };
-    log.fold.begin_track(file.origin())?;
+    log.fold.begin_track(file.origin());
     let new_parser = || Parser::new(symbols.clone(), options.resources.fast_paths);
     in_blocks(source, &options.resources, new_parser, |parser, block| log.absorb(parser, block))?;
 
@@ -96,34 +98,14 @@ struct Log<'a> {
 
 impl Log<'_> {
     fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
-        let first_line = self.first_line;
-        let line_at = |offset: usize| {
-            Position::Line(first_line + tokens::line_breaks(&block.bytes[..offset]))
-        };
-        for (count, entries_before) in &parser.counts {
-            if self.stated_functions.is_some()
-                || (count.is_bare && (*entries_before > 0 || self.previous.is_some()))
-            {
-                return Err(count
-                    .misplaced()
-                    .showing(block.bytes, count.range.clone())
-                    .at(line_at(count.range.start)));
-            }
-            self.stated_functions = Some(count.value);
-        }
-        if let Some(n) = self.stated_functions.filter(|&n| parser.highest_id >= Some(n))
-            && let Some(entry) =
-                tokens::entries(block.bytes).find(|entry| numeric_id(&entry.id) >= Some(n))
-        {
-            return Err(id_out_of_range(&entry.id, n)
-                .at(line_at(entry.range.start))
-                .showing(block.bytes, entry.range));
-        }
-        if let Err((index, error)) = self.take_all(&parser.records) {
-            let line = Position::Line(first_line + u64::from(parser.records[index].line));
+        let refusal = self.check_count(parser, block.bytes);
+        let sound = refusal.as_ref().err().map_or(parser.records.len(), |(index, _)| *index);
+        if let Err((index, error)) = self.take_all(&mut parser.records[..sound]) {
+            let line = Position::Line(self.first_line + u64::from(parser.records[index].line));
             let range = tokens::entries(block.bytes).nth(index).map(|entry| entry.range);
             return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
         }
+        refusal.map_err(|(_, error)| error)?;
         self.open_lists += parser.open_lists;
         self.first_line += u64::from(parser.lines);
         match parser.failure.take() {
@@ -132,7 +114,71 @@ impl Log<'_> {
         }
     }
 
-    fn take_all(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
+    /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound records.
+    fn check_count(&mut self, parser: &Parser, text: &[u8]) -> Result<(), (usize, Error)> {
+        let placed = |error: Error, range: Range<usize>| {
+            let line = self.first_line + tokens::line_breaks(&text[..range.start]);
+            error.at(Position::Line(line)).showing(text, range)
+        };
+        let (mut bound_from, mut misplaced) = (0, None);
+        for (count, before) in &parser.counts {
+            if self.stated_functions.is_some()
+                || (count.is_bare && (*before > 0 || self.previous.is_some()))
+            {
+                misplaced = Some((*before, placed(count.misplaced(), count.range.clone())));
+                break;
+            }
+            (self.stated_functions, bound_from) = (Some(count.value), *before);
+        }
+        let beyond =
+            self.stated_functions.filter(|&n| parser.highest_id >= Some(n)).and_then(|n| {
+                let mut entries = tokens::entries(text).enumerate().skip(bound_from);
+                let (index, entry) = entries.find(|(_, entry)| numeric_id(&entry.id) >= Some(n))?;
+                Some((index, placed(id_out_of_range(&entry.id, n), entry.range)))
+            });
+        misplaced.into_iter().chain(beyond).min_by_key(|(index, _)| *index).map_or(Ok(()), Err)
+    }
+
+    /// An error comes with the index of its record.
+    fn take_all(&mut self, records: &mut [Record]) -> Result<(), (usize, Error)> {
+        let timed = self.set_times(records);
+        let usable = timed.as_ref().err().map_or(records.len(), |(index, _)| *index);
+        if !self.has_started
+            && let Some(first) = records[..usable].iter().position(|record| !record.stamp().is_end)
+        {
+            self.has_started = true;
+            self.fold.set_first_start(records[first].time).map_err(|error| (first, error))?;
+        }
+        self.walk(&records[..usable]).and(timed)
+    }
+
+    /// Checks the order of the records, and turns their ticks into instants.
+    #[inline(never)]
+    fn set_times(&mut self, records: &mut [Record]) -> Result<(), (usize, Error)> {
+        let (mut previous, is_inclusive) = (self.previous, self.is_inclusive);
+        let mut records = records.iter_mut().enumerate();
+        let mut follow = |stamp: Stamp| stamp.follow(previous.replace(stamp), is_inclusive);
+        let result = match &mut self.counter {
+            None => records.try_for_each(|(index, record)| {
+                record.time = follow(record.stamp()).map_err(|error| (index, error))?;
+                Ok(())
+            }),
+            Some(counter) => records.try_for_each(|(index, record)| {
+                let instant = counter
+                    .unwrap(record.time)
+                    .and_then(|tick| follow(Stamp { tick, ..record.stamp() }));
+                record.time = instant
+                    .and_then(|instant| counter.time(instant.into()))
+                    .map_err(|error| (index, error))?;
+                Ok(())
+            }),
+        };
+        self.previous = previous;
+        result
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
         for (index, record) in records.iter().enumerate() {
             self.take(record).map_err(|error| (index, error))?;
         }
@@ -141,30 +187,19 @@ impl Log<'_> {
 
     #[inline(always)]
     fn take(&mut self, record: &Record) -> Result<()> {
-        let mut stamp = record.stamp();
-        if let Some(counter) = &mut self.counter {
-            stamp.tick = counter.unwrap(stamp.tick)?;
-        }
-        let time = stamp.follow(self.previous.replace(stamp), self.is_inclusive)?;
-        let time = self.converted(time)?;
         let (symbol, line) = (record.symbol(), self.first_line + u64::from(record.line));
-        if stamp.is_end {
-            let is_sound = self.chronicle.end(&mut self.fold.walk, symbol, time, line)?;
+        if record.stamp().is_end {
+            let is_sound = self.chronicle.end(&mut self.fold.walk, symbol, record.time, line)?;
             return if is_sound || !self.is_strict {
                 Ok(())
             } else {
                 Err(self.chronicle.refusal())
             };
         }
-        if !self.has_started {
-            self.has_started = true;
-            self.fold.set_first_start(time)?;
-        }
         let role = self.fold.role(symbol)?;
-        self.chronicle.start(&mut self.fold.walk, symbol, role, time, line)
+        self.chronicle.start(&mut self.fold.walk, symbol, role, record.time, line)
     }
 
-    #[inline(always)]
     fn converted(&self, time: i64) -> Result<i64> {
         self.counter.as_ref().map_or(Ok(time), |counter| counter.time(time.into()))
     }

@@ -15,7 +15,8 @@ const NO_SYMBOL: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Record {
-    tick: i64,
+    /// The tick, until the reader makes it the instant.
+    pub time: i64,
     /// The symbol, and below it whether this is an end.
     tag: u32,
     /// Counted from the block's first.
@@ -25,7 +26,7 @@ pub(super) struct Record {
 impl Record {
     #[inline(always)]
     fn new(symbol: u32, stamp: Stamp, line: u32) -> Self {
-        Self { tick: stamp.tick, tag: symbol << 1 | u32::from(stamp.is_end), line }
+        Self { time: stamp.tick, tag: symbol << 1 | u32::from(stamp.is_end), line }
     }
 
     pub fn symbol(&self) -> u32 {
@@ -33,7 +34,7 @@ impl Record {
     }
 
     pub fn stamp(&self) -> Stamp {
-        Stamp { tick: self.tick, is_end: self.tag & 1 == 1 }
+        Stamp { tick: self.time, is_end: self.tag & 1 == 1 }
     }
 }
 
@@ -91,6 +92,7 @@ impl Parser {
     }
 
     /// Takes lines from `at` on while they are usual and their ids known, and says where it stopped.
+    #[inline(never)]
     fn take_usual_lines(&mut self, text: &[u8], mut at: usize) -> usize {
         let (mut records, mut line) = (std::mem::take(&mut self.records), self.lines);
         let by_id = &self.by_id[..];
@@ -118,7 +120,7 @@ impl Parser {
             self.by_id.resize(self.by_id.len().max(number as usize + 1), NO_SYMBOL);
             self.by_id[number as usize] = symbol;
         }
-        self.by_name.insert(id, symbol)
+        Ok(self.by_name.insert(id, symbol))
     }
 
     fn take_all(&mut self, text: &[u8]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Brings the timestamps of many clocks onto one.
 
-use super::Map;
+use super::id_map::IdMap;
 use super::wire::{self, Garbled};
 
 pub(super) const BOOTTIME: u64 = 6;
@@ -20,7 +20,7 @@ struct Clock {
 
 /// The clocks of the whole trace, or those private to one sequence.
 #[derive(Default)]
-pub(super) struct Clocks(Map<u64, Clock>);
+pub(super) struct Clocks(IdMap<Clock>);
 
 impl Clocks {
     /// One snapshot reads several clocks at the same moment.
@@ -44,9 +44,9 @@ impl Clocks {
         // A clock that is in use keeps its offset, so that earlier events stay where they are.
         let anchor = readings
             .iter()
-            .min_by_key(|(id, ..)| (is_private(*id), !self.0.contains_key(id), *id != primary));
+            .min_by_key(|(id, ..)| (is_private(*id), self.0.get(*id).is_none(), *id != primary));
         let Some(&(anchor, reading, _)) = anchor else { return Ok(()) };
-        let moment = reading + self.0.get(&anchor).map_or(0, |clock| clock.offset);
+        let moment = reading + self.0.get(anchor).map_or(0, |clock| clock.offset);
         for (id, reading, clock) in readings {
             let clocks = if is_private(id) { &mut *private } else { &mut *self };
             clocks.0.insert(id, Clock { offset: moment - reading, ..clock });
@@ -55,11 +55,11 @@ impl Clocks {
     }
 
     /// `None`: a private clock without a snapshot, or a time beyond 64 bits.
-    #[inline]
+    #[inline(always)]
     pub fn time(&mut self, private: &mut Self, id: u64, timestamp: u64) -> Option<i64> {
         let clock = match is_private(id) {
-            true => private.0.get_mut(&id)?,
-            false => self.0.entry(id).or_insert(Clock {
+            true => private.0.get_mut(id)?,
+            false => self.0.get_or_insert_with(id, || Clock {
                 offset: 0,
                 nanoseconds_per_unit: 1,
                 latest: None,

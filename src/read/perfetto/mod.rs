@@ -1,12 +1,15 @@
 //! Perfetto's protobuf: a stream of `TracePacket`s. The numbers are those of Perfetto's messages.
 
 mod clocks;
+mod id_map;
 mod sequence;
 mod slices;
 mod tracks;
+mod usual;
 mod wire;
 
 use self::clocks::{BOOTTIME, Clocks};
+use self::id_map::IdMap;
 use self::sequence::Sequence;
 use self::slices::Slices;
 use self::tracks::TrackTable;
@@ -78,9 +81,11 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
         trace: Trace::new(Unit::Nanoseconds, Position::Byte, options),
         slices: Slices { options, tracks: TrackTable::default(), other_events: 0 },
         atrace: Atrace::new(options),
-        sequences: Map::default(),
+        sequences: IdMap::default(),
         clocks: Clocks::default(),
         position: 0,
+        uses_fast_path: options.resources.fast_paths
+            && options.filters.event_fields().next().is_none(),
     };
     packets.take_stream(source, false)?;
     let Packets { mut trace, slices, atrace, .. } = packets;
@@ -96,10 +101,11 @@ struct Packets<'a> {
     trace: Trace,
     slices: Slices<'a>,
     atrace: Atrace,
-    sequences: Map<u64, Sequence>,
+    sequences: IdMap<Sequence>,
     clocks: Clocks,
     /// The offset of the present packet. It rises within a compressed one too, to keep the order.
     position: u64,
+    uses_fast_path: bool,
 }
 
 #[derive(Default)]
@@ -143,7 +149,7 @@ impl Packets<'_> {
                 self.trace.problems.report_truncation(place);
                 break;
             };
-            match self.take_packet(packet, is_nested) {
+            match self.take_usual(packet).unwrap_or_else(|| self.take_packet(packet, is_nested)) {
                 Ok(()) => {}
                 Err(Fault::Garbled) => self.trace.problems.report(ProblemKind::InvalidEvent, place),
                 Err(Fault::Failed(error)) => return Err(error.at(place)),
@@ -153,7 +159,27 @@ impl Packets<'_> {
         Ok(())
     }
 
-    #[inline]
+    /// `None` leaves the packet to [`take_packet`](Self::take_packet).
+    #[inline(always)]
+    fn take_usual(&mut self, packet: &[u8]) -> Option<Result<(), Fault>> {
+        let usual = usual::parse(packet).filter(|_| self.uses_fast_path)?;
+        let sequence =
+            self.sequences.get_mut(usual.sequence).filter(|sequence| sequence.is_intact)?;
+        let uuid = usual.track.or(sequence.default_track)?;
+        let clock = sequence.default_clock.unwrap_or(BOOTTIME);
+        Some(match self.clocks.time(&mut sequence.clocks, clock, usual.timestamp) {
+            Some(time) => self.slices.take_usual(
+                &mut self.trace,
+                sequence,
+                &usual,
+                [uuid, self.position],
+                time,
+            ),
+            None => Err(Fault::Garbled),
+        })
+    }
+
+    #[inline(never)]
     fn take_packet(&mut self, bytes: &[u8], is_nested: bool) -> Result<(), Fault> {
         let mut packet = Packet::default();
         wire::for_each_field(bytes, |field| {
@@ -177,7 +203,7 @@ impl Packets<'_> {
         })?;
         TRACKS.check(self.sequences.len() + self.clocks.len())?;
         let (trace, place) = (&mut self.trace, Position::Byte(self.position));
-        let sequence = self.sequences.entry(packet.sequence).or_default();
+        let sequence = self.sequences.get_or_insert_with(packet.sequence, Sequence::default);
         if packet.follows_loss && sequence.has_packets && !packet.is_first {
             trace.problems.report(ProblemKind::LostEvents, place);
             (sequence.is_intact, sequence.has_reported_loss) = (false, true);

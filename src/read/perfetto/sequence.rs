@@ -1,6 +1,7 @@
 //! What the packets of one writer share: interned text, defaults and private clocks.
 
 use super::clocks::Clocks;
+use super::id_map::IdMap;
 use super::wire::{self, Garbled};
 use super::{Fault, Map};
 use crate::limits::NAMES;
@@ -25,7 +26,7 @@ pub(super) struct Sequence {
     pub thread: Option<(i64, i64)>,
     pub microseconds: i64,
     /// By interning id.
-    pub symbols: Map<u64, u32>,
+    pub symbols: IdMap<u32>,
     /// By field and interning id. Kept only where `--by` needs them.
     texts: Map<(u64, u64), String>,
 }

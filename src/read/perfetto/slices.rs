@@ -3,6 +3,7 @@
 use super::Fault;
 use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
+use super::usual::Usual;
 use super::wire::{self, Garbled};
 use crate::filters::Key;
 use crate::options::Options;
@@ -18,6 +19,18 @@ struct Fields<'a> {
     microseconds: Option<i64>,
 }
 
+struct Slice<'a> {
+    /// As in Chrome's JSON.
+    phase: u8,
+    track: u32,
+    time: i64,
+    name: Option<&'a [u8]>,
+    name_id: Option<u64>,
+    /// In microseconds.
+    duration: Option<i64>,
+    position: u64,
+}
+
 pub(super) struct Slices<'a> {
     pub options: &'a Options,
     pub tracks: TrackTable,
@@ -29,7 +42,33 @@ impl Slices<'_> {
         self.options.count_async || self.options.filters.event_fields().next().is_some()
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn take_usual(
+        &mut self,
+        trace: &mut Trace,
+        sequence: &Sequence,
+        usual: &Usual,
+        [uuid, position]: [u64; 2],
+        time: i64,
+    ) -> Result<(), Fault> {
+        let (phase, track) =
+            (if usual.is_end { b'E' } else { b'B' }, self.tracks.by_uuid(trace, uuid)?);
+        self.push(
+            trace,
+            sequence,
+            &[],
+            Slice {
+                phase,
+                track,
+                time,
+                name: None,
+                name_id: usual.name_id,
+                duration: None,
+                position,
+            },
+        )
+    }
+
     pub fn take(
         &mut self,
         trace: &mut Trace,
@@ -73,7 +112,6 @@ impl Slices<'_> {
         }
         let time =
             fields.microseconds.map_or(time, |time| time.checked_mul(1000)).ok_or(Garbled)?;
-        let is_end = matches!(phase, b'E' | b'e');
 
         let own_track = fields.track.or(sequence.default_track);
         let track = match (own_track, sequence.thread) {
@@ -101,17 +139,36 @@ impl Slices<'_> {
             (None, Some(thread)) => self.tracks.thread(trace, thread)?,
             (uuid, _) => self.tracks.by_uuid(trace, uuid.unwrap_or(0))?,
         };
-        self.tracks.count_event(track, !is_end);
+        let (name, name_id) = (fields.name, fields.name_id.or(name_id.map(|field| field.value)));
+        let duration = duration.map(|field| field.value as i64);
+        self.push(
+            trace,
+            sequence,
+            event,
+            Slice { phase, track, time, name, name_id, duration, position },
+        )
+    }
 
-        let mut symbol = match (fields.name, fields.name_id.or(name_id.map(|field| field.value))) {
+    #[inline(always)]
+    fn push(
+        &mut self,
+        trace: &mut Trace,
+        sequence: &Sequence,
+        event: &[u8],
+        slice: Slice<'_>,
+    ) -> Result<(), Fault> {
+        let Slice { phase, track, time, name, name_id, duration, position } = slice;
+        let is_end = matches!(phase, b'E' | b'e');
+        self.tracks.count_event(track, !is_end);
+        let mut symbol = match (name, name_id) {
             (None | Some([]), None | Some(0)) if is_end => ANY_NAME,
             (Some(name), _) => trace.symbol(name)?,
             (None, Some(id)) => {
-                sequence.symbols.get(&id).copied().or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
+                sequence.symbols.get(id).copied().or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
             }
             (None, None) => trace.symbol(b"")?,
         };
-        if !is_end && self.options.filters.event_fields().next().is_some() {
+        if !event.is_empty() && !is_end && self.options.filters.event_fields().next().is_some() {
             let values = self.options.filters.event_fields().map(|key| match key {
                 Key::Argument(key) => argument(event, sequence, key),
                 _ => categories(event, sequence),
@@ -122,7 +179,7 @@ impl Slices<'_> {
         }
         let event = if phase == b'X' {
             let length = duration
-                .and_then(|duration| (duration.value as i64).checked_mul(1000))
+                .and_then(|duration| duration.checked_mul(1000))
                 .filter(|&length| length >= 0);
             let end = length
                 .map_or(Some(UNFINISHED), |length| time.checked_add(length))

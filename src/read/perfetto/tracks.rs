@@ -30,11 +30,13 @@ impl TrackTable {
     }
 
     /// A track may be used before it is described.
-    #[inline]
+    #[inline(always)]
     pub fn by_uuid(&mut self, trace: &Trace, uuid: u64) -> Result<u32> {
-        if let Some(&track) = self.by_uuid.get(&uuid) {
-            return Ok(track);
-        }
+        self.by_uuid.get(&uuid).copied().map_or_else(|| self.add(trace, uuid), Ok)
+    }
+
+    #[cold]
+    fn add(&mut self, trace: &Trace, uuid: u64) -> Result<u32> {
         let track = trace.tracks.lock().find_or_add(&[b"uuid", &uuid.to_le_bytes()], || {
             Track::named(&format!("track {uuid}"))
         })?;
@@ -52,7 +54,7 @@ impl TrackTable {
         Ok(track)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_event(&mut self, track: u32, begins_slice: bool) {
         let it = self.use_of(track);
         it.has_events = true;

@@ -14,6 +14,20 @@ pub(super) struct Field<'a> {
 
 #[inline(always)]
 pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    if let [byte @ ..0x80, ref rest @ ..] = **bytes {
+        *bytes = rest;
+        return Some(byte.into());
+    }
+    // Up to eight bytes at once: timestamps are long, and their length is the same for long.
+    if let Some(word) = bytes.first_chunk().map(|word| u64::from_le_bytes(*word))
+        && let last @ ..64 = (!word & 0x8080_8080_8080_8080).trailing_zeros()
+    {
+        *bytes = &bytes[last as usize / 8 + 1..];
+        let groups = word & u64::MAX >> (63 - last);
+        let pairs = groups & 0x007F_007F_007F_007F | (groups & 0x7F00_7F00_7F00_7F00) >> 1;
+        let fours = pairs & 0x0000_3FFF_0000_3FFF | (pairs & 0x3FFF_0000_3FFF_0000) >> 2;
+        return Some(fours & 0x0FFF_FFFF | (fours & 0x0FFF_FFFF_0000_0000) >> 4);
+    }
     let mut value = 0;
     for (index, &byte) in bytes.iter().take(10).enumerate() {
         value |= u64::from(byte & 0x7F) << (7 * index);

@@ -1,0 +1,93 @@
+//! What must be known of a whole track before it is walked.
+
+use super::event::{Event, Family, Kind, UNFINISHED};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    pub first_start: Option<i64>,
+    pub latest: i64,
+    pub has_edges: bool,
+    pub has_spans: bool,
+    /// Start and end of the first and the last `Complete` event in the file.
+    outer: Option<[(i64, i64); 2]>,
+    starts_fall: bool,
+    ends_fall: bool,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self {
+            first_start: None,
+            latest: i64::MIN,
+            has_edges: false,
+            has_spans: false,
+            outer: None,
+            starts_fall: false,
+            ends_fall: false,
+        }
+    }
+}
+
+impl Extent {
+    /// Of events of one family in the order of the file, and whether they are sorted already.
+    pub fn of(events: &[Event]) -> (Self, bool) {
+        let mut extent = Self::default();
+        let is_sorted = events.is_sorted_by_key(Event::moment);
+        if is_sorted && events[0].family() == Family::Edge {
+            // Sorted edges are summed up by their first begin and their last.
+            let first_begin = events.iter().find(|event| event.is(Kind::Begin));
+            first_begin.into_iter().chain(events.last()).for_each(|event| extent.note(event));
+        } else {
+            events.iter().for_each(|event| extent.note(event));
+        }
+        (extent, is_sorted)
+    }
+
+    #[inline(always)]
+    pub fn note(&mut self, event: &Event) {
+        if self.first_start.is_none_or(|first| event.time < first) && !event.is(Kind::End) {
+            self.first_start = Some(event.time);
+        }
+        self.latest = self.latest.max(event.time);
+        if event.family() == Family::Edge {
+            self.has_edges = true;
+            return;
+        }
+        self.has_spans = true;
+        if event.end() != UNFINISHED {
+            self.latest = self.latest.max(event.end());
+            if event.is(Kind::Complete) {
+                self.follow([(event.time, event.end()); 2]);
+            }
+        }
+    }
+
+    /// Adds what comes next in the file.
+    pub fn join(&mut self, next: &Self) {
+        self.first_start = self.first_start.into_iter().chain(next.first_start).min();
+        self.latest = self.latest.max(next.latest);
+        self.has_edges |= next.has_edges;
+        self.has_spans |= next.has_spans;
+        self.starts_fall |= next.starts_fall;
+        self.ends_fall |= next.ends_fall;
+        if let Some(outer) = next.outer {
+            self.follow(outer);
+        }
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, [first, last]: [(i64, i64); 2]) {
+        let [_, previous] = self.outer.get_or_insert([first; 2]);
+        self.starts_fall |= first.0 < previous.0;
+        self.ends_fall |= first.1 < previous.1;
+        *previous = last;
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.has_edges || self.has_spans
+    }
+
+    pub fn is_written_as_calls_end(&self) -> bool {
+        self.starts_fall && !self.ends_fall
+    }
+}

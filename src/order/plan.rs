@@ -1,0 +1,176 @@
+//! Walks the tracks of a collected trace, a shard to a thread.
+
+use std::cell::RefCell;
+use std::sync::Mutex;
+
+use super::extent::Extent;
+use super::pairing::{Calls, Pairing};
+use super::store::{Shard, Store};
+use super::sweep::Sweep;
+use super::{Batch, Event, FileLabel, Kind, Tracks};
+use crate::error::{Position, Result};
+use crate::fold::{Call, Fold, Origin};
+use crate::names::Symbols;
+use crate::options::Options;
+use crate::problem::{ProblemKind, Problems};
+use crate::profile::Profile;
+use crate::threads;
+use crate::time::Unit;
+
+pub(super) struct Plan<'a> {
+    pub options: &'a Options,
+    pub file: FileLabel<'a>,
+    pub unit: Unit,
+    pub symbols: &'a Symbols,
+    /// By symbol, its bare name; empty where each symbol is its own.
+    pub names: Vec<u32>,
+    pub tracks: &'a Tracks,
+    pub extents: &'a [Extent],
+    /// The tracks to walk, rising.
+    pub selected: Vec<u32>,
+    pub shard_count: usize,
+    pub first_start: i64,
+    pub place: fn(u64) -> Position,
+}
+
+pub(super) struct Walked {
+    pub profile: Profile,
+    /// Calls were still open at the end of a track.
+    pub has_open_calls: bool,
+}
+
+impl Plan<'_> {
+    pub fn walk(&self, shards: Vec<Shard>, is_worth_threads: bool) -> Result<Walked> {
+        let threads = if is_worth_threads { shards.len().min(self.selected.len()) } else { 1 };
+        let shards = Mutex::new(shards.into_iter().enumerate());
+        let next_shard = || threads::lock(&shards).next();
+        let (own, others) = threads::run(threads, || {
+            let symbols = if threads > 1 { self.symbols.duplicate() } else { self.symbols.clone() };
+            let mut fold = Fold::new(self.options, self.unit, symbols);
+            fold.set_first_start(self.first_start)?;
+            let (problems, mut has_open_calls) = (RefCell::default(), false);
+            while let Some((index, shard)) = next_shard() {
+                let report = Reporter { problems: &problems, place: self.place };
+                has_open_calls |= self.walk_shard(index, shard, &mut fold, report)?;
+            }
+            let mut profile = fold.finish()?;
+            profile.problems = problems.into_inner();
+            Ok(Walked { profile, has_open_calls })
+        });
+        others.into_iter().try_fold(own?, |sum, next: Result<Walked>| {
+            let next = next?;
+            Ok(Walked {
+                profile: sum.profile.merge(next.profile)?,
+                has_open_calls: sum.has_open_calls || next.has_open_calls,
+            })
+        })
+    }
+
+    fn begin_track(&self, fold: &mut Fold<'_>, track: u32) {
+        let is_needed = !self.options.filters.rows_are_names() || self.options.wanted.steps > 0;
+        fold.begin_track(if is_needed {
+            self.tracks.origin(track, self.file)
+        } else {
+            Origin::default()
+        })
+    }
+
+    /// Says whether calls were still open at the end of a track.
+    fn walk_shard(
+        &self,
+        index: usize,
+        mut shard: Shard,
+        fold: &mut Fold<'_>,
+        report: Reporter<'_>,
+    ) -> Result<bool> {
+        let own = self.selected.iter().filter(|&&track| track as usize % self.shard_count == index);
+        let tracks = own.map(|&track| (track, &self.extents[track as usize]));
+        let mut has_open_calls = false;
+
+        // Pairs of edges nest by themselves. Only beside spans must they become spans too.
+        let (mut edges, mut paired) = (shard.edges.into_reader()?, Batch::default());
+        for (track, extent) in tracks.clone().filter(|(_, extent)| extent.has_edges) {
+            has_open_calls |= if extent.has_spans {
+                let mut calls = PairsAsSpans { track, batch: &mut paired, spans: &mut shard.spans };
+                let mut pairing = Pairing::new(&mut calls, &self.names, report);
+                edges.read(track, |events| pairing.take(events))?;
+                pairing.finish(extent.latest)?
+            } else {
+                self.begin_track(fold, track);
+                let mut pairing = Pairing::new(fold, &self.names, report);
+                edges.read(track, |events| pairing.take(events))?;
+                pairing.finish(extent.latest)?
+            };
+        }
+        drop(edges);
+        shard.spans.add_batch(&mut paired)?;
+
+        let mut spans = shard.spans.into_reader()?;
+        for (track, extent) in tracks.filter(|(_, extent)| extent.has_spans) {
+            self.begin_track(fold, track);
+            let mut sweep = Sweep::new(fold, extent, report);
+            spans.read(track, |events| sweep.take(events))?;
+            has_open_calls |= sweep.finish()?;
+        }
+        Ok(has_open_calls)
+    }
+}
+
+/// Reports problems at the positions that events carry.
+#[derive(Clone, Copy)]
+pub(super) struct Reporter<'a> {
+    problems: &'a RefCell<Problems>,
+    place: fn(u64) -> Position,
+}
+
+impl Reporter<'_> {
+    #[cold]
+    pub fn timed(&self, kind: ProblemKind, position: u64, start: i64, end: i64) {
+        self.problems.borrow_mut().report_timed(kind, (self.place)(position), end.abs_diff(start));
+    }
+
+    #[cold]
+    pub fn unmatched_ends(&self, position: u64, count: u64) {
+        self.problems.borrow_mut().report_many(
+            ProblemKind::UnmatchedEnd,
+            (self.place)(position),
+            count,
+        );
+    }
+}
+
+impl Calls for Fold<'_> {
+    type Open = Call;
+
+    #[inline(always)]
+    fn open(&mut self, time: i64, symbol: u32, _: u64) -> Result<Call> {
+        let role = self.role(symbol)?;
+        self.walk.enter(time, role)
+    }
+
+    #[inline(always)]
+    fn close(&mut self, time: i64, call: Call) -> Result<()> {
+        self.walk.leave(time, call)
+    }
+}
+
+struct PairsAsSpans<'a> {
+    track: u32,
+    batch: &'a mut Batch,
+    spans: &'a mut Store,
+}
+
+impl Calls for PairsAsSpans<'_> {
+    type Open = Event;
+
+    fn open(&mut self, time: i64, symbol: u32, position: u64) -> Result<Event> {
+        Ok(Event::edge(Kind::Begin, self.track, symbol, time, position))
+    }
+
+    fn close(&mut self, time: i64, begin: Event) -> Result<()> {
+        let span =
+            Event::span(Kind::Pair, self.track, begin.symbol, begin.time..time, begin.position());
+        self.batch.push(span);
+        if self.batch.is_full() { self.spans.add_batch(self.batch) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,77 @@
+//! Random logs against the reference.
+
+use fastrand::Rng;
+
+use super::for_each_seed;
+use super::reference::{Call, Filters, by_tick};
+use crate::crosscheck::{check_with, figures};
+use crate::exclusive_time;
+use crate::options::Options;
+
+const FUNCTIONS: usize = 12;
+
+/// With `is_damaged`, an end may name any function, and calls may stay open.
+fn random_log(random: &mut Rng, is_damaged: bool) -> (Vec<String>, Vec<Call>) {
+    let (mut entries, mut calls, mut open) =
+        (Vec::new(), Vec::new(), Vec::<(usize, i64, i64)>::new());
+    let mut now = [0, 99_999_990, 1_790_000_000_000_000_000, -40][random.usize(..4)];
+    let (length, mut last_tick) = (random.i64(1..80), now);
+    let mut close = |(id, start, tie): (usize, i64, i64), end| {
+        calls.push(Call { track: 0, name: id.to_string(), times: start..end, tie })
+    };
+    for index in 0.. {
+        let is_over = index >= length;
+        if is_over && (is_damaged || open.is_empty()) {
+            break;
+        }
+        if !is_over && (open.is_empty() || random.bool()) {
+            now += random.i64(0..3);
+            open.push((random.usize(..FUNCTIONS), now, index));
+            entries.push(format!("{}:start:{now}", open[open.len() - 1].0));
+            last_tick = now;
+        } else {
+            last_tick += random.i64(0..3);
+            now = last_tick + 1;
+            let id = if is_damaged && random.u8(..4) == 0 {
+                random.usize(..FUNCTIONS)
+            } else {
+                open[open.len() - 1].0
+            };
+            entries.push(format!("{id}:end:{last_tick}"));
+            let depth = open.iter().rposition(|call| call.0 == id).unwrap_or(open.len());
+            open.drain(depth..).for_each(|call| close(call, now));
+        }
+    }
+    open.into_iter().for_each(|call| close(call, last_tick + 1));
+    (entries, calls)
+}
+
+#[test]
+fn the_classic_function_follows_the_rules() {
+    for_each_seed(500, |random| {
+        let (entries, calls) = random_log(random, false);
+        let (answer, _) = by_tick(&calls, &Filters::default());
+        let expected: Vec<_> =
+            (0..FUNCTIONS).map(|id| answer.get(&id.to_string()).map_or(0, |it| it[1])).collect();
+        assert_eq!(exclusive_time(FUNCTIONS, &entries).unwrap(), expected);
+    });
+}
+
+#[test]
+fn the_command_repairs_logs_in_every_spelling() {
+    for_each_seed(500, |random| {
+        let (entries, calls) = random_log(random, true);
+        let text = match random.u8(..6) {
+            0 => entries.join("\r\n"),
+            1 => format!("Input: n = {FUNCTIONS}, logs = {entries:?}\nOutput: [1,2]\n"),
+            2 => format!(
+                "{FUNCTIONS}\n# a comment\n\n{}",
+                entries.join(" ").to_uppercase().replace(':', " : ")
+            ),
+            3 => format!("{entries:#?}").replace('"', "'"),
+            _ => entries.join("\n") + "\n",
+        };
+        let profile = check_with(text.as_bytes(), &Options::default()).unwrap();
+        assert_eq!(figures(&profile), by_tick(&calls, &Filters::default()).0);
+    });
+}
