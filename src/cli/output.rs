@@ -1,6 +1,6 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use same_file::Handle;
@@ -60,13 +60,17 @@ pub(super) fn check_target(path: &Path, inputs: &Inputs, options: &Options) -> R
 
 pub(super) fn export(path: &Path, kind: &Kind, subject: Subject<'_>) -> Result<()> {
     let write = || -> Written {
+        let directory = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        // The slow part goes to a file without a name, of which a signal leaves nothing.
+        let mut out = BufWriter::new(tempfile::tempfile_in(directory)?);
+        (kind.write)(&mut out, subject)?;
+        let mut whole = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        whole.rewind()?;
         // Unlike the usual temporary file, this one gets the permissions of any new file.
         let create = |path: &Path| std::fs::File::create_new(path);
-        let draft =
-            tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
-        let mut out = BufWriter::new(draft.as_file());
-        (kind.write)(&mut out, subject)?;
-        out.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+        let mut draft = tempfile::Builder::new().make_in(directory, create)?;
+        io::copy(&mut whole, draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
         draft.persist(path).map_err(|failure| failure.error)?;
         Ok(())
     };

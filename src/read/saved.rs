@@ -43,6 +43,9 @@ pub(super) fn read(
             rows.map(|row| labels.role(profile.names.bytes(row))).collect::<Result<Vec<_>>>()?;
         profile.refilter(&roles, labels.into_names(), !filters.focus.is_empty())?;
     }
+    if !options.wanted.pauses {
+        profile.figures.iter_mut().for_each(|figures| figures.pauses = 0);
+    }
     profile.tree.take_if(|_| !options.wanted.tree);
     Ok(profile)
 }

@@ -121,7 +121,9 @@ fn a_broken_event_costs_only_itself() {
             let text = [opening, &events, closing].concat();
             let (profile, shown) =
                 (check_with(&text, &Options::default()).unwrap(), String::from_utf8_lossy(&text));
-            assert_eq!(calls_in(&profile), calls.len() as u64 - 1, "{shown}");
+            // `"}` closes the event early, and leaves it valid.
+            let lost = u64::from(!fault.starts_with(b"\"}"));
+            assert_eq!(calls_in(&profile), calls.len() as u64 - lost, "{shown}");
             assert_eq!(
                 (profile.problems()[0].kind, profile.problems()[0].count),
                 (ProblemKind::InvalidEvent, 1),

@@ -54,7 +54,10 @@ impl<'a> Parser<'a> {
             let (rest, offset) = (&text[start..], block.offset + start as u64);
             let length = match rest.first() {
                 None => return Ok(Reached::Rest(start)),
-                Some(b']') => return Ok(Reached::ArrayEnd(start + 1)),
+                Some(b']') if rest.len() == 1 && !block.is_last => None,
+                Some(b']') if resync::may_follow_array(rest.get(1)) => {
+                    return Ok(Reached::ArrayEnd(start + 1));
+                }
                 Some(_) => match parse_event(rest, &self.meaning.ids.arguments) {
                     Parsed::Whole(Some(fields), length) => {
                         let event = &rest[..length];

@@ -53,12 +53,22 @@ pub(super) fn after_broken_event(
         {
             return Some(at + 1);
         }
-        if byte == b']' && depth <= 0 && is_near && ends_event(&text[at..], is_last, is_in_object)?
+        // A name may have opened brackets that nothing closes.
+        let may_end_array = || depth <= 0 || text[..at].trim_ascii_end().ends_with(b"}");
+        if byte == b']'
+            && may_end_array()
+            && is_near
+            && ends_event(&text[at..], is_last, is_in_object)?
         {
             return Some(at);
         }
     }
     is_last.then_some(text.len())
+}
+
+/// A `]` that anything else follows lies in a name that raw quotes have broken open.
+pub(super) fn may_follow_array(next: Option<&u8>) -> bool {
+    next.is_none_or(|&byte| byte <= b' ' || b",}[{".contains(&byte))
 }
 
 fn begins_event(text: &[u8], is_last: bool) -> Option<bool> {
