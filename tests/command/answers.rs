@@ -1,0 +1,134 @@
+//! Real traces with known answers. They lie beside the project, in `../shared/traces`; where that
+//! folder is absent, these tests have nothing to check unless `SELFTIME_NEEDS_TRACES` is set.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{PROJECT, Run, SELFTIME, Sandbox};
+use crate::synthetic::Answer;
+
+fn traces() -> Option<PathBuf> {
+    let folder = Path::new(PROJECT).join("../shared/traces");
+    assert!(folder.is_dir() || std::env::var_os("SELFTIME_NEEDS_TRACES").is_none(), "no traces");
+    folder.is_dir().then_some(folder)
+}
+
+fn top(path: &Path, arguments: &[&str]) -> Run {
+    Run::of(Sandbox::new().command(SELFTIME).arg(path).args(["--format", "json"]).args(arguments))
+}
+
+fn read_answer(path: &Path) -> Answer {
+    let row = |line: &str| {
+        let cells: Vec<_> = line.split('\t').collect();
+        let name = serde_json::from_str(&format!("\"{}\"", cells[0])).unwrap();
+        (name, [1, 2, 3].map(|column| cells[column].parse().unwrap()))
+    };
+    fs::read_to_string(path).unwrap().lines().skip(1).map(row).collect()
+}
+
+#[test]
+fn every_trace_with_an_answer_gives_it() {
+    let Some(folder) = traces() else { return };
+    let mut checked = 0;
+    for entry in walkdir::WalkDir::new(folder) {
+        let path = entry.unwrap().into_path();
+        let Some(stem) = path.to_str().unwrap().strip_suffix(".answer.tsv") else { continue };
+        let endings = [".json", ".json.gz", ".pftrace", ".pftrace.gz"];
+        let trace = endings.map(|ending| PathBuf::from(format!("{stem}{ending}")));
+        let trace = trace.iter().find(|trace| trace.exists()).expect(stem);
+        let expected = read_answer(&path);
+        for arguments in [&[][..], &["--jobs", "1", "--memory", "1MB"]] {
+            let mut found = top(trace, arguments).answer();
+            if stem.ends_with("chromium-list-proto") {
+                // This answer leaves out the offsets between the trace's clocks.
+                for (found, expected) in found.values_mut().zip(expected.values()) {
+                    assert!((1..3).all(|figure| found[figure].abs_diff(expected[figure]) <= 2000));
+                    found[1..].copy_from_slice(&expected[1..]);
+                }
+            }
+            assert_eq!(found, expected, "{stem}");
+        }
+        checked += 1;
+    }
+    assert!(checked >= 86, "only {checked} answers");
+}
+
+#[test]
+fn each_case_reports_what_its_list_says() {
+    let Some(folder) = traces() else { return };
+    let list = fs::read_to_string(folder.join("cases/README.md")).unwrap();
+    let cases: Vec<_> = list.lines().filter(|line| line.starts_with("| `")).collect();
+    assert!(cases.len() >= 15);
+    for case in cases {
+        let cells: Vec<_> = case.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+        let run = top(&folder.join("cases").join(cells[1]), &[]);
+        assert_eq!(run.problems(), cells[3].replace("none", ""), "{case}");
+        assert_eq!(run.err.is_empty(), cells[3] == "none", "{case}");
+    }
+}
+
+#[test]
+fn the_chromium_recording_has_lost_nothing() {
+    let Some(folder) = traces() else { return };
+    let problems = top(&folder.join("recorded/chromium-list-proto.pftrace.gz"), &[]).problems();
+    assert!(!problems.contains("lost-events"), "{problems}");
+}
+
+#[test]
+fn ftrace_files_give_what_was_worked_out_from_their_lines() {
+    let Some(folder) = traces() else { return };
+    let run = |name: &str| top(&folder.join("public/perf-tools").join(name), &[]);
+    let figures = [
+        ("do_nanosleep", [1, 1_000_154_000 - 1919 - 1_000_149_000 - 699, 1_000_154_000]),
+        ("hrtimer_start_range_ns", [1, 1919 - 1115, 1919]),
+        ("__hrtimer_start_range_ns", [1, 1115, 1115]),
+        ("schedule", [1, 1_000_149_000 - 1_000_131_000 - 11_006, 1_000_149_000]),
+        ("__schedule", [1, 1_000_131_000, 1_000_131_000]),
+        ("xen_evtchn_do_upcall", [1, 11_006, 11_006]),
+        ("hrtimer_cancel", [1, 699 - 212, 699]),
+        ("hrtimer_try_to_cancel", [1, 212, 212]),
+    ];
+    run("do_nanosleep-depth3.txt").gives(&figures, "");
+
+    // Two tasks, and both stop in mid-stack.
+    let two_tasks = run("do_nanosleep.txt");
+    assert_eq!(two_tasks.problems(), "unclosed-call 4");
+    let found = two_tasks.answer();
+    assert_eq!(found["lock_hrtimer_base.isra.24"], [2, 908 - 198 + 831 - 217, 908 + 831]);
+    assert_eq!(found["__hrtimer_start_range_ns"], [2, 3447 - 1532 + 4050 - 2281, 3447 + 4050]);
+    assert_eq!(found["load_TLS_descriptor"], [3, 576 + 540 + 556, 1744 + 1583 + 1586]);
+    assert_eq!(found["do_nanosleep"][0], 2);
+
+    run("do_sys_open-no-duration.txt").refuses(&["funcgraph-duration"]);
+    assert!(run("vfs_read-abstime.txt").answer().contains_key("vfs_read"));
+}
+
+#[test]
+fn real_systrace_and_speedscope_files_are_read() {
+    let Some(folder) = traces() else { return };
+    let run = |name: &str| top(&folder.join("public").join(name), &[]);
+    let plain = run("catapult/decompressed_atrace_data.txt").answer();
+    assert!(!plain.is_empty());
+    assert_eq!(run("catapult/atrace_data_raw").answer(), plain);
+    let figures = [("a", [1, 0, 14]), ("b", [1, 5, 14]), ("c", [2, 5, 5]), ("d", [1, 4, 4])];
+    run("speedscope/speedscope/0.0.1/simple.speedscope.json").gives(&figures, "");
+    run("speedscope/Chrome/116/Trace-20230603T221323.json.gz").says(&["samples", "not counted"]);
+}
+
+#[test]
+fn real_files_of_formats_that_are_not_read_are_named() {
+    let Some(folder) = traces() else { return };
+    for (name, format) in [
+        ("speedscope/speedscope/0.1.2/simple-sampled.speedscope.json", "sampled"),
+        ("speedscope/node/10.11.0/example.cpuprofile", ".cpuprofile"),
+        ("speedscope/Chrome/65/simple.cpuprofile", ".cpuprofile"),
+        ("speedscope/stackcollapse/simple-utf16-le.txt", "folded"),
+        ("speedscope/stackcollapse/perf-vertx-stacks-01-collapsed-all.txt.gz", "folded"),
+        ("opentelemetry-proto/trace.json", "OTLP"),
+        ("jaeger-ui/otlp2jaeger-multi-in.json.txt", "OTLP"),
+        ("jaeger-ui/traceWithOverlappingChildren.json", "Jaeger"),
+        ("jaeger-ui/TraceFlamegraph/testTrace.json", "Jaeger"),
+    ] {
+        top(&folder.join("public").join(name), &[]).refuses(&[format, "help:"]);
+    }
+}

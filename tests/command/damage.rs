@@ -1,0 +1,71 @@
+//! Each problem is repaired, counted, placed and told.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, chrome, chrome_of, gzip, top, workload, zstd};
+
+#[test]
+fn a_problem_has_a_count_a_first_place_and_the_time_affected() {
+    let trace = chrome(&[("a", 0, 100), ("b", 60, 130), ("c", 200, 300), ("d", 290, 310)]);
+    let second = trace.find("},{").unwrap() + 2;
+    let sandbox = Sandbox::new().with("traces/t.json", trace);
+    let run = sandbox.run("traces/t.json --format json");
+    let first = json!({"file": "t.json", "byte": second});
+    assert_eq!(
+        run.json()["problems"],
+        json!([{"kind": "overlap", "count": 2, "first": first, "time": 50}])
+    );
+    run.says(&["warning: overlap (2 times, affecting 50 ns", &format!("t.json at byte {second}")]);
+    assert_eq!(run.err.lines().count(), 1);
+    sandbox.run("traces/t.json --strict").refuses(&["overlap", "t.json"]);
+
+    let problem = &top("", "0:start:0\n0:end:1\n\n5:end:2\n").json()["problems"][0];
+    assert_eq!(problem["first"]["line"], 4);
+}
+
+#[test]
+fn events_without_a_usable_field_are_left_out() {
+    let trace = r#"[{"ph":"X","name":"a","ts":0,"dur":5},{"ph":"X","name":"no time","dur":1},
+        {"ph":"B","name":"b","ts":"soon"},{"ph":"X","ts":1,"dur":1}]"#;
+    top("", trace)
+        .gives(&[("a", [1, 4000, 5000]), ("(unnamed)", [1, 1000, 1000])], "invalid-event 2");
+}
+
+#[test]
+fn an_overflow_of_viztracer_warns_of_overstated_parents() {
+    let trace = |overflow| {
+        let events = chrome(&[("f", 0, 5)]);
+        format!(r#"{{"traceEvents":{events},"viztracer_metadata":{{"overflow":{overflow}}}}}"#)
+    };
+    top("", trace(true)).gives(&[("f", [1, 5, 5])], "lost-events 1").says(&["overstated"]);
+    top("", trace(false)).is_quiet().exits(0);
+}
+
+#[test]
+fn samples_are_said_to_be_left_out() {
+    let trace =
+        r#"[{"ph":"X","name":"RunTask","ts":0,"dur":5},{"ph":"P","name":"ProfileChunk","ts":1}]"#;
+    top("", trace).says(&["JavaScript", "not counted"]).exits(0);
+}
+
+#[test]
+fn compressed_members_follow_each_other_and_a_cut_is_told() {
+    let (calls, answer) = workload(1, 3000);
+    let trace = chrome_of(&calls);
+    let (first, second) = trace.split_at(trace.len() / 3);
+    for compress in [|text: &str| gzip(text), |text: &str| zstd(text)] {
+        let whole = [compress(first), compress(second)].concat();
+        assert_eq!(top("", &whole).is_quiet().answer(), answer);
+        assert!(top("", &whole[..whole.len() * 3 / 4]).problems().contains("truncated 1"));
+    }
+}
+
+#[test]
+fn compressed_data_that_is_corrupt_is_never_taken_for_sound() {
+    let mut bytes = gzip(chrome(&[("f", 0, 5)]));
+    let checksum = bytes.len() - 6;
+    bytes[checksum] ^= 1;
+    let run = top("", bytes);
+    assert!(run.code == Some(2) || !run.problems().is_empty());
+    assert_ne!(run.err, "");
+}

@@ -1,0 +1,87 @@
+//! Several inputs and directories.
+
+use crate::support::{CLASSIC, Sandbox, answer, chrome, gzip};
+
+fn build() -> Sandbox {
+    Sandbox::new()
+        .with("build/a.json", chrome(&[("main", 0, 100), ("f", 10, 40)]))
+        .with("build/deep/er/b.json.gz", gzip(chrome(&[("g", 20, 30)])))
+        .with(
+            "build/compile_commands.json",
+            r#"[{"directory":".","command":"cc a.c","file":"a.c"}]"#,
+        )
+        .with("build/a.o", b"\x7fELF\x02\x01\x01\0\0\0")
+        .with("build/Makefile", "all:\n\tcc a.c\n")
+}
+
+#[test]
+fn files_add_up_and_their_tracks_never_mix() {
+    let figures = [("main", [1, 70, 100]), ("f", [1, 30, 30]), ("g", [1, 10, 10])];
+    let sandbox = build();
+    sandbox.run("build --format json").gives(&figures, "").says(&["skipped 3 file(s)"]);
+    sandbox.run("build/a.json build/deep --format json").gives(&figures, "").is_quiet();
+    let piped = sandbox.pipe("- build/deep --format json", sandbox.read("build/a.json"));
+    assert_eq!(piped.answer(), answer(&figures));
+}
+
+#[test]
+fn a_file_named_outright_must_be_a_trace() {
+    let sandbox = build();
+    sandbox.run("build/a.json build/a.o").refuses(&["a.o", "not a trace"]);
+    sandbox.run("build/compile_commands.json").refuses(&["compile_commands.json"]);
+    sandbox.write("empty/notes.txt", "nothing").run("empty").refuses(&["empty", "no trace"]);
+}
+
+#[test]
+fn a_damaged_trace_does_not_cost_the_rest() {
+    let sandbox = build();
+    let whole = chrome(&[("h", 0, 5), ("i", 6, 9)]);
+    sandbox.write("build/cut.json", &whole[..whole.len() - 9]);
+    sandbox.write("build/hopeless.json.gz", &gzip(&whole)[..14]);
+    let run = sandbox.run("build --format json");
+    assert_eq!(run.answer().keys().collect::<Vec<_>>(), ["f", "g", "h", "main"]);
+    run.says(&["cut.json", "hopeless.json.gz"]);
+    sandbox.run("build --strict").exits(2);
+}
+
+#[test]
+fn ticks_and_nanoseconds_do_not_add_up() {
+    let sandbox = build().with("calls.log", CLASSIC);
+    sandbox.run("build/a.json calls.log").refuses(&["ticks", "calls.log", "a.json"]);
+    assert_eq!(sandbox.answer("build/a.json calls.log --time-unit us")["1"], [1, 4000, 4000]);
+}
+
+#[test]
+fn many_files_give_the_same_on_any_number_of_threads() {
+    let sandbox = Sandbox::new();
+    for file in 0..200 {
+        let name = format!("f{}", file % 7);
+        sandbox.write(&format!("{file}.json"), chrome(&[("a", 0, 10), (&name, 5, 12 + file)]));
+    }
+    let one = sandbox.json(". --jobs 1");
+    assert_eq!(one["covered"], (12..212).sum::<u64>());
+    assert_eq!(one["problems"][0]["first"]["file"], "0.json");
+    assert_eq!(sandbox.json(". --jobs 5"), one);
+}
+
+#[test]
+fn recordings_that_are_not_read_say_what_to_do() {
+    let sandbox = Sandbox::new()
+        .with("uftrace.data/info", "Ftrace!\0")
+        .with("uftrace.data/task.txt", "SESS")
+        .with("perf.data", "PERFILE2h\0\0\0")
+        .with("stacks", "main;parse 12\nmain;print 3\n")
+        .with("spans", r#"{"resourceSpans":[]}"#)
+        .with("jaeger", r#"{"data":[{"traceID":"1","spans":[]}]}"#)
+        .with("v8", r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"}}],"samples":[1]}"#);
+    for (input, advice) in [
+        ("uftrace.data", "uftrace dump --chrome | selftime"),
+        ("perf.data", "perf report"),
+        ("stacks", "folded stacks"),
+        ("spans", "OTLP"),
+        ("jaeger", "Jaeger"),
+        ("v8", ".cpuprofile"),
+    ] {
+        sandbox.run(input).refuses(&[input, advice]);
+    }
+}

@@ -1,0 +1,100 @@
+//! CSV files, counters and clocks, and speedscope's units.
+
+use serde_json::json;
+
+use crate::support::top;
+
+const MICROSECONDS: &[(&str, [u64; 3])] = &[("main", [1, 7500, 10_000]), ("isr", [1, 2500, 2500])];
+
+#[test]
+fn a_table_reads_however_it_was_saved() {
+    for (options, table) in [
+        ("", "time_us,event,function\n0,start,main\n2,start,isr\n4.5,end,isr\n10,end,main\n"),
+        (
+            "",
+            "Run 7\n\nFunction\tTYPE\tTime (µs)\tCore\nmain\tB\t0\t0\n\t\t\t\nisr\tB\t2\t0\nisr\tE\t4.5\t0\nmain\tE\t10\t0",
+        ),
+        ("", "\u{feff}Name;Start (ms);End (ms)\r\nisr;0,002;0,0045\r\n;;\r\nmain;0;0,01\r\n"),
+        ("", "name,start_us,duration_ns\n\"main\",0,10000\nisr,\"2,0\",2500\n"),
+        (
+            "--time-unit us",
+            "t, event, fn\n0, Enter, main\n2, Enter, isr\n4.5, Exit, isr\n10, Exit, main\n",
+        ),
+        (
+            "--clock 2MHz",
+            "cycles,event,function\n0,begin,main\n4,begin,isr\n9,end,isr\n20,end,main\n",
+        ),
+        (
+            "--map function=Was,start=Von,end=Bis --time-unit ns",
+            "Was,Von,Bis\nmain,0,10000\nisr,2000,4500\n",
+        ),
+    ] {
+        top(options, table).is_quiet().gives(MICROSECONDS, "");
+    }
+}
+
+#[test]
+fn without_a_unit_times_are_ticks_and_ends_are_exclusive() {
+    let run = top("", "function,start,end,task\nf,0,5,a\ng,1,3,b\n");
+    assert_eq!(run.gives(&[("f", [1, 5, 5]), ("g", [1, 2, 2])], "").json()["unit"], "ticks");
+}
+
+#[test]
+fn what_is_unclear_in_a_table_is_named() {
+    top("", "Was,start,end\nf,0,5\n").refuses(&["`Was`", "--map"]);
+    top("", "name,start_us,end_us\nf,0,\"1,500\"\n").refuses(&["1,500", "2"]);
+    top("", "name,start,end\nf,0,1.5\n").refuses(&["--time-unit"]);
+    top("--time-unit ms", "name,start_us,end_us\nf,0,1\n").refuses(&["--time-unit"]);
+    let run = top("", "name,start,end\nf,0,5\ng,soon,3\n");
+    assert_eq!(
+        run.gives(&[("f", [1, 5, 5])], "invalid-event 1").json()["problems"][0]["first"]["line"],
+        3
+    );
+}
+
+#[test]
+fn a_counter_is_unwrapped() {
+    let figures = [("main", [1, 496, 700]), ("isr", [1, 204, 204])];
+    let table =
+        "time,event,function\n65000,start,main\n65432,start,isr\n100,end,isr\n164,end,main\n";
+    let log = "main:start:65000\nisr:start:65432\nisr:end:100\nmain:end:164\n";
+    top("--wrap-bits 16", table).gives(&figures, "");
+    top("--wrap-bits 16", "name,start,end\nisr,65432,100\nmain,65000,164\n").gives(&figures, "");
+    top("--wrap-bits 16 --end exclusive", log).gives(&figures, "");
+    top("--end exclusive", log).refuses(&["backwards"]);
+    top("--wrap-bits 8", table).refuses(&["--wrap-bits"]);
+
+    // A small step back is disorder: a table is sorted, and a log refused.
+    let late = "time,event,function\n500,start,isr\n400,start,main\n704,end,isr\n1100,end,main\n";
+    top("--wrap-bits 16", late).gives(&figures, "");
+    top("--wrap-bits 16", "main:start:500\nisr:start:400\n").refuses(&["backwards"]);
+}
+
+#[test]
+fn a_clock_converts_timestamps_so_rounding_never_adds_up() {
+    // A cycle is 5.95 ns.
+    let table: String = (0..168_000).map(|cycle| format!("f,{cycle},1\n")).collect();
+    let log: String =
+        (0..168_000).map(|cycle| format!("f:start:{cycle}\nf:end:{cycle}\n")).collect();
+    for input in [format!("function,start,duration\n{table}"), log] {
+        top("--clock 168MHz", input).gives(&[("f", [168_000, 1_000_000, 1_000_000])], "");
+    }
+}
+
+#[test]
+fn each_speedscope_profile_has_its_own_unit() {
+    let profile = |unit, frame, end| {
+        json!({"type": "evented", "unit": unit, "name": unit, "events": [
+            {"type": "O", "frame": frame, "at": 0}, {"type": "C", "frame": frame, "at": end}]})
+    };
+    let file = |profiles| {
+        json!({"shared": {"frames": [{"name": "a"}, {"name": "b"}]}, "profiles": profiles})
+            .to_string()
+    };
+    let both = file(json!([profile("seconds", 0, 1.5), profile("microseconds", 1, 2.25)]));
+    top("", &both).gives(&[("a", [1, 1_500_000_000, 1_500_000_000]), ("b", [1, 2250, 2250])], "");
+    top("--thread microseconds", &both).gives(&[("b", [1, 2250, 2250])], "");
+    top("", file(json!([profile("seconds", 0, 1.0), profile("none", 1, 2.0)]))).exits(2);
+    top("", file(json!([{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}])))
+        .refuses(&["sampled"]);
+}

@@ -1,0 +1,157 @@
+//! The stated limits hold, and past them the refusal is clear. All of it runs in an address space
+//! of 1 GB. A quadratic algorithm would keep these tests from ending.
+#![cfg(target_os = "linux")]
+
+use crate::support::{Run, Sandbox, chrome_of, gzip, rows, workload};
+
+fn capped(arguments: &str, input: impl AsRef<[u8]>) -> Run {
+    Sandbox::new().with("input", input).shell(&format!("ulimit -v 1000000; selftime {arguments}"))
+}
+
+fn top(input: impl AsRef<[u8]>) -> Run {
+    capped("input --format json --limit 3", input)
+}
+
+fn each(count: u64, text: impl Fn(u64) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+fn edge(phase: char, name: &str, time: u64) -> String {
+    format!(r#"{{"ph":"{phase}","name":"{name}","ts":{time}}},"#)
+}
+
+#[test]
+fn a_million_calls_deep() {
+    const DEPTH: u64 = 1_000_000;
+    let log = each(DEPTH, |at| format!("{}:start:{at}\n", at % 2))
+        + &each(DEPTH, |at| format!("{}:end:{}\n", 1 - at % 2, DEPTH + at));
+    top(&log).gives(
+        &[("0", [DEPTH / 2, DEPTH, 2 * DEPTH]), ("1", [DEPTH / 2, DEPTH, 2 * DEPTH - 2])],
+        "",
+    );
+    capped("tree input", &log).exits(0).prints(&["Pruned"]);
+    capped("tree input --inverted --depth 3", &log).exits(0);
+    assert_eq!(
+        capped("callers 1 input --format json", &log).json()["callers"][0]["time"],
+        2 * DEPTH - 2
+    );
+    let exports = "export input -o a.html; selftime export input -o a.svg; \
+        selftime export input -o a.selftime; selftime a.selftime --format list";
+    assert_eq!(capped(exports, &log).ok(), "[1000000, 1000000]\n");
+    capped("export input -o a.folded", &log).refuses(&["limit", "--rename"]);
+}
+
+#[test]
+fn a_hundred_thousand_tracks() {
+    let event = |tid| format!(r#"{{"ph":"X","name":"f","pid":1,"tid":{tid},"ts":0,"dur":1}},"#);
+    top(format!("[{}", each(100_000, event)))
+        .gives(&[("f", [100_000, 100_000_000, 100_000_000])], "");
+}
+
+#[test]
+fn five_million_names() {
+    let log = each(5_000_000, |id| format!("f{id}:start:{id}\nf{id}:end:{id}\n"));
+    capped("input", log).exits(0).prints(&["in 5000000 functions"]);
+}
+
+#[test]
+fn one_event_of_64_megabytes_and_arguments_nested_200_deep() {
+    let event = |argument: String| {
+        format!(r#"[{{"ph":"X","name":"f","ts":0,"args":{{"a":{argument}}},"dur":1}}]"#)
+    };
+    let nested = format!("{}1{}", r#"[{"a":"#.repeat(100), "}]".repeat(100));
+    for argument in [format!("\"{}\"", "x".repeat(64 << 20)), nested] {
+        top(event(argument)).gives(&[("f", [1, 1000, 1000])], "");
+    }
+}
+
+#[test]
+fn stray_ends_on_a_deep_stack() {
+    const COUNT: u64 = 300_000;
+    let log = each(COUNT, |at| format!("0:start:{at}\n"))
+        + &each(COUNT, |at| format!("1:end:{}\n", COUNT + at));
+    let events =
+        each(COUNT, |at| edge('B', "a", at)) + &each(COUNT, |at| edge('E', "b", COUNT + at / 2));
+    for input in [log, format!("[{events}")] {
+        assert_eq!(top(input).problems(), "unmatched-end 300000, unclosed-call 300000");
+    }
+}
+
+#[test]
+fn a_staircase_of_overlapping_calls() {
+    const STEPS: u64 = 300_000;
+    let event = |at| format!(r#"{{"ph":"X","name":"f{at}","ts":{at},"dur":{STEPS}}},"#);
+    let result = top(format!("[{}", each(STEPS, event))).json();
+    assert_eq!(result["covered"], (2 * STEPS - 1) * 1000);
+    assert_eq!(rows(&result, "functions")[0]["self"], STEPS * 1000);
+    assert_eq!(result["problems"][0]["kind"], "overlap");
+}
+
+#[test]
+fn endless_input_is_refused() {
+    for start in [
+        "0:start:0\\n",
+        "[{\"ph\":\"X\",\"name\":\"",
+        "time,event,function\\n",
+        "{\"traceEvents\":[],\"a\":\"",
+    ] {
+        let script =
+            format!("ulimit -v 1000000; selftime < <(printf '{start}'; tr '\\0' x < /dev/zero)");
+        Sandbox::new().shell(&script).refuses(&["limit"]);
+    }
+}
+
+#[test]
+fn five_million_brackets_are_refused() {
+    let brackets = "[".repeat(5_000_000);
+    top(&brackets).exits(2);
+    top(format!(r#"[{{"ph":"X","ts":0,"args":{brackets}"#)).exits(2);
+    top(format!(r#"{{"a":{brackets}"#)).exits(2);
+}
+
+#[test]
+fn a_bomb_of_blanks_is_refused() {
+    for (start, blank) in
+        [("", " "), ("[", " "), ("0:start:0\n", "\n"), (r#"{"traceEvents":["#, "\n")]
+    {
+        let bomb = [gzip(start), gzip(blank.repeat(1 << 20)).repeat(4000)].concat();
+        top(bomb).exits(2);
+    }
+}
+
+#[test]
+fn a_huge_id_is_refused_only_in_a_list() {
+    let log = "4000000000:start:0\n4000000000:end:0\n";
+    top(log).gives(&[("4000000000", [1, 1, 1])], "");
+    capped("input --format list", log).refuses(&["limit", "--format"]);
+    assert!(selftime::exclusive_time(usize::MAX, [""; 0]).is_err());
+}
+
+#[test]
+fn a_sum_that_overflows_is_refused() {
+    let event =
+        |tid| format!(r#"{{"ph":"X","name":"f","tid":{tid},"ts":0,"dur":9000000000000000}},"#);
+    top(format!("[{}", each(3, event))).refuses(&["overflow"]);
+    let log = "0:start:0\n0:end:9000000000000000000\n";
+    Sandbox::new().with("a", log).with("b", log).with("c", log).run("a b c").refuses(&["overflow"]);
+}
+
+#[test]
+fn spilling_changes_nothing_and_leaves_nothing() {
+    let (mut calls, answer) = workload(2, 60_000);
+    fastrand::Rng::with_seed(1).shuffle(&mut calls);
+    let sandbox = Sandbox::new().with("trace", chrome_of(&calls));
+    let spill = "selftime --memory 1MB --format json";
+    assert_eq!(sandbox.shell(&format!("cat trace | TMPDIR=. {spill}")).answer(), answer);
+    // The files have no name, so no kind of exit can leave them.
+    let killed = format!(
+        "mkfifo pipe; TMPDIR=. {spill} < pipe & exec 3> pipe; head -c -9 trace >&3; \
+        ls -l /proc/$!/fd | grep -c deleted; kill -KILL $!; rm pipe"
+    );
+    sandbox.shell(&killed).exits(0);
+    assert_eq!(sandbox.file_names(), ["trace"]);
+
+    sandbox.shell(&format!("TMPDIR=absent {spill} trace")).refuses(&["absent", "TMPDIR"]);
+    let full = format!("trap '' XFSZ; ulimit -f 100; {spill} trace");
+    sandbox.shell(&full).refuses(&["temporary", "TMPDIR"]);
+}

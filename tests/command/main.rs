@@ -1,0 +1,20 @@
+//! The product as its users meet it: the command, and the library's public calls.
+
+mod answers;
+mod classic;
+mod damage;
+mod exports;
+mod files;
+mod filters;
+mod firmware;
+mod gate;
+mod kernel;
+mod limits;
+mod manual;
+mod perfetto;
+mod saved;
+mod support;
+#[path = "../synthetic/mod.rs"]
+mod synthetic;
+mod top;
+mod views;

@@ -1,0 +1,115 @@
+//! Saved profiles.
+
+use selftime::Analyzer;
+use serde_json::json;
+
+use crate::support::{CLASSIC, Sandbox, chrome, chrome_of, pick, workload};
+
+/// Never write this file again: every release must open it as it is.
+const VERSION_1: &[u8] = include_bytes!("../fixtures/version-1.selftime");
+
+#[test]
+fn a_version_1_profile_opens_whole() {
+    let sandbox = Sandbox::new().with("old", VERSION_1);
+    let flat = sandbox.json("old --columns pauses,self_min,duration_max,duration_p50");
+    assert_eq!((&flat["unit"], &flat["covered"]), (&json!("ns"), &json!(130_000)));
+    let keys = ["name", "calls", "self", "total", "pauses", "self_min", "duration_max"];
+    let functions = json!([
+        ["階乗", 3, 70_000, 70_000, 1, 20_000, 50_000],
+        ["main", 1, 40_000, 100_000, 2, 40_000, 100_000],
+        ["open", 1, 20_000, 20_000, 0, 20_000, 20_000]
+    ]);
+    assert_eq!(pick(&flat, "functions", &keys), functions);
+    let paths = json!([
+        ["main", 0, 1, 40_000],
+        ["階乗", 1, 2, 40_000],
+        ["階乗", 2, 1, 20_000],
+        ["open", 0, 1, 20_000],
+        ["階乗", 0, 0, 10_000]
+    ]);
+    assert_eq!(
+        pick(&sandbox.json("tree old"), "paths", &["name", "depth", "calls", "self"]),
+        paths
+    );
+    let problems = json!([["unclosed-call", 1, {"file": "crashed.json", "byte": 213}, 20_000],
+        ["overlap", 1, {"file": "crashed.json", "byte": 166}, 10_000]]);
+    assert_eq!(pick(&flat, "problems", &["kind", "count", "first", "time"]), problems);
+    sandbox.run("diff old old --fail-over 1%").refuses(&["truncated"]);
+}
+
+#[test]
+fn a_saved_profile_answers_as_its_trace_does() {
+    let sandbox = Sandbox::new().with("t", chrome_of(&workload(8, 2000).0));
+    sandbox.run("export t -o t.selftime --columns p99").ok();
+    assert!(sandbox.read("t.selftime").len() * 20 < sandbox.read("t").len());
+    for view in [
+        "top",
+        "top --columns pauses,p90,duration_mean",
+        "tree",
+        "tree --inverted",
+        "callers run_0",
+    ] {
+        assert_eq!(sandbox.json(&format!("{view} t.selftime")), sandbox.json(&format!("{view} t")));
+    }
+    for filter in
+        ["--focus [12]$", "--hide [345]$", "--rename _.*=>", "--focus 3 --hide 0$ --rename \\d=>"]
+    {
+        for view in ["top --columns pauses", "tree"] {
+            let [saved, raw] =
+                ["t.selftime", "t"].map(|it| sandbox.json(&format!("{view} {it} {filter}")));
+            assert_eq!(saved, raw, "{view} {filter}");
+        }
+    }
+    for option in ["--since 1ms", "--by thread", "--thread 1"] {
+        sandbox.run(&format!("t.selftime {option}")).refuses(&[&option[..4], "when saving"]);
+    }
+    sandbox.run("export t -o plain.selftime").ok();
+    sandbox.run("plain.selftime --columns p99").refuses(&["when saving"]);
+}
+
+#[test]
+fn the_stated_length_of_a_list_is_saved() {
+    let sandbox = Sandbox::new().with("log", format!("3\n{CLASSIC}"));
+    sandbox.run("export log -o log.selftime").ok();
+    assert_eq!(sandbox.run("log.selftime --format list").ok(), "[3, 4, 0]\n");
+}
+
+#[test]
+fn merging_is_exact_and_free_of_order() {
+    let crossing = chrome(&[("x", 0, 10), ("y", 5, 15)]);
+    let sandbox = Sandbox::new()
+        .with("z/a.json", &crossing)
+        .with("y/b.json", &crossing)
+        .with("x/c.json", chrome_of(&workload(9, 300).0));
+    let save = |inputs: &str, name: &str| {
+        sandbox.run(&format!("export {inputs} -o {name}.selftime --columns p50")).ok();
+        sandbox.read(&format!("{name}.selftime"))
+    };
+    let whole = save("x y z", "all");
+    ["x", "y", "z"].into_iter().for_each(|part| drop(save(part, part)));
+    for inputs in [
+        "z y x --jobs 1",
+        "y.selftime z.selftime x.selftime",
+        "x.selftime y z.selftime",
+        "all.selftime",
+    ] {
+        assert!(save(inputs, "merged") == whole, "{inputs}");
+    }
+    assert_eq!(sandbox.json("all.selftime")["problems"][0]["first"]["file"], "a.json");
+    sandbox.run(".").refuses(&[".selftime", ".json", "twice"]);
+}
+
+#[test]
+fn a_cut_corrupted_or_newer_file_is_refused() {
+    for at in 0..VERSION_1.len() {
+        let mut changed = VERSION_1.to_vec();
+        changed[at] ^= 4;
+        assert!(Analyzer::new().analyze_reader(&VERSION_1[..at]).is_err(), "cut at {at}");
+        assert!(Analyzer::new().analyze_reader(&changed[..]).is_err(), "changed at {at}");
+    }
+    let mut newer = VERSION_1.to_vec();
+    newer[8] = 7;
+    let sandbox = Sandbox::new().with("newer", newer).with("parts/cut", &VERSION_1[..40]);
+    sandbox.run("newer").refuses(&["version 7", "upgrade"]);
+    sandbox.run("parts/cut").refuses(&["cut off or corrupted"]);
+}
