@@ -35,6 +35,7 @@ mod options;
 mod order;
 mod problem;
 mod profile;
+mod progress;
 mod read;
 mod recorder;
 #[cfg(feature = "cli")]

@@ -2,9 +2,9 @@
 
 use std::num::NonZero;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use crate::filters::Filters;
+use crate::progress::Progress;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -89,11 +89,4 @@ impl Resources {
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
         jobs.map_or(1, NonZero::get).min((self.memory / MEMORY_PER_JOB).clamp(4, USEFUL))
     }
-}
-
-/// Bytes as they lie on disk.
-#[derive(Debug, Default)]
-pub(crate) struct Progress {
-    pub read: AtomicU64,
-    pub total: AtomicU64,
 }

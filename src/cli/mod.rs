@@ -125,6 +125,7 @@ fn find(paths: &[PathBuf]) -> Result<Inputs> {
 
 fn analyze(inputs: &Inputs, options: &Options) -> Result<Profile> {
     let profile = progress::shown(&options.resources.progress, || analyze_inputs(inputs, options))?;
+    progress::report_stages(&options.resources.progress);
     messages::remarks(&profile);
     Ok(profile)
 }

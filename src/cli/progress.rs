@@ -1,6 +1,6 @@
 //! A progress bar, on a terminal and once work lasts.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::options::Progress;
+use crate::progress::Progress;
 
 const PATIENCE: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
@@ -24,6 +24,13 @@ pub(super) fn shown<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
         let _hangs_up_when_done = working;
         work()
     })
+}
+
+/// For the benchmark, and no part of the interface.
+pub(super) fn report_stages(progress: &Progress) {
+    if std::env::var_os("SELFTIME_STAGE_TIMES").is_some() {
+        let _ = writeln!(io::stderr(), "{:?}", progress.stage_seconds());
+    }
 }
 
 fn draw(progress: &Progress, done: &Receiver<()>) {

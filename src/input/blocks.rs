@@ -17,6 +17,7 @@ use super::Source;
 use crate::error::{Error, Result};
 use crate::limits::{self, EVENT_BYTES};
 use crate::options::Resources;
+use crate::progress::{Progress, Stage};
 use crate::threads::{self, lock};
 
 pub(crate) struct Block<'a> {
@@ -59,6 +60,7 @@ pub(crate) fn in_blocks<P: Stages>(
         turn_changed: Condvar::new(),
         is_stopped: AtomicBool::new(false),
         block_size,
+        progress: &resources.progress,
     };
     threads::run(jobs, || line.work(new_parser()));
     lock(&line.absorbing).1.take().map_or(Ok(()), Err)
@@ -72,6 +74,7 @@ struct Line<'s, 'a, A> {
     turn_changed: Condvar,
     is_stopped: AtomicBool,
     block_size: usize,
+    progress: &'s Progress,
 }
 
 /// Waits are mostly shorter than it takes to wake a sleeping thread, so spin for a while first.
@@ -90,11 +93,11 @@ impl<A> Line<'_, '_, A> {
             // Passes the turn on however this round ends, so that no thread waits for ever.
             let turn = Turn { line: self, number };
             if let Ok(block) = &block {
-                parser.parse(block);
+                self.progress.timed(Stage::Parse, || parser.parse(block));
             }
             let (absorb, failure) = &mut *turn.wait();
             if failure.is_none() {
-                let flow = block.and_then(|block| absorb(&mut parser, &block));
+                let flow = self.progress.timed(Stage::Absorb, || absorb(&mut parser, &block?));
                 if !matches!(flow, Ok(Flow::More)) {
                     self.is_stopped.store(true, Ordering::Relaxed);
                 }
@@ -109,7 +112,8 @@ impl<A> Line<'_, '_, A> {
         if self.is_stopped.load(Ordering::Relaxed) {
             return None;
         }
-        let block = read_block::<P>(source, buffer, self.block_size);
+        let block =
+            self.progress.timed(Stage::Read, || read_block::<P>(source, buffer, self.block_size));
         if !block.as_ref().is_ok_and(|block| !block.is_last) {
             self.is_stopped.store(true, Ordering::Relaxed);
         }

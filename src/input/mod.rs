@@ -15,7 +15,7 @@ pub(crate) use blocks::{Block, Flow, Stages, in_blocks};
 pub(crate) use source::Source;
 
 use crate::error::{Error, Result};
-use crate::options::Progress;
+use crate::progress::Progress;
 
 type Bytes<'a> = Box<dyn Read + Send + 'a>;
 

@@ -7,6 +7,7 @@ use crate::names::{PART_SEPARATOR, Symbols};
 use crate::options::Options;
 use crate::problem::ProblemKind;
 use crate::profile::Profile;
+use crate::progress::Stage;
 
 impl Trace {
     pub fn finish(mut self, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
@@ -41,7 +42,8 @@ impl Trace {
         // Each thread has figures of its own for every name, which must be few to be worth merging.
         let is_worth_threads =
             self.events > options.resources.block_size / 4 && self.symbols.lock().len() < 1 << 17;
-        let walked = plan.walk(shards, is_worth_threads)?;
+        let progress = &options.resources.progress;
+        let walked = progress.timed(Stage::Walk, || plan.walk(shards, is_worth_threads))?;
 
         let mut profile = walked.profile;
         profile.is_incomplete =

@@ -212,18 +212,22 @@ pub(super) fn skip(source: &mut Source<'_>) -> Step<()> {
 pub(super) fn copy(source: &mut Source<'_>, copy: &mut impl Write) -> Step<()> {
     next_byte(source)?;
     let (mut depth, mut in_string, mut is_escaped) = (0usize, false, false);
+    // The bytes since the last item, or line of a string, began.
+    let mut unbroken = 0;
     loop {
         let bytes = source.peek(1)?;
         if bytes.is_empty() {
             return Err(Stop::Cut);
         }
         let end = bytes.iter().position(|&byte| {
+            unbroken += 1;
             match byte {
-                _ if is_escaped => is_escaped = false,
+                _ if is_escaped => (is_escaped, unbroken) = (false, 0),
                 b'\\' => is_escaped = in_string,
                 b'"' => in_string = !in_string,
                 _ if in_string => {}
                 b',' | b'}' | b']' if depth == 0 => return true,
+                b',' => unbroken = 0,
                 b'{' | b'[' => depth += 1,
                 b'}' | b']' => depth -= 1,
                 _ => {}
@@ -233,7 +237,7 @@ pub(super) fn copy(source: &mut Source<'_>, copy: &mut impl Write) -> Step<()> {
         let length = end.unwrap_or(bytes.len());
         copy.write_all(&bytes[..length]).map_err(spill_error)?;
         source.consume(length);
-        EVENT_BYTES.check(depth).map_err(|error| error.at(source.position()))?;
+        EVENT_BYTES.check(depth.max(unbroken)).map_err(|error| error.at(source.position()))?;
         if end.is_some() {
             return Ok(());
         }

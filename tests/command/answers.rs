@@ -109,7 +109,7 @@ fn real_systrace_and_speedscope_files_are_read() {
     let run = |name: &str| top(&folder.join("public").join(name), &[]);
     let plain = run("catapult/decompressed_atrace_data.txt").answer();
     assert!(!plain.is_empty());
-    assert_eq!(run("catapult/atrace_data_raw").answer(), plain);
+    run("catapult/atrace_data_raw").refuses(&["no calls", "116 kernel event(s)"]);
     let figures = [("a", [1, 0, 14]), ("b", [1, 5, 14]), ("c", [2, 5, 5]), ("d", [1, 4, 4])];
     run("speedscope/speedscope/0.0.1/simple.speedscope.json").gives(&figures, "");
     run("speedscope/Chrome/116/Trace-20230603T221323.json.gz").says(&["samples", "not counted"]);

@@ -85,9 +85,9 @@ fn a_shared_tick_suggests_exclusive_ends() {
 #[test]
 fn an_error_shows_the_line_the_faulty_part_and_the_fix() {
     let sandbox = Sandbox::new().with("calls.log", "0:start:0\n1:strat:2\n1:end:5\n0:end:6\n");
-    sandbox.run("calls.log").refuses(&["calls.log:2", "2 | 1:strat:2\n  |   ^^^^^", "help:"]);
+    sandbox.run("calls.log").refuses(&["calls.log, line 2", "2 | 1:strat:2\n  |   ^^^^^", "help:"]);
     sandbox.write("calls.log", "0:start:5\n1:start:2\n");
-    sandbox.run("calls.log").refuses(&["calls.log:2", "backwards", "help:"]);
+    sandbox.run("calls.log").refuses(&["calls.log, line 2", "backwards", "help:"]);
 }
 
 #[test]

@@ -111,9 +111,13 @@ fn five_million_brackets_are_refused() {
 
 #[test]
 fn a_bomb_of_blanks_is_refused() {
-    for (start, blank) in
-        [("", " "), ("[", " "), ("0:start:0\n", "\n"), (r#"{"traceEvents":["#, "\n")]
-    {
+    for (start, blank) in [
+        ("", " "),
+        ("[", " "),
+        (r#"{"traceEvents":[],"a":["#, " "),
+        ("0:start:0\n", "\n"),
+        (r#"{"traceEvents":["#, "\n"),
+    ] {
         let bomb = [gzip(start), gzip(blank.repeat(1 << 20)).repeat(4000)].concat();
         top(bomb).exits(2);
     }

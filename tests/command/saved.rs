@@ -31,8 +31,11 @@ fn a_version_1_profile_opens_whole() {
         pick(&sandbox.json("tree old"), "paths", &["name", "depth", "calls", "self"]),
         paths
     );
-    let problems = json!([["unclosed-call", 1, {"file": "crashed.json", "byte": 213}, 20_000],
-        ["overlap", 1, {"file": "crashed.json", "byte": 166}, 10_000]]);
+    let problems = json!([
+        ["unmatched-end", 1, {"file": "crashed.json", "byte": 253}, null],
+        ["unclosed-call", 1, {"file": "crashed.json", "byte": 212}, 20_000],
+        ["overlap", 1, {"file": "crashed.json", "byte": 159}, 10_000]
+    ]);
     assert_eq!(pick(&flat, "problems", &["kind", "count", "first", "time"]), problems);
     sandbox.run("diff old old --fail-over 1%").refuses(&["truncated"]);
 }

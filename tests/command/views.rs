@@ -123,7 +123,7 @@ fn percentiles_lie_within_one_per_cent_and_merge() {
         sandbox.write(&file.to_string(), chrome(&calls.collect::<Vec<_>>()));
     }
     lengths.sort_unstable();
-    let mean = lengths.iter().sum::<u64>() / 1000;
+    let mean = (lengths.iter().sum::<u64>() + 500) / 1000;
     let ranks = [("min", 0), ("p50", 499), ("p90", 899), ("p99", 989), ("max", 999)];
     for (figure, expected) in
         ranks.map(|(figure, rank)| (figure, lengths[rank])).into_iter().chain([("mean", mean)])
