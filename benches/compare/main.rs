@@ -8,6 +8,7 @@ mod measure;
 mod noise;
 mod peers;
 mod real;
+mod record;
 mod suites;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;
@@ -25,7 +26,7 @@ const SUITES: [(&str, bool, Suite); 8] = [
     ("peers", true, real::peers),
     ("files", true, real::many_files),
     ("scale", false, suites::scale),
-    ("stages", false, suites::stages),
+    ("stages", true, suites::stages),
     ("gate", false, noise::gate),
 ];
 

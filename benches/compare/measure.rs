@@ -14,6 +14,11 @@ const ROUNDS: usize = 9;
 /// A contender that has had this much time gets no further round.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// The size of a trace. A small one only shows that the benchmark runs.
+pub fn megabytes() -> u64 {
+    std::env::var("SELFTIME_BENCH_MB").ok().and_then(|size| size.parse().ok()).unwrap_or(300)
+}
+
 pub fn directory() -> Result<PathBuf> {
     let directory = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("compare");
     std::fs::create_dir_all(&directory)?;

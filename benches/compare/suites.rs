@@ -1,17 +1,15 @@
 //! The suites on generated traces.
 
-use std::collections::BTreeMap;
 use std::process::Command;
 
 use crate::Result;
 use crate::generate::{self, Generated};
-use crate::measure::{Contender, Measured, SELFTIME, directory, print, race, size_of};
+use crate::measure::{Contender, Measured, SELFTIME, megabytes, print, race, size_of};
 use crate::synthetic::answer_in;
 
-pub const MEGABYTES: u64 = 300;
 const CORE_SHAPES: [&str; 5] = ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled"];
 
-pub fn check(trace: &Generated, result: &Measured) -> Result<()> {
+fn check(trace: &Generated, result: &Measured) -> Result<()> {
     if answer_in(&result.output) == trace.answer {
         Ok(())
     } else {
@@ -21,7 +19,7 @@ pub fn check(trace: &Generated, result: &Measured) -> Result<()> {
 
 pub fn formats() -> Result<()> {
     for shape in CORE_SHAPES.into_iter().chain(["x-with-args", "x-pretty", "perfetto"]) {
-        let trace = generate::trace(shape, MEGABYTES)?;
+        let trace = generate::trace(shape, megabytes())?;
         let path = &trace.path;
         let mut contenders = vec![
             Contender::selftime("selftime", &[path]),
@@ -58,7 +56,7 @@ pub fn formats() -> Result<()> {
 
 pub fn options() -> Result<()> {
     for shape in ["log", "b-e", "x-by-end"] {
-        let path = &generate::trace(shape, MEGABYTES)?.path;
+        let path = &generate::trace(shape, megabytes())?.path;
         let since = if shape == "log" { "1000" } else { "1ms" };
         let options: [&[&str]; 7] = [
             &["top"],
@@ -87,7 +85,7 @@ fn within_budget(label: &str, trace: &Generated) -> Contender {
 
 pub fn memory() -> Result<()> {
     let traces = CORE_SHAPES
-        .map(|shape| generate::trace(shape, MEGABYTES))
+        .map(|shape| generate::trace(shape, megabytes()))
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
     let results = race(
@@ -98,26 +96,40 @@ pub fn memory() -> Result<()> {
             .collect::<Vec<_>>(),
     )?;
     traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
-    print("300 MB with --memory 64MB", &results);
+    print(&format!("{} MB with --memory 64MB", megabytes()), &results);
     Ok(())
 }
 
 /// Needs 4 GB of disk, and as much free memory to cache it.
 pub fn scale() -> Result<()> {
     for shape in CORE_SHAPES {
-        let traces = [generate::trace(shape, MEGABYTES)?, generate::trace(shape, 10 * MEGABYTES)?];
+        let traces =
+            [generate::trace(shape, megabytes())?, generate::trace(shape, 10 * megabytes())?];
         let results = race(&[
             within_budget(&size_of(&traces[0].path)?, &traces[0]),
             within_budget(&size_of(&traces[1].path)?, &traces[1]),
         ])?;
         traces.iter().zip(&results).try_for_each(|(trace, result)| check(trace, result))?;
         print(&format!("{shape} with --memory 64MB"), &results);
-        generate::remove(shape, 10 * MEGABYTES)?;
+        generate::remove(shape, 10 * megabytes())?;
     }
     Ok(())
 }
 
+/// The command's own clock for each stage, on one thread: the least of nine runs.
 pub fn stages() -> Result<()> {
-    let _ = (BTreeMap::<u8, u8>::new(), Command::new(""), directory());
+    println!("\n### Seconds in each stage\n\n| | read | parse | absorb | walk |");
+    println!("|---|--:|--:|--:|--:|");
+    for shape in CORE_SHAPES {
+        let mut command = Command::new(SELFTIME);
+        command.args([&generate::trace(shape, megabytes())?.path, "--jobs", "1"]);
+        let mut least = [f64::MAX; 4];
+        for _ in 0..9 {
+            let output = command.env("SELFTIME_STAGE_TIMES", "1").output()?;
+            let seconds: [f64; 4] = serde_json::from_slice(&output.stderr)?;
+            least = std::array::from_fn(|stage| least[stage].min(seconds[stage]));
+        }
+        println!("| {shape} | {} |", least.map(|seconds| format!("{seconds:.3}")).join(" | "));
+    }
     Ok(())
 }

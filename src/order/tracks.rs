@@ -29,12 +29,15 @@ impl Track {
     }
 }
 
+/// A process, or one of its threads.
+type Named = (Box<str>, Option<Box<str>>);
+
 #[derive(Debug, Default)]
 pub(crate) struct Tracks {
     keys: Names,
     tracks: Vec<Track>,
     /// By `pid`, and by `pid` and `tid`. Names often come last in a file.
-    names: HashMap<(Box<str>, Option<Box<str>>), Box<str>>,
+    names: HashMap<Named, Box<str>>,
 }
 
 impl Tracks {

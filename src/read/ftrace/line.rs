@@ -82,7 +82,7 @@ impl<'a> Line<'a> {
         };
         let mut rest = text.trim_end();
         if rest.starts_with('#')
-            && !rest.split('|').next().is_some_and(|column| microseconds(column.trim()).is_some())
+            && rest.split('|').next().is_none_or(|column| microseconds(column.trim()).is_none())
         {
             return Some(line);
         }
