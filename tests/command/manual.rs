@@ -1,1 +1,99 @@
-//! The manual.
+//! Runs every command that the README and the docs show, each page from top to bottom.
+//!
+//! - A `console` block holds commands after `$ `, each followed by all that it prints.
+//! - A `sh` block, and a `run:` step of a `yaml` block, must succeed. They need other tools.
+//! - A block marked `file=NAME` is written to that file.
+#![cfg(unix)]
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::support::{PROJECT, Run, Sandbox};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(format!("{PROJECT}/docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let with_text = |path| (fs::read_to_string(&path).map(|text| (path, text))).unwrap();
+    [Path::new(PROJECT).join("README.md")].into_iter().chain(pages).map(with_text).collect()
+}
+
+/// The words after each opening fence, and the block.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+#[test]
+fn each_console_block_prints_what_it_shows() {
+    let mut commands = 0;
+    for (path, page) in pages() {
+        let sandbox = Sandbox::new();
+        sandbox.shell(&format!("cp -r '{PROJECT}/samples' .")).ok();
+        for (_, block) in blocks(&page).filter(|block| block.0 == "console") {
+            for example in format!("\n{block}").split("\n$ ").skip(1) {
+                let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+                let printed = sandbox.shell(&format!("exec 2>&1; set +e; {command}")).out;
+                assert!(printed.trim_end() == shown, "{path:?}: `{command}` prints:\n{printed}");
+                commands += 1;
+            }
+        }
+    }
+    assert!(commands >= 20);
+}
+
+#[test]
+fn each_link_between_pages_leads_somewhere() {
+    for (path, page) in pages() {
+        for link in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
+            assert!(path.with_file_name(link).exists(), "{path:?}: {link}");
+        }
+    }
+}
+
+/// The scripts of a workflow's `run: |` steps.
+fn steps(workflow: &str) -> Vec<String> {
+    let script = |rest: &str| {
+        let indent = &rest[..rest.len() - rest.trim_start().len()];
+        rest.lines().map_while(|line| line.strip_prefix(indent)).collect::<Vec<_>>().join("\n")
+    };
+    workflow.split("run: |\n").skip(1).map(script).collect()
+}
+
+/// Runs the scripts in a copy of the project, which has a build directory of its own.
+#[test]
+#[ignore = "needs the tools that .ci/run installs, and builds the project again"]
+fn each_script_succeeds() {
+    let sandbox = Sandbox::new().with("bin/gh", "#!/bin/sh\ngrep -q '^|' \"$5\"\n");
+    fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
+    let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -x");
+    let commit = "git -c user.name=test -c user.email=test@example.com commit -qm copy";
+    sandbox.shell(&format!("{copy}; git init -q; git add -A; {commit}")).ok();
+    let here = sandbox.path("").display().to_string();
+    let environment = [
+        ("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/manual")),
+        ("CARGO_INSTALL_ROOT", &here),
+        ("SELFTIME_BENCH_MB", "3"),
+        ("SELFTIME_REPOSITORY", &format!("file://{here}")),
+        ("BASE", "HEAD"),
+        ("NUMBER", "1"),
+    ];
+    for (path, page) in pages() {
+        for (words, block) in blocks(&page) {
+            let scripts = match (words, words.split_once("file=")) {
+                (_, Some((_, name))) => {
+                    sandbox.write(name, format!("{block}\n"));
+                    continue;
+                }
+                ("sh", _) => vec![block.to_owned()],
+                ("yaml", _) => steps(block),
+                _ => continue,
+            };
+            for script in scripts {
+                let script = format!("PATH=$PWD/bin:$PATH\n{script}");
+                let mut bash = sandbox.command("bash");
+                let run = Run::of(bash.args(["-ceo", "pipefail", &script]).envs(environment));
+                assert!(run.code == Some(0), "{path:?}:\n{script}\n{}\n{}", run.out, run.err);
+            }
+        }
+    }
+}
