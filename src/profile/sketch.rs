@@ -16,7 +16,7 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, self_time: u64, duration: u64) {
         self.self_time.add(self_time);
         self.duration.add(duration);
@@ -33,10 +33,11 @@ pub(crate) struct Sketch {
     pub sum: u128,
     pub least: u64,
     pub greatest: u64,
-    /// Counts of the buckets from `first_bucket` on.
-    table: Vec<u32>,
+    /// Counts of the buckets from `first_bucket` on. A byte each, so that the tables of thousands
+    /// of functions stay in the processor's cache; a count that overflows carries into `loose`.
+    table: Vec<u8>,
     first_bucket: u16,
-    /// Buckets and counts that the table does not hold.
+    /// Buckets and counts to add to those of the table, in any order.
     loose: Vec<(u16, u64)>,
 }
 
@@ -74,36 +75,59 @@ impl Sketch {
         is_sound.then(|| Self { sum, least, greatest, loose, ..Self::default() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, value: u64) {
         self.sum += u128::from(value);
         self.least = self.least.min(value);
         self.greatest = self.greatest.max(value);
         let bucket = bucket_of(value);
         match self.table.get_mut(usize::from(bucket.wrapping_sub(self.first_bucket))) {
-            Some(count) if *count < u32::MAX => *count += 1,
-            _ => self.add_loose(bucket),
+            Some(count) if *count < u8::MAX => *count += 1,
+            _ => self.add_beyond_table(bucket),
         }
     }
 
     #[cold]
-    fn add_loose(&mut self, bucket: u16) {
-        self.loose.push((bucket, 1));
-        if self.loose.len() < MOST_LOOSE {
-            return;
+    fn add_beyond_table(&mut self, bucket: u16) {
+        if self.table.is_empty() && self.loose.len() < MOST_LOOSE {
+            return self.loose.push((bucket, 1));
         }
-        let buckets = self.buckets();
-        self.first_bucket = bucket_of(self.least);
-        self.table = vec![0; usize::from(bucket_of(self.greatest) - self.first_bucket) + 1];
-        self.loose = Vec::new();
-        for (bucket, count) in buckets {
-            match u32::try_from(count) {
-                Ok(count) if count < u32::MAX => {
-                    self.table[usize::from(bucket - self.first_bucket)] = count;
-                }
-                _ => self.loose.push((bucket, count)),
+        self.widen_table();
+        self.add_to_table(bucket, &[1]);
+    }
+
+    /// Makes the table reach from the least to the greatest value, in whole doublings.
+    fn widen_table(&mut self) {
+        const WITHIN_DOUBLING: u16 = (1 << PRECISION_BITS) - 1;
+        let first = bucket_of(self.least) & !WITHIN_DOUBLING;
+        let length = usize::from((bucket_of(self.greatest) | WITHIN_DOUBLING) - first) + 1;
+        if length > self.table.len() {
+            let old = std::mem::replace(&mut self.table, vec![0; length]);
+            let shift = usize::from(self.first_bucket.saturating_sub(first));
+            self.table[shift..][..old.len()].copy_from_slice(&old);
+            self.first_bucket = first;
+        }
+    }
+
+    /// Adds `counts` to the buckets from `first` on, which the table must reach.
+    fn add_to_table(&mut self, first: u16, counts: &[u8]) {
+        for (bucket, &count) in (first..).zip(counts) {
+            let cell = &mut self.table[usize::from(bucket - self.first_bucket)];
+            let overflows;
+            (*cell, overflows) = cell.overflowing_add(count);
+            if overflows {
+                self.add_loose(bucket, 1 << u8::BITS);
             }
         }
+    }
+
+    /// Joins equal buckets before the list grows, which bounds it.
+    fn add_loose(&mut self, bucket: u16, count: u64) {
+        if self.loose.len() == self.loose.capacity() {
+            join_equal(&mut self.loose);
+            self.loose.reserve(self.loose.len());
+        }
+        self.loose.push((bucket, count));
     }
 
     /// The buckets that are not empty, rising, with their counts.
@@ -111,17 +135,20 @@ impl Sketch {
         let table = (self.first_bucket..).zip(self.table.iter().map(|&count| u64::from(count)));
         let mut buckets: Vec<_> = table.filter(|&(_, count)| count > 0).collect();
         buckets.extend(&self.loose);
-        buckets.sort_by_key(|&(bucket, _)| bucket);
-        buckets.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
-        });
+        join_equal(&mut buckets);
         buckets
     }
 
-    pub fn count(&self) -> u64 {
-        let in_table: u64 = self.table.iter().map(|&count| u64::from(count)).sum();
-        in_table + self.loose.iter().map(|&(_, count)| count).sum::<u64>()
+    /// The number of values in the buckets before `end`.
+    fn count_before(&self, end: u16) -> u64 {
+        let cells = self.table.iter().take(end.saturating_sub(self.first_bucket).into());
+        let in_table: u32 = cells.map(|&count| u32::from(count)).sum();
+        let loose = self.loose.iter().map(|&(bucket, count)| if bucket < end { count } else { 0 });
+        u64::from(in_table) + loose.sum::<u64>()
+    }
+
+    fn count(&self) -> u64 {
+        self.count_before(u16::MAX)
     }
 
     fn merge(&mut self, other: &Self) -> Result<()> {
@@ -129,9 +156,11 @@ impl Sketch {
         self.sum += other.sum;
         self.least = self.least.min(other.least);
         self.greatest = self.greatest.max(other.greatest);
-        self.loose.extend(other.buckets());
-        self.loose = self.buckets();
-        self.table = Vec::new();
+        if !other.table.is_empty() {
+            self.widen_table();
+            self.add_to_table(other.first_bucket, &other.table);
+        }
+        other.loose.iter().for_each(|&(bucket, count)| self.add_loose(bucket, count));
         Ok(())
     }
 
@@ -148,13 +177,21 @@ impl Sketch {
         if rank <= 1 || rank == count {
             return (count > 0).then_some(if rank <= 1 { self.least } else { self.greatest });
         }
-        let mut seen = 0;
-        let (bucket, _) = self.buckets().into_iter().find(|&(_, count)| {
-            seen += u128::from(count);
-            seen >= rank
-        })?;
+        // The last bucket with too few values before it, found bit by bit.
+        let bucket = (0..=bucket_of(self.greatest | 1).ilog2()).rev().fold(0, |found, bit| {
+            let is_short = u128::from(self.count_before(found | 1 << bit)) < rank;
+            found | u16::from(is_short) << bit
+        });
         Some(middle_of(bucket).max(self.least).min(self.greatest))
     }
+}
+
+fn join_equal(buckets: &mut Vec<(u16, u64)>) {
+    buckets.sort_unstable_by_key(|&(bucket, _)| bucket);
+    buckets.dedup_by(|next, kept| {
+        kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
+        next.0 == kept.0
+    });
 }
 
 #[cfg(test)]
@@ -165,9 +202,12 @@ mod tests {
     fn percentiles_are_within_one_percent_however_the_values_are_split() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let count = random.usize(1..400);
+            // Many values in a narrow range make counts overflow.
+            let (count, narrowness) =
+                (random.usize(1..4000) >> random.u32(..8) | 1, random.u32(..64));
+            let narrowness = if random.bool() { narrowness } else { 61 };
             let mut values: Vec<_> =
-                (0..count).map(|_| random.u64(..) >> random.u32(..64)).collect();
+                (0..count).map(|_| random.u64(..) >> random.u32(narrowness..64)).collect();
             let [mut whole, mut left, mut right]: [Sketch; 3] = Default::default();
             for &value in &values {
                 whole.add(value);
@@ -175,6 +215,7 @@ mod tests {
             }
             left.merge(&right).unwrap();
             assert_eq!(left.buckets(), whole.buckets());
+            assert_eq!(whole.count(), count as u64);
             values.sort_unstable();
             for percent in [0, 50, 90, 99, 100] {
                 let exact = values[(count * percent).div_ceil(100).max(1) - 1];
