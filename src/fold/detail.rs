@@ -1,9 +1,10 @@
 //! What the walk gathers only on request: the call tree, pauses, the spread of calls, its own steps.
 
+use super::spreads::Spreads;
 use crate::error::Result;
 use crate::limits::{self, TREE_STEPS};
 use crate::options::Wanted;
-use crate::profile::{NodeId, Profile, Spread, Step, Steps, Tree};
+use crate::profile::{NodeId, Profile, Step, Steps, Tree};
 
 /// Stands beside a call on the walk's stack, at the same depth.
 struct Frame {
@@ -26,7 +27,7 @@ pub(super) struct Detail {
     tree_steps: usize,
     /// By row.
     pauses: Option<Vec<u64>>,
-    spreads: Option<Vec<Spread>>,
+    spreads: Option<Spreads>,
     steps: Option<Steps>,
 }
 
@@ -38,7 +39,7 @@ impl Detail {
             tree: wanted.tree.then(Tree::default),
             tree_steps: 0,
             pauses: wanted.pauses.then(Vec::new),
-            spreads: wanted.spread.then(Vec::new),
+            spreads: wanted.spread.then(Spreads::default),
             steps: (wanted.steps > 0).then(|| Steps::new(wanted.steps)),
         })
     }
@@ -63,6 +64,7 @@ impl Detail {
         elapsed
     }
 
+    #[inline(always)]
     pub fn enter(&mut self, time: i64, clock: u64, row: u32, is_counted: bool) -> Result<()> {
         let credited = self.credit(clock);
         if let Some((pauses, caller)) = self.pauses.as_mut().zip(self.frames.last()) {
@@ -105,12 +107,12 @@ impl Detail {
         if let Some(spreads) = &mut self.spreads
             && frame.is_counted
         {
-            limits::lengthen(spreads, frame.row as usize + 1, Spread::default())?;
-            spreads[frame.row as usize].add(frame.self_time, clock.wrapping_sub(frame.entered));
+            spreads.add(frame.row, frame.self_time, clock.wrapping_sub(frame.entered))?;
         }
         Ok(())
     }
 
+    #[inline(always)]
     pub fn leave_top(&mut self, time: i64, clock: u64) -> Result<()> {
         self.close(self.frames.len() - 1, time, clock)?;
         self.frames.pop();
@@ -141,14 +143,12 @@ impl Detail {
         }
     }
 
-    pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
-        if let Some(spreads) = &mut self.spreads {
-            limits::lengthen(spreads, profile.names.len(), Spread::default())?;
-        }
+    pub fn finish(self, profile: &mut Profile) -> Result<()> {
+        profile.spreads = self.spreads.map(|it| it.finish(profile.names.len())).transpose()?;
         for (figures, &pauses) in profile.figures.iter_mut().zip(self.pauses.iter().flatten()) {
             figures.pauses = pauses;
         }
-        (profile.tree, profile.spreads, profile.steps) = (self.tree, self.spreads, self.steps);
+        (profile.tree, profile.steps) = (self.tree, self.steps);
         Ok(())
     }
 }

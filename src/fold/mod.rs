@@ -2,16 +2,20 @@
 
 mod detail;
 mod labels;
+mod nested;
 mod role;
 mod sieve;
+mod spreads;
 mod walk;
 
 use std::ops::Range;
 
 pub(crate) use labels::{Labels, Origin};
+pub(crate) use nested::Edge;
 pub(crate) use role::Role;
 pub(crate) use walk::{Call, Walk};
 
+use self::nested::Nested;
 use crate::error::Result;
 use crate::limits;
 use crate::names::Symbols;
@@ -30,6 +34,7 @@ pub(crate) struct Fold<'a> {
     roles: Vec<Role>,
     /// The symbols whose role holds for the present track only.
     track_bound: Vec<u32>,
+    nested: Nested,
 }
 
 impl<'a> Fold<'a> {
@@ -42,6 +47,7 @@ impl<'a> Fold<'a> {
             labels: Labels::new(&options.filters),
             roles: Vec::new(),
             track_bound: Vec::new(),
+            nested: Nested::default(),
         }
     }
 
@@ -77,6 +83,20 @@ impl<'a> Fold<'a> {
             Some(&role) if role != Role::UNKNOWN => Ok(role),
             _ => self.first_role(symbol),
         }
+    }
+
+    /// Takes as many edges as the fast path can, which gathers no detail. Returns their number, and
+    /// each call that they leave open with the index of its start.
+    pub fn take_nested(
+        &mut self,
+        edges: impl Iterator<Item = Edge>,
+    ) -> Result<(usize, impl Iterator<Item = (usize, Call)>)> {
+        let Self { nested, walk, roles, .. } = self;
+        let (taken, open) = match walk.lend() {
+            (lent, true) => nested.take::<true>(lent, roles, edges)?,
+            (lent, false) => nested.take::<false>(lent, roles, edges)?,
+        };
+        Ok((taken, nested.hand_over(walk, roles, open)))
     }
 
     #[cold]

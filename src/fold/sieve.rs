@@ -28,19 +28,13 @@ impl Sieve {
         self.clock
     }
 
-    /// The clock, and whether the call counts: where it starts.
+    /// The clock at a start or an end, and whether a call counts here: where it starts.
     #[inline(always)]
-    pub fn enter(&mut self, time: i64, role: Role) -> (u64, bool) {
+    pub fn pass(&mut self, time: i64, role: Role, is_end: bool) -> (u64, bool) {
         let clock = self.read_clock(time);
-        self.focus += u32::from(role.is_focused());
-        let is_before_end = time < self.window.end || self.window.end == i64::MAX;
-        (clock, (time >= self.window.start) & is_before_end & (self.focus > 0))
-    }
-
-    #[inline(always)]
-    pub fn leave(&mut self, time: i64, role: Role) -> u64 {
-        let clock = self.read_clock(time);
-        self.focus -= u32::from(role.is_focused());
-        clock
+        let change = i32::from(role.is_focused()) * (1 - 2 * i32::from(is_end));
+        self.focus = self.focus.wrapping_add_signed(change);
+        let is_before_end = (time < self.window.end) | (self.window.end == i64::MAX);
+        (clock, !is_end & (time >= self.window.start) & is_before_end & (self.focus > 0))
     }
 }

@@ -37,13 +37,31 @@ struct Frame {
 const ENDED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+pub(super) struct Tally {
     self_time: u64,
     /// Wraps on the way. It ends no greater than the covered time, whose sum is checked.
     total: u64,
     calls: u64,
     /// How many of the function's calls are on the stack.
     open: u64,
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn credit(&mut self, elapsed: u64) -> Result<()> {
+        self.self_time = limits::add(self.self_time, elapsed)?;
+        Ok(())
+    }
+
+    /// Only the outermost call of a recursion adds to the total: its end minus its start.
+    #[inline(always)]
+    pub fn count(&mut self, now: u64, is_end: bool, is_counted: bool) {
+        let is_outermost = self.open == u64::from(is_end);
+        let signed = select_unpredictable(is_end, now, now.wrapping_neg());
+        self.total = self.total.wrapping_add(select_unpredictable(is_outermost, signed, 0));
+        self.open = self.open.wrapping_add_signed(1 - 2 * i64::from(is_end));
+        self.calls += u64::from(is_counted);
+    }
 }
 
 pub(crate) struct Walk {
@@ -60,14 +78,21 @@ pub(crate) struct Walk {
     detail: Option<Detail>,
 }
 
+/// What the fast path in `nested` borrows.
+pub(super) struct Lent<'a> {
+    pub running: Option<u32>,
+    pub now: &'a mut u64,
+    pub tallies: &'a mut [Tally],
+    pub sieve: &'a mut Sieve,
+}
+
 // The algorithm.
 impl Walk {
     /// Credits the time since the last event to the function on top of the stack.
     #[inline(always)]
     fn advance(&mut self, now: u64) -> Result<()> {
         if let Some(top) = self.stack.last() {
-            let tally = &mut self.tallies[top.row as usize];
-            tally.self_time = limits::add(tally.self_time, now.wrapping_sub(self.now))?;
+            self.tallies[top.row as usize].credit(now.wrapping_sub(self.now))?;
         }
         self.now = now;
         Ok(())
@@ -76,11 +101,7 @@ impl Walk {
     #[inline(always)]
     fn push(&mut self, now: u64, frame: Frame, is_counted: bool) -> Result<()> {
         self.advance(now)?;
-        let tally = &mut self.tallies[frame.row as usize];
-        tally.calls += u64::from(is_counted);
-        // Only the outermost call of a recursion adds to the total: its end minus its start.
-        tally.total = tally.total.wrapping_sub(select_unpredictable(tally.open == 0, now, 0));
-        tally.open += 1;
+        self.tallies[frame.row as usize].count(now, false, is_counted);
         self.stack.push(frame);
         Ok(())
     }
@@ -89,9 +110,7 @@ impl Walk {
     #[inline(always)]
     fn pop(&mut self, now: u64, serial: u64, row: u32) -> Result<bool> {
         self.advance(now)?;
-        let tally = &mut self.tallies[row as usize];
-        tally.open -= 1;
-        tally.total = tally.total.wrapping_add(select_unpredictable(tally.open == 0, now, 0));
+        self.tallies[row as usize].count(now, true, false);
         Ok(self.ended_in_stack == 0 && self.stack.pop_if(|top| top.serial == serial).is_some())
     }
 }
@@ -122,7 +141,7 @@ impl Walk {
         self.next_serial += 1;
         if self.is_plain {
             self.push(time as u64, Frame { serial, row: role.plain_row() }, true)?;
-        } else if let (now, is_counted) = self.sieve.enter(time, role)
+        } else if let (now, is_counted) = self.sieve.pass(time, role, false)
             && !role.is_hidden()
         {
             self.push(now, Frame { serial, row: role.row() }, is_counted)?;
@@ -139,7 +158,7 @@ impl Walk {
             let was_on_top = self.pop(time as u64, serial, role.plain_row())?;
             return if was_on_top { Ok(()) } else { self.leave_amid_overlap(time, serial) };
         }
-        let now = self.sieve.leave(time, role);
+        let (now, _) = self.sieve.pass(time, role, true);
         if role.is_hidden() {
             return Ok(());
         }
@@ -171,6 +190,25 @@ impl Walk {
             detail.sweep_to(self.stack.len());
         }
         Ok(())
+    }
+
+    pub fn gathers_detail(&self) -> bool {
+        self.detail.is_some()
+    }
+
+    /// With whether there is a filter to mind.
+    pub(super) fn lend(&mut self) -> (Lent<'_>, bool) {
+        let running = self.stack.last().map(|top| top.row);
+        let Self { now, tallies, sieve, .. } = self;
+        (Lent { running, now, tallies, sieve }, !self.is_plain)
+    }
+
+    /// Puts a call on the stack whose start is tallied already.
+    pub(super) fn adopt(&mut self, role: Role) -> Call {
+        let serial = self.next_serial;
+        self.next_serial += 1;
+        self.stack.extend((!role.is_hidden()).then_some(Frame { serial, row: role.row() }));
+        Call { serial, role }
     }
 
     pub fn make_room(&mut self, rows: usize) -> Result<()> {

@@ -25,8 +25,13 @@ impl Chronicle {
         time: i64,
         position: u64,
     ) -> Result<()> {
-        let handle = walk.enter(time, role)?;
-        self.open.push(OpenCall { name, start: time, position, handle })
+        self.keep_open(walk.enter(time, role)?, name, time, position)
+    }
+
+    /// Notes a call that the walk has entered.
+    #[inline(always)]
+    pub fn keep_open(&mut self, handle: Call, name: u32, start: i64, position: u64) -> Result<()> {
+        self.open.push(OpenCall { name, start, position, handle })
     }
 
     /// Says whether the end closed the innermost call, as it should.
@@ -52,8 +57,8 @@ impl Chronicle {
         Ok(depth.is_some())
     }
 
-    pub fn has_open_calls(&self) -> bool {
-        self.open.top().is_some()
+    pub fn depth(&self) -> usize {
+        self.open.len()
     }
 
     /// Closes at `time` all but the outermost `keep` calls.

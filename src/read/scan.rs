@@ -1,7 +1,8 @@
 //! Looking at 8 or 16 bytes at once, for the fast paths. The vector instructions are those that
 //! every processor of the target has (SSE2, NEON), so there is nothing to detect.
 
-use wide::u8x16;
+use bytemuck::cast;
+use wide::{i16x8, i32x4, u8x16, u16x8};
 
 /// Sixteen bytes. Each test gives a mask with bit `i` for byte `i`.
 #[derive(Clone, Copy)]
@@ -70,6 +71,22 @@ pub(super) fn eight_digits(word: u64) -> u64 {
     let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
     let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
     (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The numbers that the first bytes of two words spell, 1 to 8 digits each, and a mask with eight
+/// bits for each word that is zero if those bytes are digits.
+#[inline(always)]
+pub(super) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
+    let aligned = |(word, count): (u64, usize)| {
+        (word ^ 0x3030_3030_3030_3030).wrapping_shl((count as u32).wrapping_mul(8).wrapping_neg())
+    };
+    let digits: u8x16 = cast(words.map(aligned).map(u64::to_le_bytes));
+    let faults = digits.saturating_add(u8x16::splat(0x80 - 10)).move_mask() as u32;
+    let pairs: u16x8 = (cast::<_, u16x8>(digits) * u16x8::splat(10 << 8 | 1)) >> 8;
+    let weights = |high| i16x8::new([high, 1, high, 1, high, 1, high, 1]);
+    let fours: i32x4 = cast::<_, i16x8>(pairs).dot(weights(100));
+    let eights = i16x8::from_i32x8_saturate(cast([fours, fours])).dot(weights(10_000));
+    (cast(cast::<_, [u64; 2]>(eights)[0]), faults)
 }
 
 /// As [`eight_digits`].

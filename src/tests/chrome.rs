@@ -6,8 +6,8 @@ use fastrand::Rng;
 use regex::Regex;
 use serde_json::json;
 
-use super::for_each_seed;
 use super::reference::{self, Call, Event};
+use super::{exactly, for_each_seed};
 use crate::ProblemKind;
 use crate::analyze::analyze_reader;
 use crate::crosscheck::{check_with, figures};
@@ -123,10 +123,6 @@ fn damaged_traces_follow_the_rules() {
         };
         assert_eq!([ProblemKind::UnmatchedEnd, ProblemKind::UnclosedCall].map(count), damage);
     });
-}
-
-fn exactly(name: &Option<String>) -> Vec<Watched<Regex>> {
-    name.iter().map(|name| Watched::new(Regex::new(&format!("^{name}$")).unwrap())).collect()
 }
 
 #[test]

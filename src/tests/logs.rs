@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 
-use super::for_each_seed;
 use super::reference::{Call, Filters, by_tick};
+use super::{exactly, for_each_seed};
 use crate::crosscheck::{check_with, figures};
 use crate::exclusive_time;
 use crate::options::Options;
+use crate::time::{Amount, Unit};
 
 const FUNCTIONS: usize = 12;
 
@@ -73,5 +74,47 @@ fn the_command_repairs_logs_in_every_spelling() {
         };
         let profile = check_with(text.as_bytes(), &Options::default()).unwrap();
         assert_eq!(figures(&profile), by_tick(&calls, &Filters::default()).0);
+    });
+}
+
+#[test]
+fn filters_follow_the_rules() {
+    for_each_seed(300, |random| {
+        let (entries, calls) = random_log(random, true);
+        let (since, length) = (random.i64(0..20), random.i64(0..90));
+        let [focus, hide] = [(); 2].map(|()| random.bool().then(|| random.u8(..4).to_string()));
+        let amount = |value: i64| Some(Amount { value: value as u64, unit: Unit::Ticks });
+        let mut options = Options::default();
+        (options.filters.since, options.filters.until) = (amount(since), amount(since + length));
+        (options.filters.focus, options.filters.hide) = (exactly(&focus), exactly(&hide));
+        let profile = check_with(entries.join("\n").as_bytes(), &options).unwrap();
+        let filters = Filters { window: since..since + length, focus, hide };
+        assert_eq!(figures(&profile), by_tick(&calls, &filters).0);
+    });
+}
+
+/// Lines that are usual but for one byte, ids that other rules claim, and more depth than the fast
+/// path keeps.
+#[test]
+fn the_fast_paths_agree_on_lines_that_nearly_fit() {
+    const IDS: [&str; 10] =
+        ["7", "007", "12345678", "123456789", "a::b", "n", "[x]", "a b", "7:end:1", "é"];
+    for_each_seed(600, |random| {
+        let first = [0, 99_999_000, 999_999_900, i64::MAX - 40_000][random.usize(..4)];
+        let (width, line_end) = (random.usize(..21), ["\n", "\r\n"][random.usize(..2)]);
+        let (mut text, mut open, mut now) = (Vec::new(), Vec::new(), first);
+        let eagerness = [50, 95][random.usize(..2)];
+        for _ in 0..400 {
+            now += random.i64(1..100);
+            let (id, kind) = match open.pop_if(|_| random.u8(..100) >= eagerness) {
+                Some(id) => (id, "end"),
+                None => (IDS[random.usize(..IDS.len())], "start"),
+            };
+            open.extend((kind == "start").then_some(id));
+            text.extend(format!("{id}:{kind}:{now:0width$}{line_end}").bytes());
+        }
+        let at = random.usize(..text.len());
+        text[at] = random.choice(*b"0:/ #,\r\ndt\"\xFF").unwrap();
+        check_with(&text, &Options::default());
     });
 }

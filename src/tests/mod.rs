@@ -9,6 +9,9 @@ mod synthetic;
 mod workloads;
 
 use fastrand::Rng;
+use regex::Regex;
+
+use crate::filters::Watched;
 
 /// A failure prints the seed of its case.
 fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {
@@ -16,4 +19,8 @@ fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {
         let run = std::panic::AssertUnwindSafe(|| test(&mut Rng::with_seed(seed)));
         assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed}");
     }
+}
+
+fn exactly(name: &Option<String>) -> Vec<Watched<Regex>> {
+    name.iter().map(|name| Watched::new(Regex::new(&format!("^{name}$")).unwrap())).collect()
 }

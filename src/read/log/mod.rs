@@ -3,6 +3,7 @@
 mod entry;
 mod parser;
 mod tokens;
+mod usual;
 
 pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
 
@@ -12,8 +13,9 @@ use self::parser::{Parser, Record};
 use super::counter::Counter;
 use super::{Context, Head, Likeness};
 use crate::error::{Error, ErrorKind, Position, Result};
-use crate::fold::Fold;
+use crate::fold::{Edge, Fold};
 use crate::input::{Block, Flow, Source, in_blocks};
+use crate::limits::DEPTH;
 use crate::names::Symbols;
 use crate::order::Chronicle;
 use crate::profile::Profile;
@@ -52,8 +54,10 @@ pub(super) fn read(
         Unit::Ticks
     };
     let symbols = Symbols::default();
+    let fold = Fold::new(options, unit, symbols.clone());
     let mut log = Log {
-        fold: Fold::new(options, unit, symbols.clone()),
+        uses_fast_path: options.resources.fast_paths && !fold.walk.gathers_detail(),
+        fold,
         chronicle: Chronicle::new(Position::Line),
         counter: clock.is_set().then(|| Counter::new(clock, 0)),
         is_inclusive: !options.exclusive_ends,
@@ -88,6 +92,7 @@ struct Log<'a> {
     counter: Option<Counter>,
     is_inclusive: bool,
     is_strict: bool,
+    uses_fast_path: bool,
     previous: Option<Stamp>,
     has_started: bool,
     /// The number of the next block's first line.
@@ -179,10 +184,34 @@ impl Log<'_> {
 
     #[inline(never)]
     fn walk(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
-        for (index, record) in records.iter().enumerate() {
+        // Near the limit, only the plain path says where it is passed.
+        let is_fast = self.uses_fast_path && self.chronicle.depth() + records.len() < DEPTH.most;
+        let mut index = 0;
+        loop {
+            if is_fast {
+                index = self.take_nested(records, index)?;
+            }
+            let Some(record) = records.get(index) else { return Ok(()) };
             self.take(record).map_err(|error| (index, error))?;
+            index += 1;
         }
-        Ok(())
+    }
+
+    /// The fast path, from the record `first` on. Says where it stopped.
+    #[inline(never)]
+    fn take_nested(&mut self, records: &[Record], first: usize) -> Result<usize, (usize, Error)> {
+        let records = &records[first..];
+        let edge =
+            |it: &Record| Edge { time: it.time, symbol: it.symbol(), is_end: it.stamp().is_end };
+        let (taken, open) =
+            self.fold.take_nested(records.iter().map(edge)).map_err(|error| (first, error))?;
+        for (index, call) in open {
+            let start = records[index];
+            let line = self.first_line + u64::from(start.line);
+            let kept = self.chronicle.keep_open(call, start.symbol(), start.time, line);
+            kept.map_err(|error| (first + index, error))?;
+        }
+        Ok(first + taken)
     }
 
     #[inline(always)]
@@ -214,7 +243,7 @@ impl Log<'_> {
         };
         let end =
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
-        let has_crashed = self.open_lists > 0 && self.chronicle.has_open_calls();
+        let has_crashed = self.open_lists > 0 && self.chronicle.depth() > 0;
         self.chronicle.close_unclosed(&mut self.fold.walk, 0, end)?;
         let mut profile = self.fold.finish()?;
         profile.problems = self.chronicle.problems;

@@ -1,13 +1,15 @@
-//! One block of a log to records: a fast path for `12:start:345` on a line of its own, and
-//! [`Tokens`] for everything else.
+//! One block of a log to records: [`Tokens`] reads a line, and the fast path takes those after it
+//! that look alike.
+
+use std::ops::Range;
 
 use super::entry::{Stamp, numeric_id};
-use super::tokens::{Count, Token, Tokens, line_breaks};
+use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
+use super::usual::{Form, Stretch};
 use crate::error::{Error, Result};
 use crate::input::{Block, Stages};
 use crate::names::Symbols;
 use crate::read::cache::Cache;
-use crate::read::scan::{self, Lanes, Window};
 
 /// Ids below this find their symbol in a table.
 const TABLE_IDS: u64 = 1 << 20;
@@ -52,38 +54,14 @@ pub(super) struct Parser {
     symbols: Symbols,
     by_id: Vec<u32>,
     by_name: Cache,
+    /// The ids that have stood at the start of a usual line, where no other rule took them.
+    usual_names: Cache,
     uses_fast_path: bool,
 }
 
-/// The id, the stamp and the length of the line that `window` starts with, if it is in the usual
-/// form. It does not branch on `start` or `end`, which no processor can predict.
-#[inline(always)]
-fn usual_line(window: &Window) -> Option<(u64, Stamp, usize)> {
-    const START: u64 = u64::from_le_bytes(*b"\0:start:");
-    const END: u64 = u64::from_le_bytes(*b"\0\0\0:end:");
-    let line_end = scan::mask(window, |lanes| lanes.bytes_of(b'\n')).trailing_zeros() as usize;
-    let others = !u64::from(scan::mask(window, Lanes::digits));
-    let id_length = others.trailing_zeros() as usize;
-    let kind = scan::word(window, id_length);
-    let is_end = kind << 24 == END;
-    let tick_start = id_length + 7 - 2 * usize::from(is_end);
-    let tick_length = (others >> tick_start).trailing_zeros() as usize;
-    let tick_end = tick_start + tick_length;
-    let is_usual = (is_end | (kind << 8 == START))
-        & (id_length.wrapping_sub(1) < 8)
-        & (tick_length.wrapping_sub(1) < 16)
-        & (line_end < 32);
-    if !is_usual
-        || (tick_end != line_end && (tick_end + 1 != line_end || window[tick_end] != b'\r'))
-    {
-        return None;
-    }
-    let id = scan::leading_digits(scan::word(window, 0), id_length);
-    Some((
-        id,
-        Stamp { tick: scan::number(window, tick_start, tick_length) as i64, is_end },
-        line_end + 1,
-    ))
+#[inline(never)]
+fn usual_name(names: &Cache, text: &[u8], range: Range<usize>) -> Option<u32> {
+    names.get_within(text, range)
 }
 
 impl Parser {
@@ -93,18 +71,44 @@ impl Parser {
 
     /// Takes lines from `at` on while they are usual and their ids known, and says where it stopped.
     #[inline(never)]
-    fn take_usual_lines(&mut self, text: &[u8], mut at: usize) -> usize {
-        let (mut records, mut line) = (std::mem::take(&mut self.records), self.lines);
+    fn take_usual_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
+        let (mut records, mut number) = (std::mem::take(&mut self.records), self.lines);
         let by_id = &self.by_id[..];
-        while let Some((id, stamp, length)) = scan::chunk(text, at).and_then(usual_line)
-            && let Some(&symbol) = by_id.get(id as usize).filter(|&&symbol| symbol != NO_SYMBOL)
-        {
-            records.push(Record::new(symbol, stamp, line));
-            line += 1;
-            at += length;
+        // Finding a line break takes long, so it is done for several lines at once.
+        'lines: while let Some(mut stretch) = Stretch::at(text, at).filter(Stretch::has_line) {
+            for _ in 0..2 {
+                if !stretch.has_line() {
+                    break;
+                }
+                let Some(line) = stretch.next_line(&form) else { break 'lines };
+                let symbol = match line.id.and_then(|id| by_id.get(id as usize)) {
+                    Some(&symbol) if symbol != NO_SYMBOL => symbol,
+                    _ => match usual_name(&self.usual_names, text, at..at + line.id_length) {
+                        Some(symbol) => symbol,
+                        None => break 'lines,
+                    },
+                };
+                records.push(Record::new(symbol, line.stamp, number));
+                number += 1;
+                at += line.length;
+            }
         }
-        (self.records, self.lines) = (records, line);
+        (self.records, self.lines) = (records, number);
         at
+    }
+
+    /// Prepares the fast path for lines like that of `entry`, if it fills its line.
+    fn learn(&mut self, text: &[u8], entry: &Placed<'_>, symbol: u32) -> Option<Form> {
+        let (before, after) = (&text[..entry.range.start], &text[entry.range.end..]);
+        let has_return = after.starts_with(b"\r\n");
+        if !before.ends_with(b"\n") || !(has_return || after.starts_with(b"\n")) {
+            return None;
+        }
+        let form = Form::of(&text[entry.range.clone()], has_return, &entry.id, entry.stamp)?;
+        if self.usual_names.get(&entry.id).is_none() {
+            self.usual_names.insert(&entry.id, symbol);
+        }
+        Some(form)
     }
 
     fn symbol(&mut self, id: &[u8]) -> Result<u32> {
@@ -126,13 +130,6 @@ impl Parser {
     fn take_all(&mut self, text: &[u8]) -> Result<()> {
         let mut tokens = Tokens::new(text);
         loop {
-            if self.uses_fast_path {
-                let line_break =
-                    [&b"\n"[..], b"\r\n"].into_iter().find(|it| text[tokens.at..].starts_with(it));
-                self.lines += u32::from(line_break.is_some());
-                tokens.at =
-                    self.take_usual_lines(text, tokens.at + line_break.map_or(0, <[u8]>::len));
-            }
             let start = tokens.at;
             let token = tokens.next();
             self.lines += line_breaks(&text[start..tokens.at]) as u32;
@@ -140,6 +137,13 @@ impl Parser {
                 Some(Token::Entry(entry)) => {
                     let symbol = self.symbol(&entry.id)?;
                     self.records.push(Record::new(symbol, entry.stamp, self.lines));
+                    if self.uses_fast_path
+                        && let Some(form) = self.learn(text, &entry, symbol)
+                    {
+                        let next_line = tokens.at + 1 + usize::from(text[tokens.at] == b'\r');
+                        self.lines += 1;
+                        tokens.at = self.take_usual_lines(text, next_line, form);
+                    }
                 }
                 Some(Token::Count(count)) => self.counts.push((count, self.records.len())),
                 None => {

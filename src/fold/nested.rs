@@ -1,0 +1,87 @@
+//! The walk's fast path, for a log whose calls nest. Whether the next event starts or ends a call
+//! is as good as random, and each wrong guess of the processor costs more than the event itself. So
+//! this takes the steps of [`Walk`] without a branch, and keeps the innermost calls itself.
+
+use std::hint::select_unpredictable;
+
+use super::walk::{Lent, Tally};
+use super::{Call, Role, Walk};
+use crate::error::Result;
+
+/// A start or an end.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub time: i64,
+    pub symbol: u32,
+    pub is_end: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Inner {
+    symbol: u32,
+    /// The row that gets the time, if any does. Under a hidden call it is the caller's.
+    running: u32,
+    is_busy: bool,
+    /// Of its start, among the edges.
+    index: u32,
+}
+
+/// Place 0 stands for the walk's own stack; the calls begun since lie above it.
+#[derive(Default)]
+pub(super) struct Nested(Option<Box<[Inner; 256]>>);
+
+impl Nested {
+    /// Takes edges up to the first that needs the plain path: a new symbol, or an end that does not
+    /// match a call begun here. Returns their number, and how many of their calls are still open.
+    #[inline(never)]
+    pub fn take<const IS_FILTERED: bool>(
+        &mut self,
+        Lent { running, now: last, tallies, sieve }: Lent<'_>,
+        roles: &[Role],
+        edges: impl Iterator<Item = Edge>,
+    ) -> Result<(usize, usize)> {
+        let stack = &mut **self.0.get_or_insert_with(|| Box::new([Inner::default(); 256]));
+        let (is_busy, running) = (running.is_some(), running.unwrap_or(0));
+        stack[0] = Inner { symbol: u32::MAX, running, is_busy, index: 0 };
+        let (mut depth, mut before, mut taken, mut no_row) = (0u8, *last, 0, Tally::default());
+        for Edge { time, symbol, is_end } in edges {
+            let top = stack[usize::from(depth)];
+            let role = roles.get(symbol as usize).copied().unwrap_or(Role::UNKNOWN);
+            let row = if IS_FILTERED { role.row() } else { role.plain_row() };
+            let mismatch = (top.symbol ^ symbol) & u32::from(is_end).wrapping_neg();
+            if mismatch != 0 || depth == u8::MAX || row as usize >= tallies.len() {
+                break;
+            }
+            let (now, is_counted) =
+                if IS_FILTERED { sieve.pass(time, role, is_end) } else { (time as u64, !is_end) };
+            let is_hidden = IS_FILTERED && role.is_hidden();
+            let elapsed = select_unpredictable(top.is_busy, now.wrapping_sub(before), 0);
+            tallies[top.running as usize].credit(elapsed)?;
+            select_unpredictable(is_hidden, &mut no_row, &mut tallies[row as usize])
+                .count(now, is_end, is_counted);
+            // After an end, this lands above the top and is never read.
+            stack[usize::from(depth) + 1] = Inner {
+                symbol,
+                running: select_unpredictable(is_hidden, top.running, row),
+                is_busy: top.is_busy | !is_hidden,
+                index: taken,
+            };
+            depth = depth + 1 - 2 * u8::from(is_end);
+            (before, taken) = (now, taken + 1);
+        }
+        *last = before;
+        Ok((taken as usize, depth.into()))
+    }
+
+    /// Moves the `open` calls that [`take`](Self::take) has left onto the walk's stack, and says
+    /// which edge began each.
+    pub fn hand_over(
+        &self,
+        walk: &mut Walk,
+        roles: &[Role],
+        open: usize,
+    ) -> impl Iterator<Item = (usize, Call)> {
+        let calls = self.0.iter().flat_map(move |stack| &stack[1..=open]);
+        calls.map(|call| (call.index as usize, walk.adopt(roles[call.symbol as usize])))
+    }
+}
