@@ -56,3 +56,7 @@ pub use problem::{Problem, ProblemKind};
 pub use profile::{Change, Diff, Function, Profile};
 pub use recorder::Recorder;
 pub use time::Unit;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
