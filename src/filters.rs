@@ -98,18 +98,21 @@ impl Filters {
         name
     }
 
+    /// Makes `--thread` and `--process` forget what they have matched.
+    pub fn forget_tracks(&self) {
+        for one in self.threads.iter().chain(&self.processes) {
+            one.has_matched.store(false, Ordering::Relaxed);
+        }
+    }
+
+    pub fn unmatched_tracks(&self) -> Vec<String> {
+        [list("--thread", &self.threads), list("--process", &self.processes)].concat()
+    }
+
     /// The filters that nothing analysed so far has matched, as they were typed.
     pub fn unmatched(&self) -> Vec<String> {
-        fn list<'a, T: fmt::Display + 'a>(
-            option: &str,
-            all: impl IntoIterator<Item = &'a Watched<T>>,
-        ) -> Vec<String> {
-            let unmatched = all.into_iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
-            unmatched.map(|one| format!("{option} {}", one.value)).collect()
-        }
         [
-            list("--thread", &self.threads),
-            list("--process", &self.processes),
+            self.unmatched_tracks(),
             list("--focus", &self.focus),
             list("--hide", &self.hide),
             list("--rename", self.renames.iter().map(|(pattern, _)| pattern)),
@@ -117,6 +120,15 @@ impl Filters {
         ]
         .concat()
     }
+}
+
+/// Those of `all` that have not matched.
+fn list<'a, T: fmt::Display + 'a>(
+    option: &str,
+    all: impl IntoIterator<Item = &'a Watched<T>>,
+) -> Vec<String> {
+    let unmatched = all.into_iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
+    unmatched.map(|one| format!("{option} {}", one.value)).collect()
 }
 
 /// A filter's value that remembers, across its clones, whether anything has matched it.

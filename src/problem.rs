@@ -129,6 +129,10 @@ impl Problems {
         self.0.iter().any(|problem| problem.kind == kind)
     }
 
+    pub fn count(&self, kind: ProblemKind) -> u64 {
+        self.0.iter().find(|problem| problem.kind == kind).map_or(0, Problem::count)
+    }
+
     pub fn first(&self) -> Option<&Problem> {
         self.0.iter().min_by_key(|problem| (problem.file(), problem.position))
     }

@@ -37,11 +37,14 @@ pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
 pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let [answer, trace] = paths(shape, megabytes)?;
     let (is_log, is_json) = (shape == "log", !["log", "perfetto"].contains(&shape));
-    let (threads, longest_step, first_time) =
-        if is_log { (1, 100, 0) } else { (4, 2000, 250_000_000_000) };
+    let (threads, calls, longest_step, first_time) = match shape {
+        "log" => (1, 25_000, 100, 0),
+        "x-100-threads" => (100, 1000, 2000, 250_000_000_000),
+        _ => (4, 25_000, 2000, 250_000_000_000),
+    };
     let mut workload = Workload::new(
         1,
-        Shape { functions: 4000, paths: 20_000, threads, calls: 25_000, longest_step },
+        Shape { functions: 4000, paths: 20_000, threads, calls, longest_step },
         first_time,
     );
     let each = |calls: &[Call], event: fn(&Call) -> String| {
@@ -59,7 +62,9 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
         let bytes = match shape {
             "log" => writers::log(&calls, |id| id.to_string()).into_bytes(),
             "b-e" => writers::chrome_edges(&calls).into_bytes(),
-            "x-by-end" | "x-by-start" | "x-shuffled" => each(&calls, writers::chrome_complete),
+            "x-by-end" | "x-by-start" | "x-shuffled" | "x-100-threads" => {
+                each(&calls, writers::chrome_complete)
+            }
             "x-with-args" => each(&calls, writers::chrome_with_arguments),
             "x-pretty" => each(&calls, writers::chrome_pretty),
             "perfetto" => protobuf::perfetto(&calls),

@@ -7,7 +7,8 @@ use crate::generate::{self, Generated};
 use crate::measure::{Contender, Measured, SELFTIME, megabytes, print, race, size_of};
 use crate::synthetic::answer_in;
 
-const CORE_SHAPES: [&str; 5] = ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled"];
+const CORE_SHAPES: [&str; 6] =
+    ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled", "x-100-threads"];
 
 fn check(trace: &Generated, result: &Measured) -> Result<()> {
     if answer_in(&result.output) == trace.answer {

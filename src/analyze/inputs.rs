@@ -10,6 +10,13 @@ use crate::read;
 
 const STANDARD_INPUT: &str = "standard input";
 
+/// Such a file was meant to be a trace, so being blank or missing is damage.
+pub(super) fn is_named_like_trace(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 9] =
+        ["json", "gz", "zst", "pftrace", "perfetto-trace", "trace", "csv", "tsv", "selftime"];
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it))
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Input {
     /// `None`: standard input.
@@ -52,8 +59,9 @@ impl Inputs {
             if is_standard_input {
                 inputs.files.push(named(None, 0));
             } else {
-                let metadata = fs::metadata(path)
-                    .map_err(|error| Error::io("open it", &error).in_file(&name))?;
+                let metadata = fs::metadata(path).map_err(|error| {
+                    Error::io("open it", &error).in_file(&name).with_fix("check the path")
+                })?;
                 if metadata.is_dir() {
                     inputs
                         .add_directory(path, index, paths.len() == 1)
@@ -77,16 +85,20 @@ impl Inputs {
                 continue;
             }
             let path = entry.into_path();
-            let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) else {
-                self.special_files += 1;
-                continue;
+            let size = match fs::metadata(&path) {
+                Ok(metadata) if metadata.is_file() => metadata.len(),
+                Err(_) if is_named_like_trace(&path) => 0,
+                _ => {
+                    self.special_files += 1;
+                    continue;
+                }
             };
             let label = path.strip_prefix(root).ok().filter(|_| is_sole).unwrap_or(&path);
             self.files.push(Input {
                 name: path.display().to_string(),
                 label: label.display().to_string(),
                 directory: Some(index),
-                size: metadata.len(),
+                size,
                 path: Some(path),
             });
         }

@@ -26,6 +26,8 @@ pub(super) fn analyze_stream(
     let format = read::recognise(&mut source, options, is_named)?;
     let mut profile = (format.read)(&mut source, Context { options, file })?;
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
+    profile.counts_async |= options.count_async;
+    profile.has_exclusive_ends |= options.exclusive_ends;
     if options.clock.is_set() && !format.takes_clock {
         let note = "--time-unit, --clock and --wrap-bits apply to event logs and CSV only; {} other input(s) keep their own times";
         profile.notes.add(note, 1);

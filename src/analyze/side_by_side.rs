@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use super::inputs::is_named_like_trace;
 use super::one::{Found, analyze_stream, refuse_if_strict};
 use super::{Input, Inputs};
 use crate::error::{Error, ErrorKind, Position, Result};
@@ -15,9 +17,6 @@ use crate::order::FileLabel;
 use crate::problem::{Problem, ProblemKind};
 use crate::profile::Profile;
 use crate::threads;
-
-/// A file with such a name was meant to be a trace, so being empty is damage.
-const TRACE_EXTENSIONS: [&str; 6] = ["json", "gz", "zst", "pftrace", "perfetto-trace", "selftime"];
 
 /// What the files have come to so far. Files are known by their index.
 #[derive(Default)]
@@ -78,15 +77,11 @@ pub(crate) fn analyze_file(
     let analyze = || match &input.path {
         None => analyze_stream(io::stdin(), options, file, is_named),
         Some(path) => {
-            let extension = path.extension().and_then(|extension| extension.to_str());
-            if !is_named
-                && input.size == 0
-                && extension.is_some_and(|it| TRACE_EXTENSIONS.contains(&it))
-            {
-                return Err(Error::malformed("the file is empty"));
-            }
             let opened = File::open(path).map_err(|error| Error::io("open it", &error))?;
-            analyze_stream(opened, options, file, is_named)
+            analyze_stream(opened, options, file, is_named).map_err(|error| {
+                let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
+                if is_dead { Error::malformed("the file is empty, or all zeros") } else { error }
+            })
         }
     };
     let mut found = analyze().map_err(|error| error.in_file(&input.name))?;
@@ -94,6 +89,13 @@ pub(crate) fn analyze_file(
         found.profile.problems.set_file(&input.name);
     }
     Ok(found)
+}
+
+/// As a file is that a crash has left unwritten.
+fn starts_blank(path: &Path) -> bool {
+    let mut head = Vec::new();
+    File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok()
+        && head.iter().all(|&byte| byte <= b' ')
 }
 
 impl Sum {

@@ -35,14 +35,15 @@ pub(super) fn run(arguments: Diff, style: Style) -> Result<bool> {
     for filter in options.filters.unmatched() {
         let cause = format!("{filter} matches nothing on either side");
         if gate.is_some() {
-            return Err(Error::usage(cause).with_fix(
-                "mend or remove it; the gate does not pass on a filter that is out of date",
-            ));
+            return Err(out_of_date(cause));
         }
         messages::warning(&cause);
     }
     let [before, after] = sides.each_ref().map(|runs| typical(runs));
-    before.check_comparable(after).map_err(|error| error.in_file(&both.names.join(" and ")))?;
+    before
+        .check_comparable(after)
+        .and_then(|()| gate.map_or(Ok(()), |gate| gate.admit_pair(before, after)))
+        .map_err(|error| error.in_file(&both.names.join(" and ")))?;
     let mut comparison = match runs {
         true => Comparison::of_runs(sides.each_ref().map(Vec::as_slice), min_change)?,
         false => Comparison::of_profiles([before, after])?,
@@ -69,11 +70,22 @@ fn typical(runs: &[Profile]) -> &Profile {
 }
 
 fn load_one(inputs: &Inputs, options: &Options, gate: Option<Gate>) -> Result<Profile> {
-    let profile = analyze(inputs, options)?;
-    if gate.is_some() {
-        Gate::admit(&profile, &inputs.names.join(", "))?;
+    if gate.is_none() {
+        return analyze(inputs, options);
     }
+    // Ids change from run to run, so a track must be found in each.
+    options.filters.forget_tracks();
+    let (profile, name) = (analyze(inputs, options)?, inputs.names.join(", "));
+    if let Some(filter) = options.filters.unmatched_tracks().first() {
+        return Err(out_of_date(format!("{filter} matches nothing")).in_file(&name));
+    }
+    Gate::admit(&profile).map_err(|error| error.in_file(&name))?;
     Ok(profile)
+}
+
+fn out_of_date(cause: String) -> Error {
+    Error::usage(cause)
+        .with_fix("mend or remove it; the gate does not pass on a filter that is out of date")
 }
 
 /// Each file in the directory is a run, and so is each directory in it. At least one is returned.

@@ -8,7 +8,7 @@ mod progress;
 mod values;
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Cli, Command, Display, Reading, Top};
 use self::output::print;
 use crate::analyze::{Inputs, analyze_inputs};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::options::{Options, Wanted};
 use crate::profile::Profile;
 use crate::report::columns::Column;
@@ -44,6 +44,9 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Top(Top { inputs, columns, sort, length, display, reading }) => {
             let style = display.style();
+            if length.is_some() && style.format != Format::List {
+                messages::note("-n is the length of --format list; --limit shortens a table");
+            }
             let wanted = Column::wanted(columns.iter().chain([&sort]));
             let profile = load(&inputs, reading, wanted)?;
             print(|out| match style.format {
@@ -59,6 +62,10 @@ fn run(command: Command) -> Result<ExitCode> {
             print(|out| tree::write(out, &profile, style, shape))?;
         }
         Command::Callers { name, inputs, display, reading } => {
+            if Path::new(&name).is_file() && inputs.iter().any(|it| !it.exists() && it != "-") {
+                return Err(Error::usage(format!("{} is a file, not a function", quoted(&name)))
+                    .with_fix("put the function first: selftime callers NAME INPUT"));
+            }
             let (style, profile) =
                 (display.style_among(TABLES)?, load(&inputs, reading, with_tree)?);
             print(|out| callers::write(out, &profile, style, &name))?;
@@ -119,8 +126,18 @@ fn find(paths: &[PathBuf]) -> Result<Inputs> {
             "name a trace or a directory, or pipe one in; `selftime --help` has examples",
         )),
         [] => Inputs::find(&["-"]),
-        _ => Inputs::find(paths),
+        _ => Inputs::find(paths).map_err(|error| match error.file().and_then(view_like) {
+            Some(view) => error.with_fix(format!("for the view, start with `selftime {view}`")),
+            None => error,
+        }),
     }
+}
+
+/// The subcommand that a misplaced or misspelt `word` may have meant.
+fn view_like(word: &str) -> Option<String> {
+    let command = Cli::command();
+    let mut names = command.get_subcommands().map(clap::Command::get_name);
+    names.find(|name| strsim::damerau_levenshtein(name, word) <= 1).map(str::to_owned)
 }
 
 fn analyze(inputs: &Inputs, options: &Options) -> Result<Profile> {

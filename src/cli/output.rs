@@ -77,8 +77,12 @@ pub(super) fn export(path: &Path, kind: &Kind, subject: Subject<'_>) -> Result<(
     let error = write().map_err(|failure| match failure {
         Failure::Refused(error) => error,
         // The library's message would name the draft, which the user has never heard of.
+        Failure::Unwritable(error) if error.kind() == io::ErrorKind::NotFound => {
+            Error::new(ErrorKind::Io, "cannot write it: its directory does not exist")
+                .with_fix("create the directory")
+        }
         Failure::Unwritable(error) => Error::io("write it", &error.kind().into())
-            .with_fix("check that its directory exists, is writable and has room"),
+            .with_fix("check that its directory is writable and has room"),
     });
     error.map_err(|error| error.in_file(&path.display().to_string()))
 }

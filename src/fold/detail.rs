@@ -21,6 +21,8 @@ struct Frame {
 
 pub(super) struct Detail {
     frames: Vec<Frame>,
+    /// How many of the frames have ended.
+    ended: usize,
     /// The walk's clock at the last event.
     clock: u64,
     tree: Option<Tree>,
@@ -35,6 +37,7 @@ impl Detail {
     pub fn new(wanted: Wanted) -> Option<Self> {
         (wanted.tree || wanted.pauses || wanted.spread || wanted.steps > 0).then(|| Self {
             frames: Vec::new(),
+            ended: 0,
             clock: 0,
             tree: wanted.tree.then(Tree::default),
             tree_steps: 0,
@@ -45,6 +48,8 @@ impl Detail {
     }
 
     pub fn begin_track(&mut self, label: &str) {
+        // Counted by track, since which tracks share a walk depends on the number of threads.
+        self.tree_steps = 0;
         if let Some(steps) = &mut self.steps {
             steps.begin_track(label);
         }
@@ -97,7 +102,8 @@ impl Detail {
         let frame = &self.frames[depth];
         if let Some(steps) = &mut self.steps {
             steps.record(|| {
-                let depth = self.frames[..depth].iter().filter(|below| !below.has_ended).count();
+                let ended_above = self.frames[depth..].iter().filter(|it| it.has_ended).count();
+                let depth = depth - (self.ended - ended_above);
                 Step { time, row: frame.row, credited, ends_at_depth: Some(depth) }
             });
         }
@@ -123,6 +129,7 @@ impl Detail {
     pub fn leave_at(&mut self, depth: usize, time: i64, clock: u64) -> Result<()> {
         self.close(depth, time, clock)?;
         self.frames[depth].has_ended = true;
+        self.ended += 1;
         if let Some(tree) = &mut self.tree {
             self.tree_steps += self.frames.len() - depth - 1;
             TREE_STEPS.check(self.tree_steps)?;
@@ -137,9 +144,12 @@ impl Detail {
 
     /// Sweeps ended frames away as the walk has, whose stack is now `depth` deep.
     pub fn sweep_to(&mut self, depth: usize) {
-        while self.frames.pop_if(|top| top.has_ended).is_some() {}
+        while self.frames.pop_if(|top| top.has_ended).is_some() {
+            self.ended -= 1;
+        }
         if self.frames.len() > depth {
             self.frames.retain(|frame| !frame.has_ended);
+            self.ended = 0;
         }
     }
 

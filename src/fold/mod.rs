@@ -69,6 +69,10 @@ impl<'a> Fold<'a> {
         Ok(window)
     }
 
+    pub fn keeps_steps(&self) -> bool {
+        self.options.wanted.steps > 0
+    }
+
     pub fn begin_track(&mut self, origin: Origin) {
         for symbol in self.track_bound.drain(..) {
             self.roles[symbol as usize] = Role::UNKNOWN;

@@ -1,4 +1,5 @@
-//! The stack walk. Every format, every view and `exclusive_time` go through it.
+//! The stack walk. Every format, every view and `exclusive_time` go through it. Only
+//! `nested.rs` goes round it, as a fast path for logs that tests hold to the same figures.
 //!
 //! At each event, the time since the last one belongs to the function on top of the stack; then
 //! the event pushes or pops.

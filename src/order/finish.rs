@@ -62,11 +62,12 @@ impl Trace {
         let held = if contents.is_empty() { "nothing".to_owned() } else { contents.join(", ") };
         let is_damaged =
             [ProblemKind::Truncated, ProblemKind::InvalidEvent].map(|kind| self.problems.has(kind));
-        let kind =
-            if is_damaged.contains(&true) { ErrorKind::Malformed } else { ErrorKind::NoCalls };
+        let is_damaged = is_damaged.contains(&true) || self.is_open_ended;
+        let kind = if is_damaged { ErrorKind::Malformed } else { ErrorKind::NoCalls };
         let notes: Vec<_> = self.notes.texts().collect();
         Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(
             match notes[..] {
+                [] if is_damaged => "it is cut off or damaged; record or copy it again".to_owned(),
                 [] => "record the start and end of functions or slices".to_owned(),
                 _ => notes.join("; "),
             },

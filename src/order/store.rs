@@ -48,8 +48,15 @@ pub(super) struct Store {
     memory: usize,
     jobs: usize,
     shards: usize,
-    /// The bytes of runs that this store and its siblings hold in memory.
-    held: Arc<AtomicUsize>,
+    held: Arc<Held>,
+}
+
+/// The bytes that a store and its siblings hold in memory.
+#[derive(Default)]
+struct Held {
+    runs: AtomicUsize,
+    /// Every run has an entry in a chain, spilt or not.
+    index: AtomicUsize,
 }
 
 impl Store {
@@ -72,7 +79,13 @@ impl Store {
     }
 
     fn room_for_runs(&self) -> usize {
-        (self.memory / 8 * 5).saturating_sub(self.held.load(Ordering::Relaxed))
+        (self.memory / 8 * 5).saturating_sub(self.held.runs.load(Ordering::Relaxed))
+    }
+
+    /// It doubles as the index grows, until no run is that long. So the index stays bounded.
+    fn shortest_run(&self) -> usize {
+        let step = (self.memory / 64).max(64 << 10);
+        run::SHORTEST << (self.held.index.load(Ordering::Relaxed) / step).min(20)
     }
 
     #[inline]
@@ -90,19 +103,20 @@ impl Store {
         let unpack = |packed: &Packed| base.unpack(packed, track, family);
         let last_moment = self.chains[track as usize].last_moment;
         let early = events.partition_point(|packed| Some(unpack(packed).moment()) < last_moment);
-        let early = if events.len() - early < run::SHORTEST { events.len() } else { early };
+        let early = if events.len() - early < self.shortest_run() { events.len() } else { early };
         events.drain(..early).try_for_each(|packed| self.add_event(unpack(&packed)))?;
         let Some(last) = events.last().map(unpack) else { return Ok(()) };
 
         let size = size_of_val(&events[..]);
         let place = if size <= self.room_for_runs() {
-            self.held.fetch_add(size, Ordering::Relaxed);
+            self.held.runs.fetch_add(size, Ordering::Relaxed);
             Place::Memory(events.into())
         } else {
             let offset = self.spill.end();
             self.spill.append(&events)?;
             Place::Spill { offset, count: events.len() as u32 }
         };
+        self.held.index.fetch_add(size_of::<(Base, Place)>(), Ordering::Relaxed);
         let chain = &mut self.chains[track as usize];
         chain.runs.push((base, place));
         chain.last_moment = Some(last.moment());

@@ -55,9 +55,10 @@ impl<'a, 'f> Sweep<'a, 'f> {
             if self.equals.first().is_some_and(|first| self.interval(first) != (start, end)) {
                 self.open_equals()?;
             }
-            // A call of no length holds no other, so the order among such calls means nothing.
+            // A call of no length holds no other, so only the steps show the order among such calls.
             let is_alone = self.equals.is_empty()
-                && (spans.get(index + 1).is_some_and(|next| next.time != start) || start == end);
+                && (spans.get(index + 1).is_some_and(|next| next.time != start)
+                    || (start == end && !self.fold.keeps_steps()));
             if is_alone {
                 self.open(span)?;
             } else {

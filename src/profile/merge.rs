@@ -44,7 +44,9 @@ impl Profile {
         self.problems.merge(other.problems);
         self.notes.merge(other.notes);
         self.is_incomplete |= other.is_incomplete;
-        self.stated_functions = self.stated_functions.max(other.stated_functions);
+        self.counts_async |= other.counts_async;
+        self.has_exclusive_ends |= other.has_exclusive_ends;
+        self.list_length = self.list_length.max(other.list_length);
         Ok(self)
     }
 

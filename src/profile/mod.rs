@@ -49,8 +49,11 @@ pub struct Profile {
     pub(crate) problems: Problems,
     /// A trace stops in mid-run or could not be read whole, so no gate may pass on it.
     pub(crate) is_incomplete: bool,
-    /// The `n` that an event log states.
-    pub(crate) stated_functions: Option<u64>,
+    /// The options that were in force when the traces were read.
+    pub(crate) counts_async: bool,
+    pub(crate) has_exclusive_ends: bool,
+    /// The `n` that an event log states, or else its highest id + 1.
+    pub(crate) list_length: u64,
     pub(crate) notes: Notes,
 }
 
@@ -97,7 +100,9 @@ impl Profile {
             steps: None,
             problems: Problems::default(),
             is_incomplete: false,
-            stated_functions: None,
+            counts_async: false,
+            has_exclusive_ends: false,
+            list_length: 0,
             notes: Notes::default(),
         }
     }
@@ -126,6 +131,11 @@ impl Profile {
     /// The damage that was repaired, at most one entry for each kind. A sound trace has none.
     pub fn problems(&self) -> &[Problem] {
         self.problems.as_slice()
+    }
+
+    /// The options that change what a trace means, and whether each was given.
+    pub(crate) fn reading(&self) -> [(&'static str, bool); 2] {
+        [("--async", self.counts_async), ("--end exclusive", self.has_exclusive_ends)]
     }
 
     /// A name can be known from a stray end, or lie outside the filters.

@@ -18,8 +18,10 @@ const VERSION: u32 = 1;
 struct Body<'a> {
     is_nanoseconds: bool,
     is_incomplete: bool,
+    counts_async: bool,
+    has_exclusive_ends: bool,
     grouping: &'a str,
-    stated_functions: Option<u64>,
+    list_length: u64,
     names: Vec<&'a str>,
     paths: Vec<Path>,
     problems: Vec<SavedProblem<'a>>,
@@ -87,8 +89,10 @@ pub(crate) fn encode(profile: &Profile, tree: &Tree) -> Result<Vec<u8>> {
     let body = Body {
         is_nanoseconds: profile.unit == Unit::Nanoseconds,
         is_incomplete: profile.is_incomplete,
+        counts_async: profile.counts_async,
+        has_exclusive_ends: profile.has_exclusive_ends,
         grouping: &profile.grouping,
-        stated_functions: profile.stated_functions,
+        list_length: profile.list_length,
         names: rows.iter().map(|&row| profile.names.text(row)).collect(),
         paths: paths.collect(),
         problems: profile.problems().iter().map(save_problem).collect(),
@@ -149,7 +153,9 @@ fn restore(body: Body<'_>) -> Result<Profile> {
     let unit = if body.is_nanoseconds { Unit::Nanoseconds } else { Unit::Ticks };
     let mut profile = Profile::empty(unit, body.grouping.to_owned());
     profile.is_incomplete = body.is_incomplete;
-    profile.stated_functions = body.stated_functions;
+    profile.counts_async = body.counts_async;
+    profile.has_exclusive_ends = body.has_exclusive_ends;
+    profile.list_length = body.list_length;
     for name in &body.names {
         profile.names.intern(name.as_bytes())?;
     }

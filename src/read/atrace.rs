@@ -43,6 +43,16 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
+/// A cut may have shortened the name of a call, but an end is an end.
+fn survives_cut(line: &[u8]) -> bool {
+    let begins_no_call = |line: Line<'_>| {
+        line.payload.starts_with(b"E") || !b"tracing_mark_write".starts_with(line.event)
+    };
+    Line::parse(line).is_some_and(begins_no_call)
+        || line.trim_ascii().is_empty()
+        || memmem::find(line, b"</script>").is_some()
+}
+
 pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
     if let Some(start) = compressed_start(source.buffered()) {
         source.consume(start);
@@ -61,9 +71,7 @@ fn read_text(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
             (is_in_data, has_data) = (true, true);
             line = line[tag..].splitn(2, |&byte| byte == b'>').nth(1).unwrap_or_default();
         }
-        // A cut may have shortened the name of a call, but an end is an end.
-        let is_usable = is_whole || (is_page && !is_in_data) || Line::parse(line).is_some_and(|line| line.payload.starts_with(b"E") || !b"tracing_mark_write".starts_with(line.event)) || line.trim_ascii().is_empty() || memmem::find(line, b"</script>").is_some();
-        if !is_usable {
+        if !is_whole && is_in_data && !survives_cut(line) {
             trace.problems.report_truncation(Position::Line(number));
         } else if is_in_data {
             let end = memmem::find(line, b"</script>").filter(|_| is_page);

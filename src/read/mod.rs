@@ -74,6 +74,19 @@ impl Likeness {
     }
 }
 
+/// Why an event is not taken.
+enum Fault<Reason = ()> {
+    /// It is left out and counted, and reading goes on.
+    Unusable(Reason),
+    Failed(Error),
+}
+
+impl<Reason> From<Error> for Fault<Reason> {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub options: &'a Options,

@@ -27,6 +27,15 @@ pub(super) fn read(
         return Err(saved::corrupted());
     }
     let mut profile = saved::decode(source.buffered())?;
+    let asked = [options.count_async, options.exclusive_ends];
+    if let Some(((option, _), _)) = profile
+        .reading()
+        .into_iter()
+        .zip(asked)
+        .find(|&((_, was_given), is_asked)| is_asked && !was_given)
+    {
+        return Err(unstored(option));
+    }
 
     let filters = &options.filters;
     if !options.wanted.spread {

@@ -9,6 +9,7 @@ use tempfile::SpooledTempFile;
 use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness, foreign};
 use crate::error::{Error, Position, Result, quoted};
+use crate::filters::Key;
 use crate::input::Source;
 use crate::limits::{self, NAMES};
 use crate::order::{Event, Kind, Trace, Track, spill_error};
@@ -26,7 +27,8 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, context.options);
-    let mut file = File { trace, frames: None, unit: None, evented: 0, sampled: 0 };
+    let keys = context.options.filters.event_fields().cloned().collect();
+    let mut file = File { trace, keys, frames: None, unit: None, evented: 0, sampled: 0 };
     match file.read(source) {
         Ok(()) => {}
         Err(Stop::Cut) => file.trace.problems.report_truncation(source.position()),
@@ -64,8 +66,23 @@ impl Postponed {
     }
 }
 
+#[derive(Default, Deserialize)]
+struct Frame<'a> {
+    #[serde(borrow)]
+    name: Option<&'a RawValue>,
+    file: Option<&'a RawValue>,
+    line: Option<&'a RawValue>,
+}
+
+fn text_of(value: Option<&RawValue>) -> String {
+    let token = value.map_or("", RawValue::get);
+    if token.starts_with('"') { json::lossy_text(token.as_bytes()) } else { token.to_owned() }
+}
+
 struct File {
     trace: Trace,
+    /// What `--by` adds to a name.
+    keys: Vec<Key>,
     /// The symbol of each frame.
     frames: Option<Vec<u32>>,
     unit: Option<Unit>,
@@ -95,23 +112,24 @@ impl File {
     }
 
     fn read_frames(&mut self, source: &mut Source<'_>) -> Step<()> {
-        #[derive(Deserialize)]
-        struct Frame<'a> {
-            #[serde(borrow)]
-            name: Option<&'a RawValue>,
-        }
         let frames = self.frames.insert(Vec::new());
         json::array(source, |source| {
-            let name = json::with_value(source, |text| {
+            let symbol = json::with_value(source, |text| {
                 let text = String::from_utf8_lossy(text);
-                serde_json::from_str::<Frame<'_>>(&text)
-                    .ok()?
-                    .name
-                    .map(|name| json::lossy_text(name.get().as_bytes()))
+                let frame: Frame<'_> = serde_json::from_str(&text).unwrap_or_default();
+                let values = self.keys.iter().map(|key| match key {
+                    Key::Argument(key) if key == "file" => text_of(frame.file),
+                    Key::Argument(key) if key == "line" => text_of(frame.line),
+                    _ => String::new(),
+                });
+                match self.keys[..] {
+                    [] => self.trace.symbol(text_of(frame.name).as_bytes()),
+                    _ => self.trace.symbol_with(text_of(frame.name).as_bytes(), values),
+                }
             })?;
             NAMES.check(frames.len() + 1)?;
             limits::reserve(frames, 1)?;
-            frames.push(self.trace.symbol(name.unwrap_or_default().as_bytes())?);
+            frames.push(symbol?);
             Ok(())
         })
     }

@@ -11,10 +11,8 @@ use crate::read::log::{id_out_of_range, numeric_id};
 /// Self times by id. `length` is `-n`.
 pub(super) fn self_times(profile: &Profile, length: Option<u64>) -> Result<Vec<u64>> {
     let id_of = |row| numeric_id(profile.names.bytes(row));
-    // Ids that the filters have emptied keep their place.
-    let highest = (0..profile.names.len() as u32).filter_map(id_of).max();
-    let length =
-        length.or(profile.stated_functions).unwrap_or(highest.map_or(0, |id| id.saturating_add(1)));
+    let needed = profile.rows().filter_map(id_of).max().map_or(0, |id| id.saturating_add(1));
+    let length = length.unwrap_or(profile.list_length.max(needed));
     LIST_LENGTH.check(length.try_into().unwrap_or(usize::MAX))?;
     let mut times = vec![0; length as usize];
     for row in profile.ranking() {

@@ -68,9 +68,14 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 /// A spreadsheet takes a cell that starts with an apostrophe as text.
 pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
     let text = escaping(text, |c| is_active(c) && !matches!(c, '\n' | '\t'));
-    let could_be_formula =
-        text.starts_with(['\t', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_be_formula { format!("'{text}").into() } else { text }
+    let is_formula = |cell: &str| cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let mut safe = String::from(if text.starts_with(['\t', '\n']) { "'" } else { "" });
+    // In many countries a spreadsheet splits a line at semicolons, and not at commas.
+    for cell in text.split_inclusive(';') {
+        safe.extend((is_formula(cell) && safe != "'").then_some('\''));
+        safe.push_str(cell);
+    }
+    safe.into()
 }
 
 /// As a code span, in which nothing is markup, a link or a mention, and which stays in its cell.

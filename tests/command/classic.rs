@@ -51,12 +51,20 @@ fn a_log_reads_as_people_have_it() {
         r#"["0:start:0","1:start:2","1:end:5","0:end:6"]"#,
         r#"Input: n = 2, logs = ["0:start:0", "1:start:2", "1:end:5", "0:end:6"]"#,
         "2\n['0:start:0', '1:start:2',\n '1:end:5', '0:end:6']",
+        "Example 1:\n\nn =\n2\nlogs =\n['0:start:0','1:start:2','1:end:5','0:end:6']\nOutput: [3,4]",
         "2\n0:start:0\n1:start:2\n1:end:5\n0:end:6",
         "\u{feff}# a comment\r\n\r\n0 : START : 0\r\n1:Start:2\r\n\r\n1:END:5\r\n  0:end:6  \r\n",
     ];
     let others = [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
     for log in texts.map(Vec::from).into_iter().chain(others) {
         assert_eq!(list("", log).is_quiet().ok(), "[3, 4]\n");
+    }
+}
+
+#[test]
+fn lines_are_counted_however_they_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        list("", ["0:start:0", "", "0:stop:1", ""].join(end)).refuses(&["line 3"]);
     }
 }
 

@@ -33,6 +33,15 @@ fn a_file_named_outright_must_be_a_trace() {
 }
 
 #[test]
+fn a_misplaced_word_gets_a_hint() {
+    let sandbox = build();
+    sandbox.run("build tree").refuses(&["`selftime tree`"]);
+    sandbox.run("exprt build").refuses(&["`selftime export`"]);
+    sandbox.run("callers build/a.json main").refuses(&["function first"]);
+    sandbox.run("build -n 2").exits(0).says(&["--limit"]);
+}
+
+#[test]
 fn a_damaged_trace_does_not_cost_the_rest() {
     let sandbox = build();
     let whole = chrome(&[("h", 0, 5), ("i", 6, 9)]);

@@ -16,6 +16,7 @@ fn a_table_reads_however_it_was_saved() {
         ),
         ("", "\u{feff}Name;Start (ms);End (ms)\r\nisr;0,002;0,0045\r\n;;\r\nmain;0;0,01\r\n"),
         ("", "name,start_us,duration_ns\n\"main\",0,10000\nisr,\"2,0\",2500\n"),
+        ("", "name,start (?s),end (?s)\r# a remark, 1, 2\rmain,0,10\risr,2,4.5\r"),
         (
             "--time-unit us",
             "t, event, fn\n0, Enter, main\n2, Enter, isr\n4.5, Exit, isr\n10, Exit, main\n",
@@ -34,6 +35,24 @@ fn a_table_reads_however_it_was_saved() {
 }
 
 #[test]
+fn microseconds_in_an_old_encoding_are_not_seconds() {
+    top("", b"name,Start (\xB5s),End (\xB5s)\nmain,0,10\nisr,2,4.5\n").gives(MICROSECONDS, "");
+}
+
+#[test]
+fn no_row_of_a_table_is_lost_in_silence() {
+    let both = [("f", [1, 5, 5]), ("#draw", [1, 2, 2])];
+    top("", "name,start,end\nf,0,5\n#draw,5,7\n").gives(&both, "");
+    for rest in ["\n9,20,h\n", "\n9,20,h", "\r\n", ""] {
+        let run = top("", format!("start,end,name\n0,5,f\n5,7,\"g{rest}"));
+        run.gives(&both[..1], "truncated 1").says(&["quote in line 3"]);
+    }
+    for (cell, name) in [("\"g\nh\"", "g\nh"), ("5\" disk", "5\" disk")] {
+        top("", format!("start,end,name\n0,5,{cell}")).gives(&[(name, [1, 5, 5])], "");
+    }
+}
+
+#[test]
 fn without_a_unit_times_are_ticks_and_ends_are_exclusive() {
     let run = top("", "function,start,end,task\nf,0,5,a\ng,1,3,b\n");
     assert_eq!(run.gives(&[("f", [1, 5, 5]), ("g", [1, 2, 2])], "").json()["unit"], "ticks");
@@ -45,6 +64,11 @@ fn what_is_unclear_in_a_table_is_named() {
     top("", "name,start_us,end_us\nf,0,\"1,500\"\n").refuses(&["1,500", "2"]);
     top("", "name,start,end\nf,0,1.5\n").refuses(&["--time-unit"]);
     top("--time-unit ms", "name,start_us,end_us\nf,0,1\n").refuses(&["--time-unit"]);
+    top("", "name,start (cycles),duration (us)\nf,168,1\n").refuses(&["(cycles)", "(us)"]);
+    top("", "name,start_ms,cycles,duration_ticks\nf,1,1,1\n").refuses(&["duration_ticks"]);
+    top("", "name;start;end\nf;1.000;12.000\n").refuses(&["1.000", "ambiguous"]);
+    top("", "name;start_us;end_us\nf;1.000;12.500\n").exits(0).says(&["thousands"]);
+    top("", "name;start_us;end_us\nf;1.000;12.5\n").is_quiet();
     let run = top("", "name,start,end\nf,0,5\ng,soon,3\n");
     assert_eq!(
         run.gives(&[("f", [1, 5, 5])], "invalid-event 1").json()["problems"][0]["first"]["line"],
@@ -62,6 +86,7 @@ fn a_counter_is_unwrapped() {
     top("--wrap-bits 16", "name,start,end\nisr,65432,100\nmain,65000,164\n").gives(&figures, "");
     top("--wrap-bits 16 --end exclusive", log).gives(&figures, "");
     top("--end exclusive", log).refuses(&["backwards"]);
+    top("", table).says(&["line 4", "--wrap-bits"]);
     top("--wrap-bits 8", table).refuses(&["--wrap-bits"]);
 
     // A small step back is disorder: a table is sorted, and a log refused.
@@ -88,11 +113,12 @@ fn each_speedscope_profile_has_its_own_unit() {
             {"type": "O", "frame": frame, "at": 0}, {"type": "C", "frame": frame, "at": end}]})
     };
     let file = |profiles| {
-        json!({"shared": {"frames": [{"name": "a"}, {"name": "b"}]}, "profiles": profiles})
+        json!({"shared": {"frames": [{"name": "a", "file": "a.py", "line": 7}, {"name": "b"}]}, "profiles": profiles})
             .to_string()
     };
     let both = file(json!([profile("seconds", 0, 1.5), profile("microseconds", 1, 2.25)]));
     top("", &both).gives(&[("a", [1, 1_500_000_000, 1_500_000_000]), ("b", [1, 2250, 2250])], "");
+    top("--by name,arg:file,arg:line", &both).prints(&["a: a.py: 7"]);
     top("--thread microseconds", &both).gives(&[("b", [1, 2250, 2250])], "");
     top("", file(json!([profile("seconds", 0, 1.0), profile("none", 1, 2.0)]))).exits(2);
     top("", file(json!([{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}])))

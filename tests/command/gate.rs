@@ -100,6 +100,45 @@ fn the_gate_never_passes_by_accident() {
 }
 
 #[test]
+fn a_dead_trace_in_a_directory_stops_the_gate() {
+    let (sound, metadata) = (trace(&[("f", 100)]), r#"[{"ph":"M","name":"thread_name","pid":1},"#);
+    for (name, dead) in
+        [("json", "["), ("json", "\n"), ("json", metadata), ("gz", "\0\0\0"), ("csv", "")]
+    {
+        let sandbox =
+            Sandbox::new().with("new/a.json", &sound).with(&format!("new/b.{name}"), dead);
+        sandbox.run("diff new/a.json new --fail-over 10%").refuses(&[&format!("b.{name}")]);
+    }
+}
+
+#[test]
+fn damage_that_could_hide_growth_stops_the_gate() {
+    let events = "time,event,function\n0,start,main\n1,start,f\n90,end,f\n";
+    let sandbox = Sandbox::new()
+        .with("log", CLASSIC)
+        .with("crashed-log", "0:start:0\n1:start:2\n")
+        .with("capture", events)
+        .with("crashed-capture", events.replace("90,end,f\n", ""))
+        .with("calls", "name,start,duration\nf,0,100\ng,100,100\n")
+        .with("garbled-calls", "name,start,duration\nf,0,100\ng,100,#VALUE!\n");
+    let gate = |sides: &str| sandbox.run(&format!("diff {sides} --fail-over 10%"));
+    gate("log crashed-log").refuses(&["truncated"]);
+    gate("capture crashed-capture").refuses(&["unclosed calls"]);
+    gate("calls garbled-calls").refuses(&["cannot be read"]);
+    gate("capture capture").exits(0);
+}
+
+#[test]
+fn a_thread_must_be_on_both_sides() {
+    let table = |thread| format!("name,start,end,thread\nf,0,9,1\ng,0,9,{thread}\n");
+    let sandbox = Sandbox::new().with("base", table(2)).with("new", table(3));
+    sandbox.run("diff base new --fail-over 10% --thread 1").exits(0);
+    sandbox
+        .run("diff base new --fail-over 10% --thread 1 --thread 2")
+        .refuses(&["new", "--thread 2"]);
+}
+
+#[test]
 fn repeated_runs_tell_change_from_noise() {
     let sandbox = Sandbox::new();
     let noisy = [[100, 300, 110, 290, 120, 280, 130], [105, 295, 115, 285, 275, 125, 270]];

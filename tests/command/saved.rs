@@ -75,6 +75,22 @@ fn the_stated_length_of_a_list_is_saved() {
     let sandbox = Sandbox::new().with("log", format!("3\n{CLASSIC}"));
     sandbox.run("export log -o log.selftime").ok();
     assert_eq!(sandbox.run("log.selftime --format list").ok(), "[3, 4, 0]\n");
+    sandbox.write("log", "0:start:0\n0:end:1\n2:end:6").run("export log -o log.selftime").ok();
+    for arguments in ["log", "log.selftime", "log --hide z"] {
+        assert_eq!(sandbox.run(&format!("{arguments} --format list")).ok(), "[2, 0, 0]\n");
+    }
+}
+
+#[test]
+fn how_a_trace_was_read_is_saved() {
+    let sandbox = Sandbox::new().with("log", CLASSIC);
+    for option in ["--async", "--end exclusive"] {
+        sandbox.run("export log -o without.selftime").ok();
+        sandbox.run(&format!("export log {option} -o with.selftime")).ok();
+        sandbox.run(&format!("without.selftime {option}")).refuses(&[option, "when saving"]);
+        sandbox.run("diff with.selftime log --fail-over 90%").refuses(&[option]);
+        sandbox.run(&format!("diff with.selftime log --fail-over 1% {option}")).ok();
+    }
 }
 
 #[test]

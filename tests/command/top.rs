@@ -60,6 +60,7 @@ fn names_stay_text() {
     let records: Vec<_> = reader.records().map(Result::unwrap).collect();
     assert_eq!(records.len(), HOSTILE_NAMES.len());
     assert!(records.iter().flatten().all(|cell| !cell.starts_with(['=', '+', '-', '@'])));
+    sandbox.pipe("--format csv", chrome(&[("a;=1+1", 0, 1)])).prints(&["a;'=1+1,"]);
 
     let markdown = sandbox.run("a --format markdown");
     let cells = |line: &str| line.replace("\\|", "").matches('|').count();

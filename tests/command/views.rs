@@ -140,3 +140,11 @@ fn percentiles_lie_within_one_per_cent_and_merge() {
         }
     }
 }
+
+#[test]
+fn an_explanation_does_not_depend_on_the_memory_budget() {
+    let names: Vec<_> = (0..400).map(|index| format!("f{index}")).collect();
+    let calls = (0..).zip(&names).map(|(index, name)| (&name[..], index * 7 % 3, index * 7 % 3));
+    let sandbox = Sandbox::new().with("t", chrome(&calls.collect::<Vec<_>>()));
+    assert!(sandbox.json("explain t") == sandbox.json("explain t --memory 1KB"));
+}

@@ -1,11 +1,11 @@
 //! From the tokens of an event to its symbol and its track.
 
 use super::fields::{Field, Fields};
-use super::meaning::Refusal;
 use crate::error::Result;
 use crate::filters::{Filters, Key};
 use crate::names::{Shared, Symbols, spell_symbol};
 use crate::order::Tracks;
+use crate::read::Fault;
 use crate::read::cache::Cache;
 use crate::read::{json, scan};
 
@@ -48,8 +48,8 @@ fn new_symbol(
     text: &[u8],
     fields: &Fields,
     parts: &[usize],
-) -> Result<u32, Refusal> {
-    let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Refusal::Unusable)?;
+) -> Result<u32, Fault> {
+    let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Fault::Unusable(()))?;
     let symbol =
         spell_symbol(&name, parts.iter().map(|&part| json::lossy_text(fields.token(text, part))));
     Ok(symbols.lock().intern(&symbol)?)
@@ -97,7 +97,7 @@ impl<'a> Ids<'a> {
 
     /// An end is matched by its name alone.
     #[inline(always)]
-    pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
+    pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Fault> {
         let parts = if is_end { &[][..] } else { &self.parts };
         let (spelling, range) = if parts.is_empty() {
             (text, fields.range(Field::Name as usize))

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
-use crate::error::{Error, Position, Result};
+use crate::error::{Position, Result};
 use crate::limits;
 use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
 use crate::problem::{ProblemKind, Problems};
+use crate::read::Fault;
 use crate::read::json;
 use crate::time::{self, MICROSECONDS};
 
@@ -33,28 +34,15 @@ pub(super) struct Meaning<'a> {
     counts_async: bool,
 }
 
-/// Why an event is not taken.
-pub(super) enum Refusal {
-    /// It lacks something that it needs.
-    Unusable,
-    Failed(Error),
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
 #[inline(always)]
-fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Result<i64, Refusal> {
+fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Result<i64, Fault> {
     if already_read != UNREAD {
         return Ok(already_read);
     }
     let token = json::text(fields.token(text, field as usize));
     token
         .and_then(|token| time::decimal(token.trim().as_bytes(), MICROSECONDS))
-        .ok_or(Refusal::Unusable)
+        .ok_or(Fault::Unusable(()))
 }
 
 /// Summaries and copies that clang, PyTorch and Bazel write as if they were calls.
@@ -93,10 +81,10 @@ impl<'a> Meaning<'a> {
         };
         match taken {
             Ok(()) => {}
-            Err(Refusal::Unusable) => {
+            Err(Fault::Unusable(())) => {
                 self.found.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset))
             }
-            Err(Refusal::Failed(error)) => return Err(error.at(Position::Byte(offset))),
+            Err(Fault::Failed(error)) => return Err(error.at(Position::Byte(offset))),
         }
         Ok(())
     }
@@ -108,7 +96,7 @@ impl<'a> Meaning<'a> {
         fields: &Fields,
         phase: u8,
         offset: u64,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Fault> {
         if is_summary(text, fields) {
             self.found.summaries += 1;
             return Ok(());
@@ -132,7 +120,7 @@ impl<'a> Meaning<'a> {
     }
 
     #[inline(always)]
-    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Refusal> {
+    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Fault> {
         if fields.length(Field::Name) <= 2
             && is_end
             && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")
@@ -142,12 +130,12 @@ impl<'a> Meaning<'a> {
         self.ids.symbol(text, fields, is_end)
     }
 
-    fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Refusal> {
+    fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Fault> {
         let token = |field: Field| fields.token(text, field as usize);
         let phase =
             json::text(token(Field::Phase)).filter(|_| token(Field::Phase).starts_with(b"\""));
         let &[phase] = phase.as_deref().unwrap_or("").as_bytes() else {
-            return Err(Refusal::Unusable);
+            return Err(Fault::Unusable(()));
         };
         let is_source =
             token(Field::Name) == b"\"Source\"" && token(Field::Category) == b"\"Source\"";
@@ -180,7 +168,7 @@ impl<'a> Meaning<'a> {
 }
 
 #[inline(always)]
-fn end_of(start: i64, text: &[u8], fields: &Fields) -> Result<i64, Refusal> {
+fn end_of(start: i64, text: &[u8], fields: &Fields) -> Result<i64, Fault> {
     let duration = match fields.has(Field::Duration) {
         true => time_of(fields.duration, text, fields, Field::Duration)?,
         false if fields.has(Field::ThreadDuration) => {

@@ -127,6 +127,8 @@ pub(super) struct TimeColumn {
     pub index: usize,
     /// The power of ten from the header's unit to nanoseconds.
     pub exponent: Option<u32>,
+    /// The header says that it counts ticks or cycles.
+    pub is_count: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -164,16 +166,21 @@ pub(super) fn reader<R: std::io::Read>(input: R, delimiter: u8) -> csv::Reader<R
         .from_reader(input)
 }
 
-/// `Start (ms)`, `start_ms` and `startMs` all give `start` and the unit.
-fn name_and_unit(cell: &str) -> (String, Option<u32>) {
+/// In lower case: `Start (ms)`, `start_ms` and `startMs` all give `start` and `ms`.
+fn words(cell: &str) -> String {
     let mut spaced = String::new();
     let mut previous = ' ';
-    for next in cell.chars() {
+    // Only `µs` can lose its first letter to an encoding, and the rest would read as seconds.
+    for next in cell.replace("\u{FFFD}s", "µs").replace("?s", "µs").chars() {
         spaced.extend((previous.is_lowercase() && next.is_uppercase()).then_some(' '));
         spaced.push(if next.is_alphanumeric() { next } else { ' ' });
         previous = next;
     }
-    let spaced = spaced.to_lowercase();
+    spaced.to_lowercase()
+}
+
+fn name_and_unit(cell: &str) -> (String, Option<u32>) {
+    let spaced = words(cell);
     let mut words: Vec<_> = spaced.split_whitespace().collect();
     let exponent = words.last().and_then(|last| unit_exponent(last));
     if exponent.is_some()
@@ -216,7 +223,10 @@ impl<'a> Columns<'a> {
     }
 
     fn time(&self, role: ColumnRole) -> Option<TimeColumn> {
-        self.find(role).map(|index| TimeColumn { index, exponent: self.names[index].1 })
+        let index = self.find(role)?;
+        let words = words(&self.cells[index]);
+        let is_count = words.split_whitespace().last().is_some_and(|last| COUNTS.contains(&last));
+        Some(TimeColumn { index, exponent: self.names[index].1, is_count })
     }
 
     fn shape(&self) -> Option<Shape> {

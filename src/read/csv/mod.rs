@@ -16,6 +16,7 @@ use super::{Context, Head, Likeness};
 use crate::error::{Position, Result};
 use crate::input::{Source, read_error};
 use crate::limits::EVENT_BYTES;
+use crate::problem::ProblemKind;
 use crate::profile::Profile;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
@@ -67,13 +68,24 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
         };
         let place = Position::Line(row.first_line);
         result.map_err(|error| read_error(csv_io_error(error)).at(place))?;
-        if !row.is_ended && reader.get_ref().source.was_cut() {
+        // The reader keeps quiet about a quote that is still open at the end of the input.
+        let has_open_quote = || row.quotes % 2 == 1 && !record.as_slice().contains(&b'"');
+        let is_in_quotes = row.has_met_end && (row.is_ended || has_open_quote());
+        if is_in_quotes || (!row.is_ended && reader.get_ref().source.was_cut()) {
             rows.trace.problems.report_truncation(place);
+            let note = format!("the quote in line {} is never closed", row.first_line);
+            rows.trace.notes.add(note, is_in_quotes.into());
         } else if index > header.records_above {
             rows.take(&record, row.first_line, row.is_ended).map_err(|error| error.at(place))?;
         }
     }
-    context.finish(rows.finish(), source)
+    let fall = rows.first_fall.filter(|_| context.options.clock.wrap_bits.is_none());
+    let mut profile = context.finish(rows.finish(), source)?;
+    if let Some(line) = fall.filter(|_| profile.problems.has(ProblemKind::UnmatchedEnd)) {
+        let note = format!("time falls in line {line}; if its counter overflows, give --wrap-bits");
+        profile.notes.add(note, 1);
+    }
+    Ok(profile)
 }
 
 /// The `csv` crate's own conversion hides the kind of the error, such as a closed pipe.
@@ -93,11 +105,14 @@ struct LineByLine<'s, 'a> {
     row: Option<Row>,
 }
 
+#[derive(Default)]
 struct Row {
     first_line: u64,
     /// What the reader needs for it: its bytes, and an index entry for each cell.
     size: usize,
     is_ended: bool,
+    quotes: usize,
+    has_met_end: bool,
 }
 
 impl Read for LineByLine<'_, '_> {
@@ -107,15 +122,16 @@ impl Read for LineByLine<'_, '_> {
         let piece = &bytes[..end.map_or(bytes.len().min(buffer.len()), |at| at + 1)];
         buffer[..piece.len()].copy_from_slice(piece);
         if self.row.is_some() || piece.len() > usize::from(end.is_some()) {
-            let row =
-                self.row.get_or_insert(Row { first_line: self.line + 1, size: 0, is_ended: false });
+            let row = self.row.get_or_insert(Row { first_line: self.line + 1, ..Row::default() });
             let cells = if end.is_some() {
                 0
             } else {
                 memchr::memchr3_iter(b',', b';', b'\t', piece).count()
             };
             row.size += piece.len() + cells * size_of::<usize>();
-            row.is_ended = end.is_some();
+            row.quotes += memchr::memchr_iter(b'"', piece).count();
+            row.has_met_end = piece.is_empty();
+            row.is_ended = end.is_some() || (row.is_ended && row.has_met_end);
             EVENT_BYTES.check(row.size).map_err(io::Error::other)?;
         }
         let (count, last) = (piece.len(), piece.last().copied());

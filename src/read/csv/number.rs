@@ -9,6 +9,8 @@ pub(super) struct Notation {
     mark: Option<u8>,
     /// Spreadsheets write semicolons where the comma is the decimal mark.
     has_semicolons: bool,
+    /// Some number has proved the mark.
+    is_proven: bool,
 }
 
 /// The decimal mark that this one number proves. `1,234` and `1.234` prove none.
@@ -45,12 +47,18 @@ fn ungrouped(cell: &[u8]) -> Cow<'_, [u8]> {
 
 impl Notation {
     pub fn new(delimiter: u8) -> Self {
-        Self { mark: None, has_semicolons: delimiter == b';' }
+        Self { mark: None, has_semicolons: delimiter == b';', is_proven: false }
+    }
+
+    /// Whether points have been taken as decimal in a file where they might group thousands.
+    pub fn is_doubtful(&self) -> bool {
+        self.has_semicolons && self.mark == Some(b'.') && !self.is_proven
     }
 
     /// Looks ahead at a number, in case an earlier one is ambiguous.
     pub fn learn(&mut self, cell: &[u8]) {
         self.mark = self.mark.or_else(|| proven_mark(&ungrouped(cell)));
+        self.is_proven = self.mark.is_some();
     }
 
     /// The number with a decimal point and nothing else between its digits.
@@ -72,15 +80,16 @@ impl Notation {
             .or(usual)
             .filter(|&mark| proven.is_none_or(|proven| proven == mark));
         let mark = *self.mark.insert(mark.ok_or_else(|| ambiguous(cell))?);
+        self.is_proven |= proven.is_some();
         let kept = number.iter().filter(|&&byte| byte == mark || !matches!(byte, b'.' | b','));
         Ok(kept.map(|&byte| if byte == mark { b'.' } else { byte }).collect())
     }
 }
 
-fn ambiguous(cell: &[u8]) -> Error {
+pub(super) fn ambiguous(cell: &[u8]) -> Error {
     Error::malformed(format!(
         "the time {} is ambiguous: its separator may mark decimals or thousands",
         quoted(cell)
     ))
-    .with_fix("write all times with a decimal point and without thousands separators")
+    .with_fix("write all times without thousands separators, and with a point before any decimals")
 }

@@ -4,7 +4,7 @@ use csv::ByteRecord;
 
 use super::bare;
 use super::header::{Header, Shape, TimeColumn};
-use super::number::Notation;
+use super::number::{Notation, ambiguous};
 use crate::error::{Error, Position, Result, quoted};
 use crate::filters::Key;
 use crate::options::Options;
@@ -30,19 +30,13 @@ pub(super) struct Rows<'a> {
     parts: Vec<Option<usize>>,
     tracks: Cache,
     first_fault: Option<String>,
+    previous: i64,
+    /// The first line whose time is less than half the one before, as after an overflow.
+    pub first_fall: Option<u64>,
 }
 
-/// Why a row is left out.
-enum Fault {
-    Unusable(String),
-    Failed(Error),
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
+/// With the reason why the row is left out.
+type Fault = crate::read::Fault<String>;
 
 impl<'a> Rows<'a> {
     pub fn new(header: &'a Header, notation: Notation, options: &Options) -> Result<Self> {
@@ -58,6 +52,13 @@ impl<'a> Rows<'a> {
                 "the column {column} has a unit, and the options give another"
             ))
             .with_fix("leave out --time-unit and --clock, or mend the header"));
+        }
+        if stated.is_some() && (first.is_count || second.is_count) {
+            let [first, second] = [first, second].map(|it| quoted(&header.cells[it.index]));
+            return Err(Error::usage(format!(
+                "of the columns {first} and {second}, one counts time and one ticks or cycles"
+            ))
+            .with_fix("write both in a unit of time, or both as counts"));
         }
         let exponent = clock.exponent.or(stated);
         let unit = if exponent.is_some() || clock.hertz.is_some() {
@@ -88,13 +89,20 @@ impl<'a> Rows<'a> {
             parts: parts.collect(),
             tracks: Cache::default(),
             first_fault: None,
+            previous: 0,
+            first_fall: None,
         })
     }
 
     /// `is_ended`: a line break follows the row.
     pub fn take(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<()> {
         match self.event(record, line, is_ended) {
-            Ok(event) => return self.trace.push(event),
+            Ok(event) => {
+                if event.time < std::mem::replace(&mut self.previous, event.time) / 2 {
+                    self.first_fall.get_or_insert(line);
+                }
+                return self.trace.push(event);
+            }
             Err(Fault::Failed(error)) => return Err(error),
             Err(Fault::Unusable(_)) if self.is_no_data(record) => {}
             Err(Fault::Unusable(_)) if !is_ended => {
@@ -129,7 +137,10 @@ impl<'a> Rows<'a> {
                     .to_owned(),
             ));
         }
-        if record.as_slice().starts_with(b"#") || (!is_ended && record.len() < columns) {
+        // A row that starts with `#` is a comment, unless that starts a name, such as `#1 worker`.
+        let is_comment =
+            record.as_slice().starts_with(if self.header.function == 0 { b"# " } else { b"#" });
+        if is_comment || (!is_ended && record.len() < columns) {
             return Err(Fault::Unusable("it is no whole row".to_owned()));
         }
         let (kind, start, length) = match self.header.shape {
@@ -214,6 +225,9 @@ impl<'a> Rows<'a> {
         let scaled = scaled.ok_or_else(|| {
             Fault::Unusable(format!("the time {} is no number of 64 bits", quoted(cell)))
         })?;
+        if self.needs_whole_numbers && self.notation.is_doubtful() {
+            return Err(ambiguous(cell).into());
+        }
         if scaled.was_rounded && self.needs_whole_numbers {
             return Err(Error::malformed(format!(
                 "the time {} is no whole number of ticks or cycles",
@@ -236,6 +250,10 @@ impl<'a> Rows<'a> {
     pub fn finish(mut self) -> Trace {
         if let Some(fault) = self.first_fault {
             self.trace.notes.add(fault.replace("{}", "{ }"), 1);
+        }
+        if self.notation.is_doubtful() {
+            let note = "in {} table(s), times such as 1.250 are taken to have a decimal point; if it marks thousands, remove it";
+            self.trace.notes.add(note, 1);
         }
         self.trace
     }

@@ -65,7 +65,8 @@ pub(super) fn read(
         previous: None,
         has_started: false,
         first_line: 1,
-        open_lists: 0,
+        is_list_closed: false,
+        highest_id: None,
         stated_functions: None,
     };
     log.fold.begin_track(file.origin());
@@ -97,7 +98,8 @@ struct Log<'a> {
     has_started: bool,
     /// The number of the next block's first line.
     first_line: u64,
-    open_lists: i64,
+    is_list_closed: bool,
+    highest_id: Option<u64>,
     stated_functions: Option<u64>,
 }
 
@@ -111,7 +113,8 @@ impl Log<'_> {
             return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
         }
         refusal.map_err(|(_, error)| error)?;
-        self.open_lists += parser.open_lists;
+        self.is_list_closed = parser.closes_list.unwrap_or(self.is_list_closed);
+        self.highest_id = self.highest_id.max(parser.highest_id);
         self.first_line += u64::from(parser.lines);
         match parser.failure.take() {
             Some(error) => Err(error.at(Position::Line(self.first_line))),
@@ -243,12 +246,13 @@ impl Log<'_> {
         };
         let end =
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
-        let has_crashed = self.open_lists > 0 && self.chronicle.depth() > 0;
+        let has_crashed = !self.is_list_closed && self.chronicle.depth() > 0;
         self.chronicle.close_unclosed(&mut self.fold.walk, 0, end)?;
         let mut profile = self.fold.finish()?;
         profile.problems = self.chronicle.problems;
         profile.is_incomplete = has_crashed;
-        profile.stated_functions = self.stated_functions;
+        let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));
+        profile.list_length = self.stated_functions.unwrap_or(implied);
         Ok(profile)
     }
 }

@@ -47,7 +47,8 @@ pub(super) struct Parser {
     pub counts: Vec<(Count, usize)>,
     /// The line breaks up to the end of the block, or up to the failure.
     pub lines: u32,
-    pub open_lists: i64,
+    /// Whether the block's last bracket, if it has one, closes a list.
+    pub closes_list: Option<bool>,
     pub failure: Option<Error>,
     /// In any block so far.
     pub highest_id: Option<u64>,
@@ -147,7 +148,7 @@ impl Parser {
                 }
                 Some(Token::Count(count)) => self.counts.push((count, self.records.len())),
                 None => {
-                    self.open_lists = tokens.open_lists;
+                    self.closes_list = tokens.closes_list;
                     return Ok(());
                 }
             }
@@ -159,7 +160,9 @@ impl Stages for Parser {
     /// A line break or, in a list that fills one long line, the comma or space after an entry.
     fn boundary(bytes: &[u8]) -> Option<usize> {
         const LONG_LINE: usize = 64 << 10;
-        if let Some(at) = memchr::memrchr2(b'\n', b'\r', bytes) {
+        // A last `\r` may be half of a line break.
+        if let Some(at) = memchr::memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes))
+        {
             return Some(at + 1);
         }
         let mut tokens = Tokens::new(bytes);

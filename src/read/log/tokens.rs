@@ -46,8 +46,8 @@ impl Count {
 pub(super) struct Tokens<'a> {
     text: &'a [u8],
     pub at: usize,
-    /// Lists opened less lists closed.
-    pub open_lists: i64,
+    /// Whether the last bracket so far closes a list.
+    pub closes_list: Option<bool>,
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -55,7 +55,8 @@ fn is_line_end(byte: u8) -> bool {
 }
 
 pub(super) fn line_breaks(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', text);
+    breaks.filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64
 }
 
 fn blank_length(text: &[u8]) -> usize {
@@ -110,6 +111,17 @@ fn after_tail(text: &[u8]) -> Option<&[u8]> {
     ((is_keyword || is_number) && !after_blanks(rest).starts_with(b":")).then_some(rest)
 }
 
+/// Whether the rest of the line is a comment, or a part of the problem statement that says nothing:
+/// `Example 1:`, `Output: [3,4]`, or an `n =` whose number is on the next line.
+fn is_remark(text: &[u8]) -> bool {
+    let ends_line = |rest: &[u8]| after_blanks(rest).first().is_none_or(|&byte| is_line_end(byte));
+    let after_title = after_word(text, "example")
+        .and_then(|rest| split_while(after_blanks(rest), u8::is_ascii_digit).1.strip_prefix(b":"));
+    text.starts_with(b"#")
+        || after_label(text, "output").is_some_and(|rest| rest.starts_with(b"["))
+        || after_title.or(after_label(text, "n")).is_some_and(ends_line)
+}
+
 /// The length of the unquoted entry that `text` starts with, or else of its line.
 fn bare_length(text: &[u8]) -> usize {
     for at in memchr::memchr3_iter(b':', b'\n', b'\r', text) {
@@ -135,7 +147,7 @@ fn opens_list(text: &[u8]) -> bool {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, open_lists: 0 }
+        Self { text, at: 0, closes_list: None }
     }
 
     fn offset_of(&self, rest: &[u8]) -> usize {
@@ -151,11 +163,7 @@ impl<'a> Tokens<'a> {
                 [] => return false,
                 [b'\n' | b'\r' | b',' | b';' | b']' | b'}', rest @ ..] => rest,
                 [b'[' | b'{', inside @ ..] if opens_list(rest) => inside,
-                _ if rest[0] == b'#'
-                    || after_label(rest, "output").is_some_and(|rest| rest.starts_with(b"[")) =>
-                {
-                    split_while(rest, |byte| !is_line_end(*byte)).1
-                }
+                _ if is_remark(rest) => split_while(rest, |byte| !is_line_end(*byte)).1,
                 _ => {
                     // `input:file:start:3` is an entry.
                     let is_label = |after: &&[u8]| {
@@ -171,7 +179,9 @@ impl<'a> Tokens<'a> {
                     }
                 }
             };
-            self.open_lists += i64::from(rest[0] == b'[') - i64::from(rest[0] == b']');
+            if matches!(rest[0], b'[' | b']') {
+                self.closes_list = Some(rest[0] == b']');
+            }
             self.at = self.offset_of(skipped);
         }
     }

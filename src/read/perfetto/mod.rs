@@ -15,8 +15,8 @@ use self::slices::Slices;
 use self::tracks::TrackTable;
 use self::wire::Garbled;
 use super::atrace::Atrace;
-use super::{Context, Head, Likeness};
-use crate::error::{Error, ErrorKind, Position, Result};
+use super::{Context, Fault, Head, Likeness};
+use crate::error::{ErrorKind, Position, Result};
 use crate::input::{self, Source};
 use crate::limits::{EVENT_BYTES, TRACKS};
 use crate::order::Trace;
@@ -29,21 +29,9 @@ type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 /// Field 1 of `Trace`, with a length.
 const PACKET_TAG: u8 = 0x0A;
 
-/// Why a packet is not taken.
-enum Fault {
-    Garbled,
-    Failed(Error),
-}
-
 impl From<Garbled> for Fault {
     fn from(_: Garbled) -> Self {
-        Self::Garbled
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
+        Self::Unusable(())
     }
 }
 
@@ -151,7 +139,9 @@ impl Packets<'_> {
             };
             match self.take_usual(packet).unwrap_or_else(|| self.take_packet(packet, is_nested)) {
                 Ok(()) => {}
-                Err(Fault::Garbled) => self.trace.problems.report(ProblemKind::InvalidEvent, place),
+                Err(Fault::Unusable(())) => {
+                    self.trace.problems.report(ProblemKind::InvalidEvent, place)
+                }
                 Err(Fault::Failed(error)) => return Err(error.at(place)),
             }
             source.consume(start + length);
@@ -175,7 +165,7 @@ impl Packets<'_> {
                 [uuid, self.position],
                 time,
             ),
-            None => Err(Fault::Garbled),
+            None => Err(Garbled.into()),
         })
     }
 
@@ -244,7 +234,7 @@ impl Packets<'_> {
                 Ok(())
             }
             1 => self.take_kernel_events(content),
-            50 | 133 if is_nested => Err(Fault::Garbled),
+            50 | 133 if is_nested => Err(Garbled.into()),
             50 => self.take_compressed(input::inflate(content)),
             133 => self.take_compressed(input::unzstd(content)),
             _ => Ok(()),
@@ -257,7 +247,7 @@ impl Packets<'_> {
             Ok(()) if !packets.was_cut() => Ok(()),
             _ => {
                 self.trace.is_partly_read = true;
-                Err(Fault::Garbled)
+                Err(Garbled.into())
             }
         }
     }

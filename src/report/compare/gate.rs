@@ -34,7 +34,14 @@ impl Threshold {
     fn of(self, base: u64, unit: Unit, option: &str) -> Result<u128> {
         Ok(match self {
             Self::Share(share) => u128::from(share) * u128::from(base),
-            Self::Time(amount) => WHOLE * u128::from(amount.in_unit(unit, option)?),
+            Self::Time(amount) => {
+                let time = amount.in_unit(unit, option).map_err(|error| {
+                    let fix =
+                        format!("{}, or a share such as 10%", error.fix().unwrap_or_default());
+                    error.with_fix(fix)
+                });
+                WHOLE * u128::from(time?)
+            }
         })
     }
 
@@ -52,7 +59,7 @@ pub(crate) struct Gate {
 
 impl Gate {
     /// Refuses a side that could pass only because something is missing from it.
-    pub fn admit(profile: &Profile, name: &str) -> Result<()> {
+    pub fn admit(profile: &Profile) -> Result<()> {
         let (cause, fix) = if profile.is_incomplete {
             (
                 "it is truncated, stops in mid-call, or holds a trace that cannot be read whole",
@@ -68,9 +75,30 @@ impl Gate {
         } else {
             return Ok(());
         };
-        Err(Error::malformed(format!("the gate cannot judge this side: {cause}"))
-            .in_file(name)
-            .with_fix(fix))
+        Err(Error::malformed(format!("the gate cannot judge this side: {cause}")).with_fix(fix))
+    }
+
+    /// Refuses sides that were read in different ways, and a new side whose added damage may hide
+    /// growth. Damage alone is no reason: a capture of a running system always stops in mid-call.
+    pub fn admit_pair(self, base: &Profile, new: &Profile) -> Result<()> {
+        let mut options = base.reading().into_iter().zip(new.reading());
+        if let Some(((option, _), _)) = options.find(|(before, after)| before != after) {
+            return Err(Error::usage(format!("only one side was read with {option}"))
+                .with_fix("save and compare both sides with the same options"));
+        }
+        let has_more = |kind| new.problems.count(kind) > base.problems.count(kind);
+        let missing = base.covered.saturating_sub(new.covered);
+        let cause = if has_more(ProblemKind::InvalidEvent) {
+            "has more events that cannot be read"
+        } else if has_more(ProblemKind::UnclosedCall)
+            && self.min_change.is_reached(missing, base.covered, base.unit)?
+        {
+            "covers less time and has more unclosed calls, as a truncated run does"
+        } else {
+            return Ok(());
+        };
+        Err(Error::malformed(format!("the gate cannot judge: the new side {cause}"))
+            .with_fix("mend what the warning names, and record it again"))
     }
 }
 
