@@ -16,6 +16,7 @@ fn a_table_reads_however_it_was_saved() {
         ),
         ("", "\u{feff}Name;Start (ms);End (ms)\r\nisr;0,002;0,0045\r\n;;\r\nmain;0;0,01\r\n"),
         ("", "name,start_us,duration_ns\n\"main\",0,10000\nisr,\"2,0\",2500\n"),
+        ("", "start_us,end_us,name\n0,10,main\0\0\n2,4.5,isr\0\0\0\n"),
         ("", "name,start (?s),end (?s)\r# a remark, 1, 2\rmain,0,10\risr,2,4.5\r"),
         (
             "--time-unit us",
@@ -37,6 +38,13 @@ fn a_table_reads_however_it_was_saved() {
 #[test]
 fn microseconds_in_an_old_encoding_are_not_seconds() {
     top("", b"name,Start (\xB5s),End (\xB5s)\nmain,0,10\nisr,2,4.5\n").gives(MICROSECONDS, "");
+}
+
+#[test]
+fn a_row_of_totals_is_no_call() {
+    let table = "name,start_us,duration_us\nmain,0,10\nisr,2,2.5\n";
+    top("", format!("{table}Total,2,12.5\n")).gives(MICROSECONDS, "").says(&["totals"]);
+    assert!(top("", format!("{table}total,20,3\n")).is_quiet().answer().contains_key("total"));
 }
 
 #[test]

@@ -20,17 +20,22 @@ use crate::problem::ProblemKind;
 use crate::profile::Profile;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
-    if head.bytes.iter().take(1024).any(|&byte| byte == 0) {
+    let first_zero = head.bytes.iter().take(1024).position(|&byte| byte == 0);
+    if first_zero.is_some_and(|at| !head.bytes[..at].contains(&b'\n')) {
         return Likeness::None;
     }
     match Header::find(head) {
         Some(_) => Likeness::Clear,
-        None => Likeness::of(false, Header::nearest(head).is_some()),
+        None => Likeness::of(false, first_zero.is_none() && Header::nearest(head).is_some()),
     }
 }
 
-/// A cell without the blanks around it, and without quotes that a space kept from being seen.
-fn bare(cell: &[u8]) -> &[u8] {
+/// A cell without the blanks around it, the zeros that fill it to a fixed width, and quotes that a
+/// space kept from being seen.
+fn bare(mut cell: &[u8]) -> &[u8] {
+    while let [rest @ .., 0] = cell {
+        cell = rest;
+    }
     let trimmed = match str::from_utf8(cell) {
         Ok(text) if !text.is_ascii() => text.trim().as_bytes(),
         _ => cell.trim_ascii(),

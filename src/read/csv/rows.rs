@@ -17,6 +17,8 @@ use crate::time::{self, Unit};
 const BEGINS: [&str; 7] = ["start", "enter", "begin", "b", "entry", "call", "in"];
 const ENDS: [&str; 7] = ["end", "exit", "e", "stop", "leave", "return", "out"];
 
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+
 pub(super) struct Rows<'a> {
     pub trace: Trace,
     header: &'a Header,
@@ -31,6 +33,8 @@ pub(super) struct Rows<'a> {
     tracks: Cache,
     first_fault: Option<String>,
     previous: i64,
+    /// The number of calls so far, and the sum of their lengths.
+    above: (u64, i128),
     /// The first line whose time is less than half the one before, as after an overflow.
     pub first_fall: Option<u64>,
 }
@@ -90,6 +94,7 @@ impl<'a> Rows<'a> {
             tracks: Cache::default(),
             first_fault: None,
             previous: 0,
+            above: (0, 0),
             first_fall: None,
         })
     }
@@ -97,7 +102,8 @@ impl<'a> Rows<'a> {
     /// `is_ended`: a line break follows the row.
     pub fn take(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<()> {
         match self.event(record, line, is_ended) {
-            Ok(event) => {
+            Ok(None) => self.trace.notes.add("{} row(s) of totals are left out", 1),
+            Ok(Some(event)) => {
                 if event.time < std::mem::replace(&mut self.previous, event.time) / 2 {
                     self.first_fall.get_or_insert(line);
                 }
@@ -128,7 +134,22 @@ impl<'a> Rows<'a> {
                 .map(String::as_bytes))
     }
 
-    fn event(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<Event, Fault> {
+    /// Whether a row is a spreadsheet's sum of those above it.
+    fn is_total(&mut self, name: &[u8], length: i64) -> bool {
+        let (count, sum) = self.above;
+        self.above = (count + 1, sum + i128::from(length));
+        count > 1
+            && sum == length.into()
+            && TOTALS.iter().any(|total| name.eq_ignore_ascii_case(total.as_bytes()))
+    }
+
+    /// `None` for a row of totals.
+    fn event(
+        &mut self,
+        record: &ByteRecord,
+        line: u64,
+        is_ended: bool,
+    ) -> Result<Option<Event>, Fault> {
         let cell = |index| record.get(index).map_or(&[][..], bare);
         let columns = self.header.cells.len();
         if record.iter().skip(columns).any(|cell| !bare(cell).is_empty()) {
@@ -178,6 +199,9 @@ impl<'a> Rows<'a> {
         };
 
         let name = cell(self.header.function);
+        if length.is_some_and(|length| self.is_total(name, length)) {
+            return Ok(None);
+        }
         if str::from_utf8(name).is_err() {
             return Err(Error::malformed(format!("the name {} is not UTF-8", quoted(name)))
                 .with_fix("save the table as CSV UTF-8")
@@ -196,11 +220,11 @@ impl<'a> Rows<'a> {
         let count = i128::from(self.counter.unwrap(start)?);
         let time = self.counter.time(count)?;
         if kind != Kind::Complete {
-            return Ok(Event::edge(kind, track, symbol, time, line));
+            return Ok(Some(Event::edge(kind, track, symbol, time, line)));
         }
         let end = length
             .map_or(Ok(UNFINISHED), |length| self.counter.time(count + i128::from(length)))?;
-        Ok(Event::span(kind, track, symbol, time..end, line))
+        Ok(Some(Event::span(kind, track, symbol, time..end, line)))
     }
 
     fn reading(&mut self, record: &ByteRecord, column: TimeColumn) -> Result<i64, Fault> {
