@@ -63,14 +63,19 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
             .and_then(|profile| saved::encode(profile, profile.tree.as_ref()?).ok());
         (result.ok(), outcome, saved)
     };
+    let pauses = |profile: &Option<Profile>| {
+        let functions = profile.iter().flat_map(Profile::functions);
+        functions.map(|it| it.figures.pauses).collect::<Vec<_>>()
+    };
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
     let size = bytes.len();
     for (block_size, jobs, memory, tree) in
         [(1 << 20, 1, 1 << 28, false), (size / 37 + 1, 1, 0, false), (size / 3 + 1, 3, 4096, true)]
     {
-        let (_, outcome, saved) = run(true, block_size, jobs, memory, tree);
+        let (fast, outcome, saved) = run(true, block_size, jobs, memory, tree);
         let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
+        assert_eq!(pauses(&fast), pauses(&profile), "{shown}");
         assert!(!tree || saved == plain_tree, "the trees differ: {shown}");
     }
     profile

@@ -1,6 +1,8 @@
 //! What the walk gathers only on request: the call tree, pauses, the spread of calls, its own steps.
 
+use super::outline::Outline;
 use super::spreads::Spreads;
+use super::{Edge, Role};
 use crate::error::Result;
 use crate::limits::{self, TREE_STEPS};
 use crate::options::Wanted;
@@ -19,6 +21,12 @@ struct Frame {
     self_time: u64,
 }
 
+impl Frame {
+    fn new(row: u32, node: NodeId, entered: u64, is_counted: bool) -> Self {
+        Self { row, node, first_node: node, is_counted, has_ended: false, entered, self_time: 0 }
+    }
+}
+
 pub(super) struct Detail {
     frames: Vec<Frame>,
     /// How many of the frames have ended.
@@ -31,6 +39,7 @@ pub(super) struct Detail {
     pauses: Option<Vec<u64>>,
     spreads: Option<Spreads>,
     steps: Option<Steps>,
+    outline: Outline,
 }
 
 impl Detail {
@@ -44,7 +53,12 @@ impl Detail {
             pauses: wanted.pauses.then(Vec::new),
             spreads: wanted.spread.then(Spreads::default),
             steps: (wanted.steps > 0).then(|| Steps::new(wanted.steps)),
+            outline: Outline::default(),
         })
+    }
+
+    pub fn keeps_steps(&self) -> bool {
+        self.steps.is_some()
     }
 
     pub fn begin_track(&mut self, label: &str) {
@@ -84,15 +98,7 @@ impl Detail {
         if let Some(steps) = &mut self.steps {
             steps.record(|| Step { time, row, credited, ends_at_depth: None });
         }
-        self.frames.push(Frame {
-            row,
-            node,
-            first_node: node,
-            is_counted,
-            has_ended: false,
-            entered: clock,
-            self_time: 0,
-        });
+        self.frames.push(Frame::new(row, node, clock, is_counted));
         Ok(())
     }
 
@@ -122,6 +128,49 @@ impl Detail {
     pub fn leave_top(&mut self, time: i64, clock: u64) -> Result<()> {
         self.close(self.frames.len() - 1, time, clock)?;
         self.frames.pop();
+        Ok(())
+    }
+
+    /// The fast path: `enter` and `leave_top` for edges whose ends match starts among them. It
+    /// keeps no steps, and knows no filter.
+    #[inline(never)]
+    pub fn take_nested(&mut self, edges: impl Iterator<Item = Edge>, roles: &[Role]) -> Result<()> {
+        let calls = self.outline.of(edges, roles, &mut self.clock);
+        let is_idle = self.frames.is_empty();
+        if let Some(top) = self.frames.last_mut() {
+            top.self_time += calls[0].self_time;
+            (calls[0].row, calls[0].node) = (top.row, top.node);
+        } else {
+            calls[0].self_time = 0;
+        }
+        if let Some(tree) = &mut self.tree {
+            for index in 0..calls.len() {
+                let call = calls[index];
+                if index > 0 {
+                    calls[index].node = tree.child(calls[call.caller as usize].node, call.row)?;
+                }
+                let node = &mut tree[calls[index].node];
+                node.self_time = node.self_time.wrapping_add(call.self_time);
+                node.calls += u64::from(!call.is_open);
+            }
+        }
+        if let Some(pauses) = &mut self.pauses {
+            for call in calls[1..].iter().filter(|call| call.caller > 0 || !is_idle) {
+                let row = calls[call.caller as usize].row as usize;
+                limits::lengthen(pauses, row + 1, 0)?;
+                pauses[row] += 1;
+            }
+        }
+        for call in &calls[1..] {
+            if call.is_open {
+                self.frames.push(Frame {
+                    self_time: call.self_time,
+                    ..Frame::new(call.row, call.node, call.entered, true)
+                });
+            } else if let Some(spreads) = &mut self.spreads {
+                spreads.add(call.row, call.self_time, call.left.wrapping_sub(call.entered))?;
+            }
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod detail;
 mod labels;
 mod nested;
+mod outline;
 mod role;
 mod sieve;
 mod spreads;
@@ -16,6 +17,7 @@ pub(crate) use role::Role;
 pub(crate) use walk::{Call, Walk};
 
 use self::nested::Nested;
+use self::outline::Outline;
 use crate::error::Result;
 use crate::limits;
 use crate::names::Symbols;
@@ -70,7 +72,7 @@ impl<'a> Fold<'a> {
     }
 
     pub fn keeps_steps(&self) -> bool {
-        self.options.wanted.steps > 0
+        self.walk.detail.as_ref().is_some_and(detail::Detail::keeps_steps)
     }
 
     pub fn begin_track(&mut self, origin: Origin) {
@@ -89,17 +91,22 @@ impl<'a> Fold<'a> {
         }
     }
 
-    /// Takes as many edges as the fast path can, which gathers no detail. Returns their number, and
-    /// each call that they leave open with the index of its start.
+    /// Takes as many edges as the fast path can. Returns their number, and each call that
+    /// they leave open with the index of its start.
     pub fn take_nested(
         &mut self,
-        edges: impl Iterator<Item = Edge>,
+        edges: impl Iterator<Item = Edge> + Clone,
     ) -> Result<(usize, impl Iterator<Item = (usize, Call)>)> {
         let Self { nested, walk, roles, .. } = self;
+        let edges =
+            edges.take(if walk.detail.is_some() { Outline::MOST_EDGES } else { usize::MAX });
         let (taken, open) = match walk.lend() {
-            (lent, true) => nested.take::<true>(lent, roles, edges)?,
-            (lent, false) => nested.take::<false>(lent, roles, edges)?,
+            (lent, true) => nested.take::<true>(lent, roles, edges.clone())?,
+            (lent, false) => nested.take::<false>(lent, roles, edges.clone())?,
         };
+        if let Some(detail) = &mut walk.detail {
+            detail.take_nested(edges.take(taken), roles)?;
+        }
         Ok((taken, nested.hand_over(walk, roles, open)))
     }
 

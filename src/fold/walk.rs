@@ -75,8 +75,9 @@ pub(crate) struct Walk {
     ended_in_stack: usize,
     /// Whether there is no filter and no detail to mind.
     is_plain: bool,
+    is_filtered: bool,
     sieve: Sieve,
-    detail: Option<Detail>,
+    pub(super) detail: Option<Detail>,
 }
 
 /// What the fast path in `nested` borrows.
@@ -120,17 +121,16 @@ impl Walk {
 impl Walk {
     pub fn new(options: &Options) -> Self {
         let (filters, detail) = (&options.filters, Detail::new(options.wanted));
+        let is_filtered =
+            filters.has_window() || !filters.focus.is_empty() || !filters.hide.is_empty();
         Self {
             stack: Vec::new(),
             tallies: Vec::new(),
             now: 0,
             next_serial: 0,
             ended_in_stack: 0,
-            is_plain: options.resources.fast_paths
-                && detail.is_none()
-                && !filters.has_window()
-                && filters.focus.is_empty()
-                && filters.hide.is_empty(),
+            is_plain: options.resources.fast_paths && detail.is_none() && !is_filtered,
+            is_filtered,
             sieve: Sieve::new(!filters.focus.is_empty()),
             detail,
         }
@@ -193,15 +193,16 @@ impl Walk {
         Ok(())
     }
 
-    pub fn gathers_detail(&self) -> bool {
-        self.detail.is_some()
+    /// Whether the fast path in `nested` can gather all that is wanted.
+    pub fn has_fast_path(&self) -> bool {
+        self.detail.as_ref().is_none_or(|detail| !self.is_filtered && !detail.keeps_steps())
     }
 
     /// With whether there is a filter to mind.
     pub(super) fn lend(&mut self) -> (Lent<'_>, bool) {
         let running = self.stack.last().map(|top| top.row);
         let Self { now, tallies, sieve, .. } = self;
-        (Lent { running, now, tallies, sieve }, !self.is_plain)
+        (Lent { running, now, tallies, sieve }, self.is_filtered)
     }
 
     /// Puts a call on the stack whose start is tallied already.

@@ -72,7 +72,9 @@ fn the_command_repairs_logs_in_every_spelling() {
             3 => format!("{entries:#?}").replace('"', "'"),
             _ => entries.join("\n") + "\n",
         };
-        let profile = check_with(text.as_bytes(), &Options::default()).unwrap();
+        let mut options = Options::default();
+        (options.wanted.spread, options.wanted.pauses) = (random.bool(), random.bool());
+        let profile = check_with(text.as_bytes(), &options).unwrap();
         assert_eq!(figures(&profile), by_tick(&calls, &Filters::default()).0);
     });
 }
@@ -116,5 +118,22 @@ fn the_fast_paths_agree_on_lines_that_nearly_fit() {
         let at = random.usize(..text.len());
         text[at] = random.choice(*b"0:/ #,\r\ndt\"\xFF").unwrap();
         check_with(&text, &Options::default());
+    });
+}
+
+#[test]
+fn the_fast_path_gathers_the_same_detail_in_a_long_log() {
+    for_each_seed(5, |random| {
+        let (mut text, mut open) = (String::new(), Vec::new());
+        for time in 0..7000 {
+            let ended = open.pop_if(|_| random.bool());
+            let id = ended.unwrap_or_else(|| random.u8(..5));
+            open.extend(ended.is_none().then_some(id));
+            text +=
+                &format!("{id}:{}:{}\n", if ended.is_some() { "end" } else { "start" }, 3 * time);
+        }
+        let mut options = Options::default();
+        (options.wanted.spread, options.wanted.pauses) = (true, true);
+        check_with(text.as_bytes(), &options).unwrap();
     });
 }

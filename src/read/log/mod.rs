@@ -56,7 +56,7 @@ pub(super) fn read(
     let symbols = Symbols::default();
     let fold = Fold::new(options, unit, symbols.clone());
     let mut log = Log {
-        uses_fast_path: options.resources.fast_paths && !fold.walk.gathers_detail(),
+        uses_fast_path: options.resources.fast_paths && fold.walk.has_fast_path(),
         fold,
         chronicle: Chronicle::new(Position::Line),
         counter: clock.is_set().then(|| Counter::new(clock, 0)),
