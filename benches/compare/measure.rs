@@ -10,7 +10,7 @@ use crate::Result;
 
 pub const SELFTIME: &str = env!("CARGO_BIN_EXE_selftime");
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 15;
 /// A contender that has had this much time gets no further round.
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -34,6 +34,13 @@ pub fn formats() -> Result<()> {
                 Contender::myself("serde_json, in memory, parse only", &["serde-slice", path])?,
             ]),
         }
+        // Twice the work with nothing shared: what the machine gives to a second thread.
+        let twice = r#""$0" "$1" --jobs 1 & "$0" "$1" --jobs 1; wait"#;
+        contenders.push(Contender::new(
+            "two `--jobs 1` at once",
+            "sh",
+            &["-c", twice, SELFTIME, path],
+        ));
         contenders.push(Contender::new("wc -l", "wc", &["-l", path]));
         let results = race(&contenders)?;
         results[..2].iter().try_for_each(|result| check(&trace, result))?;
