@@ -78,7 +78,7 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
         .iter()
         .try_for_each(|call| out.write_all(writers::chrome_complete(call).as_bytes()))?;
     out.write_all(if is_json {
-        b"{\"name\":\"end\",\"ph\":\"i\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n"
+        b"{\"name\":\"process_uptime_seconds\",\"ph\":\"M\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n"
     } else {
         b""
     })?;
