@@ -7,7 +7,8 @@ use crate::Result;
 use crate::measure::{SELFTIME, directory, megabytes};
 use crate::record::{BUILD_SORTS, RECORD_SORTS, shell};
 
-const RUNS: u32 = 30;
+/// One run varies by as much as the slowdown, and 30 a side miss it now and then.
+const RUNS: u32 = 60;
 
 pub fn gate() -> Result<()> {
     let (folder, trials) = (directory()?.join("gate"), (megabytes() / 15).max(1));
