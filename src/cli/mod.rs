@@ -62,7 +62,9 @@ fn run(command: Command) -> Result<ExitCode> {
             print(|out| tree::write(out, &profile, style, shape))?;
         }
         Command::Callers { name, inputs, display, reading } => {
-            if Path::new(&name).is_file() && inputs.iter().any(|it| !it.exists() && it != "-") {
+            if Path::new(&name).is_file()
+                && inputs.iter().any(|it| !it.exists() && it != Path::new("-"))
+            {
                 return Err(Error::usage(format!("{} is a file, not a function", quoted(&name)))
                     .with_fix("put the function first: selftime callers NAME INPUT"));
             }
