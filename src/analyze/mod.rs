@@ -79,9 +79,10 @@ impl Analyzer {
     /// Where the path cannot be read or holds no trace; see [`ErrorKind`](crate::ErrorKind). A
     /// trace in a directory that cannot be read is a [`Problem`](crate::Problem), not an error.
     pub fn analyze_path(&self, path: impl AsRef<Path>) -> Result<Profile> {
+        let path = path.as_ref();
         // Only on a command line does `-` mean standard input.
-        let path = Some(path.as_ref()).filter(|&path| path != Path::new("-"));
-        analyze_inputs(&Inputs::find(&[path.unwrap_or(Path::new("./-"))])?, &self.options)
+        let path = if path == Path::new("-") { Path::new("./-") } else { path };
+        analyze_inputs(&Inputs::find(&[path])?, &self.options)
     }
 
     /// Analyses one trace. The reader needs no buffer of its own.

@@ -60,9 +60,9 @@ impl Trace {
         contents
             .extend(problems.map(|p| format!("{} {} (first at {})", p.count, p.kind, p.position)));
         let held = if contents.is_empty() { "nothing".to_owned() } else { contents.join(", ") };
-        let is_damaged =
-            [ProblemKind::Truncated, ProblemKind::InvalidEvent].map(|kind| self.problems.has(kind));
-        let is_damaged = is_damaged.contains(&true) || self.is_open_ended;
+        let is_damaged = self.is_open_ended
+            || self.problems.has(ProblemKind::Truncated)
+            || self.problems.has(ProblemKind::InvalidEvent);
         let kind = if is_damaged { ErrorKind::Malformed } else { ErrorKind::NoCalls };
         let notes: Vec<_> = self.notes.texts().collect();
         Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(

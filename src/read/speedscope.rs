@@ -75,8 +75,7 @@ struct Frame<'a> {
 }
 
 fn text_of(value: Option<&RawValue>) -> String {
-    let token = value.map_or("", RawValue::get);
-    if token.starts_with('"') { json::lossy_text(token.as_bytes()) } else { token.to_owned() }
+    json::lossy_text(value.map_or("", RawValue::get).as_bytes())
 }
 
 struct File {
@@ -122,10 +121,7 @@ impl File {
                     Key::Argument(key) if key == "line" => text_of(frame.line),
                     _ => String::new(),
                 });
-                match self.keys[..] {
-                    [] => self.trace.symbol(text_of(frame.name).as_bytes()),
-                    _ => self.trace.symbol_with(text_of(frame.name).as_bytes(), values),
-                }
+                self.trace.symbol_with(text_of(frame.name).as_bytes(), values)
             })?;
             NAMES.check(frames.len() + 1)?;
             limits::reserve(frames, 1)?;

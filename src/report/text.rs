@@ -69,10 +69,12 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
     let text = escaping(text, |c| is_active(c) && !matches!(c, '\n' | '\t'));
     let is_formula = |cell: &str| cell.trim_start().starts_with(['=', '+', '-', '@']);
-    let mut safe = String::from(if text.starts_with(['\t', '\n']) { "'" } else { "" });
+    let mut safe = String::new();
     // In many countries a spreadsheet splits a line at semicolons, and not at commas.
     for cell in text.split_inclusive(';') {
-        safe.extend((is_formula(cell) && safe != "'").then_some('\''));
+        if is_formula(cell) || (safe.is_empty() && cell.starts_with(['\t', '\n'])) {
+            safe.push('\'');
+        }
         safe.push_str(cell);
     }
     safe.into()

@@ -179,31 +179,38 @@ fn words(cell: &str) -> String {
     spaced.to_lowercase()
 }
 
-fn name_and_unit(cell: &str) -> (String, Option<u32>) {
-    let spaced = words(cell);
-    let mut words: Vec<_> = spaced.split_whitespace().collect();
-    let exponent = words.last().and_then(|last| unit_exponent(last));
-    if exponent.is_some()
-        || (words.len() > 1 && words.last().is_some_and(|last| COUNTS.contains(last)))
-    {
-        words.pop();
-        words.pop_if(|word| *word == "in");
+/// What a cell of the header says. The unit is as in [`TimeColumn`].
+struct Heading {
+    name: String,
+    exponent: Option<u32>,
+    is_count: bool,
+}
+
+impl Heading {
+    fn of(cell: &str) -> Self {
+        let spaced = words(cell);
+        let mut words: Vec<_> = spaced.split_whitespace().collect();
+        let exponent = words.last().and_then(|last| unit_exponent(last));
+        let is_count = words.last().is_some_and(|last| COUNTS.contains(last));
+        if exponent.is_some() || (is_count && words.len() > 1) {
+            words.pop();
+            words.pop_if(|word| *word == "in");
+        }
+        let name =
+            if words.is_empty() && exponent.is_some() { "time".to_owned() } else { words.concat() };
+        Self { name, exponent, is_count }
     }
-    (
-        if words.is_empty() && exponent.is_some() { "time".to_owned() } else { words.concat() },
-        exponent,
-    )
 }
 
 struct Columns<'a> {
     cells: &'a [String],
-    names: Vec<(String, Option<u32>)>,
+    headings: Vec<Heading>,
     mapped: &'a [(ColumnRole, String)],
 }
 
 impl<'a> Columns<'a> {
     fn new(cells: &'a [String], mapped: &'a [(ColumnRole, String)]) -> Self {
-        Self { cells, names: cells.iter().map(|cell| name_and_unit(cell)).collect(), mapped }
+        Self { cells, headings: cells.iter().map(|cell| Heading::of(cell)).collect(), mapped }
     }
 
     fn named(&self, name: &str) -> Option<usize> {
@@ -219,14 +226,13 @@ impl<'a> Columns<'a> {
         let mut usual =
             USUAL_NAMES.iter().filter(|(usual, _)| *usual == role).flat_map(|(_, names)| *names);
         usual
-            .find_map(|usual| self.names.iter().position(|(name, _)| name == usual).filter(is_free))
+            .find_map(|usual| self.headings.iter().position(|it| it.name == *usual).filter(is_free))
     }
 
     fn time(&self, role: ColumnRole) -> Option<TimeColumn> {
         let index = self.find(role)?;
-        let words = words(&self.cells[index]);
-        let is_count = words.split_whitespace().last().is_some_and(|last| COUNTS.contains(&last));
-        Some(TimeColumn { index, exponent: self.names[index].1, is_count })
+        let Heading { exponent, is_count, .. } = self.headings[index];
+        Some(TimeColumn { index, exponent, is_count })
     }
 
     fn shape(&self) -> Option<Shape> {
@@ -281,9 +287,7 @@ impl Header {
             // A table of a task's starts and ends has the task as its function.
             let (function, thread) = match columns.find(Function) {
                 Some(function) => (function, columns.find(Thread)),
-                None => {
-                    (columns.names.iter().position(|(name, _)| name.starts_with("task"))?, None)
-                }
+                None => (columns.headings.iter().position(|it| it.name.starts_with("task"))?, None),
             };
             Some(Self {
                 delimiter,
