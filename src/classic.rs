@@ -1,11 +1,11 @@
 //! The classic problem, as one call.
 
-use crate::error::{Error, Position, Result};
-use crate::fold::{Role, Walk};
-use crate::limits;
-use crate::options::Options;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::options::Options;
 use crate::order::Chronicle;
 use crate::read::log::{self, Entry};
+use crate::walk::{Role, Walk};
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
 /// `"{id}:end:{t}"` entries.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 
 use crate::analyze::analyze_reader;
-use crate::options::{Options, Resources, Wanted};
+use crate::base::options::{Options, Resources, Wanted};
 use crate::profile::{Profile, saved};
 use crate::{ErrorKind, Position, Problem};
 

@@ -19,43 +19,35 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analyze;
+mod base;
 mod classic;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod crosscheck;
-mod error;
-mod filters;
-mod fold;
 mod input;
-mod limits;
-mod names;
-mod options;
 mod order;
-mod problem;
 mod profile;
-mod progress;
 mod read;
 mod recorder;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(test)]
 mod tests;
-mod threads;
-mod time;
+mod walk;
 
 pub use analyze::Analyzer;
+pub use base::error::{Error, ErrorKind, Position};
+pub use base::problem::{Problem, ProblemKind};
+pub use base::time::Unit;
 pub use classic::exclusive_time;
 /// The entry point of the `selftime` binary, and no part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as __command_main;
-pub use error::{Error, ErrorKind, Position};
-pub use problem::{Problem, ProblemKind};
 pub use profile::{Change, Diff, Function, Profile};
 pub use recorder::Recorder;
-pub use time::Unit;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use crate::error::{ErrorKind, Position, Result};
-use crate::options::Options;
+use crate::base::error::{ErrorKind, Position, Result};
+use crate::base::options::Options;
+use crate::base::time::Unit;
 use crate::order::{Event, FileLabel, Kind, Trace};
 use crate::profile::Profile;
-use crate::time::Unit;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
 ///

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::read;
 
 const STANDARD_INPUT: &str = "standard input";

@@ -12,8 +12,8 @@ pub(crate) use inputs::{Input, Inputs};
 pub(crate) use one::analyze_reader;
 pub(crate) use side_by_side::{analyze_file, analyze_inputs};
 
-use crate::error::Result;
-use crate::options::Options;
+use crate::base::error::Result;
+use crate::base::options::Options;
 use crate::profile::Profile;
 
 /// Reads traces. Format and compression are recognised by content.

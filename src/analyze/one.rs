@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
 use crate::input;
-use crate::options::Options;
 use crate::order::FileLabel;
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
 use crate::read::{self, Context};
 

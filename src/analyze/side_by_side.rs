@@ -11,12 +11,12 @@ use std::sync::{Mutex, PoisonError};
 use super::inputs::is_named_like_trace;
 use super::one::{Found, analyze_stream, refuse_if_strict};
 use super::{Input, Inputs};
-use crate::error::{Error, ErrorKind, Position, Result};
-use crate::options::Options;
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::options::Options;
+use crate::base::problem::{Problem, ProblemKind};
+use crate::base::threads;
 use crate::order::FileLabel;
-use crate::problem::{Problem, ProblemKind};
 use crate::profile::Profile;
-use crate::threads;
 
 /// What the files have come to so far. Files are known by their index.
 #[derive(Default)]

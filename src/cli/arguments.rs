@@ -9,14 +9,14 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regex::Regex;
 
 use super::values;
-use crate::error::{Error, Result};
-use crate::filters::{Filters, Key, MOST_ARGUMENTS, Watched};
-use crate::options::{Clock, ColumnRole, Options, Resources, Wanted};
+use crate::base::error::{Error, Result};
+use crate::base::filters::{Filters, Key, MOST_ARGUMENTS, Watched};
+use crate::base::options::{Clock, ColumnRole, Options, Resources, Wanted};
+use crate::base::time::Amount;
 use crate::read::FORMATS;
 use crate::report::Format;
 use crate::report::columns::Column;
 use crate::report::compare::Threshold;
-use crate::time::Amount;
 
 const EXAMPLES: &str = "\
 Examples:

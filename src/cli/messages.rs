@@ -5,8 +5,8 @@ use std::io::Write;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use crate::error::{Error, Position};
-use crate::filters::Filters;
+use crate::base::error::{Error, Position};
+use crate::base::filters::Filters;
 use crate::profile::Profile;
 use crate::report::text::printable;
 use crate::report::warnings;

@@ -6,8 +6,8 @@ use std::path::Path;
 use same_file::Handle;
 
 use crate::analyze::{Inputs, analyze_file};
-use crate::error::{Error, ErrorKind, Result};
-use crate::options::Options;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::Options;
 use crate::report::export::{Kind, Subject};
 use crate::report::{Failure, Written};
 

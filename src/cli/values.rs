@@ -4,10 +4,10 @@ use std::num::NonZero;
 
 use regex::Regex;
 
-use crate::filters::Key;
-use crate::options::ColumnRole;
+use crate::base::filters::Key;
+use crate::base::options::ColumnRole;
+use crate::base::time::{decimal, scale_decimal, split_quantity, unit_exponent};
 use crate::report::columns::{COLUMNS, Column};
-use crate::time::{decimal, scale_decimal, split_quantity, unit_exponent};
 
 type Parsed<T> = Result<T, String>;
 

@@ -14,11 +14,11 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use super::Source;
-use crate::error::{Error, Result};
-use crate::limits::{self, EVENT_BYTES};
-use crate::options::Resources;
-use crate::progress::{Progress, Stage};
-use crate::threads::{self, lock};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, EVENT_BYTES};
+use crate::base::options::Resources;
+use crate::base::progress::{Progress, Stage};
+use crate::base::threads::{self, lock};
 
 pub(crate) struct Block<'a> {
     pub bytes: &'a [u8],

@@ -14,8 +14,8 @@ use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 pub(crate) use blocks::{Block, Flow, Stages, in_blocks};
 pub(crate) use source::Source;
 
-use crate::error::{Error, Result};
-use crate::progress::Progress;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
 
 type Bytes<'a> = Box<dyn Read + Send + 'a>;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Bytes, read_error};
-use crate::error::{Position, Result};
-use crate::limits::{self, EVENT_BYTES};
+use crate::base::error::{Position, Result};
+use crate::base::limits::{self, EVENT_BYTES};
 
 const READ_SIZE: usize = 64 << 10;
 

@@ -1,9 +1,9 @@
 //! The entries of an event log, which come in time order: checks them, and repairs their nesting.
 
 use super::open_calls::{OpenCall, OpenCalls};
-use crate::error::{Error, Position, Result};
-use crate::fold::{Call, Role, Walk};
-use crate::problem::{ProblemKind, Problems};
+use crate::base::error::{Error, Position, Result};
+use crate::base::problem::{ProblemKind, Problems};
+use crate::walk::{Call, Role, Walk};
 
 pub(crate) struct Chronicle {
     open: OpenCalls<Call>,

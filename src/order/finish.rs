@@ -2,12 +2,12 @@
 
 use super::plan::Plan;
 use super::{FileLabel, Trace};
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::{PART_SEPARATOR, Symbols};
-use crate::options::Options;
-use crate::problem::ProblemKind;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::names::{PART_SEPARATOR, Symbols};
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
+use crate::base::progress::Stage;
 use crate::profile::Profile;
-use crate::progress::Stage;
 
 impl Trace {
     pub fn finish(mut self, options: &Options, file: FileLabel<'_>) -> Result<Profile> {

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use crate::error::Result;
-use crate::limits::DEPTH;
+use crate::base::error::Result;
+use crate::base::limits::DEPTH;
 
 #[derive(Clone, Copy)]
 pub(super) struct OpenCall<T> {

@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 use super::event::{ANY_NAME, Event, Kind};
 use super::open_calls::{OpenCall, OpenCalls};
 use super::plan::Reporter;
-use crate::error::Result;
-use crate::problem::ProblemKind;
+use crate::base::error::Result;
+use crate::base::problem::ProblemKind;
 
 /// Where matched calls go.
 pub(super) trait Calls {

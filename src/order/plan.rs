@@ -8,14 +8,14 @@ use super::pairing::{Calls, Pairing};
 use super::store::{Shard, Store};
 use super::sweep::Sweep;
 use super::{Batch, Event, FileLabel, Kind, Tracks};
-use crate::error::{Position, Result};
-use crate::fold::{Call, Fold, Origin};
-use crate::names::Symbols;
-use crate::options::Options;
-use crate::problem::{ProblemKind, Problems};
+use crate::base::error::{Position, Result};
+use crate::base::names::Symbols;
+use crate::base::options::Options;
+use crate::base::problem::{ProblemKind, Problems};
+use crate::base::threads;
+use crate::base::time::Unit;
 use crate::profile::Profile;
-use crate::threads;
-use crate::time::Unit;
+use crate::walk::{Call, Fold, Origin};
 
 pub(super) struct Plan<'a> {
     pub options: &'a Options,

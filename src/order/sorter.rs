@@ -8,8 +8,8 @@ use std::sync::Mutex;
 
 use super::event::Event;
 use super::spill::Spill;
-use crate::error::Result;
-use crate::{limits, threads};
+use crate::base::error::Result;
+use crate::base::{limits, threads};
 
 const EVENT_SIZE: usize = size_of::<Event>();
 

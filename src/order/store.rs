@@ -18,9 +18,9 @@ use super::event::{Event, Family};
 use super::run::{self, Base, Packed, Run};
 use super::sorter::{Sorted, Sorter};
 use super::spill::Spill;
-use crate::error::Result;
-use crate::limits;
-use crate::options::Resources;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::options::Resources;
 
 enum Place {
     Memory(Box<[Packed]>),

@@ -14,10 +14,10 @@ use super::event::{Event, Kind, UNFINISHED};
 use super::extent::Extent;
 use super::pairing::Calls;
 use super::plan::Reporter;
-use crate::error::Result;
-use crate::fold::{Call, Fold};
-use crate::limits::DEPTH;
-use crate::problem::ProblemKind;
+use crate::base::error::Result;
+use crate::base::limits::DEPTH;
+use crate::base::problem::ProblemKind;
+use crate::walk::{Call, Fold};
 
 /// The greatest ends first: the earliest end, and of equal ends the innermost call.
 type Ending = (Reverse<i64>, Call);

@@ -5,13 +5,13 @@ use super::event::{Event, Family};
 use super::extent::Extent;
 use super::store::{Shard, Store};
 use super::tracks::Tracks;
-use crate::error::{Position, Result};
-use crate::limits;
-use crate::names::{Shared, Symbols, UNNAMED, spell_symbol};
-use crate::options::Options;
-use crate::problem::Problems;
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::names::{Shared, Symbols, UNNAMED, spell_symbol};
+use crate::base::options::Options;
+use crate::base::problem::Problems;
+use crate::base::time::Unit;
 use crate::profile::Notes;
-use crate::time::Unit;
 
 /// How `--by` tells one input from another.
 #[derive(Clone, Copy, Default)]

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::FileLabel;
-use crate::error::Result;
-use crate::filters::{Filters, Watched};
-use crate::fold::Origin;
-use crate::limits::TRACKS;
-use crate::names::{Names, PART_SEPARATOR};
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Watched};
+use crate::base::limits::TRACKS;
+use crate::base::names::{Names, PART_SEPARATOR};
+use crate::walk::Origin;
 
 /// Ids are text, since formats write them as numbers or as strings. Empty means none.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{Function, Profile};
-use crate::error::Result;
-use crate::time::Unit;
+use crate::base::error::Result;
+use crate::base::time::Unit;
 
 /// Two profiles, function by function.
 ///

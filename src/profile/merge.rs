@@ -1,8 +1,8 @@
 //! Adding profiles up. The sum is exact and does not depend on the order.
 
 use super::{Figures, Profile, Spread};
-use crate::error::{Error, Result};
-use crate::limits::{self, add};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, add};
 
 impl Profile {
     /// Adds `other` to this profile, as if their traces had been analysed together.

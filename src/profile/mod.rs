@@ -16,10 +16,10 @@ pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use steps::{Step, Steps};
 pub(crate) use tree::{NodeId, Tree, Visit};
 
-use crate::error::{Error, Result};
-use crate::names::Names;
-use crate::problem::{Problem, Problems};
-use crate::time::Unit;
+use crate::base::error::{Error, Result};
+use crate::base::names::Names;
+use crate::base::problem::{Problem, Problems};
+use crate::base::time::Unit;
 
 /// The figures of every function in one or more traces, and what was wrong with those.
 ///

@@ -1,10 +1,10 @@
 //! A profile from its call tree alone, which is all that a saved profile stores.
 
 use super::{Figures, NodeId, Profile, Spread, Tree};
-use crate::error::Result;
-use crate::fold::Role;
-use crate::limits::{self, add};
-use crate::names::Names;
+use crate::base::error::Result;
+use crate::base::limits::{self, add};
+use crate::base::names::Names;
+use crate::walk::Role;
 
 impl Profile {
     /// Sets `tree`, and the flat figures that follow from it.

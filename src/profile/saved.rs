@@ -6,10 +6,10 @@ use flate2::Crc;
 use serde::{Deserialize, Serialize};
 
 use super::{NodeId, Profile, Sketch, Spread, Tree};
-use crate::error::{Error, Position, Result};
-use crate::limits::SAVED_BYTES;
-use crate::problem::{Problem, ProblemKind};
-use crate::time::Unit;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits::SAVED_BYTES;
+use crate::base::problem::{Problem, ProblemKind};
+use crate::base::time::Unit;
 
 pub(crate) const MAGIC: &[u8; 8] = b"SELFTIME";
 const VERSION: u32 = 1;

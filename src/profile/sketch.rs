@@ -1,7 +1,7 @@
 //! The spread of a function's calls: a mergeable histogram whose percentiles are within 1%.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// Each doubling has 64 buckets, so the middle of a bucket is within 1/128 of all its values.
 const PRECISION_BITS: u32 = 6;

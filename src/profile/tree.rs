@@ -6,9 +6,9 @@ use std::ops::{Index, IndexMut};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::error::Result;
-use crate::limits::{self, TREE_NODES};
-use crate::names::Names;
+use crate::base::error::Result;
+use crate::base::limits::{self, TREE_NODES};
+use crate::base::names::Names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId(u32);

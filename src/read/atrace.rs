@@ -8,14 +8,14 @@ use memchr::memmem;
 
 use super::ftrace::lost_events;
 use super::{Context, Head, Likeness};
-use crate::error::{Error, ErrorKind, Position, Result};
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::names::Names;
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
+use crate::base::time::{self, SECONDS, Unit};
 use crate::input::{self, Source};
-use crate::names::Names;
-use crate::options::Options;
 use crate::order::{ANY_NAME, Event, Kind, Trace};
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
-use crate::time::{self, SECONDS, Unit};
 
 const DATA_TAG: &[u8] = b"class=\"trace-data\"";
 

@@ -1,8 +1,8 @@
 //! `--wrap-bits` and `--clock`: from the readings of a hardware counter to time.
 
-use crate::error::{Error, Result};
-use crate::limits::overflow;
-use crate::options::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::limits::overflow;
+use crate::base::options::Clock;
 
 pub(super) struct Counter {
     /// How many values it has before it starts again.

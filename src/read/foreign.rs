@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{FORMATS, Head};
-use crate::error::{Error, ErrorKind, quoted};
+use crate::base::error::{Error, ErrorKind, quoted};
 
 pub(super) fn refusal(what: &str, instead: &str) -> Error {
     Error::new(ErrorKind::NotATrace, format!("this is {what}, which selftime does not read"))

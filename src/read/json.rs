@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits::EVENT_BYTES;
 use crate::input::Source;
-use crate::limits::EVENT_BYTES;
 use crate::order::spill_error;
 
 /// Why a document cannot be read on.

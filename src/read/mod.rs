@@ -17,9 +17,9 @@ mod speedscope;
 pub(crate) use self::csv::csv_io_error;
 pub(crate) use foreign::refuse_directory;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::options::Options;
 use crate::input::Source;
-use crate::options::Options;
 use crate::order::{FileLabel, Trace};
 use crate::profile::Profile;
 

@@ -1,12 +1,12 @@
 //! A saved profile as an input.
 
 use super::{Context, Head, Likeness};
-use crate::error::{Error, Result};
-use crate::fold::Labels;
+use crate::base::error::{Error, Result};
+use crate::base::limits::SAVED_BYTES;
+use crate::base::options::Options;
 use crate::input::Source;
-use crate::limits::SAVED_BYTES;
-use crate::options::Options;
 use crate::profile::{Profile, saved};
+use crate::walk::Labels;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let is_cut_magic = !head.bytes.is_empty() && saved::MAGIC.starts_with(head.bytes);

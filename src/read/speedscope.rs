@@ -8,14 +8,14 @@ use tempfile::SpooledTempFile;
 
 use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness, foreign};
-use crate::error::{Error, Position, Result, quoted};
-use crate::filters::Key;
+use crate::base::error::{Error, Position, Result, quoted};
+use crate::base::filters::Key;
+use crate::base::limits::{self, NAMES};
+use crate::base::problem::ProblemKind;
+use crate::base::time::{self, Unit};
 use crate::input::Source;
-use crate::limits::{self, NAMES};
 use crate::order::{Event, Kind, Trace, Track, spill_error};
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
-use crate::time::{self, Unit};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let has_schema = head.has_key("$schema") && head.contains("speedscope");

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::edges::{Edge, edges};
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, Written, text};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::profile::Profile;
 
 const USUAL_ROWS: usize = 20;

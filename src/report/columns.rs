@@ -2,7 +2,7 @@
 
 use super::sheet::Cell;
 use super::text;
-use crate::options::Wanted;
+use crate::base::options::Wanted;
 use crate::profile::{Figures, Profile, Sketch};
 
 #[derive(Debug)]

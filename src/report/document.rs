@@ -6,9 +6,9 @@ use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use super::text;
-use crate::error::Position;
-use crate::problem::Problem;
-use crate::time::Unit;
+use crate::base::error::Position;
+use crate::base::problem::Problem;
+use crate::base::time::Unit;
 
 /// Keys are only ever added, so this stays.
 const SCHEMA: u32 = 1;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::profile::{NodeId, Profile};
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -9,9 +9,9 @@ use super::document::Document;
 use super::replay::{self, ABSENT, PAUSED, RUNNING, Scene, Timeline};
 use super::sheet::Sheet;
 use super::{Format, Style, Written, list, text, top};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::time::Unit;
 use crate::profile::{Profile, Steps};
-use crate::time::Unit;
 
 pub(crate) const USUAL_EVENTS: usize = 100;
 pub(crate) const MOST_EVENTS: usize = 1_000_000;

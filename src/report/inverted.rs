@@ -4,8 +4,8 @@
 //! that tree can be the square of the upright one, so it grows a level at a time and only where it
 //! matters.
 
-use crate::error::Result;
-use crate::limits::TREE_STEPS;
+use crate::base::error::Result;
+use crate::base::limits::TREE_STEPS;
 use crate::profile::{NodeId, Profile, Tree};
 
 /// Without `--depth`, no further level is begun past either.

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::Written;
-use crate::error::{Error, Result, quoted};
-use crate::limits::LIST_LENGTH;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits::LIST_LENGTH;
 use crate::profile::Profile;
 use crate::read::log::{id_out_of_range, numeric_id};
 

@@ -17,7 +17,7 @@ pub(crate) mod tree;
 
 use std::io;
 
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::profile::Profile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Format, Style, text};
-use crate::time::Unit;
+use crate::base::time::Unit;
 
 const BAR_WIDTH: usize = 10;
 const NARROWEST_NAME: usize = 24;

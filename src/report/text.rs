@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::time::Unit;
+use crate::base::time::Unit;
 
 /// Three significant digits. Ticks are exact and bare.
 pub(crate) fn time(time: u64, unit: Unit) -> String {

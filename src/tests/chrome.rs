@@ -10,11 +10,11 @@ use super::reference::{self, Call, Event};
 use super::{exactly, for_each_seed};
 use crate::ProblemKind;
 use crate::analyze::analyze_reader;
+use crate::base::filters::{Filters, Watched};
+use crate::base::options::Options;
+use crate::base::time::{Amount, Unit};
 use crate::crosscheck::{check_with, figures};
-use crate::filters::{Filters, Watched};
-use crate::options::Options;
 use crate::profile::{Profile, saved};
-use crate::time::{Amount, Unit};
 
 const NAMES: [&str; 5] = [
     "a",

@@ -9,8 +9,8 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use super::for_each_seed;
 use super::synthetic::{self, Call, Shape, Workload, writers};
 use super::workloads::in_every_format;
+use crate::base::options::Options;
 use crate::crosscheck::{self, check_with, figures};
-use crate::options::Options;
 use crate::{Analyzer, ProblemKind, Profile};
 
 fn few_calls() -> Vec<Call> {

@@ -11,7 +11,7 @@ mod workloads;
 use fastrand::Rng;
 use regex::Regex;
 
-use crate::filters::Watched;
+use crate::base::filters::Watched;
 
 /// A failure prints the seed of its case.
 fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {

@@ -2,8 +2,8 @@
 
 use super::for_each_seed;
 use super::synthetic::{self, Call, Shape, Workload, protobuf, writers};
+use crate::base::options::Options;
 use crate::crosscheck::{check_with, figures};
-use crate::options::Options;
 use crate::profile::saved;
 
 pub fn in_every_format(calls: &[Call]) -> Vec<(&'static str, Vec<u8>)> {

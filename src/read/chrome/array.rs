@@ -6,12 +6,12 @@ use super::SAMPLES_NOTE;
 use super::ids::Ids;
 use super::meaning::{Found, Meaning};
 use super::parser::{Parser, Reached};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits::{self, DEPTH, EVENT_BYTES};
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
 use crate::input::{Block, Flow, Source, Stages, in_blocks};
-use crate::limits::{self, DEPTH, EVENT_BYTES};
-use crate::options::Options;
 use crate::order::{Event, Kind, Trace, UNFINISHED};
-use crate::problem::ProblemKind;
 
 #[derive(Default)]
 pub(super) struct Events {

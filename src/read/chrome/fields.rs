@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::de::{Deserializer as _, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::filters::MOST_ARGUMENTS;
+use crate::base::filters::MOST_ARGUMENTS;
 use crate::read::json::{self, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! From the tokens of an event to its symbol and its track.
 
 use super::fields::{Field, Fields};
-use crate::error::Result;
-use crate::filters::{Filters, Key};
-use crate::names::{Shared, Symbols, spell_symbol};
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Key};
+use crate::base::names::{Shared, Symbols, spell_symbol};
 use crate::order::Tracks;
 use crate::read::Fault;
 use crate::read::cache::Cache;

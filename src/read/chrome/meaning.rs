@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
-use crate::error::{Position, Result};
-use crate::limits;
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::problem::{ProblemKind, Problems};
+use crate::base::time::{self, MICROSECONDS};
 use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
-use crate::problem::{ProblemKind, Problems};
 use crate::read::Fault;
 use crate::read::json;
-use crate::time::{self, MICROSECONDS};
 
 /// What a block holds beside its calls. It counts only once the block is known to begin at an event.
 #[derive(Default)]

@@ -16,13 +16,13 @@ use self::array::Events;
 use super::atrace::Atrace;
 use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness};
-use crate::error::{Error, ErrorKind, Position, Result};
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
+use crate::base::time::Unit;
 use crate::input::Source;
-use crate::options::Options;
 use crate::order::Trace;
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
-use crate::time::Unit;
 
 const SAMPLES_NOTE: &str = "this trace holds sampled stacks, which are not counted; in a DevTools trace, JavaScript functions are only in those samples";
 

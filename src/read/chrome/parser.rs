@@ -4,9 +4,9 @@ use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
 use super::meaning::Meaning;
 use super::resync;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::problem::ProblemKind;
 use crate::input::{Block, Stages};
-use crate::problem::ProblemKind;
 use crate::read::json::Parsed;
 
 /// How far a parser got, as an offset in its text.

@@ -1,9 +1,9 @@
 //! JSON values on the fast path. Each function gets the bytes at `at` twice, as a window and as part
 //! of the whole text, and gives the end of the value, or `None` to leave it to the real parser.
 
+use crate::base::time::{self, MICROSECONDS};
 use crate::read::json;
 use crate::read::scan::{self, Lanes, Window};
-use crate::time::{self, MICROSECONDS};
 
 /// Past the quote that ends the string whose text starts at `at`.
 #[inline(always)]

@@ -1,9 +1,9 @@
 //! Finds the header of a table, and in it the columns.
 
-use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::options::ColumnRole::{self, Duration, End, Event, Function, Start, Thread, Time};
+use crate::base::error::{Error, ErrorKind, Result, quoted};
+use crate::base::options::ColumnRole::{self, Duration, End, Event, Function, Start, Thread, Time};
+use crate::base::time::unit_exponent;
 use crate::read::Head;
-use crate::time::unit_exponent;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 

@@ -13,10 +13,10 @@ use self::header::Header;
 use self::number::Notation;
 use self::rows::Rows;
 use super::{Context, Head, Likeness};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits::EVENT_BYTES;
+use crate::base::problem::ProblemKind;
 use crate::input::{Source, read_error};
-use crate::limits::EVENT_BYTES;
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 
 /// Which of `.` and `,` is the decimal mark in one file.
 pub(super) struct Notation {

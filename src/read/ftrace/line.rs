@@ -4,7 +4,7 @@
 //! 7238523.638013 |   0)  bash-12  |  d..1 |  + 10.153 us  |    rcu_irq_enter();
 //! ```
 
-use crate::time::{self, MICROSECONDS, SECONDS};
+use crate::base::time::{self, MICROSECONDS, SECONDS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Task<'a> {

@@ -10,13 +10,13 @@ pub(super) use line::lost_events;
 use self::line::{Body, Line, Task};
 use self::stack::Stack;
 use super::{Context, Head, Likeness};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits::TRACKS;
+use crate::base::problem::ProblemKind;
+use crate::base::time::Unit;
 use crate::input::Source;
-use crate::limits::TRACKS;
 use crate::order::{Trace, Track};
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
-use crate::time::Unit;
 
 /// Past this many waiting entries and exits, all are placed as they stand. It is no share of
 /// `--memory`, since no result may depend on that.

@@ -4,10 +4,10 @@
 //! durations decide: a call's self time is its duration less those of its callees, and never below
 //! zero. A timestamp only says where in that self time a callee lies.
 
-use crate::error::{Position, Result};
-use crate::limits::{self, DEPTH};
+use crate::base::error::{Position, Result};
+use crate::base::limits::{self, DEPTH};
+use crate::base::problem::ProblemKind;
 use crate::order::{ANY_NAME, Event, Kind, Trace};
-use crate::problem::ProblemKind;
 
 struct Frame {
     symbol: u32,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
 

@@ -12,14 +12,14 @@ use std::ops::Range;
 use self::parser::{Parser, Record};
 use super::counter::Counter;
 use super::{Context, Head, Likeness};
-use crate::error::{Error, ErrorKind, Position, Result};
-use crate::fold::{Edge, Fold};
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::limits::DEPTH;
+use crate::base::names::Symbols;
+use crate::base::time::Unit;
 use crate::input::{Block, Flow, Source, in_blocks};
-use crate::limits::DEPTH;
-use crate::names::Symbols;
 use crate::order::Chronicle;
 use crate::profile::Profile;
-use crate::time::Unit;
+use crate::walk::{Edge, Fold};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {

@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::entry::{Stamp, numeric_id};
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use super::usual::{Form, Stretch};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::names::Symbols;
 use crate::input::{Block, Stages};
-use crate::names::Symbols;
 use crate::read::cache::Cache;
 
 /// Ids below this find their symbol in a table.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::entry::{Entry, Stamp, numeric_id, parse_entry};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::read::json;
 
 /// Straight quotes, and those that word processors make of them.

@@ -16,13 +16,13 @@ use self::tracks::TrackTable;
 use self::wire::Garbled;
 use super::atrace::Atrace;
 use super::{Context, Fault, Head, Likeness};
-use crate::error::{ErrorKind, Position, Result};
+use crate::base::error::{ErrorKind, Position, Result};
+use crate::base::limits::{EVENT_BYTES, TRACKS};
+use crate::base::problem::ProblemKind;
+use crate::base::time::Unit;
 use crate::input::{self, Source};
-use crate::limits::{EVENT_BYTES, TRACKS};
 use crate::order::Trace;
-use crate::problem::ProblemKind;
 use crate::profile::Profile;
-use crate::time::Unit;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 

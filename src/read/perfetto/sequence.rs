@@ -4,7 +4,7 @@ use super::clocks::Clocks;
 use super::id_map::IdMap;
 use super::wire::{self, Garbled};
 use super::{Fault, Map};
-use crate::limits::NAMES;
+use crate::base::limits::NAMES;
 use crate::order::Trace;
 
 // The fields of `InternedData`.

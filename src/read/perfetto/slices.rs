@@ -5,8 +5,8 @@ use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
 use super::usual::Usual;
 use super::wire::{self, Garbled};
-use crate::filters::Key;
-use crate::options::Options;
+use crate::base::filters::Key;
+use crate::base::options::Options;
 use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
 
 #[derive(Default)]

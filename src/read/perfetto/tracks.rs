@@ -2,8 +2,8 @@
 
 use super::wire;
 use super::{Fault, Map};
-use crate::error::Result;
-use crate::limits::TRACKS;
+use crate::base::error::Result;
+use crate::base::limits::TRACKS;
 use crate::order::{Trace, Track};
 
 #[derive(Clone, Copy, Default)]

@@ -1,11 +1,11 @@
 //! `--fail-over`: which growth fails a build, and which inputs cannot be judged at all.
 
 use super::{Comparison, Row, change, percent_change, runs};
-use crate::error::{Error, Result};
-use crate::problem::ProblemKind;
+use crate::base::error::{Error, Result};
+use crate::base::problem::ProblemKind;
+use crate::base::time::{self, Amount, Unit};
 use crate::profile::Profile;
 use crate::report::text;
-use crate::time::{self, Amount, Unit};
 
 /// Percentages are kept in millionths, so that the gate compares integers.
 const PERCENT_DIGITS: u32 = 6;

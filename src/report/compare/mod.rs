@@ -8,10 +8,10 @@ mod table;
 pub(crate) use gate::{Gate, Threshold};
 pub(crate) use table::write;
 
-use crate::error::Result;
-use crate::problem::Problems;
+use crate::base::error::Result;
+use crate::base::problem::Problems;
+use crate::base::time::Unit;
 use crate::profile::{Diff, Function, Profile};
-use crate::time::Unit;
 
 /// Every pair is the base, then the new side.
 pub(crate) struct Comparison<'a> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::rank_test::RankTest;
 use super::{Comparison, Row, Threshold, change};
-use crate::error::{Error, Result};
-use crate::problem::Problems;
+use crate::base::error::{Error, Result};
+use crate::base::problem::Problems;
 use crate::profile::{Figures, Profile};
 use crate::report::text;
 

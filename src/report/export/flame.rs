@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::Subject;
-use crate::error::Result;
-use crate::names::Names;
+use crate::base::error::Result;
+use crate::base::names::Names;
 use crate::profile::{NodeId, Tree};
 
 #[derive(Clone, Copy, Default, Serialize)]

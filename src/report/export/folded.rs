@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Subject;
-use crate::limits::EXPORT_BYTES;
+use crate::base::limits::EXPORT_BYTES;
 use crate::report::{Written, text};
 
 /// A `;` would split the name, and readers skip a line that starts with `# ` as a comment.

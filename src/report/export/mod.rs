@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Written;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::profile::{Profile, saved};
 
 /// What is exported: a profile, or its difference from a base.

@@ -7,9 +7,9 @@ use flate2::write::GzEncoder;
 use prost::Message;
 
 use super::Subject;
-use crate::limits::{self, EXPORT_BYTES};
+use crate::base::limits::{self, EXPORT_BYTES};
+use crate::base::time::Unit;
 use crate::report::{Written, text};
-use crate::time::Unit;
 
 /// Messages that follow each other add up to one, so the profile is written a piece at a time.
 #[derive(Message)]

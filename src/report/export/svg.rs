@@ -4,8 +4,8 @@ use std::io::Write;
 
 use super::Subject;
 use super::flame::{Flame, Frame, Room};
+use crate::base::time::Unit;
 use crate::report::{Written, text};
-use crate::time::Unit;
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::Subject;
 use super::flame::{Figures, Flame, Frame, Room};
-use crate::limits::PAGE_ROWS;
+use crate::base::limits::PAGE_ROWS;
+use crate::base::time::Unit;
 use crate::profile::Profile;
 use crate::report::document::write_json;
 use crate::report::edges::edges;
 use crate::report::replay::{self, Scene, Timeline};
 use crate::report::{Written, text, warnings};
-use crate::time::Unit;
 
 const ROOM: Room = Room { frames: 60_000, depth: 400, resolution: 1_000_000 };
 

@@ -16,9 +16,9 @@ use std::ops::Range;
 use super::Role;
 use super::detail::Detail;
 use super::sieve::Sieve;
-use crate::error::Result;
-use crate::limits;
-use crate::options::Options;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::options::Options;
 use crate::profile::{Figures, Profile};
 
 /// An open call: what [`Walk::enter`] gives and [`Walk::leave`] takes back.

@@ -1,8 +1,8 @@
 //! Gathers the spread of each row's calls. The sketches of thousands of functions outgrow the
 //! processor's cache, so a row's calls wait side by side until a visit to its sketches is worth it.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::profile::Spread;
 
 const BATCH: usize = 64;

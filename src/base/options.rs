@@ -3,8 +3,8 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
-use crate::filters::Filters;
-use crate::progress::Progress;
+use crate::base::filters::Filters;
+use crate::base::progress::Progress;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {

@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 
 use super::walk::{Lent, Tally};
 use super::{Call, Role, Walk};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A start or an end.
 #[derive(Clone, Copy)]

@@ -18,12 +18,12 @@ pub(crate) use walk::{Call, Walk};
 
 use self::nested::Nested;
 use self::outline::Outline;
-use crate::error::Result;
-use crate::limits;
-use crate::names::Symbols;
-use crate::options::Options;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::names::Symbols;
+use crate::base::options::Options;
+use crate::base::time::Unit;
 use crate::profile::Profile;
-use crate::time::Unit;
 
 /// The stack walk, with the filters that decide what each symbol is to it.
 pub(crate) struct Fold<'a> {

@@ -3,9 +3,9 @@
 use regex::Regex;
 
 use super::Role;
-use crate::error::Result;
-use crate::filters::{Filters, Key, Watched};
-use crate::names::{Names, PART_SEPARATOR, UNNAMED};
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Key, Watched};
+use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 
 /// The label of a row whose calls have none of the values that `--by` asks for.
 const NO_VALUE: &str = "(none)";

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// What the times of a [`Profile`](crate::Profile) count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

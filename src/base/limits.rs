@@ -1,6 +1,6 @@
 //! The stated limits. Each keeps the program within a 1 GB address space.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 
 pub(crate) struct Limit {
     pub most: usize,

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::Regex;
 
-use crate::time::Amount;
+use crate::base::time::Amount;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filters {

@@ -3,9 +3,9 @@
 use super::outline::Outline;
 use super::spreads::Spreads;
 use super::{Edge, Role};
-use crate::error::Result;
-use crate::limits::{self, TREE_STEPS};
-use crate::options::Wanted;
+use crate::base::error::Result;
+use crate::base::limits::{self, TREE_STEPS};
+use crate::base::options::Wanted;
 use crate::profile::{NodeId, Profile, Step, Steps, Tree};
 
 /// Stands beside a call on the walk's stack, at the same depth.

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::error::Result;
-use crate::limits::{self, NAME_BYTES, NAMES};
-use crate::threads;
+use crate::base::error::Result;
+use crate::base::limits::{self, NAME_BYTES, NAMES};
+use crate::base::threads;
 
 /// What a call without a name is called.
 pub(crate) const UNNAMED: &str = "(unnamed)";

@@ -1,0 +1,11 @@
+//! What every other folder builds on: errors, limits, time, names and options.
+
+pub(crate) mod error;
+pub(crate) mod filters;
+pub(crate) mod limits;
+pub(crate) mod names;
+pub(crate) mod options;
+pub(crate) mod problem;
+pub(crate) mod progress;
+pub(crate) mod threads;
+pub(crate) mod time;
