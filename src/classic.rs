@@ -3,9 +3,9 @@
 use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
 use crate::base::options::Options;
-use crate::order::Chronicle;
+use crate::order::Nesting;
 use crate::read::log::{self, Entry};
-use crate::walk::{Role, Walk};
+use crate::walk::{FilteredRow, Walk};
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
 /// `"{id}:end:{t}"` entries.
@@ -33,7 +33,7 @@ where
     limits::LIST_LENGTH.check(n).map_err(|error| error.with_fix("number the functions from 0"))?;
     limits::lengthen(&mut times, n, 0)?;
     let mut walk = Walk::new(&Options::default());
-    let mut chronicle = Chronicle::new(Position::Entry);
+    let mut nesting = Nesting::new(Position::Entry);
     let mut previous: Option<log::Stamp> = None;
 
     for (index, text) in (0..).zip(logs) {
@@ -50,18 +50,18 @@ where
                 .map_err(|e| e.showing(text, stamp_range))?;
             if !stamp.is_end {
                 walk.make_room(id as usize + 1)?;
-                chronicle.start(&mut walk, id, Role::shown(id), time, index)
-            } else if chronicle.end(&mut walk, id, time, index)? {
+                nesting.start(&mut walk, id, FilteredRow::shown(id), time, index)
+            } else if nesting.end(&mut walk, id, time, index)? {
                 Ok(())
             } else {
-                Err(chronicle.refusal().showing(text, id_range))
+                Err(nesting.refusal().showing(text, id_range))
             }
         };
         take().map_err(|error: Error| error.at(Position::Entry(index)))?;
     }
 
-    chronicle.close_unclosed(&mut walk, 0, i64::MAX)?;
-    if let Some(unclosed) = chronicle.problems.first() {
+    nesting.close_unclosed(&mut walk, 0, i64::MAX)?;
+    if let Some(unclosed) = nesting.problems.first() {
         return Err(Error::malformed("this call starts and never ends")
             .at(unclosed.position)
             .with_fix("add its end"));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 
 use crate::analyze::analyze_reader;
-use crate::base::options::{Options, Resources, Wanted};
+use crate::base::options::{Extras, Options, Resources};
 use crate::profile::{Profile, saved};
 use crate::{ErrorKind, Position, Problem};
 
@@ -48,8 +48,8 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
             memory,
             ..Resources::default()
         };
-        let wanted = Wanted { tree, ..options.wanted };
-        let result = analyze_reader(bytes, &Options { resources, wanted, ..options.clone() });
+        let extras = Extras { tree, ..options.extras };
+        let result = analyze_reader(bytes, &Options { resources, extras, ..options.clone() });
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
             Ok(profile) => {

@@ -1,16 +1,16 @@
 //! From paths and streams to one profile.
 
 mod inputs;
+mod many;
 mod one;
-mod side_by_side;
 
 use std::io::Read;
 use std::num::NonZero;
 use std::path::Path;
 
 pub(crate) use inputs::{Input, Inputs};
+pub(crate) use many::{analyze_file, analyze_inputs};
 pub(crate) use one::analyze_reader;
-pub(crate) use side_by_side::{analyze_file, analyze_inputs};
 
 use crate::base::error::Result;
 use crate::base::options::Options;

@@ -17,7 +17,7 @@ pub(crate) struct Options {
     /// Which header of a CSV file plays which role, beyond the usual names.
     pub column_names: Vec<(ColumnRole, String)>,
     pub filters: Filters,
-    pub wanted: Wanted,
+    pub extras: Extras,
     pub resources: Resources,
 }
 
@@ -49,7 +49,7 @@ pub(crate) enum ColumnRole {
 
 /// What a report needs beyond the flat figures. Nothing is gathered unless it is asked for.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Wanted {
+pub(crate) struct Extras {
     pub tree: bool,
     pub pauses: bool,
     pub spread: bool,

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::values;
 use crate::base::error::{Error, Result};
 use crate::base::filters::{Filters, Key, MOST_ARGUMENTS, Watched};
-use crate::base::options::{Clock, ColumnRole, Options, Resources, Wanted};
+use crate::base::options::{Clock, ColumnRole, Extras, Options, Resources};
 use crate::base::time::Amount;
 use crate::read::FORMATS;
 use crate::report::Format;
@@ -241,7 +241,7 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn into_options(self, wanted: Wanted) -> Result<Options> {
+    pub fn into_options(self, extras: Extras) -> Result<Options> {
         Ok(Options {
             strict: self.strict,
             format: self.from,
@@ -250,7 +250,7 @@ impl Reading {
             clock: Clock { exponent: self.time_unit, hertz: self.clock, wrap_bits: self.wrap_bits },
             column_names: self.map,
             filters: self.filtering.into_filters()?,
-            wanted,
+            extras,
             resources: Resources { jobs: self.jobs, memory: self.memory, ..Resources::default() },
         })
     }

@@ -7,7 +7,7 @@ use super::{analyze, messages, output};
 use crate::analyze::Inputs;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::RUNS;
-use crate::base::options::{Options, Wanted};
+use crate::base::options::{Extras, Options};
 use crate::profile::Profile;
 use crate::report::Style;
 use crate::report::compare::{self, Comparison, Gate};
@@ -17,7 +17,7 @@ use crate::report::export::{Kind, Subject};
 pub(super) fn run(arguments: Diff, style: Style) -> Result<bool> {
     let Diff { base, new, fail_over, min_change, runs, output, reading, .. } = arguments;
     let kind = output.as_deref().map(|path| Kind::of(path, true)).transpose()?;
-    let options = reading.into_options(Wanted { tree: kind.is_some(), ..Wanted::default() })?;
+    let options = reading.into_options(Extras { tree: kind.is_some(), ..Extras::default() })?;
     let gate = fail_over.map(|fail_over| Gate { fail_over, min_change });
     let both = Inputs::find(&[&base, &new])?;
     if let Some(path) = &output {

@@ -17,7 +17,7 @@ use self::arguments::{Cli, Command, Display, Reading, Top};
 use self::output::print;
 use crate::analyze::{Inputs, analyze_inputs};
 use crate::base::error::{Error, Result, quoted};
-use crate::base::options::{Options, Wanted};
+use crate::base::options::{Extras, Options};
 use crate::profile::Profile;
 use crate::report::columns::Column;
 use crate::report::export::{Kind, Subject};
@@ -40,15 +40,15 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
-    let with_tree = Wanted { tree: true, ..Wanted::default() };
+    let with_tree = Extras { tree: true, ..Extras::default() };
     match command {
         Command::Top(Top { inputs, columns, sort, length, display, reading }) => {
             let style = display.style();
             if length.is_some() && style.format != Format::List {
                 messages::note("-n is the length of --format list; --limit shortens a table");
             }
-            let wanted = Column::wanted(columns.iter().chain([&sort]));
-            let profile = load(&inputs, reading, wanted)?;
+            let extras = Column::extras(columns.iter().chain([&sort]));
+            let profile = load(&inputs, reading, extras)?;
             print(|out| match style.format {
                 Format::List => list::write(out, &profile, length),
                 _ => top::write(out, &profile, style, &columns, sort),
@@ -82,7 +82,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let profile = load(
                 input.as_slice(),
                 reading,
-                Wanted { steps: steps.min(explain::MOST_EVENTS), ..Wanted::default() },
+                Extras { steps: steps.min(explain::MOST_EVENTS), ..Extras::default() },
             )?;
             print(|out| explain::write(out, &profile, style, length))?;
         }
@@ -96,10 +96,10 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Export { inputs, output, columns, reading } => {
             let kind = Kind::of(&output, false)?;
-            let options = reading.into_options(Wanted {
+            let options = reading.into_options(Extras {
                 tree: true,
                 steps: kind.steps,
-                ..Column::wanted(&columns)
+                ..Column::extras(&columns)
             })?;
             let inputs = find(&inputs)?;
             output::check_target(&output, &inputs, &options)?;
@@ -149,8 +149,8 @@ fn analyze(inputs: &Inputs, options: &Options) -> Result<Profile> {
     Ok(profile)
 }
 
-fn load(paths: &[PathBuf], reading: Reading, wanted: Wanted) -> Result<Profile> {
-    let options = reading.into_options(wanted)?;
+fn load(paths: &[PathBuf], reading: Reading, extras: Extras) -> Result<Profile> {
+    let options = reading.into_options(extras)?;
     let profile = analyze(&find(paths)?, &options)?;
     messages::unmatched_filters(&options.filters, &profile);
     Ok(profile)

@@ -15,7 +15,7 @@ use crate::base::problem::{ProblemKind, Problems};
 use crate::base::threads;
 use crate::base::time::Unit;
 use crate::profile::Profile;
-use crate::walk::{Call, Fold, Origin};
+use crate::walk::{Call, Origin, Walker};
 
 pub(super) struct Plan<'a> {
     pub options: &'a Options,
@@ -46,14 +46,14 @@ impl Plan<'_> {
         let next_shard = || threads::lock(&shards).next();
         let (own, others) = threads::run(threads, || {
             let symbols = if threads > 1 { self.symbols.duplicate() } else { self.symbols.clone() };
-            let mut fold = Fold::new(self.options, self.unit, symbols);
-            fold.set_first_start(self.first_start)?;
+            let mut walker = Walker::new(self.options, self.unit, symbols);
+            walker.set_first_start(self.first_start)?;
             let (problems, mut has_open_calls) = (RefCell::default(), false);
             while let Some((index, shard)) = next_shard() {
                 let report = Reporter { problems: &problems, place: self.place };
-                has_open_calls |= self.walk_shard(index, shard, &mut fold, report)?;
+                has_open_calls |= self.walk_shard(index, shard, &mut walker, report)?;
             }
-            let mut profile = fold.finish()?;
+            let mut profile = walker.finish()?;
             profile.problems = problems.into_inner();
             Ok(Walked { profile, has_open_calls })
         });
@@ -66,9 +66,9 @@ impl Plan<'_> {
         })
     }
 
-    fn begin_track(&self, fold: &mut Fold<'_>, track: u32) {
-        let is_needed = !self.options.filters.rows_are_names() || self.options.wanted.steps > 0;
-        fold.begin_track(if is_needed {
+    fn begin_track(&self, walker: &mut Walker<'_>, track: u32) {
+        let is_needed = !self.options.filters.rows_are_names() || self.options.extras.steps > 0;
+        walker.begin_track(if is_needed {
             self.tracks.origin(track, self.file)
         } else {
             Origin::default()
@@ -80,7 +80,7 @@ impl Plan<'_> {
         &self,
         index: usize,
         mut shard: Shard,
-        fold: &mut Fold<'_>,
+        walker: &mut Walker<'_>,
         report: Reporter<'_>,
     ) -> Result<bool> {
         let own = self.selected.iter().filter(|&&track| track as usize % self.shard_count == index);
@@ -96,8 +96,8 @@ impl Plan<'_> {
                 edges.read(track, |events| pairing.take(events))?;
                 pairing.finish(extent.latest)?
             } else {
-                self.begin_track(fold, track);
-                let mut pairing = Pairing::new(fold, &self.names, report);
+                self.begin_track(walker, track);
+                let mut pairing = Pairing::new(walker, &self.names, report);
                 edges.read(track, |events| pairing.take(events))?;
                 pairing.finish(extent.latest)?
             };
@@ -107,8 +107,8 @@ impl Plan<'_> {
 
         let mut spans = shard.spans.into_reader()?;
         for (track, extent) in tracks.filter(|(_, extent)| extent.has_spans) {
-            self.begin_track(fold, track);
-            let mut sweep = Sweep::new(fold, extent, report);
+            self.begin_track(walker, track);
+            let mut sweep = Sweep::new(walker, extent, report);
             spans.read(track, |events| sweep.take(events))?;
             has_open_calls |= sweep.finish()?;
         }
@@ -139,13 +139,13 @@ impl Reporter<'_> {
     }
 }
 
-impl Calls for Fold<'_> {
+impl Calls for Walker<'_> {
     type Open = Call;
 
     #[inline(always)]
     fn open(&mut self, time: i64, symbol: u32, _: u64) -> Result<Call> {
-        let role = self.role(symbol)?;
-        self.walk.enter(time, role)
+        let filtered = self.filtered_row(symbol)?;
+        self.walk.enter(time, filtered)
     }
 
     #[inline(always)]

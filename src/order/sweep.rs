@@ -17,13 +17,13 @@ use super::plan::Reporter;
 use crate::base::error::Result;
 use crate::base::limits::DEPTH;
 use crate::base::problem::ProblemKind;
-use crate::walk::{Call, Fold};
+use crate::walk::{Call, Walker};
 
 /// The greatest ends first: the earliest end, and of equal ends the innermost call.
 type Ending = (Reverse<i64>, Call);
 
 pub(super) struct Sweep<'a, 'f> {
-    fold: &'a mut Fold<'f>,
+    walker: &'a mut Walker<'f>,
     extent: &'a Extent,
     report: Reporter<'a>,
     /// Open calls that each end no later than the one before: all of them, on a sound track.
@@ -38,9 +38,9 @@ pub(super) struct Sweep<'a, 'f> {
 }
 
 impl<'a, 'f> Sweep<'a, 'f> {
-    pub fn new(fold: &'a mut Fold<'f>, extent: &'a Extent, report: Reporter<'a>) -> Self {
+    pub fn new(walker: &'a mut Walker<'f>, extent: &'a Extent, report: Reporter<'a>) -> Self {
         let (nested, crossing, sources, equals) = Default::default();
-        Self { fold, extent, report, nested, crossing, sources, equals, has_unfinished: false }
+        Self { walker, extent, report, nested, crossing, sources, equals, has_unfinished: false }
     }
 
     #[inline(always)]
@@ -58,7 +58,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
             // A call of no length holds no other, so only the steps show the order among such calls.
             let is_alone = self.equals.is_empty()
                 && (spans.get(index + 1).is_some_and(|next| next.time != start)
-                    || (start == end && !self.fold.keeps_steps()));
+                    || (start == end && !self.walker.keeps_steps()));
             if is_alone {
                 self.open(span)?;
             } else {
@@ -94,7 +94,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
             self.report.timed(ProblemKind::UnclosedCall, span.position(), start, end);
         }
         DEPTH.check(self.nested.len() + self.crossing.len() + self.sources.len() + 1)?;
-        let ending = (Reverse(end), self.fold.open(start, span.symbol, span.position())?);
+        let ending = (Reverse(end), self.walker.open(start, span.symbol, span.position())?);
         if span.is(Kind::Source) {
             self.sources.push(ending);
             return Ok(());
@@ -122,7 +122,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
             return self.close_amid_overlap(time);
         }
         while let Some((Reverse(end), call)) = self.nested.pop_if(|(end, _)| end.0 <= time) {
-            self.fold.close(end, call)?;
+            self.walker.close(end, call)?;
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
                 Some(1) => self.crossing.pop(),
                 _ => self.sources.pop(),
             };
-            self.fold.close(end, call)?;
+            self.walker.close(end, call)?;
         }
     }
 

@@ -47,7 +47,7 @@ impl Trace {
         const MOST_SHARDS: usize = 8;
         // Recorded steps keep the order of the tracks.
         let shards =
-            if options.wanted.steps > 0 { 1 } else { options.resources.jobs().min(MOST_SHARDS) };
+            if options.extras.steps > 0 { 1 } else { options.resources.jobs().min(MOST_SHARDS) };
         Self {
             unit,
             symbols: Symbols::default(),

@@ -4,7 +4,7 @@ use super::{Figures, NodeId, Profile, Spread, Tree};
 use crate::base::error::Result;
 use crate::base::limits::{self, add};
 use crate::base::names::Names;
-use crate::walk::Role;
+use crate::walk::FilteredRow;
 
 impl Profile {
     /// Sets `tree`, and the flat figures that follow from it.
@@ -36,21 +36,26 @@ impl Profile {
     }
 
     /// Applies `--focus`, `--hide` and `--rename` after the fact, with the result that they have
-    /// on the trace. `roles` is by old row, and refers to `names`.
-    pub(crate) fn refilter(&mut self, roles: &[Role], names: Names, has_focus: bool) -> Result<()> {
+    /// on the trace. `filtered_rows` is by old row, and refers to `names`.
+    pub(crate) fn refilter(
+        &mut self,
+        filtered_rows: &[FilteredRow],
+        names: Names,
+        has_focus: bool,
+    ) -> Result<()> {
         let old = self.tree.take().unwrap_or_default();
         let mut tree = Tree::default();
         // By old node: the new node that takes its time, and whether that time is in focus.
         let mut targets = vec![(NodeId::ROOT, !has_focus); old.len()];
         for id in old.ids() {
             let node = old[id];
-            let role = roles[node.row as usize];
+            let filtered = filtered_rows[node.row as usize];
             let (parent, is_under_focus) = targets[node.parent.index()];
-            let is_kept = is_under_focus || role.is_focused();
-            let (target, calls) = if role.is_hidden() {
+            let is_kept = is_under_focus || filtered.is_focused();
+            let (target, calls) = if filtered.is_hidden() {
                 (parent, 0)
             } else {
-                (tree.child(parent, role.row())?, node.calls)
+                (tree.child(parent, filtered.row())?, node.calls)
             };
             if is_kept && target != NodeId::ROOT {
                 tree.add_to(target, calls, node.self_time)?;
@@ -59,8 +64,8 @@ impl Profile {
         }
         if let Some(old) = self.spreads.take() {
             let mut spreads = vec![Spread::default(); names.len()];
-            for (role, spread) in roles.iter().zip(&old) {
-                spreads[role.row() as usize].merge(spread)?;
+            for (filtered, spread) in filtered_rows.iter().zip(&old) {
+                spreads[filtered.row() as usize].merge(spread)?;
             }
             self.spreads = Some(spreads);
         }

@@ -38,7 +38,7 @@ pub(super) fn read(
     }
 
     let filters = &options.filters;
-    if !options.wanted.spread {
+    if !options.extras.spread {
         profile.spreads = None;
     } else if profile.spreads.is_none() {
         return Err(unstored("--columns with a mean, min, max or percentile"));
@@ -48,14 +48,15 @@ pub(super) fn read(
     if filters.matches_names() {
         let mut labels = Labels::new(filters);
         let rows = 0..profile.names.len() as u32;
-        let roles =
-            rows.map(|row| labels.role(profile.names.bytes(row))).collect::<Result<Vec<_>>>()?;
-        profile.refilter(&roles, labels.into_names(), !filters.focus.is_empty())?;
+        let filtered_rows = rows
+            .map(|row| labels.filtered_row(profile.names.bytes(row)))
+            .collect::<Result<Vec<_>>>()?;
+        profile.refilter(&filtered_rows, labels.into_names(), !filters.focus.is_empty())?;
     }
-    if !options.wanted.pauses {
+    if !options.extras.pauses {
         profile.figures.iter_mut().for_each(|figures| figures.pauses = 0);
     }
-    profile.tree.take_if(|_| !options.wanted.tree);
+    profile.tree.take_if(|_| !options.extras.tree);
     Ok(profile)
 }
 

@@ -2,7 +2,7 @@
 
 use super::sheet::Cell;
 use super::text;
-use crate::base::options::Wanted;
+use crate::base::options::Extras;
 use crate::profile::{Figures, Profile, Sketch};
 
 #[derive(Debug)]
@@ -72,12 +72,12 @@ impl Column {
     }
 
     /// What must be gathered to show these columns.
-    pub fn wanted<'a>(columns: impl IntoIterator<Item = &'a &'static Self>) -> Wanted {
-        columns.into_iter().fold(Wanted::default(), |wanted, column| Wanted {
-            pauses: wanted.pauses || column.key == "pauses",
-            spread: wanted.spread
+    pub fn extras<'a>(columns: impl IntoIterator<Item = &'a &'static Self>) -> Extras {
+        columns.into_iter().fold(Extras::default(), |extras, column| Extras {
+            pauses: extras.pauses || column.key == "pauses",
+            spread: extras.spread
                 || matches!(column.source, Source::SelfTimes(_) | Source::Durations(_)),
-            ..wanted
+            ..extras
         })
     }
 

@@ -166,7 +166,7 @@ fn filters_do_to_a_saved_profile_what_they_do_to_its_trace() {
             filters: Filters { focus, hide, renames, ..Filters::default() },
             ..Options::default()
         };
-        (options.wanted.tree, options.wanted.pauses) = (true, true);
+        (options.extras.tree, options.extras.pauses) = (true, true);
         let bytes = saved::encode(&whole, whole.call_tree().unwrap()).unwrap();
         let [from_trace, from_saved] =
             [json.as_bytes(), &bytes].map(|input| analyze_reader(input, &options).unwrap());

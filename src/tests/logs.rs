@@ -73,7 +73,7 @@ fn the_command_repairs_logs_in_every_spelling() {
             _ => entries.join("\n") + "\n",
         };
         let mut options = Options::default();
-        (options.wanted.spread, options.wanted.pauses) = (random.bool(), random.bool());
+        (options.extras.spread, options.extras.pauses) = (random.bool(), random.bool());
         let profile = check_with(text.as_bytes(), &options).unwrap();
         assert_eq!(figures(&profile), by_tick(&calls, &Filters::default()).0);
     });
@@ -133,7 +133,7 @@ fn the_fast_path_gathers_the_same_detail_in_a_long_log() {
                 &format!("{id}:{}:{}\n", if ended.is_some() { "end" } else { "start" }, 3 * time);
         }
         let mut options = Options::default();
-        (options.wanted.spread, options.wanted.pauses) = (true, true);
+        (options.extras.spread, options.extras.pauses) = (true, true);
         check_with(text.as_bytes(), &options).unwrap();
     });
 }

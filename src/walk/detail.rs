@@ -2,10 +2,10 @@
 
 use super::outline::Outline;
 use super::spreads::Spreads;
-use super::{Edge, Role};
+use super::{Edge, FilteredRow};
 use crate::base::error::Result;
 use crate::base::limits::{self, TREE_STEPS};
-use crate::base::options::Wanted;
+use crate::base::options::Extras;
 use crate::profile::{NodeId, Profile, Step, Steps, Tree};
 
 /// Stands beside a call on the walk's stack, at the same depth.
@@ -43,16 +43,16 @@ pub(super) struct Detail {
 }
 
 impl Detail {
-    pub fn new(wanted: Wanted) -> Option<Self> {
-        (wanted.tree || wanted.pauses || wanted.spread || wanted.steps > 0).then(|| Self {
+    pub fn new(extras: Extras) -> Option<Self> {
+        (extras.tree || extras.pauses || extras.spread || extras.steps > 0).then(|| Self {
             frames: Vec::new(),
             ended: 0,
             clock: 0,
-            tree: wanted.tree.then(Tree::default),
+            tree: extras.tree.then(Tree::default),
             tree_steps: 0,
-            pauses: wanted.pauses.then(Vec::new),
-            spreads: wanted.spread.then(Spreads::default),
-            steps: (wanted.steps > 0).then(|| Steps::new(wanted.steps)),
+            pauses: extras.pauses.then(Vec::new),
+            spreads: extras.spread.then(Spreads::default),
+            steps: (extras.steps > 0).then(|| Steps::new(extras.steps)),
             outline: Outline::default(),
         })
     }
@@ -134,8 +134,12 @@ impl Detail {
     /// The fast path: `enter` and `leave_top` for edges whose ends match starts among them. It
     /// keeps no steps, and knows no filter.
     #[inline(never)]
-    pub fn take_nested(&mut self, edges: impl Iterator<Item = Edge>, roles: &[Role]) -> Result<()> {
-        let calls = self.outline.of(edges, roles, &mut self.clock);
+    pub fn take_nested(
+        &mut self,
+        edges: impl Iterator<Item = Edge>,
+        filtered_rows: &[FilteredRow],
+    ) -> Result<()> {
+        let calls = self.outline.of(edges, filtered_rows, &mut self.clock);
         let is_idle = self.frames.is_empty();
         if let Some(top) = self.frames.last_mut() {
             top.self_time += calls[0].self_time;

@@ -1,8 +1,8 @@
-//! `--by`, `--rename`, `--hide` and `--focus`: from a symbol to its row and role.
+//! `--by`, `--rename`, `--hide` and `--focus`: from a symbol to its row and row.
 
 use regex::Regex;
 
-use super::Role;
+use super::FilteredRow;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key, Watched};
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
@@ -38,7 +38,7 @@ impl<'a> Labels<'a> {
         self.filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process))
     }
 
-    pub fn role(&mut self, symbol: &[u8]) -> Result<Role> {
+    pub fn filtered_row(&mut self, symbol: &[u8]) -> Result<FilteredRow> {
         let filters = self.filters;
         let mut values = symbol
             .split(|&byte| byte == PART_SEPARATOR)
@@ -75,7 +75,7 @@ impl<'a> Labels<'a> {
             Watched::any(patterns, |pattern| subjects.iter().any(|text| pattern.is_match(text)))
         };
         let row = self.names.intern(label.as_bytes())?;
-        Ok(Role::new(row, matches(&filters.hide), matches(&filters.focus)))
+        Ok(FilteredRow::new(row, matches(&filters.hide), matches(&filters.focus)))
     }
 
     pub fn into_names(self) -> Names {

@@ -1,20 +1,20 @@
 //! Calls in time order in, figures out.
 
 mod detail;
+mod filter_clock;
+mod filtered_row;
 mod labels;
 mod nested;
 mod outline;
-mod role;
-mod sieve;
 mod spreads;
-mod walk;
+mod stack;
 
 use std::ops::Range;
 
+pub(crate) use filtered_row::FilteredRow;
 pub(crate) use labels::{Labels, Origin};
 pub(crate) use nested::Edge;
-pub(crate) use role::Role;
-pub(crate) use walk::{Call, Walk};
+pub(crate) use stack::{Call, Walk};
 
 use self::nested::Nested;
 use self::outline::Outline;
@@ -26,20 +26,20 @@ use crate::base::time::Unit;
 use crate::profile::Profile;
 
 /// The stack walk, with the filters that decide what each symbol is to it.
-pub(crate) struct Fold<'a> {
+pub(crate) struct Walker<'a> {
     pub walk: Walk,
     options: &'a Options,
     unit: Unit,
     symbols: Symbols,
     labels: Labels<'a>,
     /// By symbol, worked out at its first call.
-    roles: Vec<Role>,
-    /// The symbols whose role holds for the present track only.
+    filtered_rows: Vec<FilteredRow>,
+    /// The symbols whose row holds for the present track only.
     track_bound: Vec<u32>,
     nested: Nested,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> Walker<'a> {
     pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
         Self {
             walk: Walk::new(options),
@@ -47,7 +47,7 @@ impl<'a> Fold<'a> {
             unit,
             symbols,
             labels: Labels::new(&options.filters),
-            roles: Vec::new(),
+            filtered_rows: Vec::new(),
             track_bound: Vec::new(),
             nested: Nested::default(),
         }
@@ -77,17 +77,17 @@ impl<'a> Fold<'a> {
 
     pub fn begin_track(&mut self, origin: Origin) {
         for symbol in self.track_bound.drain(..) {
-            self.roles[symbol as usize] = Role::UNKNOWN;
+            self.filtered_rows[symbol as usize] = FilteredRow::UNKNOWN;
         }
         self.walk.begin_track(&origin.thread);
         self.labels.origin = origin;
     }
 
     #[inline(always)]
-    pub fn role(&mut self, symbol: u32) -> Result<Role> {
-        match self.roles.get(symbol as usize) {
-            Some(&role) if role != Role::UNKNOWN => Ok(role),
-            _ => self.first_role(symbol),
+    pub fn filtered_row(&mut self, symbol: u32) -> Result<FilteredRow> {
+        match self.filtered_rows.get(symbol as usize) {
+            Some(&filtered) if filtered != FilteredRow::UNKNOWN => Ok(filtered),
+            _ => self.first_filtered_row(symbol),
         }
     }
 
@@ -97,33 +97,33 @@ impl<'a> Fold<'a> {
         &mut self,
         edges: impl Iterator<Item = Edge> + Clone,
     ) -> Result<(usize, impl Iterator<Item = (usize, Call)>)> {
-        let Self { nested, walk, roles, .. } = self;
+        let Self { nested, walk, filtered_rows, .. } = self;
         let edges =
             edges.take(if walk.detail.is_some() { Outline::MOST_EDGES } else { usize::MAX });
         let (taken, open) = match walk.lend() {
-            (lent, true) => nested.take::<true>(lent, roles, edges.clone())?,
-            (lent, false) => nested.take::<false>(lent, roles, edges.clone())?,
+            (lent, true) => nested.take::<true>(lent, filtered_rows, edges.clone())?,
+            (lent, false) => nested.take::<false>(lent, filtered_rows, edges.clone())?,
         };
         if let Some(detail) = &mut walk.detail {
-            detail.take_nested(edges.take(taken), roles)?;
+            detail.take_nested(edges.take(taken), filtered_rows)?;
         }
-        Ok((taken, nested.hand_over(walk, roles, open)))
+        Ok((taken, nested.hand_over(walk, filtered_rows, open)))
     }
 
     #[cold]
-    fn first_role(&mut self, symbol: u32) -> Result<Role> {
-        let role = if self.labels.are_symbols() {
-            Role::shown(symbol)
+    fn first_filtered_row(&mut self, symbol: u32) -> Result<FilteredRow> {
+        let filtered = if self.labels.are_symbols() {
+            FilteredRow::shown(symbol)
         } else {
-            self.labels.role(self.symbols.lock().bytes(symbol))?
+            self.labels.filtered_row(self.symbols.lock().bytes(symbol))?
         };
         if self.labels.depend_on_track() {
             self.track_bound.push(symbol);
         }
-        self.walk.make_room(role.row() as usize + 1)?;
-        limits::lengthen(&mut self.roles, symbol as usize + 1, Role::UNKNOWN)?;
-        self.roles[symbol as usize] = role;
-        Ok(role)
+        self.walk.make_room(filtered.row() as usize + 1)?;
+        limits::lengthen(&mut self.filtered_rows, symbol as usize + 1, FilteredRow::UNKNOWN)?;
+        self.filtered_rows[symbol as usize] = filtered;
+        Ok(filtered)
     }
 
     pub fn finish(self) -> Result<Profile> {

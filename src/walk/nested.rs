@@ -4,8 +4,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::walk::{Lent, Tally};
-use super::{Call, Role, Walk};
+use super::stack::{Lent, Tally};
+use super::{Call, FilteredRow, Walk};
 use crate::base::error::Result;
 
 /// A start or an end.
@@ -36,8 +36,8 @@ impl Nested {
     #[inline(never)]
     pub fn take<const IS_FILTERED: bool>(
         &mut self,
-        Lent { running, now: last, tallies, sieve }: Lent<'_>,
-        roles: &[Role],
+        Lent { running, now: last, tallies, filter_clock }: Lent<'_>,
+        filtered_rows: &[FilteredRow],
         edges: impl Iterator<Item = Edge>,
     ) -> Result<(usize, usize)> {
         let stack = &mut **self.0.get_or_insert_with(|| Box::new([Inner::default(); 256]));
@@ -46,15 +46,19 @@ impl Nested {
         let (mut depth, mut before, mut taken, mut no_row) = (0u8, *last, 0, Tally::default());
         for Edge { time, symbol, is_end } in edges {
             let top = stack[usize::from(depth)];
-            let role = roles.get(symbol as usize).copied().unwrap_or(Role::UNKNOWN);
-            let row = if IS_FILTERED { role.row() } else { role.plain_row() };
+            let filtered =
+                filtered_rows.get(symbol as usize).copied().unwrap_or(FilteredRow::UNKNOWN);
+            let row = if IS_FILTERED { filtered.row() } else { filtered.plain_row() };
             let mismatch = (top.symbol ^ symbol) & u32::from(is_end).wrapping_neg();
             if mismatch != 0 || depth == u8::MAX || row as usize >= tallies.len() {
                 break;
             }
-            let (now, is_counted) =
-                if IS_FILTERED { sieve.pass(time, role, is_end) } else { (time as u64, !is_end) };
-            let is_hidden = IS_FILTERED && role.is_hidden();
+            let (now, is_counted) = if IS_FILTERED {
+                filter_clock.pass(time, filtered, is_end)
+            } else {
+                (time as u64, !is_end)
+            };
+            let is_hidden = IS_FILTERED && filtered.is_hidden();
             let elapsed = select_unpredictable(top.is_busy, now.wrapping_sub(before), 0);
             tallies[top.running as usize].credit(elapsed)?;
             select_unpredictable(is_hidden, &mut no_row, &mut tallies[row as usize])
@@ -78,10 +82,10 @@ impl Nested {
     pub fn hand_over(
         &self,
         walk: &mut Walk,
-        roles: &[Role],
+        filtered_rows: &[FilteredRow],
         open: usize,
     ) -> impl Iterator<Item = (usize, Call)> {
         let calls = self.0.iter().flat_map(move |stack| &stack[1..=open]);
-        calls.map(|call| (call.index as usize, walk.adopt(roles[call.symbol as usize])))
+        calls.map(|call| (call.index as usize, walk.adopt(filtered_rows[call.symbol as usize])))
     }
 }

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Edge, Role};
+use super::{Edge, FilteredRow};
 use crate::profile::NodeId;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Outline {
     pub fn of(
         &mut self,
         edges: impl Iterator<Item = Edge>,
-        roles: &[Role],
+        filtered_rows: &[FilteredRow],
         clock: &mut u64,
     ) -> &mut [Outlined] {
         let (node, is_open) = (NodeId::ROOT, true);
@@ -48,7 +48,7 @@ impl Outline {
             (call.left, call.is_open) = (now, !is_end);
             let next = select_unpredictable(is_end, call.caller, count);
             // After an end, this lies past the last call and is never read.
-            let row = roles[symbol as usize].plain_row();
+            let row = filtered_rows[symbol as usize].plain_row();
             calls[count as usize] = Outlined { row, caller: running, entered: now, ..blank };
             (running, count, before) = (next, count + u32::from(!is_end), now);
         }

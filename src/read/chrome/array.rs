@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::SAMPLES_NOTE;
+use super::builder::{EventBuilder, Found};
 use super::ids::Ids;
-use super::meaning::{Found, Meaning};
 use super::parser::{Parser, Reached};
 use crate::base::error::{Position, Result};
 use crate::base::limits::{self, DEPTH, EVENT_BYTES};
@@ -47,7 +47,7 @@ impl Events {
         let new_parser = || {
             let ids = Ids::new(symbols.clone(), tracks.clone(), &options.filters);
             Parser::new(
-                Meaning::new(ids, options.count_async),
+                EventBuilder::new(ids, options.count_async),
                 options.resources.fast_paths,
                 is_in_object,
             )
@@ -91,8 +91,8 @@ impl Events {
             parser.parse(block);
         }
         let reached = std::mem::replace(&mut parser.reached, Ok(Reached::Rest(0)))?;
-        trace.absorb(&mut parser.meaning.batch)?;
-        self.take(trace, std::mem::take(&mut parser.meaning.found))?;
+        trace.absorb(&mut parser.builder.batch)?;
+        self.take(trace, std::mem::take(&mut parser.builder.found))?;
 
         let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) = reached;
         rest.follows_array = matches!(reached, Reached::ArrayEnd(_));

@@ -1,10 +1,10 @@
 //! Chrome trace JSON: a bare array of events, or an object that holds one under `traceEvents`.
 
 mod array;
+mod builder;
 mod fields;
 mod ids;
 mod layout;
-mod meaning;
 mod parser;
 mod pattern;
 mod resync;

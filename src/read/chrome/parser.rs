@@ -1,8 +1,8 @@
 //! One block of the array to events.
 
+use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
-use super::meaning::Meaning;
 use super::resync;
 use crate::base::error::{Position, Result};
 use crate::base::problem::ProblemKind;
@@ -18,7 +18,7 @@ pub(super) enum Reached {
 }
 
 pub(super) struct Parser<'a> {
-    pub meaning: Meaning<'a>,
+    pub builder: EventBuilder<'a>,
     pub reached: Result<Reached>,
     /// `None` turns the fast path off.
     layouts: Option<Layouts>,
@@ -26,9 +26,9 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(meaning: Meaning<'a>, uses_fast_path: bool, is_in_object: bool) -> Self {
+    pub fn new(builder: EventBuilder<'a>, uses_fast_path: bool, is_in_object: bool) -> Self {
         let layouts = uses_fast_path.then(Layouts::default);
-        Self { meaning, reached: Ok(Reached::Rest(0)), layouts, is_in_object }
+        Self { builder, reached: Ok(Reached::Rest(0)), layouts, is_in_object }
     }
 
     /// Takes events from `at` on while their layouts are known, and says where it stopped.
@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
         loop {
             let mut fields = Fields::default();
             let Some(event) = layouts.read(text, at, &mut fields) else { return Ok(at) };
-            self.meaning.take(text, &fields, block.offset + event.start as u64)?;
+            self.builder.take(text, &fields, block.offset + event.start as u64)?;
             at = event.end;
         }
     }
@@ -58,11 +58,11 @@ impl<'a> Parser<'a> {
                 Some(b']') if resync::may_follow_array(rest.get(1)) => {
                     return Ok(Reached::ArrayEnd(start + 1));
                 }
-                Some(_) => match parse_event(rest, &self.meaning.ids.arguments) {
+                Some(_) => match parse_event(rest, &self.builder.ids.arguments) {
                     Parsed::Whole(Some(fields), length) => {
                         let event = &rest[..length];
                         if event[1..].trim_ascii_start() != b"}" {
-                            self.meaning.take(event, &fields, offset)?;
+                            self.builder.take(event, &fields, offset)?;
                             self.layouts.iter_mut().for_each(|layouts| {
                                 layouts.learn(&text[at..start], event, &fields)
                             });
@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
                 },
             };
             let Some(length) = length else { return Ok(Reached::Rest(start)) };
-            self.meaning.found.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset));
+            self.builder.found.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset));
             at = start + length;
         }
     }
@@ -90,8 +90,8 @@ impl Stages for Parser<'_> {
     }
 
     fn parse(&mut self, block: &Block<'_>) {
-        self.meaning.clear();
+        self.builder.clear();
         self.reached = self.take_all(block);
-        self.meaning.batch.seal();
+        self.builder.batch.seal();
     }
 }

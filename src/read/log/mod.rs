@@ -1,9 +1,9 @@
 //! The event log: `{id}:start:{t}` and `{id}:end:{t}`.
 
 mod entry;
+mod fast_path;
 mod parser;
 mod tokens;
-mod usual;
 
 pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
 
@@ -17,9 +17,9 @@ use crate::base::limits::DEPTH;
 use crate::base::names::Symbols;
 use crate::base::time::Unit;
 use crate::input::{Block, Flow, Source, in_blocks};
-use crate::order::Chronicle;
+use crate::order::Nesting;
 use crate::profile::Profile;
-use crate::walk::{Edge, Fold};
+use crate::walk::{Edge, Walker};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {
@@ -54,11 +54,11 @@ pub(super) fn read(
         Unit::Ticks
     };
     let symbols = Symbols::default();
-    let fold = Fold::new(options, unit, symbols.clone());
+    let walker = Walker::new(options, unit, symbols.clone());
     let mut log = Log {
-        uses_fast_path: options.resources.fast_paths && fold.walk.has_fast_path(),
-        fold,
-        chronicle: Chronicle::new(Position::Line),
+        uses_fast_path: options.resources.fast_paths && walker.walk.has_fast_path(),
+        walker,
+        nesting: Nesting::new(Position::Line),
         counter: clock.is_set().then(|| Counter::new(clock, 0)),
         is_inclusive: !options.exclusive_ends,
         is_strict: options.strict,
@@ -69,17 +69,17 @@ pub(super) fn read(
         highest_id: None,
         stated_functions: None,
     };
-    log.fold.begin_track(file.origin());
+    log.walker.begin_track(file.origin());
     let new_parser = || Parser::new(symbols.clone(), options.resources.fast_paths);
     in_blocks(source, &options.resources, new_parser, |parser, block| log.absorb(parser, block))?;
 
     if source.was_cut() {
-        log.chronicle.problems.report_truncation(Position::Line(log.first_line));
+        log.nesting.problems.report_truncation(Position::Line(log.first_line));
     }
     let mut profile = log.finish(source.was_cut())?;
     if options.filters.selects_tracks() {
         // The log's one track has neither name nor id, so no filter can mean it.
-        profile = Fold::new(options, unit, Symbols::default()).finish()?;
+        profile = Walker::new(options, unit, Symbols::default()).finish()?;
     }
     if let Some(steps) = &mut profile.steps {
         steps.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
@@ -88,8 +88,8 @@ pub(super) fn read(
 }
 
 struct Log<'a> {
-    fold: Fold<'a>,
-    chronicle: Chronicle,
+    walker: Walker<'a>,
+    nesting: Nesting,
     counter: Option<Counter>,
     is_inclusive: bool,
     is_strict: bool,
@@ -155,7 +155,7 @@ impl Log<'_> {
             && let Some(first) = records[..usable].iter().position(|record| !record.stamp().is_end)
         {
             self.has_started = true;
-            self.fold.set_first_start(records[first].time).map_err(|error| (first, error))?;
+            self.walker.set_first_start(records[first].time).map_err(|error| (first, error))?;
         }
         self.walk(&records[..usable]).and(timed)
     }
@@ -188,7 +188,7 @@ impl Log<'_> {
     #[inline(never)]
     fn walk(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
         // Near the limit, only the plain path says where it is passed.
-        let is_fast = self.uses_fast_path && self.chronicle.depth() + records.len() < DEPTH.most;
+        let is_fast = self.uses_fast_path && self.nesting.depth() + records.len() < DEPTH.most;
         let mut index = 0;
         loop {
             if is_fast {
@@ -207,11 +207,11 @@ impl Log<'_> {
         let edge =
             |it: &Record| Edge { time: it.time, symbol: it.symbol(), is_end: it.stamp().is_end };
         let (taken, open) =
-            self.fold.take_nested(records.iter().map(edge)).map_err(|error| (first, error))?;
+            self.walker.take_nested(records.iter().map(edge)).map_err(|error| (first, error))?;
         for (index, call) in open {
             let start = records[index];
             let line = self.first_line + u64::from(start.line);
-            let kept = self.chronicle.keep_open(call, start.symbol(), start.time, line);
+            let kept = self.nesting.keep_open(call, start.symbol(), start.time, line);
             kept.map_err(|error| (first + index, error))?;
         }
         Ok(first + taken)
@@ -221,15 +221,11 @@ impl Log<'_> {
     fn take(&mut self, record: &Record) -> Result<()> {
         let (symbol, line) = (record.symbol(), self.first_line + u64::from(record.line));
         if record.stamp().is_end {
-            let is_sound = self.chronicle.end(&mut self.fold.walk, symbol, record.time, line)?;
-            return if is_sound || !self.is_strict {
-                Ok(())
-            } else {
-                Err(self.chronicle.refusal())
-            };
+            let is_sound = self.nesting.end(&mut self.walker.walk, symbol, record.time, line)?;
+            return if is_sound || !self.is_strict { Ok(()) } else { Err(self.nesting.refusal()) };
         }
-        let role = self.fold.role(symbol)?;
-        self.chronicle.start(&mut self.fold.walk, symbol, role, record.time, line)
+        let filtered = self.walker.filtered_row(symbol)?;
+        self.nesting.start(&mut self.walker.walk, symbol, filtered, record.time, line)
     }
 
     fn converted(&self, time: i64) -> Result<i64> {
@@ -246,10 +242,10 @@ impl Log<'_> {
         };
         let end =
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
-        let has_crashed = !self.is_list_closed && self.chronicle.depth() > 0;
-        self.chronicle.close_unclosed(&mut self.fold.walk, 0, end)?;
-        let mut profile = self.fold.finish()?;
-        profile.problems = self.chronicle.problems;
+        let has_crashed = !self.is_list_closed && self.nesting.depth() > 0;
+        self.nesting.close_unclosed(&mut self.walker.walk, 0, end)?;
+        let mut profile = self.walker.finish()?;
+        profile.problems = self.nesting.problems;
         profile.is_incomplete = has_crashed;
         let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));
         profile.list_length = self.stated_functions.unwrap_or(implied);

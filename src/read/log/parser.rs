@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::entry::{Stamp, numeric_id};
+use super::fast_path::{Form, Lookahead};
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
-use super::usual::{Form, Stretch};
 use crate::base::error::{Error, Result};
 use crate::base::names::Symbols;
 use crate::input::{Block, Stages};
@@ -55,13 +55,13 @@ pub(super) struct Parser {
     symbols: Symbols,
     by_id: Vec<u32>,
     by_name: Cache,
-    /// The ids that have stood at the start of a usual line, where no other rule took them.
-    usual_names: Cache,
+    /// The ids that have stood at the start of a regular line, where no other rule took them.
+    line_names: Cache,
     uses_fast_path: bool,
 }
 
 #[inline(never)]
-fn usual_name(names: &Cache, text: &[u8], range: Range<usize>) -> Option<u32> {
+fn line_name(names: &Cache, text: &[u8], range: Range<usize>) -> Option<u32> {
     names.get_within(text, range)
 }
 
@@ -70,21 +70,22 @@ impl Parser {
         Self { symbols, uses_fast_path, ..Self::default() }
     }
 
-    /// Takes lines from `at` on while they are usual and their ids known, and says where it stopped.
+    /// Takes lines from `at` on while they are regular and their ids known, and says where it stopped.
     #[inline(never)]
-    fn take_usual_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
+    fn take_regular_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
         let (mut records, mut number) = (std::mem::take(&mut self.records), self.lines);
         let by_id = &self.by_id[..];
         // Finding a line break takes long, so it is done for several lines at once.
-        'lines: while let Some(mut stretch) = Stretch::at(text, at).filter(Stretch::has_line) {
+        'lines: while let Some(mut lookahead) = Lookahead::at(text, at).filter(Lookahead::has_line)
+        {
             for _ in 0..2 {
-                if !stretch.has_line() {
+                if !lookahead.has_line() {
                     break;
                 }
-                let Some(line) = stretch.next_line(&form) else { break 'lines };
+                let Some(line) = lookahead.next_line(&form) else { break 'lines };
                 let symbol = match line.id.and_then(|id| by_id.get(id as usize)) {
                     Some(&symbol) if symbol != NO_SYMBOL => symbol,
-                    _ => match usual_name(&self.usual_names, text, at..at + line.id_length) {
+                    _ => match line_name(&self.line_names, text, at..at + line.id_length) {
                         Some(symbol) => symbol,
                         None => break 'lines,
                     },
@@ -106,8 +107,8 @@ impl Parser {
             return None;
         }
         let form = Form::of(&text[entry.range.clone()], has_return, &entry.id, entry.stamp)?;
-        if self.usual_names.get(&entry.id).is_none() {
-            self.usual_names.insert(&entry.id, symbol);
+        if self.line_names.get(&entry.id).is_none() {
+            self.line_names.insert(&entry.id, symbol);
         }
         Some(form)
     }
@@ -143,7 +144,7 @@ impl Parser {
                     {
                         let next_line = tokens.at + 1 + usize::from(text[tokens.at] == b'\r');
                         self.lines += 1;
-                        tokens.at = self.take_usual_lines(text, next_line, form);
+                        tokens.at = self.take_regular_lines(text, next_line, form);
                     }
                 }
                 Some(Token::Count(count)) => self.counts.push((count, self.records.len())),

@@ -1,11 +1,11 @@
 //! Perfetto's protobuf: a stream of `TracePacket`s. The numbers are those of Perfetto's messages.
 
 mod clocks;
+mod fast_path;
 mod id_map;
 mod sequence;
 mod slices;
 mod tracks;
-mod usual;
 mod wire;
 
 use self::clocks::{BOOTTIME, Clocks};
@@ -137,7 +137,10 @@ impl Packets<'_> {
                 self.trace.problems.report_truncation(place);
                 break;
             };
-            match self.take_usual(packet).unwrap_or_else(|| self.take_packet(packet, is_nested)) {
+            match self
+                .take_slice_edge(packet)
+                .unwrap_or_else(|| self.take_packet(packet, is_nested))
+            {
                 Ok(()) => {}
                 Err(Fault::Unusable(())) => {
                     self.trace.problems.report(ProblemKind::InvalidEvent, place)
@@ -151,17 +154,17 @@ impl Packets<'_> {
 
     /// `None` leaves the packet to [`take_packet`](Self::take_packet).
     #[inline(always)]
-    fn take_usual(&mut self, packet: &[u8]) -> Option<Result<(), Fault>> {
-        let usual = usual::parse(packet).filter(|_| self.uses_fast_path)?;
+    fn take_slice_edge(&mut self, packet: &[u8]) -> Option<Result<(), Fault>> {
+        let edge = fast_path::parse(packet).filter(|_| self.uses_fast_path)?;
         let sequence =
-            self.sequences.get_mut(usual.sequence).filter(|sequence| sequence.is_intact)?;
-        let uuid = usual.track.or(sequence.default_track)?;
+            self.sequences.get_mut(edge.sequence).filter(|sequence| sequence.is_intact)?;
+        let uuid = edge.track.or(sequence.default_track)?;
         let clock = sequence.default_clock.unwrap_or(BOOTTIME);
-        Some(match self.clocks.time(&mut sequence.clocks, clock, usual.timestamp) {
-            Some(time) => self.slices.take_usual(
+        Some(match self.clocks.time(&mut sequence.clocks, clock, edge.timestamp) {
+            Some(time) => self.slices.take_slice_edge(
                 &mut self.trace,
                 sequence,
-                &usual,
+                &edge,
                 [uuid, self.position],
                 time,
             ),

@@ -1,9 +1,9 @@
 //! A `TrackEvent`, new style or legacy, to the begin or end of a slice.
 
 use super::Fault;
+use super::fast_path::SliceEdge;
 use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
-use super::usual::Usual;
 use super::wire::{self, Garbled};
 use crate::base::filters::Key;
 use crate::base::options::Options;
@@ -43,16 +43,16 @@ impl Slices<'_> {
     }
 
     #[inline(always)]
-    pub fn take_usual(
+    pub fn take_slice_edge(
         &mut self,
         trace: &mut Trace,
         sequence: &Sequence,
-        usual: &Usual,
+        edge: &SliceEdge,
         [uuid, position]: [u64; 2],
         time: i64,
     ) -> Result<(), Fault> {
         let (phase, track) =
-            (if usual.is_end { b'E' } else { b'B' }, self.tracks.by_uuid(trace, uuid)?);
+            (if edge.is_end { b'E' } else { b'B' }, self.tracks.by_uuid(trace, uuid)?);
         self.push(
             trace,
             sequence,
@@ -62,7 +62,7 @@ impl Slices<'_> {
                 track,
                 time,
                 name: None,
-                name_id: usual.name_id,
+                name_id: edge.name_id,
                 duration: None,
                 position,
             },

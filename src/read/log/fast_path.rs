@@ -12,7 +12,7 @@
 use super::entry::Stamp;
 use crate::read::scan::{self, Lanes};
 
-/// The bytes in which a [`Stretch`] looks for lines, and those that it needs before them.
+/// The bytes in which a [`Lookahead`] looks for lines, and those that it needs before them.
 const SPAN: usize = 64;
 const BEFORE: usize = 32;
 
@@ -24,14 +24,14 @@ const KEYWORDS: [(u64, u64); 2] =
     [(u64::from_le_bytes(*b":start:\0"), 8), (u64::from_le_bytes(*b":end:\0\0\0"), 24)];
 
 /// Some bytes from the start of a line on, and the line breaks in them.
-pub(super) struct Stretch<'a> {
+pub(super) struct Lookahead<'a> {
     /// Long enough for any offset below `2 * SPAN`, which saves checking each one.
     bytes: &'a [u8; 2 * SPAN + 16],
     breaks: u64,
     start: usize,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Lookahead<'a> {
     #[inline(always)]
     pub fn at(text: &'a [u8], at: usize) -> Option<Self> {
         let bytes = scan::chunk(text, at.checked_sub(BEFORE)?)?;
@@ -71,12 +71,12 @@ impl<'a> Stretch<'a> {
             (self.word(start), id_length),
             (self.word(low_start), form.low_length),
         ]);
-        let is_usual = keyword >> unused_bits == spelling
+        let is_regular = keyword >> unused_bits == spelling
             && high_digits.equal(form.high_digits) & form.high_mask == form.high_mask
             && faults < 1 << 8
             && (!form.has_return || self.word(end - 1) as u8 == b'\r')
             && (1..SPAN).contains(&id_length);
-        is_usual.then_some(Line {
+        is_regular.then_some(Line {
             id_length,
             id: (faults == 0 && id_length <= 8).then_some(numbers[0]),
             stamp: Stamp { tick: form.high.checked_add(numbers[1].into())?, is_end },
@@ -109,7 +109,7 @@ pub(super) struct Form {
 }
 
 impl Form {
-    /// The form of `line`, which the plain path has read as this `id` and `stamp`, if it is usual.
+    /// The form of `line`, which the plain path has read as this `id` and `stamp`, if it is regular.
     pub fn of(line: &[u8], has_return: bool, id: &[u8], stamp: Stamp) -> Option<Self> {
         let keyword: &[u8] = if stamp.is_end { b":end:" } else { b":start:" };
         let digits = line.strip_prefix(id)?.strip_prefix(keyword)?;

@@ -3,15 +3,15 @@
 use super::open_calls::{OpenCall, OpenCalls};
 use crate::base::error::{Error, Position, Result};
 use crate::base::problem::{ProblemKind, Problems};
-use crate::walk::{Call, Role, Walk};
+use crate::walk::{Call, FilteredRow, Walk};
 
-pub(crate) struct Chronicle {
+pub(crate) struct Nesting {
     open: OpenCalls<Call>,
     place: fn(u64) -> Position,
     pub problems: Problems,
 }
 
-impl Chronicle {
+impl Nesting {
     pub fn new(place: fn(u64) -> Position) -> Self {
         Self { open: OpenCalls::default(), place, problems: Problems::default() }
     }
@@ -21,11 +21,11 @@ impl Chronicle {
         &mut self,
         walk: &mut Walk,
         name: u32,
-        role: Role,
+        filtered: FilteredRow,
         time: i64,
         position: u64,
     ) -> Result<()> {
-        self.keep_open(walk.enter(time, role)?, name, time, position)
+        self.keep_open(walk.enter(time, filtered)?, name, time, position)
     }
 
     /// Notes a call that the walk has entered.

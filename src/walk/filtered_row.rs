@@ -1,9 +1,9 @@
 //! The row that a call adds to, and what the filters say of it.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Role(u32);
+pub(crate) struct FilteredRow(u32);
 
-impl Role {
+impl FilteredRow {
     const HIDDEN: u32 = 1 << 31;
     const FOCUSED: u32 = 1 << 30;
     pub const UNKNOWN: Self = Self(u32::MAX);
@@ -20,7 +20,7 @@ impl Role {
         self.0 & !(Self::HIDDEN | Self::FOCUSED)
     }
 
-    /// The row of a role that has neither mark.
+    /// The row of a row that has neither mark.
     pub fn plain_row(self) -> u32 {
         self.0
     }

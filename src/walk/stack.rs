@@ -13,9 +13,9 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::Role;
+use super::FilteredRow;
 use super::detail::Detail;
-use super::sieve::Sieve;
+use super::filter_clock::FilterClock;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::options::Options;
@@ -26,7 +26,7 @@ use crate::profile::{Figures, Profile};
 pub(crate) struct Call {
     /// Rises from the bottom of the stack to the top.
     serial: u64,
-    role: Role,
+    filtered: FilteredRow,
 }
 
 struct Frame {
@@ -76,7 +76,7 @@ pub(crate) struct Walk {
     /// Whether there is no filter and no detail to mind.
     is_plain: bool,
     is_filtered: bool,
-    sieve: Sieve,
+    filter_clock: FilterClock,
     pub(super) detail: Option<Detail>,
 }
 
@@ -85,7 +85,7 @@ pub(super) struct Lent<'a> {
     pub running: Option<u32>,
     pub now: &'a mut u64,
     pub tallies: &'a mut [Tally],
-    pub sieve: &'a mut Sieve,
+    pub filter_clock: &'a mut FilterClock,
 }
 
 // The algorithm.
@@ -120,7 +120,7 @@ impl Walk {
 // Filters, detail and overlaps around it.
 impl Walk {
     pub fn new(options: &Options) -> Self {
-        let (filters, detail) = (&options.filters, Detail::new(options.wanted));
+        let (filters, detail) = (&options.filters, Detail::new(options.extras));
         let is_filtered =
             filters.has_window() || !filters.focus.is_empty() || !filters.hide.is_empty();
         Self {
@@ -131,39 +131,39 @@ impl Walk {
             ended_in_stack: 0,
             is_plain: options.resources.fast_paths && detail.is_none() && !is_filtered,
             is_filtered,
-            sieve: Sieve::new(!filters.focus.is_empty()),
+            filter_clock: FilterClock::new(!filters.focus.is_empty()),
             detail,
         }
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, time: i64, role: Role) -> Result<Call> {
+    pub fn enter(&mut self, time: i64, filtered: FilteredRow) -> Result<Call> {
         let serial = self.next_serial;
         self.next_serial += 1;
         if self.is_plain {
-            self.push(time as u64, Frame { serial, row: role.plain_row() }, true)?;
-        } else if let (now, is_counted) = self.sieve.pass(time, role, false)
-            && !role.is_hidden()
+            self.push(time as u64, Frame { serial, row: filtered.plain_row() }, true)?;
+        } else if let (now, is_counted) = self.filter_clock.pass(time, filtered, false)
+            && !filtered.is_hidden()
         {
-            self.push(now, Frame { serial, row: role.row() }, is_counted)?;
+            self.push(now, Frame { serial, row: filtered.row() }, is_counted)?;
             if let Some(detail) = &mut self.detail {
-                detail.enter(time, now, role.row(), is_counted)?;
+                detail.enter(time, now, filtered.row(), is_counted)?;
             }
         }
-        Ok(Call { serial, role })
+        Ok(Call { serial, filtered })
     }
 
     #[inline(always)]
-    pub fn leave(&mut self, time: i64, Call { serial, role }: Call) -> Result<()> {
+    pub fn leave(&mut self, time: i64, Call { serial, filtered }: Call) -> Result<()> {
         if self.is_plain {
-            let was_on_top = self.pop(time as u64, serial, role.plain_row())?;
+            let was_on_top = self.pop(time as u64, serial, filtered.plain_row())?;
             return if was_on_top { Ok(()) } else { self.leave_amid_overlap(time, serial) };
         }
-        let (now, _) = self.sieve.pass(time, role, true);
-        if role.is_hidden() {
+        let (now, _) = self.filter_clock.pass(time, filtered, true);
+        if filtered.is_hidden() {
             return Ok(());
         }
-        match (self.pop(now, serial, role.row())?, &mut self.detail) {
+        match (self.pop(now, serial, filtered.row())?, &mut self.detail) {
             (true, Some(detail)) => detail.leave_top(time, now),
             (true, None) => Ok(()),
             (false, _) => self.leave_amid_overlap(time, serial),
@@ -201,16 +201,16 @@ impl Walk {
     /// With whether there is a filter to mind.
     pub(super) fn lend(&mut self) -> (Lent<'_>, bool) {
         let running = self.stack.last().map(|top| top.row);
-        let Self { now, tallies, sieve, .. } = self;
-        (Lent { running, now, tallies, sieve }, self.is_filtered)
+        let Self { now, tallies, filter_clock, .. } = self;
+        (Lent { running, now, tallies, filter_clock }, self.is_filtered)
     }
 
     /// Puts a call on the stack whose start is tallied already.
-    pub(super) fn adopt(&mut self, role: Role) -> Call {
+    pub(super) fn adopt(&mut self, filtered: FilteredRow) -> Call {
         let serial = self.next_serial;
         self.next_serial += 1;
-        self.stack.extend((!role.is_hidden()).then_some(Frame { serial, row: role.row() }));
-        Call { serial, role }
+        self.stack.extend((!filtered.is_hidden()).then_some(Frame { serial, row: filtered.row() }));
+        Call { serial, filtered }
     }
 
     pub fn make_room(&mut self, rows: usize) -> Result<()> {
@@ -218,7 +218,7 @@ impl Walk {
     }
 
     pub fn set_window(&mut self, window: Range<i64>) {
-        self.sieve.window = window;
+        self.filter_clock.window = window;
     }
 
     /// Every call of the previous track must have left.

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::Role;
+use super::FilteredRow;
 
-pub(super) struct Sieve {
+pub(super) struct FilterClock {
     pub window: Range<i64>,
     /// How many calls that match `--focus` are open; 1 more where there is no such filter.
     focus: u32,
@@ -14,7 +14,7 @@ pub(super) struct Sieve {
     clock: u64,
 }
 
-impl Sieve {
+impl FilterClock {
     pub fn new(has_focus: bool) -> Self {
         Self { window: i64::MIN..i64::MAX, focus: u32::from(!has_focus), time: 0, clock: 0 }
     }
@@ -30,9 +30,9 @@ impl Sieve {
 
     /// The clock at a start or an end, and whether a call counts here: where it starts.
     #[inline(always)]
-    pub fn pass(&mut self, time: i64, role: Role, is_end: bool) -> (u64, bool) {
+    pub fn pass(&mut self, time: i64, filtered: FilteredRow, is_end: bool) -> (u64, bool) {
         let clock = self.read_clock(time);
-        let change = i32::from(role.is_focused()) * (1 - 2 * i32::from(is_end));
+        let change = i32::from(filtered.is_focused()) * (1 - 2 * i32::from(is_end));
         self.focus = self.focus.wrapping_add_signed(change);
         let is_before_end = (time < self.window.end) | (self.window.end == i64::MAX);
         (clock, !is_end & (time >= self.window.start) & is_before_end & (self.focus > 0))

@@ -3,7 +3,7 @@
 use super::wire::varint;
 
 #[derive(Default)]
-pub(super) struct Usual {
+pub(super) struct SliceEdge {
     pub sequence: u64,
     pub timestamp: u64,
     pub is_end: bool,
@@ -13,14 +13,14 @@ pub(super) struct Usual {
 
 /// Tags are a field's number times 8, plus 2 if it has a length.
 #[inline(always)]
-pub(super) fn parse(mut packet: &[u8]) -> Option<Usual> {
-    let (mut usual, mut timestamp, mut event) = (Usual::default(), None, None);
+pub(super) fn parse(mut packet: &[u8]) -> Option<SliceEdge> {
+    let (mut edge, mut timestamp, mut event) = (SliceEdge::default(), None, None);
     while let Some(&tag) = packet.split_off_first() {
         let value = varint(&mut packet)?;
         if tag == 8 << 3 {
             timestamp = Some(value);
         } else if tag == 10 << 3 {
-            usual.sequence = value;
+            edge.sequence = value;
         } else if tag == (11 << 3) + 2 {
             event = Some(packet.split_off(..usize::try_from(value).ok()?)?);
         } else if !(tag == 13 << 3 && value & 1 == 0) && tag != 3 << 3 {
@@ -33,12 +33,12 @@ pub(super) fn parse(mut packet: &[u8]) -> Option<Usual> {
         if tag == 9 << 3 {
             kind = value;
         } else if tag == 10 << 3 {
-            usual.name_id = Some(value);
+            edge.name_id = Some(value);
         } else if tag == 11 << 3 {
-            usual.track = Some(value);
+            edge.track = Some(value);
         } else if tag != 3 << 3 && tag != 12 << 3 {
             return None;
         }
     }
-    matches!(kind, 1 | 2).then_some(Usual { timestamp: timestamp?, is_end: kind == 2, ..usual })
+    matches!(kind, 1 | 2).then_some(SliceEdge { timestamp: timestamp?, is_end: kind == 2, ..edge })
 }

@@ -27,7 +27,7 @@ pub(super) struct Found {
     pub summaries: u64,
 }
 
-pub(super) struct Meaning<'a> {
+pub(super) struct EventBuilder<'a> {
     pub batch: Batch,
     pub found: Found,
     pub ids: Ids<'a>,
@@ -61,7 +61,7 @@ fn is_summary(text: &[u8], fields: &Fields) -> bool {
         || (category == b"\"Trace\"" && fields.token(text, Field::Pid as usize) == b"\"Spans\"")
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> EventBuilder<'a> {
     pub fn new(ids: Ids<'a>, counts_async: bool) -> Self {
         Self { batch: Batch::default(), found: Found::default(), ids, counts_async }
     }
