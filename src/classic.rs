@@ -1,6 +1,7 @@
 //! The classic problem, as one call.
 
 use crate::base::error::{Error, Position, Result};
+use crate::base::ids::{RowId, SymbolId};
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::order::Nesting;
@@ -50,8 +51,8 @@ where
                 .map_err(|e| e.showing(text, stamp_range))?;
             if !stamp.is_end {
                 walk.make_room(id as usize + 1)?;
-                nesting.start(&mut walk, id, FilteredRow::shown(id), time, index)
-            } else if nesting.end(&mut walk, id, time, index)? {
+                nesting.start(&mut walk, SymbolId(id), FilteredRow::shown(RowId(id)), time, index)
+            } else if nesting.end(&mut walk, SymbolId(id), time, index)? {
                 Ok(())
             } else {
                 Err(nesting.refusal().showing(text, id_range))

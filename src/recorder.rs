@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use crate::base::error::{ErrorKind, Position, Result};
+use crate::base::ids::TrackId;
 use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::order::{Event, FileLabel, Kind, Trace};
@@ -30,7 +31,7 @@ use crate::profile::Profile;
 /// ```
 pub struct Recorder {
     trace: Trace,
-    tracks: HashMap<u64, u32, foldhash::fast::RandomState>,
+    tracks: HashMap<u64, TrackId, foldhash::fast::RandomState>,
     events: u64,
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod error;
 pub(crate) mod filters;
+pub(crate) mod ids;
 pub(crate) mod limits;
 pub(crate) mod names;
 pub(crate) mod options;

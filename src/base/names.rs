@@ -1,12 +1,14 @@
 //! Interned text: each name is stored once and known by a small number.
 
 use std::hash::BuildHasher;
+use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::base::error::Result;
+use crate::base::ids::{Id, SymbolId};
 use crate::base::limits::{self, NAME_BYTES, NAMES};
 use crate::base::threads;
 
@@ -27,11 +29,12 @@ pub(crate) fn spell_symbol(name: &str, values: impl Iterator<Item = String>) -> 
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names {
+pub(crate) struct Names<I> {
     bytes: Vec<u8>,
     ends: Vec<u32>,
     ids: HashTable<u32>,
     hasher: RandomState,
+    id: PhantomData<I>,
 }
 
 fn slice<'a>(bytes: &'a [u8], ends: &[u32], id: u32) -> &'a [u8] {
@@ -39,31 +42,32 @@ fn slice<'a>(bytes: &'a [u8], ends: &[u32], id: u32) -> &'a [u8] {
     &bytes[start as usize..ends[id as usize] as usize]
 }
 
-impl Names {
+impl<I: Id> Names<I> {
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
-    pub fn bytes(&self, id: u32) -> &[u8] {
-        slice(&self.bytes, &self.ends, id)
+    pub fn bytes(&self, id: I) -> &[u8] {
+        slice(&self.bytes, &self.ends, id.index() as u32)
     }
 
     /// The text of a name that has no further parts.
-    pub fn text(&self, id: u32) -> &str {
+    pub fn text(&self, id: I) -> &str {
         str::from_utf8(self.bytes(id)).unwrap_or(UNNAMED)
     }
 
-    pub fn find(&self, name: &[u8]) -> Option<u32> {
-        self.ids.find(self.hasher.hash_one(name), |&id| self.bytes(id) == name).copied()
+    pub fn find(&self, name: &[u8]) -> Option<I> {
+        let is_it = |&id: &u32| slice(&self.bytes, &self.ends, id) == name;
+        self.ids.find(self.hasher.hash_one(name), is_it).map(|&id| I::new(id as usize))
     }
 
-    pub fn intern(&mut self, name: &[u8]) -> Result<u32> {
+    pub fn intern(&mut self, name: &[u8]) -> Result<I> {
         if let Some(id) = self.find(name) {
             return Ok(id);
         }
         NAMES.check(self.len() + 1)?;
         NAME_BYTES.check(self.bytes.len() + name.len())?;
-        let Self { bytes, ends, ids, hasher } = self;
+        let Self { bytes, ends, ids, hasher, .. } = self;
         limits::reserve(bytes, name.len())?;
         limits::reserve(ends, 1)?;
         let id = ends.len() as u32;
@@ -72,7 +76,17 @@ impl Names {
         let rehash = |&id: &u32| hasher.hash_one(slice(bytes, ends, id));
         ids.try_reserve(1, rehash).map_err(|_| limits::out_of_memory())?;
         ids.insert_unique(hasher.hash_one(name), id, rehash);
-        Ok(id)
+        Ok(I::new(id as usize))
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I> {
+        I::all(self.len())
+    }
+
+    /// The same names under the same numbers, as ids of another kind.
+    pub fn retyped<J>(self) -> Names<J> {
+        let Self { bytes, ends, ids, hasher, .. } = self;
+        Names { bytes, ends, ids, hasher, id: PhantomData }
     }
 }
 
@@ -99,5 +113,5 @@ impl<T> Clone for Shared<T> {
     }
 }
 
-/// The names of one file as its events spell them. An id in this table is a *symbol*.
-pub(crate) type Symbols = Shared<Names>;
+/// The names of one file as its events spell them.
+pub(crate) type Symbols = Shared<Names<SymbolId>>;

@@ -3,6 +3,7 @@
 use super::event::Event;
 use super::extent::Extent;
 use super::run::{self, Run};
+use crate::base::ids::{Id, TrackId};
 
 /// Tracks are numbered from 0, so this many never share a lane.
 const TRACK_LANES: usize = 256;
@@ -15,7 +16,7 @@ pub(crate) struct Batch {
     scratch: [Vec<Event>; 2],
     /// Events that no extent covers, each track's in the order of the file.
     pub(super) loose: Vec<Event>,
-    pub(super) extents: Vec<(u32, Extent)>,
+    pub(super) extents: Vec<(TrackId, Extent)>,
     pub(super) runs: Vec<Run>,
     /// Events that an extent covers but no run holds.
     pub(super) outliers: Vec<Event>,
@@ -25,7 +26,7 @@ impl Batch {
     #[inline(always)]
     pub fn push(&mut self, event: Event) {
         self.length += 1;
-        let index = event.track as usize % TRACK_LANES * 2 + event.family() as usize;
+        let index = event.track.index() % TRACK_LANES * 2 + event.family() as usize;
         if index >= self.lanes.len() {
             self.lanes.resize_with(index + 1, Vec::new);
         }

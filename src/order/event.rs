@@ -1,11 +1,12 @@
 //! The one event that every reader produces.
 
+use crate::base::ids::{SymbolId, TrackId};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 /// The symbol of an end that closes whatever is innermost.
-pub(crate) const ANY_NAME: u32 = u32::MAX;
+pub(crate) const ANY_NAME: SymbolId = SymbolId(u32::MAX);
 
 /// The end of a span that lasts to its track's latest timestamp.
 pub(crate) const UNFINISHED: i64 = i64::MAX;
@@ -39,19 +40,25 @@ pub(crate) struct Event {
     pub(super) rank: i64,
     /// The position in the file, and below it the kind.
     pub(super) mark: u64,
-    pub symbol: u32,
-    pub track: u32,
+    pub symbol: SymbolId,
+    pub track: TrackId,
 }
 
 impl Event {
     #[inline(always)]
-    pub fn edge(kind: Kind, track: u32, symbol: u32, time: i64, position: u64) -> Self {
+    pub fn edge(kind: Kind, track: TrackId, symbol: SymbolId, time: i64, position: u64) -> Self {
         let mark = position << KIND_BITS | kind as u64;
         Self { time, rank: mark as i64, mark, symbol, track }
     }
 
     #[inline(always)]
-    pub fn span(kind: Kind, track: u32, symbol: u32, times: Range<i64>, position: u64) -> Self {
+    pub fn span(
+        kind: Kind,
+        track: TrackId,
+        symbol: SymbolId,
+        times: Range<i64>,
+        position: u64,
+    ) -> Self {
         Self { rank: !times.end, ..Self::edge(kind, track, symbol, times.start, position) }
     }
 
@@ -82,7 +89,7 @@ impl Event {
 
     /// The order across tracks.
     #[inline(always)]
-    pub(super) fn key(&self) -> (u32, i128) {
+    pub(super) fn key(&self) -> (TrackId, i128) {
         (self.track, self.moment())
     }
 }

@@ -3,6 +3,7 @@
 use super::plan::Plan;
 use super::{FileLabel, Trace};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::names::{PART_SEPARATOR, Symbols};
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -13,12 +14,10 @@ impl Trace {
     pub fn finish(mut self, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
         self.flush()?;
         let tracks = std::mem::take(&mut *self.tracks.lock());
-        let counted: Vec<_> = (0..self.extents.len() as u32)
-            .filter(|&track| {
-                self.extents[track as usize].has_events() && !tracks.is_left_out(track)
-            })
+        let counted: Vec<_> = TrackId::all(self.extents.len())
+            .filter(|&track| self.extents[track].has_events() && !tracks.is_left_out(track))
             .collect();
-        let starts = counted.iter().filter_map(|&track| self.extents[track as usize].first_start);
+        let starts = counted.iter().filter_map(|&track| self.extents[track].first_start);
         let Some(first_start) = starts.min() else {
             return Err(self.no_calls(!counted.is_empty()));
         };
@@ -77,7 +76,7 @@ impl Trace {
 
 /// By symbol, the symbol of its name alone, which is what an end must match. Empty where `--by`
 /// adds nothing to names, so that each symbol is its own.
-fn bare_names(symbols: &Symbols, options: &Options) -> Result<Vec<u32>> {
+fn bare_names(symbols: &Symbols, options: &Options) -> Result<Vec<SymbolId>> {
     let mut symbols = symbols.lock();
     let count = if options.filters.event_fields().next().is_some() { symbols.len() } else { 0 };
     let mut name = Vec::new();
@@ -86,5 +85,5 @@ fn bare_names(symbols: &Symbols, options: &Options) -> Result<Vec<u32>> {
         name.extend(symbols.bytes(symbol).iter().take_while(|&&byte| byte != PART_SEPARATOR));
         symbols.intern(&name)
     };
-    (0..count as u32).map(bare).collect()
+    SymbolId::all(count).map(bare).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::open_calls::{OpenCall, OpenCalls};
 use crate::base::error::{Error, Position, Result};
+use crate::base::ids::SymbolId;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::walk::{Call, FilteredRow, Walk};
 
@@ -20,7 +21,7 @@ impl Nesting {
     pub fn start(
         &mut self,
         walk: &mut Walk,
-        name: u32,
+        name: SymbolId,
         filtered: FilteredRow,
         time: i64,
         position: u64,
@@ -30,13 +31,25 @@ impl Nesting {
 
     /// Notes a call that the walk has entered.
     #[inline(always)]
-    pub fn keep_open(&mut self, handle: Call, name: u32, start: i64, position: u64) -> Result<()> {
+    pub fn keep_open(
+        &mut self,
+        handle: Call,
+        name: SymbolId,
+        start: i64,
+        position: u64,
+    ) -> Result<()> {
         self.open.push(OpenCall { name, start, position, handle })
     }
 
     /// Says whether the end closed the innermost call, as it should.
     #[inline(always)]
-    pub fn end(&mut self, walk: &mut Walk, name: u32, time: i64, position: u64) -> Result<bool> {
+    pub fn end(
+        &mut self,
+        walk: &mut Walk,
+        name: SymbolId,
+        time: i64,
+        position: u64,
+    ) -> Result<bool> {
         let is_innermost = self.open.top().is_some_and(|top| top.name == name);
         if (is_innermost || self.unwind_to(walk, name, time, position)?)
             && let Some(call) = self.open.pop()
@@ -48,7 +61,13 @@ impl Nesting {
 
     /// Closes what is open inside the innermost call of `name`; false if there is no such call.
     #[cold]
-    fn unwind_to(&mut self, walk: &mut Walk, name: u32, time: i64, position: u64) -> Result<bool> {
+    fn unwind_to(
+        &mut self,
+        walk: &mut Walk,
+        name: SymbolId,
+        time: i64,
+        position: u64,
+    ) -> Result<bool> {
         let depth = self.open.depths_of(name).next();
         match depth {
             Some(depth) => self.close_unclosed(walk, depth + 1, time)?,

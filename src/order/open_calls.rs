@@ -3,11 +3,12 @@
 use hashbrown::HashMap;
 
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::limits::DEPTH;
 
 #[derive(Clone, Copy)]
 pub(super) struct OpenCall<T> {
-    pub name: u32,
+    pub name: SymbolId,
     pub start: i64,
     pub position: u64,
     pub handle: T,
@@ -19,7 +20,7 @@ pub(super) struct OpenCall<T> {
 pub(super) struct OpenCalls<T> {
     calls: Vec<OpenCall<T>>,
     /// By name: the depth of its innermost indexed call.
-    innermost: HashMap<u32, u32, foldhash::fast::RandomState>,
+    innermost: HashMap<SymbolId, u32, foldhash::fast::RandomState>,
     /// By depth, for the indexed calls: the next call of the same name further out.
     outer: Vec<Option<u32>>,
 }
@@ -57,7 +58,7 @@ impl<T> OpenCalls<T> {
     }
 
     #[cold]
-    fn forget(&mut self, name: u32) {
+    fn forget(&mut self, name: SymbolId) {
         match self.outer.pop().flatten() {
             Some(outer) => self.innermost.insert(name, outer),
             None => self.innermost.remove(&name),
@@ -71,7 +72,7 @@ impl<T> OpenCalls<T> {
     }
 
     /// The depths of the calls of this name, innermost first.
-    pub fn depths_of(&mut self, name: u32) -> impl Iterator<Item = usize> {
+    pub fn depths_of(&mut self, name: SymbolId) -> impl Iterator<Item = usize> {
         for (depth, call) in self.calls.iter().enumerate().skip(self.outer.len()) {
             self.outer.push(self.innermost.insert(call.name, depth as u32));
         }

@@ -14,13 +14,14 @@ use super::event::{ANY_NAME, Event, Kind};
 use super::open_calls::{OpenCall, OpenCalls};
 use super::plan::Reporter;
 use crate::base::error::Result;
+use crate::base::ids::{Id, SymbolId};
 use crate::base::problem::ProblemKind;
 
 /// Where matched calls go.
 pub(super) trait Calls {
     type Open: Copy;
 
-    fn open(&mut self, time: i64, symbol: u32, position: u64) -> Result<Self::Open>;
+    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Self::Open>;
 
     fn close(&mut self, time: i64, call: Self::Open) -> Result<()>;
 }
@@ -29,7 +30,7 @@ pub(super) trait Calls {
 /// once its path is sure.
 #[derive(Clone, Copy)]
 enum State<T> {
-    Waiting { symbol: u32 },
+    Waiting { symbol: SymbolId },
     Opened(T),
 }
 
@@ -44,17 +45,17 @@ pub(super) struct Pairing<'a, C: Calls> {
     open: OpenCalls<State<C::Open>>,
     calls: &'a mut C,
     /// By symbol, its bare name; empty where each symbol is its own.
-    names: &'a [u32],
+    names: &'a [SymbolId],
     report: Reporter<'a>,
     now: i64,
     /// Whether the present instant has waiting calls or held ends.
     is_unsettled: bool,
-    held: BTreeMap<u32, Held>,
+    held: BTreeMap<SymbolId, Held>,
     lifted: Vec<OpenCall<State<C::Open>>>,
 }
 
 impl<'a, C: Calls> Pairing<'a, C> {
-    pub fn new(calls: &'a mut C, names: &'a [u32], report: Reporter<'a>) -> Self {
+    pub fn new(calls: &'a mut C, names: &'a [SymbolId], report: Reporter<'a>) -> Self {
         let (open, held, lifted) = Default::default();
         Self { open, calls, names, report, now: i64::MIN, is_unsettled: false, held, lifted }
     }
@@ -66,7 +67,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
                 self.settle()?;
             }
             self.now = event.time;
-            let name = self.names.get(event.symbol as usize).copied().unwrap_or(event.symbol);
+            let name = self.names.get(event.symbol.index()).copied().unwrap_or(event.symbol);
             if event.is(Kind::Begin) {
                 let ends_instant =
                     events.get(index + 1).is_some_and(|next| next.time != event.time);
@@ -112,7 +113,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
     }
 
     #[cold]
-    fn hold(&mut self, name: u32, position: u64) {
+    fn hold(&mut self, name: SymbolId, position: u64) {
         self.is_unsettled = true;
         let first = Held { count: 0, first_position: position, last_position: position };
         let held = self.held.entry(name).or_insert(first);

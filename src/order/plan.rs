@@ -9,6 +9,7 @@ use super::store::{Shard, Store};
 use super::sweep::Sweep;
 use super::{Batch, Event, FileLabel, Kind, Tracks};
 use crate::base::error::{Position, Result};
+use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::names::Symbols;
 use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
@@ -23,11 +24,11 @@ pub(super) struct Plan<'a> {
     pub unit: Unit,
     pub symbols: &'a Symbols,
     /// By symbol, its bare name; empty where each symbol is its own.
-    pub names: Vec<u32>,
+    pub names: Vec<SymbolId>,
     pub tracks: &'a Tracks,
     pub extents: &'a [Extent],
     /// The tracks to walk, rising.
-    pub selected: Vec<u32>,
+    pub selected: Vec<TrackId>,
     pub shard_count: usize,
     pub first_start: i64,
     pub place: fn(u64) -> Position,
@@ -66,7 +67,7 @@ impl Plan<'_> {
         })
     }
 
-    fn begin_track(&self, walker: &mut Walker<'_>, track: u32) {
+    fn begin_track(&self, walker: &mut Walker<'_>, track: TrackId) {
         let is_needed = !self.options.filters.rows_are_names() || self.options.extras.steps > 0;
         walker.begin_track(if is_needed {
             self.tracks.origin(track, self.file)
@@ -83,8 +84,8 @@ impl Plan<'_> {
         walker: &mut Walker<'_>,
         report: Reporter<'_>,
     ) -> Result<bool> {
-        let own = self.selected.iter().filter(|&&track| track as usize % self.shard_count == index);
-        let tracks = own.map(|&track| (track, &self.extents[track as usize]));
+        let own = self.selected.iter().filter(|&&track| track.index() % self.shard_count == index);
+        let tracks = own.map(|&track| (track, &self.extents[track]));
         let mut has_open_calls = false;
 
         // Pairs of edges nest by themselves. Only beside spans must they become spans too.
@@ -143,7 +144,7 @@ impl Calls for Walker<'_> {
     type Open = Call;
 
     #[inline(always)]
-    fn open(&mut self, time: i64, symbol: u32, _: u64) -> Result<Call> {
+    fn open(&mut self, time: i64, symbol: SymbolId, _: u64) -> Result<Call> {
         let filtered = self.filtered_row(symbol)?;
         self.walk.enter(time, filtered)
     }
@@ -155,7 +156,7 @@ impl Calls for Walker<'_> {
 }
 
 struct PairsAsSpans<'a> {
-    track: u32,
+    track: TrackId,
     batch: &'a mut Batch,
     spans: &'a mut Store,
 }
@@ -163,7 +164,7 @@ struct PairsAsSpans<'a> {
 impl Calls for PairsAsSpans<'_> {
     type Open = Event;
 
-    fn open(&mut self, time: i64, symbol: u32, position: u64) -> Result<Event> {
+    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Event> {
         Ok(Event::edge(Kind::Begin, self.track, symbol, time, position))
     }
 

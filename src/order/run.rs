@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::event::{Event, Family};
+use crate::base::ids::{SymbolId, TrackId};
 
 /// Fewer events are not worth an entry in a store's index.
 pub(super) const SHORTEST: usize = 24;
@@ -14,7 +15,7 @@ pub(super) struct Packed {
     time: u32,
     duration: u32,
     mark: u32,
-    symbol: u32,
+    symbol: SymbolId,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +25,7 @@ pub(super) struct Base {
 }
 
 pub(super) struct Run {
-    pub track: u32,
+    pub track: TrackId,
     pub family: Family,
     pub base: Base,
     pub events: Vec<Packed>,
@@ -47,7 +48,7 @@ impl Base {
     }
 
     #[inline(always)]
-    pub fn unpack(self, packed: &Packed, track: u32, family: Family) -> Event {
+    pub fn unpack(self, packed: &Packed, track: TrackId, family: Family) -> Event {
         let time = self.time.wrapping_add(packed.time.into());
         let mark = self.mark.wrapping_add(packed.mark.into());
         let rank = match family {

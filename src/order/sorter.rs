@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use super::event::Event;
 use super::spill::Spill;
 use crate::base::error::Result;
+use crate::base::ids::TrackId;
 use crate::base::{limits, threads};
 
 const EVENT_SIZE: usize = size_of::<Event>();
@@ -121,7 +122,7 @@ impl Stretch {
 pub(super) struct Sorted {
     stretches: Vec<Stretch>,
     /// The key of each stretch's next event, and the stretch.
-    heads: BinaryHeap<Reverse<((u32, i128), usize)>>,
+    heads: BinaryHeap<Reverse<((TrackId, i128), usize)>>,
     spill: Spill,
     read_size: usize,
 }
@@ -137,12 +138,12 @@ impl Sorted {
         Ok(Self { stretches, heads, spill, read_size })
     }
 
-    pub fn next_key(&self) -> Option<(u32, i128)> {
+    pub fn next_key(&self) -> Option<(TrackId, i128)> {
         self.heads.peek().map(|Reverse((key, _))| *key)
     }
 
     #[inline]
-    pub fn take_if(&mut self, wanted: impl Fn((u32, i128)) -> bool) -> Result<Option<Event>> {
+    pub fn take_if(&mut self, wanted: impl Fn((TrackId, i128)) -> bool) -> Result<Option<Event>> {
         let Some(mut least) = self.heads.peek_mut().filter(|least| wanted(least.0.0)) else {
             return Ok(None);
         };

@@ -19,6 +19,7 @@ use super::run::{self, Base, Packed, Run};
 use super::sorter::{Sorted, Sorter};
 use super::spill::Spill;
 use crate::base::error::Result;
+use crate::base::ids::{Id, TrackId};
 use crate::base::limits;
 use crate::base::options::Resources;
 
@@ -96,12 +97,12 @@ impl Store {
     }
 
     pub fn add_run(&mut self, Run { track, family, base, mut events }: Run) -> Result<()> {
-        let missing = (track as usize + 1).saturating_sub(self.chains.len());
+        let missing = (track.index() + 1).saturating_sub(self.chains.len());
         limits::reserve(&mut self.chains, missing)?;
         self.chains.extend(std::iter::repeat_with(Chain::default).take(missing));
 
         let unpack = |packed: &Packed| base.unpack(packed, track, family);
-        let last_moment = self.chains[track as usize].last_moment;
+        let last_moment = self.chains[track].last_moment;
         let early = events.partition_point(|packed| Some(unpack(packed).moment()) < last_moment);
         let early = if events.len() - early < self.shortest_run() { events.len() } else { early };
         events.drain(..early).try_for_each(|packed| self.add_event(unpack(&packed)))?;
@@ -117,7 +118,7 @@ impl Store {
             Place::Spill { offset, count: events.len() as u32 }
         };
         self.held.index.fetch_add(size_of::<(Base, Place)>(), Ordering::Relaxed);
-        let chain = &mut self.chains[track as usize];
+        let chain = &mut self.chains[track];
         chain.runs.push((base, place));
         chain.last_moment = Some(last.moment());
         Ok(())
@@ -155,7 +156,11 @@ pub(super) struct Reader {
 
 impl Reader {
     /// Gives `take` the events of `track` in order, a slice at a time. Tracks must rise.
-    pub fn read(&mut self, track: u32, mut take: impl FnMut(&[Event]) -> Result<()>) -> Result<()> {
+    pub fn read(
+        &mut self,
+        track: TrackId,
+        mut take: impl FnMut(&[Event]) -> Result<()>,
+    ) -> Result<()> {
         // Small enough to stay in the nearest cache.
         const SLICE: usize = 256;
         let Self { family, chains, spill, stragglers, packed, events } = self;
@@ -168,7 +173,7 @@ impl Reader {
             }
             Ok(())
         };
-        for (base, place) in chains.get(track as usize).map_or(&[][..], |chain| &chain.runs) {
+        for (base, place) in chains.get(track.index()).map_or(&[][..], |chain| &chain.runs) {
             let mut rest = match *place {
                 Place::Memory(ref run) => &run[..],
                 Place::Spill { offset, count } => {

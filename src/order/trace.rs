@@ -6,6 +6,7 @@ use super::extent::Extent;
 use super::store::{Shard, Store};
 use super::tracks::Tracks;
 use crate::base::error::{Position, Result};
+use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::limits;
 use crate::base::names::{Shared, Symbols, UNNAMED, spell_symbol};
 use crate::base::options::Options;
@@ -66,13 +67,17 @@ impl Trace {
     }
 
     /// The symbol of a call that has nothing but a name. Bytes that are not UTF-8 are replaced.
-    pub fn symbol(&self, name: &[u8]) -> Result<u32> {
+    pub fn symbol(&self, name: &[u8]) -> Result<SymbolId> {
         let name = if name.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(name) };
         self.symbols.lock().intern(name.as_bytes())
     }
 
     /// The symbol of a call with the `values` that `--by` asks for, in the order of its keys.
-    pub fn symbol_with(&self, name: &[u8], values: impl Iterator<Item = String>) -> Result<u32> {
+    pub fn symbol_with(
+        &self,
+        name: &[u8],
+        values: impl Iterator<Item = String>,
+    ) -> Result<SymbolId> {
         self.symbols.lock().intern(&spell_symbol(&String::from_utf8_lossy(name), values))
     }
 
@@ -103,10 +108,10 @@ impl Trace {
     pub fn absorb(&mut self, batch: &mut Batch) -> Result<()> {
         limits::lengthen(&mut self.extents, self.tracks.lock().len(), Extent::default())?;
         for (track, extent) in &batch.extents {
-            self.extents[*track as usize].join(extent);
+            self.extents[*track].join(extent);
         }
         for event in &batch.loose {
-            self.extents[event.track as usize].note(event);
+            self.extents[event.track].note(event);
         }
         for event in batch.loose.iter().chain(&batch.outliers) {
             self.store(event.track, event.family()).add_event(*event)?;
@@ -120,16 +125,16 @@ impl Trace {
     }
 
     /// Makes a track last until `time` at least.
-    pub fn extend_track(&mut self, track: u32, time: i64) -> Result<()> {
-        limits::lengthen(&mut self.extents, track as usize + 1, Extent::default())?;
-        let latest = &mut self.extents[track as usize].latest;
+    pub fn extend_track(&mut self, track: TrackId, time: i64) -> Result<()> {
+        limits::lengthen(&mut self.extents, track.index() + 1, Extent::default())?;
+        let latest = &mut self.extents[track].latest;
         *latest = time.max(*latest);
         Ok(())
     }
 
-    fn store(&mut self, track: u32, family: Family) -> &mut Store {
-        let index = track % self.shards.len() as u32;
-        let shard = &mut self.shards[index as usize];
+    fn store(&mut self, track: TrackId, family: Family) -> &mut Store {
+        let index = track.index() % self.shards.len();
+        let shard = &mut self.shards[index];
         match family {
             Family::Edge => &mut shard.edges,
             Family::Span => &mut shard.spans,

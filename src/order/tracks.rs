@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::FileLabel;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Watched};
+use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::base::names::{Names, PART_SEPARATOR};
 use crate::walk::Origin;
@@ -34,7 +35,7 @@ type Named = (Box<str>, Option<Box<str>>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Tracks {
-    keys: Names,
+    keys: Names<TrackId>,
     tracks: Vec<Track>,
     /// By `pid`, and by `pid` and `tid`. Names often come last in a file.
     names: HashMap<Named, Box<str>>,
@@ -46,40 +47,44 @@ impl Tracks {
     }
 
     /// The track that `key` tells from all others; `describe` is called if it is new.
-    pub fn find_or_add(&mut self, key: &[&[u8]], describe: impl FnOnce() -> Track) -> Result<u32> {
+    pub fn find_or_add(
+        &mut self,
+        key: &[&[u8]],
+        describe: impl FnOnce() -> Track,
+    ) -> Result<TrackId> {
         let track = self.keys.intern(&key.join(&PART_SEPARATOR))?;
-        if track as usize >= self.tracks.len() {
-            TRACKS.check(track as usize + 1)?;
+        if track.index() >= self.tracks.len() {
+            TRACKS.check(track.index() + 1)?;
             self.tracks.push(describe());
         }
         Ok(track)
     }
 
-    pub fn thread(&mut self, pid: &str, tid: &str) -> Result<u32> {
+    pub fn thread(&mut self, pid: &str, tid: &str) -> Result<TrackId> {
         self.find_or_add(&[b"thread", pid.as_bytes(), tid.as_bytes()], || Track::thread(pid, tid))
     }
 
     /// A thread as the kernel's traces know it: by its id alone.
-    pub fn task(&mut self, tid: &str) -> Result<u32> {
+    pub fn task(&mut self, tid: &str) -> Result<TrackId> {
         self.find_or_add(&[b"task", tid.as_bytes()], || Track::thread("", tid))
     }
 
     /// The track of an async operation. `scope` is its process, where its id holds only there.
-    pub fn operation(&mut self, category: &str, id: &str, scope: &str) -> Result<u32> {
+    pub fn operation(&mut self, category: &str, id: &str, scope: &str) -> Result<TrackId> {
         let key = [b"async", category.as_bytes(), id.as_bytes(), scope.as_bytes()];
         self.find_or_add(&key, || Track::named(&format!("async {category} {id}")))
     }
 
     /// An async operation belongs to the process of its first event.
-    pub fn set_owner(&mut self, track: u32, pid: &str) {
+    pub fn set_owner(&mut self, track: TrackId, pid: &str) {
         let track = self.get_mut(track);
         if track.pid.is_empty() {
             track.pid = pid.into();
         }
     }
 
-    pub fn get_mut(&mut self, track: u32) -> &mut Track {
-        &mut self.tracks[track as usize]
+    pub fn get_mut(&mut self, track: TrackId) -> &mut Track {
+        &mut self.tracks[track]
     }
 
     /// Names a thread or, without `tid`, a process.
@@ -104,20 +109,18 @@ impl Tracks {
     /// Without a name of its own, a process goes by that of its main thread.
     fn process_name(&self, pid: &str) -> &str {
         let main_thread = || self.keys.find(&[b"task", pid.as_bytes()].join(&PART_SEPARATOR));
-        self.name(pid, None)
-            .or_else(|| Some(&self.tracks[main_thread()? as usize].name))
-            .unwrap_or("")
+        self.name(pid, None).or_else(|| Some(&self.tracks[main_thread()?].name)).unwrap_or("")
     }
 
-    pub(super) fn is_left_out(&self, track: u32) -> bool {
-        self.tracks[track as usize].is_left_out
+    pub(super) fn is_left_out(&self, track: TrackId) -> bool {
+        self.tracks[track].is_left_out
     }
 
-    pub(super) fn is_selected(&self, track: u32, filters: &Filters) -> bool {
+    pub(super) fn is_selected(&self, track: TrackId, filters: &Filters) -> bool {
         if !filters.selects_tracks() {
             return true;
         }
-        let track = &self.tracks[track as usize];
+        let track = &self.tracks[track];
         let is_among = |wanted: &[Watched<String>], id: &str, name: &str| {
             wanted.is_empty()
                 || Watched::any(wanted, |one| !one.is_empty() && (one == id || one == name))
@@ -126,8 +129,8 @@ impl Tracks {
             & is_among(&filters.processes, &track.pid, self.process_name(&track.pid))
     }
 
-    pub(super) fn origin(&self, track: u32, file: FileLabel<'_>) -> Origin {
-        let track = &self.tracks[track as usize];
+    pub(super) fn origin(&self, track: TrackId, file: FileLabel<'_>) -> Origin {
+        let track = &self.tracks[track];
         let ids = [("pid ", &*track.pid), ("tid ", &*track.tid)];
         Origin {
             thread: file.label(self.thread_name(track), &ids),

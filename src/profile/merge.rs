@@ -13,13 +13,15 @@ impl Profile {
     pub fn merge(mut self, other: Self) -> Result<Self> {
         self.check_comparable(&other)?;
         self.covered = add(self.covered, other.covered)?;
-        let row_here = (0..other.names.len() as u32)
+        let row_here = other
+            .names
+            .ids()
             .map(|row| self.names.intern(other.names.bytes(row)))
             .collect::<Result<Vec<_>>>()?;
 
         limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
         for (&row, theirs) in row_here.iter().zip(&other.figures) {
-            let ours = &mut self.figures[row as usize];
+            let ours = &mut self.figures[row];
             *ours = Figures {
                 self_time: add(ours.self_time, theirs.self_time)?,
                 total: add(ours.total, theirs.total)?,
@@ -31,7 +33,7 @@ impl Profile {
             (Some(ours), Some(theirs)) => {
                 limits::lengthen(ours, self.names.len(), Spread::default())?;
                 for (&row, spread) in row_here.iter().zip(theirs) {
-                    ours[row as usize].merge(spread)?;
+                    ours[row].merge(spread)?;
                 }
             }
             _ => self.spreads = None,

@@ -17,6 +17,7 @@ pub(crate) use steps::{Step, Steps};
 pub(crate) use tree::{NodeId, Tree, Visit};
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{Id, RowId};
 use crate::base::names::Names;
 use crate::base::problem::{Problem, Problems};
 use crate::base::time::Unit;
@@ -41,7 +42,7 @@ pub struct Profile {
     /// What a row is, as `--by` says it.
     pub(crate) grouping: String,
     /// `names`, `figures` and `spreads` are indexed by row.
-    pub(crate) names: Names,
+    pub(crate) names: Names<RowId>,
     pub(crate) figures: Vec<Figures>,
     pub(crate) spreads: Option<Vec<Spread>>,
     pub(crate) tree: Option<Tree>,
@@ -139,14 +140,14 @@ impl Profile {
     }
 
     /// A name can be known from a stray end, or lie outside the filters.
-    fn is_present(&self, row: u32) -> bool {
-        let figures = self.figures[row as usize];
+    fn is_present(&self, row: RowId) -> bool {
+        let figures = self.figures[row];
         figures.calls > 0 || figures.total > 0
     }
 
     /// The rows that have something to show, in no particular order.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = u32> {
-        (0..self.figures.len() as u32).filter(|&row| self.is_present(row))
+    pub(crate) fn rows(&self) -> impl Iterator<Item = RowId> {
+        RowId::all(self.figures.len()).filter(|&row| self.is_present(row))
     }
 
     /// The call tree of a profile for which it was asked.
@@ -154,21 +155,21 @@ impl Profile {
         self.tree.as_ref().ok_or_else(|| Error::usage("the profile has no call tree"))
     }
 
-    pub(crate) fn ranking(&self) -> Vec<u32> {
+    pub(crate) fn ranking(&self) -> Vec<RowId> {
         let mut rows: Vec<_> = self.rows().collect();
-        self.sort_rows(&mut rows, |row| self.figures[row as usize].self_time);
+        self.sort_rows(&mut rows, |row| self.figures[row].self_time);
         rows
     }
 
     /// By falling `figure`, then by name.
-    pub(crate) fn sort_rows(&self, rows: &mut [u32], figure: impl Fn(u32) -> u64) {
+    pub(crate) fn sort_rows(&self, rows: &mut [RowId], figure: impl Fn(RowId) -> u64) {
         rows.sort_unstable_by(|&a, &b| {
             figure(b).cmp(&figure(a)).then_with(|| self.names.bytes(a).cmp(self.names.bytes(b)))
         });
     }
 
-    pub(crate) fn function_at(&self, row: u32) -> Function<'_> {
-        Function { name: self.names.text(row), figures: self.figures[row as usize] }
+    pub(crate) fn function_at(&self, row: RowId) -> Function<'_> {
+        Function { name: self.names.text(row), figures: self.figures[row] }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Figures, NodeId, Profile, Spread, Tree};
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::base::limits::{self, add};
 use crate::base::names::Names;
 use crate::walk::FilteredRow;
@@ -16,11 +17,11 @@ impl Profile {
 
         let totals = tree.totals();
         let mut open = vec![0u32; self.names.len()];
-        let mut path: Vec<usize> = Vec::new();
+        let mut path: Vec<RowId> = Vec::new();
         for visit in tree.depth_first(&self.names, |_| 0) {
             path.drain(visit.depth..).for_each(|row| open[row] -= 1);
             let node = tree[visit.id];
-            let row = node.row as usize;
+            let row = node.row;
             if let Some(&caller) = path.last() {
                 self.figures[caller].pauses += node.calls;
             }
@@ -40,7 +41,7 @@ impl Profile {
     pub(crate) fn refilter(
         &mut self,
         filtered_rows: &[FilteredRow],
-        names: Names,
+        names: Names<RowId>,
         has_focus: bool,
     ) -> Result<()> {
         let old = self.tree.take().unwrap_or_default();
@@ -49,7 +50,7 @@ impl Profile {
         let mut targets = vec![(NodeId::ROOT, !has_focus); old.len()];
         for id in old.ids() {
             let node = old[id];
-            let filtered = filtered_rows[node.row as usize];
+            let filtered = filtered_rows[node.row];
             let (parent, is_under_focus) = targets[node.parent.index()];
             let is_kept = is_under_focus || filtered.is_focused();
             let (target, calls) = if filtered.is_hidden() {
@@ -65,7 +66,7 @@ impl Profile {
         if let Some(old) = self.spreads.take() {
             let mut spreads = vec![Spread::default(); names.len()];
             for (filtered, spread) in filtered_rows.iter().zip(&old) {
-                spreads[filtered.row() as usize].merge(spread)?;
+                spreads[filtered.row()].merge(spread)?;
             }
             self.spreads = Some(spreads);
         }

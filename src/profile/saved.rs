@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NodeId, Profile, Sketch, Spread, Tree};
 use crate::base::error::{Error, Position, Result};
+use crate::base::ids::RowId;
 use crate::base::limits::SAVED_BYTES;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::time::Unit;
@@ -75,15 +76,15 @@ pub(crate) fn encode(profile: &Profile, tree: &Tree) -> Result<Vec<u8>> {
     rows.dedup();
     let mut name_index = vec![0; profile.names.len()];
     for (index, &row) in (0..).zip(&rows) {
-        name_index[row as usize] = index;
+        name_index[row] = index;
     }
     let paths = visits.into_iter().map(|visit| {
         let node = tree[visit.id];
-        let name = name_index[node.row as usize];
+        let name = name_index[node.row];
         Path { depth: visit.depth as u32, name, calls: node.calls, self_time: node.self_time }
     });
     let spreads = profile.spreads.as_ref().map(|spreads| {
-        let spreads = rows.iter().map(|&row| &spreads[row as usize]);
+        let spreads = rows.iter().map(|&row| &spreads[row]);
         spreads.map(|spread| [&spread.self_time, &spread.duration].map(save_sketch)).collect()
     });
     let body = Body {
@@ -168,7 +169,7 @@ fn restore(body: Body<'_>) -> Result<Profile> {
     let mut ancestors = vec![NodeId::ROOT];
     for path in body.paths {
         let parent = ancestors.get(path.depth as usize).filter(|_| (path.name as usize) < rows);
-        let id = tree.child(*parent.ok_or_else(corrupted)?, path.name)?;
+        let id = tree.child(*parent.ok_or_else(corrupted)?, RowId(path.name))?;
         tree.add_to(id, path.calls, path.self_time)?;
         ancestors.truncate(path.depth as usize + 1);
         ancestors.push(id);

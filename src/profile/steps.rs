@@ -1,10 +1,12 @@
 //! The first steps of the stack walk, as it took them.
 
+use crate::base::ids::RowId;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
     pub time: i64,
     /// The function that starts or ends.
-    pub row: u32,
+    pub row: RowId,
     /// What the walk gave to the top of the stack for the time since the previous step.
     pub credited: u64,
     /// For an end, how many calls lie beneath the one that ends.

@@ -7,6 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::base::limits::{self, TREE_NODES};
 use crate::base::names::Names;
 
@@ -26,7 +27,7 @@ impl NodeId {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
     pub parent: NodeId,
-    pub row: u32,
+    pub row: RowId,
     pub calls: u64,
     pub self_time: u64,
 }
@@ -40,7 +41,7 @@ pub(crate) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        let root = Node { parent: NodeId::ROOT, row: u32::MAX, calls: 0, self_time: 0 };
+        let root = Node { parent: NodeId::ROOT, row: RowId(u32::MAX), calls: 0, self_time: 0 };
         Self {
             nodes: vec![root],
             by_parent_and_row: HashTable::new(),
@@ -63,8 +64,8 @@ impl IndexMut<NodeId> for Tree {
     }
 }
 
-fn key(parent: NodeId, row: u32) -> u64 {
-    u64::from(parent.0) << 32 | u64::from(row)
+fn key(parent: NodeId, row: RowId) -> u64 {
+    u64::from(parent.0) << 32 | u64::from(row.0)
 }
 
 /// A node as a depth-first pass meets it. The outermost calls have depth 0.
@@ -86,7 +87,7 @@ impl Tree {
     }
 
     #[inline]
-    pub fn find(&self, parent: NodeId, row: u32) -> Option<NodeId> {
+    pub fn find(&self, parent: NodeId, row: RowId) -> Option<NodeId> {
         let wanted = key(parent, row);
         let is_it = |&id: &NodeId| key(self[id].parent, self[id].row) == wanted;
         self.by_parent_and_row.find(self.hasher.hash_one(wanted), is_it).copied()
@@ -94,12 +95,12 @@ impl Tree {
 
     /// The path `parent` and then `row`, made if it is new.
     #[inline]
-    pub fn child(&mut self, parent: NodeId, row: u32) -> Result<NodeId> {
+    pub fn child(&mut self, parent: NodeId, row: RowId) -> Result<NodeId> {
         self.find(parent, row).map_or_else(|| self.insert(parent, row), Ok)
     }
 
     #[cold]
-    fn insert(&mut self, parent: NodeId, row: u32) -> Result<NodeId> {
+    fn insert(&mut self, parent: NodeId, row: RowId) -> Result<NodeId> {
         TREE_NODES.check(self.nodes.len())?;
         let Self { nodes, by_parent_and_row, hasher } = self;
         let id = NodeId(nodes.len() as u32);
@@ -120,12 +121,11 @@ impl Tree {
     }
 
     /// Adds the paths of `other`, whose rows `row_here` translates. Returns where each one went.
-    pub fn absorb(&mut self, other: &Self, row_here: &[u32]) -> Result<Vec<NodeId>> {
+    pub fn absorb(&mut self, other: &Self, row_here: &[RowId]) -> Result<Vec<NodeId>> {
         let mut id_here = vec![NodeId::ROOT; other.len()];
         for id in other.ids() {
             let node = other[id];
-            id_here[id.index()] =
-                self.child(id_here[node.parent.index()], row_here[node.row as usize])?;
+            id_here[id.index()] = self.child(id_here[node.parent.index()], row_here[node.row])?;
             self.add_to(id_here[id.index()], node.calls, node.self_time)?;
         }
         Ok(id_here)
@@ -149,7 +149,7 @@ impl Tree {
 
     /// The nodes that hold a call or some time, depth first. Siblings go by falling `weight`, then
     /// by name, so the order does not depend on how the tree was built.
-    pub fn depth_first(&self, names: &Names, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
+    pub fn depth_first(&self, names: &Names<RowId>, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
         let contents = self.sums(|id| self[id].calls | self[id].self_time);
         let mut siblings: Vec<_> = self.ids().filter(|id| contents[id.index()] > 0).collect();
         drop(contents);
@@ -180,7 +180,7 @@ impl Tree {
     }
 
     /// The rows of a path, innermost first.
-    pub fn rows_upward(&self, id: NodeId) -> impl Iterator<Item = u32> {
+    pub fn rows_upward(&self, id: NodeId) -> impl Iterator<Item = RowId> {
         std::iter::successors(Some(id), |&id| Some(self[id].parent))
             .take_while(|&id| id != NodeId::ROOT)
             .map(|id| self[id].row)

@@ -9,6 +9,7 @@ use memchr::memmem;
 use super::ftrace::lost_events;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::ids::TrackId;
 use crate::base::names::Names;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -137,8 +138,8 @@ impl<'a> Line<'a> {
 pub(super) struct Atrace {
     counts_async: bool,
     /// The tids seen, and by their index the tracks. An end need not say its process.
-    tids: Names,
-    tracks: Vec<u32>,
+    tids: Names<usize>,
+    tracks: Vec<TrackId>,
     async_slices: u64,
     other_events: u64,
 }
@@ -224,9 +225,9 @@ impl Atrace {
         trace.push(Event::edge(kind, track, symbol, time, position))
     }
 
-    fn thread(&mut self, trace: &Trace, pid: &[u8], tid: &[u8], command: &[u8]) -> Result<u32> {
+    fn thread(&mut self, trace: &Trace, pid: &[u8], tid: &[u8], command: &[u8]) -> Result<TrackId> {
         let mut tracks = trace.tracks.lock();
-        let index = self.tids.intern(tid)? as usize;
+        let index = self.tids.intern(tid)?;
         if index == self.tracks.len() {
             self.tracks.push(tracks.task(&String::from_utf8_lossy(tid))?);
         }

@@ -16,23 +16,23 @@ const PIECE: usize = 32;
 type Piece = [u64; PIECE / 8];
 
 #[derive(Clone, Copy, Default)]
-struct Slot {
+struct Slot<T> {
     /// One more than the length of the spelling; 0 in an empty slot.
     size: u32,
     hash: u32,
     first_piece: u32,
-    value: u32,
+    value: T,
 }
 
-pub(super) struct Cache {
+pub(super) struct Cache<T> {
     /// A power of two, at most a quarter full.
-    slots: Vec<Slot>,
+    slots: Vec<Slot<T>>,
     entries: usize,
     pieces: Vec<Piece>,
     seeds: Piece,
 }
 
-impl Default for Cache {
+impl<T: Copy + Default> Default for Cache<T> {
     fn default() -> Self {
         let random = foldhash::fast::RandomState::default();
         let seeds = [0u8, 1, 2, 3].map(|index| random.hash_one(index));
@@ -68,7 +68,7 @@ fn further_pieces(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Piec
     (range.start + PIECE..range.end).step_by(PIECE).map(move |start| piece(text, start..range.end))
 }
 
-impl Cache {
+impl<T: Copy + Default> Cache<T> {
     #[inline(always)]
     fn mix(&self, hash: u64, piece: Piece) -> u64 {
         let folded = |a: usize, b: usize| {
@@ -81,7 +81,7 @@ impl Cache {
 
     /// What `text[range]` stands for.
     #[inline(always)]
-    pub fn get_within(&self, text: &[u8], range: Range<usize>) -> Option<u32> {
+    pub fn get_within(&self, text: &[u8], range: Range<usize>) -> Option<T> {
         let (first, length) = (piece(text, range.clone()), range.end - range.start);
         let mut hash = self.mix(0, first);
         if length > PIECE {
@@ -108,12 +108,12 @@ impl Cache {
         }
     }
 
-    pub fn get(&self, spelling: &[u8]) -> Option<u32> {
+    pub fn get(&self, spelling: &[u8]) -> Option<T> {
         self.get_within(spelling, 0..spelling.len())
     }
 
     /// For a spelling that the cache has not found. Passes `value` through.
-    pub fn insert(&mut self, spelling: &[u8], value: u32) -> u32 {
+    pub fn insert(&mut self, spelling: &[u8], value: T) -> T {
         if spelling.len() / PIECE >= MOST_PIECES {
             return value;
         }
@@ -141,7 +141,7 @@ impl Cache {
         value
     }
 
-    fn place(&mut self, slot: Slot) {
+    fn place(&mut self, slot: Slot<T>) {
         let last = self.slots.len() - 1;
         let mut index = slot.hash as usize & last;
         while self.slots[index].size != 0 {

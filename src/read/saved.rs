@@ -47,7 +47,7 @@ pub(super) fn read(
     }
     if filters.matches_names() {
         let mut labels = Labels::new(filters);
-        let rows = 0..profile.names.len() as u32;
+        let rows = profile.names.ids();
         let filtered_rows = rows
             .map(|row| labels.filtered_row(profile.names.bytes(row)))
             .collect::<Result<Vec<_>>>()?;

@@ -10,6 +10,7 @@ use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness, foreign};
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::filters::Key;
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, NAMES};
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
@@ -83,7 +84,7 @@ struct File {
     /// What `--by` adds to a name.
     keys: Vec<Key>,
     /// The symbol of each frame.
-    frames: Option<Vec<u32>>,
+    frames: Option<Vec<SymbolId>>,
     unit: Option<Unit>,
     evented: u64,
     sampled: u64,
@@ -162,7 +163,12 @@ impl File {
         }
     }
 
-    fn read_events(&mut self, source: &mut Source<'_>, track: u32, unit_name: &str) -> Step<()> {
+    fn read_events(
+        &mut self,
+        source: &mut Source<'_>,
+        track: TrackId,
+        unit_name: &str,
+    ) -> Step<()> {
         #[derive(Deserialize)]
         struct Fields<'a> {
             #[serde(rename = "type")]

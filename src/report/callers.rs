@@ -7,15 +7,16 @@ use super::edges::{Edge, edges};
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, Written, text};
 use crate::base::error::{Error, Result, quoted};
+use crate::base::ids::RowId;
 use crate::profile::Profile;
 
 const USUAL_ROWS: usize = 20;
 const CANDIDATES: usize = 10;
 
 /// The whole name, or else a part that only one name has, in its own case or else in any.
-fn find(profile: &Profile, wanted: &str) -> Result<u32> {
+fn find(profile: &Profile, wanted: &str) -> Result<RowId> {
     let mut rows = profile.ranking();
-    let (name, lower) = (|row: &u32| profile.names.text(*row), wanted.to_lowercase());
+    let (name, lower) = (|row: &RowId| profile.names.text(*row), wanted.to_lowercase());
     let tests: [&dyn Fn(&str) -> bool; 3] =
         [&|name| name == wanted, &|name| name.contains(wanted), &|name| {
             name.to_lowercase().contains(&lower)
@@ -33,8 +34,9 @@ fn find(profile: &Profile, wanted: &str) -> Result<u32> {
             )
         }
         None => {
-            let likeness =
-                |row: &u32| strsim::jaro_winkler(&lower, &text::fit(name(row), 100).to_lowercase());
+            let likeness = |row: &RowId| {
+                strsim::jaro_winkler(&lower, &text::fit(name(row), 100).to_lowercase())
+            };
             rows.sort_by_cached_key(|row| std::cmp::Reverse((likeness(row) * 1e6) as u32));
             (format!("no function has {} in its name", quoted(wanted)), "the nearest names are")
         }
@@ -63,7 +65,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
         .collect();
     let outermost = edges.iter().find(|edge| edge.caller.is_none()).copied().unwrap_or_default();
     let most = style.rows(USUAL_ROWS);
-    let exact = |&(other, edge): &(u32, &Edge)| {
+    let exact = |&(other, edge): &(RowId, &Edge)| {
         vec![
             Cell::Name(profile.names.text(other), 0),
             Cell::Count(edge.calls),

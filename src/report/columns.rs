@@ -2,6 +2,7 @@
 
 use super::sheet::Cell;
 use super::text;
+use crate::base::ids::RowId;
 use crate::base::options::Extras;
 use crate::profile::{Figures, Profile, Sketch};
 
@@ -81,9 +82,9 @@ impl Column {
         })
     }
 
-    pub(super) fn cell<'a>(&self, profile: &'a Profile, row: u32) -> Cell<'a> {
-        let figures = profile.figures[row as usize];
-        let spread = profile.spreads.as_ref().map(|spreads| &spreads[row as usize]);
+    pub(super) fn cell<'a>(&self, profile: &'a Profile, row: RowId) -> Cell<'a> {
+        let figures = profile.figures[row];
+        let spread = profile.spreads.as_ref().map(|spreads| &spreads[row]);
         let statistic = |sketch: Option<&Sketch>, statistic| {
             let value = sketch.and_then(|sketch| match statistic {
                 Statistic::Mean => sketch.mean(),
@@ -103,10 +104,10 @@ impl Column {
     }
 
     /// Rows go by this, falling, and then by name.
-    pub(super) fn rank(&self, profile: &Profile, row: u32) -> u64 {
+    pub(super) fn rank(&self, profile: &Profile, row: RowId) -> u64 {
         match self.cell(profile, row) {
             Cell::Time(value) | Cell::Count(value) => value,
-            Cell::Percent(_) | Cell::Bar(_) => profile.figures[row as usize].self_time,
+            Cell::Percent(_) | Cell::Bar(_) => profile.figures[row].self_time,
             _ => 0,
         }
     }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::profile::{NodeId, Profile};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
     /// `None`: the callee is outermost.
-    pub caller: Option<u32>,
-    pub callee: u32,
+    pub caller: Option<RowId>,
+    pub callee: RowId,
     pub calls: u64,
     /// The time in which the caller is directly beneath the callee anywhere on the stack, so
     /// recursion counts once.
@@ -19,7 +20,7 @@ pub(super) struct Edge {
 /// The edges that are `wanted`, by falling time and then by name.
 pub(super) fn edges(
     profile: &Profile,
-    wanted: impl Fn(Option<u32>, u32) -> bool,
+    wanted: impl Fn(Option<RowId>, RowId) -> bool,
 ) -> Result<Vec<Edge>> {
     let tree = profile.call_tree()?;
     let totals = tree.totals();

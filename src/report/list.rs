@@ -25,8 +25,7 @@ pub(super) fn self_times(profile: &Profile, length: Option<u64>) -> Result<Vec<u
             .with_fix("use --format table, json or csv")
         })?;
         let time = usize::try_from(id).ok().and_then(|id| times.get_mut(id));
-        *time.ok_or_else(|| id_out_of_range(name, length))? +=
-            profile.figures[row as usize].self_time;
+        *time.ok_or_else(|| id_out_of_range(name, length))? += profile.figures[row].self_time;
     }
     Ok(times)
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::base::ids::RowId;
 use crate::profile::{Profile, Steps};
 
 /// Of a deeper stack only the innermost calls are listed.
@@ -57,24 +58,24 @@ pub(super) fn scenes<'a>(
     profile: &'a Profile,
     steps: &'a Steps,
 ) -> impl Iterator<Item = Scene<'a>> {
-    let (mut stack, mut previous_time) = (Vec::<u32>::new(), 0);
+    let (mut stack, mut previous_time) = (Vec::<RowId>::new(), 0);
     let mut so_far = vec![None; profile.names.len()];
     let mut seen = Vec::new();
-    let name = |row: &u32| profile.names.text(*row);
-    let listed = move |stack: &[u32]| {
+    let name = |row: &RowId| profile.names.text(*row);
+    let listed = move |stack: &[RowId]| {
         stack[stack.len().saturating_sub(LISTED_CALLS)..].iter().map(name).collect()
     };
     steps.kept.iter().enumerate().map(move |(index, step)| {
         let is_inclusive_end = steps.has_inclusive_ends && step.ends_at_depth.is_some();
         let (depth_before, stack_before, top) =
             (stack.len(), listed(&stack), stack.last().copied());
-        if so_far[step.row as usize].is_none() {
+        if so_far[step.row].is_none() {
             seen.push(step.row);
         }
-        so_far[step.row as usize].get_or_insert(0);
+        so_far[step.row].get_or_insert(0);
         let from = std::mem::replace(&mut previous_time, step.time);
         let credit = top.map(|top| {
-            *so_far[top as usize].get_or_insert(0) += step.credited;
+            *so_far[top].get_or_insert(0) += step.credited;
             let arithmetic = arithmetic(from, step.time, is_inclusive_end, step.credited);
             Credit { name: name(&top), from, to: step.time, time: step.credited, arithmetic }
         });
@@ -97,7 +98,7 @@ pub(super) fn scenes<'a>(
             credit,
             totals: shown
                 .iter()
-                .map(|row| Total { name: name(row), self_time: so_far[*row as usize].unwrap_or(0) })
+                .map(|row| Total { name: name(row), self_time: so_far[*row].unwrap_or(0) })
                 .collect(),
         }
     })

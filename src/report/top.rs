@@ -51,8 +51,8 @@ pub(crate) fn write(
 ) -> Written {
     let mut ranks = vec![0; profile.figures.len()];
     let mut rows: Vec<_> =
-        profile.rows().inspect(|&row| ranks[row as usize] = sort.rank(profile, row)).collect();
-    profile.sort_rows(&mut rows, |row| ranks[row as usize]);
+        profile.rows().inspect(|&row| ranks[row] = sort.rank(profile, row)).collect();
+    profile.sort_rows(&mut rows, |row| ranks[row]);
     let (shown, left_out) = rows.split_at(rows.len().min(style.rows(USUAL_ROWS)));
 
     let columns = columns(style.format, picked, sort);
@@ -73,7 +73,7 @@ pub(crate) fn write(
         let covered = text::time_with_unit(profile.covered, profile.unit);
         writeln!(out, "\n{covered} in {}.", text::counted(rows.len() as u64, noun))?;
         if !left_out.is_empty() {
-            let time = left_out.iter().map(|&row| profile.figures[row as usize].self_time).sum();
+            let time = left_out.iter().map(|&row| profile.figures[row].self_time).sum();
             let share = text::percent(time, profile.covered);
             writeln!(
                 out,

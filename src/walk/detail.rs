@@ -4,13 +4,14 @@ use super::outline::Outline;
 use super::spreads::Spreads;
 use super::{Edge, FilteredRow};
 use crate::base::error::Result;
+use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, TREE_STEPS};
 use crate::base::options::Extras;
 use crate::profile::{NodeId, Profile, Step, Steps, Tree};
 
 /// Stands beside a call on the walk's stack, at the same depth.
 struct Frame {
-    row: u32,
+    row: RowId,
     /// The path that gets the call's time, and the path on which it began. They differ once a
     /// call beneath it has ended.
     node: NodeId,
@@ -22,7 +23,7 @@ struct Frame {
 }
 
 impl Frame {
-    fn new(row: u32, node: NodeId, entered: u64, is_counted: bool) -> Self {
+    fn new(row: RowId, node: NodeId, entered: u64, is_counted: bool) -> Self {
         Self { row, node, first_node: node, is_counted, has_ended: false, entered, self_time: 0 }
     }
 }
@@ -84,11 +85,11 @@ impl Detail {
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, time: i64, clock: u64, row: u32, is_counted: bool) -> Result<()> {
+    pub fn enter(&mut self, time: i64, clock: u64, row: RowId, is_counted: bool) -> Result<()> {
         let credited = self.credit(clock);
         if let Some((pauses, caller)) = self.pauses.as_mut().zip(self.frames.last()) {
-            limits::lengthen(pauses, caller.row as usize + 1, 0)?;
-            pauses[caller.row as usize] += u64::from(is_counted);
+            limits::lengthen(pauses, caller.row.index() + 1, 0)?;
+            pauses[caller.row] += u64::from(is_counted);
         }
         let parent = self.frames.last().map_or(NodeId::ROOT, |top| top.node);
         let node = match &mut self.tree {
@@ -160,7 +161,7 @@ impl Detail {
         }
         if let Some(pauses) = &mut self.pauses {
             for call in calls[1..].iter().filter(|call| call.caller > 0 || !is_idle) {
-                let row = calls[call.caller as usize].row as usize;
+                let row = calls[call.caller as usize].row.index();
                 limits::lengthen(pauses, row + 1, 0)?;
                 pauses[row] += 1;
             }

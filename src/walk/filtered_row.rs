@@ -1,5 +1,7 @@
 //! The row that a call adds to, and what the filters say of it.
 
+use crate::base::ids::RowId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct FilteredRow(u32);
 
@@ -8,21 +10,23 @@ impl FilteredRow {
     const FOCUSED: u32 = 1 << 30;
     pub const UNKNOWN: Self = Self(u32::MAX);
 
-    pub fn shown(row: u32) -> Self {
-        Self(row)
+    pub fn shown(row: RowId) -> Self {
+        Self(row.0)
     }
 
-    pub fn new(row: u32, is_hidden: bool, is_focused: bool) -> Self {
-        Self(row | (u32::from(is_hidden) * Self::HIDDEN) | (u32::from(is_focused) * Self::FOCUSED))
+    pub fn new(row: RowId, is_hidden: bool, is_focused: bool) -> Self {
+        Self(
+            row.0 | (u32::from(is_hidden) * Self::HIDDEN) | (u32::from(is_focused) * Self::FOCUSED),
+        )
     }
 
-    pub fn row(self) -> u32 {
-        self.0 & !(Self::HIDDEN | Self::FOCUSED)
+    pub fn row(self) -> RowId {
+        RowId(self.0 & !(Self::HIDDEN | Self::FOCUSED))
     }
 
     /// The row of a row that has neither mark.
-    pub fn plain_row(self) -> u32 {
-        self.0
+    pub fn plain_row(self) -> RowId {
+        RowId(self.0)
     }
 
     pub fn is_hidden(self) -> bool {

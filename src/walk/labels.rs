@@ -5,6 +5,7 @@ use regex::Regex;
 use super::FilteredRow;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key, Watched};
+use crate::base::ids::RowId;
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 
 /// The label of a row whose calls have none of the values that `--by` asks for.
@@ -21,7 +22,7 @@ pub(crate) struct Origin {
 pub(crate) struct Labels<'a> {
     filters: &'a Filters,
     pub origin: Origin,
-    names: Names,
+    names: Names<RowId>,
 }
 
 impl<'a> Labels<'a> {
@@ -78,7 +79,7 @@ impl<'a> Labels<'a> {
         Ok(FilteredRow::new(row, matches(&filters.hide), matches(&filters.focus)))
     }
 
-    pub fn into_names(self) -> Names {
+    pub fn into_names(self) -> Names<RowId> {
         self.names
     }
 }

@@ -19,6 +19,7 @@ pub(crate) use stack::{Call, Walk};
 use self::nested::Nested;
 use self::outline::Outline;
 use crate::base::error::Result;
+use crate::base::ids::{Id, RowId, SymbolId};
 use crate::base::limits;
 use crate::base::names::Symbols;
 use crate::base::options::Options;
@@ -35,7 +36,7 @@ pub(crate) struct Walker<'a> {
     /// By symbol, worked out at its first call.
     filtered_rows: Vec<FilteredRow>,
     /// The symbols whose row holds for the present track only.
-    track_bound: Vec<u32>,
+    track_bound: Vec<SymbolId>,
     nested: Nested,
 }
 
@@ -77,15 +78,15 @@ impl<'a> Walker<'a> {
 
     pub fn begin_track(&mut self, origin: Origin) {
         for symbol in self.track_bound.drain(..) {
-            self.filtered_rows[symbol as usize] = FilteredRow::UNKNOWN;
+            self.filtered_rows[symbol] = FilteredRow::UNKNOWN;
         }
         self.walk.begin_track(&origin.thread);
         self.labels.origin = origin;
     }
 
     #[inline(always)]
-    pub fn filtered_row(&mut self, symbol: u32) -> Result<FilteredRow> {
-        match self.filtered_rows.get(symbol as usize) {
+    pub fn filtered_row(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
+        match self.filtered_rows.get(symbol.index()) {
             Some(&filtered) if filtered != FilteredRow::UNKNOWN => Ok(filtered),
             _ => self.first_filtered_row(symbol),
         }
@@ -111,25 +112,25 @@ impl<'a> Walker<'a> {
     }
 
     #[cold]
-    fn first_filtered_row(&mut self, symbol: u32) -> Result<FilteredRow> {
+    fn first_filtered_row(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
         let filtered = if self.labels.are_symbols() {
-            FilteredRow::shown(symbol)
+            FilteredRow::shown(RowId(symbol.0))
         } else {
             self.labels.filtered_row(self.symbols.lock().bytes(symbol))?
         };
         if self.labels.depend_on_track() {
             self.track_bound.push(symbol);
         }
-        self.walk.make_room(filtered.row() as usize + 1)?;
-        limits::lengthen(&mut self.filtered_rows, symbol as usize + 1, FilteredRow::UNKNOWN)?;
-        self.filtered_rows[symbol as usize] = filtered;
+        self.walk.make_room(filtered.row().index() + 1)?;
+        limits::lengthen(&mut self.filtered_rows, symbol.index() + 1, FilteredRow::UNKNOWN)?;
+        self.filtered_rows[symbol] = filtered;
         Ok(filtered)
     }
 
     pub fn finish(self) -> Result<Profile> {
         let mut profile = Profile::empty(self.unit, self.options.filters.grouping());
         profile.names = if self.labels.are_symbols() {
-            std::mem::take(&mut *self.symbols.lock())
+            std::mem::take(&mut *self.symbols.lock()).retyped()
         } else {
             self.labels.into_names()
         };

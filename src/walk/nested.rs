@@ -7,20 +7,21 @@ use std::hint::select_unpredictable;
 use super::stack::{Lent, Tally};
 use super::{Call, FilteredRow, Walk};
 use crate::base::error::Result;
+use crate::base::ids::{Id, RowId, SymbolId};
 
 /// A start or an end.
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     pub time: i64,
-    pub symbol: u32,
+    pub symbol: SymbolId,
     pub is_end: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Inner {
-    symbol: u32,
+    symbol: SymbolId,
     /// The row that gets the time, if any does. Under a hidden call it is the caller's.
-    running: u32,
+    running: RowId,
     is_busy: bool,
     /// Of its start, among the edges.
     index: u32,
@@ -41,16 +42,16 @@ impl Nested {
         edges: impl Iterator<Item = Edge>,
     ) -> Result<(usize, usize)> {
         let stack = &mut **self.0.get_or_insert_with(|| Box::new([Inner::default(); 256]));
-        let (is_busy, running) = (running.is_some(), running.unwrap_or(0));
-        stack[0] = Inner { symbol: u32::MAX, running, is_busy, index: 0 };
+        let (is_busy, running) = (running.is_some(), running.unwrap_or_default());
+        stack[0] = Inner { symbol: SymbolId(u32::MAX), running, is_busy, index: 0 };
         let (mut depth, mut before, mut taken, mut no_row) = (0u8, *last, 0, Tally::default());
         for Edge { time, symbol, is_end } in edges {
             let top = stack[usize::from(depth)];
             let filtered =
-                filtered_rows.get(symbol as usize).copied().unwrap_or(FilteredRow::UNKNOWN);
+                filtered_rows.get(symbol.index()).copied().unwrap_or(FilteredRow::UNKNOWN);
             let row = if IS_FILTERED { filtered.row() } else { filtered.plain_row() };
-            let mismatch = (top.symbol ^ symbol) & u32::from(is_end).wrapping_neg();
-            if mismatch != 0 || depth == u8::MAX || row as usize >= tallies.len() {
+            let mismatch = (top.symbol.0 ^ symbol.0) & u32::from(is_end).wrapping_neg();
+            if mismatch != 0 || depth == u8::MAX || row.index() >= tallies.len() {
                 break;
             }
             let (now, is_counted) = if IS_FILTERED {
@@ -60,8 +61,8 @@ impl Nested {
             };
             let is_hidden = IS_FILTERED && filtered.is_hidden();
             let elapsed = select_unpredictable(top.is_busy, now.wrapping_sub(before), 0);
-            tallies[top.running as usize].credit(elapsed)?;
-            select_unpredictable(is_hidden, &mut no_row, &mut tallies[row as usize])
+            tallies[top.running].credit(elapsed)?;
+            select_unpredictable(is_hidden, &mut no_row, &mut tallies[row])
                 .count(now, is_end, is_counted);
             // After an end, this lands above the top and is never read.
             stack[usize::from(depth) + 1] = Inner {
@@ -86,6 +87,6 @@ impl Nested {
         open: usize,
     ) -> impl Iterator<Item = (usize, Call)> {
         let calls = self.0.iter().flat_map(move |stack| &stack[1..=open]);
-        calls.map(|call| (call.index as usize, walk.adopt(filtered_rows[call.symbol as usize])))
+        calls.map(|call| (call.index as usize, walk.adopt(filtered_rows[call.symbol])))
     }
 }

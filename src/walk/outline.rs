@@ -4,11 +4,12 @@
 use std::hint::select_unpredictable;
 
 use super::{Edge, FilteredRow};
+use crate::base::ids::RowId;
 use crate::profile::NodeId;
 
 #[derive(Clone, Copy)]
 pub(super) struct Outlined {
-    pub row: u32,
+    pub row: RowId,
     /// An index into the outline.
     pub caller: u32,
     /// For the user of the outline to fill in.
@@ -37,7 +38,7 @@ impl Outline {
     ) -> &mut [Outlined] {
         let (node, is_open) = (NodeId::ROOT, true);
         let blank =
-            Outlined { row: 0, caller: 0, node, is_open, entered: 0, left: 0, self_time: 0 };
+            Outlined { row: RowId(0), caller: 0, node, is_open, entered: 0, left: 0, self_time: 0 };
         self.0.resize(Self::MOST_EDGES + 2, blank);
         let calls = &mut self.0[..];
         calls[0] = blank;
@@ -48,7 +49,7 @@ impl Outline {
             (call.left, call.is_open) = (now, !is_end);
             let next = select_unpredictable(is_end, call.caller, count);
             // After an end, this lies past the last call and is never read.
-            let row = filtered_rows[symbol as usize].plain_row();
+            let row = filtered_rows[symbol].plain_row();
             calls[count as usize] = Outlined { row, caller: running, entered: now, ..blank };
             (running, count, before) = (next, count + u32::from(!is_end), now);
         }

@@ -2,6 +2,7 @@
 //! processor's cache, so a row's calls wait side by side until a visit to its sketches is worth it.
 
 use crate::base::error::Result;
+use crate::base::ids::{Id, RowId};
 use crate::base::limits;
 use crate::profile::Spread;
 
@@ -20,8 +21,8 @@ pub(super) struct Spreads {
 
 impl Spreads {
     #[inline(always)]
-    pub fn add(&mut self, row: u32, self_time: u64, duration: u64) -> Result<()> {
-        let row = row as usize;
+    pub fn add(&mut self, row: RowId, self_time: u64, duration: u64) -> Result<()> {
+        let row = row.index();
         match self.counts.get_mut(row) {
             Some(count) if usize::from(*count) < BATCH && duration <= u32::MAX.into() => {
                 self.waiting[row][usize::from(*count)] = [self_time as u32, duration as u32];
@@ -71,7 +72,7 @@ mod tests {
             let row = [0, 1, WAITING_ROWS - 1, WAITING_ROWS][random.usize(..4)];
             let duration = random.u64(..) >> if row == 0 { 40 } else { random.u32(28..64) };
             let self_time = random.u64(..=duration);
-            spreads.add(row as u32, self_time, duration).unwrap();
+            spreads.add(RowId::new(row), self_time, duration).unwrap();
             plain[row].add(self_time, duration);
         }
         let contents = |spread: &Spread| {

@@ -17,6 +17,7 @@ use super::FilteredRow;
 use super::detail::Detail;
 use super::filter_clock::FilterClock;
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::profile::{Figures, Profile};
@@ -31,11 +32,11 @@ pub(crate) struct Call {
 
 struct Frame {
     serial: u64,
-    row: u32,
+    row: RowId,
 }
 
 /// The row of a call that ended beneath the top of the stack, and waits to be swept away.
-const ENDED: u32 = u32::MAX;
+const ENDED: RowId = RowId(u32::MAX);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
@@ -82,7 +83,7 @@ pub(crate) struct Walk {
 
 /// What the fast path in `nested` borrows.
 pub(super) struct Lent<'a> {
-    pub running: Option<u32>,
+    pub running: Option<RowId>,
     pub now: &'a mut u64,
     pub tallies: &'a mut [Tally],
     pub filter_clock: &'a mut FilterClock,
@@ -94,7 +95,7 @@ impl Walk {
     #[inline(always)]
     fn advance(&mut self, now: u64) -> Result<()> {
         if let Some(top) = self.stack.last() {
-            self.tallies[top.row as usize].credit(now.wrapping_sub(self.now))?;
+            self.tallies[top.row].credit(now.wrapping_sub(self.now))?;
         }
         self.now = now;
         Ok(())
@@ -103,16 +104,16 @@ impl Walk {
     #[inline(always)]
     fn push(&mut self, now: u64, frame: Frame, is_counted: bool) -> Result<()> {
         self.advance(now)?;
-        self.tallies[frame.row as usize].count(now, false, is_counted);
+        self.tallies[frame.row].count(now, false, is_counted);
         self.stack.push(frame);
         Ok(())
     }
 
     /// Says whether the call was on top, and so is off the stack.
     #[inline(always)]
-    fn pop(&mut self, now: u64, serial: u64, row: u32) -> Result<bool> {
+    fn pop(&mut self, now: u64, serial: u64, row: RowId) -> Result<bool> {
         self.advance(now)?;
-        self.tallies[row as usize].count(now, true, false);
+        self.tallies[row].count(now, true, false);
         Ok(self.ended_in_stack == 0 && self.stack.pop_if(|top| top.serial == serial).is_some())
     }
 }

@@ -7,6 +7,7 @@ use super::builder::{EventBuilder, Found};
 use super::ids::Ids;
 use super::parser::{Parser, Reached};
 use crate::base::error::{Position, Result};
+use crate::base::ids::TrackId;
 use crate::base::limits::{self, DEPTH, EVENT_BYTES};
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -18,7 +19,7 @@ pub(super) struct Events {
     pub were_found: bool,
     pub has_samples: bool,
     /// By track: the `Source` begins that no end has closed.
-    open_sources: BTreeMap<u32, Vec<Event>>,
+    open_sources: BTreeMap<TrackId, Vec<Event>>,
     skipped: BTreeMap<u8, u64>,
     summaries: u64,
 }

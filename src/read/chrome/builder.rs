@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
 use crate::base::error::{Position, Result};
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
@@ -21,7 +22,7 @@ pub(super) struct Found {
     /// A process's or thread's name: `pid`, `tid` and the name.
     pub names: Vec<(String, Option<String>, String)>,
     /// Async tracks, with the process of one of their events.
-    pub owners: Vec<(u32, String)>,
+    pub owners: Vec<(TrackId, String)>,
     /// By phase.
     pub skipped: BTreeMap<u8, u64>,
     pub summaries: u64,
@@ -120,7 +121,7 @@ impl<'a> EventBuilder<'a> {
     }
 
     #[inline(always)]
-    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Fault> {
+    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId, Fault> {
         if fields.length(Field::Name) <= 2
             && is_end
             && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")

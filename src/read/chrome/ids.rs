@@ -3,6 +3,7 @@
 use super::fields::{Field, Fields};
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::{Shared, Symbols, spell_symbol};
 use crate::order::Tracks;
 use crate::read::Fault;
@@ -21,10 +22,10 @@ pub(super) struct Ids<'a> {
     parts: Vec<usize>,
     symbols: Symbols,
     tracks: Shared<Tracks>,
-    symbol_cache: Cache,
+    symbol_cache: Cache<SymbolId>,
     /// Direct-mapped. Ids that share a slot, and long ones, fall back on `track_cache`.
-    recent_tracks: Box<[(ShortIds, u32); 1 << RECENT_BITS]>,
-    track_cache: Cache,
+    recent_tracks: Box<[(ShortIds, TrackId); 1 << RECENT_BITS]>,
+    track_cache: Cache<TrackId>,
     spelling: Vec<u8>,
 }
 
@@ -48,7 +49,7 @@ fn new_symbol(
     text: &[u8],
     fields: &Fields,
     parts: &[usize],
-) -> Result<u32, Fault> {
+) -> Result<SymbolId, Fault> {
     let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Fault::Unusable(()))?;
     let symbol =
         spell_symbol(&name, parts.iter().map(|&part| json::lossy_text(fields.token(text, part))));
@@ -89,7 +90,7 @@ impl<'a> Ids<'a> {
             tracks,
             symbol_cache: Cache::default(),
             // No token starts with a control character.
-            recent_tracks: Box::new([([1, 1], 0); 1 << RECENT_BITS]),
+            recent_tracks: Box::new([([1, 1], TrackId(0)); 1 << RECENT_BITS]),
             track_cache: Cache::default(),
             spelling: Vec::new(),
         }
@@ -97,7 +98,12 @@ impl<'a> Ids<'a> {
 
     /// An end is matched by its name alone.
     #[inline(always)]
-    pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<u32, Fault> {
+    pub fn symbol(
+        &mut self,
+        text: &[u8],
+        fields: &Fields,
+        is_end: bool,
+    ) -> Result<SymbolId, Fault> {
         let parts = if is_end { &[][..] } else { &self.parts };
         let (spelling, range) = if parts.is_empty() {
             (text, fields.range(Field::Name as usize))
@@ -123,7 +129,7 @@ impl<'a> Ids<'a> {
     }
 
     #[inline(always)]
-    pub fn thread(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+    pub fn thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
         let (Some(pid), Some(tid)) =
             (short_token(text, fields, Field::Pid), short_token(text, fields, Field::Tid))
         else {
@@ -139,7 +145,7 @@ impl<'a> Ids<'a> {
     }
 
     #[cold]
-    fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+    fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
         spell(&mut self.spelling, text, fields, [Field::Pid as usize, Field::Tid as usize]);
         if let Some(track) = self.track_cache.get(&self.spelling) {
             return Ok(track);
@@ -150,7 +156,7 @@ impl<'a> Ids<'a> {
     }
 
     /// The track of an async event.
-    pub fn operation(&mut self, text: &[u8], fields: &Fields) -> Result<u32> {
+    pub fn operation(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
         let value = |field: Field| json::lossy_text(fields.token(text, field as usize));
         let (id, scope) = match fields.has(Field::LocalId) {
             true => (value(Field::LocalId), value(Field::Pid)),

@@ -7,6 +7,7 @@ use super::header::{Header, Shape, TimeColumn};
 use super::number::{Notation, ambiguous};
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::filters::Key;
+use crate::base::ids::TrackId;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
@@ -30,7 +31,7 @@ pub(super) struct Rows<'a> {
     counter: Counter,
     /// The columns whose values `--by` adds to the name.
     parts: Vec<Option<usize>>,
-    tracks: Cache,
+    tracks: Cache<TrackId>,
     first_fault: Option<String>,
     previous: i64,
     /// The number of calls so far, and the sum of their lengths.
@@ -263,7 +264,7 @@ impl<'a> Rows<'a> {
         Ok(scaled.value)
     }
 
-    fn track(&mut self, thread: &[u8]) -> Result<u32> {
+    fn track(&mut self, thread: &[u8]) -> Result<TrackId> {
         if let Some(track) = self.tracks.get(thread) {
             return Ok(track);
         }

@@ -11,6 +11,7 @@ use self::line::{Body, Line, Task};
 use self::stack::Stack;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, Position, Result};
+use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
@@ -72,9 +73,9 @@ struct Graph {
     /// By track.
     stacks: Vec<Stack>,
     /// Each CPU has an idle task of its own, and all have the pid 0.
-    by_task: HashMap<(u64, Option<u32>), u32, foldhash::fast::RandomState>,
+    by_task: HashMap<(u64, Option<u32>), TrackId, foldhash::fast::RandomState>,
     /// The track that runs on each CPU.
-    by_cpu: HashMap<Option<u32>, u32, foldhash::fast::RandomState>,
+    by_cpu: HashMap<Option<u32>, TrackId, foldhash::fast::RandomState>,
     waiting: usize,
     needs_timestamps: bool,
     has_durations: bool,
@@ -120,7 +121,7 @@ impl Graph {
             return Ok(());
         }
         let track = self.track_of(line)?;
-        let stack = &mut self.stacks[track as usize];
+        let stack = &mut self.stacks[track];
         self.waiting -= stack.waiting();
         if let Some(name) = entered {
             stack.enter(self.trace.symbol(name.as_bytes())?, line.indent, line.time, number)?;
@@ -141,12 +142,12 @@ impl Graph {
 
     fn place_all(&mut self) -> Result<()> {
         self.waiting = 0;
-        (0..)
+        TrackId::all(self.stacks.len())
             .zip(&mut self.stacks)
             .try_for_each(|(track, stack)| stack.place(&mut self.trace, track))
     }
 
-    fn track_of(&mut self, line: &Line<'_>) -> Result<u32> {
+    fn track_of(&mut self, line: &Line<'_>) -> Result<TrackId> {
         match (line.task, self.by_cpu.get(&line.cpu)) {
             (Some(task), _) => self.task_track(task, line.cpu),
             (None, Some(&track)) => Ok(track),
@@ -160,12 +161,12 @@ impl Graph {
         }
     }
 
-    fn new_track(&mut self, track: Track) -> Result<u32> {
+    fn new_track(&mut self, track: Track) -> Result<TrackId> {
         self.stacks.push(Stack::default());
         self.trace.tracks.lock().find_or_add(&[&self.stacks.len().to_le_bytes()], || track)
     }
 
-    fn task_track(&mut self, task: Task<'_>, cpu: Option<u32>) -> Result<u32> {
+    fn task_track(&mut self, task: Task<'_>, cpu: Option<u32>) -> Result<TrackId> {
         if let Some(&track) = self.by_task.get(&task.key(cpu)) {
             return Ok(track);
         }
@@ -178,7 +179,7 @@ impl Graph {
         // Only its first switch tells which task a CPU has been running.
         if let Some(&track) = self.by_cpu.get(&cpu) {
             let known = self.by_task.entry(from.key(cpu)).or_insert(track);
-            if self.stacks[*known as usize].is_empty() && !self.stacks[track as usize].is_empty() {
+            if self.stacks[*known].is_empty() && !self.stacks[track].is_empty() {
                 *known = track;
             }
             *self.trace.tracks.lock().get_mut(track) = from.track(cpu);

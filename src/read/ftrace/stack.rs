@@ -5,12 +5,13 @@
 //! zero. A timestamp only says where in that self time a callee lies.
 
 use crate::base::error::{Position, Result};
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, DEPTH};
 use crate::base::problem::ProblemKind;
 use crate::order::{ANY_NAME, Event, Kind, Trace};
 
 struct Frame {
-    symbol: u32,
+    symbol: SymbolId,
     indent: usize,
     callees: u64,
     /// Its entry in `waiting`, counted from the first there ever was.
@@ -20,7 +21,7 @@ struct Frame {
 /// A call's self time is known only at its exit, so its entry waits until then.
 enum Waiting {
     Entry {
-        symbol: u32,
+        symbol: SymbolId,
         time: Option<i64>,
         line: u64,
         room: u64,
@@ -60,7 +61,7 @@ impl Stack {
 
     pub fn enter(
         &mut self,
-        symbol: u32,
+        symbol: SymbolId,
         indent: usize,
         time: Option<i64>,
         line: u64,
@@ -78,7 +79,7 @@ impl Stack {
     }
 
     /// Says whether a call was open at this indentation, under this name if there is one.
-    pub fn exit(&mut self, symbol: Option<u32>, indent: usize, duration: u64) -> Result<bool> {
+    pub fn exit(&mut self, symbol: Option<SymbolId>, indent: usize, duration: u64) -> Result<bool> {
         self.abandon(indent + 1)?;
         let is_open = |frame: &Frame| {
             frame.indent == indent && symbol.is_none_or(|symbol| symbol == frame.symbol)
@@ -123,7 +124,7 @@ impl Stack {
     }
 
     /// Hands on what waits. The callees of a call that is still open lie back to back.
-    pub fn place(&mut self, trace: &mut Trace, track: u32) -> Result<()> {
+    pub fn place(&mut self, trace: &mut Trace, track: TrackId) -> Result<()> {
         let first = self.already_placed as u64;
         self.already_placed += self.waiting.len();
         for (order, waiting) in (first..).zip(std::mem::take(&mut self.waiting)) {

@@ -7,13 +7,14 @@ use super::entry::{Stamp, numeric_id};
 use super::fast_path::{Form, Lookahead};
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use crate::base::error::{Error, Result};
+use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
 use crate::input::{Block, Stages};
 use crate::read::cache::Cache;
 
 /// Ids below this find their symbol in a table.
 const TABLE_IDS: u64 = 1 << 20;
-const NO_SYMBOL: u32 = u32::MAX;
+const NO_SYMBOL: SymbolId = SymbolId(u32::MAX);
 
 #[derive(Clone, Copy)]
 pub(super) struct Record {
@@ -27,12 +28,12 @@ pub(super) struct Record {
 
 impl Record {
     #[inline(always)]
-    fn new(symbol: u32, stamp: Stamp, line: u32) -> Self {
-        Self { time: stamp.tick, tag: symbol << 1 | u32::from(stamp.is_end), line }
+    fn new(symbol: SymbolId, stamp: Stamp, line: u32) -> Self {
+        Self { time: stamp.tick, tag: symbol.0 << 1 | u32::from(stamp.is_end), line }
     }
 
-    pub fn symbol(&self) -> u32 {
-        self.tag >> 1
+    pub fn symbol(&self) -> SymbolId {
+        SymbolId(self.tag >> 1)
     }
 
     pub fn stamp(&self) -> Stamp {
@@ -53,15 +54,15 @@ pub(super) struct Parser {
     /// In any block so far.
     pub highest_id: Option<u64>,
     symbols: Symbols,
-    by_id: Vec<u32>,
-    by_name: Cache,
+    by_id: Vec<SymbolId>,
+    by_name: Cache<SymbolId>,
     /// The ids that have stood at the start of a regular line, where no other rule took them.
-    line_names: Cache,
+    line_names: Cache<SymbolId>,
     uses_fast_path: bool,
 }
 
 #[inline(never)]
-fn line_name(names: &Cache, text: &[u8], range: Range<usize>) -> Option<u32> {
+fn line_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Option<SymbolId> {
     names.get_within(text, range)
 }
 
@@ -100,7 +101,7 @@ impl Parser {
     }
 
     /// Prepares the fast path for lines like that of `entry`, if it fills its line.
-    fn learn(&mut self, text: &[u8], entry: &Placed<'_>, symbol: u32) -> Option<Form> {
+    fn learn(&mut self, text: &[u8], entry: &Placed<'_>, symbol: SymbolId) -> Option<Form> {
         let (before, after) = (&text[..entry.range.start], &text[entry.range.end..]);
         let has_return = after.starts_with(b"\r\n");
         if !before.ends_with(b"\n") || !(has_return || after.starts_with(b"\n")) {
@@ -113,7 +114,7 @@ impl Parser {
         Some(form)
     }
 
-    fn symbol(&mut self, id: &[u8]) -> Result<u32> {
+    fn symbol(&mut self, id: &[u8]) -> Result<SymbolId> {
         if let Some(symbol) = self.by_name.get(id) {
             return Ok(symbol);
         }

@@ -4,6 +4,7 @@ use super::clocks::Clocks;
 use super::id_map::IdMap;
 use super::wire::{self, Garbled};
 use super::{Fault, Map};
+use crate::base::ids::SymbolId;
 use crate::base::limits::NAMES;
 use crate::order::Trace;
 
@@ -26,7 +27,7 @@ pub(super) struct Sequence {
     pub thread: Option<(i64, i64)>,
     pub microseconds: i64,
     /// By interning id.
-    pub symbols: IdMap<u32>,
+    pub symbols: IdMap<SymbolId>,
     /// By field and interning id. Kept only where `--by` needs them.
     texts: Map<(u64, u64), String>,
 }

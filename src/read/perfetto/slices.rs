@@ -6,6 +6,7 @@ use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
 use super::wire::{self, Garbled};
 use crate::base::filters::Key;
+use crate::base::ids::TrackId;
 use crate::base::options::Options;
 use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
 
@@ -22,7 +23,7 @@ struct Fields<'a> {
 struct Slice<'a> {
     /// As in Chrome's JSON.
     phase: u8,
-    track: u32,
+    track: TrackId,
     time: i64,
     name: Option<&'a [u8]>,
     name_id: Option<u64>,

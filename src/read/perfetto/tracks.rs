@@ -3,6 +3,7 @@
 use super::wire;
 use super::{Fault, Map};
 use crate::base::error::Result;
+use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::order::{Trace, Track};
 
@@ -15,28 +16,28 @@ struct Use {
 
 #[derive(Default)]
 pub(super) struct TrackTable {
-    by_uuid: Map<u64, u32>,
-    by_thread: Map<(i64, i64), u32>,
+    by_uuid: Map<u64, TrackId>,
+    by_thread: Map<(i64, i64), TrackId>,
     /// By track.
     uses: Vec<Use>,
 }
 
 impl TrackTable {
-    fn use_of(&mut self, track: u32) -> &mut Use {
-        if track as usize >= self.uses.len() {
-            self.uses.resize(track as usize + 1, Use::default());
+    fn use_of(&mut self, track: TrackId) -> &mut Use {
+        if track.index() >= self.uses.len() {
+            self.uses.resize(track.index() + 1, Use::default());
         }
-        &mut self.uses[track as usize]
+        &mut self.uses[track]
     }
 
     /// A track may be used before it is described.
     #[inline(always)]
-    pub fn by_uuid(&mut self, trace: &Trace, uuid: u64) -> Result<u32> {
+    pub fn by_uuid(&mut self, trace: &Trace, uuid: u64) -> Result<TrackId> {
         self.by_uuid.get(&uuid).copied().map_or_else(|| self.add(trace, uuid), Ok)
     }
 
     #[cold]
-    fn add(&mut self, trace: &Trace, uuid: u64) -> Result<u32> {
+    fn add(&mut self, trace: &Trace, uuid: u64) -> Result<TrackId> {
         let track = trace.tracks.lock().find_or_add(&[b"uuid", &uuid.to_le_bytes()], || {
             Track::named(&format!("track {uuid}"))
         })?;
@@ -44,7 +45,7 @@ impl TrackTable {
         Ok(track)
     }
 
-    pub fn thread(&mut self, trace: &Trace, (pid, tid): (i64, i64)) -> Result<u32> {
+    pub fn thread(&mut self, trace: &Trace, (pid, tid): (i64, i64)) -> Result<TrackId> {
         if let Some(&track) = self.by_thread.get(&(pid, tid)) {
             return Ok(track);
         }
@@ -55,7 +56,7 @@ impl TrackTable {
     }
 
     #[inline(always)]
-    pub fn count_event(&mut self, track: u32, begins_slice: bool) {
+    pub fn count_event(&mut self, track: TrackId, begins_slice: bool) {
         let it = self.use_of(track);
         it.has_events = true;
         it.slices += u64::from(begins_slice);
@@ -70,7 +71,7 @@ impl TrackTable {
             let track = match self
                 .by_uuid
                 .get(&uuid)
-                .filter(|&&track| !self.uses.get(track as usize).is_some_and(|it| it.is_thread))
+                .filter(|&&track| !self.uses.get(track.index()).is_some_and(|it| it.is_thread))
             {
                 Some(&used_early) => {
                     *trace.tracks.lock().get_mut(used_early) =
@@ -131,7 +132,10 @@ impl TrackTable {
         {
             return;
         }
-        for (track, it) in (0..).zip(&self.uses).filter(|(_, it)| !it.is_thread && it.has_events) {
+        for (track, it) in TrackId::all(self.uses.len())
+            .zip(&self.uses)
+            .filter(|(_, it)| !it.is_thread && it.has_events)
+        {
             trace.tracks.lock().get_mut(track).is_left_out = true;
             trace.note_async(it.slices);
         }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::base::names::Names;
 use crate::profile::{NodeId, Tree};
 
@@ -31,7 +32,7 @@ pub(super) struct Frame {
 }
 
 pub(super) struct Flame {
-    pub names: Names,
+    pub names: Names<RowId>,
     /// Depth first, siblings by name.
     pub frames: Vec<Frame>,
     pub width: u64,
@@ -54,8 +55,7 @@ impl Flame {
         let (mut names, mut tree) = (Names::default(), Tree::default());
         let mut sides = Vec::new();
         for profile in [Some(subject.profile), subject.base].into_iter().flatten() {
-            let rows =
-                (0..profile.names.len() as u32).map(|row| names.intern(profile.names.bytes(row)));
+            let rows = profile.names.ids().map(|row| names.intern(profile.names.bytes(row)));
             let own = profile.call_tree()?;
             let places = tree.absorb(own, &rows.collect::<Result<Vec<_>>>()?)?;
             let (mut figures, totals) = (vec![Figures::default(); tree.len()], own.totals());
@@ -81,7 +81,7 @@ impl Flame {
             if width > 0 && width >= widths[0] / room.resolution && visit.depth < room.depth {
                 let before = sides.get(1).map(|side| figures(side, visit.id));
                 frames.push(Frame {
-                    name: tree[visit.id].row,
+                    name: tree[visit.id].row.0,
                     depth: visit.depth,
                     left,
                     width,

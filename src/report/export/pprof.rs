@@ -89,9 +89,9 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     // Numbered as they are met, so that the file does not depend on the order of the rows.
     let (mut ids, mut last_id) = (vec![0; profile.names.len()], 0);
     for row in visits.iter().map(|visit| tree[visit.id].row) {
-        if ids[row as usize] == 0 {
+        if ids[row] == 0 {
             last_id += 1;
-            ids[row as usize] = last_id;
+            ids[row] = last_id;
             write(Piece {
                 location: Some(Location { id: last_id, line: Some(Line { function: last_id }) }),
                 function: Some(Function { id: last_id, name: first_name + last_id - 1 }),
@@ -101,7 +101,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
         }
     }
     for visit in samples() {
-        let locations = tree.rows_upward(visit.id).map(|row| ids[row as usize]).collect();
+        let locations = tree.rows_upward(visit.id).map(|row| ids[row]).collect();
         let values = vec![tree[visit.id].calls, tree[visit.id].self_time];
         write(Piece { sample: Some(Sample { locations, values }), ..Piece::default() })?;
     }

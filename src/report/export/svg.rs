@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::Subject;
 use super::flame::{Flame, Frame, Room};
+use crate::base::ids::RowId;
 use crate::base::time::Unit;
 use crate::report::{Written, text};
 
@@ -85,7 +86,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let largest_change =
         flame.frames.iter().filter_map(self_change).map(i128::abs).max().unwrap_or(0);
     for frame in &flame.frames {
-        let name = text::printable(flame.names.text(frame.name));
+        let name = text::printable(flame.names.text(RowId(frame.name)));
         let (x, width) = (MARGIN + frame.left as f64 * scale, frame.width as f64 * scale);
         let y = HEADING + (levels - 1 - frame.depth) * ROW;
         write!(

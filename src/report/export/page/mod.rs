@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Subject;
 use super::flame::{Figures, Flame, Frame, Room};
+use crate::base::ids::RowId;
 use crate::base::limits::PAGE_ROWS;
 use crate::base::time::Unit;
 use crate::profile::Profile;
@@ -67,7 +68,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     listed.dedup();
     PAGE_ROWS.check(listed.len() + edges.len())?;
     let place = |name: &str| listed.partition_point(|other| *other < name) as u32;
-    frames.iter_mut().for_each(|frame| frame.name = place(names.text(frame.name)));
+    frames.iter_mut().for_each(|frame| frame.name = place(names.text(RowId(frame.name))));
     let row_place = |row| place(profile.names.text(row));
 
     let steps = profile
