@@ -31,7 +31,7 @@ where
     I::Item: AsRef<str>,
 {
     let mut times = Vec::new();
-    limits::LIST_LENGTH.check(n).map_err(|error| error.with_fix("number the functions from 0"))?;
+    limits::LIST_LENGTH.check(n)?;
     limits::lengthen(&mut times, n, 0)?;
     let mut walk = Walk::new(&Options::default());
     let mut nesting = Nesting::new(Position::Entry);

@@ -39,6 +39,8 @@ mod walk;
 
 pub use analyze::Analyzer;
 pub use base::error::{Error, ErrorKind, Position};
+pub use base::message::{Message, Setting};
+pub use base::note::Note;
 pub use base::problem::{Problem, ProblemKind};
 pub use base::time::Unit;
 pub use classic::exclusive_time;

@@ -60,7 +60,7 @@ impl Inputs {
                 inputs.files.push(named(None, 0));
             } else {
                 let metadata = fs::metadata(path).map_err(|error| {
-                    Error::io("open it", &error).in_file(&name).with_fix("check the path")
+                    Error::io("open it", error).in_file(&name).with_fix("check the path")
                 })?;
                 if metadata.is_dir() {
                     inputs
@@ -80,7 +80,7 @@ impl Inputs {
             return Err(refusal);
         }
         for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
-            let entry = entry.map_err(|error| Error::io("list it", &error.into()))?;
+            let entry = entry.map_err(|error| Error::io("list it", error.into()))?;
             if entry.file_type().is_dir() {
                 continue;
             }

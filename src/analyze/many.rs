@@ -9,14 +9,31 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::inputs::is_named_like_trace;
-use super::one::{Found, analyze_stream, refuse_if_strict};
+use super::one::{Found, analyze_stream, conclude};
 use super::{Input, Inputs};
 use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::message::message;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::threads;
 use crate::order::FileLabel;
 use crate::profile::Profile;
+
+const FILES_UNREADABLE: NoteKind = NoteKind {
+    name: "files-unreadable",
+    words: |note| {
+        let count = format!("left out {} file(s) that cannot be read; the first is ", note.count);
+        message![count, note.subject.clone()]
+    },
+};
+
+const FILES_SKIPPED: NoteKind = NoteKind {
+    name: "files-skipped",
+    words: |note| {
+        format!("skipped {} file(s) that are not traces or hold no calls", note.count).into()
+    },
+};
 
 /// What the files have come to so far. Files are known by their index.
 #[derive(Default)]
@@ -32,7 +49,7 @@ struct Sum {
 }
 
 pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profile> {
-    let files = &inputs.files;
+    let (files, options) = (&inputs.files, &options.unused());
     options
         .resources
         .progress
@@ -64,7 +81,7 @@ pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profi
     };
     threads::run(workers, work);
     let sum = sum.into_inner().unwrap_or_else(PoisonError::into_inner);
-    refuse_if_strict(sum.finish(inputs)?, options)
+    conclude(sum.finish(inputs)?, options)
 }
 
 pub(crate) fn analyze_file(
@@ -77,7 +94,7 @@ pub(crate) fn analyze_file(
     let analyze = || match &input.path {
         None => analyze_stream(io::stdin(), options, file, is_named),
         Some(path) => {
-            let opened = File::open(path).map_err(|error| Error::io("open it", &error))?;
+            let opened = File::open(path).map_err(|error| Error::io("open it", error))?;
             analyze_stream(opened, options, file, is_named).map_err(|error| {
                 let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
                 if is_dead { Error::malformed("the file is empty, or all zeros") } else { error }
@@ -161,13 +178,13 @@ impl Sum {
                     .with_fix("name one of the files to learn why it is not read")
             }));
         };
-        profile.notes.add("skipped {} file(s) that are not traces or hold no calls", skipped);
+        profile.notes.add(FILES_SKIPPED, skipped);
         if let Some((_, first)) = self.unreadable.first_key_value() {
-            let note = format!(
-                "left out {{}} file(s) that cannot be read; the first is {}",
-                first.headline()
+            profile.notes.add_about(
+                FILES_UNREADABLE,
+                first.headline(),
+                self.unreadable.len() as u64,
             );
-            profile.notes.add(note, self.unreadable.len() as u64);
         }
         for (index, error) in self.unreadable {
             profile.is_incomplete = true;

@@ -3,12 +3,31 @@
 use std::io::Read;
 
 use crate::base::error::Result;
+use crate::base::message::{Setting, message};
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::input;
 use crate::order::FileLabel;
 use crate::profile::Profile;
 use crate::read::{self, Context};
+
+const CLOCK_UNUSED: NoteKind = NoteKind {
+    name: "clock-unused",
+    words: |note| {
+        use Setting::{ClockRate, TimeUnit, WrapBits};
+        let rest = format!("; {} other input(s) keep their own times", note.count);
+        message![
+            TimeUnit,
+            ", ",
+            ClockRate,
+            " and ",
+            WrapBits,
+            " apply to event logs and CSV only",
+            rest
+        ]
+    },
+};
 
 pub(crate) struct Found {
     pub profile: Profile,
@@ -29,17 +48,19 @@ pub(super) fn analyze_stream(
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
     if options.clock.is_set() && !format.takes_clock {
-        let note = "--time-unit, --clock and --wrap-bits apply to event logs and CSV only; {} other input(s) keep their own times";
-        profile.notes.add(note, 1);
+        profile.notes.add(CLOCK_UNUSED, 1);
     }
     Ok(Found { profile, is_saved: format.name == read::SAVED })
 }
 
 pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {
-    refuse_if_strict(analyze_stream(reader, options, FileLabel::default(), true)?.profile, options)
+    let options = &options.unused();
+    conclude(analyze_stream(reader, options, FileLabel::default(), true)?.profile, options)
 }
 
-pub(super) fn refuse_if_strict(profile: Profile, options: &Options) -> Result<Profile> {
+/// Notes what the filters have matched, and refuses problems if reading is strict.
+pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
+    profile.matches = options.filters.matches();
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),

@@ -1,6 +1,9 @@
 //! The one error type: what went wrong, where, and what to do about it.
 
-use std::{fmt, io, ops::Range};
+use crate::base::message::{Message, message};
+use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::{fmt, io};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -21,12 +24,17 @@ pub struct Error(Box<Details>);
 #[derive(Debug)]
 struct Details {
     kind: ErrorKind,
-    cause: String,
-    fix: Option<String>,
+    cause: Message,
+    fix: Option<Message>,
     file: Option<String>,
     position: Option<Position>,
     excerpt: Option<Excerpt>,
+    source: Option<io::Error>,
 }
+
+// An `io::Error` is neither, but nothing changes an `Error` once it is made.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
 
 /// The broad class of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +52,8 @@ pub enum ErrorKind {
     Limit,
     /// The options and the inputs do not go together.
     Usage,
+    /// The work was cancelled.
+    Cancelled,
 }
 
 /// A place in an input.
@@ -68,7 +78,7 @@ pub(crate) struct Excerpt {
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<Message>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {
             kind,
@@ -77,22 +87,28 @@ impl Error {
             file: None,
             position: None,
             excerpt: None,
+            source: None,
         }))
     }
 
-    pub(crate) fn malformed(cause: impl Into<String>) -> Self {
+    pub(crate) fn malformed(cause: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Malformed, cause)
     }
 
-    pub(crate) fn usage(cause: impl Into<String>) -> Self {
+    pub(crate) fn usage(cause: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Usage, cause)
     }
 
-    pub(crate) fn io(action: &str, error: &io::Error) -> Self {
-        Self::new(ErrorKind::Io, format!("cannot {action}: {error}"))
+    pub(crate) fn io(action: &str, error: io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot {action}: {error}")).caused_by(error)
     }
 
-    pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
+    pub(crate) fn caused_by(mut self, source: io::Error) -> Self {
+        self.0.source = Some(source);
+        self
+    }
+
+    pub(crate) fn with_fix(mut self, fix: impl Into<Message>) -> Self {
         self.0.fix = Some(fix.into());
         self
     }
@@ -138,12 +154,12 @@ impl Error {
         self.0.position
     }
 
-    pub(crate) fn cause(&self) -> &str {
+    pub(crate) fn cause(&self) -> &Message {
         &self.0.cause
     }
 
-    pub(crate) fn fix(&self) -> Option<&str> {
-        self.0.fix.as_deref()
+    pub(crate) fn fix(&self) -> Option<&Message> {
+        self.0.fix.as_ref()
     }
 
     pub(crate) fn excerpt(&self) -> Option<&Excerpt> {
@@ -151,19 +167,20 @@ impl Error {
     }
 
     /// File, place and cause.
-    pub(crate) fn headline(&self) -> String {
-        match (self.file(), self.position()) {
-            (Some(file), Some(position)) => format!("{file}, {position}: {}", self.cause()),
-            (Some(file), None) => format!("{file}: {}", self.cause()),
-            (None, Some(position)) => format!("{position}: {}", self.cause()),
-            (None, None) => self.cause().to_owned(),
-        }
+    pub(crate) fn headline(&self) -> Message {
+        let place = match (self.file(), self.position()) {
+            (Some(file), Some(position)) => format!("{file}, {position}: "),
+            (Some(file), None) => format!("{file}: "),
+            (None, Some(position)) => format!("{position}: "),
+            (None, None) => String::new(),
+        };
+        message![place, self.cause().clone()]
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.headline())?;
+        self.headline().fmt(f)?;
         if let Some(excerpt) = self.excerpt() {
             write!(f, ", in {:?}", excerpt.text)?;
         }
@@ -171,7 +188,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|source| source as _)
+    }
+}
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

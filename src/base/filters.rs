@@ -1,6 +1,7 @@
 //! The one filter vocabulary of every view and export.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::Regex;
 
+use crate::base::message::Setting;
 use crate::base::time::Amount;
 
 #[derive(Clone, Debug, Default)]
@@ -98,37 +100,56 @@ impl Filters {
         name
     }
 
-    /// Makes `--thread` and `--process` forget what they have matched.
-    pub fn forget_tracks(&self) {
-        for one in self.threads.iter().chain(&self.processes) {
-            one.has_matched.store(false, Ordering::Relaxed);
+    /// A copy in which nothing has matched yet, for one analysis.
+    pub fn unused(&self) -> Self {
+        fn renew<'a, T: 'a>(all: impl IntoIterator<Item = &'a mut Watched<T>>) {
+            all.into_iter().for_each(|one| one.has_matched = Arc::default());
         }
+        let mut copy = self.clone();
+        renew(copy.threads.iter_mut().chain(&mut copy.processes));
+        renew(copy.focus.iter_mut().chain(&mut copy.hide));
+        renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));
+        renew(&mut copy.by);
+        copy
     }
 
-    pub fn unmatched_tracks(&self) -> Vec<String> {
-        [list("--thread", &self.threads), list("--process", &self.processes)].concat()
-    }
-
-    /// The filters that nothing analysed so far has matched, as they were typed.
-    pub fn unmatched(&self) -> Vec<String> {
-        [
-            self.unmatched_tracks(),
-            list("--focus", &self.focus),
-            list("--hide", &self.hide),
-            list("--rename", self.renames.iter().map(|(pattern, _)| pattern)),
-            list("--by", self.by.iter().filter(|key| key.is_event_field())),
-        ]
-        .concat()
+    /// Whether each filter that can miss has matched so far.
+    pub fn matches(&self) -> Matches {
+        fn list<'a, T: fmt::Display + 'a>(
+            setting: Setting,
+            all: impl IntoIterator<Item = &'a Watched<T>>,
+        ) -> impl Iterator<Item = ((Setting, String), bool)> {
+            all.into_iter().map(move |one| {
+                ((setting, one.value.to_string()), one.has_matched.load(Ordering::Relaxed))
+            })
+        }
+        let all = list(Setting::Thread, &self.threads)
+            .chain(list(Setting::Process, &self.processes))
+            .chain(list(Setting::Focus, &self.focus))
+            .chain(list(Setting::Hide, &self.hide))
+            .chain(list(Setting::Rename, self.renames.iter().map(|(pattern, _)| pattern)))
+            .chain(list(Setting::GroupBy, self.by.iter().filter(|key| key.is_event_field())));
+        let mut matches = Matches::default();
+        matches.merge(all);
+        matches
     }
 }
 
-/// Those of `all` that have not matched.
-fn list<'a, T: fmt::Display + 'a>(
-    option: &str,
-    all: impl IntoIterator<Item = &'a Watched<T>>,
-) -> Vec<String> {
-    let unmatched = all.into_iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
-    unmatched.map(|one| format!("{option} {}", one.value)).collect()
+/// The filters of an analysis, each with its value, and whether it has matched anything.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Matches(pub BTreeMap<(Setting, String), bool>);
+
+impl Matches {
+    pub fn merge(&mut self, other: impl IntoIterator<Item = ((Setting, String), bool)>) {
+        for (filter, has_matched) in other {
+            *self.0.entry(filter).or_default() |= has_matched;
+        }
+    }
+
+    pub fn unmatched(&self) -> impl Iterator<Item = (Setting, &str)> {
+        let unmatched = self.0.iter().filter(|(_, has_matched)| !**has_matched);
+        unmatched.map(|((setting, value), _)| (*setting, value.as_str()))
+    }
 }
 
 /// A filter's value that remembers, across its clones, whether anything has matched it.

@@ -1,57 +1,69 @@
 //! The stated limits. Each keeps the program within a 1 GB address space.
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Message, Setting, message};
 
 pub(crate) struct Limit {
     pub most: usize,
     what: &'static str,
-    fix: &'static str,
+    fix: fn() -> Message,
 }
 
 const MIB: usize = 1 << 20;
-const SHORTEN_NAMES: &str =
-    "keep addresses, ids and arguments out of the names, or split the trace";
-const SHRINK_TREE: &str = "merge or drop functions with --rename, --hide or --focus, or use `top`";
+
+fn shorten_names() -> Message {
+    "keep addresses, ids and arguments out of the names, or split the trace".into()
+}
+
+fn shrink_tree() -> Message {
+    use Setting::{Focus, Hide, Rename};
+    message![
+        "merge or drop functions with ",
+        Rename,
+        ", ",
+        Hide,
+        " or ",
+        Focus,
+        ", or do without the tree"
+    ]
+}
 
 pub(crate) const DEPTH: Limit = Limit {
     most: 4_000_000,
     what: "calls open at once on one track",
-    fix: "check that the trace records the ends of calls",
+    fix: || "check that the trace records the ends of calls".into(),
 };
 pub(crate) const TRACKS: Limit =
-    Limit { most: 1_000_000, what: "tracks in one file", fix: "split the trace" };
+    Limit { most: 1_000_000, what: "tracks in one file", fix: || "split the trace".into() };
 pub(crate) const NAMES: Limit =
-    Limit { most: 7_000_000, what: "different names", fix: SHORTEN_NAMES };
+    Limit { most: 7_000_000, what: "different names", fix: shorten_names };
 pub(crate) const NAME_BYTES: Limit =
-    Limit { most: 400 * MIB, what: "bytes of different names", fix: SHORTEN_NAMES };
+    Limit { most: 400 * MIB, what: "bytes of different names", fix: shorten_names };
 pub(crate) const EVENT_BYTES: Limit = Limit {
     most: 96 * MIB,
     what: "bytes in one event, line or stretch of blanks",
-    fix: "check that the input is a trace, and that its lines and strings end",
+    fix: || "check that the input is a trace, and that its lines and strings end".into(),
 };
 pub(crate) const TREE_NODES: Limit =
-    Limit { most: 7_000_000, what: "paths in the call tree", fix: SHRINK_TREE };
+    Limit { most: 7_000_000, what: "paths in the call tree", fix: shrink_tree };
 pub(crate) const TREE_STEPS: Limit = Limit {
     most: 100_000_000,
-    what: "steps to rearrange the call tree (overlapping calls, or --inverted)",
-    fix: SHRINK_TREE,
+    what: "steps to rearrange the call tree (overlapping calls, or inverting it)",
+    fix: shrink_tree,
 };
 pub(crate) const SAVED_BYTES: Limit =
-    Limit { most: 256 * MIB, what: "bytes in a saved profile", fix: SHRINK_TREE };
+    Limit { most: 256 * MIB, what: "bytes in a saved profile", fix: shrink_tree };
 pub(crate) const EXPORT_BYTES: Limit =
-    Limit { most: 1024 * MIB, what: "bytes of stacks in one export", fix: SHRINK_TREE };
+    Limit { most: 1024 * MIB, what: "bytes of stacks in one export", fix: shrink_tree };
 pub(crate) const PAGE_ROWS: Limit = Limit {
     most: 1_000_000,
     what: "functions and caller-callee pairs in a page",
-    fix: SHRINK_TREE,
+    fix: shrink_tree,
 };
-pub(crate) const LIST_LENGTH: Limit = Limit {
-    most: 10_000_000,
-    what: "ids in a list",
-    fix: "use --format table, json or csv, which show only the ids that were called",
-};
+pub(crate) const LIST_LENGTH: Limit =
+    Limit { most: 10_000_000, what: "ids in a list", fix: || "number the functions from 0".into() };
 pub(crate) const RUNS: Limit =
-    Limit { most: 200, what: "runs on one side", fix: "keep the latest runs only" };
+    Limit { most: 200, what: "runs on one side", fix: || "keep the latest runs only".into() };
 
 impl Limit {
     #[inline]
@@ -62,7 +74,7 @@ impl Limit {
     #[cold]
     pub fn exceeded(&self) -> Error {
         Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
-            .with_fix(self.fix)
+            .with_fix((self.fix)())
     }
 }
 
@@ -87,8 +99,13 @@ pub(crate) fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> 
 }
 
 pub(crate) fn out_of_memory() -> Error {
-    Error::new(ErrorKind::Limit, "out of memory")
-        .with_fix("lower --memory or --jobs, or let the process have more")
+    Error::new(ErrorKind::Limit, "out of memory").with_fix(message![
+        "lower ",
+        Setting::Memory,
+        " or ",
+        Setting::Jobs,
+        ", or let the process have more"
+    ])
 }
 
 /// Adds times or counts; a sum never wraps.

@@ -21,6 +21,13 @@ pub(crate) struct Options {
     pub resources: Resources,
 }
 
+impl Options {
+    /// A copy for one analysis, which shares no record of matches with any other.
+    pub fn unused(&self) -> Self {
+        Self { filters: self.filters.unused(), ..self.clone() }
+    }
+}
+
 /// How to read timestamps that come without a unit.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clock {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::base::error::{Error, Result};
+use crate::base::message::{Setting, message};
 
 /// What the times of a [`Profile`](crate::Profile) count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,15 +133,23 @@ impl Amount {
     }
 
     /// The amount in the input's unit. Zero is zero in any.
-    pub fn in_unit(self, unit: Unit, option: &str) -> Result<u64> {
+    pub fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
         if self.unit == unit || self.value == 0 {
             return Ok(self.value);
         }
         Err(match unit {
-            Unit::Ticks => Error::usage(format!("{option} has a unit, but the input counts ticks"))
-                .with_fix("give a bare number, or convert the ticks with --time-unit or --clock"),
-            Unit::Nanoseconds => Error::usage(format!("{option} needs a unit for this input"))
-                .with_fix(format!("write, for example, {option} {}ms", self.value)),
+            Unit::Ticks => {
+                Error::usage(message![setting, " has a unit, but the input counts ticks"]).with_fix(
+                    message![
+                        "give a bare number, or convert the ticks with ",
+                        Setting::TimeUnit,
+                        " or ",
+                        Setting::ClockRate
+                    ],
+                )
+            }
+            Unit::Nanoseconds => Error::usage(message![setting, " needs a unit for this input"])
+                .with_fix(message!["write, for example, ", setting, format!(" {}ms", self.value)]),
         })
     }
 }
@@ -177,7 +186,7 @@ mod tests {
     fn amounts_keep_their_unit() {
         assert_eq!(Amount::parse("1.5 s").unwrap().value, 1_500_000_000);
         assert_eq!(Amount::parse("7").unwrap().unit, Unit::Ticks);
-        assert!(Amount::parse("7").unwrap().in_unit(Unit::Nanoseconds, "--since").is_err());
+        assert!(Amount::parse("7").unwrap().in_unit(Unit::Nanoseconds, Setting::Since).is_err());
         assert!(Amount::parse("1.5").is_err() && Amount::parse("-1ms").is_err());
     }
 }

@@ -6,7 +6,9 @@ use super::arguments::Diff;
 use super::{analyze, messages, output};
 use crate::analyze::Inputs;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::filters::Matches;
 use crate::base::limits::RUNS;
+use crate::base::message::Setting;
 use crate::base::options::{Extras, Options};
 use crate::profile::Profile;
 use crate::report::Style;
@@ -32,8 +34,10 @@ pub(super) fn run(arguments: Diff, style: Style) -> Result<bool> {
     };
     let sides = [load(&base)?, load(&new)?];
 
-    for filter in options.filters.unmatched() {
-        let cause = format!("{filter} matches nothing on either side");
+    let mut matches = Matches::default();
+    sides.iter().flatten().for_each(|run| matches.merge(run.matches.0.clone()));
+    for filter in matches.unmatched() {
+        let cause = format!("{} on either side", messages::matches_nothing(filter));
         if gate.is_some() {
             return Err(out_of_date(cause));
         }
@@ -74,10 +78,10 @@ fn load_one(inputs: &Inputs, options: &Options, gate: Option<Gate>) -> Result<Pr
         return analyze(inputs, options);
     }
     // Ids change from run to run, so a track must be found in each.
-    options.filters.forget_tracks();
     let (profile, name) = (analyze(inputs, options)?, inputs.names.join(", "));
-    if let Some(filter) = options.filters.unmatched_tracks().first() {
-        return Err(out_of_date(format!("{filter} matches nothing")).in_file(&name));
+    let is_track = |(setting, _): &_| matches!(setting, Setting::Thread | Setting::Process);
+    if let Some(filter) = profile.matches.unmatched().find(is_track) {
+        return Err(out_of_date(messages::matches_nothing(filter)).in_file(&name));
     }
     Gate::admit(&profile).map_err(|error| error.in_file(&name))?;
     Ok(profile)

@@ -6,10 +6,28 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
 use crate::base::error::{Error, Position};
-use crate::base::filters::Filters;
+use crate::base::message::{Message, Setting};
 use crate::profile::Profile;
 use crate::report::text::printable;
 use crate::report::warnings;
+
+/// The message, with each setting called by its flag.
+pub(super) fn with_flags(message: &Message) -> String {
+    message.naming(|setting| match setting {
+        Setting::Format => "--from".to_owned(),
+        Setting::ExclusiveEnds => "--end exclusive".to_owned(),
+        Setting::CountAsync => "--async".to_owned(),
+        Setting::ClockRate => "--clock".to_owned(),
+        Setting::Column => "--map".to_owned(),
+        Setting::GroupBy => "--by".to_owned(),
+        Setting::Percentiles => "--columns with a mean, min, max or percentile".to_owned(),
+        _ => format!("--{setting}").replace('_', "-"),
+    })
+}
+
+pub(super) fn matches_nothing((setting, value): (Setting, &str)) -> String {
+    format!("{} {value} matches nothing", with_flags(&setting.into()))
+}
 
 fn line(label: &str, colour: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
@@ -30,20 +48,21 @@ pub(super) fn gate_failure(name: &str, growth: &str) {
 
 pub(super) fn remarks(profile: &Profile) {
     warnings(profile).iter().for_each(|text| warning(text));
-    profile.notes.texts().for_each(|text| note(&text));
+    profile.notes.iter().for_each(|it| note(&with_flags(&it.message())));
 }
 
-pub(super) fn unmatched_filters(filters: &Filters, profile: &Profile) {
-    let unmatched = filters.unmatched();
-    unmatched.iter().for_each(|filter| warning(&format!("{filter} matches nothing")));
+pub(super) fn unmatched_filters(profile: &Profile) {
+    let unmatched: Vec<_> = profile.matches.unmatched().map(matches_nothing).collect();
+    unmatched.iter().for_each(|filter| warning(filter));
     if unmatched.is_empty() && profile.rows().next().is_none() {
         warning("the filters leave no call");
     }
 }
 
 pub(super) fn error(error: &Error) {
-    let mut group =
-        Group::with_title(Level::ERROR.primary_title(printable(&error.headline()).into_owned()));
+    let mut group = Group::with_title(
+        Level::ERROR.primary_title(printable(&with_flags(&error.headline())).into_owned()),
+    );
     if let Some(excerpt) = error.excerpt() {
         let (text, fault) = (&excerpt.text, &excerpt.fault);
         let [before, marked, after] =
@@ -56,9 +75,10 @@ pub(super) fn error(error: &Error) {
         );
     }
     if let Some(fix) = error.fix() {
-        group = group.element(
-            Level::HELP.message(fix.split('\n').map(printable).collect::<Vec<_>>().join("\n")),
-        );
+        group = group
+            .element(Level::HELP.message(
+                with_flags(fix).split('\n').map(printable).collect::<Vec<_>>().join("\n"),
+            ));
     }
     let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
 }

@@ -104,7 +104,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let inputs = find(&inputs)?;
             output::check_target(&output, &inputs, &options)?;
             let profile = analyze(&inputs, &options)?;
-            messages::unmatched_filters(&options.filters, &profile);
+            messages::unmatched_filters(&profile);
             output::export(
                 &output,
                 kind,
@@ -152,7 +152,7 @@ fn analyze(inputs: &Inputs, options: &Options) -> Result<Profile> {
 fn load(paths: &[PathBuf], reading: Reading, extras: Extras) -> Result<Profile> {
     let options = reading.into_options(extras)?;
     let profile = analyze(&find(paths)?, &options)?;
-    messages::unmatched_filters(&options.filters, &profile);
+    messages::unmatched_filters(&profile);
     Ok(profile)
 }
 

@@ -23,7 +23,7 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> Written) -> Result<()>
     match write(&mut out).and_then(|()| Ok(out.flush()?)) {
         Err(Failure::Refused(error)) => Err(error),
         Err(Failure::Unwritable(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::io("write the result", &error))
+            Err(Error::io("write the result", error))
         }
         // Whoever closes the pipe has seen enough.
         _ => Ok(()),
@@ -81,7 +81,7 @@ pub(super) fn export(path: &Path, kind: &Kind, subject: Subject<'_>) -> Result<(
             Error::new(ErrorKind::Io, "cannot write it: its directory does not exist")
                 .with_fix("create the directory")
         }
-        Failure::Unwritable(error) => Error::io("write it", &error.kind().into())
+        Failure::Unwritable(error) => Error::io("write it", error.kind().into())
             .with_fix("check that its directory is writable and has room"),
     });
     error.map_err(|error| error.in_file(&path.display().to_string()))

@@ -66,7 +66,7 @@ pub(crate) fn read_error(error: io::Error) -> Error {
                 Error::malformed(format!("the compressed data is corrupt: {error}"))
                     .with_fix("copy or compress the file again")
             }
-            _ => Error::io("read it", &error),
+            _ => Error::io("read it", error),
         },
     }
 }

@@ -4,7 +4,9 @@ use super::plan::Plan;
 use super::{FileLabel, Trace};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::ids::{Id, SymbolId, TrackId};
+use crate::base::message::message;
 use crate::base::names::{PART_SEPARATOR, Symbols};
+use crate::base::note::Note;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::progress::Stage;
@@ -63,14 +65,13 @@ impl Trace {
             || self.problems.has(ProblemKind::Truncated)
             || self.problems.has(ProblemKind::InvalidEvent);
         let kind = if is_damaged { ErrorKind::Malformed } else { ErrorKind::NoCalls };
-        let notes: Vec<_> = self.notes.texts().collect();
-        Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(
-            match notes[..] {
-                [] if is_damaged => "it is cut off or damaged; record or copy it again".to_owned(),
-                [] => "record the start and end of functions or slices".to_owned(),
-                _ => notes.join("; "),
-            },
-        )
+        let notes =
+            self.notes.iter().map(Note::message).reduce(|all, next| message![all, "; ", next]);
+        let fix = notes.unwrap_or_else(|| match is_damaged {
+            true => "it is cut off or damaged; record or copy it again".into(),
+            false => "record the start and end of functions or slices".into(),
+        });
+        Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(fix)
     }
 }
 

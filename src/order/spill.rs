@@ -7,6 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use bytemuck::Pod;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Setting, message};
 
 /// Small appends are gathered to this size.
 const WRITE_SIZE: usize = 128 << 10;
@@ -21,8 +22,10 @@ pub(crate) struct Spill {
 pub(crate) fn spill_error(error: io::Error) -> Error {
     let directory = std::env::temp_dir();
     let cause = format!("cannot use the temporary directory {}: {error}", directory.display());
-    Error::new(ErrorKind::Limit, cause)
-        .with_fix("set TMPDIR (TMP on Windows) to a directory with free space, or raise --memory")
+    Error::new(ErrorKind::Limit, cause).caused_by(error).with_fix(message![
+        "set TMPDIR (TMP on Windows) to a directory with free space, or raise ",
+        Setting::Memory
+    ])
 }
 
 impl Spill {

@@ -8,11 +8,22 @@ use super::tracks::Tracks;
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::limits;
+use crate::base::message::{Setting, message};
 use crate::base::names::{Shared, Symbols, UNNAMED, spell_symbol};
+use crate::base::note::NoteKind;
+use crate::base::note::Notes;
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
-use crate::profile::Notes;
+
+const ASYNC_LEFT_OUT: NoteKind = NoteKind {
+    name: "async-left-out",
+    words: |note| {
+        let count =
+            format!("{} async slice(s) are on no thread's stack and left out; ", note.count);
+        message![count, Setting::CountAsync, " counts them"]
+    },
+};
 
 /// How `--by` tells one input from another.
 #[derive(Clone, Copy, Default)]
@@ -83,10 +94,7 @@ impl Trace {
 
     /// Says that async slices were met and not counted.
     pub fn note_async(&mut self, count: u64) {
-        self.notes.add(
-            "{} async slice(s) are on no thread's stack and left out; --async counts them",
-            count,
-        );
+        self.notes.add(ASYNC_LEFT_OUT, count);
     }
 
     /// Takes one event from a reader that works on a single thread.

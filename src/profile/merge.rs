@@ -3,6 +3,7 @@
 use super::{Figures, Profile, Spread};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, add};
+use crate::base::message::{Setting, message};
 
 impl Profile {
     /// Adds `other` to this profile, as if their traces had been analysed together.
@@ -45,6 +46,7 @@ impl Profile {
         self.steps = None;
         self.problems.merge(other.problems);
         self.notes.merge(other.notes);
+        self.matches.merge(other.matches.0);
         self.is_incomplete |= other.is_incomplete;
         self.counts_async |= other.counts_async;
         self.has_exclusive_ends |= other.has_exclusive_ends;
@@ -55,14 +57,19 @@ impl Profile {
     pub(crate) fn check_comparable(&self, other: &Self) -> Result<()> {
         if self.unit != other.unit {
             return Err(Error::usage("the units differ: ticks and nanoseconds do not add up")
-                .with_fix("give the ticks a length with --time-unit or --clock"));
+                .with_fix(message![
+                    "give the ticks a length with ",
+                    Setting::TimeUnit,
+                    " or ",
+                    Setting::ClockRate
+                ]));
         }
         if self.grouping != other.grouping {
             let (ours, theirs) = (&self.grouping, &other.grouping);
             return Err(Error::usage(format!(
                 "rows by {ours} and rows by {theirs} do not go together"
             ))
-            .with_fix("save every part with the same --by"));
+            .with_fix(message!["save every part with the same ", Setting::GroupBy]));
         }
         Ok(())
     }

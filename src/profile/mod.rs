@@ -8,7 +8,6 @@ mod sketch;
 mod steps;
 mod tree;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 pub use diff::{Change, Diff};
@@ -17,8 +16,11 @@ pub(crate) use steps::{Step, Steps};
 pub(crate) use tree::{NodeId, Tree, Visit};
 
 use crate::base::error::{Error, Result};
+use crate::base::filters::Matches;
 use crate::base::ids::{Id, RowId};
+use crate::base::message::{Setting, message};
 use crate::base::names::Names;
+use crate::base::note::Notes;
 use crate::base::problem::{Problem, Problems};
 use crate::base::time::Unit;
 
@@ -56,6 +58,7 @@ pub struct Profile {
     /// The `n` that an event log states, or else its highest id + 1.
     pub(crate) list_length: u64,
     pub(crate) notes: Notes,
+    pub(crate) matches: Matches,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,27 +68,6 @@ pub(crate) struct Figures {
     pub calls: u64,
     /// How many calls it made; 0 unless they were asked for.
     pub pauses: u64,
-}
-
-/// Remarks on what was left out though nothing is wrong, each with a count.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Notes(BTreeMap<String, u64>);
-
-impl Notes {
-    /// `{}` in the text stands for the count.
-    pub fn add(&mut self, text: impl Into<String>, count: u64) {
-        if count > 0 {
-            *self.0.entry(text.into()).or_default() += count;
-        }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(text, count)| self.add(text, count));
-    }
-
-    pub fn texts(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(text, count)| text.replacen("{}", &count.to_string(), 1))
-    }
 }
 
 impl Profile {
@@ -105,6 +87,7 @@ impl Profile {
             has_exclusive_ends: false,
             list_length: 0,
             notes: Notes::default(),
+            matches: Matches::default(),
         }
     }
 
@@ -135,8 +118,11 @@ impl Profile {
     }
 
     /// The options that change what a trace means, and whether each was given.
-    pub(crate) fn reading(&self) -> [(&'static str, bool); 2] {
-        [("--async", self.counts_async), ("--end exclusive", self.has_exclusive_ends)]
+    pub(crate) fn reading(&self) -> [(Setting, bool); 2] {
+        [
+            (Setting::CountAsync, self.counts_async),
+            (Setting::ExclusiveEnds, self.has_exclusive_ends),
+        ]
     }
 
     /// A name can be known from a stray end, or lie outside the filters.
@@ -152,7 +138,10 @@ impl Profile {
 
     /// The call tree of a profile for which it was asked.
     pub(crate) fn call_tree(&self) -> Result<&Tree> {
-        self.tree.as_ref().ok_or_else(|| Error::usage("the profile has no call tree"))
+        self.tree.as_ref().ok_or_else(|| {
+            Error::usage("the profile has no call tree")
+                .with_fix(message!["ask for it with ", Setting::CallTree])
+        })
     }
 
     pub(crate) fn ranking(&self) -> Vec<RowId> {

@@ -11,12 +11,20 @@ use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::names::Names;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, SECONDS, Unit};
 use crate::input::{self, Source};
 use crate::order::{ANY_NAME, Event, Kind, Trace};
 use crate::profile::Profile;
+
+const JSON_IN_PAGE: NoteKind = NoteKind {
+    name: "json-in-page",
+    words: |_| {
+        "the page holds Chrome JSON too, which is not read; save that as a file of its own".into()
+    },
+};
 
 const DATA_TAG: &[u8] = b"class=\"trace-data\"";
 
@@ -79,7 +87,7 @@ fn read_text(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
             is_in_data = end.is_none();
             atrace.take_line(&mut trace, &line[..end.unwrap_or(line.len())], number)?;
             if is_page && memmem::find(line, b"\"dur\"").is_some() {
-                trace.notes.add("the page holds Chrome JSON too, which is not read; save that as a file of its own", 1);
+                trace.notes.add(JSON_IN_PAGE, 1);
             }
         }
         Ok(())

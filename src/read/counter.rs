@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::overflow;
+use crate::base::message::{Setting, message};
 use crate::base::options::Clock;
 
 pub(super) struct Counter {
@@ -49,9 +50,11 @@ impl Counter {
     /// A counter that is printed as a signed number goes down to minus half its range.
     fn within(reading: i64, range: i128) -> Result<i128> {
         if !(-range / 2..range).contains(&reading.into()) {
-            return Err(Error::malformed(
-                "the timestamp does not fit the width that --wrap-bits gives",
-            )
+            return Err(Error::malformed(message![
+                "the timestamp does not fit the width that ",
+                Setting::WrapBits,
+                " gives"
+            ])
             .with_fix("give the counter's true width"));
         }
         Ok(i128::from(reading).rem_euclid(range))

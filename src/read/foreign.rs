@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{FORMATS, Head};
 use crate::base::error::{Error, ErrorKind, quoted};
+use crate::base::message::{Setting, message};
 
 pub(super) fn refusal(what: &str, instead: &str) -> Error {
     Error::new(ErrorKind::NotATrace, format!("this is {what}, which selftime does not read"))
@@ -80,6 +81,7 @@ pub(super) fn unknown(head: &Head<'_>) -> Error {
         false => format!("it starts with {}", quoted(line)),
     };
     let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
-    Error::new(ErrorKind::NotATrace, format!("not a trace in a known format: {start}"))
-        .with_fix(format!("if it is one of {}, say which with --from", names.join(", ")))
+    Error::new(ErrorKind::NotATrace, format!("not a trace in a known format: {start}")).with_fix(
+        message![format!("if it is one of {}, say which with ", names.join(", ")), Setting::Format],
+    )
 }

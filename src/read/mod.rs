@@ -18,10 +18,17 @@ pub(crate) use self::csv::csv_io_error;
 pub(crate) use foreign::refuse_directory;
 
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::input::Source;
 use crate::order::{FileLabel, Trace};
 use crate::profile::Profile;
+
+const REST_UNREAD: NoteKind = NoteKind {
+    name: "rest-unread",
+    words: |note| message!["the rest of the file is not read: ", note.subject.clone()],
+};
 
 pub(crate) const SAVED: &str = "selftime";
 

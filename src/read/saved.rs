@@ -3,6 +3,7 @@
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, Result};
 use crate::base::limits::SAVED_BYTES;
+use crate::base::message::{Message, Setting, message};
 use crate::base::options::Options;
 use crate::input::Source;
 use crate::profile::{Profile, saved};
@@ -41,9 +42,14 @@ pub(super) fn read(
     if !options.extras.spread {
         profile.spreads = None;
     } else if profile.spreads.is_none() {
-        return Err(unstored("--columns with a mean, min, max or percentile"));
+        return Err(unstored(message![Setting::Percentiles]));
     } else if !filters.focus.is_empty() || !filters.hide.is_empty() {
-        return Err(unstored("--focus or --hide beside a mean, min, max or percentile"));
+        return Err(unstored(message![
+            Setting::Focus,
+            " or ",
+            Setting::Hide,
+            " beside a mean, min, max or percentile"
+        ]));
     }
     if filters.matches_names() {
         let mut labels = Labels::new(filters);
@@ -63,16 +69,19 @@ pub(super) fn read(
 fn refuse_unstored(options: &Options) -> Result<()> {
     let filters = &options.filters;
     let needs = [
-        (filters.since.is_some(), "--since"),
-        (filters.until.is_some(), "--until"),
-        (!filters.threads.is_empty(), "--thread"),
-        (!filters.processes.is_empty(), "--process"),
-        (!filters.rows_are_names(), "--by"),
+        (filters.since.is_some(), Setting::Since),
+        (filters.until.is_some(), Setting::Until),
+        (!filters.threads.is_empty(), Setting::Thread),
+        (!filters.processes.is_empty(), Setting::Process),
+        (!filters.rows_are_names(), Setting::GroupBy),
     ];
-    needs.iter().find(|(is_given, _)| *is_given).map_or(Ok(()), |(_, option)| Err(unstored(option)))
+    needs
+        .iter()
+        .find(|(is_given, _)| *is_given)
+        .map_or(Ok(()), |&(_, setting)| Err(unstored(setting)))
 }
 
-fn unstored(option: &str) -> Error {
-    Error::usage(format!("{option} needs what this saved profile does not store"))
-        .with_fix("apply it when saving: give it to `selftime export`, with the traces")
+fn unstored(what: impl Into<Message>) -> Error {
+    Error::usage(message![what, " needs what this saved profile does not store"])
+        .with_fix("apply it when saving the profile from its traces")
 }

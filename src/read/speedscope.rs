@@ -12,11 +12,19 @@ use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::filters::Key;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, NAMES};
+use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
 use crate::input::Source;
 use crate::order::{Event, Kind, Trace, Track, spill_error};
 use crate::profile::Profile;
+
+const SAMPLED_LEFT_OUT: NoteKind = NoteKind {
+    name: "sampled-left-out",
+    words: |note| {
+        format!("{} sampled profile(s) hold no calls and are left out", note.count).into()
+    },
+};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let has_schema = head.has_key("$schema") && head.contains("speedscope");
@@ -41,7 +49,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
             "it holds samples, not calls; open it in speedscope",
         ));
     }
-    file.trace.notes.add("{} sampled profile(s) hold no calls and are left out", file.sampled);
+    file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
     file.trace.unit = file.unit.unwrap_or(Unit::Nanoseconds);
     context.finish(file.trace, source)
 }

@@ -13,7 +13,9 @@ pub(super) fn self_times(profile: &Profile, length: Option<u64>) -> Result<Vec<u
     let id_of = |row| numeric_id(profile.names.bytes(row));
     let needed = profile.rows().filter_map(id_of).max().map_or(0, |id| id.saturating_add(1));
     let length = length.unwrap_or(profile.list_length.max(needed));
-    LIST_LENGTH.check(length.try_into().unwrap_or(usize::MAX))?;
+    LIST_LENGTH.check(length.try_into().unwrap_or(usize::MAX)).map_err(|error| {
+        error.with_fix("use --format table, json or csv, which show only the ids that were called")
+    })?;
     let mut times = vec![0; length as usize];
     for row in profile.ranking() {
         let name = profile.names.bytes(row);

@@ -21,6 +21,7 @@ use self::outline::Outline;
 use crate::base::error::Result;
 use crate::base::ids::{Id, RowId, SymbolId};
 use crate::base::limits;
+use crate::base::message::Setting;
 use crate::base::names::Symbols;
 use crate::base::options::Options;
 use crate::base::time::Unit;
@@ -64,10 +65,11 @@ impl<'a> Walker<'a> {
         let mut window = i64::MIN..i64::MAX;
         if let Some(since) = self.options.filters.since {
             window.start =
-                first_start.saturating_add_unsigned(since.in_unit(self.unit, "--since")?);
+                first_start.saturating_add_unsigned(since.in_unit(self.unit, Setting::Since)?);
         }
         if let Some(until) = self.options.filters.until {
-            window.end = first_start.saturating_add_unsigned(until.in_unit(self.unit, "--until")?);
+            window.end =
+                first_start.saturating_add_unsigned(until.in_unit(self.unit, Setting::Until)?);
         }
         Ok(window)
     }

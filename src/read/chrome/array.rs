@@ -2,17 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use super::SAMPLES_NOTE;
 use super::builder::{EventBuilder, Found};
 use super::ids::Ids;
 use super::parser::{Parser, Reached};
 use crate::base::error::{Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::limits::{self, DEPTH, EVENT_BYTES};
+use crate::base::message::message;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::input::{Block, Flow, Source, Stages, in_blocks};
 use crate::order::{Event, Kind, Trace, UNFINISHED};
+
+const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
+    name: "samples-left-out",
+    words: |_| {
+        let where_functions_are =
+            "in a DevTools trace, JavaScript functions are only in those samples";
+        message!["this trace holds sampled stacks, which are not counted; ", where_functions_are]
+    },
+};
 
 #[derive(Default)]
 pub(super) struct Events {
@@ -155,7 +165,7 @@ impl Events {
         }
         trace.note_async(self.skipped.get(&b'b').copied().unwrap_or(0));
         if self.has_samples || self.skipped.contains_key(&b'P') {
-            trace.notes.add(SAMPLES_NOTE, 1);
+            trace.notes.add(SAMPLES_LEFT_OUT, 1);
         }
         let mut contents = BTreeMap::from([("summary row(s)", self.summaries)]);
         for (phase, count) in self.skipped {

@@ -15,8 +15,10 @@ use serde::Deserialize;
 use self::array::Events;
 use super::atrace::Atrace;
 use super::json::{self, Step, Stop};
-use super::{Context, Head, Likeness};
+use super::{Context, Head, Likeness, REST_UNREAD};
 use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::message::{Setting, message};
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
@@ -24,7 +26,10 @@ use crate::input::Source;
 use crate::order::Trace;
 use crate::profile::Profile;
 
-const SAMPLES_NOTE: &str = "this trace holds sampled stacks, which are not counted; in a DevTools trace, JavaScript functions are only in those samples";
+const VIZTRACER_OVERFLOW: NoteKind = NoteKind {
+    name: "viztracer-overflow",
+    words: |_| "VizTracer's buffer overflowed; raise its --tracer_entries".into(),
+};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
@@ -72,7 +77,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
             trace
                 .problems
                 .report(ProblemKind::InvalidEvent, error.position().unwrap_or(source.position()));
-            trace.notes.add(format!("the rest of the file is not read: {}", error.headline()), 1);
+            trace.notes.add_about(REST_UNREAD, error.headline(), 1);
             trace.is_partly_read = true;
         }
     }
@@ -81,7 +86,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
             ErrorKind::NotATrace,
             "not a trace: this JSON object has no `traceEvents`",
         )
-        .with_fix("give a Chrome trace, or name another format with --from"));
+        .with_fix(message!["give a Chrome trace, or name another format with ", Setting::Format]));
     }
     events.finish(&mut trace)?;
     context.finish(trace, source)
@@ -136,7 +141,7 @@ fn read_member(
                 json::with_value(source, |text| serde_json::from_slice::<VizTracer>(text))?;
             if metadata.is_ok_and(|metadata| metadata.overflow) {
                 trace.problems.report(ProblemKind::LostEvents, position);
-                trace.notes.add("VizTracer's buffer overflowed; raise its --tracer_entries", 1);
+                trace.notes.add(VIZTRACER_OVERFLOW, 1);
             }
             Ok(())
         }

@@ -1,6 +1,7 @@
 //! Finds the header of a table, and in it the columns.
 
 use crate::base::error::{Error, ErrorKind, Result, quoted};
+use crate::base::message::{Setting, message};
 use crate::base::options::ColumnRole::{self, Duration, End, Event, Function, Start, Thread, Time};
 use crate::base::time::unit_exponent;
 use crate::read::Head;
@@ -317,6 +318,6 @@ impl Header {
             |cells| format!("its columns are {cells}"),
         );
         Error::new(ErrorKind::NotATrace, format!("the table needs the columns time, event and function, or function, start and end or duration; {found}"))
-            .with_fix("name the columns in a header, or say which is which, as in --map function=Routine,time=Stamp")
+            .with_fix(message!["name the columns in a header, or say which is which, as in ", Setting::Column, " function=Routine,time=Stamp"])
     }
 }

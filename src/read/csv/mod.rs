@@ -15,9 +15,24 @@ use self::rows::Rows;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Position, Result};
 use crate::base::limits::EVENT_BYTES;
+use crate::base::message::{Setting, message};
+use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::input::{Source, read_error};
 use crate::profile::Profile;
+
+const TIME_FALLS: NoteKind = NoteKind {
+    name: "time-falls",
+    words: |note| {
+        let fall = format!("time falls in {}", note.subject);
+        message![fall, "; if its counter overflows, give ", Setting::WrapBits]
+    },
+};
+
+const QUOTE_UNCLOSED: NoteKind = NoteKind {
+    name: "quote-unclosed",
+    words: |note| format!("the quote in {} is never closed", note.subject).into(),
+};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let first_zero = head.bytes.iter().take(1024).position(|&byte| byte == 0);
@@ -78,8 +93,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
         let is_in_quotes = row.has_met_end && (row.is_ended || has_open_quote());
         if is_in_quotes || (!row.is_ended && reader.get_ref().source.was_cut()) {
             rows.trace.problems.report_truncation(place);
-            let note = format!("the quote in line {} is never closed", row.first_line);
-            rows.trace.notes.add(note, is_in_quotes.into());
+            rows.trace.notes.add_about(QUOTE_UNCLOSED, place.to_string(), is_in_quotes.into());
         } else if index > header.records_above {
             rows.take(&record, row.first_line, row.is_ended).map_err(|error| error.at(place))?;
         }
@@ -87,8 +101,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     let fall = rows.first_fall.filter(|_| context.options.clock.wrap_bits.is_none());
     let mut profile = context.finish(rows.finish(), source)?;
     if let Some(line) = fall.filter(|_| profile.problems.has(ProblemKind::UnmatchedEnd)) {
-        let note = format!("time falls in line {line}; if its counter overflows, give --wrap-bits");
-        profile.notes.add(note, 1);
+        profile.notes.add_about(TIME_FALLS, Position::Line(line).to_string(), 1);
     }
     Ok(profile)
 }

@@ -8,12 +8,30 @@ use super::number::{Notation, ambiguous};
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::filters::Key;
 use crate::base::ids::TrackId;
+use crate::base::message::{Message, Setting, message};
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
 use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
 use crate::read::cache::Cache;
 use crate::read::counter::Counter;
+
+const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
+    name: "decimal-point-assumed",
+    words: |note| {
+        let assumed = "times such as 1.250 are taken to have a decimal point";
+        format!("in {} table(s), {assumed}; if it marks thousands, remove it", note.count).into()
+    },
+};
+
+const ROW_LEFT_OUT: NoteKind =
+    NoteKind { name: "row-left-out", words: |note| note.subject.clone() };
+
+const TOTALS_LEFT_OUT: NoteKind = NoteKind {
+    name: "totals-left-out",
+    words: |note| format!("{} row(s) of totals are left out", note.count).into(),
+};
 
 const BEGINS: [&str; 7] = ["start", "enter", "begin", "b", "entry", "call", "in"];
 const ENDS: [&str; 7] = ["end", "exit", "e", "stop", "leave", "return", "out"];
@@ -32,7 +50,7 @@ pub(super) struct Rows<'a> {
     /// The columns whose values `--by` adds to the name.
     parts: Vec<Option<usize>>,
     tracks: Cache<TrackId>,
-    first_fault: Option<String>,
+    first_fault: Option<Message>,
     previous: i64,
     /// The number of calls so far, and the sum of their lengths.
     above: (u64, i128),
@@ -41,7 +59,7 @@ pub(super) struct Rows<'a> {
 }
 
 /// With the reason why the row is left out.
-type Fault = crate::read::Fault<String>;
+type Fault = crate::read::Fault<Message>;
 
 impl<'a> Rows<'a> {
     pub fn new(header: &'a Header, notation: Notation, options: &Options) -> Result<Self> {
@@ -56,7 +74,13 @@ impl<'a> Rows<'a> {
             return Err(Error::usage(format!(
                 "the column {column} has a unit, and the options give another"
             ))
-            .with_fix("leave out --time-unit and --clock, or mend the header"));
+            .with_fix(message![
+                "leave out ",
+                Setting::TimeUnit,
+                " and ",
+                Setting::ClockRate,
+                ", or mend the header"
+            ]));
         }
         if stated.is_some() && (first.is_count || second.is_count) {
             let [first, second] = [first, second].map(|it| quoted(&header.cells[it.index]));
@@ -103,7 +127,7 @@ impl<'a> Rows<'a> {
     /// `is_ended`: a line break follows the row.
     pub fn take(&mut self, record: &ByteRecord, line: u64, is_ended: bool) -> Result<()> {
         match self.event(record, line, is_ended) {
-            Ok(None) => self.trace.notes.add("{} row(s) of totals are left out", 1),
+            Ok(None) => self.trace.notes.add(TOTALS_LEFT_OUT, 1),
             Ok(Some(event)) => {
                 if event.time < std::mem::replace(&mut self.previous, event.time) / 2 {
                     self.first_fall.get_or_insert(line);
@@ -116,7 +140,8 @@ impl<'a> Rows<'a> {
                 self.trace.problems.report_truncation(Position::Line(line))
             }
             Err(Fault::Unusable(cause)) => {
-                self.first_fault.get_or_insert_with(|| format!("line {line} is left out: {cause}"));
+                self.first_fault
+                    .get_or_insert_with(|| message![format!("line {line} is left out: "), cause]);
                 self.trace.problems.report(ProblemKind::InvalidEvent, Position::Line(line));
             }
         }
@@ -155,15 +180,14 @@ impl<'a> Rows<'a> {
         let columns = self.header.cells.len();
         if record.iter().skip(columns).any(|cell| !bare(cell).is_empty()) {
             return Err(Fault::Unusable(
-                "it has more cells than the header; quote a cell that holds the separator"
-                    .to_owned(),
+                "it has more cells than the header; quote a cell that holds the separator".into(),
             ));
         }
         // A row that starts with `#` is a comment, unless that starts a name, such as `#1 worker`.
         let is_comment =
             record.as_slice().starts_with(if self.header.function == 0 { b"# " } else { b"#" });
         if is_comment || (!is_ended && record.len() < columns) {
-            return Err(Fault::Unusable("it is no whole row".to_owned()));
+            return Err(Fault::Unusable("it is no whole row".into()));
         }
         let (kind, start, length) = match self.header.shape {
             Shape::Events { time, event } => {
@@ -174,10 +198,13 @@ impl<'a> Rows<'a> {
                     .into_iter()
                     .find(|(words, _)| is_among(*words));
                 let unknown = || {
-                    Fault::Unusable(format!(
-                        "{} is none of start/end, enter/exit, begin/end and B/E",
-                        quoted(cell(event))
-                    ))
+                    Fault::Unusable(
+                        format!(
+                            "{} is none of start/end, enter/exit, begin/end and B/E",
+                            quoted(cell(event))
+                        )
+                        .into(),
+                    )
                 };
                 (kind.ok_or_else(unknown)?.1, self.reading(record, time)?, None)
             }
@@ -193,7 +220,10 @@ impl<'a> Rows<'a> {
                     (duration, _) => duration,
                 };
                 if length.is_some_and(|length| length < 0) {
-                    return Err(Fault::Unusable("the call ends before it starts; for a counter that overflows, use --wrap-bits".to_owned()));
+                    return Err(Fault::Unusable(message![
+                        "the call ends before it starts; for a counter that overflows, use ",
+                        Setting::WrapBits
+                    ]));
                 }
                 (Kind::Complete, start, length)
             }
@@ -248,7 +278,7 @@ impl<'a> Rows<'a> {
             ),
         };
         let scaled = scaled.ok_or_else(|| {
-            Fault::Unusable(format!("the time {} is no number of 64 bits", quoted(cell)))
+            Fault::Unusable(format!("the time {} is no number of 64 bits", quoted(cell)).into())
         })?;
         if self.needs_whole_numbers && self.notation.is_doubtful() {
             return Err(ambiguous(cell).into());
@@ -258,7 +288,11 @@ impl<'a> Rows<'a> {
                 "the time {} is no whole number of ticks or cycles",
                 quoted(cell)
             ))
-            .with_fix("give the unit with --time-unit, or in the header, as in time_us")
+            .with_fix(message![
+                "give the unit with ",
+                Setting::TimeUnit,
+                ", or in the header, as in time_us"
+            ])
             .into());
         }
         Ok(scaled.value)
@@ -274,11 +308,10 @@ impl<'a> Rows<'a> {
 
     pub fn finish(mut self) -> Trace {
         if let Some(fault) = self.first_fault {
-            self.trace.notes.add(fault.replace("{}", "{ }"), 1);
+            self.trace.notes.add_about(ROW_LEFT_OUT, fault, 1);
         }
         if self.notation.is_doubtful() {
-            let note = "in {} table(s), times such as 1.250 are taken to have a decimal point; if it marks thousands, remove it";
-            self.trace.notes.add(note, 1);
+            self.trace.notes.add(DECIMAL_POINT_ASSUMED, 1);
         }
         self.trace
     }

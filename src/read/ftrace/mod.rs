@@ -13,6 +13,7 @@ use super::{Context, Head, Likeness};
 use crate::base::error::{Error, Position, Result};
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
+use crate::base::message::{Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
 use crate::input::Source;
@@ -110,9 +111,12 @@ impl Graph {
             Body::Exit(name) => (None, Some(name)),
         };
         if self.needs_timestamps && line.time.is_none() {
-            return Err(Error::usage(
-                "--since and --until need timestamps, which this function_graph trace lacks",
-            )
+            return Err(Error::usage(message![
+                Setting::Since,
+                " and ",
+                Setting::Until,
+                " need timestamps, which this function_graph trace lacks"
+            ])
             .with_fix("record with them: echo 1 > /sys/kernel/tracing/options/funcgraph-abstime"));
         }
         if exited.is_some() && line.duration.is_none() {

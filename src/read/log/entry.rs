@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::base::error::{Error, Result, quoted};
+use crate::base::message::{Message, Setting, message};
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
 
@@ -42,10 +43,13 @@ impl Stamp {
         let (tick, before) = (self.tick, previous.tick);
         if tick == before {
             return Error::malformed(format!("tick {tick} would belong to two functions: the entry before ends with it, and this one starts with it"))
-                .with_fix(format!("if an end means the instant {tick} itself, as from a real clock, use --end exclusive"));
+                .with_fix(message![format!("if an end means the instant {tick} itself, as from a real clock, use "), Setting::ExclusiveEnds]);
         }
         Error::malformed(format!("time runs backwards, from {before} to {tick}")).with_fix(
-            "put the entries in time order; for a counter that overflows, use --wrap-bits",
+            message![
+                "put the entries in time order; for a counter that overflows, use ",
+                Setting::WrapBits
+            ],
         )
     }
 }
@@ -69,13 +73,13 @@ pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
 /// Reads `text`, which is one entry and nothing else. The id may hold colons.
 /// An error comes with the faulty part of `text`.
 pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>)> {
-    let fault = |cause: &str, range, fix| (Error::malformed(cause).with_fix(fix), range);
+    let fault = |cause: &str, range, fix: Message| (Error::malformed(cause).with_fix(fix), range);
     let Ok(line) = str::from_utf8(text) else {
-        return Err(fault("the entry is not UTF-8", 0..text.len(), "save the log as UTF-8"));
+        return Err(fault("the entry is not UTF-8", 0..text.len(), "save the log as UTF-8".into()));
     };
     let mut parts = line.rsplitn(3, ':').map(str::trim);
     let (Some(tick), Some(kind), Some(id)) = (parts.next(), parts.next(), parts.next()) else {
-        return Err(fault("this is not an entry of three parts", 0..text.len(), FORM));
+        return Err(fault("this is not an entry of three parts", 0..text.len(), FORM.into()));
     };
     let range_of = |part: &str| {
         let start = part.as_ptr().addr() - line.as_ptr().addr();
@@ -86,11 +90,11 @@ pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>
         return Err(fault(
             &format!("{} is neither `start` nor `end`", quoted(kind)),
             range_of(kind),
-            FORM,
+            FORM.into(),
         ));
     }
     if id.is_empty() {
-        return Err(fault("the entry has no id", range_of(id), FORM));
+        return Err(fault("the entry has no id", range_of(id), FORM.into()));
     }
     let stamp_range = range_of(tick);
     match tick.parse() {
@@ -105,7 +109,8 @@ pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>
         }
         Err(_) => {
             let cause = format!("the timestamp {} is not a whole number", quoted(tick));
-            Err(fault(&cause, stamp_range, "write whole ticks; --time-unit says how long one is"))
+            let fix = message!["write whole ticks; ", Setting::TimeUnit, " says how long one is"];
+            Err(fault(&cause, stamp_range, fix))
         }
     }
 }

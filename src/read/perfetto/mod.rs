@@ -15,7 +15,7 @@ use self::slices::Slices;
 use self::tracks::TrackTable;
 use self::wire::Garbled;
 use super::atrace::Atrace;
-use super::{Context, Fault, Head, Likeness};
+use super::{Context, Fault, Head, Likeness, REST_UNREAD};
 use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::limits::{EVENT_BYTES, TRACKS};
 use crate::base::problem::ProblemKind;
@@ -129,7 +129,11 @@ impl Packets<'_> {
                     place,
                 );
                 self.trace.is_partly_read = true;
-                self.trace.notes.add("packets cannot be told apart after a broken one, so the rest of the file is not read", u64::from(!is_cut));
+                self.trace.notes.add_about(
+                    REST_UNREAD,
+                    "packets cannot be told apart after a broken one",
+                    u64::from(!is_cut),
+                );
                 break;
             };
             EVENT_BYTES.check(length).map_err(|error| error.at(place))?;

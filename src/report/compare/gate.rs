@@ -2,6 +2,7 @@
 
 use super::{Comparison, Row, change, percent_change, runs};
 use crate::base::error::{Error, Result};
+use crate::base::message::{Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Amount, Unit};
 use crate::profile::Profile;
@@ -31,13 +32,15 @@ impl Threshold {
     }
 
     /// In time, scaled by [`WHOLE`].
-    fn of(self, base: u64, unit: Unit, option: &str) -> Result<u128> {
+    fn of(self, base: u64, unit: Unit, setting: Setting) -> Result<u128> {
         Ok(match self {
             Self::Share(share) => u128::from(share) * u128::from(base),
             Self::Time(amount) => {
-                let time = amount.in_unit(unit, option).map_err(|error| {
-                    let fix =
-                        format!("{}, or a share such as 10%", error.fix().unwrap_or_default());
+                let time = amount.in_unit(unit, setting).map_err(|error| {
+                    let fix = message![
+                        error.fix().cloned().unwrap_or_default(),
+                        ", or a share such as 10%"
+                    ];
                     error.with_fix(fix)
                 });
                 WHOLE * u128::from(time?)
@@ -47,7 +50,8 @@ impl Threshold {
 
     /// Whether `time` is no less than this `--min-change`.
     pub(super) fn is_reached(self, time: u64, base_covered: u64, unit: Unit) -> Result<bool> {
-        Ok(time > 0 && WHOLE * u128::from(time) >= self.of(base_covered, unit, "--min-change")?)
+        Ok(time > 0
+            && WHOLE * u128::from(time) >= self.of(base_covered, unit, Setting::MinChange)?)
     }
 }
 
@@ -83,7 +87,7 @@ impl Gate {
     pub fn admit_pair(self, base: &Profile, new: &Profile) -> Result<()> {
         let mut options = base.reading().into_iter().zip(new.reading());
         if let Some(((option, _), _)) = options.find(|(before, after)| before != after) {
-            return Err(Error::usage(format!("only one side was read with {option}"))
+            return Err(Error::usage(message!["only one side was read with ", option])
                 .with_fix("save and compare both sides with the same options"));
         }
         let has_more = |kind| new.problems.count(kind) > base.problems.count(kind);
@@ -109,7 +113,7 @@ impl Comparison<'_> {
         }
         for row in &mut self.rows {
             let growth = row.self_time[1].saturating_sub(row.self_time[0]);
-            let allowed = gate.fail_over.of(row.self_time[0], self.unit, "--fail-over")?;
+            let allowed = gate.fail_over.of(row.self_time[0], self.unit, Setting::FailOver)?;
             let is_over = !row.is_present[0] || WHOLE * u128::from(growth) > allowed;
             let is_real = self.runs.is_none()
                 || row.chance.is_some_and(|chance| chance <= runs::SIGNIFICANCE);

@@ -77,7 +77,8 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
         .filter(|steps| steps.are_complete() && profile.unit == Unit::Ticks && base.is_none());
     let mut all_warnings: Vec<_> =
         base.into_iter().flat_map(warnings).map(|warning| format!("base: {warning}")).collect();
-    all_warnings.extend(warnings(profile).into_iter().chain(profile.notes.texts()));
+    all_warnings
+        .extend(warnings(profile).into_iter().chain(profile.notes.iter().map(ToString::to_string)));
     let data = Data {
         title,
         unit: profile.unit.to_string(),

@@ -1,0 +1,112 @@
+//! Text for users that may mention a setting, which each interface calls by a name of its own.
+
+use std::fmt;
+
+/// An option of an [`Analyzer`](crate::Analyzer) or a gate, where a [`Message`] mentions one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each stands for the method of the same name")]
+pub enum Setting {
+    Format,
+    ExclusiveEnds,
+    CountAsync,
+    TimeUnit,
+    ClockRate,
+    WrapBits,
+    Column,
+    Jobs,
+    Memory,
+    Thread,
+    Process,
+    Since,
+    Until,
+    Focus,
+    Hide,
+    Rename,
+    GroupBy,
+    CallTree,
+    Percentiles,
+    FailOver,
+    MinChange,
+}
+
+/// The name of the method that sets it, such as `wrap_bits`.
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, letter) in format!("{self:?}").char_indices() {
+            let gap = if at > 0 && letter.is_ascii_uppercase() { "_" } else { "" };
+            write!(f, "{gap}{}", letter.to_ascii_lowercase())?;
+        }
+        Ok(())
+    }
+}
+
+/// A sentence for users. It prints each [`Setting`] as the method that sets it; a program with
+/// flags or menus of its own can [name them](Self::naming) in its way.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Message {
+    text: String,
+    /// Each with the offset in `text` at which it stands.
+    settings: Vec<(usize, Setting)>,
+}
+
+impl Message {
+    /// The text, with `name` asked what to call each setting.
+    pub fn naming(&self, name: impl Fn(Setting) -> String) -> String {
+        let mut text = self.text.clone();
+        self.settings.iter().rev().for_each(|&(at, setting)| text.insert_str(at, &name(setting)));
+        text
+    }
+
+    pub(crate) fn and(mut self, more: impl Into<Self>) -> Self {
+        let (more, length) = (more.into(), self.text.len());
+        self.settings.extend(more.settings.iter().map(|&(at, setting)| (length + at, setting)));
+        self.text += &more.text;
+        self
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.naming(|setting| format!("`{setting}`")))
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self { text, settings: Vec::new() }
+    }
+}
+
+impl From<&str> for Message {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<Setting> for Message {
+    fn from(setting: Setting) -> Self {
+        Self { text: String::new(), settings: vec![(0, setting)] }
+    }
+}
+
+/// Joins texts, settings and messages: `message!["use ", Setting::WrapBits]`.
+macro_rules! message {
+    ($($part:expr),+ $(,)?) => {
+        $crate::base::message::Message::default()$(.and($part))+
+    };
+}
+pub(crate) use message;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_interface_names_the_settings_in_its_way() {
+        let message =
+            message!["é{} ", Setting::WrapBits, Setting::Hide, message![" ", Setting::Jobs]];
+        assert_eq!(message.to_string(), "é{} `wrap_bits``hide` `jobs`");
+        assert_eq!(message.naming(|it| format!("-{it}")), "é{} -wrap_bits-hide -jobs");
+    }
+}
