@@ -4,9 +4,10 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::ids::{RowId, SymbolId};
 use crate::base::limits;
 use crate::base::options::Options;
-use crate::order::Nesting;
+use crate::collect::Nesting;
+use crate::profile::FilteredRow;
 use crate::read::log::{self, Entry};
-use crate::walk::{FilteredRow, Walk};
+use crate::walk::Walk;
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
 /// `"{id}:end:{t}"` entries.

@@ -23,6 +23,7 @@ mod base;
 mod classic;
 #[cfg(feature = "cli")]
 mod cli;
+mod collect;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod crosscheck;
@@ -30,14 +31,13 @@ mod input;
 mod order;
 mod profile;
 mod read;
-mod recorder;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(test)]
 mod tests;
 mod walk;
 
-pub use analyze::Analyzer;
+pub use analyze::{Analyzer, Recorder};
 pub use base::error::{Error, ErrorKind, Position};
 pub use base::message::{Message, Setting};
 pub use base::note::Note;
@@ -49,7 +49,6 @@ pub use classic::exclusive_time;
 #[doc(hidden)]
 pub use cli::main as __command_main;
 pub use profile::{Change, Diff, Function, Profile};
-pub use recorder::Recorder;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -17,7 +17,7 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::threads;
-use crate::order::FileLabel;
+use crate::collect::FileLabel;
 use crate::profile::Profile;
 
 const FILES_UNREADABLE: NoteKind = NoteKind {

@@ -3,6 +3,9 @@
 mod inputs;
 mod many;
 mod one;
+mod recorder;
+mod trace;
+mod walk_tracks;
 
 use std::io::Read;
 use std::num::NonZero;
@@ -11,6 +14,7 @@ use std::path::Path;
 pub(crate) use inputs::{Input, Inputs};
 pub(crate) use many::{analyze_file, analyze_inputs};
 pub(crate) use one::analyze_reader;
+pub use recorder::Recorder;
 
 use crate::base::error::Result;
 use crate::base::options::Options;

@@ -7,8 +7,8 @@ use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
+use crate::collect::FileLabel;
 use crate::input;
-use crate::order::FileLabel;
 use crate::profile::Profile;
 use crate::read::{self, Context};
 

@@ -12,14 +12,14 @@ const TRACK_LANES: usize = 256;
 pub(crate) struct Batch {
     /// Each holds the edges or the spans of one track.
     lanes: Vec<Vec<Event>>,
-    pub(super) length: usize,
+    pub length: usize,
     scratch: [Vec<Event>; 2],
     /// Events that no extent covers, each track's in the order of the file.
-    pub(super) loose: Vec<Event>,
-    pub(super) extents: Vec<(TrackId, Extent)>,
-    pub(super) runs: Vec<Run>,
+    pub loose: Vec<Event>,
+    pub extents: Vec<(TrackId, Extent)>,
+    pub runs: Vec<Run>,
     /// Events that an extent covers but no run holds.
-    pub(super) outliers: Vec<Event>,
+    pub outliers: Vec<Event>,
 }
 
 impl Batch {
@@ -39,7 +39,7 @@ impl Batch {
     }
 
     /// Whether a reader without blocks should hand the batch on.
-    pub(super) fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.length >= 8192
     }
 

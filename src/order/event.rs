@@ -25,7 +25,7 @@ pub(crate) enum Kind {
 
 /// Edges and spans are stored apart, since they are put in order differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Family {
+pub(crate) enum Family {
     Edge,
     Span,
 }
@@ -37,9 +37,9 @@ const KIND_BITS: u32 = 3;
 pub(crate) struct Event {
     pub time: i64,
     /// Orders the events of one instant: edges as in the file, spans with the longest first.
-    pub(super) rank: i64,
+    pub rank: i64,
     /// The position in the file, and below it the kind.
-    pub(super) mark: u64,
+    pub mark: u64,
     pub symbol: SymbolId,
     pub track: TrackId,
 }
@@ -68,7 +68,7 @@ impl Event {
     }
 
     #[inline(always)]
-    pub(super) fn family(&self) -> Family {
+    pub fn family(&self) -> Family {
         if self.mark % (1 << KIND_BITS) <= Kind::End as u64 { Family::Edge } else { Family::Span }
     }
 
@@ -77,19 +77,19 @@ impl Event {
     }
 
     /// Of a span.
-    pub(super) fn end(&self) -> i64 {
+    pub fn end(&self) -> i64 {
         !self.rank
     }
 
     /// The order within a track, as one number so that comparing takes no branch.
     #[inline(always)]
-    pub(super) fn moment(&self) -> i128 {
+    pub fn moment(&self) -> i128 {
         i128::from(self.time) << 64 | i128::from(self.rank as u64 ^ 1 << 63)
     }
 
     /// The order across tracks.
     #[inline(always)]
-    pub(super) fn key(&self) -> (TrackId, i128) {
+    pub fn key(&self) -> (TrackId, i128) {
         (self.track, self.moment())
     }
 }

@@ -3,7 +3,7 @@
 use super::event::{Event, Family, Kind, UNFINISHED};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     pub first_start: Option<i64>,
     pub latest: i64,
     pub has_edges: bool,

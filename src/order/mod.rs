@@ -1,28 +1,26 @@
 //! From events in any order to calls in time order, track by track.
 //!
-//! A track's order, its name and its latest timestamp are known only at the end of the input, so a
-//! [`Trace`] first collects packed events and then walks them. An event log is chronological by
-//! definition and goes straight through a [`Nesting`].
+//! A [`Store`] keeps packed events within the memory budget and gives them back sorted. Then
+//! [`Pairing`] matches begins with ends, and [`Sweep`] takes calls that were stated whole.
 
 mod batch;
+mod calls;
 mod event;
 mod extent;
-mod finish;
-mod nesting;
 mod open_calls;
 mod pairing;
-mod plan;
 mod run;
 mod sorter;
 mod spill;
 mod store;
 mod sweep;
-mod trace;
-mod tracks;
 
 pub(crate) use batch::Batch;
-pub(crate) use event::{ANY_NAME, Event, Kind, UNFINISHED};
-pub(crate) use nesting::Nesting;
+pub(crate) use calls::{Calls, Reporter};
+pub(crate) use event::{ANY_NAME, Event, Family, Kind, UNFINISHED};
+pub(crate) use extent::Extent;
+pub(crate) use open_calls::{OpenCall, OpenCalls};
+pub(crate) use pairing::Pairing;
 pub(crate) use spill::spill_error;
-pub(crate) use trace::{FileLabel, Trace};
-pub(crate) use tracks::{Track, Tracks};
+pub(crate) use store::{Shard, Store};
+pub(crate) use sweep::Sweep;

@@ -10,21 +10,12 @@
 
 use std::collections::BTreeMap;
 
+use super::calls::{Calls, Reporter};
 use super::event::{ANY_NAME, Event, Kind};
 use super::open_calls::{OpenCall, OpenCalls};
-use super::plan::Reporter;
 use crate::base::error::Result;
 use crate::base::ids::{Id, SymbolId};
 use crate::base::problem::ProblemKind;
-
-/// Where matched calls go.
-pub(super) trait Calls {
-    type Open: Copy;
-
-    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Self::Open>;
-
-    fn close(&mut self, time: i64, call: Self::Open) -> Result<()>;
-}
 
 /// A call begun at the present instant may yet lose its caller to a held end, so it is opened only
 /// once its path is sure.
@@ -41,7 +32,7 @@ struct Held {
     last_position: u64,
 }
 
-pub(super) struct Pairing<'a, C: Calls> {
+pub(crate) struct Pairing<'a, C: Calls> {
     open: OpenCalls<State<C::Open>>,
     calls: &'a mut C,
     /// By symbol, its bare name; empty where each symbol is its own.

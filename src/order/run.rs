@@ -6,12 +6,12 @@ use super::event::{Event, Family};
 use crate::base::ids::{SymbolId, TrackId};
 
 /// Fewer events are not worth an entry in a store's index.
-pub(super) const SHORTEST: usize = 24;
+pub const SHORTEST: usize = 24;
 
 /// An event as differences from its run's base.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Packed {
+pub(crate) struct Packed {
     time: u32,
     duration: u32,
     mark: u32,
@@ -19,12 +19,12 @@ pub(super) struct Packed {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Base {
+pub(crate) struct Base {
     pub time: i64,
     pub mark: u64,
 }
 
-pub(super) struct Run {
+pub(crate) struct Run {
     pub track: TrackId,
     pub family: Family,
     pub base: Base,
@@ -60,7 +60,7 @@ impl Base {
 }
 
 /// Packs sorted events of one track and family. What fits into no run goes to `outliers`.
-pub(super) fn pack(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
+pub fn pack(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
     while let Some(first) = events.first() {
         let reach = first.time.saturating_add(u32::MAX.into());
         let (near, rest) = events.split_at(events.partition_point(|event| event.time <= reach));

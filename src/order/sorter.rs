@@ -18,7 +18,7 @@ const EVENT_SIZE: usize = size_of::<Event>();
 const LEAST_READ: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Sorter {
+pub(crate) struct Sorter {
     buffer: Vec<Event>,
     spill: Spill,
     /// The sorted stretches of the spill, in bytes.
@@ -119,7 +119,7 @@ impl Stretch {
 }
 
 /// The events of a [`Sorter`], by track and then by time.
-pub(super) struct Sorted {
+pub(crate) struct Sorted {
     stretches: Vec<Stretch>,
     /// The key of each stretch's next event, and the stretch.
     heads: BinaryHeap<Reverse<((TrackId, i128), usize)>>,

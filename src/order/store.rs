@@ -35,12 +35,12 @@ struct Chain {
 }
 
 /// The events of some of the tracks. Shards can be walked side by side.
-pub(super) struct Shard {
+pub(crate) struct Shard {
     pub edges: Store,
     pub spans: Store,
 }
 
-pub(super) struct Store {
+pub(crate) struct Store {
     family: Family,
     /// By track.
     chains: Vec<Chain>,
@@ -145,7 +145,7 @@ impl Store {
     }
 }
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     family: Family,
     chains: Vec<Chain>,
     spill: Spill,

@@ -10,10 +10,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::calls::{Calls, Reporter};
 use super::event::{Event, Kind, UNFINISHED};
 use super::extent::Extent;
-use super::pairing::Calls;
-use super::plan::Reporter;
 use crate::base::error::Result;
 use crate::base::limits::DEPTH;
 use crate::base::problem::ProblemKind;
@@ -22,7 +21,7 @@ use crate::walk::{Call, Walker};
 /// The greatest ends first: the earliest end, and of equal ends the innermost call.
 type Ending = (Reverse<i64>, Call);
 
-pub(super) struct Sweep<'a, 'f> {
+pub(crate) struct Sweep<'a, 'f> {
     walker: &'a mut Walker<'f>,
     extent: &'a Extent,
     report: Reporter<'a>,

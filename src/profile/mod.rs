@@ -1,6 +1,8 @@
 //! The one model that every report reads.
 
 mod diff;
+mod filtered_row;
+mod labels;
 mod merge;
 mod rebuild;
 pub(crate) mod saved;
@@ -11,6 +13,8 @@ mod tree;
 use std::fmt;
 
 pub use diff::{Change, Diff};
+pub(crate) use filtered_row::FilteredRow;
+pub(crate) use labels::{Labels, Origin};
 pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use steps::{Step, Steps};
 pub(crate) use tree::{NodeId, Tree, Visit};

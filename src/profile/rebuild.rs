@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits::{self, add};
 use crate::base::names::Names;
-use crate::walk::FilteredRow;
+use crate::profile::FilteredRow;
 
 impl Profile {
     /// Sets `tree`, and the flat figures that follow from it.

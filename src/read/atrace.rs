@@ -15,8 +15,9 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, SECONDS, Unit};
+use crate::collect::Trace;
 use crate::input::{self, Source};
-use crate::order::{ANY_NAME, Event, Kind, Trace};
+use crate::order::{ANY_NAME, Event, Kind};
 use crate::profile::Profile;
 
 const JSON_IN_PAGE: NoteKind = NoteKind {

@@ -21,8 +21,8 @@ use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
+use crate::collect::{FileLabel, Trace};
 use crate::input::Source;
-use crate::order::{FileLabel, Trace};
 use crate::profile::Profile;
 
 const REST_UNREAD: NoteKind = NoteKind {

@@ -6,8 +6,8 @@ use crate::base::limits::SAVED_BYTES;
 use crate::base::message::{Message, Setting, message};
 use crate::base::options::Options;
 use crate::input::Source;
+use crate::profile::Labels;
 use crate::profile::{Profile, saved};
-use crate::walk::Labels;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let is_cut_magic = !head.bytes.is_empty() && saved::MAGIC.starts_with(head.bytes);

@@ -15,8 +15,9 @@ use crate::base::limits::{self, NAMES};
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
+use crate::collect::{Trace, Track};
 use crate::input::Source;
-use crate::order::{Event, Kind, Trace, Track, spill_error};
+use crate::order::{Event, Kind, spill_error};
 use crate::profile::Profile;
 
 const SAMPLED_LEFT_OUT: NoteKind = NoteKind {

@@ -2,8 +2,6 @@
 
 mod detail;
 mod filter_clock;
-mod filtered_row;
-mod labels;
 mod nested;
 mod outline;
 mod spreads;
@@ -11,8 +9,6 @@ mod stack;
 
 use std::ops::Range;
 
-pub(crate) use filtered_row::FilteredRow;
-pub(crate) use labels::{Labels, Origin};
 pub(crate) use nested::Edge;
 pub(crate) use stack::{Call, Walk};
 
@@ -25,7 +21,7 @@ use crate::base::message::Setting;
 use crate::base::names::Symbols;
 use crate::base::options::Options;
 use crate::base::time::Unit;
-use crate::profile::Profile;
+use crate::profile::{FilteredRow, Labels, Origin, Profile};
 
 /// The stack walk, with the filters that decide what each symbol is to it.
 pub(crate) struct Walker<'a> {

@@ -12,8 +12,9 @@ use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
+use crate::collect::Trace;
 use crate::input::{Block, Flow, Source, Stages, in_blocks};
-use crate::order::{Event, Kind, Trace, UNFINISHED};
+use crate::order::{Event, Kind, UNFINISHED};
 
 const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
     name: "samples-left-out",

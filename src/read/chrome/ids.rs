@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::{Shared, Symbols, spell_symbol};
-use crate::order::Tracks;
+use crate::collect::Tracks;
 use crate::read::Fault;
 use crate::read::cache::Cache;
 use crate::read::{json, scan};

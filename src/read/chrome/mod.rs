@@ -22,8 +22,8 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
+use crate::collect::Trace;
 use crate::input::Source;
-use crate::order::Trace;
 use crate::profile::Profile;
 
 const VIZTRACER_OVERFLOW: NoteKind = NoteKind {

@@ -13,7 +13,8 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
-use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
+use crate::collect::Trace;
+use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
 use crate::read::cache::Cache;
 use crate::read::counter::Counter;
 

@@ -16,8 +16,8 @@ use crate::base::limits::TRACKS;
 use crate::base::message::{Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
+use crate::collect::{Trace, Track};
 use crate::input::Source;
-use crate::order::{Trace, Track};
 use crate::profile::Profile;
 
 /// Past this many waiting entries and exits, all are placed as they stand. It is no share of

@@ -8,7 +8,8 @@ use crate::base::error::{Position, Result};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, DEPTH};
 use crate::base::problem::ProblemKind;
-use crate::order::{ANY_NAME, Event, Kind, Trace};
+use crate::collect::Trace;
+use crate::order::{ANY_NAME, Event, Kind};
 
 struct Frame {
     symbol: SymbolId,

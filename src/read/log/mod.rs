@@ -16,8 +16,8 @@ use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::limits::DEPTH;
 use crate::base::names::Symbols;
 use crate::base::time::Unit;
+use crate::collect::Nesting;
 use crate::input::{Block, Flow, Source, in_blocks};
-use crate::order::Nesting;
 use crate::profile::Profile;
 use crate::walk::{Edge, Walker};
 

@@ -20,8 +20,8 @@ use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::limits::{EVENT_BYTES, TRACKS};
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
+use crate::collect::Trace;
 use crate::input::{self, Source};
-use crate::order::Trace;
 use crate::profile::Profile;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;

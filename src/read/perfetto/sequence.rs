@@ -6,7 +6,7 @@ use super::wire::{self, Garbled};
 use super::{Fault, Map};
 use crate::base::ids::SymbolId;
 use crate::base::limits::NAMES;
-use crate::order::Trace;
+use crate::collect::Trace;
 
 // The fields of `InternedData`.
 pub(super) const CATEGORIES: u64 = 1;

@@ -8,7 +8,8 @@ use super::wire::{self, Garbled};
 use crate::base::filters::Key;
 use crate::base::ids::TrackId;
 use crate::base::options::Options;
-use crate::order::{ANY_NAME, Event, Kind, Trace, UNFINISHED};
+use crate::collect::Trace;
+use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
 
 #[derive(Default)]
 struct Fields<'a> {

@@ -5,7 +5,7 @@ use super::{Fault, Map};
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
-use crate::order::{Trace, Track};
+use crate::collect::{Trace, Track};
 
 #[derive(Clone, Copy, Default)]
 struct Use {

@@ -1,10 +1,6 @@
 //! Collects the events of one file.
 
-use super::batch::Batch;
-use super::event::{Event, Family};
-use super::extent::Extent;
-use super::store::{Shard, Store};
-use super::tracks::Tracks;
+use super::Tracks;
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::limits;
@@ -15,6 +11,7 @@ use crate::base::note::Notes;
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
+use crate::order::{Batch, Event, Extent, Family, Shard, Store};
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
     name: "async-left-out",
@@ -48,10 +45,10 @@ pub(crate) struct Trace {
     /// What the positions of events count.
     pub place: fn(u64) -> Position,
     batch: Batch,
-    pub(super) extents: Vec<Extent>,
+    pub extents: Vec<Extent>,
     /// A track lies in the one that its number, modulo their count, gives.
-    pub(super) shards: Vec<Shard>,
-    pub(super) events: usize,
+    pub shards: Vec<Shard>,
+    pub events: usize,
 }
 
 impl Trace {
@@ -104,7 +101,7 @@ impl Trace {
         if self.batch.is_full() { self.flush() } else { Ok(()) }
     }
 
-    pub(super) fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         let mut batch = std::mem::take(&mut self.batch);
         batch.seal();
         self.absorb(&mut batch)?;

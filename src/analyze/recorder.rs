@@ -7,7 +7,8 @@ use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::options::Options;
 use crate::base::time::Unit;
-use crate::order::{Event, FileLabel, Kind, Trace};
+use crate::collect::{FileLabel, Trace};
+use crate::order::{Event, Kind};
 use crate::profile::Profile;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.

@@ -1,10 +1,11 @@
 //! The entries of an event log, which come in time order: checks them, and repairs their nesting.
 
-use super::open_calls::{OpenCall, OpenCalls};
 use crate::base::error::{Error, Position, Result};
 use crate::base::ids::SymbolId;
 use crate::base::problem::{ProblemKind, Problems};
-use crate::walk::{Call, FilteredRow, Walk};
+use crate::order::{OpenCall, OpenCalls};
+use crate::profile::FilteredRow;
+use crate::walk::{Call, Walk};
 
 pub(crate) struct Nesting {
     open: OpenCalls<Call>,

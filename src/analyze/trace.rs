@@ -1,7 +1,6 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
-use super::plan::Plan;
-use super::{FileLabel, Trace};
+use super::walk_tracks::Plan;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::message::message;
@@ -10,6 +9,7 @@ use crate::base::note::Note;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::progress::Stage;
+use crate::collect::{FileLabel, Trace};
 use crate::profile::Profile;
 
 impl Trace {

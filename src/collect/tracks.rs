@@ -8,7 +8,7 @@ use crate::base::filters::{Filters, Watched};
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::base::names::{Names, PART_SEPARATOR};
-use crate::walk::Origin;
+use crate::profile::Origin;
 
 /// Ids are text, since formats write them as numbers or as strings. Empty means none.
 #[derive(Clone, Debug, Default)]
@@ -112,11 +112,11 @@ impl Tracks {
         self.name(pid, None).or_else(|| Some(&self.tracks[main_thread()?].name)).unwrap_or("")
     }
 
-    pub(super) fn is_left_out(&self, track: TrackId) -> bool {
+    pub fn is_left_out(&self, track: TrackId) -> bool {
         self.tracks[track].is_left_out
     }
 
-    pub(super) fn is_selected(&self, track: TrackId, filters: &Filters) -> bool {
+    pub fn is_selected(&self, track: TrackId, filters: &Filters) -> bool {
         if !filters.selects_tracks() {
             return true;
         }
@@ -129,7 +129,7 @@ impl Tracks {
             & is_among(&filters.processes, &track.pid, self.process_name(&track.pid))
     }
 
-    pub(super) fn origin(&self, track: TrackId, file: FileLabel<'_>) -> Origin {
+    pub fn origin(&self, track: TrackId, file: FileLabel<'_>) -> Origin {
         let track = &self.tracks[track];
         let ids = [("pid ", &*track.pid), ("tid ", &*track.tid)];
         Origin {

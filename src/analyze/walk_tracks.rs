@@ -3,20 +3,16 @@
 use std::cell::RefCell;
 use std::sync::Mutex;
 
-use super::extent::Extent;
-use super::pairing::{Calls, Pairing};
-use super::store::{Shard, Store};
-use super::sweep::Sweep;
-use super::{Batch, Event, FileLabel, Kind, Tracks};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::names::Symbols;
 use crate::base::options::Options;
-use crate::base::problem::{ProblemKind, Problems};
 use crate::base::threads;
 use crate::base::time::Unit;
-use crate::profile::Profile;
-use crate::walk::{Call, Origin, Walker};
+use crate::collect::{FileLabel, Tracks};
+use crate::order::{Batch, Calls, Event, Extent, Kind, Pairing, Reporter, Shard, Store, Sweep};
+use crate::profile::{Origin, Profile};
+use crate::walk::Walker;
 
 pub(super) struct Plan<'a> {
     pub options: &'a Options,
@@ -114,44 +110,6 @@ impl Plan<'_> {
             has_open_calls |= sweep.finish()?;
         }
         Ok(has_open_calls)
-    }
-}
-
-/// Reports problems at the positions that events carry.
-#[derive(Clone, Copy)]
-pub(super) struct Reporter<'a> {
-    problems: &'a RefCell<Problems>,
-    place: fn(u64) -> Position,
-}
-
-impl Reporter<'_> {
-    #[cold]
-    pub fn timed(&self, kind: ProblemKind, position: u64, start: i64, end: i64) {
-        self.problems.borrow_mut().report_timed(kind, (self.place)(position), end.abs_diff(start));
-    }
-
-    #[cold]
-    pub fn unmatched_ends(&self, position: u64, count: u64) {
-        self.problems.borrow_mut().report_many(
-            ProblemKind::UnmatchedEnd,
-            (self.place)(position),
-            count,
-        );
-    }
-}
-
-impl Calls for Walker<'_> {
-    type Open = Call;
-
-    #[inline(always)]
-    fn open(&mut self, time: i64, symbol: SymbolId, _: u64) -> Result<Call> {
-        let filtered = self.filtered_row(symbol)?;
-        self.walk.enter(time, filtered)
-    }
-
-    #[inline(always)]
-    fn close(&mut self, time: i64, call: Call) -> Result<()> {
-        self.walk.leave(time, call)
     }
 }
 

@@ -1,0 +1,9 @@
+//! What a reader fills.
+
+mod nesting;
+mod trace;
+mod tracks;
+
+pub(crate) use nesting::Nesting;
+pub(crate) use trace::{FileLabel, Trace};
+pub(crate) use tracks::{Track, Tracks};
