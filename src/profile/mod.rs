@@ -8,6 +8,7 @@ mod rebuild;
 pub(crate) mod saved;
 mod sketch;
 mod steps;
+mod total;
 mod tree;
 
 use std::fmt;
@@ -17,6 +18,7 @@ pub(crate) use filtered_row::FilteredRow;
 pub(crate) use labels::{Labels, Origin};
 pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use steps::{Step, Steps};
+pub(crate) use total::Total;
 pub(crate) use tree::{NodeId, Tree, Visit};
 
 use crate::base::error::{Error, Result};

@@ -1,6 +1,6 @@
 //! A profile from its call tree alone, which is all that a saved profile stores.
 
-use super::{Figures, NodeId, Profile, Spread, Tree};
+use super::{Figures, NodeId, Profile, Spread, Total, Tree};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits::{self, add};
@@ -15,22 +15,17 @@ impl Profile {
         self.figures.clear();
         limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
 
-        let totals = tree.totals();
-        let mut open = vec![0u32; self.names.len()];
-        let mut path: Vec<RowId> = Vec::new();
-        for visit in tree.depth_first(&self.names, |_| 0) {
-            path.drain(visit.depth..).for_each(|row| open[row] -= 1);
+        let mut totals = vec![Total::default(); self.names.len()];
+        for (visit, times) in tree.laid_out(&self.names) {
             let node = tree[visit.id];
-            let row = node.row;
-            if let Some(&caller) = path.last() {
-                self.figures[caller].pauses += node.calls;
+            if node.parent != NodeId::ROOT {
+                self.figures[tree[node.parent].row].pauses += node.calls;
             }
-            let figures = &mut self.figures[row];
+            totals[node.row].cover(times);
+            let figures = &mut self.figures[node.row];
             figures.calls += node.calls;
             figures.self_time += node.self_time;
-            figures.total += if open[row] == 0 { totals[visit.id.index()] } else { 0 };
-            open[row] += 1;
-            path.push(row);
+            figures.total = totals[node.row].time();
         }
         self.tree = Some(tree);
         Ok(())

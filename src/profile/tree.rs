@@ -1,7 +1,7 @@
 //! The call tree: an arena in which parents come before their children.
 
 use std::hash::BuildHasher;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -177,6 +177,16 @@ impl Tree {
             }
         }
         visits
+    }
+
+    /// The nodes depth first, each with the time that it takes up in a flame graph.
+    pub fn laid_out(&self, names: &Names<RowId>) -> impl Iterator<Item = (Visit, Range<u64>)> {
+        let (totals, mut next_start) = (self.totals(), 0);
+        self.depth_first(names, |_| 0).into_iter().map(move |visit| {
+            let start = next_start;
+            next_start += self[visit.id].self_time;
+            (visit, start..start + totals[visit.id.index()])
+        })
     }
 
     /// The rows of a path, innermost first.

@@ -4,9 +4,11 @@
 //! that tree can be the square of the upright one, so it grows a level at a time and only where it
 //! matters.
 
+use std::ops::Range;
+
 use crate::base::error::Result;
 use crate::base::limits::TREE_STEPS;
-use crate::profile::{NodeId, Profile, Tree};
+use crate::profile::{NodeId, Profile, Total, Tree};
 
 /// Without `--depth`, no further level is begun past either.
 const USUAL_NODES: usize = 2_000_000;
@@ -15,15 +17,15 @@ const USUAL_STEPS: usize = 30_000_000;
 pub(super) struct Inverted {
     pub tree: Tree,
     /// By node.
-    pub totals: Vec<u64>,
+    pub totals: Vec<Total>,
     /// How many levels are whole, if it stopped for its size.
     pub depth: Option<usize>,
 }
 
 /// A path of the upright tree on its way to the root.
 struct Climber {
-    /// Its place in depth-first order.
-    origin: u32,
+    origin: NodeId,
+    times: Range<u64>,
     reached: NodeId,
     inverted: NodeId,
 }
@@ -36,37 +38,25 @@ pub(super) fn invert(
     matters: impl Fn(u64) -> bool,
 ) -> Result<Inverted> {
     let upright = profile.call_tree()?;
-    let visits = upright.depth_first(&profile.names, |_| 0);
-    let upright_totals = upright.totals();
-    let mut sizes = vec![0; upright.len()];
-    for visit in visits.iter().rev() {
-        sizes[visit.id.index()] += 1;
-        sizes[upright[visit.id].parent.index()] += sizes[visit.id.index()];
-    }
-    let climbers = (0..).zip(&visits).map(|(origin, visit)| Climber {
-        origin,
+    let climbers = upright.laid_out(&profile.names).map(|(visit, times)| Climber {
+        origin: visit.id,
+        times,
         reached: visit.id,
         inverted: NodeId::ROOT,
     });
     let mut climbers: Vec<_> = climbers.collect();
 
     let mut result = Inverted { tree: Tree::default(), totals: Vec::new(), depth: None };
-    // By node: where the origins end that lie inside one whose total it has already.
-    let mut counted_until: Vec<u32> = Vec::new();
     let mut steps = 0;
     for level in 0..=depth.unwrap_or(usize::MAX).min(most_rows) {
         steps += climbers.len();
         TREE_STEPS.check(steps)?;
         for climber in &mut climbers {
-            let (origin, reached) = (visits[climber.origin as usize].id, upright[climber.reached]);
+            let (origin, reached) = (climber.origin, upright[climber.reached]);
             let id = result.tree.child(climber.inverted, reached.row)?;
             result.tree.add_to(id, upright[origin].calls, upright[origin].self_time)?;
-            result.totals.resize(result.tree.len(), 0);
-            counted_until.resize(result.tree.len(), 0);
-            if climber.origin >= counted_until[id.index()] {
-                counted_until[id.index()] = climber.origin + sizes[origin.index()];
-                result.totals[id.index()] += upright_totals[origin.index()];
-            }
+            result.totals.resize(result.tree.len(), Total::default());
+            result.totals[id.index()].cover(climber.times.clone());
             (climber.reached, climber.inverted) = (reached.parent, id);
         }
         climbers.retain(|climber| {

@@ -39,10 +39,11 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
     let most_rows = style.rows(USUAL_ROWS);
     let mut depth = shape.depth;
 
-    let (inverted, totals);
+    let (inverted, totals): (Tree, Vec<u64>);
     let tree: &Tree = if shape.is_inverted {
         let found = invert(profile, shape.depth, most_rows, matters)?;
-        (inverted, totals, depth) = (found.tree, found.totals, found.depth.or(depth));
+        totals = found.totals.iter().map(|total| total.time()).collect();
+        (inverted, depth) = (found.tree, found.depth.or(depth));
         &inverted
     } else {
         totals = profile.call_tree()?.totals();

@@ -10,7 +10,6 @@
 //! g               [===============)         self 4, total 4
 //! ```
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::FilteredRow;
@@ -20,7 +19,7 @@ use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits;
 use crate::base::options::Options;
-use crate::profile::{Figures, Profile};
+use crate::profile::{Figures, Profile, Total};
 
 /// An open call: what [`Walk::enter`] gives and [`Walk::leave`] takes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,11 +40,8 @@ const ENDED: RowId = RowId(u32::MAX);
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     self_time: u64,
-    /// Wraps on the way. It ends no greater than the covered time, whose sum is checked.
-    total: u64,
+    total: Total,
     calls: u64,
-    /// How many of the function's calls are on the stack.
-    open: u64,
 }
 
 impl Tally {
@@ -55,13 +51,9 @@ impl Tally {
         Ok(())
     }
 
-    /// Only the outermost call of a recursion adds to the total: its end minus its start.
     #[inline(always)]
     pub fn count(&mut self, now: u64, is_end: bool, is_counted: bool) {
-        let is_outermost = self.open == u64::from(is_end);
-        let signed = select_unpredictable(is_end, now, now.wrapping_neg());
-        self.total = self.total.wrapping_add(select_unpredictable(is_outermost, signed, 0));
-        self.open = self.open.wrapping_add_signed(1 - 2 * i64::from(is_end));
+        self.total.pass(now, is_end);
         self.calls += u64::from(is_counted);
     }
 }
@@ -237,8 +229,12 @@ impl Walk {
     pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
         profile.covered = self.self_times().try_fold(0, limits::add)?;
         self.make_room(profile.names.len())?;
-        let figures =
-            |Tally { self_time, total, calls, .. }| Figures { self_time, total, calls, pauses: 0 };
+        let figures = |Tally { self_time, total, calls, .. }| Figures {
+            self_time,
+            total: total.time(),
+            calls,
+            pauses: 0,
+        };
         profile.figures = self.tallies.into_iter().map(figures).collect();
         self.detail.map_or(Ok(()), |detail| detail.finish(profile))
     }
