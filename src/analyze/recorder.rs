@@ -69,7 +69,7 @@ impl Recorder {
                 *self.tracks.entry(track).or_insert(new)
             }
         };
-        let symbol = self.trace.symbol(name.as_bytes())?;
+        let symbol = self.trace.symbols.named(name.as_bytes())?;
         self.events += 1;
         self.trace.push(Event::edge(kind, track, symbol, time, self.events - 1))
     }

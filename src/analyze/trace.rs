@@ -2,9 +2,8 @@
 
 use super::walk_tracks::Plan;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::ids::{Id, SymbolId, TrackId};
+use crate::base::ids::{Id, TrackId};
 use crate::base::message::message;
-use crate::base::names::{PART_SEPARATOR, Symbols};
 use crate::base::note::Note;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -28,8 +27,8 @@ impl Trace {
             options,
             file,
             unit: self.unit,
-            names: bare_names(&self.symbols, options)?,
-            symbols: &self.symbols,
+            names: self.symbols.bare_names()?,
+            symbols: &self.symbols.names,
             selected: counted
                 .into_iter()
                 .filter(|&track| tracks.is_selected(track, &options.filters))
@@ -41,8 +40,8 @@ impl Trace {
             place: self.place,
         };
         // Each thread has figures of its own for every name, which must be few to be worth merging.
-        let is_worth_threads =
-            self.events > options.resources.block_size / 4 && self.symbols.lock().len() < 1 << 17;
+        let is_worth_threads = self.events > options.resources.block_size / 4
+            && self.symbols.names.lock().len() < 1 << 17;
         let progress = &options.resources.progress;
         let walked = progress.timed(Stage::Walk, || plan.walk(shards, is_worth_threads))?;
 
@@ -73,18 +72,4 @@ impl Trace {
         });
         Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(fix)
     }
-}
-
-/// By symbol, the symbol of its name alone, which is what an end must match. Empty where `--by`
-/// adds nothing to names, so that each symbol is its own.
-fn bare_names(symbols: &Symbols, options: &Options) -> Result<Vec<SymbolId>> {
-    let mut symbols = symbols.lock();
-    let count = if options.filters.event_fields().next().is_some() { symbols.len() } else { 0 };
-    let mut name = Vec::new();
-    let bare = |symbol| {
-        name.clear();
-        name.extend(symbols.bytes(symbol).iter().take_while(|&&byte| byte != PART_SEPARATOR));
-        symbols.intern(&name)
-    };
-    SymbolId::all(count).map(bare).collect()
 }

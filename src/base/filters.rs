@@ -84,11 +84,6 @@ impl Filters {
         self.by.iter().map(|key| key.to_string()).collect::<Vec<_>>().join(",")
     }
 
-    /// The keys whose values follow the name in a symbol, in that order.
-    pub fn event_fields(&self) -> impl Iterator<Item = &Key> {
-        self.by.iter().map(|key| &**key).filter(|key| key.is_event_field())
-    }
-
     pub fn rename<'a>(&self, name: &'a str) -> Cow<'a, str> {
         let mut name = Cow::Borrowed(name);
         for (pattern, replacement) in &self.renames {

@@ -18,16 +18,6 @@ pub(crate) const UNNAMED: &str = "(unnamed)";
 /// Separates a name from the values that `--by` adds to it. UTF-8 never holds this byte.
 pub(crate) const PART_SEPARATOR: u8 = 0xFF;
 
-/// A name and the values that `--by` adds to it, as one symbol.
-pub(crate) fn spell_symbol(name: &str, values: impl Iterator<Item = String>) -> Vec<u8> {
-    let mut symbol = Vec::from(if name.is_empty() { UNNAMED } else { name });
-    for value in values {
-        symbol.push(PART_SEPARATOR);
-        symbol.extend(value.as_bytes());
-    }
-    symbol
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names<I> {
     bytes: Vec<u8>,

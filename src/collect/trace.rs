@@ -1,11 +1,11 @@
 //! Collects the events of one file.
 
-use super::Tracks;
+use super::{SymbolTable, Tracks};
 use crate::base::error::{Position, Result};
-use crate::base::ids::{Id, SymbolId, TrackId};
+use crate::base::ids::{Id, TrackId};
 use crate::base::limits;
 use crate::base::message::{Setting, message};
-use crate::base::names::{Shared, Symbols, UNNAMED, spell_symbol};
+use crate::base::names::Shared;
 use crate::base::note::NoteKind;
 use crate::base::note::Notes;
 use crate::base::options::Options;
@@ -32,7 +32,7 @@ pub(crate) struct FileLabel<'a> {
 /// What a reader has found in one file so far.
 pub(crate) struct Trace {
     pub unit: Unit,
-    pub symbols: Symbols,
+    pub symbols: SymbolTable,
     pub tracks: Shared<Tracks>,
     pub problems: Problems,
     pub notes: Notes,
@@ -59,7 +59,7 @@ impl Trace {
             if options.extras.steps > 0 { 1 } else { options.resources.jobs().min(MOST_SHARDS) };
         Self {
             unit,
-            symbols: Symbols::default(),
+            symbols: SymbolTable::new(&options.filters),
             tracks: Shared::default(),
             problems: Problems::default(),
             notes: Notes::default(),
@@ -72,21 +72,6 @@ impl Trace {
             shards: Store::shards(&options.resources, shards),
             events: 0,
         }
-    }
-
-    /// The symbol of a call that has nothing but a name. Bytes that are not UTF-8 are replaced.
-    pub fn symbol(&self, name: &[u8]) -> Result<SymbolId> {
-        let name = if name.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(name) };
-        self.symbols.lock().intern(name.as_bytes())
-    }
-
-    /// The symbol of a call with the `values` that `--by` asks for, in the order of its keys.
-    pub fn symbol_with(
-        &self,
-        name: &[u8],
-        values: impl Iterator<Item = String>,
-    ) -> Result<SymbolId> {
-        self.symbols.lock().intern(&spell_symbol(&String::from_utf8_lossy(name), values))
     }
 
     /// Says that async slices were met and not counted.

@@ -201,7 +201,7 @@ impl Atrace {
         let (letter, pid, name) = (parts.next().unwrap_or_default(), parts.next(), parts.next());
         let (kind, track, symbol) = match (letter, pid, name) {
             (b"B", Some(pid), Some(name)) => {
-                (Kind::Begin, self.thread(trace, pid, tid, command)?, trace.symbol(name)?)
+                (Kind::Begin, self.thread(trace, pid, tid, command)?, trace.symbols.named(name)?)
             }
             (b"E", ..) => {
                 (Kind::End, self.thread(trace, pid.unwrap_or_default(), tid, command)?, ANY_NAME)
@@ -221,7 +221,7 @@ impl Atrace {
                 let track = trace.tracks.lock().operation(group, cookie, &pid)?;
                 trace.tracks.lock().set_owner(track, &pid);
                 match letter {
-                    b"S" | b"G" => (Kind::Begin, track, trace.symbol(name.as_bytes())?),
+                    b"S" | b"G" => (Kind::Begin, track, trace.symbols.named(name.as_bytes())?),
                     _ => (Kind::End, track, ANY_NAME),
                 }
             }

@@ -9,13 +9,12 @@ use tempfile::SpooledTempFile;
 use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness, foreign};
 use crate::base::error::{Error, Position, Result, quoted};
-use crate::base::filters::Key;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, NAMES};
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
-use crate::collect::{Trace, Track};
+use crate::collect::{Attribute, Trace, Track};
 use crate::input::Source;
 use crate::order::{Event, Kind, spill_error};
 use crate::profile::Profile;
@@ -37,8 +36,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, context.options);
-    let keys = context.options.filters.event_fields().cloned().collect();
-    let mut file = File { trace, keys, frames: None, unit: None, evented: 0, sampled: 0 };
+    let mut file = File { trace, frames: None, unit: None, evented: 0, sampled: 0 };
     match file.read(source) {
         Ok(()) => {}
         Err(Stop::Cut) => file.trace.problems.report_truncation(source.position()),
@@ -90,8 +88,6 @@ fn text_of(value: Option<&RawValue>) -> String {
 
 struct File {
     trace: Trace,
-    /// What `--by` adds to a name.
-    keys: Vec<Key>,
     /// The symbol of each frame.
     frames: Option<Vec<SymbolId>>,
     unit: Option<Unit>,
@@ -126,12 +122,12 @@ impl File {
             let symbol = json::with_value(source, |text| {
                 let text = String::from_utf8_lossy(text);
                 let frame: Frame<'_> = serde_json::from_str(&text).unwrap_or_default();
-                let values = self.keys.iter().map(|key| match key {
-                    Key::Argument(key) if key == "file" => text_of(frame.file),
-                    Key::Argument(key) if key == "line" => text_of(frame.line),
+                let value_of = |_, attribute: &Attribute| match attribute {
+                    Attribute::Argument(key) if key == "file" => text_of(frame.file),
+                    Attribute::Argument(key) if key == "line" => text_of(frame.line),
                     _ => String::new(),
-                });
-                self.trace.symbol_with(text_of(frame.name).as_bytes(), values)
+                };
+                self.trace.symbols.with_attributes(text_of(frame.name).as_bytes(), value_of)
             })?;
             NAMES.check(frames.len() + 1)?;
             limits::reserve(frames, 1)?;

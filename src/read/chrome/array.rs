@@ -57,7 +57,7 @@ impl Events {
         self.were_found = true;
         let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
         let new_parser = || {
-            let ids = Ids::new(symbols.clone(), tracks.clone(), &options.filters);
+            let ids = Ids::new(&symbols, tracks.clone());
             Parser::new(
                 EventBuilder::new(ids, options.count_async),
                 options.resources.fast_paths,

@@ -2,10 +2,9 @@
 
 use super::fields::{Field, Fields};
 use crate::base::error::Result;
-use crate::base::filters::{Filters, Key};
 use crate::base::ids::{SymbolId, TrackId};
-use crate::base::names::{Shared, Symbols, spell_symbol};
-use crate::collect::Tracks;
+use crate::base::names::Shared;
+use crate::collect::{Attribute, SymbolTable, Tracks};
 use crate::read::Fault;
 use crate::read::cache::Cache;
 use crate::read::{json, scan};
@@ -20,7 +19,7 @@ pub(super) struct Ids<'a> {
     pub arguments: Vec<&'a str>,
     /// The fields that follow the name in a symbol.
     parts: Vec<usize>,
-    symbols: Symbols,
+    symbols: SymbolTable,
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
     /// Direct-mapped. Ids that share a slot, and long ones, fall back on `track_cache`.
@@ -45,15 +44,17 @@ fn spell(
 
 #[cold]
 fn new_symbol(
-    symbols: &Symbols,
+    symbols: &SymbolTable,
     text: &[u8],
     fields: &Fields,
     parts: &[usize],
 ) -> Result<SymbolId, Fault> {
     let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Fault::Unusable(()))?;
-    let symbol =
-        spell_symbol(&name, parts.iter().map(|&part| json::lossy_text(fields.token(text, part))));
-    Ok(symbols.lock().intern(&symbol)?)
+    let value_of = |index: usize, _: &_| json::lossy_text(fields.token(text, parts[index]));
+    Ok(match parts {
+        [] => symbols.named(name.as_bytes())?,
+        _ => symbols.with_attributes(name.as_bytes(), value_of)?,
+    })
 }
 
 #[inline(always)]
@@ -74,19 +75,19 @@ fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
 }
 
 impl<'a> Ids<'a> {
-    pub fn new(symbols: Symbols, tracks: Shared<Tracks>, filters: &'a Filters) -> Self {
+    pub fn new(symbols: &'a SymbolTable, tracks: Shared<Tracks>) -> Self {
         let mut arguments = Vec::new();
-        let parts = filters.event_fields().map(|key| match key {
-            Key::Argument(key) => {
+        let parts = symbols.attributes().iter().map(|attribute| match attribute {
+            Attribute::Argument(key) => {
                 arguments.push(key.as_str());
                 Field::Argument as usize + arguments.len() - 1
             }
-            _ => Field::Category as usize,
+            Attribute::Category => Field::Category as usize,
         });
         Self {
             parts: parts.collect(),
             arguments,
-            symbols,
+            symbols: symbols.clone(),
             tracks,
             symbol_cache: Cache::default(),
             // No token starts with a control character.

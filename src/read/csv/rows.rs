@@ -6,14 +6,13 @@ use super::bare;
 use super::header::{Header, Shape, TimeColumn};
 use super::number::{Notation, ambiguous};
 use crate::base::error::{Error, Position, Result, quoted};
-use crate::base::filters::Key;
 use crate::base::ids::TrackId;
 use crate::base::message::{Message, Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
-use crate::collect::Trace;
+use crate::collect::{Attribute, Trace};
 use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
 use crate::read::cache::Cache;
 use crate::read::counter::Counter;
@@ -102,21 +101,23 @@ impl<'a> Rows<'a> {
                 .iter()
                 .position(|cell| names.iter().any(|name| cell.eq_ignore_ascii_case(name)))
         };
-        let parts = options.filters.event_fields().map(|key| match key {
-            Key::Argument(name) => column(&[name]),
-            _ => column(&["category", "cat"]),
+        let trace = Trace::new(unit, Position::Line, options);
+        let parts = trace.symbols.attributes().iter().map(|attribute| match attribute {
+            Attribute::Argument(name) => column(&[name]),
+            Attribute::Category => column(&["category", "cat"]),
         });
+        let parts = parts.collect();
         // A call may be written long after it started; an event is late by little.
         let lateness = if matches!(header.shape, Shape::Events { .. }) { 16 } else { 2 };
         Ok(Self {
-            trace: Trace::new(unit, Position::Line, options),
+            trace,
             header,
             notation,
             exponent: exponent.unwrap_or(0),
             needs_whole_numbers: exponent.is_none(),
             counter: Counter::new(clock, first.exponent.or(exponent).unwrap_or(0))
                 .allow_lateness(lateness),
-            parts: parts.collect(),
+            parts,
             tracks: Cache::default(),
             first_fault: None,
             previous: 0,
@@ -239,14 +240,13 @@ impl<'a> Rows<'a> {
                 .with_fix("save the table as CSV UTF-8")
                 .into());
         }
-        let values = self
-            .parts
-            .iter()
-            .map(|part| String::from_utf8_lossy(part.map_or(&[], cell)).into_owned());
+        let value_of = |index: usize, _: &_| {
+            String::from_utf8_lossy(self.parts[index].map_or(&[], cell)).into_owned()
+        };
         let symbol = match kind {
             Kind::End if name.is_empty() => ANY_NAME,
-            _ if kind == Kind::End || self.parts.is_empty() => self.trace.symbol(name)?,
-            _ => self.trace.symbol_with(name, values)?,
+            _ if kind == Kind::End || self.parts.is_empty() => self.trace.symbols.named(name)?,
+            _ => self.trace.symbols.with_attributes(name, value_of)?,
         };
         let track = self.track(self.header.thread.map_or(&[], cell))?;
         let count = i128::from(self.counter.unwrap(start)?);

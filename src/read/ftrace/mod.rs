@@ -128,11 +128,16 @@ impl Graph {
         let stack = &mut self.stacks[track];
         self.waiting -= stack.waiting();
         if let Some(name) = entered {
-            stack.enter(self.trace.symbol(name.as_bytes())?, line.indent, line.time, number)?;
+            stack.enter(
+                self.trace.symbols.named(name.as_bytes())?,
+                line.indent,
+                line.time,
+                number,
+            )?;
         }
         if let Some((name, duration)) = exited.zip(line.duration) {
             self.has_durations = true;
-            let symbol = name.map(|name| self.trace.symbol(name.as_bytes())).transpose()?;
+            let symbol = name.map(|name| self.trace.symbols.named(name.as_bytes())).transpose()?;
             if !stack.exit(symbol, line.indent, duration)? {
                 self.trace.problems.report(ProblemKind::UnmatchedEnd, Position::Line(number));
             }

@@ -65,15 +65,17 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
     let options = context.options;
+    let trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
+    let has_attributes = !trace.symbols.attributes().is_empty();
+    let keeps_texts = has_attributes || options.count_async;
     let mut packets = Packets {
-        trace: Trace::new(Unit::Nanoseconds, Position::Byte, options),
-        slices: Slices { options, tracks: TrackTable::default(), other_events: 0 },
+        trace,
+        slices: Slices { keeps_texts, tracks: TrackTable::default(), other_events: 0 },
         atrace: Atrace::new(options),
         sequences: IdMap::default(),
         clocks: Clocks::default(),
         position: 0,
-        uses_fast_path: options.resources.fast_paths
-            && options.filters.event_fields().next().is_none(),
+        uses_fast_path: options.resources.fast_paths && !has_attributes,
     };
     packets.take_stream(source, false)?;
     let Packets { mut trace, slices, atrace, .. } = packets;
@@ -85,9 +87,9 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     context.finish(trace, source)
 }
 
-struct Packets<'a> {
+struct Packets {
     trace: Trace,
-    slices: Slices<'a>,
+    slices: Slices,
     atrace: Atrace,
     sequences: IdMap<Sequence>,
     clocks: Clocks,
@@ -111,7 +113,7 @@ struct Packet<'a> {
     content: Option<wire::Field<'a>>,
 }
 
-impl Packets<'_> {
+impl Packets {
     fn take_stream(&mut self, source: &mut Source<'_>, is_nested: bool) -> Result<()> {
         const LONGEST_HEADER: usize = 11;
         while !source.peek(LONGEST_HEADER)?.is_empty() {
@@ -217,9 +219,9 @@ impl Packets<'_> {
             return Ok(());
         }
         packet.defaults.map_or(Ok(()), |defaults| sequence.take_defaults(defaults))?;
-        packet.interned.map_or(Ok(()), |data| {
-            sequence.take_interned(trace, data, self.slices.keeps_texts())
-        })?;
+        packet
+            .interned
+            .map_or(Ok(()), |data| sequence.take_interned(trace, data, self.slices.keeps_texts))?;
 
         let (number, content) =
             packet.content.map_or((0, &[][..]), |field| (field.number, field.bytes));

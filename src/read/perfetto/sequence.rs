@@ -63,7 +63,7 @@ impl Sequence {
                 && matches!(field.number, CATEGORIES | ARGUMENT_NAMES | ARGUMENT_VALUES);
             if field.number == EVENT_NAMES {
                 let [id, name] = wire::pick(field.bytes, [1, 2])?;
-                self.symbols.insert(wire::value(id), trace.symbol(wire::bytes(name))?);
+                self.symbols.insert(wire::value(id), trace.symbols.named(wire::bytes(name))?);
             } else if is_text {
                 let [id, text] = wire::pick(field.bytes, [1, 2])?;
                 self.texts.insert((field.number, wire::value(id)), wire::text(text));

@@ -5,10 +5,8 @@ use super::fast_path::SliceEdge;
 use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
 use super::wire::{self, Garbled};
-use crate::base::filters::Key;
 use crate::base::ids::TrackId;
-use crate::base::options::Options;
-use crate::collect::Trace;
+use crate::collect::{Attribute, Trace};
 use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
 
 #[derive(Default)]
@@ -33,17 +31,14 @@ struct Slice<'a> {
     position: u64,
 }
 
-pub(super) struct Slices<'a> {
-    pub options: &'a Options,
+pub(super) struct Slices {
+    /// Whether interned categories and arguments are needed.
+    pub keeps_texts: bool,
     pub tracks: TrackTable,
     pub other_events: u64,
 }
 
-impl Slices<'_> {
-    pub fn keeps_texts(&self) -> bool {
-        self.options.count_async || self.options.filters.event_fields().next().is_some()
-    }
-
+impl Slices {
     #[inline(always)]
     pub fn take_slice_edge(
         &mut self,
@@ -164,20 +159,20 @@ impl Slices<'_> {
         self.tracks.count_event(track, !is_end);
         let mut symbol = match (name, name_id) {
             (None | Some([]), None | Some(0)) if is_end => ANY_NAME,
-            (Some(name), _) => trace.symbol(name)?,
+            (Some(name), _) => trace.symbols.named(name)?,
             (None, Some(id)) => {
                 sequence.symbols.get(id).copied().or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
             }
-            (None, None) => trace.symbol(b"")?,
+            (None, None) => trace.symbols.named(b"")?,
         };
-        if !event.is_empty() && !is_end && self.options.filters.event_fields().next().is_some() {
-            let values = self.options.filters.event_fields().map(|key| match key {
-                Key::Argument(key) => argument(event, sequence, key),
-                _ => categories(event, sequence),
+        if !event.is_empty() && !is_end && !trace.symbols.attributes().is_empty() {
+            let values = trace.symbols.attributes().iter().map(|attribute| match attribute {
+                Attribute::Argument(key) => argument(event, sequence, key),
+                Attribute::Category => categories(event, sequence),
             });
             let values = values.collect::<Result<Vec<_>, _>>()?;
-            let name = trace.symbols.lock().bytes(symbol).to_vec();
-            symbol = trace.symbol_with(&name, values.into_iter())?;
+            let name = trace.symbols.names.lock().bytes(symbol).to_vec();
+            symbol = trace.symbols.with_attributes(&name, |index, _| values[index].clone())?;
         }
         let event = if phase == b'X' {
             let length = duration
