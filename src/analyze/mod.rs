@@ -1,9 +1,11 @@
 //! From paths and streams to one profile.
 
 mod inputs;
+mod log;
 mod many;
 mod one;
 mod recorder;
+mod saved;
 mod trace;
 mod walk_tracks;
 

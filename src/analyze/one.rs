@@ -2,12 +2,13 @@
 
 use std::io::Read;
 
+use super::{log, saved, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
-use crate::collect::FileLabel;
+use crate::collect::{Collector, FileLabel};
 use crate::input;
 use crate::profile::Profile;
 use crate::read::{self, Context};
@@ -43,14 +44,25 @@ pub(super) fn analyze_stream(
 ) -> Result<Found> {
     let mut source = input::open(reader, &options.resources.progress)?;
     let format = read::recognise(&mut source, options, is_named)?;
-    let mut profile = (format.read)(&mut source, Context { options, file })?;
+    let collector = (format.read)(&mut source, Context { options, file })?;
+    let is_saved = matches!(collector, Collector::Saved(_));
+    let mut profile = match collector {
+        Collector::Trace(mut trace) => {
+            if source.was_cut() {
+                trace.problems.report_truncation(source.position());
+            }
+            trace::finish(*trace, options, file)?
+        }
+        Collector::Log(log) => log::finish(*log, options)?,
+        Collector::Saved(profile) => saved::filter(*profile, options)?,
+    };
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
     if options.clock.is_set() && !format.takes_clock {
         profile.notes.add(CLOCK_UNUSED, 1);
     }
-    Ok(Found { profile, is_saved: format.name == read::SAVED })
+    Ok(Found { profile, is_saved })
 }
 
 pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {

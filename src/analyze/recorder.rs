@@ -81,7 +81,7 @@ impl Recorder {
     /// Past a stated limit, where a sum overflows, or where there are ends and not one start.
     pub fn finish(self) -> Result<Profile> {
         let (options, unit) = (Options::default(), self.trace.unit);
-        match self.trace.finish(&options, FileLabel::default()) {
+        match super::trace::finish(self.trace, &options, FileLabel::default()) {
             Err(error) if error.kind() == ErrorKind::NoCalls && self.events == 0 => {
                 Ok(Profile::empty(unit, options.filters.grouping()))
             }

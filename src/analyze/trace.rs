@@ -11,65 +11,63 @@ use crate::base::progress::Stage;
 use crate::collect::{FileLabel, Trace};
 use crate::profile::Profile;
 
-impl Trace {
-    pub fn finish(mut self, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
-        self.flush()?;
-        let tracks = std::mem::take(&mut *self.tracks.lock());
-        let counted: Vec<_> = TrackId::all(self.extents.len())
-            .filter(|&track| self.extents[track].has_events() && !tracks.is_left_out(track))
-            .collect();
-        let starts = counted.iter().filter_map(|&track| self.extents[track].first_start);
-        let Some(first_start) = starts.min() else {
-            return Err(self.no_calls(!counted.is_empty()));
-        };
-        let shards = std::mem::take(&mut self.shards);
-        let plan = Plan {
-            options,
-            file,
-            unit: self.unit,
-            names: self.symbols.bare_names()?,
-            symbols: &self.symbols.names,
-            selected: counted
-                .into_iter()
-                .filter(|&track| tracks.is_selected(track, &options.filters))
-                .collect(),
-            tracks: &tracks,
-            extents: &self.extents,
-            shard_count: shards.len(),
-            first_start,
-            place: self.place,
-        };
-        // Each thread has figures of its own for every name, which must be few to be worth merging.
-        let is_worth_threads = self.events > options.resources.block_size / 4
-            && self.symbols.names.lock().len() < 1 << 17;
-        let progress = &options.resources.progress;
-        let walked = progress.timed(Stage::Walk, || plan.walk(shards, is_worth_threads))?;
+pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
+    trace.flush()?;
+    let tracks = std::mem::take(&mut *trace.tracks.lock());
+    let counted: Vec<_> = TrackId::all(trace.extents.len())
+        .filter(|&track| trace.extents[track].has_events() && !tracks.is_left_out(track))
+        .collect();
+    let starts = counted.iter().filter_map(|&track| trace.extents[track].first_start);
+    let Some(first_start) = starts.min() else {
+        return Err(no_calls(&trace, !counted.is_empty()));
+    };
+    let shards = std::mem::take(&mut trace.shards);
+    let plan = Plan {
+        options,
+        file,
+        unit: trace.unit,
+        names: trace.symbols.bare_names()?,
+        symbols: &trace.symbols.names,
+        selected: counted
+            .into_iter()
+            .filter(|&track| tracks.is_selected(track, &options.filters))
+            .collect(),
+        tracks: &tracks,
+        extents: &trace.extents,
+        shard_count: shards.len(),
+        first_start,
+        place: trace.place,
+    };
+    // Each thread has figures of its own for every name, which must be few to be worth merging.
+    let is_worth_threads = trace.events > options.resources.block_size / 4
+        && trace.symbols.names.lock().len() < 1 << 17;
+    let progress = &options.resources.progress;
+    let walked = progress.timed(Stage::Walk, || plan.walk(shards, is_worth_threads))?;
 
-        let mut profile = walked.profile;
-        profile.is_incomplete =
-            self.is_partly_read || (self.is_open_ended && walked.has_open_calls);
-        profile.problems.merge(self.problems);
-        profile.notes = self.notes;
-        Ok(profile)
+    let mut profile = walked.profile;
+    profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && walked.has_open_calls);
+    profile.problems.merge(trace.problems);
+    profile.notes = trace.notes;
+    if profile.problems.has(ProblemKind::UnmatchedEnd) {
+        profile.notes.merge(trace.unmatched_end_hints);
     }
+    Ok(profile)
+}
 
-    fn no_calls(&self, has_ends: bool) -> Error {
-        let mut contents = self.other_content.clone();
-        contents.extend(has_ends.then(|| "ends without a start".to_owned()));
-        let problems = self.problems.as_slice().iter();
-        contents
-            .extend(problems.map(|p| format!("{} {} (first at {})", p.count, p.kind, p.position)));
-        let held = if contents.is_empty() { "nothing".to_owned() } else { contents.join(", ") };
-        let is_damaged = self.is_open_ended
-            || self.problems.has(ProblemKind::Truncated)
-            || self.problems.has(ProblemKind::InvalidEvent);
-        let kind = if is_damaged { ErrorKind::Malformed } else { ErrorKind::NoCalls };
-        let notes =
-            self.notes.iter().map(Note::message).reduce(|all, next| message![all, "; ", next]);
-        let fix = notes.unwrap_or_else(|| match is_damaged {
-            true => "it is cut off or damaged; record or copy it again".into(),
-            false => "record the start and end of functions or slices".into(),
-        });
-        Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(fix)
-    }
+fn no_calls(trace: &Trace, has_ends: bool) -> Error {
+    let mut contents = trace.other_content.clone();
+    contents.extend(has_ends.then(|| "ends without a start".to_owned()));
+    let problems = trace.problems.as_slice().iter();
+    contents.extend(problems.map(|p| format!("{} {} (first at {})", p.count, p.kind, p.position)));
+    let held = if contents.is_empty() { "nothing".to_owned() } else { contents.join(", ") };
+    let is_damaged = trace.is_open_ended
+        || trace.problems.has(ProblemKind::Truncated)
+        || trace.problems.has(ProblemKind::InvalidEvent);
+    let kind = if is_damaged { ErrorKind::Malformed } else { ErrorKind::NoCalls };
+    let notes = trace.notes.iter().map(Note::message).reduce(|all, next| message![all, "; ", next]);
+    let fix = notes.unwrap_or_else(|| match is_damaged {
+        true => "it is cut off or damaged; record or copy it again".into(),
+        false => "record the start and end of functions or slices".into(),
+    });
+    Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(fix)
 }

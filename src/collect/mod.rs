@@ -1,11 +1,30 @@
-//! What a reader fills.
+//! What a reader fills. `analyze/` makes a profile of it.
 
+mod log;
 mod nesting;
 mod symbols;
 mod trace;
 mod tracks;
 
+pub(crate) use log::{EdgeError, Log};
 pub(crate) use nesting::Nesting;
 pub(crate) use symbols::{Attribute, SymbolTable};
 pub(crate) use trace::{FileLabel, Trace};
 pub(crate) use tracks::{Track, Tracks};
+
+use crate::profile::Profile;
+
+/// What an input has held.
+pub(crate) enum Collector<'a> {
+    /// Events of many tracks, in any order.
+    Trace(Box<Trace>),
+    Log(Box<Log<'a>>),
+    /// A saved profile, before any filter.
+    Saved(Box<Profile>),
+}
+
+impl From<Trace> for Collector<'_> {
+    fn from(trace: Trace) -> Self {
+        Self::Trace(Box::new(trace))
+    }
+}

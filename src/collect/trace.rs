@@ -6,8 +6,7 @@ use crate::base::ids::{Id, TrackId};
 use crate::base::limits;
 use crate::base::message::{Setting, message};
 use crate::base::names::Shared;
-use crate::base::note::NoteKind;
-use crate::base::note::Notes;
+use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
@@ -36,6 +35,8 @@ pub(crate) struct Trace {
     pub tracks: Shared<Tracks>,
     pub problems: Problems,
     pub notes: Notes,
+    /// Notes that hold only if an end turns out to have no call.
+    pub unmatched_end_hints: Notes,
     /// The file ends without its closing bracket: legal, but a crash if calls are still open.
     pub is_open_ended: bool,
     /// Some of the file could not be read.
@@ -63,6 +64,7 @@ impl Trace {
             tracks: Shared::default(),
             problems: Problems::default(),
             notes: Notes::default(),
+            unmatched_end_hints: Notes::default(),
             is_open_ended: false,
             is_partly_read: false,
             other_content: Vec::new(),

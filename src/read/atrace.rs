@@ -15,10 +15,9 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, SECONDS, Unit};
-use crate::collect::Trace;
+use crate::collect::{Collector, Trace};
 use crate::input::{self, Source};
 use crate::order::{ANY_NAME, Event, Kind};
-use crate::profile::Profile;
 
 const JSON_IN_PAGE: NoteKind = NoteKind {
     name: "json-in-page",
@@ -63,7 +62,7 @@ fn survives_cut(line: &[u8]) -> bool {
         || memmem::find(line, b"</script>").is_some()
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     if let Some(start) = compressed_start(source.buffered()) {
         source.consume(start);
         return read_text(&mut input::inflate(source), context);
@@ -71,7 +70,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     read_text(source, context)
 }
 
-fn read_text(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+fn read_text<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Line, context.options);
     let mut atrace = Atrace::new(context.options);
     let is_page = is_page(source.peek(Head::SIZE)?);
@@ -104,7 +103,10 @@ fn read_text(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
         trace.problems.report_truncation(source.position());
     }
     atrace.finish(&mut trace);
-    context.finish(trace, source)
+    if source.was_cut() {
+        trace.problems.report_truncation(source.position());
+    }
+    Ok(trace.into())
 }
 
 struct Line<'a> {

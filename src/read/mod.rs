@@ -21,20 +21,17 @@ use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
-use crate::collect::{FileLabel, Trace};
+use crate::collect::{Collector, FileLabel};
 use crate::input::Source;
-use crate::profile::Profile;
 
 const REST_UNREAD: NoteKind = NoteKind {
     name: "rest-unread",
     words: |note| message!["the rest of the file is not read: ", note.subject.clone()],
 };
 
-pub(crate) const SAVED: &str = "selftime";
-
 /// In the order in which they are tried.
 pub(crate) const FORMATS: [Format; 8] = [
-    Format { name: SAVED, resembles: saved::resembles, read: saved::read, takes_clock: false },
+    Format { name: "selftime", resembles: saved::resembles, read: saved::read, takes_clock: false },
     Format {
         name: "speedscope",
         resembles: speedscope::resembles,
@@ -58,7 +55,7 @@ pub(crate) struct Format {
     /// As `--from` takes it.
     pub name: &'static str,
     resembles: fn(&Head<'_>) -> Likeness,
-    pub read: fn(&mut Source<'_>, Context<'_>) -> Result<Profile>,
+    pub read: for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>,
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
 }
@@ -98,16 +95,6 @@ impl<Reason> From<Error> for Fault<Reason> {
 pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub file: FileLabel<'a>,
-}
-
-impl Context<'_> {
-    /// Walks a trace that has been read to the end of `source`.
-    fn finish(self, mut trace: Trace, source: &Source<'_>) -> Result<Profile> {
-        if source.was_cut() {
-            trace.problems.report_truncation(source.position());
-        }
-        trace.finish(self.options, self.file)
-    }
 }
 
 /// The start of an input.

@@ -14,10 +14,9 @@ use crate::base::limits::{self, NAMES};
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::base::time::{self, Unit};
-use crate::collect::{Attribute, Trace, Track};
+use crate::collect::{Attribute, Collector, Trace, Track};
 use crate::input::Source;
 use crate::order::{Event, Kind, spill_error};
-use crate::profile::Profile;
 
 const SAMPLED_LEFT_OUT: NoteKind = NoteKind {
     name: "sampled-left-out",
@@ -34,7 +33,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(!head.has_key("traceEvents") && (has_schema || has_profiles || has_frames), false)
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, context.options);
     let mut file = File { trace, frames: None, unit: None, evented: 0, sampled: 0 };
     match file.read(source) {
@@ -50,7 +49,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     }
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
     file.trace.unit = file.unit.unwrap_or(Unit::Nanoseconds);
-    context.finish(file.trace, source)
+    Ok(file.trace.into())
 }
 
 /// A value that came before what is needed to read it, since JSON's keys have no order.

@@ -13,8 +13,27 @@ use crate::base::ids::{Id, RowId, SymbolId};
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     pub time: i64,
-    pub symbol: SymbolId,
-    pub is_end: bool,
+    /// The symbol, and below it whether this is an end.
+    tag: u32,
+    /// Counted from the first of its block.
+    pub line: u32,
+}
+
+impl Edge {
+    #[inline(always)]
+    pub fn new(symbol: SymbolId, is_end: bool, time: i64, line: u32) -> Self {
+        Self { time, tag: symbol.0 << 1 | u32::from(is_end), line }
+    }
+
+    #[inline(always)]
+    pub fn symbol(&self) -> SymbolId {
+        SymbolId(self.tag >> 1)
+    }
+
+    #[inline(always)]
+    pub fn is_end(&self) -> bool {
+        self.tag & 1 == 1
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,7 +64,8 @@ impl Nested {
         let (is_busy, running) = (running.is_some(), running.unwrap_or_default());
         stack[0] = Inner { symbol: SymbolId(u32::MAX), running, is_busy, index: 0 };
         let (mut depth, mut before, mut taken, mut no_row) = (0u8, *last, 0, Tally::default());
-        for Edge { time, symbol, is_end } in edges {
+        for edge in edges {
+            let (time, symbol, is_end) = (edge.time, edge.symbol(), edge.is_end());
             let top = stack[usize::from(depth)];
             let filtered =
                 filtered_rows.get(symbol.index()).copied().unwrap_or(FilteredRow::UNKNOWN);

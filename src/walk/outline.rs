@@ -43,7 +43,8 @@ impl Outline {
         let calls = &mut self.0[..];
         calls[0] = blank;
         let (mut running, mut count, mut before) = (0, 1, *clock);
-        for Edge { time, symbol, is_end } in edges {
+        for edge in edges {
+            let (time, symbol, is_end) = (edge.time, edge.symbol(), edge.is_end());
             let (now, call) = (time as u64, &mut calls[running as usize]);
             call.self_time = call.self_time.wrapping_add(now.wrapping_sub(before));
             (call.left, call.is_open) = (now, !is_end);

@@ -10,8 +10,7 @@ use crate::base::limits;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
 use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
-use crate::read::Fault;
-use crate::read::json;
+use crate::read::{Fault, json};
 
 /// What a block holds beside its calls. It counts only once the block is known to begin at an event.
 #[derive(Default)]

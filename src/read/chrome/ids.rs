@@ -5,9 +5,8 @@ use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::Shared;
 use crate::collect::{Attribute, SymbolTable, Tracks};
-use crate::read::Fault;
 use crate::read::cache::Cache;
-use crate::read::{json, scan};
+use crate::read::{Fault, json, scan};
 
 /// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
 type ShortIds = [u128; 2];

@@ -22,9 +22,8 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
-use crate::collect::Trace;
+use crate::collect::{Collector, Trace};
 use crate::input::Source;
-use crate::profile::Profile;
 
 const VIZTRACER_OVERFLOW: NoteKind = NoteKind {
     name: "viztracer-overflow",
@@ -58,7 +57,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     }
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
     let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
@@ -89,7 +88,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
         .with_fix(message!["give a Chrome trace, or name another format with ", Setting::Format]));
     }
     events.finish(&mut trace)?;
-    context.finish(trace, source)
+    Ok(trace.into())
 }
 
 fn read_document(

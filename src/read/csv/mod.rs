@@ -17,9 +17,8 @@ use crate::base::error::{Position, Result};
 use crate::base::limits::EVENT_BYTES;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
+use crate::collect::Collector;
 use crate::input::{Source, read_error};
-use crate::profile::Profile;
 
 const TIME_FALLS: NoteKind = NoteKind {
     name: "time-falls",
@@ -61,7 +60,7 @@ fn bare(mut cell: &[u8]) -> &[u8] {
     }
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let head = Head::of(source, context.options)?;
     let header = Header::find(&head).ok_or_else(|| Header::missing(&head))?;
     let mut notation = Notation::new(header.delimiter);
@@ -99,11 +98,10 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
         }
     }
     let fall = rows.first_fall.filter(|_| context.options.clock.wrap_bits.is_none());
-    let mut profile = context.finish(rows.finish(), source)?;
-    if let Some(line) = fall.filter(|_| profile.problems.has(ProblemKind::UnmatchedEnd)) {
-        profile.notes.add_about(TIME_FALLS, Position::Line(line).to_string(), 1);
+    if let Some(line) = fall {
+        rows.trace.unmatched_end_hints.add_about(TIME_FALLS, Position::Line(line).to_string(), 1);
     }
-    Ok(profile)
+    Ok(rows.finish().into())
 }
 
 /// The `csv` crate's own conversion hides the kind of the error, such as a closed pipe.

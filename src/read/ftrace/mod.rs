@@ -16,9 +16,8 @@ use crate::base::limits::TRACKS;
 use crate::base::message::{Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
-use crate::collect::{Trace, Track};
+use crate::collect::{Collector, Trace, Track};
 use crate::input::Source;
-use crate::profile::Profile;
 
 /// Past this many waiting entries and exits, all are placed as they stand. It is no share of
 /// `--memory`, since no result may depend on that.
@@ -45,7 +44,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(has_header || head.mostly(is_call), head.lines().take(200).any(is_call))
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut graph = Graph {
         trace: Trace::new(Unit::Nanoseconds, Position::Line, context.options),
         stacks: Vec::new(),
@@ -66,7 +65,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     }
     graph.stacks.iter_mut().try_for_each(Stack::close)?;
     graph.place_all()?;
-    context.finish(graph.trace, source)
+    Ok(graph.trace.into())
 }
 
 struct Graph {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::error::{Error, Result, quoted};
 use crate::base::message::{Message, Setting, message};
+use crate::walk::Edge;
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
 
@@ -18,6 +19,12 @@ pub(crate) struct Entry<'a> {
 pub(crate) struct Stamp {
     pub tick: i64,
     pub is_end: bool,
+}
+
+impl From<&Edge> for Stamp {
+    fn from(edge: &Edge) -> Self {
+        Self { tick: edge.time, is_end: edge.is_end() }
+    }
 }
 
 impl Stamp {

@@ -9,17 +9,14 @@ pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
 
 use std::ops::Range;
 
-use self::parser::{Parser, Record};
+use self::parser::Parser;
 use super::counter::Counter;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::limits::DEPTH;
-use crate::base::names::Symbols;
 use crate::base::time::Unit;
-use crate::collect::Nesting;
+use crate::collect::{Collector, EdgeError, Log};
 use crate::input::{Block, Flow, Source, in_blocks};
-use crate::profile::Profile;
-use crate::walk::{Edge, Walker};
+use crate::walk::Edge;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {
@@ -43,59 +40,40 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
-pub(super) fn read(
+pub(super) fn read<'a>(
     source: &mut Source<'_>,
-    Context { options, file }: Context<'_>,
-) -> Result<Profile> {
+    Context { options, file }: Context<'a>,
+) -> Result<Collector<'a>> {
     let clock = options.clock;
     let unit = if clock.exponent.is_some() || clock.hertz.is_some() {
         Unit::Nanoseconds
     } else {
         Unit::Ticks
     };
-    let symbols = Symbols::default();
-    let walker = Walker::new(options, unit, symbols.clone());
-    let mut log = Log {
-        uses_fast_path: options.resources.fast_paths && walker.walk.has_fast_path(),
-        walker,
-        nesting: Nesting::new(Position::Line),
+    let mut reader = Reader {
+        log: Log::new(unit, options, file),
         counter: clock.is_set().then(|| Counter::new(clock, 0)),
         is_inclusive: !options.exclusive_ends,
-        is_strict: options.strict,
         previous: None,
-        has_started: false,
         first_line: 1,
         is_list_closed: false,
         highest_id: None,
         stated_functions: None,
     };
-    log.walker.begin_track(file.origin());
+    reader.log.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
+    let symbols = reader.log.symbols.names.clone();
     let new_parser = || Parser::new(symbols.clone(), options.resources.fast_paths);
-    in_blocks(source, &options.resources, new_parser, |parser, block| log.absorb(parser, block))?;
-
-    if source.was_cut() {
-        log.nesting.problems.report_truncation(Position::Line(log.first_line));
-    }
-    let mut profile = log.finish(source.was_cut())?;
-    if options.filters.selects_tracks() {
-        // The log's one track has neither name nor id, so no filter can mean it.
-        profile = Walker::new(options, unit, Symbols::default()).finish()?;
-    }
-    if let Some(steps) = &mut profile.steps {
-        steps.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
-    }
-    Ok(profile)
+    in_blocks(source, &options.resources, new_parser, |parser, block| {
+        reader.absorb(parser, block)
+    })?;
+    Ok(Collector::Log(Box::new(reader.finish(source.was_cut())?)))
 }
 
-struct Log<'a> {
-    walker: Walker<'a>,
-    nesting: Nesting,
+struct Reader<'a> {
+    log: Log<'a>,
     counter: Option<Counter>,
     is_inclusive: bool,
-    is_strict: bool,
-    uses_fast_path: bool,
     previous: Option<Stamp>,
-    has_started: bool,
     /// The number of the next block's first line.
     first_line: u64,
     is_list_closed: bool,
@@ -103,12 +81,12 @@ struct Log<'a> {
     stated_functions: Option<u64>,
 }
 
-impl Log<'_> {
+impl<'a> Reader<'a> {
     fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
         let refusal = self.check_count(parser, block.bytes);
-        let sound = refusal.as_ref().err().map_or(parser.records.len(), |(index, _)| *index);
-        if let Err((index, error)) = self.take_all(&mut parser.records[..sound]) {
-            let line = Position::Line(self.first_line + u64::from(parser.records[index].line));
+        let sound = refusal.as_ref().err().map_or(parser.edges.len(), |(index, _)| *index);
+        if let Err((index, error)) = self.take_all(&mut parser.edges[..sound]) {
+            let line = Position::Line(self.first_line + u64::from(parser.edges[index].line));
             let range = tokens::entries(block.bytes).nth(index).map(|entry| entry.range);
             return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
         }
@@ -122,8 +100,8 @@ impl Log<'_> {
         }
     }
 
-    /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound records.
-    fn check_count(&mut self, parser: &Parser, text: &[u8]) -> Result<(), (usize, Error)> {
+    /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound edges.
+    fn check_count(&mut self, parser: &Parser, text: &[u8]) -> Result<(), EdgeError> {
         let placed = |error: Error, range: Range<usize>| {
             let line = self.first_line + tokens::line_breaks(&text[..range.start]);
             error.at(Position::Line(line)).showing(text, range)
@@ -147,35 +125,29 @@ impl Log<'_> {
         misplaced.into_iter().chain(beyond).min_by_key(|(index, _)| *index).map_or(Ok(()), Err)
     }
 
-    /// An error comes with the index of its record.
-    fn take_all(&mut self, records: &mut [Record]) -> Result<(), (usize, Error)> {
-        let timed = self.set_times(records);
-        let usable = timed.as_ref().err().map_or(records.len(), |(index, _)| *index);
-        if !self.has_started
-            && let Some(first) = records[..usable].iter().position(|record| !record.stamp().is_end)
-        {
-            self.has_started = true;
-            self.walker.set_first_start(records[first].time).map_err(|error| (first, error))?;
-        }
-        self.walk(&records[..usable]).and(timed)
+    /// An error comes with the index of its edge.
+    fn take_all(&mut self, edges: &mut [Edge]) -> Result<(), EdgeError> {
+        let timed = self.set_times(edges);
+        let usable = timed.as_ref().err().map_or(edges.len(), |(index, _)| *index);
+        self.log.take(&edges[..usable], self.first_line).and(timed)
     }
 
-    /// Checks the order of the records, and turns their ticks into instants.
+    /// Checks the order of the edges, and turns their ticks into instants.
     #[inline(never)]
-    fn set_times(&mut self, records: &mut [Record]) -> Result<(), (usize, Error)> {
+    fn set_times(&mut self, edges: &mut [Edge]) -> Result<(), EdgeError> {
         let (mut previous, is_inclusive) = (self.previous, self.is_inclusive);
-        let mut records = records.iter_mut().enumerate();
+        let mut edges = edges.iter_mut().enumerate();
         let mut follow = |stamp: Stamp| stamp.follow(previous.replace(stamp), is_inclusive);
         let result = match &mut self.counter {
-            None => records.try_for_each(|(index, record)| {
-                record.time = follow(record.stamp()).map_err(|error| (index, error))?;
+            None => edges.try_for_each(|(index, edge)| {
+                edge.time = follow(Stamp::from(&*edge)).map_err(|error| (index, error))?;
                 Ok(())
             }),
-            Some(counter) => records.try_for_each(|(index, record)| {
+            Some(counter) => edges.try_for_each(|(index, edge)| {
                 let instant = counter
-                    .unwrap(record.time)
-                    .and_then(|tick| follow(Stamp { tick, ..record.stamp() }));
-                record.time = instant
+                    .unwrap(edge.time)
+                    .and_then(|tick| follow(Stamp { tick, ..Stamp::from(&*edge) }));
+                edge.time = instant
                     .and_then(|instant| counter.time(instant.into()))
                     .map_err(|error| (index, error))?;
                 Ok(())
@@ -185,55 +157,12 @@ impl Log<'_> {
         result
     }
 
-    #[inline(never)]
-    fn walk(&mut self, records: &[Record]) -> Result<(), (usize, Error)> {
-        // Near the limit, only the plain path says where it is passed.
-        let is_fast = self.uses_fast_path && self.nesting.depth() + records.len() < DEPTH.most;
-        let mut index = 0;
-        loop {
-            if is_fast {
-                index = self.take_nested(records, index)?;
-            }
-            let Some(record) = records.get(index) else { return Ok(()) };
-            self.take(record).map_err(|error| (index, error))?;
-            index += 1;
-        }
-    }
-
-    /// The fast path, from the record `first` on. Says where it stopped.
-    #[inline(never)]
-    fn take_nested(&mut self, records: &[Record], first: usize) -> Result<usize, (usize, Error)> {
-        let records = &records[first..];
-        let edge =
-            |it: &Record| Edge { time: it.time, symbol: it.symbol(), is_end: it.stamp().is_end };
-        let (taken, open) =
-            self.walker.take_nested(records.iter().map(edge)).map_err(|error| (first, error))?;
-        for (index, call) in open {
-            let start = records[index];
-            let line = self.first_line + u64::from(start.line);
-            let kept = self.nesting.keep_open(call, start.symbol(), start.time, line);
-            kept.map_err(|error| (first + index, error))?;
-        }
-        Ok(first + taken)
-    }
-
-    #[inline(always)]
-    fn take(&mut self, record: &Record) -> Result<()> {
-        let (symbol, line) = (record.symbol(), self.first_line + u64::from(record.line));
-        if record.stamp().is_end {
-            let is_sound = self.nesting.end(&mut self.walker.walk, symbol, record.time, line)?;
-            return if is_sound || !self.is_strict { Ok(()) } else { Err(self.nesting.refusal()) };
-        }
-        let filtered = self.walker.filtered_row(symbol)?;
-        self.nesting.start(&mut self.walker.walk, symbol, filtered, record.time, line)
-    }
-
     fn converted(&self, time: i64) -> Result<i64> {
         self.counter.as_ref().map_or(Ok(time), |counter| counter.time(time.into()))
     }
 
-    fn finish(mut self, was_cut: bool) -> Result<Profile> {
-        let Some(last) = self.previous.filter(|_| self.has_started) else {
+    fn finish(mut self, was_cut: bool) -> Result<Log<'a>> {
+        let Some(last) = self.previous.filter(|_| self.log.has_calls()) else {
             let kind = if was_cut { ErrorKind::Malformed } else { ErrorKind::NoCalls };
             let held =
                 if self.previous.is_some() { "ends without a start" } else { "no whole entry" };
@@ -242,13 +171,12 @@ impl Log<'_> {
         };
         let end =
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
-        let has_crashed = !self.is_list_closed && self.nesting.depth() > 0;
-        self.nesting.close_unclosed(&mut self.walker.walk, 0, end)?;
-        let mut profile = self.walker.finish()?;
-        profile.problems = self.nesting.problems;
-        profile.is_incomplete = has_crashed;
+        self.log.has_crashed = self.log.close(end)? && !self.is_list_closed;
+        if was_cut {
+            self.log.problems().report_truncation(Position::Line(self.first_line));
+        }
         let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));
-        profile.list_length = self.stated_functions.unwrap_or(implied);
-        Ok(profile)
+        self.log.list_length = self.stated_functions.unwrap_or(implied);
+        Ok(self.log)
     }
 }

@@ -1,9 +1,9 @@
-//! One block of a log to records: [`Tokens`] reads a line, and the fast path takes those after it
+//! One block of a log to edges: [`Tokens`] reads a line, and the fast path takes those after it
 //! that look alike.
 
 use std::ops::Range;
 
-use super::entry::{Stamp, numeric_id};
+use super::entry::numeric_id;
 use super::fast_path::{Form, Lookahead};
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use crate::base::error::{Error, Result};
@@ -11,40 +11,17 @@ use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
 use crate::input::{Block, Stages};
 use crate::read::cache::Cache;
+use crate::walk::Edge;
 
 /// Ids below this find their symbol in a table.
 const TABLE_IDS: u64 = 1 << 20;
 const NO_SYMBOL: SymbolId = SymbolId(u32::MAX);
 
-#[derive(Clone, Copy)]
-pub(super) struct Record {
-    /// The tick, until the reader makes it the instant.
-    pub time: i64,
-    /// The symbol, and below it whether this is an end.
-    tag: u32,
-    /// Counted from the block's first.
-    pub line: u32,
-}
-
-impl Record {
-    #[inline(always)]
-    fn new(symbol: SymbolId, stamp: Stamp, line: u32) -> Self {
-        Self { time: stamp.tick, tag: symbol.0 << 1 | u32::from(stamp.is_end), line }
-    }
-
-    pub fn symbol(&self) -> SymbolId {
-        SymbolId(self.tag >> 1)
-    }
-
-    pub fn stamp(&self) -> Stamp {
-        Stamp { tick: self.time, is_end: self.tag & 1 == 1 }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Parser {
-    pub records: Vec<Record>,
-    /// Each with the number of records before it.
+    /// Their times are ticks, until the reader makes them instants.
+    pub edges: Vec<Edge>,
+    /// Each with the number of edges before it.
     pub counts: Vec<(Count, usize)>,
     /// The line breaks up to the end of the block, or up to the failure.
     pub lines: u32,
@@ -74,7 +51,7 @@ impl Parser {
     /// Takes lines from `at` on while they are regular and their ids known, and says where it stopped.
     #[inline(never)]
     fn take_regular_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
-        let (mut records, mut number) = (std::mem::take(&mut self.records), self.lines);
+        let (mut edges, mut number) = (std::mem::take(&mut self.edges), self.lines);
         let by_id = &self.by_id[..];
         // Finding a line break takes long, so it is done for several lines at once.
         'lines: while let Some(mut lookahead) = Lookahead::at(text, at).filter(Lookahead::has_line)
@@ -91,12 +68,12 @@ impl Parser {
                         None => break 'lines,
                     },
                 };
-                records.push(Record::new(symbol, line.stamp, number));
+                edges.push(Edge::new(symbol, line.stamp.is_end, line.stamp.tick, number));
                 number += 1;
                 at += line.length;
             }
         }
-        (self.records, self.lines) = (records, number);
+        (self.edges, self.lines) = (edges, number);
         at
     }
 
@@ -139,7 +116,12 @@ impl Parser {
             match token.transpose()? {
                 Some(Token::Entry(entry)) => {
                     let symbol = self.symbol(&entry.id)?;
-                    self.records.push(Record::new(symbol, entry.stamp, self.lines));
+                    self.edges.push(Edge::new(
+                        symbol,
+                        entry.stamp.is_end,
+                        entry.stamp.tick,
+                        self.lines,
+                    ));
                     if self.uses_fast_path
                         && let Some(form) = self.learn(text, &entry, symbol)
                     {
@@ -148,7 +130,7 @@ impl Parser {
                         tokens.at = self.take_regular_lines(text, next_line, form);
                     }
                 }
-                Some(Token::Count(count)) => self.counts.push((count, self.records.len())),
+                Some(Token::Count(count)) => self.counts.push((count, self.edges.len())),
                 None => {
                     self.closes_list = tokens.closes_list;
                     return Ok(());
@@ -177,7 +159,7 @@ impl Stages for Parser {
     }
 
     fn parse(&mut self, block: &Block<'_>) {
-        self.records.clear();
+        self.edges.clear();
         self.counts.clear();
         self.lines = 0;
         // The last entry before a cut may have lost digits.

@@ -20,9 +20,8 @@ use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::limits::{EVENT_BYTES, TRACKS};
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
-use crate::collect::Trace;
+use crate::collect::{Collector, Trace};
 use crate::input::{self, Source};
-use crate::profile::Profile;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 
@@ -63,7 +62,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
-pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Profile> {
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
     let has_attributes = !trace.symbols.attributes().is_empty();
@@ -84,7 +83,7 @@ pub(super) fn read(source: &mut Source<'_>, context: Context<'_>) -> Result<Prof
     }
     slices.tracks.finish(&mut trace, options.count_async, atrace.has_marks());
     atrace.finish(&mut trace);
-    context.finish(trace, source)
+    Ok(trace.into())
 }
 
 struct Packets {

@@ -1,7 +1,6 @@
 //! Perfetto's tracks. Those of threads hold calls; slices on the others are async.
 
-use super::wire;
-use super::{Fault, Map};
+use super::{Fault, Map, wire};
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;

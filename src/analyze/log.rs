@@ -1,0 +1,24 @@
+//! From a log, which has been walked as it was read, to its profile.
+
+use crate::base::error::Result;
+use crate::base::names::Symbols;
+use crate::base::options::Options;
+use crate::collect::Log;
+use crate::profile::Profile;
+use crate::walk::Walker;
+
+pub(super) fn finish(mut log: Log<'_>, options: &Options) -> Result<Profile> {
+    let problems = std::mem::take(log.problems());
+    let mut profile = log.walker.finish()?;
+    if options.filters.selects_tracks() {
+        // The log's one track has neither name nor id, so no filter can mean it.
+        return Walker::new(options, profile.unit, Symbols::default()).finish();
+    }
+    profile.problems = problems;
+    profile.is_incomplete = log.has_crashed;
+    profile.list_length = log.list_length;
+    if let Some(steps) = &mut profile.steps {
+        steps.has_inclusive_ends = log.has_inclusive_ends;
+    }
+    Ok(profile)
+}
