@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use crate::analyze::analyze_reader;
+use crate::analyze::analyze_one;
 use crate::base::options::{Extras, Options, Resources};
+use crate::input::{self, FileBytes};
 use crate::profile::{Profile, saved};
 use crate::{ErrorKind, Position, Problem};
 
@@ -49,7 +50,14 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
             ..Resources::default()
         };
         let extras = Extras { tree, ..options.extras };
-        let result = analyze_reader(bytes, &Options { resources, extras, ..options.clone() });
+        let options = Options { resources, extras, ..options.clone() };
+        // Alone, a thread reads a stream. Together, each reads its own ranges of a file.
+        let progress = &*options.resources.progress;
+        let source = match jobs {
+            1 => input::open_stream(bytes, progress),
+            _ => input::open_file(FileBytes::new(&bytes, bytes.len() as u64, progress)),
+        };
+        let result = source.and_then(|source| analyze_one(source, &options));
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
             Ok(profile) => {

@@ -126,15 +126,15 @@ pub fn scale() -> Result<()> {
 
 /// The command's own clock for each stage, on one thread: the least of nine runs.
 pub fn stages() -> Result<()> {
-    println!("\n### Seconds in each stage\n\n| | read | parse | absorb | walk |");
-    println!("|---|--:|--:|--:|--:|");
+    println!("\n### Seconds in each stage\n\n| | stream | read | parse | absorb | walk |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for shape in CORE_SHAPES {
         let mut command = Command::new(SELFTIME);
         command.args([&generate::trace(shape, megabytes())?.path, "--jobs", "1"]);
-        let mut least = [f64::MAX; 4];
+        let mut least = [f64::MAX; 5];
         for _ in 0..9 {
             let output = command.env("SELFTIME_STAGE_TIMES", "1").output()?;
-            let seconds: [f64; 4] = serde_json::from_slice(&output.stderr)?;
+            let seconds: [f64; 5] = serde_json::from_slice(&output.stderr)?;
             least = std::array::from_fn(|stage| least[stage].min(seconds[stage]));
         }
         println!("| {shape} | {} |", least.map(|seconds| format!("{seconds:.3}")).join(" | "));

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::inputs::is_named_like_trace;
-use super::one::{Found, analyze_stream, conclude};
+use super::one::{Found, analyze_source, conclude};
 use super::{Input, Inputs};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::message::message;
@@ -18,6 +18,7 @@ use crate::base::options::Options;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::threads;
 use crate::collect::FileLabel;
+use crate::input::{self, FileBytes};
 use crate::profile::Profile;
 
 const FILES_UNREADABLE: NoteKind = NoteKind {
@@ -91,14 +92,28 @@ pub(crate) fn analyze_file(
 ) -> Result<Found> {
     let file = FileLabel { name: &input.label, is_one_of_many };
     let is_named = input.directory.is_none();
+    let progress = &*options.resources.progress;
     let analyze = || match &input.path {
-        None => analyze_stream(io::stdin(), options, file, is_named),
+        None => analyze_source(input::open_stream(io::stdin(), progress)?, options, file, is_named),
         Some(path) => {
             let opened = File::open(path).map_err(|error| Error::io("open it", error))?;
-            analyze_stream(opened, options, file, is_named).map_err(|error| {
-                let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
-                if is_dead { Error::malformed("the file is empty, or all zeros") } else { error }
-            })
+            // A pipe has no size, and nor has a file that the kernel makes up as it is read.
+            let source = match opened.metadata().ok().filter(|it| it.is_file() && it.len() > 0) {
+                Some(metadata) => {
+                    input::open_file(FileBytes::new(&opened, metadata.len(), progress))
+                }
+                None => input::open_stream(&opened, progress),
+            };
+            source.and_then(|source| analyze_source(source, options, file, is_named)).map_err(
+                |error| {
+                    let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
+                    if is_dead {
+                        Error::malformed("the file is empty, or all zeros")
+                    } else {
+                        error
+                    }
+                },
+            )
         }
     };
     let mut found = analyze().map_err(|error| error.in_file(&input.name))?;

@@ -15,6 +15,8 @@ use std::path::Path;
 
 pub(crate) use inputs::{Input, Inputs};
 pub(crate) use many::{analyze_file, analyze_inputs};
+#[cfg(any(test, fuzzing))]
+pub(crate) use one::analyze_one;
 pub(crate) use one::analyze_reader;
 pub use recorder::Recorder;
 

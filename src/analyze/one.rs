@@ -9,7 +9,7 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, FileLabel};
-use crate::input;
+use crate::input::{self, Source};
 use crate::profile::Profile;
 use crate::read::{self, Context};
 
@@ -36,14 +36,13 @@ pub(crate) struct Found {
 }
 
 /// `is_named`: the user has pointed at this very stream, so a likely format will do.
-pub(super) fn analyze_stream(
-    reader: impl Read + Send,
+pub(super) fn analyze_source(
+    source: Source<'_>,
     options: &Options,
     file: FileLabel<'_>,
     is_named: bool,
 ) -> Result<Found> {
-    let mut source = input::open(reader, &options.resources.progress)?;
-    let format = read::recognise(&mut source, options, is_named)?;
+    let (format, mut source) = read::recognise(source, options, is_named)?;
     let collector = (format.read)(&mut source, Context { options, file })?;
     let is_saved = matches!(collector, Collector::Saved(_));
     let mut profile = match collector {
@@ -66,8 +65,12 @@ pub(super) fn analyze_stream(
 }
 
 pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {
+    analyze_one(input::open_stream(reader, &options.resources.progress)?, options)
+}
+
+pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
     let options = &options.unused();
-    conclude(analyze_stream(reader, options, FileLabel::default(), true)?.profile, options)
+    conclude(analyze_source(source, options, FileLabel::default(), true)?.profile, options)
 }
 
 /// Notes what the filters have matched, and refuses problems if reading is strict.

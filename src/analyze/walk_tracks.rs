@@ -82,7 +82,7 @@ impl Plan<'_> {
     ) -> Result<bool> {
         let own = self.selected.iter().filter(|&&track| track.index() % self.shard_count == index);
         let tracks = own.map(|&track| (track, &self.extents[track]));
-        let mut has_open_calls = false;
+        let (progress, mut has_open_calls) = (&self.options.resources.progress, false);
 
         // Pairs of edges nest by themselves. Only beside spans must they become spans too.
         let (mut edges, mut paired) = (shard.edges.into_reader()?, Batch::default());
@@ -90,12 +90,12 @@ impl Plan<'_> {
             has_open_calls |= if extent.has_spans {
                 let mut calls = PairsAsSpans { track, batch: &mut paired, spans: &mut shard.spans };
                 let mut pairing = Pairing::new(&mut calls, &self.names, report);
-                edges.read(track, |events| pairing.take(events))?;
+                edges.read(track, |events| progress.check().and_then(|()| pairing.take(events)))?;
                 pairing.finish(extent.latest)?
             } else {
                 self.begin_track(walker, track);
                 let mut pairing = Pairing::new(walker, &self.names, report);
-                edges.read(track, |events| pairing.take(events))?;
+                edges.read(track, |events| progress.check().and_then(|()| pairing.take(events)))?;
                 pairing.finish(extent.latest)?
             };
         }
@@ -106,7 +106,7 @@ impl Plan<'_> {
         for (track, extent) in tracks.filter(|(_, extent)| extent.has_spans) {
             self.begin_track(walker, track);
             let mut sweep = Sweep::new(walker, extent, report);
-            spans.read(track, |events| sweep.take(events))?;
+            spans.read(track, |events| progress.check().and_then(|()| sweep.take(events)))?;
             has_open_calls |= sweep.finish()?;
         }
         Ok(has_open_calls)

@@ -18,6 +18,12 @@ pub(crate) fn run<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> (T, Vec
     })
 }
 
+/// Waits are mostly shorter than it takes to wake a sleeping thread, so spin for a while first.
+pub(crate) fn spin_until<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    const ATTEMPTS: usize = 400;
+    (0..ATTEMPTS).find_map(|_| attempt().or_else(|| (thread::yield_now(), None).1))
+}
+
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

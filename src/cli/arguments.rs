@@ -216,7 +216,7 @@ pub(super) struct Reading {
     #[arg(long = "async")]
     count_async: bool,
     /// The format, where its content does not tell
-    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(FORMATS.map(|format| format.name)))]
+    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
     from: Option<String>,
     /// The unit of the times in a CSV file or an event log: ns, us, ms or s
     #[arg(long, value_name = "UNIT", value_parser = values::time_unit)]

@@ -1,137 +1,188 @@
 //! Parses blocks side by side and hands them on in order.
 //!
-//! Every thread runs the same loop, so a block stays in the cache of the core that read it:
+//! Every thread runs the same loop, so a block stays in the cache of the core that read it. Only
+//! absorbing takes turns:
 //!
 //! ```text
-//! thread 1:  read 0 | parse 0 ....... | absorb 0 | read 2 | parse 2 ...
-//! thread 2:           read 1 | parse 1 ....... | absorb 1 | read 3 | ...
+//! thread 1:  read 0 | parse 0 ....... | absorb 0 | follow up 0 | read 2 | parse 2 ...
+//! thread 2:  read 1 | parse 1 ........ |          | absorb 1 | follow up 1 | read 3 ...
 //! ```
 //!
-//! Only one thread reads (and inflates) at a time, and only one absorbs.
+//! Where a block begins is a guess. It was right if the block before was taken to its last byte.
+//! If not, the block is parsed again behind what was left over, so a wrong guess costs only time.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
 
 use super::Source;
-use crate::base::error::{Error, Result};
+use super::supply::{Block, Supply};
+use crate::base::error::{Error, Position, Result};
 use crate::base::limits::{self, EVENT_BYTES};
 use crate::base::options::Resources;
 use crate::base::progress::{Progress, Stage};
-use crate::base::threads::{self, lock};
-
-pub(crate) struct Block<'a> {
-    pub bytes: &'a [u8],
-    pub offset: u64,
-    pub is_last: bool,
-    /// The last block of a compressed stream that stops short.
-    pub is_cut: bool,
-}
+use crate::base::threads::{self, lock, spin_until};
 
 pub(crate) enum Flow {
     More,
-    /// Read no further. Blocks that are under way are still absorbed.
+    /// Absorb no further block.
     Enough,
 }
 
-/// The part of a format's reader that each thread has a copy of.
-pub(crate) trait Stages {
-    /// Where the last whole item ends in `bytes`, or `None` to see more first.
-    fn boundary(bytes: &[u8]) -> Option<usize>;
+/// The part of a format's reader that each thread has one of.
+pub(crate) trait BlockParser: Send {
+    /// Where an item probably begins in `bytes`, as late as can be found. They may begin anywhere.
+    fn guess_boundary(&self, bytes: &[u8]) -> Option<usize>;
 
-    fn parse(&mut self, block: &Block<'_>);
+    /// Forgets the previous block, parses the whole items that this one begins with, and says how
+    /// many bytes they are. The block may not begin at an item: nothing counts until it is absorbed.
+    fn parse(&mut self, block: &Block<'_>) -> usize;
+
+    /// Work on a block that has been absorbed, which need not take turns.
+    fn follow_up(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
-/// Runs `source` through parsers made by `new_parser`. `absorb` gets each parser, with the block
-/// that it has just parsed, in the order of the input.
-pub(crate) fn in_blocks<P: Stages>(
+/// Runs `source` through parsers made by `new_parser`, and gives them back. `absorb` gets each
+/// parser in the order of the input, with the bytes that it has just taken. `source` is left at the
+/// first byte that was not taken.
+pub(crate) fn in_blocks<P: BlockParser>(
     source: &mut Source<'_>,
     resources: &Resources,
     new_parser: impl Fn() -> P + Sync,
     absorb: impl FnMut(&mut P, &Block<'_>) -> Result<Flow> + Send,
-) -> Result<()> {
-    let is_small = source.is_exhausted() && source.buffered().len() <= resources.block_size;
-    let jobs = if is_small { 1 } else { resources.jobs() };
-    let block_size = if is_small { source.buffered().len() + 1 } else { resources.block_size };
-    let line = Line {
-        reading: Mutex::new((source, 0)),
-        absorbing: Mutex::new((absorb, None)),
+) -> Result<Vec<P>> {
+    let (offset, progress) = (source.offset(), &*resources.progress);
+    let jobs =
+        if Supply::is_one_block(source, resources.block_size) { 1 } else { resources.jobs() };
+    let absorber = Absorber {
+        absorb,
+        rest: Vec::new(),
+        offset,
+        retry_length: 0,
+        is_done: false,
+        failure: None,
+    };
+    let pipeline = Pipeline {
+        supply: Supply::new(source, resources.block_size, progress),
+        absorber: Mutex::new(absorber),
         turn: AtomicU64::new(0),
         turn_changed: Condvar::new(),
-        is_stopped: AtomicBool::new(false),
-        block_size,
-        progress: &resources.progress,
+        progress,
     };
-    threads::run(jobs, || line.work(new_parser()));
-    lock(&line.absorbing).1.take().map_or(Ok(()), Err)
+    let (own, mut parsers) = threads::run(jobs, || pipeline.work(new_parser()));
+    parsers.push(own);
+    let absorber = pipeline.absorber.into_inner().unwrap_or_else(PoisonError::into_inner);
+    absorber.failure.map_or(Ok(()), Err)?;
+    match source.file() {
+        Some(_) => source.seek(absorber.offset),
+        None => source.unread(&absorber.rest),
+    }
+    Ok(parsers)
 }
 
-struct Line<'s, 'a, A> {
-    /// The stream and the number of its next block.
-    reading: Mutex<(&'s mut Source<'a>, u64)>,
-    absorbing: Mutex<(A, Option<Error>)>,
+struct Pipeline<'s, 'a, A> {
+    supply: Supply<'s, 'a>,
+    absorber: Mutex<Absorber<A>>,
+    /// The number of the block to absorb next.
     turn: AtomicU64,
     turn_changed: Condvar,
-    is_stopped: AtomicBool,
-    block_size: usize,
     progress: &'s Progress,
 }
 
-/// Waits are mostly shorter than it takes to wake a sleeping thread, so spin for a while first.
-fn spin_until<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
-    const ATTEMPTS: usize = 400;
-    (0..ATTEMPTS).find_map(|_| attempt().or_else(|| (thread::yield_now(), None).1))
-}
-
-impl<A> Line<'_, '_, A> {
-    fn work<P: Stages>(&self, mut parser: P)
+impl<A> Pipeline<'_, '_, A> {
+    fn work<P: BlockParser>(&self, mut parser: P) -> P
     where
         A: FnMut(&mut P, &Block<'_>) -> Result<Flow>,
     {
         let mut buffer = Vec::new();
-        while let Some((number, block)) = self.read::<P>(&mut buffer) {
+        while let Some((number, block)) =
+            self.supply.next(&mut buffer, |bytes| parser.guess_boundary(bytes))
+        {
             // Passes the turn on however this round ends, so that no thread waits for ever.
-            let turn = Turn { line: self, number };
-            if let Ok(block) = &block {
-                self.progress.timed(Stage::Parse, || parser.parse(block));
+            let turn = Turn { pipeline: self, number };
+            let parse = |block| (block, self.progress.timed(Stage::Parse, || parser.parse(&block)));
+            let parsed = block.map(parse);
+            let mut absorber = turn.wait();
+            let absorbed = match absorber.failure {
+                None => self.progress.timed(Stage::Absorb, || absorber.take(&mut parser, parsed?)),
+                Some(_) => Ok(false),
+            };
+            let is_absorbed = absorbed.unwrap_or_else(|error| absorber.fail(error));
+            if absorber.is_done {
+                self.supply.stop();
             }
-            let (absorb, failure) = &mut *turn.wait();
-            if failure.is_none() {
-                let flow = self.progress.timed(Stage::Absorb, || absorb(&mut parser, &block?));
-                if !matches!(flow, Ok(Flow::More)) {
-                    self.is_stopped.store(true, Ordering::Relaxed);
-                }
-                *failure = flow.err();
+            drop((absorber, turn));
+            if is_absorbed
+                && let Err(error) = self.progress.timed(Stage::Walk, || parser.follow_up())
+            {
+                lock(&self.absorber).fail(error);
             }
         }
-    }
-
-    fn read<'b, P: Stages>(&self, buffer: &'b mut Vec<u8>) -> Option<(u64, Result<Block<'b>>)> {
-        let (source, next_number) = &mut *spin_until(|| self.reading.try_lock().ok())
-            .unwrap_or_else(|| lock(&self.reading));
-        if self.is_stopped.load(Ordering::Relaxed) {
-            return None;
-        }
-        let block =
-            self.progress.timed(Stage::Read, || read_block::<P>(source, buffer, self.block_size));
-        if !block.as_ref().is_ok_and(|block| !block.is_last) {
-            self.is_stopped.store(true, Ordering::Relaxed);
-        }
-        *next_number += 1;
-        Some((*next_number - 1, block))
+        parser
     }
 }
 
-struct Turn<'l, 's, 'a, A> {
-    line: &'l Line<'s, 'a, A>,
+struct Absorber<A> {
+    absorb: A,
+    /// The bytes that no parser has taken yet, and their offset.
+    rest: Vec<u8>,
+    offset: u64,
+    /// Trying again only at twice the length keeps a huge item linear.
+    retry_length: usize,
+    is_done: bool,
+    failure: Option<Error>,
+}
+
+impl<A> Absorber<A> {
+    /// Says whether the parser's findings have been absorbed.
+    fn take<P: BlockParser>(&mut self, parser: &mut P, parsed: (Block<'_>, usize)) -> Result<bool>
+    where
+        A: FnMut(&mut P, &Block<'_>) -> Result<Flow>,
+    {
+        let (mut block, mut taken) = parsed;
+        let joined;
+        if self.is_done || !self.rest.is_empty() {
+            limits::reserve(&mut self.rest, block.bytes.len())?;
+            self.rest.extend_from_slice(block.bytes);
+            if self.is_done || (self.rest.len() < self.retry_length && !block.is_last) {
+                return Ok(false);
+            }
+            joined = std::mem::take(&mut self.rest);
+            block = Block { bytes: &joined, offset: self.offset, ..block };
+            taken = parser.parse(&block);
+        }
+        let (bytes, rest) = block.bytes.split_at(taken);
+        let flow = (self.absorb)(parser, &Block { bytes, ..block })?;
+        self.is_done = block.is_last || matches!(flow, Flow::Enough);
+        self.offset = block.offset + taken as u64;
+        if matches!(flow, Flow::More) {
+            EVENT_BYTES.check(rest.len()).map_err(|error| error.at(Position::Byte(self.offset)))?;
+        }
+        self.rest.extend_from_slice(rest);
+        self.retry_length = (2 * rest.len()).min(EVENT_BYTES.most + 1);
+        Ok(true)
+    }
+
+    /// Gives false: nothing has been absorbed.
+    fn fail(&mut self, error: Error) -> bool {
+        self.failure.get_or_insert(error);
+        self.is_done = true;
+        false
+    }
+}
+
+struct Turn<'p, 's, 'a, A> {
+    pipeline: &'p Pipeline<'s, 'a, A>,
     number: u64,
 }
 
-impl<A> Turn<'_, '_, '_, A> {
-    fn wait(&self) -> MutexGuard<'_, (A, Option<Error>)> {
-        let has_come = || self.line.turn.load(Ordering::Acquire) >= self.number;
+impl<'p, A> Turn<'p, '_, '_, A> {
+    fn wait(&self) -> MutexGuard<'p, Absorber<A>> {
+        let Pipeline { turn, turn_changed, absorber, .. } = self.pipeline;
+        let has_come = || turn.load(Ordering::Acquire) >= self.number;
         spin_until(|| has_come().then_some(()));
-        let guard = self.line.turn_changed.wait_while(lock(&self.line.absorbing), |_| !has_come());
+        let guard = turn_changed.wait_while(lock(absorber), |_| !has_come());
         guard.unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -139,32 +190,8 @@ impl<A> Turn<'_, '_, '_, A> {
 impl<A> Drop for Turn<'_, '_, '_, A> {
     fn drop(&mut self) {
         let guard = self.wait();
-        self.line.turn.store(self.number + 1, Ordering::Release);
+        self.pipeline.turn.store(self.number + 1, Ordering::Release);
         drop(guard);
-        self.line.turn_changed.notify_all();
-    }
-}
-
-fn read_block<'b, P: Stages>(
-    source: &mut Source<'_>,
-    buffer: &'b mut Vec<u8>,
-    block_size: usize,
-) -> Result<Block<'b>> {
-    let offset = source.offset();
-    let start = source.position();
-    let (mut filled, mut wanted) = (0, block_size);
-    loop {
-        limits::lengthen(buffer, wanted, 0)?;
-        filled += source.take_into(&mut buffer[filled..wanted])?;
-        if filled < wanted {
-            let is_cut = source.was_cut();
-            return Ok(Block { bytes: &buffer[..filled], offset, is_last: true, is_cut });
-        }
-        if let Some(end) = P::boundary(&buffer[..filled]) {
-            source.unread(&buffer[end..filled]);
-            return Ok(Block { bytes: &buffer[..end], offset, is_last: false, is_cut: false });
-        }
-        EVENT_BYTES.check(filled).map_err(|error| error.at(start))?;
-        wanted = (2 * wanted).min(EVENT_BYTES.most + 1);
+        self.pipeline.turn_changed.notify_all();
     }
 }

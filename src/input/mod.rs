@@ -1,7 +1,9 @@
-//! Bytes in: decompression, byte-order marks, and blocks for many threads.
+//! Bytes in: decompression, decoding as text on request, and blocks for many threads.
 
 mod blocks;
+mod file;
 mod source;
+mod supply;
 mod zstd;
 
 use std::io::{self, BufReader, Cursor, Read};
@@ -11,8 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
-pub(crate) use blocks::{Block, Flow, Stages, in_blocks};
+pub(crate) use blocks::{BlockParser, Flow, in_blocks};
+pub(crate) use file::FileBytes;
 pub(crate) use source::Source;
+pub(crate) use supply::Block;
 
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -21,41 +25,55 @@ type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
 const COMPRESSED_BUFFER: usize = 64 << 10;
 
-/// Opens a stream, whatever its compression, as UTF-8 or as the binary data that it is.
-pub(crate) fn open<'a>(
+/// Opens a stream, whatever its compression.
+pub(crate) fn open_stream<'a>(
     reader: impl Read + Send + 'a,
     progress: &'a Progress,
 ) -> Result<Source<'a>> {
-    let mut reader = Counted { reader, progress };
+    Ok(decompress(Counted { reader, progress })?.0)
+}
+
+/// Opens a file, whatever its compression. Without any, many threads can read it at once.
+pub(crate) fn open_file(file: FileBytes<'_>) -> Result<Source<'_>> {
+    let (source, is_compressed) = decompress(file.reader_at(0))?;
+    Ok(if is_compressed { source } else { source.of_file(file) })
+}
+
+/// Also says whether there was a compression.
+fn decompress<'a>(mut reader: impl Read + Send + 'a) -> Result<(Source<'a>, bool)> {
     let mut magic = Vec::new();
     (&mut reader).take(4).read_to_end(&mut magic).map_err(read_error)?;
     let whole = Cursor::new(magic.clone()).chain(reader);
     let buffered = |whole| BufReader::with_capacity(COMPRESSED_BUFFER, whole);
-    Ok(decode(match magic[..] {
-        [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(buffered(whole))),
+    Ok(match magic[..] {
+        [0x1F, 0x8B, ..] => (ending_at_cut(MultiGzDecoder::new(buffered(whole))), true),
         // A frame, or a skippable frame such as `pzstd` starts with.
         [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
-            Box::new(zstd::Frames::new(buffered(whole)))
+            (ending_at_cut(zstd::Frames::new(buffered(whole))), true)
         }
-        _ => Box::new(whole),
-    }))
+        _ => (ending_at_cut(whole), false),
+    })
 }
 
 /// A zlib stream inside another format.
 pub(crate) fn inflate<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
-    decode(Box::new(ZlibDecoder::new(BufReader::new(reader))))
+    ending_at_cut(ZlibDecoder::new(BufReader::new(reader)))
 }
 
 /// A zstd stream inside another format.
 pub(crate) fn unzstd(bytes: &[u8]) -> Source<'_> {
-    decode(Box::new(zstd::Frames::new(bytes)))
+    ending_at_cut(zstd::Frames::new(bytes))
 }
 
-fn decode(reader: Bytes<'_>) -> Source<'_> {
+fn ending_at_cut<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
     let was_cut = Arc::new(AtomicBool::new(false));
-    let reader = EndsAtCut { reader, was_cut: Arc::clone(&was_cut) };
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    Source::new(Box::new(text), was_cut)
+    let reader = EndsAtCut { reader: Box::new(reader), was_cut: Arc::clone(&was_cut) };
+    Source::new(Box::new(reader), was_cut)
+}
+
+/// UTF-8 without a byte-order mark, from UTF-8 or UTF-16.
+pub(crate) fn as_text<R: Read>(reader: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
 pub(crate) fn read_error(error: io::Error) -> Error {
@@ -79,7 +97,7 @@ struct Counted<'a, R> {
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer)?;
-        self.progress.read.fetch_add(count as u64, Ordering::Relaxed);
+        self.progress.advance(count as u64).map_err(io::Error::other)?;
         Ok(count)
     }
 }

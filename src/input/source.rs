@@ -4,7 +4,8 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Bytes, read_error};
+use super::supply::fill;
+use super::{Bytes, FileBytes, as_text, read_error};
 use crate::base::error::{Position, Result};
 use crate::base::limits::{self, EVENT_BYTES};
 
@@ -12,6 +13,8 @@ const READ_SIZE: usize = 64 << 10;
 
 pub(crate) struct Source<'a> {
     reader: Bytes<'a>,
+    /// Where `reader` gives the bytes of a file as they lie there.
+    file: Option<FileBytes<'a>>,
     was_cut: Arc<AtomicBool>,
     /// `buffer[start..end]` has been read and not yet consumed.
     buffer: Vec<u8>,
@@ -29,6 +32,7 @@ impl<'a> Source<'a> {
         let buffer = Vec::new();
         Self {
             reader,
+            file: None,
             was_cut,
             buffer,
             start: 0,
@@ -43,6 +47,28 @@ impl<'a> Source<'a> {
     /// Bytes that need no decoding and stand at `offset` in their file.
     pub fn plain(reader: impl Read + Send + 'a, offset: u64) -> Self {
         Self { offset, ..Self::new(Box::new(reader), Arc::default()) }
+    }
+
+    pub(super) fn of_file(self, file: FileBytes<'a>) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    /// The file, if the bytes of this source can be read from it at any offset.
+    pub fn file(&self) -> Option<&FileBytes<'a>> {
+        self.file.as_ref()
+    }
+
+    /// Goes on at `offset` of the [`file`](Self::file).
+    pub fn seek(&mut self, offset: u64) {
+        if let Some(file) = self.file.take() {
+            *self = Self::plain(file.reader_at(offset), offset).of_file(file);
+        }
+    }
+
+    /// The rest as text.
+    pub fn into_text(self) -> Self {
+        let was_cut = Arc::clone(&self.was_cut);
+        Self::new(Box::new(as_text(self)), was_cut)
     }
 
     /// The offset of the next byte.
@@ -110,18 +136,12 @@ impl<'a> Source<'a> {
     }
 
     fn read_fully(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let mut filled = 0;
-        while filled < buffer.len() && !self.is_exhausted {
-            match self.reader.read(&mut buffer[filled..]) {
-                Ok(0) => self.is_exhausted = true,
-                Ok(count) => filled += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => {
-                    self.has_failed = true;
-                    return Err(read_error(error));
-                }
-            }
+        if self.is_exhausted {
+            return Ok(0);
         }
+        let filled = fill(&mut self.reader, buffer).inspect_err(|_| self.has_failed = true);
+        let filled = filled.map_err(read_error)?;
+        self.is_exhausted = filled < buffer.len();
         let is_blank = buffer[..filled].iter().all(|&byte| byte <= b' ');
         self.blanks = if is_blank { self.blanks + filled } else { 0 };
         EVENT_BYTES.check(self.blanks).map_err(|error| error.at(self.position()))?;

@@ -14,6 +14,8 @@ mod saved;
 mod scan;
 mod speedscope;
 
+use std::io::Read;
+
 pub(crate) use self::csv::csv_io_error;
 pub(crate) use foreign::refuse_directory;
 
@@ -22,7 +24,7 @@ use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::collect::{Collector, FileLabel};
-use crate::input::Source;
+use crate::input::{self, Source};
 
 const REST_UNREAD: NoteKind = NoteKind {
     name: "rest-unread",
@@ -30,34 +32,42 @@ const REST_UNREAD: NoteKind = NoteKind {
 };
 
 /// In the order in which they are tried.
-pub(crate) const FORMATS: [Format; 8] = [
-    Format { name: "selftime", resembles: saved::resembles, read: saved::read, takes_clock: false },
-    Format {
-        name: "speedscope",
-        resembles: speedscope::resembles,
-        read: speedscope::read,
-        takes_clock: false,
-    },
-    Format { name: "log", resembles: log::resembles, read: log::read, takes_clock: true },
-    Format { name: "chrome", resembles: chrome::resembles, read: chrome::read, takes_clock: false },
-    Format {
-        name: "perfetto",
-        resembles: perfetto::resembles,
-        read: perfetto::read,
-        takes_clock: false,
-    },
-    Format { name: "ftrace", resembles: ftrace::resembles, read: ftrace::read, takes_clock: false },
-    Format { name: "atrace", resembles: atrace::resembles, read: atrace::read, takes_clock: false },
-    Format { name: "csv", resembles: csv::resembles, read: csv::read, takes_clock: true },
+pub(crate) const FORMATS: &[Format] = &[
+    Format::binary("selftime", saved::resembles, saved::read),
+    Format::text("speedscope", speedscope::resembles, speedscope::read),
+    Format::text("log", log::resembles, log::read).taking_clock(),
+    Format::text("chrome", chrome::resembles, chrome::read),
+    Format::binary("perfetto", perfetto::resembles, perfetto::read),
+    Format::text("ftrace", ftrace::resembles, ftrace::read),
+    Format::text("atrace", atrace::resembles, atrace::read),
+    Format::text("csv", csv::resembles, csv::read).taking_clock(),
 ];
 
+type Resembles = fn(&Head<'_>) -> Likeness;
+type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
+
 pub(crate) struct Format {
-    /// As `--from` takes it.
     pub name: &'static str,
-    resembles: fn(&Head<'_>) -> Likeness,
-    pub read: for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>,
+    resembles: Resembles,
+    pub read: Reader,
+    /// Whether it is read as UTF-8 without a byte-order mark, or else as the bytes that it is.
+    is_text: bool,
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
+}
+
+impl Format {
+    const fn binary(name: &'static str, resembles: Resembles, read: Reader) -> Self {
+        Self { name, resembles, read, is_text: false, takes_clock: false }
+    }
+
+    const fn text(name: &'static str, resembles: Resembles, read: Reader) -> Self {
+        Self { is_text: true, ..Self::binary(name, resembles, read) }
+    }
+
+    const fn taking_clock(self) -> Self {
+        Self { takes_clock: true, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,31 +148,42 @@ impl<'a> Head<'a> {
     }
 }
 
+/// The format, and the input as that reads it.
+///
 /// `is_named`: the user has pointed at this very input, and not at a directory around it.
-pub(crate) fn recognise(
-    source: &mut Source<'_>,
+pub(crate) fn recognise<'a>(
+    mut source: Source<'a>,
     options: &Options,
     is_named: bool,
-) -> Result<&'static Format> {
+) -> Result<(&'static Format, Source<'a>)> {
     let chosen = FORMATS.iter().find(|format| options.format.as_deref() == Some(format.name));
     source.peek(Head::SIZE)?;
     let was_cut = source.was_cut();
-    let head = Head::of(source, options)?;
+    let raw = Head::of(&mut source, options)?;
+    let mut text = Vec::new();
+    input::as_text(raw.bytes).read_to_end(&mut text).map_err(input::read_error)?;
+    let needs_decoding = text != raw.bytes;
+    let keys = if needs_decoding { json::leading_keys(&text) } else { raw.keys.clone() };
+    let head = Head { bytes: &text, keys, ..raw };
     if let Some(refusal) = foreign::by_signature(&head) {
         return Err(refusal);
     }
-    let resembling = |likeness| FORMATS.iter().find(|format| (format.resembles)(&head) == likeness);
-    let found =
-        match chosen {
-            // A directory holds other files too, whatever the format of its traces.
-            Some(format) => Some(format)
-                .filter(|format| is_named || (format.resembles)(&head) != Likeness::None),
-            None => resembling(Likeness::Clear)
-                .or_else(|| resembling(Likeness::Faint).filter(|_| is_named)),
-        };
-    found.ok_or_else(|| match was_cut {
+    let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
+    let resembling = |wanted| FORMATS.iter().find(|format| likeness(format) == wanted);
+    let found = match chosen {
+        // A directory holds other files too, whatever the format of its traces.
+        Some(format) => {
+            Some(format).filter(|format| is_named || likeness(format) != Likeness::None)
+        }
+        None => {
+            resembling(Likeness::Clear).or_else(|| resembling(Likeness::Faint).filter(|_| is_named))
+        }
+    };
+    let format = found.ok_or_else(|| match was_cut {
         true => Error::malformed("the compressed data is cut off before the first event")
             .with_fix("copy the file again"),
         false => foreign::unknown(&head),
-    })
+    })?;
+    // Text that is UTF-8 already stays a file, which many threads can read at once.
+    Ok((format, if format.is_text && needs_decoding { source.into_text() } else { source }))
 }

@@ -1,19 +1,19 @@
-//! The array of events: checks each block's guessed beginning, and takes what the block holds.
+//! The array of events: takes what each block holds.
 
 use std::collections::BTreeMap;
 
 use super::builder::{EventBuilder, Found};
 use super::ids::Ids;
-use super::parser::{Parser, Reached};
+use super::parser::Parser;
 use crate::base::error::{Position, Result};
 use crate::base::ids::TrackId;
-use crate::base::limits::{self, DEPTH, EVENT_BYTES};
+use crate::base::limits::DEPTH;
 use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::Trace;
-use crate::input::{Block, Flow, Source, Stages, in_blocks};
+use crate::input::{Flow, Source, in_blocks};
 use crate::order::{Event, Kind, UNFINISHED};
 
 const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
@@ -35,16 +35,6 @@ pub(super) struct Events {
     summaries: u64,
 }
 
-/// The bytes that no parser has been able to take yet.
-#[derive(Default)]
-struct Rest {
-    bytes: Vec<u8>,
-    offset: u64,
-    /// Trying again only at twice the length keeps a huge event linear.
-    retry_length: usize,
-    follows_array: bool,
-}
-
 impl Events {
     /// Reads from after the `[` to after the `]`; false if there is none.
     pub fn read(
@@ -64,59 +54,18 @@ impl Events {
                 is_in_object,
             )
         };
-        let mut rest = Rest::default();
-        in_blocks(source, &options.resources, new_parser, |parser, block| {
-            self.absorb(trace, &mut rest, parser, block)
+        let mut is_closed = false;
+        in_blocks(source, &options.resources, new_parser, |parser, _| {
+            is_closed = std::mem::replace(&mut parser.has_closed_array, Ok(false))?;
+            trace.absorb(&mut parser.builder.batch)?;
+            self.take(trace, std::mem::take(&mut parser.builder.found))?;
+            Ok(if is_closed { Flow::Enough } else { Flow::More })
         })?;
-        if rest.follows_array {
-            source.unread(&rest.bytes);
-        } else if !rest.bytes.is_empty() {
-            trace.problems.report_truncation(Position::Byte(rest.offset));
+        if !is_closed && !source.peek(1)?.is_empty() {
+            trace.problems.report_truncation(source.position());
+            source.skip_while(|_| true)?;
         }
-        Ok(rest.follows_array)
-    }
-
-    fn absorb(
-        &mut self,
-        trace: &mut Trace,
-        rest: &mut Rest,
-        parser: &mut Parser<'_>,
-        block: &Block<'_>,
-    ) -> Result<Flow> {
-        if rest.follows_array {
-            rest.bytes.extend_from_slice(block.bytes);
-            return Ok(Flow::Enough);
-        }
-        let joined;
-        let mut block = block;
-        let mut bytes = std::mem::take(&mut rest.bytes);
-        if !bytes.is_empty() {
-            // The block does not begin at an event, so what its parser has made of it is void.
-            limits::reserve(&mut bytes, block.bytes.len())?;
-            bytes.extend_from_slice(block.bytes);
-            if bytes.len() < rest.retry_length && !block.is_last {
-                rest.bytes = bytes;
-                return Ok(Flow::More);
-            }
-            joined = Block { bytes: &bytes, offset: rest.offset, ..*block };
-            block = &joined;
-            parser.parse(block);
-        }
-        let reached = std::mem::replace(&mut parser.reached, Ok(Reached::Rest(0)))?;
-        trace.absorb(&mut parser.builder.batch)?;
-        self.take(trace, std::mem::take(&mut parser.builder.found))?;
-
-        let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) = reached;
-        rest.follows_array = matches!(reached, Reached::ArrayEnd(_));
-        rest.offset = block.offset + taken as u64;
-        if !rest.follows_array {
-            EVENT_BYTES
-                .check(block.bytes.len() - taken)
-                .map_err(|error| error.at(Position::Byte(rest.offset)))?;
-        }
-        rest.bytes = block.bytes[taken..].to_vec();
-        rest.retry_length = (2 * rest.bytes.len()).min(EVENT_BYTES.most + 1);
-        Ok(if rest.follows_array { Flow::Enough } else { Flow::More })
+        Ok(is_closed)
     }
 
     fn take(&mut self, trace: &mut Trace, found: Found) -> Result<()> {

@@ -6,11 +6,11 @@ use super::layout::Layouts;
 use super::resync;
 use crate::base::error::{Position, Result};
 use crate::base::problem::ProblemKind;
-use crate::input::{Block, Stages};
+use crate::input::{Block, BlockParser};
 use crate::read::json::Parsed;
 
 /// How far a parser got, as an offset in its text.
-pub(super) enum Reached {
+enum Reached {
     /// What follows is not yet a whole event.
     Rest(usize),
     /// Just past the array's `]`.
@@ -19,7 +19,7 @@ pub(super) enum Reached {
 
 pub(super) struct Parser<'a> {
     pub builder: EventBuilder<'a>,
-    pub reached: Result<Reached>,
+    pub has_closed_array: Result<bool>,
     /// `None` turns the fast path off.
     layouts: Option<Layouts>,
     is_in_object: bool,
@@ -28,7 +28,7 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(builder: EventBuilder<'a>, uses_fast_path: bool, is_in_object: bool) -> Self {
         let layouts = uses_fast_path.then(Layouts::default);
-        Self { builder, reached: Ok(Reached::Rest(0)), layouts, is_in_object }
+        Self { builder, has_closed_array: Ok(false), layouts, is_in_object }
     }
 
     /// Takes events from `at` on while their layouts are known, and says where it stopped.
@@ -84,14 +84,18 @@ impl<'a> Parser<'a> {
     }
 }
 
-impl Stages for Parser<'_> {
-    fn boundary(bytes: &[u8]) -> Option<usize> {
-        resync::guess_boundary(bytes).or(Some(bytes.len()))
+impl BlockParser for Parser<'_> {
+    fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
+        resync::guess_boundary(bytes)
     }
 
-    fn parse(&mut self, block: &Block<'_>) {
+    fn parse(&mut self, block: &Block<'_>) -> usize {
         self.builder.clear();
-        self.reached = self.take_all(block);
+        let reached = self.take_all(block);
         self.builder.batch.seal();
+        let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) =
+            *reached.as_ref().unwrap_or(&Reached::Rest(0));
+        self.has_closed_array = reached.map(|reached| matches!(reached, Reached::ArrayEnd(_)));
+        taken
     }
 }

@@ -83,6 +83,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
+        parser.is_absorbed = true;
         let refusal = self.check_count(parser, block.bytes);
         let sound = refusal.as_ref().err().map_or(parser.edges.len(), |(index, _)| *index);
         if let Err((index, error)) = self.take_all(&mut parser.edges[..sound]) {

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::entry::numeric_id;
+use super::entry::{Stamp, numeric_id};
 use super::fast_path::{Form, Lookahead};
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
-use crate::input::{Block, Stages};
+use crate::input::{Block, BlockParser};
 use crate::read::cache::Cache;
 use crate::walk::Edge;
 
@@ -30,6 +30,7 @@ pub(super) struct Parser {
     pub failure: Option<Error>,
     /// In any block so far.
     pub highest_id: Option<u64>,
+    pub is_absorbed: bool,
     symbols: Symbols,
     by_id: Vec<SymbolId>,
     by_name: Cache<SymbolId>,
@@ -107,21 +108,28 @@ impl Parser {
         Ok(self.by_name.insert(id, symbol))
     }
 
-    fn take_all(&mut self, text: &[u8]) -> Result<()> {
+    /// Says how many bytes it has taken. Unless `is_whole`, the last line may go on after `text`.
+    fn take_all(&mut self, text: &[u8], is_whole: bool) -> Result<usize> {
+        let lines_end = if is_whole { text.len() } else { last_line_start(text).unwrap_or(0) };
         let mut tokens = Tokens::new(text);
         loop {
-            let start = tokens.at;
+            let (start, closes_list) = (tokens.at, tokens.closes_list);
             let token = tokens.next();
+            let is_settled = matches!(token, Some(Ok(_))) && tokens.has_seen_what_follows();
+            if !is_whole && tokens.at >= lines_end && !is_settled {
+                let mut skipped = Tokens::new(&text[start..lines_end.max(start)]);
+                self.closes_list =
+                    skipped.next().map_or(skipped.closes_list, |_| None).or(closes_list);
+                let end = if text[start..] == *b"," { text.len() } else { lines_end.max(start) };
+                self.lines += line_breaks(&text[start..end]) as u32;
+                return Ok(end);
+            }
             self.lines += line_breaks(&text[start..tokens.at]) as u32;
             match token.transpose()? {
                 Some(Token::Entry(entry)) => {
                     let symbol = self.symbol(&entry.id)?;
-                    self.edges.push(Edge::new(
-                        symbol,
-                        entry.stamp.is_end,
-                        entry.stamp.tick,
-                        self.lines,
-                    ));
+                    let Stamp { tick, is_end } = entry.stamp;
+                    self.edges.push(Edge::new(symbol, is_end, tick, self.lines));
                     if self.uses_fast_path
                         && let Some(form) = self.learn(text, &entry, symbol)
                     {
@@ -133,32 +141,26 @@ impl Parser {
                 Some(Token::Count(count)) => self.counts.push((count, self.edges.len())),
                 None => {
                     self.closes_list = tokens.closes_list;
-                    return Ok(());
+                    return Ok(text.len());
                 }
             }
         }
     }
 }
 
-impl Stages for Parser {
-    /// A line break or, in a list that fills one long line, the comma or space after an entry.
-    fn boundary(bytes: &[u8]) -> Option<usize> {
-        const LONG_LINE: usize = 64 << 10;
-        // A last `\r` may be half of a line break.
-        if let Some(at) = memchr::memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes))
-        {
-            return Some(at + 1);
-        }
-        let mut tokens = Tokens::new(bytes);
-        let mut ends = [None; 2];
-        while bytes.len() >= LONG_LINE && matches!(tokens.next(), Some(Ok(_))) {
-            ends = [ends[1], Some(tokens.at)];
-        }
-        // The last token may go on in the next block.
-        ends[0]
+impl BlockParser for Parser {
+    /// A line break or, in a list that fills one long line, the comma after an entry.
+    fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
+        let follows_entry = |&at: &usize| matches!(bytes[..at], [.., b'0'..=b'9', b'"' | b'\'']);
+        let after_entry = || Some(memchr::memrchr_iter(b',', bytes).find(follows_entry)? + 1);
+        last_line_start(bytes).or_else(after_entry)
     }
 
-    fn parse(&mut self, block: &Block<'_>) {
+    fn parse(&mut self, block: &Block<'_>) -> usize {
+        if !std::mem::take(&mut self.is_absorbed) {
+            // The previous block began in mid-entry, so its first id may have been none.
+            *self = Self::new(self.symbols.clone(), self.uses_fast_path);
+        }
         self.edges.clear();
         self.counts.clear();
         self.lines = 0;
@@ -169,6 +171,14 @@ impl Stages for Parser {
             }
             false => block.bytes.len(),
         };
-        self.failure = self.take_all(&block.bytes[..whole]).err();
+        let taken = self.take_all(&block.bytes[..whole], block.is_last);
+        let length = *taken.as_ref().unwrap_or(&whole);
+        self.failure = taken.err();
+        length
     }
+}
+
+/// Past the last line break. A `\r` at the very end may be half of one, and does not count.
+fn last_line_start(text: &[u8]) -> Option<usize> {
+    Some(memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))? + 1)
 }

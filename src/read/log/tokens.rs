@@ -154,6 +154,11 @@ impl<'a> Tokens<'a> {
         self.text.len() - rest.len()
     }
 
+    /// Whether the text goes on far enough that more of it could not change the last token.
+    pub fn has_seen_what_follows(&self) -> bool {
+        after_blanks(&self.text[self.at..]).first().is_some_and(u8::is_ascii)
+    }
+
     /// Moves to the next token; false at the end.
     fn skip_separators(&mut self) -> bool {
         loop {

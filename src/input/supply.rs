@@ -1,0 +1,154 @@
+//! Cuts an input into blocks, at places where an item probably begins.
+
+use std::io::{self, Read};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use super::{FileBytes, Source, read_error};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::progress::{Progress, Stage};
+use crate::base::threads::{lock, spin_until};
+
+/// A boundary is looked for in so many bytes before the end of a block.
+const LOOK_BACK: usize = 16 << 10;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Block<'a> {
+    pub bytes: &'a [u8],
+    pub offset: u64,
+    pub is_last: bool,
+    /// The last block of a compressed stream that stops short.
+    pub is_cut: bool,
+}
+
+pub(super) struct Supply<'s, 'a> {
+    origin: Origin<'s, 'a>,
+    block_size: usize,
+    next_number: AtomicU64,
+    is_stopped: AtomicBool,
+    progress: &'s Progress,
+}
+
+enum Origin<'s, 'a> {
+    /// One thread at a time reads it, and inflates it.
+    Stream(Mutex<&'s mut Source<'a>>),
+    /// Each thread reads its own range, counted from this offset.
+    File(FileBytes<'a>, u64),
+}
+
+impl<'s, 'a> Supply<'s, 'a> {
+    pub fn new(source: &'s mut Source<'a>, block_size: usize, progress: &'s Progress) -> Self {
+        let (origin, block_size) = match source.file() {
+            _ if Self::is_one_block(source, block_size) => {
+                let size = source.buffered().len() + 1;
+                (Origin::Stream(Mutex::new(source)), size)
+            }
+            Some(file) => (Origin::File(file.clone(), source.offset()), block_size),
+            None => (Origin::Stream(Mutex::new(source)), block_size),
+        };
+        let (next_number, is_stopped) = Default::default();
+        Self { origin, block_size, next_number, is_stopped, progress }
+    }
+
+    pub fn is_one_block(source: &Source<'_>, block_size: usize) -> bool {
+        source.is_exhausted() && source.buffered().len() <= block_size
+    }
+
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    /// The next block and its number. `guess` finds a boundary in the bytes before a block's end.
+    pub fn next<'b>(
+        &self,
+        buffer: &'b mut Vec<u8>,
+        guess: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Option<(u64, Result<Block<'b>>)> {
+        let claim = || {
+            let is_stopped = self.is_stopped.load(Ordering::Relaxed);
+            (!is_stopped).then(|| self.next_number.fetch_add(1, Ordering::Relaxed))
+        };
+        let boundary_before = |bytes: &[u8]| {
+            let from = bytes.len().saturating_sub(LOOK_BACK.min(self.block_size));
+            guess(&bytes[from..]).map_or(bytes.len(), |at| from + at)
+        };
+        let stop_after_last = |block: &Result<Block<'_>>| {
+            if !block.as_ref().is_ok_and(|block| !block.is_last) {
+                self.stop();
+            }
+        };
+        match &self.origin {
+            Origin::Stream(source) => {
+                let mut source =
+                    spin_until(|| source.try_lock().ok()).unwrap_or_else(|| lock(source));
+                let number = claim()?;
+                let block = self.progress.timed(Stage::Stream, || {
+                    self.read_stream(&mut source, buffer, boundary_before)
+                });
+                stop_after_last(&block);
+                Some((number, block))
+            }
+            Origin::File(file, first) => {
+                let number = claim()?;
+                let block = self.progress.timed(Stage::Read, || {
+                    self.read_range(file, [*first, number], buffer, boundary_before)
+                });
+                stop_after_last(&block);
+                Some((number, block))
+            }
+        }
+    }
+
+    fn read_stream<'b>(
+        &self,
+        source: &mut Source<'_>,
+        buffer: &'b mut Vec<u8>,
+        boundary_before: impl Fn(&[u8]) -> usize,
+    ) -> Result<Block<'b>> {
+        let offset = source.offset();
+        limits::lengthen(buffer, self.block_size, 0)?;
+        let filled = source.take_into(buffer)?;
+        let is_last = filled < buffer.len();
+        let end = match if is_last { filled } else { boundary_before(buffer) } {
+            0 => filled,
+            end => end,
+        };
+        source.unread(&buffer[end..filled]);
+        Ok(Block { bytes: &buffer[..end], offset, is_last, is_cut: is_last && source.was_cut() })
+    }
+
+    /// Two neighbours each read the bytes before their seam, and so find the same boundary.
+    fn read_range<'b>(
+        &self,
+        file: &FileBytes<'_>,
+        [first, number]: [u64; 2],
+        buffer: &'b mut Vec<u8>,
+        boundary_before: impl Fn(&[u8]) -> usize,
+    ) -> Result<Block<'b>> {
+        let look_back = if number == 0 { 0 } else { LOOK_BACK.min(self.block_size) };
+        let offset = first + number * self.block_size as u64 - look_back as u64;
+        let wanted = look_back + self.block_size;
+        limits::lengthen(buffer, wanted, 0)?;
+        let filled = fill(file.reader_at(offset), &mut buffer[..wanted]).map_err(read_error)?;
+        let (bytes, is_last) = (&buffer[..filled], filled < wanted);
+        let start = boundary_before(&bytes[..look_back.min(filled)]);
+        let end = if is_last { filled } else { boundary_before(bytes) };
+        let offset = offset + start as u64;
+        Ok(Block { bytes: &bytes[start..end], offset, is_last, is_cut: false })
+    }
+}
+
+/// Reads until `buffer` is full or the reader ends.
+pub(super) fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
