@@ -10,6 +10,7 @@ mod ftrace;
 mod json;
 pub(crate) mod log;
 mod perfetto;
+mod protobuf;
 mod saved;
 mod scan;
 mod speedscope;

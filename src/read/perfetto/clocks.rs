@@ -1,7 +1,7 @@
 //! Brings the timestamps of many clocks onto one.
 
 use super::id_map::IdMap;
-use super::wire::{self, Garbled};
+use crate::read::protobuf::{self, Garbled};
 
 pub(super) const BOOTTIME: u64 = 6;
 
@@ -25,13 +25,13 @@ pub(super) struct Clocks(IdMap<Clock>);
 impl Clocks {
     /// One snapshot reads several clocks at the same moment.
     pub fn take_snapshot(&mut self, private: &mut Self, snapshot: &[u8]) -> Result<(), Garbled> {
-        let [primary] = wire::pick(snapshot, [2])?;
+        let [primary] = protobuf::pick(snapshot, [2])?;
         let primary = primary.map_or(BOOTTIME, |field| field.value);
         let mut readings = Vec::new();
-        wire::for_each_field(snapshot, |field| {
+        protobuf::for_each_field(snapshot, |field| {
             if field.number == 1 {
                 let [id, reading, is_incremental, multiplier] =
-                    wire::pick(field.bytes, [1, 2, 3, 4])?.map(wire::value);
+                    protobuf::pick(field.bytes, [1, 2, 3, 4])?.map(protobuf::value);
                 let clock = Clock {
                     offset: 0,
                     nanoseconds_per_unit: multiplier.max(1),

@@ -1,6 +1,6 @@
 //! The fast path: a packet that holds the begin or end of a slice and changes no state.
 
-use super::wire::varint;
+use crate::read::protobuf::varint;
 
 #[derive(Default)]
 pub(super) struct SliceEdge {

@@ -6,15 +6,14 @@ mod id_map;
 mod sequence;
 mod slices;
 mod tracks;
-mod wire;
 
 use self::clocks::{BOOTTIME, Clocks};
 use self::id_map::IdMap;
 use self::sequence::Sequence;
 use self::slices::Slices;
 use self::tracks::TrackTable;
-use self::wire::Garbled;
 use super::atrace::Atrace;
+use super::protobuf::{self, Garbled};
 use super::{Context, Fault, Head, Likeness, REST_UNREAD};
 use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::limits::{EVENT_BYTES, TRACKS};
@@ -38,7 +37,7 @@ impl From<Garbled> for Fault {
 #[inline]
 fn header(bytes: &[u8]) -> Option<(usize, usize)> {
     let mut rest = bytes.strip_prefix(&[PACKET_TAG])?;
-    let length = wire::varint(&mut rest)?.try_into().unwrap_or(usize::MAX);
+    let length = protobuf::varint(&mut rest)?.try_into().unwrap_or(usize::MAX);
     Some((bytes.len() - rest.len(), length))
 }
 
@@ -48,7 +47,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     while packets < 8 && !rest.is_empty() {
         let Some((start, length)) = header(rest) else { return Likeness::of(false, packets > 1) };
         let Some((packet, after)) = rest[start..].split_at_checked(length) else { break };
-        if wire::pick(packet, []).is_err() {
+        if protobuf::pick(packet, []).is_err() {
             return Likeness::of(false, packets > 1);
         }
         (rest, packets) = (after, packets + 1);
@@ -109,7 +108,7 @@ struct Packet<'a> {
     interned: Option<&'a [u8]>,
     defaults: Option<&'a [u8]>,
     /// The one field that says what the packet is.
-    content: Option<wire::Field<'a>>,
+    content: Option<protobuf::Field<'a>>,
 }
 
 impl Packets {
@@ -180,7 +179,7 @@ impl Packets {
     #[inline(never)]
     fn take_packet(&mut self, bytes: &[u8], is_nested: bool) -> Result<(), Fault> {
         let mut packet = Packet::default();
-        wire::for_each_field(bytes, |field| {
+        protobuf::for_each_field(bytes, |field| {
             match field.number {
                 8 => packet.timestamp = Some(field.value),
                 10 => packet.sequence = field.value,
@@ -238,7 +237,7 @@ impl Packets {
             43 => TrackTable::take_process(trace, content).map(drop),
             44 => {
                 sequence.thread = Some(TrackTable::take_thread(trace, content)?);
-                sequence.microseconds = wire::value(wire::pick(content, [6])?[0]) as i64;
+                sequence.microseconds = protobuf::value(protobuf::pick(content, [6])?[0]) as i64;
                 Ok(())
             }
             1 => self.take_kernel_events(content),
@@ -262,19 +261,21 @@ impl Packets {
 
     /// An `FtraceEventBundle`, for its atrace marks.
     fn take_kernel_events(&mut self, bundle: &[u8]) -> Result<(), Fault> {
-        wire::for_each_field(bundle, |field| {
+        protobuf::for_each_field(bundle, |field| {
             if field.number == 3 && field.value != 0 {
                 self.trace.problems.report(ProblemKind::LostEvents, Position::Byte(self.position));
             }
             if field.number == 2
-                && let [timestamp, tid, Some(print)] = wire::pick(field.bytes, [1, 2, 3])?
+                && let [timestamp, tid, Some(print)] = protobuf::pick(field.bytes, [1, 2, 3])?
             {
                 let time = self
                     .clocks
-                    .time(&mut Clocks::default(), BOOTTIME, wire::value(timestamp))
+                    .time(&mut Clocks::default(), BOOTTIME, protobuf::value(timestamp))
                     .ok_or(Garbled)?;
-                let (tid, mark) =
-                    (wire::value(tid).to_string(), wire::bytes(wire::pick(print.bytes, [2])?[0]));
+                let (tid, mark) = (
+                    protobuf::value(tid).to_string(),
+                    protobuf::bytes(protobuf::pick(print.bytes, [2])?[0]),
+                );
                 self.position += 1;
                 self.atrace.take_mark(
                     &mut self.trace,

@@ -2,11 +2,11 @@
 
 use super::clocks::Clocks;
 use super::id_map::IdMap;
-use super::wire::{self, Garbled};
 use super::{Fault, Map};
 use crate::base::ids::SymbolId;
 use crate::base::limits::NAMES;
 use crate::collect::Trace;
+use crate::read::protobuf::{self, Garbled};
 
 // The fields of `InternedData`.
 pub(super) const CATEGORIES: u64 = 1;
@@ -45,8 +45,8 @@ impl Sequence {
     }
 
     pub fn take_defaults(&mut self, defaults: &[u8]) -> Result<(), Garbled> {
-        let [event, clock] = wire::pick(defaults, [11, 58])?;
-        let [track] = wire::pick(wire::bytes(event), [11])?;
+        let [event, clock] = protobuf::pick(defaults, [11, 58])?;
+        let [track] = protobuf::pick(protobuf::bytes(event), [11])?;
         (self.default_clock, self.default_track) =
             (clock.map(|field| field.value), track.map(|field| field.value));
         Ok(())
@@ -58,15 +58,16 @@ impl Sequence {
         data: &[u8],
         keeps_texts: bool,
     ) -> Result<(), Fault> {
-        wire::for_each_field(data, |field| {
+        protobuf::for_each_field(data, |field| {
             let is_text = keeps_texts
                 && matches!(field.number, CATEGORIES | ARGUMENT_NAMES | ARGUMENT_VALUES);
             if field.number == EVENT_NAMES {
-                let [id, name] = wire::pick(field.bytes, [1, 2])?;
-                self.symbols.insert(wire::value(id), trace.symbols.named(wire::bytes(name))?);
+                let [id, name] = protobuf::pick(field.bytes, [1, 2])?;
+                self.symbols
+                    .insert(protobuf::value(id), trace.symbols.named(protobuf::bytes(name))?);
             } else if is_text {
-                let [id, text] = wire::pick(field.bytes, [1, 2])?;
-                self.texts.insert((field.number, wire::value(id)), wire::text(text));
+                let [id, text] = protobuf::pick(field.bytes, [1, 2])?;
+                self.texts.insert((field.number, protobuf::value(id)), protobuf::text(text));
             }
             Ok(NAMES.check(self.symbols.len() + self.texts.len())?)
         })

@@ -4,10 +4,10 @@ use super::Fault;
 use super::fast_path::SliceEdge;
 use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
 use super::tracks::TrackTable;
-use super::wire::{self, Garbled};
 use crate::base::ids::TrackId;
 use crate::collect::{Attribute, Trace};
 use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
+use crate::read::protobuf::{self, Garbled};
 
 #[derive(Default)]
 struct Fields<'a> {
@@ -75,7 +75,7 @@ impl Slices {
         position: u64,
     ) -> Result<(), Fault> {
         let mut fields = Fields::default();
-        wire::for_each_field(event, |field| {
+        protobuf::for_each_field(event, |field| {
             match field.number {
                 9 => fields.kind = field.value,
                 10 => fields.name_id = Some(field.value),
@@ -94,14 +94,14 @@ impl Slices {
         })?;
         let legacy = fields
             .legacy
-            .map(|legacy| wire::pick(legacy, [1, 2, 3, 6, 10, 11, 18, 19]))
+            .map(|legacy| protobuf::pick(legacy, [1, 2, 3, 6, 10, 11, 18, 19]))
             .transpose()?;
         let [name_id, phase, duration, id, local_id, global_id, pid, tid] =
             legacy.unwrap_or_default();
         let phase = match fields.kind {
             1 => b'B',
             2 => b'E',
-            _ => wire::value(phase) as u8,
+            _ => protobuf::value(phase) as u8,
         };
         if !matches!(phase, b'B' | b'E' | b'X' | b'b' | b'e') {
             self.other_events += 1;
@@ -120,7 +120,7 @@ impl Slices {
                 let scope = scope
                     .map(|track| trace.tracks.lock().get_mut(track).pid.clone())
                     .unwrap_or_default();
-                let id = format!("{:#x}", wire::value(id.or(local_id).or(global_id)));
+                let id = format!("{:#x}", protobuf::value(id.or(local_id).or(global_id)));
                 trace.tracks.lock().operation(&categories(event, sequence)?, &id, &scope)?
             }
             _ if tid.is_some() => {
@@ -131,7 +131,7 @@ impl Slices {
                     .map(|pid| pid.value as i64)
                     .or(own_pid)
                     .or(sequence.thread.map(|thread| thread.0));
-                self.tracks.thread(trace, (pid.unwrap_or(0), wire::value(tid) as i64))?
+                self.tracks.thread(trace, (pid.unwrap_or(0), protobuf::value(tid) as i64))?
             }
             (None, Some(thread)) => self.tracks.thread(trace, thread)?,
             (uuid, _) => self.tracks.by_uuid(trace, uuid.unwrap_or(0))?,
@@ -191,10 +191,10 @@ impl Slices {
 
 fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
     let mut categories = Vec::new();
-    wire::for_each_field(event, |field| {
+    protobuf::for_each_field(event, |field| {
         match field.number {
             3 => categories.push(sequence.text(CATEGORIES, field.value)),
-            22 => categories.push(wire::text(Some(field))),
+            22 => categories.push(protobuf::text(Some(field))),
             _ => {}
         }
         Ok::<_, Garbled>(())
@@ -205,21 +205,25 @@ fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
 /// The value of the `DebugAnnotation` of this name.
 fn argument(event: &[u8], sequence: &Sequence, key: &str) -> Result<String, Garbled> {
     let mut found = String::new();
-    wire::for_each_field(event, |annotation| {
-        let [name_id, name] =
-            if annotation.number == 4 { wire::pick(annotation.bytes, [1, 10])? } else { [None; 2] };
-        if name_id.map_or_else(|| wire::text(name), |id| sequence.text(ARGUMENT_NAMES, id.value))
+    protobuf::for_each_field(event, |annotation| {
+        let [name_id, name] = if annotation.number == 4 {
+            protobuf::pick(annotation.bytes, [1, 10])?
+        } else {
+            [None; 2]
+        };
+        if name_id
+            .map_or_else(|| protobuf::text(name), |id| sequence.text(ARGUMENT_NAMES, id.value))
             != key
         {
             return Ok(());
         }
-        wire::for_each_field(annotation.bytes, |field| {
+        protobuf::for_each_field(annotation.bytes, |field| {
             found = match field.number {
                 2 => (field.value != 0).to_string(),
                 3 => field.value.to_string(),
                 4 => (field.value as i64).to_string(),
                 5 => f64::from_bits(field.value).to_string(),
-                6 | 9 => wire::text(Some(field)),
+                6 | 9 => protobuf::text(Some(field)),
                 17 => sequence.text(ARGUMENT_VALUES, field.value),
                 _ => return Ok(()),
             };

@@ -1,10 +1,11 @@
 //! Perfetto's tracks. Those of threads hold calls; slices on the others are async.
 
-use super::{Fault, Map, wire};
+use super::{Fault, Map};
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::collect::{Trace, Track};
+use crate::read::protobuf;
 
 #[derive(Clone, Copy, Default)]
 struct Use {
@@ -63,8 +64,8 @@ impl TrackTable {
 
     pub fn take_descriptor(&mut self, trace: &Trace, descriptor: &[u8]) -> Result<(), Fault> {
         let [uuid, name, static_name, atrace_name, process, thread, parent] =
-            wire::pick(descriptor, [1, 2, 10, 13, 3, 4, 5])?;
-        let uuid = wire::value(uuid);
+            protobuf::pick(descriptor, [1, 2, 10, 13, 3, 4, 5])?;
+        let uuid = protobuf::value(uuid);
         if let Some(thread) = thread {
             let (pid, tid) = Self::take_thread(trace, thread.bytes)?;
             let track = match self
@@ -96,20 +97,20 @@ impl TrackTable {
         tracks.set_owner(track, &pid);
         if let Some(name) = name.or(static_name).or(atrace_name) {
             let track = tracks.get_mut(track);
-            (track.name, track.tid) = (wire::text(Some(name)).into(), uuid.to_string().into());
+            (track.name, track.tid) = (protobuf::text(Some(name)).into(), uuid.to_string().into());
         }
         Ok(())
     }
 
     /// Takes the name from a `ThreadDescriptor`, and gives its `pid` and `tid`.
     pub fn take_thread(trace: &Trace, descriptor: &[u8]) -> Result<(i64, i64), Fault> {
-        let [pid, tid, name] = wire::pick(descriptor, [1, 2, 5])?;
-        let (pid, tid) = (wire::value(pid) as i64, wire::value(tid) as i64);
+        let [pid, tid, name] = protobuf::pick(descriptor, [1, 2, 5])?;
+        let (pid, tid) = (protobuf::value(pid) as i64, protobuf::value(tid) as i64);
         if name.is_some() {
             trace.tracks.lock().set_name(
                 &pid.to_string(),
                 Some(&tid.to_string()),
-                &wire::text(name),
+                &protobuf::text(name),
             )?;
         }
         Ok((pid, tid))
@@ -117,10 +118,14 @@ impl TrackTable {
 
     /// Takes the name from a `ProcessDescriptor`, and gives its `pid`.
     pub fn take_process(trace: &Trace, descriptor: &[u8]) -> Result<i64, Fault> {
-        let [pid, command, name] = wire::pick(descriptor, [1, 2, 6])?;
-        let pid = wire::value(pid) as i64;
+        let [pid, command, name] = protobuf::pick(descriptor, [1, 2, 6])?;
+        let pid = protobuf::value(pid) as i64;
         if name.or(command).is_some() {
-            trace.tracks.lock().set_name(&pid.to_string(), None, &wire::text(name.or(command)))?;
+            trace.tracks.lock().set_name(
+                &pid.to_string(),
+                None,
+                &protobuf::text(name.or(command)),
+            )?;
         }
         Ok(pid)
     }
