@@ -1,5 +1,24 @@
 //! Protobuf's wire format, read in place. A generated decoder would allocate for every packet.
 
+// The wire types, which a tag holds below its field's number.
+const VARINT: u64 = 0;
+const FIXED_64: u64 = 1;
+const LENGTH_DELIMITED: u64 = 2;
+const FIXED_32: u64 = 5;
+const WIRE_TYPE_BITS: u32 = 3;
+
+pub(super) const LONGEST_VARINT: usize = 10;
+
+/// The tag of a field that is a varint.
+pub(super) const fn varint_tag(field: u64) -> u64 {
+    field << WIRE_TYPE_BITS | VARINT
+}
+
+/// The tag of a field that has bytes: a string or a message.
+pub(super) const fn bytes_tag(field: u64) -> u64 {
+    field << WIRE_TYPE_BITS | LENGTH_DELIMITED
+}
+
 /// The bytes are no valid message.
 pub(super) struct Garbled;
 
@@ -18,7 +37,7 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
         *bytes = rest;
         return Some(byte.into());
     }
-    // Up to eight bytes at once: timestamps are long, and their length is the same for long.
+    // Timestamps are long varints, so up to eight bytes are decoded at once.
     if let Some(word) = bytes.first_chunk().map(|word| u64::from_le_bytes(*word))
         && let last @ ..64 = (!word & 0x8080_8080_8080_8080).trailing_zeros()
     {
@@ -29,7 +48,7 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
         return Some(fours & 0x0FFF_FFFF | (fours & 0x0FFF_FFFF_0000_0000) >> 4);
     }
     let mut value = 0;
-    for (index, &byte) in bytes.iter().take(10).enumerate() {
+    for (index, &byte) in bytes.iter().take(LONGEST_VARINT).enumerate() {
         value |= u64::from(byte & 0x7F) << (7 * index);
         if byte < 0x80 {
             *bytes = &bytes[index + 1..];
@@ -41,16 +60,18 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
 
 #[inline(always)]
 fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
-    let tag = varint(message).filter(|&tag| tag >= 8)?;
-    let mut field = Field { number: tag >> 3, value: 0, bytes: &[] };
-    match tag & 7 {
-        0 => field.value = varint(message)?,
-        1 => field.value = u64::from_le_bytes(*message.split_off(..8)?.first_chunk()?),
-        2 => {
+    let tag = varint(message).filter(|&tag| tag >> WIRE_TYPE_BITS > 0)?;
+    let mut field = Field { number: tag >> WIRE_TYPE_BITS, value: 0, bytes: &[] };
+    match tag % (1 << WIRE_TYPE_BITS) {
+        VARINT => field.value = varint(message)?,
+        FIXED_64 => field.value = u64::from_le_bytes(*message.split_off(..8)?.first_chunk()?),
+        LENGTH_DELIMITED => {
             let length = varint(message)?.try_into().ok()?;
             field.bytes = message.split_off(..length)?;
         }
-        5 => field.value = u32::from_le_bytes(*message.split_off(..4)?.first_chunk()?).into(),
+        FIXED_32 => {
+            field.value = u32::from_le_bytes(*message.split_off(..4)?.first_chunk()?).into()
+        }
         _ => return None,
     }
     Some(field)

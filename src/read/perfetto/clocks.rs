@@ -1,12 +1,12 @@
 //! Brings the timestamps of many clocks onto one.
 
 use super::id_map::IdMap;
+use super::schema::clock_id::{BOOTTIME, SEQUENCE_SCOPED};
+use super::schema::{clock, clock_snapshot};
 use crate::read::protobuf::{self, Garbled};
 
-pub(super) const BOOTTIME: u64 = 6;
-
 fn is_private(clock: u64) -> bool {
-    (64..128).contains(&clock)
+    SEQUENCE_SCOPED.contains(&clock)
 }
 
 #[derive(Clone, Copy)]
@@ -25,13 +25,21 @@ pub(super) struct Clocks(IdMap<Clock>);
 impl Clocks {
     /// One snapshot reads several clocks at the same moment.
     pub fn take_snapshot(&mut self, private: &mut Self, snapshot: &[u8]) -> Result<(), Garbled> {
-        let [primary] = protobuf::pick(snapshot, [2])?;
+        let [primary] = protobuf::pick(snapshot, [clock_snapshot::PRIMARY_TRACE_CLOCK])?;
         let primary = primary.map_or(BOOTTIME, |field| field.value);
         let mut readings = Vec::new();
         protobuf::for_each_field(snapshot, |field| {
-            if field.number == 1 {
-                let [id, reading, is_incremental, multiplier] =
-                    protobuf::pick(field.bytes, [1, 2, 3, 4])?.map(protobuf::value);
+            if field.number == clock_snapshot::CLOCKS {
+                let [id, reading, is_incremental, multiplier] = protobuf::pick(
+                    field.bytes,
+                    [
+                        clock::CLOCK_ID,
+                        clock::TIMESTAMP,
+                        clock::IS_INCREMENTAL,
+                        clock::UNIT_MULTIPLIER_NS,
+                    ],
+                )?
+                .map(protobuf::value);
                 let clock = Clock {
                     offset: 0,
                     nanoseconds_per_unit: multiplier.max(1),

@@ -1,14 +1,17 @@
-//! Perfetto's protobuf: a stream of `TracePacket`s. The numbers are those of Perfetto's messages.
+//! Perfetto's protobuf: a stream of `TracePacket`s.
 
 mod clocks;
 mod fast_path;
 mod id_map;
+mod schema;
 mod sequence;
 mod slices;
 mod tracks;
 
-use self::clocks::{BOOTTIME, Clocks};
+use self::clocks::Clocks;
 use self::id_map::IdMap;
+use self::schema::clock_id::BOOTTIME;
+use self::schema::{ftrace_bundle, ftrace_event, print_event, thread_descriptor, trace_packet};
 use self::sequence::Sequence;
 use self::slices::Slices;
 use self::tracks::TrackTable;
@@ -24,8 +27,7 @@ use crate::input::{self, Source};
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 
-/// Field 1 of `Trace`, with a length.
-const PACKET_TAG: u8 = 0x0A;
+const PACKET_TAG: u8 = protobuf::bytes_tag(schema::trace::PACKET) as u8;
 
 impl From<Garbled> for Fault {
     fn from(_: Garbled) -> Self {
@@ -113,7 +115,7 @@ struct Packet<'a> {
 
 impl Packets {
     fn take_stream(&mut self, source: &mut Source<'_>, is_nested: bool) -> Result<()> {
-        const LONGEST_HEADER: usize = 11;
+        const LONGEST_HEADER: usize = 1 + protobuf::LONGEST_VARINT;
         while !source.peek(LONGEST_HEADER)?.is_empty() {
             self.position = if is_nested {
                 self.position + 1
@@ -181,19 +183,29 @@ impl Packets {
         let mut packet = Packet::default();
         protobuf::for_each_field(bytes, |field| {
             match field.number {
-                8 => packet.timestamp = Some(field.value),
-                10 => packet.sequence = field.value,
-                58 => packet.clock = Some(field.value),
-                13 => {
-                    (packet.resets, packet.needs_state) =
-                        (packet.resets || field.value & 1 != 0, field.value & 2 != 0)
+                trace_packet::TIMESTAMP => packet.timestamp = Some(field.value),
+                trace_packet::TRUSTED_PACKET_SEQUENCE_ID => packet.sequence = field.value,
+                trace_packet::TIMESTAMP_CLOCK_ID => packet.clock = Some(field.value),
+                trace_packet::SEQUENCE_FLAGS => {
+                    (packet.resets, packet.needs_state) = (
+                        packet.resets
+                            || field.value & trace_packet::SEQ_INCREMENTAL_STATE_CLEARED != 0,
+                        field.value & trace_packet::SEQ_NEEDS_INCREMENTAL_STATE != 0,
+                    )
                 }
-                41 => packet.resets |= field.value != 0,
-                42 => packet.follows_loss = field.value != 0,
-                87 => packet.is_first = field.value != 0,
-                12 => packet.interned = Some(field.bytes),
-                59 => packet.defaults = Some(field.bytes),
-                1 | 6 | 11 | 43 | 44 | 50 | 60 | 133 => packet.content = Some(field),
+                trace_packet::INCREMENTAL_STATE_CLEARED => packet.resets |= field.value != 0,
+                trace_packet::PREVIOUS_PACKET_DROPPED => packet.follows_loss = field.value != 0,
+                trace_packet::FIRST_PACKET_ON_SEQUENCE => packet.is_first = field.value != 0,
+                trace_packet::INTERNED_DATA => packet.interned = Some(field.bytes),
+                trace_packet::TRACE_PACKET_DEFAULTS => packet.defaults = Some(field.bytes),
+                trace_packet::FTRACE_EVENTS
+                | trace_packet::CLOCK_SNAPSHOT
+                | trace_packet::TRACK_EVENT
+                | trace_packet::PROCESS_DESCRIPTOR
+                | trace_packet::THREAD_DESCRIPTOR
+                | trace_packet::COMPRESSED_PACKETS
+                | trace_packet::TRACK_DESCRIPTOR
+                | trace_packet::ZSTD_COMPRESSED_PACKETS => packet.content = Some(field),
                 _ => {}
             }
             Ok::<_, Garbled>(())
@@ -223,7 +235,7 @@ impl Packets {
 
         let (number, content) =
             packet.content.map_or((0, &[][..]), |field| (field.number, field.bytes));
-        if number == 6 {
+        if number == trace_packet::CLOCK_SNAPSHOT {
             return Ok(self.clocks.take_snapshot(&mut sequence.clocks, content)?);
         }
         // Every packet on an incremental clock advances it, whatever it holds.
@@ -232,18 +244,26 @@ impl Packets {
             .timestamp
             .and_then(|timestamp| self.clocks.time(&mut sequence.clocks, clock, timestamp));
         match number {
-            11 => self.slices.take(trace, sequence, content, time, self.position),
-            60 => self.slices.tracks.take_descriptor(trace, content),
-            43 => TrackTable::take_process(trace, content).map(drop),
-            44 => {
+            trace_packet::TRACK_EVENT => {
+                self.slices.take(trace, sequence, content, time, self.position)
+            }
+            trace_packet::TRACK_DESCRIPTOR => self.slices.tracks.take_descriptor(trace, content),
+            trace_packet::PROCESS_DESCRIPTOR => TrackTable::take_process(trace, content).map(drop),
+            trace_packet::THREAD_DESCRIPTOR => {
                 sequence.thread = Some(TrackTable::take_thread(trace, content)?);
-                sequence.microseconds = protobuf::value(protobuf::pick(content, [6])?[0]) as i64;
+                sequence.microseconds = protobuf::value(
+                    protobuf::pick(content, [thread_descriptor::REFERENCE_TIMESTAMP_US])?[0],
+                ) as i64;
                 Ok(())
             }
-            1 => self.take_kernel_events(content),
-            50 | 133 if is_nested => Err(Garbled.into()),
-            50 => self.take_compressed(input::inflate(content)),
-            133 => self.take_compressed(input::unzstd(content)),
+            trace_packet::FTRACE_EVENTS => self.take_kernel_events(content),
+            trace_packet::COMPRESSED_PACKETS | trace_packet::ZSTD_COMPRESSED_PACKETS
+                if is_nested =>
+            {
+                Err(Garbled.into())
+            }
+            trace_packet::COMPRESSED_PACKETS => self.take_compressed(input::inflate(content)),
+            trace_packet::ZSTD_COMPRESSED_PACKETS => self.take_compressed(input::unzstd(content)),
             _ => Ok(()),
         }
     }
@@ -262,11 +282,14 @@ impl Packets {
     /// An `FtraceEventBundle`, for its atrace marks.
     fn take_kernel_events(&mut self, bundle: &[u8]) -> Result<(), Fault> {
         protobuf::for_each_field(bundle, |field| {
-            if field.number == 3 && field.value != 0 {
+            if field.number == ftrace_bundle::LOST_EVENTS && field.value != 0 {
                 self.trace.problems.report(ProblemKind::LostEvents, Position::Byte(self.position));
             }
-            if field.number == 2
-                && let [timestamp, tid, Some(print)] = protobuf::pick(field.bytes, [1, 2, 3])?
+            if field.number == ftrace_bundle::EVENT
+                && let [timestamp, tid, Some(print)] = protobuf::pick(
+                    field.bytes,
+                    [ftrace_event::TIMESTAMP, ftrace_event::PID, ftrace_event::PRINT],
+                )?
             {
                 let time = self
                     .clocks
@@ -274,7 +297,7 @@ impl Packets {
                     .ok_or(Garbled)?;
                 let (tid, mark) = (
                     protobuf::value(tid).to_string(),
-                    protobuf::bytes(protobuf::pick(print.bytes, [2])?[0]),
+                    protobuf::bytes(protobuf::pick(print.bytes, [print_event::BUF])?[0]),
                 );
                 self.position += 1;
                 self.atrace.take_mark(

@@ -2,17 +2,15 @@
 
 use super::clocks::Clocks;
 use super::id_map::IdMap;
+use super::schema::interned_data::{
+    DEBUG_ANNOTATION_NAMES, DEBUG_ANNOTATION_STRING_VALUES, EVENT_CATEGORIES, EVENT_NAMES,
+};
+use super::schema::{event_defaults, interned_text, packet_defaults};
 use super::{Fault, Map};
 use crate::base::ids::SymbolId;
 use crate::base::limits::NAMES;
 use crate::collect::Trace;
 use crate::read::protobuf::{self, Garbled};
-
-// The fields of `InternedData`.
-pub(super) const CATEGORIES: u64 = 1;
-const EVENT_NAMES: u64 = 2;
-pub(super) const ARGUMENT_NAMES: u64 = 3;
-pub(super) const ARGUMENT_VALUES: u64 = 29;
 
 #[derive(Default)]
 pub(super) struct Sequence {
@@ -45,8 +43,11 @@ impl Sequence {
     }
 
     pub fn take_defaults(&mut self, defaults: &[u8]) -> Result<(), Garbled> {
-        let [event, clock] = protobuf::pick(defaults, [11, 58])?;
-        let [track] = protobuf::pick(protobuf::bytes(event), [11])?;
+        let [event, clock] = protobuf::pick(
+            defaults,
+            [packet_defaults::TRACK_EVENT_DEFAULTS, packet_defaults::TIMESTAMP_CLOCK_ID],
+        )?;
+        let [track] = protobuf::pick(protobuf::bytes(event), [event_defaults::TRACK_UUID])?;
         (self.default_clock, self.default_track) =
             (clock.map(|field| field.value), track.map(|field| field.value));
         Ok(())
@@ -60,13 +61,18 @@ impl Sequence {
     ) -> Result<(), Fault> {
         protobuf::for_each_field(data, |field| {
             let is_text = keeps_texts
-                && matches!(field.number, CATEGORIES | ARGUMENT_NAMES | ARGUMENT_VALUES);
+                && matches!(
+                    field.number,
+                    EVENT_CATEGORIES | DEBUG_ANNOTATION_NAMES | DEBUG_ANNOTATION_STRING_VALUES
+                );
             if field.number == EVENT_NAMES {
-                let [id, name] = protobuf::pick(field.bytes, [1, 2])?;
+                let [id, name] =
+                    protobuf::pick(field.bytes, [interned_text::IID, interned_text::TEXT])?;
                 self.symbols
                     .insert(protobuf::value(id), trace.symbols.named(protobuf::bytes(name))?);
             } else if is_text {
-                let [id, text] = protobuf::pick(field.bytes, [1, 2])?;
+                let [id, text] =
+                    protobuf::pick(field.bytes, [interned_text::IID, interned_text::TEXT])?;
                 self.texts.insert((field.number, protobuf::value(id)), protobuf::text(text));
             }
             Ok(NAMES.check(self.symbols.len() + self.texts.len())?)

@@ -2,7 +2,8 @@
 
 use super::Fault;
 use super::fast_path::SliceEdge;
-use super::sequence::{ARGUMENT_NAMES, ARGUMENT_VALUES, CATEGORIES, Sequence};
+use super::schema::{debug_annotation, interned_data, legacy_event, track_event};
+use super::sequence::Sequence;
 use super::tracks::TrackTable;
 use crate::base::ids::TrackId;
 use crate::collect::{Attribute, Trace};
@@ -77,30 +78,46 @@ impl Slices {
         let mut fields = Fields::default();
         protobuf::for_each_field(event, |field| {
             match field.number {
-                9 => fields.kind = field.value,
-                10 => fields.name_id = Some(field.value),
-                23 => fields.name = Some(field.bytes),
-                11 => fields.track = Some(field.value),
-                6 => fields.legacy = Some(field.bytes),
-                1 => {
+                track_event::TYPE => fields.kind = field.value,
+                track_event::NAME_IID => fields.name_id = Some(field.value),
+                track_event::NAME => fields.name = Some(field.bytes),
+                track_event::TRACK_UUID => fields.track = Some(field.value),
+                track_event::LEGACY_EVENT => fields.legacy = Some(field.bytes),
+                track_event::TIMESTAMP_DELTA_US => {
                     sequence.microseconds =
                         sequence.microseconds.checked_add(field.value as i64).ok_or(Garbled)?;
                     fields.microseconds = Some(sequence.microseconds);
                 }
-                16 => fields.microseconds = Some(field.value as i64),
+                track_event::TIMESTAMP_ABSOLUTE_US => {
+                    fields.microseconds = Some(field.value as i64)
+                }
                 _ => {}
             }
             Ok::<_, Garbled>(())
         })?;
         let legacy = fields
             .legacy
-            .map(|legacy| protobuf::pick(legacy, [1, 2, 3, 6, 10, 11, 18, 19]))
+            .map(|legacy| {
+                protobuf::pick(
+                    legacy,
+                    [
+                        legacy_event::NAME_IID,
+                        legacy_event::PHASE,
+                        legacy_event::DURATION_US,
+                        legacy_event::UNSCOPED_ID,
+                        legacy_event::LOCAL_ID,
+                        legacy_event::GLOBAL_ID,
+                        legacy_event::PID_OVERRIDE,
+                        legacy_event::TID_OVERRIDE,
+                    ],
+                )
+            })
             .transpose()?;
         let [name_id, phase, duration, id, local_id, global_id, pid, tid] =
             legacy.unwrap_or_default();
         let phase = match fields.kind {
-            1 => b'B',
-            2 => b'E',
+            track_event::TYPE_SLICE_BEGIN => b'B',
+            track_event::TYPE_SLICE_END => b'E',
             _ => protobuf::value(phase) as u8,
         };
         if !matches!(phase, b'B' | b'E' | b'X' | b'b' | b'e') {
@@ -193,8 +210,10 @@ fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
     let mut categories = Vec::new();
     protobuf::for_each_field(event, |field| {
         match field.number {
-            3 => categories.push(sequence.text(CATEGORIES, field.value)),
-            22 => categories.push(protobuf::text(Some(field))),
+            track_event::CATEGORY_IIDS => {
+                categories.push(sequence.text(interned_data::EVENT_CATEGORIES, field.value))
+            }
+            track_event::CATEGORIES => categories.push(protobuf::text(Some(field))),
             _ => {}
         }
         Ok::<_, Garbled>(())
@@ -206,25 +225,30 @@ fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
 fn argument(event: &[u8], sequence: &Sequence, key: &str) -> Result<String, Garbled> {
     let mut found = String::new();
     protobuf::for_each_field(event, |annotation| {
-        let [name_id, name] = if annotation.number == 4 {
-            protobuf::pick(annotation.bytes, [1, 10])?
+        let [name_id, name] = if annotation.number == track_event::DEBUG_ANNOTATIONS {
+            protobuf::pick(annotation.bytes, [debug_annotation::NAME_IID, debug_annotation::NAME])?
         } else {
             [None; 2]
         };
-        if name_id
-            .map_or_else(|| protobuf::text(name), |id| sequence.text(ARGUMENT_NAMES, id.value))
-            != key
+        if name_id.map_or_else(
+            || protobuf::text(name),
+            |id| sequence.text(interned_data::DEBUG_ANNOTATION_NAMES, id.value),
+        ) != key
         {
             return Ok(());
         }
         protobuf::for_each_field(annotation.bytes, |field| {
             found = match field.number {
-                2 => (field.value != 0).to_string(),
-                3 => field.value.to_string(),
-                4 => (field.value as i64).to_string(),
-                5 => f64::from_bits(field.value).to_string(),
-                6 | 9 => protobuf::text(Some(field)),
-                17 => sequence.text(ARGUMENT_VALUES, field.value),
+                debug_annotation::BOOL_VALUE => (field.value != 0).to_string(),
+                debug_annotation::UINT_VALUE => field.value.to_string(),
+                debug_annotation::INT_VALUE => (field.value as i64).to_string(),
+                debug_annotation::DOUBLE_VALUE => f64::from_bits(field.value).to_string(),
+                debug_annotation::STRING_VALUE | debug_annotation::LEGACY_JSON_VALUE => {
+                    protobuf::text(Some(field))
+                }
+                debug_annotation::STRING_VALUE_IID => {
+                    sequence.text(interned_data::DEBUG_ANNOTATION_STRING_VALUES, field.value)
+                }
                 _ => return Ok(()),
             };
             Ok::<_, Garbled>(())

@@ -1,5 +1,6 @@
 //! Perfetto's tracks. Those of threads hold calls; slices on the others are async.
 
+use super::schema::{process_descriptor, thread_descriptor, track_descriptor};
 use super::{Fault, Map};
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
@@ -63,8 +64,18 @@ impl TrackTable {
     }
 
     pub fn take_descriptor(&mut self, trace: &Trace, descriptor: &[u8]) -> Result<(), Fault> {
-        let [uuid, name, static_name, atrace_name, process, thread, parent] =
-            protobuf::pick(descriptor, [1, 2, 10, 13, 3, 4, 5])?;
+        let [uuid, name, static_name, atrace_name, process, thread, parent] = protobuf::pick(
+            descriptor,
+            [
+                track_descriptor::UUID,
+                track_descriptor::NAME,
+                track_descriptor::STATIC_NAME,
+                track_descriptor::ATRACE_NAME,
+                track_descriptor::PROCESS,
+                track_descriptor::THREAD,
+                track_descriptor::PARENT_UUID,
+            ],
+        )?;
         let uuid = protobuf::value(uuid);
         if let Some(thread) = thread {
             let (pid, tid) = Self::take_thread(trace, thread.bytes)?;
@@ -104,7 +115,10 @@ impl TrackTable {
 
     /// Takes the name from a `ThreadDescriptor`, and gives its `pid` and `tid`.
     pub fn take_thread(trace: &Trace, descriptor: &[u8]) -> Result<(i64, i64), Fault> {
-        let [pid, tid, name] = protobuf::pick(descriptor, [1, 2, 5])?;
+        let [pid, tid, name] = protobuf::pick(
+            descriptor,
+            [thread_descriptor::PID, thread_descriptor::TID, thread_descriptor::THREAD_NAME],
+        )?;
         let (pid, tid) = (protobuf::value(pid) as i64, protobuf::value(tid) as i64);
         if name.is_some() {
             trace.tracks.lock().set_name(
@@ -118,7 +132,14 @@ impl TrackTable {
 
     /// Takes the name from a `ProcessDescriptor`, and gives its `pid`.
     pub fn take_process(trace: &Trace, descriptor: &[u8]) -> Result<i64, Fault> {
-        let [pid, command, name] = protobuf::pick(descriptor, [1, 2, 6])?;
+        let [pid, command, name] = protobuf::pick(
+            descriptor,
+            [
+                process_descriptor::PID,
+                process_descriptor::CMDLINE,
+                process_descriptor::PROCESS_NAME,
+            ],
+        )?;
         let pid = protobuf::value(pid) as i64;
         if name.or(command).is_some() {
             trace.tracks.lock().set_name(
