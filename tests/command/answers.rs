@@ -1,16 +1,27 @@
-//! Real traces with known answers. They lie beside the project, in `../shared/traces`; where that
-//! folder is absent, these tests have nothing to check unless `SELFTIME_NEEDS_TRACES` is set.
+//! Traces with known answers: our own in `tests/data/`, and other projects' where they are at hand.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::support::{PROJECT, Run, SELFTIME, Sandbox};
 use crate::synthetic::Answer;
 
-fn traces() -> Option<PathBuf> {
-    let folder = Path::new(PROJECT).join("../shared/traces");
-    assert!(folder.is_dir() || std::env::var_os("SELFTIME_NEEDS_TRACES").is_none(), "no traces");
-    folder.is_dir().then_some(folder)
+pub fn data(name: &str) -> PathBuf {
+    Path::new(PROJECT).join("tests/data").join(name)
+}
+
+/// Other projects' traces. They have licences of their own, so they lie outside the repository.
+pub fn public_traces() -> Option<PathBuf> {
+    let folder = Path::new(PROJECT).join("../shared/traces/public");
+    if !folder.is_dir() {
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        let line = format!("SKIPPED in {test}: what needs {}\n", folder.display());
+        // The harness would hide `eprintln!`, as the test passes.
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
+        return None;
+    }
+    Some(folder)
 }
 
 fn top(path: &Path, arguments: &[&str]) -> Run {
@@ -26,9 +37,8 @@ fn read_answer(path: &Path) -> Answer {
     fs::read_to_string(path).unwrap().lines().skip(1).map(row).collect()
 }
 
-#[test]
-fn every_trace_with_an_answer_gives_it() {
-    let Some(folder) = traces() else { return };
+/// Checks each trace that has an answer beside it, and counts them.
+fn check_answers(folder: &Path) -> usize {
     let mut checked = 0;
     for entry in walkdir::WalkDir::new(folder) {
         let path = entry.unwrap().into_path();
@@ -50,18 +60,29 @@ fn every_trace_with_an_answer_gives_it() {
         }
         checked += 1;
     }
-    assert!(checked >= 86, "only {checked} answers");
+    checked
+}
+
+#[test]
+fn every_case_and_recording_gives_its_answer() {
+    assert!(check_answers(&data("cases")) >= 15);
+    assert!(check_answers(&data("recorded")) >= 13);
+}
+
+#[test]
+fn every_public_trace_with_an_answer_gives_it() {
+    let Some(folder) = public_traces() else { return };
+    assert!(check_answers(&folder) >= 58);
 }
 
 #[test]
 fn each_case_reports_what_its_list_says() {
-    let Some(folder) = traces() else { return };
-    let list = fs::read_to_string(folder.join("cases/README.md")).unwrap();
+    let list = fs::read_to_string(data("cases/README.md")).unwrap();
     let cases: Vec<_> = list.lines().filter(|line| line.starts_with("| `")).collect();
     assert!(cases.len() >= 15);
     for case in cases {
         let cells: Vec<_> = case.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
-        let run = top(&folder.join("cases").join(cells[1]), &[]);
+        let run = top(&data("cases").join(cells[1]), &[]);
         assert_eq!(run.problems(), cells[3].replace("none", ""), "{case}");
         assert_eq!(run.err.is_empty(), cells[3] == "none", "{case}");
     }
@@ -69,15 +90,14 @@ fn each_case_reports_what_its_list_says() {
 
 #[test]
 fn the_chromium_recording_has_lost_nothing() {
-    let Some(folder) = traces() else { return };
-    let problems = top(&folder.join("recorded/chromium-list-proto.pftrace.gz"), &[]).problems();
+    let problems = top(&data("recorded/chromium-list-proto.pftrace.gz"), &[]).problems();
     assert!(!problems.contains("lost-events"), "{problems}");
 }
 
 #[test]
 fn ftrace_files_give_what_was_worked_out_from_their_lines() {
-    let Some(folder) = traces() else { return };
-    let run = |name: &str| top(&folder.join("public/perf-tools").join(name), &[]);
+    let Some(folder) = public_traces() else { return };
+    let run = |name: &str| top(&folder.join("perf-tools").join(name), &[]);
     let figures = [
         ("do_nanosleep", [1, 1_000_154_000 - 1919 - 1_000_149_000 - 699, 1_000_154_000]),
         ("hrtimer_start_range_ns", [1, 1919 - 1115, 1919]),
@@ -105,8 +125,8 @@ fn ftrace_files_give_what_was_worked_out_from_their_lines() {
 
 #[test]
 fn real_systrace_and_speedscope_files_are_read() {
-    let Some(folder) = traces() else { return };
-    let run = |name: &str| top(&folder.join("public").join(name), &[]);
+    let Some(folder) = public_traces() else { return };
+    let run = |name: &str| top(&folder.join(name), &[]);
     let plain = run("catapult/decompressed_atrace_data.txt").answer();
     assert!(!plain.is_empty());
     run("catapult/atrace_data_raw").refuses(&["no calls", "116 kernel event(s)"]);
@@ -117,7 +137,7 @@ fn real_systrace_and_speedscope_files_are_read() {
 
 #[test]
 fn real_files_of_formats_that_are_not_read_are_named() {
-    let Some(folder) = traces() else { return };
+    let Some(folder) = public_traces() else { return };
     for (name, format) in [
         ("speedscope/speedscope/0.1.2/simple-sampled.speedscope.json", "sampled"),
         ("speedscope/node/10.11.0/example.cpuprofile", ".cpuprofile"),
@@ -129,6 +149,6 @@ fn real_files_of_formats_that_are_not_read_are_named() {
         ("jaeger-ui/traceWithOverlappingChildren.json", "Jaeger"),
         ("jaeger-ui/TraceFlamegraph/testTrace.json", "Jaeger"),
     ] {
-        top(&folder.join("public").join(name), &[]).refuses(&[format, "help:"]);
+        top(&folder.join(name), &[]).refuses(&[format, "help:"]);
     }
 }
