@@ -28,6 +28,8 @@ mod collect;
 #[doc(hidden)]
 pub mod crosscheck;
 mod input;
+#[cfg(feature = "tracing")]
+mod layer;
 mod order;
 mod profile;
 mod read;
@@ -48,6 +50,8 @@ pub use classic::exclusive_time;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as __command_main;
+#[cfg(feature = "tracing")]
+pub use layer::ProfileLayer;
 pub use profile::{Change, Diff, Function, Profile};
 
 #[cfg(doctest)]

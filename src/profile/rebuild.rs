@@ -9,7 +9,7 @@ use crate::profile::FilteredRow;
 
 impl Profile {
     /// Sets `tree`, and the flat figures that follow from it.
-    pub(super) fn adopt(&mut self, tree: Tree) -> Result<()> {
+    pub(crate) fn adopt(&mut self, tree: Tree) -> Result<()> {
         self.covered = tree.ids().try_fold(0, |sum, id| add(sum, tree[id].self_time))?;
         tree.ids().try_fold(0, |sum, id| add(sum, tree[id].calls))?;
         self.figures.clear();
