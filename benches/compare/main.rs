@@ -9,6 +9,8 @@ mod noise;
 mod peers;
 mod real;
 mod record;
+#[cfg(feature = "tracing")]
+mod spans;
 mod suites;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;
@@ -19,7 +21,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Suite = fn() -> Result<()>;
 
 /// The name, whether it runs when none is named, and the suite.
-const SUITES: [(&str, bool, Suite); 8] = [
+const SUITES: &[(&str, bool, Suite)] = &[
     ("formats", true, suites::formats),
     ("options", true, suites::options),
     ("memory", true, suites::memory),
@@ -28,6 +30,8 @@ const SUITES: [(&str, bool, Suite); 8] = [
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),
+    #[cfg(feature = "tracing")]
+    ("tracing", true, spans::suite),
 ];
 
 fn main() -> Result<()> {
@@ -39,6 +43,8 @@ fn main() -> Result<()> {
         ["textbook", path] => peers::textbook(path),
         ["serde-reader", path] => peers::serde_from_reader(path),
         ["serde-slice", path] => peers::serde_from_slice(path),
+        #[cfg(feature = "tracing")]
+        ["spans", layer, threads] => spans::run(layer, threads.parse()?),
         ["measure", ref command @ ..] => measure::report_usage(command),
         ref names => {
             if let Some(unknown) = names
@@ -47,7 +53,7 @@ fn main() -> Result<()> {
             {
                 return Err(format!(
                     "no suite `{unknown}`; there are {:?} and `all`",
-                    SUITES.map(|suite| suite.0)
+                    SUITES.iter().map(|suite| suite.0).collect::<Vec<_>>()
                 )
                 .into());
             }
