@@ -36,7 +36,9 @@ pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
 
 pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let [answer, trace] = paths(shape, megabytes)?;
-    let (is_log, is_json) = (shape == "log", !["log", "perfetto"].contains(&shape));
+    let whole_writer = crate::readers::writer(shape);
+    let is_log = shape == "log";
+    let is_json = whole_writer.is_none() && !["log", "perfetto"].contains(&shape);
     let (threads, calls, longest_step, first_time) = match shape {
         "log" => (1, 25_000, 100, 0),
         "x-100-threads" => (100, 1000, 2000, 250_000_000_000),
@@ -53,7 +55,7 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
 
     let mut out = BufWriter::new(File::create(trace)?);
     out.write_all(if is_json { b"[\n" } else { b"" })?;
-    let (mut size, mut to_shuffle) = (0, Vec::new());
+    let (mut size, mut held) = (0, Vec::new());
     while size < megabytes * 1_000_000 {
         let mut calls = workload.episode();
         if shape != "x-by-start" {
@@ -61,6 +63,8 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
         }
         let bytes = match shape {
             "log" => writers::log(&calls, |id| id.to_string()).into_bytes(),
+            // The JSON is only measured, to end at the same call.
+            _ if whole_writer.is_some() => writers::chrome_edges(&calls).into_bytes(),
             "b-e" => writers::chrome_edges(&calls).into_bytes(),
             "x-by-end" | "x-by-start" | "x-shuffled" | "x-100-threads" => {
                 each(&calls, writers::chrome_complete)
@@ -71,12 +75,16 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
             _ => return Err(format!("no shape `{shape}`").into()),
         };
         size += bytes.len() as u64;
-        if shape == "x-shuffled" { to_shuffle.extend(calls) } else { out.write_all(&bytes)? }
+        let is_held = shape == "x-shuffled" || whole_writer.is_some();
+        if is_held { held.extend(calls) } else { out.write_all(&bytes)? }
     }
-    fastrand::Rng::with_seed(2).shuffle(&mut to_shuffle);
-    to_shuffle
-        .iter()
-        .try_for_each(|call| out.write_all(writers::chrome_complete(call).as_bytes()))?;
+    if let Some(writer) = whole_writer {
+        out.write_all(&writer(&held))?;
+    } else {
+        fastrand::Rng::with_seed(2).shuffle(&mut held);
+        held.iter()
+            .try_for_each(|call| out.write_all(writers::chrome_complete(call).as_bytes()))?;
+    }
     out.write_all(if is_json {
         b"{\"name\":\"process_uptime_seconds\",\"ph\":\"M\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n"
     } else {

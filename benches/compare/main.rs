@@ -7,6 +7,7 @@ mod generate;
 mod measure;
 mod noise;
 mod peers;
+mod readers;
 mod real;
 mod record;
 #[cfg(feature = "tracing")]
@@ -23,6 +24,7 @@ type Suite = fn() -> Result<()>;
 /// The name, whether it runs when none is named, and the suite.
 const SUITES: &[(&str, bool, Suite)] = &[
     ("formats", true, suites::formats),
+    ("readers", true, readers::against_json),
     ("options", true, suites::options),
     ("memory", true, suites::memory),
     ("peers", true, real::peers),

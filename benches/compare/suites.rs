@@ -10,7 +10,7 @@ use crate::synthetic::answer_in;
 const CORE_SHAPES: [&str; 6] =
     ["log", "b-e", "x-by-end", "x-by-start", "x-shuffled", "x-100-threads"];
 
-fn check(trace: &Generated, result: &Measured) -> Result<()> {
+pub fn check(trace: &Generated, result: &Measured) -> Result<()> {
     if answer_in(&result.output) == trace.answer {
         Ok(())
     } else {
