@@ -10,49 +10,46 @@
 //! ```
 //!
 //! For real traces, an [`Analyzer`] reads files and streams, and a [`Recorder`] takes events from
-//! your own code. Both give a [`Profile`], and a [`Diff`] compares two.
+//! your own code. Both give a [`Profile`], which has each function's figures and, on request, the
+//! [call tree](Profile::tree) and [percentiles](Distribution). It can be [saved](Profile::save) and
+//! [exported](Export). A [`Diff`] compares two, and a [`Gate`] judges that.
 //!
 //! The default feature `cli` builds the `selftime` command. A library user can turn it off with
 //! `default-features = false`.
 
-// Trees, filters and saving have no caller but the command.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod analyze;
 mod base;
 mod classic;
-#[cfg(feature = "cli")]
-mod cli;
 mod collect;
+mod compare;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod crosscheck;
+mod export;
 mod input;
 #[cfg(feature = "tracing")]
 mod layer;
 mod order;
 mod profile;
 mod read;
-#[cfg(feature = "cli")]
-mod report;
 #[cfg(test)]
 mod tests;
 mod walk;
 
-pub use analyze::{Analyzer, Recorder};
+pub use analyze::{Analyzer, Input, Recorder};
 pub use base::error::{Error, ErrorKind, Position};
+pub use base::filters::Key;
 pub use base::message::{Message, Setting};
 pub use base::note::Note;
+pub use base::options::ColumnRole;
 pub use base::problem::{Problem, ProblemKind};
-pub use base::time::Unit;
+pub use base::progress::Progress;
+pub use base::time::{Amount, TimeUnit, Unit};
 pub use classic::exclusive_time;
-/// The entry point of the `selftime` binary, and no part of the library's interface.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main as __command_main;
-#[cfg(feature = "tracing")]
-pub use layer::ProfileLayer;
-pub use profile::{Change, Diff, Function, Profile};
+pub use compare::{Change, Diff, Failure, FailureKind, Gate, Threshold, Verdict};
+pub use export::{Export, ExportKind};
+pub use profile::replay::{Credit, Step, Steps, Timeline};
+pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,14 +1,48 @@
-//! The files that the user's paths stand for.
+//! The files that the user's inputs stand for.
 
-use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{fmt, fs};
 
 use walkdir::WalkDir;
 
 use crate::base::error::{Error, Result};
 use crate::read;
 
-const STANDARD_INPUT: &str = "standard input";
+/// Something to [analyse](crate::Analyzer::analyze). Any path converts into one: that of a trace,
+/// a saved profile or a directory of either.
+pub struct Input<'a> {
+    name: String,
+    content: Content<'a>,
+}
+
+pub(super) enum Content<'a> {
+    Path(PathBuf),
+    /// Locked by the one thread that reads it.
+    Stream(Mutex<Box<dyn Read + Send + 'a>>),
+}
+
+impl<'a> Input<'a> {
+    /// One trace or saved profile, from a stream that needs no buffer of its own. Messages and
+    /// [`Key::File`](crate::Key::File) call it `name`.
+    pub fn reader(name: &str, reader: impl Read + Send + 'a) -> Self {
+        Self { name: name.to_owned(), content: Content::Stream(Mutex::new(Box::new(reader))) }
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for Input<'_> {
+    fn from(path: P) -> Self {
+        let path = path.as_ref();
+        Self { name: path.display().to_string(), content: Content::Path(path.to_owned()) }
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("name", &self.name).finish_non_exhaustive()
+    }
+}
 
 /// Such a file was meant to be a trace, so being blank or missing is damage.
 pub(super) fn is_named_like_trace(path: &Path) -> bool {
@@ -17,10 +51,8 @@ pub(super) fn is_named_like_trace(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it))
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Input {
-    /// `None`: standard input.
-    pub path: Option<PathBuf>,
+pub(super) struct InputFile<'a> {
+    pub content: Content<'a>,
     /// For messages.
     pub name: String,
     /// For `--by`. Under a sole directory it is relative, so that two builds can be compared.
@@ -30,49 +62,54 @@ pub(crate) struct Input {
     pub size: u64,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Inputs {
-    pub files: Vec<Input>,
+impl InputFile<'_> {
+    pub fn path(&self) -> Option<&Path> {
+        if let Content::Path(path) = &self.content { Some(path) } else { None }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Inputs<'a> {
+    pub files: Vec<InputFile<'a>>,
     /// The paths as given, for messages.
     pub names: Vec<String>,
     /// Sockets, links to directories and the like, met in directories.
     pub special_files: u64,
 }
 
-impl Inputs {
-    pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        let mut inputs = Self::default();
-        for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-            let is_standard_input = path.as_os_str() == "-";
-            let name = if is_standard_input {
-                STANDARD_INPUT.to_owned()
-            } else {
-                path.display().to_string()
-            };
-            let named = |path, size| Input {
-                path,
-                name: name.clone(),
-                label: name.clone(),
-                directory: None,
-                size,
-            };
-            if is_standard_input {
-                inputs.files.push(named(None, 0));
-            } else {
+impl<'a> Inputs<'a> {
+    pub fn find(given: Vec<Input<'a>>) -> Result<Self> {
+        if given.is_empty() {
+            return Err(Error::usage("no input").with_fix("give at least one"));
+        }
+        let (mut inputs, is_sole) = (Self::default(), given.len() == 1);
+        for (index, Input { name, content }) in given.into_iter().enumerate() {
+            inputs.names.push(name.clone());
+            let mut size = 0;
+            if let Content::Path(path) = &content {
                 let metadata = fs::metadata(path).map_err(|error| {
                     Error::io("open it", error).in_file(&name).with_fix("check the path")
                 })?;
                 if metadata.is_dir() {
-                    inputs
-                        .add_directory(path, index, paths.len() == 1)
-                        .map_err(|error| error.in_file(&name))?;
-                } else {
-                    inputs.files.push(named(Some(path.to_owned()), metadata.len()));
+                    inputs.add_directory(path, index, is_sole).map_err(|it| it.in_file(&name))?;
+                    continue;
                 }
+                size = metadata.len();
             }
-            inputs.names.push(name);
+            inputs.files.push(InputFile {
+                content,
+                label: name.clone(),
+                name,
+                directory: None,
+                size,
+            });
         }
         Ok(inputs)
+    }
+
+    /// In bytes, without the streams.
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|file| file.size).sum()
     }
 
     fn add_directory(&mut self, root: &Path, index: usize, is_sole: bool) -> Result<()> {
@@ -94,12 +131,12 @@ impl Inputs {
                 }
             };
             let label = path.strip_prefix(root).ok().filter(|_| is_sole).unwrap_or(&path);
-            self.files.push(Input {
+            self.files.push(InputFile {
                 name: path.display().to_string(),
                 label: label.display().to_string(),
                 directory: Some(index),
                 size,
-                path: Some(path),
+                content: Content::Path(path),
             });
         }
         Ok(())

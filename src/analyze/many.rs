@@ -1,16 +1,15 @@
 //! Many files to one profile, several at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::inputs::is_named_like_trace;
+use super::inputs::{Content, InputFile, Inputs, is_named_like_trace};
 use super::one::{Found, analyze_source, conclude};
-use super::{Input, Inputs};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::message::message;
 use crate::base::note::NoteKind;
@@ -47,17 +46,14 @@ struct Sum {
     examples: BTreeMap<(usize, bool), usize>,
     unreadable: BTreeMap<usize, Error>,
     skipped: u64,
+    /// The skipped files that are in no known format.
+    foreign: BTreeSet<usize>,
 }
 
-pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profile> {
+pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
     let (files, options) = (&inputs.files, &options.unused());
-    options
-        .resources
-        .progress
-        .total
-        .fetch_add(files.iter().map(|file| file.size).sum(), Ordering::Relaxed);
     // Few large files are better read one by one, each on all the threads.
-    let total_size: u64 = files.iter().map(|file| file.size).sum();
+    let total_size = inputs.size();
     let jobs = options.resources.jobs();
     let is_lopsided = files.iter().any(|file| file.size > (total_size / jobs as u64).max(4 << 20));
     let workers = if is_lopsided { 1 } else { jobs.min(files.len()).max(1) };
@@ -82,20 +78,22 @@ pub(crate) fn analyze_inputs(inputs: &Inputs, options: &Options) -> Result<Profi
     };
     threads::run(workers, work);
     let sum = sum.into_inner().unwrap_or_else(PoisonError::into_inner);
+    // Whatever else a cancelled read has been taken for.
+    options.resources.progress.check()?;
     conclude(sum.finish(inputs)?, options)
 }
 
-pub(crate) fn analyze_file(
-    input: &Input,
-    options: &Options,
-    is_one_of_many: bool,
-) -> Result<Found> {
+fn analyze_file(input: &InputFile<'_>, options: &Options, is_one_of_many: bool) -> Result<Found> {
     let file = FileLabel { name: &input.label, is_one_of_many };
     let is_named = input.directory.is_none();
     let progress = &*options.resources.progress;
-    let analyze = || match &input.path {
-        None => analyze_source(input::open_stream(io::stdin(), progress)?, options, file, is_named),
-        Some(path) => {
+    progress.check()?;
+    let analyze = || match &input.content {
+        Content::Stream(reader) => {
+            let mut reader = threads::lock(reader);
+            analyze_source(input::open_stream(&mut *reader, progress)?, options, file, is_named)
+        }
+        Content::Path(path) => {
             let opened = File::open(path).map_err(|error| Error::io("open it", error))?;
             // A pipe has no size, and nor has a file that the kernel makes up as it is read.
             let source = match opened.metadata().ok().filter(|it| it.is_file() && it.len() > 0) {
@@ -134,7 +132,7 @@ impl Sum {
     fn add(
         &mut self,
         index: usize,
-        files: &[Input],
+        files: &[InputFile<'_>],
         result: Result<Found>,
         strict: bool,
     ) -> Result<()> {
@@ -143,6 +141,7 @@ impl Sum {
             Ok(found) => found,
             Err(error) if directory.is_none() => return Err(error),
             Err(error) => {
+                self.foreign.extend((error.kind() == ErrorKind::NotATrace).then_some(index));
                 match error.kind() {
                     ErrorKind::NotATrace | ErrorKind::NoCalls => self.skipped += 1,
                     ErrorKind::Malformed | ErrorKind::Io if !strict => {
@@ -170,7 +169,7 @@ impl Sum {
         Ok(())
     }
 
-    fn finish(mut self, inputs: &Inputs) -> Result<Profile> {
+    fn finish(mut self, inputs: &Inputs<'_>) -> Result<Profile> {
         if let Some((_, error)) = self.failure {
             return Err(error);
         }
@@ -193,6 +192,9 @@ impl Sum {
                     .with_fix("name one of the files to learn why it is not read")
             }));
         };
+        let traces = inputs.files.iter().enumerate().filter(|it| !self.foreign.contains(&it.0));
+        profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
+        profile.inputs.clone_from(&inputs.names);
         profile.notes.add(FILES_SKIPPED, skipped);
         if let Some((_, first)) = self.unreadable.first_key_value() {
             profile.notes.add_about(

@@ -5,29 +5,35 @@ mod log;
 mod many;
 mod one;
 mod recorder;
+mod runs;
 mod saved;
+mod settings;
 mod trace;
 mod walk_tracks;
 
 use std::io::Read;
-use std::num::NonZero;
 use std::path::Path;
 
-pub(crate) use inputs::{Input, Inputs};
-pub(crate) use many::{analyze_file, analyze_inputs};
+pub use inputs::Input;
 #[cfg(any(test, fuzzing))]
 pub(crate) use one::analyze_one;
 pub(crate) use one::analyze_reader;
 pub use recorder::Recorder;
 
+use self::inputs::Inputs;
 use crate::base::error::Result;
+use crate::base::message::Message;
 use crate::base::options::Options;
+use crate::base::time::Unit;
 use crate::profile::Profile;
 
 /// Reads traces. Format and compression are recognised by content.
 ///
 /// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV and saved profiles,
 /// plain or compressed with gzip or zstd.
+///
+/// One analyzer can be used again and again, and from several threads at once. A setting with a bad
+/// value makes each analysis fail with [`ErrorKind::Usage`](crate::ErrorKind::Usage).
 ///
 /// ```
 /// let profile = selftime::Analyzer::new().strict(true).analyze_path("samples/queens.json.gz")?;
@@ -40,6 +46,8 @@ use crate::profile::Profile;
 #[must_use]
 pub struct Analyzer {
     options: Options,
+    /// What is wrong with the first bad setting. An analysis reports it.
+    mistake: Option<Message>,
 }
 
 impl Analyzer {
@@ -48,36 +56,29 @@ impl Analyzer {
         Self::default()
     }
 
-    /// Makes the first [`Problem`](crate::Problem) an error.
-    pub fn strict(mut self, strict: bool) -> Self {
-        self.options.strict = strict;
-        self
-    }
-
-    /// Makes an end in an event log close at its timestamp, as in logs from a real clock, and not
-    /// at the end of that tick.
-    pub fn exclusive_ends(mut self, exclusive: bool) -> Self {
-        self.options.exclusive_ends = exclusive;
-        self
-    }
-
-    /// Counts async slices too, each operation on a track of its own.
-    pub fn count_async(mut self, count: bool) -> Self {
-        self.options.count_async = count;
-        self
-    }
-
-    /// The most threads to use; 0 means one for each core. The result does not depend on it.
-    pub fn jobs(mut self, jobs: usize) -> Self {
-        self.options.resources.jobs = NonZero::new(jobs);
-        self
-    }
-
-    /// Bounds, in bytes, what grows with the length of a trace; the rest goes to temporary files.
-    /// The result does not depend on it.
-    pub fn memory(mut self, bytes: usize) -> Self {
-        self.options.resources.memory = bytes;
-        self
+    /// Analyses several inputs, and adds them up.
+    ///
+    /// ```
+    /// use selftime::{Analyzer, Input};
+    ///
+    /// let more = Input::reader("more", "1:start:0 1:end:9".as_bytes());
+    /// let profile = Analyzer::new().analyze(["samples/classic.log".into(), more])?;
+    /// assert_eq!(profile.list(None)?, [3, 14]);
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Where there is no input or their units differ, and as for
+    /// [`analyze_path`](Self::analyze_path).
+    pub fn analyze<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input<'a>>>,
+    ) -> Result<Profile> {
+        let options = self.checked_options()?;
+        let inputs = Inputs::find(inputs.into_iter().map(Into::into).collect())?;
+        options.resources.progress.expect(inputs.size());
+        many::analyze_inputs(&inputs, options)
     }
 
     /// Analyses a file, or all the traces in a directory and below it.
@@ -87,10 +88,7 @@ impl Analyzer {
     /// Where the path cannot be read or holds no trace; see [`ErrorKind`](crate::ErrorKind). A
     /// trace in a directory that cannot be read is a [`Problem`](crate::Problem), not an error.
     pub fn analyze_path(&self, path: impl AsRef<Path>) -> Result<Profile> {
-        let path = path.as_ref();
-        // Only on a command line does `-` mean standard input.
-        let path = if path == Path::new("-") { Path::new("./-") } else { path };
-        analyze_inputs(&Inputs::find(&[path])?, &self.options)
+        self.analyze([path])
     }
 
     /// Analyses one trace. The reader needs no buffer of its own.
@@ -99,6 +97,26 @@ impl Analyzer {
     ///
     /// Where the reader fails or holds no trace; see [`ErrorKind`](crate::ErrorKind).
     pub fn analyze_reader(&self, reader: impl Read + Send) -> Result<Profile> {
-        analyze_reader(reader, &self.options)
+        analyze_reader(reader, self.checked_options()?)
+    }
+
+    /// Analyses each file and each directory in `directory` as a run of its own, for
+    /// [`Diff::of_runs`](crate::Diff::of_runs). The runs are in the order of their names. What holds
+    /// no trace is skipped, with a [note](Profile::notes) in the first run.
+    ///
+    /// # Errors
+    ///
+    /// Where there is no run or more than the limit, and as for [`analyze`](Self::analyze).
+    pub fn analyze_runs(&self, directory: impl AsRef<Path>) -> Result<Vec<Profile>> {
+        runs::analyze_runs(directory.as_ref(), self.checked_options()?)
+    }
+
+    /// A [`Recorder`] with this analyzer's filters, grouping and other settings.
+    ///
+    /// # Errors
+    ///
+    /// Where a setting has a bad value.
+    pub fn recorder(&self, unit: Unit) -> Result<Recorder> {
+        Ok(Recorder::with_options(unit, self.checked_options()?))
     }
 }

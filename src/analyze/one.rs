@@ -75,7 +75,9 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
 
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
+    options.resources.progress.check()?;
     profile.matches = options.filters.matches();
+    profile.has_pauses = options.extras.pauses;
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),

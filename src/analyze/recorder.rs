@@ -5,11 +5,13 @@ use std::fmt;
 
 use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::ids::TrackId;
+use crate::base::names::Symbols;
 use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::collect::{FileLabel, Trace};
 use crate::order::{Event, Kind};
 use crate::profile::Profile;
+use crate::walk::Walker;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
 ///
@@ -34,13 +36,19 @@ pub struct Recorder {
     trace: Trace,
     tracks: HashMap<u64, TrackId, foldhash::fast::RandomState>,
     events: u64,
+    options: Options,
 }
 
 impl Recorder {
     /// A recorder whose times count `unit`.
     pub fn new(unit: Unit) -> Self {
-        let trace = Trace::new(unit, Position::Entry, &Options::default());
-        Self { trace, tracks: HashMap::default(), events: 0 }
+        Self::with_options(unit, &Options::default())
+    }
+
+    pub(super) fn with_options(unit: Unit, options: &Options) -> Self {
+        let options = options.unused();
+        let trace = Trace::new(unit, Position::Entry, &options);
+        Self { trace, tracks: HashMap::default(), events: 0, options }
     }
 
     /// Records that `name` starts on `track`.
@@ -80,13 +88,14 @@ impl Recorder {
     ///
     /// Past a stated limit, where a sum overflows, or where there are ends and not one start.
     pub fn finish(self) -> Result<Profile> {
-        let (options, unit) = (Options::default(), self.trace.unit);
-        match super::trace::finish(self.trace, &options, FileLabel::default()) {
+        let (options, unit) = (&self.options, self.trace.unit);
+        let profile = match super::trace::finish(self.trace, options, FileLabel::default()) {
             Err(error) if error.kind() == ErrorKind::NoCalls && self.events == 0 => {
-                Ok(Profile::empty(unit, options.filters.grouping()))
+                Walker::new(options, unit, Symbols::default()).finish()
             }
             result => result,
-        }
+        };
+        super::one::conclude(profile?, options)
     }
 }
 

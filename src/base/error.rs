@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, io};
 
+pub(crate) use super::text::quoted;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no answer.
@@ -119,8 +121,9 @@ impl Error {
         self
     }
 
+    /// Sets the file, unless it is set already or has no name.
     pub(crate) fn in_file(mut self, file: &str) -> Self {
-        self.0.file.get_or_insert_with(|| file.to_owned());
+        self.0.file = self.0.file.take().or_else(|| (!file.is_empty()).then(|| file.to_owned()));
         self
     }
 
@@ -158,16 +161,18 @@ impl Error {
         &self.0.cause
     }
 
-    pub(crate) fn fix(&self) -> Option<&Message> {
+    /// What to do about it, where that is known.
+    pub fn fix(&self) -> Option<&Message> {
         self.0.fix.as_ref()
     }
 
-    pub(crate) fn excerpt(&self) -> Option<&Excerpt> {
-        self.0.excerpt.as_ref()
+    /// A piece of the faulty line, and which of its bytes are at fault.
+    pub fn excerpt(&self) -> Option<(&str, Range<usize>)> {
+        self.0.excerpt.as_ref().map(|excerpt| (&*excerpt.text, excerpt.fault.clone()))
     }
 
-    /// File, place and cause.
-    pub(crate) fn headline(&self) -> Message {
+    /// The file, the place and the cause: the error's text without the excerpt and the fix.
+    pub fn headline(&self) -> Message {
         let place = match (self.file(), self.position()) {
             (Some(file), Some(position)) => format!("{file}, {position}: "),
             (Some(file), None) => format!("{file}: "),
@@ -181,7 +186,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.headline().fmt(f)?;
-        if let Some(excerpt) = self.excerpt() {
+        if let Some(excerpt) = &self.0.excerpt {
             write!(f, ", in {:?}", excerpt.text)?;
         }
         self.fix().map_or(Ok(()), |fix| write!(f, "; {fix}"))
@@ -202,12 +207,4 @@ impl fmt::Display for Position {
             Self::Byte(offset) => write!(f, "byte {offset}"),
         }
     }
-}
-
-/// The start of a user's text, short enough to quote in a message.
-pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
-    const SHOWN: usize = 80;
-    let text = text.as_ref();
-    let more = if text.len() > SHOWN { "…" } else { "" };
-    format!("`{}{more}`", String::from_utf8_lossy(&text[..text.len().min(SHOWN)]))
 }

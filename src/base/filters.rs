@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::Regex;
 
+use crate::base::error::{Error, Result};
 use crate::base::message::Setting;
 use crate::base::time::Amount;
 
@@ -28,20 +30,45 @@ pub(crate) struct Filters {
 /// How many `--by arg:KEY` there may be.
 pub(crate) const MOST_ARGUMENTS: usize = 3;
 
-/// One part of a row's label.
+/// One part of a row's label, for [`Analyzer::group_by`](crate::Analyzer::group_by). It prints as,
+/// and parses from, `name`, `category`, `thread`, `process`, `file` or `arg:KEY`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Key {
+#[non_exhaustive]
+pub enum Key {
+    /// The function's name.
     Name,
+    /// The event's category.
     Category,
+    /// The thread's name, or else its id.
     Thread,
+    /// The process's name, or else its id.
     Process,
+    /// The input that holds the call.
     File,
+    /// The value of the event's argument of this name.
     Argument(String),
+}
+
+impl FromStr for Key {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let argument = text.strip_prefix("arg:").filter(|key| !key.is_empty());
+        let mut keys =
+            [Self::Name, Self::Category, Self::Thread, Self::Process, Self::File].into_iter();
+        argument
+            .map(|key| Self::Argument(key.to_owned()))
+            .or_else(|| keys.find(|key| key.to_string() == text))
+            .ok_or_else(|| {
+                Error::usage("the keys are name, category, thread, process, file and arg:KEY")
+            })
+    }
 }
 
 impl Key {
     /// Whether each event brings the value along, as opposed to its track or file.
-    pub fn is_event_field(&self) -> bool {
+    pub(crate) fn is_event_field(&self) -> bool {
         matches!(self, Self::Category | Self::Argument(_))
     }
 }

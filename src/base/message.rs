@@ -28,6 +28,8 @@ pub enum Setting {
     Percentiles,
     FailOver,
     MinChange,
+    Pauses,
+    Steps,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

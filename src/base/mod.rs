@@ -1,5 +1,6 @@
 //! What every other folder builds on: errors, limits, time, names and options.
 
+mod decimal;
 pub(crate) mod error;
 pub(crate) mod filters;
 pub(crate) mod ids;
@@ -10,5 +11,6 @@ pub(crate) mod note;
 pub(crate) mod options;
 pub(crate) mod problem;
 pub(crate) mod progress;
+pub(crate) mod text;
 pub(crate) mod threads;
 pub(crate) mod time;

@@ -1,8 +1,10 @@
 //! Everything that a run can be asked to do differently.
 
 use std::num::NonZero;
+use std::str::FromStr;
 use std::sync::Arc;
 
+use crate::base::error::{Error, Result};
 use crate::base::filters::Filters;
 use crate::base::progress::Progress;
 
@@ -43,15 +45,44 @@ impl Clock {
     }
 }
 
+/// What a column of a CSV file holds. It parses from its name, in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ColumnRole {
+#[non_exhaustive]
+pub enum ColumnRole {
+    /// When an event happened, where a row is a start or an end.
     Time,
+    /// Whether the row is a start or an end.
     Event,
+    /// The function's name.
     Function,
+    /// The thread's name or id.
     Thread,
+    /// When a call started, where a row is a whole call.
     Start,
+    /// When that call ended.
     End,
+    /// How long that call lasted.
     Duration,
+}
+
+impl FromStr for ColumnRole {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(match text.trim().to_lowercase().as_str() {
+            "time" => Self::Time,
+            "event" => Self::Event,
+            "function" => Self::Function,
+            "thread" => Self::Thread,
+            "start" => Self::Start,
+            "end" => Self::End,
+            "duration" => Self::Duration,
+            _ => {
+                let roles = "the roles are time, event, function, thread, start, end and duration";
+                return Err(Error::usage(roles));
+            }
+        })
+    }
 }
 
 /// What a report needs beyond the flat figures. Nothing is gathered unless it is asked for.

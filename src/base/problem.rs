@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use crate::base::error::{Error, Position};
+use crate::base::text;
+use crate::base::time::Unit;
 
 /// A kind of damage that reading repairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,9 +103,18 @@ impl Problem {
         self.time
     }
 
-    pub(crate) fn description(&self) -> String {
-        let [_, what, repair] = self.kind.texts();
-        format!("{what}; {repair}")
+    /// The sentence that it prints, and in that the [time affected](Self::time), which counts
+    /// `unit`.
+    pub fn describe(&self, unit: Unit) -> String {
+        self.sentence(self.time.map(|time| text::time_with_unit(time, unit)))
+    }
+
+    fn sentence(&self, time: Option<String>) -> String {
+        let [name, what, repair] = self.kind.texts();
+        let count = text::counted(self.count, "time");
+        let time = time.map(|time| format!(", affecting {time}")).unwrap_or_default();
+        let file = if self.file.is_empty() { String::new() } else { format!(" in {}", self.file) };
+        format!("{name} ({count}{time}, first{file} at {}): {what}; {repair}", self.position)
     }
 
     /// The problem as strict reading reports it.
@@ -113,6 +124,12 @@ impl Problem {
             .at(self.position)
             .with_fix(format!("mend the trace; without strict reading {repair}"));
         if self.file.is_empty() { error } else { error.in_file(&self.file) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::printable(&self.sentence(None)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! How far a run has come, and where its own time went.
 
+use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
@@ -15,39 +17,92 @@ pub(crate) enum Stage {
     Walk,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Progress {
-    /// Bytes as they lie on disk.
-    pub read: AtomicU64,
-    pub total: AtomicU64,
-    pub is_cancelled: AtomicBool,
+/// A handle by which another thread watches an analysis, or cancels it. Its clones share one state,
+/// and its counts add up over all the analyses that it is given to.
+///
+/// ```
+/// use selftime::{Analyzer, ErrorKind, Progress};
+///
+/// let progress = Progress::new();
+/// let analyzer = Analyzer::new().progress(&progress);
+/// analyzer.analyze_path("samples/queens.json.gz")?;
+/// assert_eq!(progress.bytes_read(), progress.bytes_total());
+///
+/// progress.cancel();
+/// let error = analyzer.analyze_path("samples/queens.json.gz").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Cancelled);
+/// # Ok::<(), selftime::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Progress(Arc<State>);
+
+#[derive(Default)]
+struct State {
+    read: AtomicU64,
+    total: AtomicU64,
+    is_cancelled: AtomicBool,
     stage_nanoseconds: [AtomicU64; 5],
 }
 
 impl Progress {
+    /// A handle for [`Analyzer::progress`](crate::Analyzer::progress).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The bytes read so far, as they lie on disk.
+    pub fn bytes_read(&self) -> u64 {
+        self.0.read.load(Ordering::Relaxed)
+    }
+
+    /// The size of the files to read. A stream has none, so more than this may be read.
+    pub fn bytes_total(&self) -> u64 {
+        self.0.total.load(Ordering::Relaxed)
+    }
+
+    /// Makes every analysis that has this handle, now or later, end with [`ErrorKind::Cancelled`].
+    /// One that waits for a stream ends when that read returns.
+    pub fn cancel(&self) {
+        self.0.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Counts bytes that are going to be read.
+    pub(crate) fn expect(&self, bytes: u64) {
+        self.0.total.fetch_add(bytes, Ordering::Relaxed);
+    }
+
     /// Counts bytes that have been read. It fails once the work has been cancelled.
-    pub fn advance(&self, bytes: u64) -> Result<()> {
-        self.read.fetch_add(bytes, Ordering::Relaxed);
+    pub(crate) fn advance(&self, bytes: u64) -> Result<()> {
+        self.0.read.fetch_add(bytes, Ordering::Relaxed);
         self.check()
     }
 
     /// Fails once the work has been cancelled.
-    pub fn check(&self) -> Result<()> {
-        match self.is_cancelled.load(Ordering::Relaxed) {
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.0.is_cancelled.load(Ordering::Relaxed) {
             true => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
             false => Ok(()),
         }
     }
 
-    pub fn timed<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn timed<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let result = work();
         let spent = started.elapsed().as_nanos() as u64;
-        self.stage_nanoseconds[stage as usize].fetch_add(spent, Ordering::Relaxed);
+        self.0.stage_nanoseconds[stage as usize].fetch_add(spent, Ordering::Relaxed);
         result
     }
+}
 
-    pub fn stage_seconds(&self) -> [f64; 5] {
-        self.stage_nanoseconds.each_ref().map(|spent| spent.load(Ordering::Relaxed) as f64 / 1e9)
+// The benchmark reads the stages' times from this text, which keeps them out of the interface.
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = |spent: &AtomicU64| spent.load(Ordering::Relaxed) as f64 / 1e9;
+        f.debug_struct("Progress")
+            .field("bytes_read", &self.0.read)
+            .field("bytes_total", &self.0.total)
+            .field("is_cancelled", &self.0.is_cancelled)
+            .field("stage_seconds", &self.0.stage_nanoseconds.each_ref().map(seconds))
+            .finish()
     }
 }

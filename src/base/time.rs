@@ -1,7 +1,10 @@
-//! Units, and exact conversion of decimal text to integer time.
+//! Units, and lengths of time as users give them.
 
 use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
 
+pub(crate) use super::decimal::{decimal, scale_decimal, split_quantity};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
 
@@ -42,83 +45,61 @@ pub(crate) fn unit_exponent(name: &str) -> Option<u32> {
     })
 }
 
-/// A decimal number times a power of ten, rounded half up.
+/// What the timestamps of an input count, where the input does not say. It parses from `ns`, `us`,
+/// `ms`, `s` and their longer spellings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum TimeUnit {
+    Nanoseconds,
+    Microseconds,
+    Milliseconds,
+    Seconds,
+}
+
+impl TimeUnit {
+    /// The power of ten from this unit to nanoseconds.
+    pub(crate) fn exponent(self) -> u32 {
+        3 * self as u32
+    }
+}
+
+impl FromStr for TimeUnit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        [Self::Nanoseconds, Self::Microseconds, Self::Milliseconds, Self::Seconds]
+            .into_iter()
+            .find(|unit| Some(unit.exponent()) == unit_exponent(text))
+            .ok_or_else(|| Error::usage("the units are ns, us, ms and s"))
+    }
+}
+
+/// A length of time: a [`Duration`], a number of ticks, or text such as `7ms`.
+///
+/// ```
+/// use selftime::Amount;
+///
+/// assert_eq!("1.5ms".parse::<Amount>()?, std::time::Duration::from_micros(1500).into());
+/// assert_eq!("7".parse::<Amount>()?, Amount::ticks(7));
+/// # Ok::<(), selftime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Scaled {
-    pub value: i64,
-    pub was_rounded: bool,
+pub struct Amount {
+    pub(crate) value: u64,
+    pub(crate) unit: Unit,
 }
 
-/// Reads `-12.5e3` and the like without floating point. `None`: no number, or beyond 64 bits.
-pub(crate) fn scale_decimal(text: &[u8], exponent: u32) -> Option<Scaled> {
-    let (negative, text) = split_sign(text);
-    let (mantissa, power) = match text.iter().position(|byte| matches!(byte, b'e' | b'E')) {
-        Some(at) => (&text[..at], parse_power(&text[at + 1..])?),
-        None => (text, 0),
-    };
-    let (whole, fraction) = match mantissa.iter().position(|&byte| byte == b'.') {
-        Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
-        None => (mantissa, &[][..]),
-    };
-    let count = (whole.len() + fraction.len()) as i64;
-    let kept = whole.len() as i64 + power + i64::from(exponent);
-    let (mut value, mut first_dropped, mut more_dropped) = (0i64, 0, false);
-    for (index, byte) in (0..).zip(whole.iter().chain(fraction)) {
-        let digit = i64::from(char::from(*byte).to_digit(10)?);
-        match index.cmp(&kept) {
-            std::cmp::Ordering::Less => value = value.checked_mul(10)?.checked_add(digit)?,
-            std::cmp::Ordering::Equal => first_dropped = digit,
-            std::cmp::Ordering::Greater => more_dropped |= digit != 0,
-        }
-    }
-    if value != 0 && kept > count {
-        value = value.checked_mul(10i64.checked_pow(u32::try_from(kept - count).ok()?)?)?;
-    }
-    // Half goes up, which for a negative number is towards zero.
-    let away = first_dropped > 5 || (first_dropped == 5 && (more_dropped || !negative));
-    value = value.checked_add(i64::from(away))?;
-    let was_rounded = first_dropped != 0 || more_dropped;
-    (count > 0).then_some(Scaled { value: if negative { -value } else { value }, was_rounded })
-}
-
-/// [`scale_decimal`] for callers to whom rounding below a nanosecond is no news.
-pub(crate) fn decimal(text: &[u8], exponent: u32) -> Option<i64> {
-    scale_decimal(text, exponent).map(|scaled| scaled.value)
-}
-
-fn split_sign(text: &[u8]) -> (bool, &[u8]) {
-    match text {
-        [b'-', rest @ ..] => (true, rest),
-        [b'+', rest @ ..] => (false, rest),
-        _ => (false, text),
+impl From<Duration> for Amount {
+    fn from(duration: Duration) -> Self {
+        Self { value: duration.as_nanos().try_into().unwrap_or(u64::MAX), unit: Unit::Nanoseconds }
     }
 }
 
-fn parse_power(text: &[u8]) -> Option<i64> {
-    let (negative, digits) = split_sign(text);
-    let mut power = 0i64;
-    for byte in digits {
-        power = (power * 10 + i64::from(char::from(*byte).to_digit(10)?)).min(1 << 40);
-    }
-    (!digits.is_empty()).then_some(if negative { -power } else { power })
-}
+impl FromStr for Amount {
+    type Err = Error;
 
-/// Splits `1.5 ms` into its number and its unit.
-pub(crate) fn split_quantity(text: &str) -> (&str, &str) {
-    let text = text.trim();
-    let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
-    (number.trim_end(), &text[number.len()..])
-}
-
-/// A length of time as a user gives it: `7ms`, or a bare number of ticks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Amount {
-    pub value: u64,
-    pub unit: Unit,
-}
-
-impl Amount {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self> {
         let (number, unit) = split_quantity(text);
         let (exponent, unit) = match unit {
             "" | "tick" | "ticks" => (Some(0), Unit::Ticks),
@@ -129,11 +110,18 @@ impl Amount {
             .filter(|scaled| unit == Unit::Nanoseconds || !scaled.was_rounded)
             .and_then(|scaled| u64::try_from(scaled.value).ok())
             .map(|value| Self { value, unit })
-            .ok_or_else(|| "write a time such as 250us, 7ms or 1.5s, or whole ticks".to_owned())
+            .ok_or_else(|| Error::usage("write a time such as 250us, 7ms or 1.5s, or whole ticks"))
+    }
+}
+
+impl Amount {
+    /// For inputs whose times are [`Unit::Ticks`].
+    pub fn ticks(ticks: u64) -> Self {
+        Self { value: ticks, unit: Unit::Ticks }
     }
 
     /// The amount in the input's unit. Zero is zero in any.
-    pub fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
+    pub(crate) fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
         if self.unit == unit || self.value == 0 {
             return Ok(self.value);
         }
@@ -184,9 +172,9 @@ mod tests {
 
     #[test]
     fn amounts_keep_their_unit() {
-        assert_eq!(Amount::parse("1.5 s").unwrap().value, 1_500_000_000);
-        assert_eq!(Amount::parse("7").unwrap().unit, Unit::Ticks);
-        assert!(Amount::parse("7").unwrap().in_unit(Unit::Nanoseconds, Setting::Since).is_err());
-        assert!(Amount::parse("1.5").is_err() && Amount::parse("-1ms").is_err());
+        assert_eq!(Amount::from_str("1.5 s").unwrap().value, 1_500_000_000);
+        assert_eq!(Amount::from_str("7").unwrap().unit, Unit::Ticks);
+        assert!(Amount::from_str("7").unwrap().in_unit(Unit::Nanoseconds, Setting::Since).is_err());
+        assert!(Amount::from_str("1.5").is_err() && Amount::from_str("-1ms").is_err());
     }
 }

@@ -44,6 +44,9 @@ impl Profile {
             _ => self.tree = None,
         }
         self.steps = None;
+        self.has_pauses &= other.has_pauses;
+        self.inputs.extend(other.inputs);
+        self.files.extend(other.files);
         self.problems.merge(other.problems);
         self.notes.merge(other.notes);
         self.matches.merge(other.matches.0);

@@ -1,21 +1,31 @@
 //! The one model that every report reads.
 
-mod diff;
+mod call_tree;
+mod edges;
 mod filtered_row;
+mod function;
+mod inverted;
 mod labels;
+pub(crate) mod list;
 mod merge;
+mod print;
 mod rebuild;
+pub(crate) mod replay;
 pub(crate) mod saved;
 mod sketch;
 mod steps;
+mod storing;
 mod total;
 mod tree;
 
-use std::fmt;
+use std::path::{Path, PathBuf};
 
-pub use diff::{Change, Diff};
+pub use call_tree::{CallPath, CallTree, TreeOptions};
+pub use edges::Edge;
 pub(crate) use filtered_row::FilteredRow;
+pub use function::{Distribution, Function};
 pub(crate) use labels::{Labels, Origin};
+pub(crate) use print::print_table;
 pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use steps::{Step, Steps};
 pub(crate) use total::Total;
@@ -26,7 +36,7 @@ use crate::base::filters::Matches;
 use crate::base::ids::{Id, RowId};
 use crate::base::message::{Setting, message};
 use crate::base::names::Names;
-use crate::base::note::Notes;
+use crate::base::note::{Note, Notes};
 use crate::base::problem::{Problem, Problems};
 use crate::base::time::Unit;
 
@@ -65,6 +75,10 @@ pub struct Profile {
     pub(crate) list_length: u64,
     pub(crate) notes: Notes,
     pub(crate) matches: Matches,
+    pub(crate) has_pauses: bool,
+    /// The inputs as they were given, for messages.
+    pub(crate) inputs: Vec<String>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,6 +108,9 @@ impl Profile {
             list_length: 0,
             notes: Notes::default(),
             matches: Matches::default(),
+            has_pauses: false,
+            inputs: Vec::new(),
+            files: Vec::new(),
         }
     }
 
@@ -112,6 +129,30 @@ impl Profile {
         self.ranking().into_iter().map(|row| self.function_at(row))
     }
 
+    /// The functions by falling `figure`, equal ones by name. It takes far less memory than
+    /// collecting and sorting them.
+    pub fn functions_by<F: FnMut(Function<'_>) -> u64>(
+        &self,
+        mut figure: F,
+    ) -> impl ExactSizeIterator<Item = Function<'_>> {
+        let mut figures = vec![0; self.figures.len()];
+        let mut rows: Vec<_> = self.rows().collect();
+        rows.iter().for_each(|&row| figures[row] = figure(self.function_at(row)));
+        self.sort_rows(&mut rows, |row| figures[row]);
+        rows.into_iter().map(|row| self.function_at(row))
+    }
+
+    /// Whether it has no function, as where the filters leave no call.
+    pub fn is_empty(&self) -> bool {
+        self.rows().next().is_none()
+    }
+
+    /// What a row is: the [keys](crate::Key) that it was grouped by, with commas between them.
+    /// Mostly `name`.
+    pub fn grouping(&self) -> &str {
+        &self.grouping
+    }
+
     /// The function of this name, if it was called.
     pub fn function(&self, name: &str) -> Option<Function<'_>> {
         let row = self.names.find(name.as_bytes()).filter(|&row| self.is_present(row))?;
@@ -121,6 +162,27 @@ impl Profile {
     /// The damage that was repaired, at most one entry for each kind. A sound trace has none.
     pub fn problems(&self) -> &[Problem] {
         self.problems.as_slice()
+    }
+
+    /// What was left out or assumed, though nothing is wrong with the traces.
+    pub fn notes(&self) -> impl ExactSizeIterator<Item = &Note> {
+        self.notes.iter()
+    }
+
+    /// The filters that matched nothing, each with its value. Mostly they are misspelt.
+    pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &str)> {
+        self.matches.unmatched()
+    }
+
+    /// The files that were taken for traces or saved profiles, sound or not. A directory's other
+    /// files are not among them, and nor are streams.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// What a message calls it. Empty where its input has no name.
+    pub(crate) fn name(&self) -> String {
+        self.inputs.join(", ")
     }
 
     /// The options that change what a trace means, and whether each was given.
@@ -144,10 +206,7 @@ impl Profile {
 
     /// The call tree of a profile for which it was asked.
     pub(crate) fn call_tree(&self) -> Result<&Tree> {
-        self.tree.as_ref().ok_or_else(|| {
-            Error::usage("the profile has no call tree")
-                .with_fix(message!["ask for it with ", Setting::CallTree])
-        })
+        self.tree.as_ref().ok_or_else(|| not_gathered("call tree", Setting::CallTree))
     }
 
     pub(crate) fn ranking(&self) -> Vec<RowId> {
@@ -164,46 +223,16 @@ impl Profile {
     }
 
     pub(crate) fn function_at(&self, row: RowId) -> Function<'_> {
-        Function { name: self.names.text(row), figures: self.figures[row] }
+        Function {
+            name: self.names.text(row),
+            figures: self.figures[row],
+            has_pauses: self.has_pauses,
+            spread: self.spreads.as_ref().map(|spreads| &spreads[row]),
+        }
     }
 }
 
-impl fmt::Debug for Profile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Profile")
-            .field("unit", &self.unit)
-            .field("covered", &self.covered)
-            .field("functions", &self.functions().collect::<Vec<_>>())
-            .field("problems", &self.problems())
-            .finish_non_exhaustive()
-    }
-}
-
-/// One row of a [`Profile`]. Times are in the profile's [`Unit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Function<'a> {
-    name: &'a str,
-    pub(crate) figures: Figures,
-}
-
-impl<'a> Function<'a> {
-    /// The name, or the id in an event log.
-    pub fn name(&self) -> &'a str {
-        self.name
-    }
-
-    /// The time in which it was on top of the stack.
-    pub fn self_time(&self) -> u64 {
-        self.figures.self_time
-    }
-
-    /// The time in which it was anywhere on the stack; recursion counts once.
-    pub fn total_time(&self) -> u64 {
-        self.figures.total
-    }
-
-    /// The number of its calls, those of zero length included.
-    pub fn calls(&self) -> u64 {
-        self.figures.calls
-    }
+fn not_gathered(what: &str, setting: Setting) -> Error {
+    Error::usage(format!("the profile has no {what}"))
+        .with_fix(message!["ask for it with ", setting])
 }

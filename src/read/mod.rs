@@ -17,7 +17,6 @@ mod speedscope;
 
 use std::io::Read;
 
-pub(crate) use self::csv::csv_io_error;
 pub(crate) use foreign::refuse_directory;
 
 use crate::base::error::{Error, Result};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::error::{Error, Result, quoted};
 use crate::base::message::{Message, Setting, message};
+pub(crate) use crate::profile::list::{id_out_of_range, numeric_id};
 use crate::walk::Edge;
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
@@ -64,17 +65,6 @@ impl Stamp {
 fn too_large() -> Error {
     Error::malformed("the timestamp is too large for 64 bits")
         .with_fix("count from the start of the run")
-}
-
-/// An id that is a number, so that `007` and `7` are one function. Huge ones stop at the largest.
-pub(crate) fn numeric_id(id: &[u8]) -> Option<u64> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
-    id.iter().try_fold(0u64, |id, byte| Some(id.saturating_mul(10).saturating_add(digit(byte)?)))
-}
-
-pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
-    Error::malformed(format!("the id {} is not a number below n = {n}", quoted(id)))
-        .with_fix("number the functions from 0 to n - 1")
 }
 
 /// Reads `text`, which is one entry and nothing else. The id may hold colons.

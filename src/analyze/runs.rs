@@ -1,0 +1,54 @@
+//! A directory of repeated runs to a profile for each.
+
+use std::path::{Path, PathBuf};
+
+use super::inputs::{InputFile, Inputs};
+use super::many::analyze_inputs;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::RUNS;
+use crate::base::message::message;
+use crate::base::note::{NoteKind, Notes};
+use crate::base::options::Options;
+use crate::profile::Profile;
+
+const RUN_SKIPPED: NoteKind = NoteKind {
+    name: "run-skipped",
+    words: |note| message!["skipped ", note.subject.clone(), ", which is no run"],
+};
+
+pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Profile>> {
+    let name = directory.display().to_string();
+    let refuse = |cause| {
+        Error::usage(cause)
+            .in_file(&name)
+            .with_fix("put a trace, a saved profile or a directory there for each run")
+    };
+    let all = Inputs::find(vec![directory.into()])?;
+    if !directory.is_dir() {
+        return Err(refuse("repeated runs must lie in a directory"));
+    }
+    options.resources.progress.expect(all.size());
+    let run_of = |file: &InputFile<'_>| -> Option<PathBuf> {
+        Some(directory.join(file.path()?.strip_prefix(directory).ok()?.iter().next()?))
+    };
+    let (mut runs, mut notes) = (Vec::new(), Notes::default());
+    let mut rest = all.files.into_iter().peekable();
+    while let Some(run) = rest.peek().and_then(run_of) {
+        let mut inputs = Inputs { names: vec![run.display().to_string()], ..Inputs::default() };
+        while let Some(file) = rest.next_if(|file| run_of(file).as_ref() == Some(&run)) {
+            // Grouping by file must give the same rows in every run.
+            let within = file.path().and_then(|path| path.strip_prefix(&run).ok());
+            let label = within.map(|path| path.display().to_string()).unwrap_or_default();
+            inputs.files.push(InputFile { label, ..file });
+        }
+        match analyze_inputs(&inputs, options) {
+            Err(error) if error.kind() == ErrorKind::NotATrace => {
+                notes.add_about(RUN_SKIPPED, &*inputs.names[0], 1);
+            }
+            result => runs.push(result?),
+        }
+        RUNS.check(runs.len()).map_err(|error| error.in_file(&name))?;
+    }
+    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
+    Ok(runs)
+}

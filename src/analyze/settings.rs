@@ -1,0 +1,250 @@
+//! The settings of an analyzer: how to read, what to keep, what to gather and what to use.
+
+use std::num::NonZero;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use regex::{Captures, Regex};
+
+use super::Analyzer;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::filters::{Key, MOST_ARGUMENTS, Watched};
+use crate::base::message::{Setting, message};
+use crate::base::options::{ColumnRole, Options};
+use crate::base::progress::Progress;
+use crate::base::time::{Amount, TimeUnit};
+use crate::read::FORMATS;
+
+const WRAP_BITS: RangeInclusive<u32> = 2..=64;
+
+/// How to read.
+impl Analyzer {
+    /// Makes the first [`Problem`](crate::Problem) an error.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+
+    /// Makes an end in an event log close at its timestamp, as in logs from a real clock, and not
+    /// at the end of that tick.
+    pub fn exclusive_ends(mut self, exclusive: bool) -> Self {
+        self.options.exclusive_ends = exclusive;
+        self
+    }
+
+    /// Counts async slices too, each operation on a track of its own.
+    pub fn count_async(mut self, count: bool) -> Self {
+        self.options.count_async = count;
+        self
+    }
+
+    /// The names that [`format`](Self::format) takes.
+    pub fn formats() -> impl Iterator<Item = &'static str> {
+        FORMATS.iter().map(|format| format.name)
+    }
+
+    /// The format, where its content does not tell: one of [`formats`](Self::formats).
+    pub fn format(mut self, name: &str) -> Self {
+        if Self::formats().all(|known| known != name) {
+            let known = Self::formats().collect::<Vec<_>>().join(", ");
+            self.refuse(Setting::Format, &format!("{} is none of {known}", quoted(name)));
+        }
+        self.options.format = Some(name.to_owned());
+        self
+    }
+
+    /// The unit of the times in a CSV file or an event log.
+    pub fn time_unit(mut self, unit: TimeUnit) -> Self {
+        self.options.clock.exponent = Some(unit.exponent());
+        self
+    }
+
+    /// Those times are cycles of a clock of this rate.
+    pub fn clock_rate(mut self, hertz: u64) -> Self {
+        if hertz == 0 {
+            self.refuse(Setting::ClockRate, "must be above 0");
+        }
+        self.options.clock.hertz = NonZero::new(hertz);
+        self
+    }
+
+    /// Those times come from a counter of this many bits, from 2 to 64, which overflows.
+    pub fn wrap_bits(mut self, bits: u32) -> Self {
+        if !WRAP_BITS.contains(&bits) {
+            self.refuse(Setting::WrapBits, "must be from 2 to 64");
+        }
+        self.options.clock.wrap_bits = Some(bits);
+        self
+    }
+
+    /// Says what the CSV column with this header holds.
+    pub fn column(mut self, role: ColumnRole, header: &str) -> Self {
+        self.options.column_names.push((role, header.to_owned()));
+        self
+    }
+}
+
+/// What to keep. All but `since` and `until` add to what earlier calls have said. Patterns are
+/// regular expressions, and match anywhere in a name.
+///
+/// ```
+/// let log = "main:start:0 read1:start:1 read1:end:2 read2:start:3 lock:start:4 lock:end:5 \
+///     read2:end:6 main:end:9";
+/// let analyzer = selftime::Analyzer::new().focus("^read").hide("lock").rename(r"\d+$", "");
+///
+/// let profile = analyzer.analyze_reader(log.as_bytes())?;
+/// assert_eq!(profile.function("read").map(|read| read.self_time()), Some(6));
+/// # Ok::<(), selftime::Error>(())
+/// ```
+impl Analyzer {
+    /// Keeps only this thread, by name or id.
+    pub fn thread(mut self, thread: &str) -> Self {
+        self.options.filters.threads.push(Watched::new(thread.to_owned()));
+        self
+    }
+
+    /// Keeps only this process, by name or id.
+    pub fn process(mut self, process: &str) -> Self {
+        self.options.filters.processes.push(Watched::new(process.to_owned()));
+        self
+    }
+
+    /// Keeps time from here on, counted from each file's first call.
+    pub fn since(mut self, time: impl Into<Amount>) -> Self {
+        self.options.filters.since = Some(time.into());
+        self
+    }
+
+    /// Keeps time before this, counted from each file's first call.
+    pub fn until(mut self, time: impl Into<Amount>) -> Self {
+        self.options.filters.until = Some(time.into());
+        self
+    }
+
+    /// Keeps only time under functions that match.
+    pub fn focus(mut self, pattern: &str) -> Self {
+        let pattern = self.compile(Setting::Focus, pattern);
+        self.options.filters.focus.extend(pattern);
+        self
+    }
+
+    /// Gives the self time of functions that match to their callers.
+    pub fn hide(mut self, pattern: &str) -> Self {
+        let pattern = self.compile(Setting::Hide, pattern);
+        self.options.filters.hide.extend(pattern);
+        self
+    }
+
+    /// Rewrites names, and merges those that become equal. In `replacement`, `$1` is a group and `$$`
+    /// is a dollar sign.
+    pub fn rename(mut self, pattern: &str, replacement: &str) -> Self {
+        let pattern = self.compile(Setting::Rename, pattern);
+        self.options.filters.renames.extend(pattern.map(|it| (it, brace_groups(replacement))));
+        self
+    }
+
+    /// Adds a part to the label of a row, which is otherwise the name alone. Up to three may be
+    /// arguments.
+    pub fn group_by(mut self, key: Key) -> Self {
+        self.options.filters.by.push(Watched::new(key));
+        self
+    }
+}
+
+/// What to gather beyond each function's self time, total time and calls. Each costs time and
+/// memory, so none is gathered unless it is asked for.
+impl Analyzer {
+    /// Gathers the call tree, which the [tree](crate::Profile::tree), [callers and
+    /// callees](crate::Profile::callers_and_callees), [saving](crate::Profile::save) and
+    /// [exports](crate::Profile::export) need.
+    pub fn call_tree(mut self, gather: bool) -> Self {
+        self.options.extras.tree = gather;
+        self
+    }
+
+    /// Gathers the [self times](crate::Function::self_times) and
+    /// [durations](crate::Function::durations) of single calls.
+    pub fn percentiles(mut self, gather: bool) -> Self {
+        self.options.extras.spread = gather;
+        self
+    }
+
+    /// Counts each function's [pauses](crate::Function::pauses).
+    pub fn pauses(mut self, gather: bool) -> Self {
+        self.options.extras.pauses = gather;
+        self
+    }
+
+    /// Keeps up to this many [steps](crate::Profile::steps) of the stack walk. With one
+    /// [job](Self::jobs), tracks are taken in the order of the file; with more, in any order.
+    pub fn steps(mut self, most: usize) -> Self {
+        self.options.extras.steps = most;
+        self
+    }
+}
+
+/// What to use.
+impl Analyzer {
+    /// The most threads to use; 0 means one for each core. The result does not depend on it.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.options.resources.jobs = NonZero::new(jobs);
+        self
+    }
+
+    /// Bounds, in bytes, what grows with the length of a trace; the rest goes to temporary files.
+    /// The result does not depend on it.
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.options.resources.memory = bytes;
+        self
+    }
+
+    /// Reports to this handle, and stops when that is cancelled.
+    pub fn progress(mut self, progress: &Progress) -> Self {
+        self.options.resources.progress = Arc::new(progress.clone());
+        self
+    }
+}
+
+impl Analyzer {
+    fn refuse(&mut self, setting: Setting, why: &str) {
+        self.mistake.get_or_insert_with(|| message![setting, " ", why]);
+    }
+
+    fn compile(&mut self, setting: Setting, pattern: &str) -> Option<Watched<Regex>> {
+        let compiled = Regex::new(pattern).map(Watched::new);
+        compiled.map_err(|error| self.refuse(setting, &format!("has a bad pattern: {error}"))).ok()
+    }
+
+    /// The options, unless one is bad or two contradict each other.
+    pub(super) fn checked_options(&self) -> Result<&Options> {
+        use Setting::{ClockRate, GroupBy, Since, TimeUnit, Until};
+        if let Some(mistake) = &self.mistake {
+            return Err(Error::usage(mistake.clone()));
+        }
+        let Options { filters, clock, .. } = &self.options;
+        let window = filters.since.zip(filters.until);
+        let arguments = filters.by.iter().filter(|key| matches!(***key, Key::Argument(_)));
+        let (cause, fix) = if window.is_some_and(|(a, b)| a.unit == b.unit && a.value > b.value) {
+            (message![Since, " lies after ", Until], "swap them")
+        } else if arguments.count() > MOST_ARGUMENTS {
+            (
+                message![GroupBy, format!(" takes at most {MOST_ARGUMENTS} arguments")],
+                "leave some out",
+            )
+        } else if clock.exponent.is_some() && clock.hertz.is_some() {
+            (message![TimeUnit, " and ", ClockRate, " contradict each other"], "give one of them")
+        } else {
+            return Ok(&self.options);
+        };
+        Err(Error::usage(cause).with_fix(fix))
+    }
+}
+
+/// `$1_old` means group 1 and then text, where the regex crate would look for a group `1_old`.
+fn brace_groups(replacement: &str) -> String {
+    let braced = |found: &Captures<'_>| {
+        found.get(1).map_or("$$".to_owned(), |number| format!("${{{}}}", number.as_str()))
+    };
+    let references = Regex::new(r"\$\$|\$([0-9]+)").expect("the pattern is sound");
+    references.replace_all(replacement, braced).into_owned()
+}

@@ -1,0 +1,59 @@
+//! `diff`: loads both sides, judges them and prints the result.
+
+use std::path::Path;
+
+use selftime::{Analyzer, Diff, ExportKind, Gate, Profile, Verdict};
+
+use crate::error::{Error, Result};
+use crate::report::{self, Style};
+use crate::{arguments, inputs, messages, output, progress};
+
+const KINDS: &[(&str, ExportKind)] = &[(".html", ExportKind::Html), (".svg", ExportKind::Svg)];
+
+/// False if the gate fails.
+pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
+    let arguments::Diff { base, new, fail_over, min_change, runs, output, reading, .. } = arguments;
+    let kind = output.as_deref().map(|path| output::kind_of(path, KINDS)).transpose()?;
+    let analyzer = reading.into_analyzer().call_tree(kind.is_some());
+    let paths = [base.as_path(), new.as_path()];
+    if let Some(target) = &output {
+        output::check_target(target, paths)?;
+    }
+    let load = |side| match runs {
+        true => load_runs(&analyzer, side),
+        false => Ok(vec![inputs::analyze(&analyzer, &[side])?]),
+    };
+    // A misspelt path is reported before the other side takes its time.
+    if base.exists() && !new.exists() && !inputs::is_standard_input(&new) {
+        load(&new)?;
+    }
+    let [before, after] = [load(&base)?, load(&new)?];
+    let diff =
+        if runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
+
+    let gate = fail_over.map(|fail_over| Gate::new(fail_over).min_change(min_change));
+    let verdict = gate.map(|gate| gate.judge(&diff)).transpose()?;
+    for filter in diff.unmatched_filters() {
+        messages::warning(&format!("{} on either side", messages::matches_nothing(filter)));
+    }
+    let p_values = diff.p_values(min_change)?;
+    if let Some((target, kind)) = output.zip(kind) {
+        output::check_target(&target, before.iter().chain(&after).flat_map(Profile::files))?;
+        let export = output::export(kind, &paths.map(inputs::name).join(" → "));
+        output::write_file(&target, |file| diff.export(&export, file))?;
+    }
+    output::print(|out| report::diff::write(out, &diff, &p_values, verdict.as_ref(), style))?;
+    verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);
+    Ok(verdict.is_none_or(|verdict| verdict.passed()))
+}
+
+fn load_runs(analyzer: &Analyzer, directory: &Path) -> Result<Vec<Profile>> {
+    if directory.is_file() || inputs::is_standard_input(directory) {
+        return Err(Error::new("with --runs each side is a directory")
+            .in_file(directory)
+            .with_fix("put a trace, a saved profile or a directory there for each run"));
+    }
+    let runs = progress::watched(analyzer, |it| it.analyze_runs(directory))?;
+    runs.iter().for_each(messages::remarks);
+    Ok(runs)
+}

@@ -1,0 +1,150 @@
+//! The command: arguments in, a report and an exit code out.
+
+mod arguments;
+mod diff;
+mod error;
+mod inputs;
+mod messages;
+mod output;
+mod progress;
+mod report;
+mod values;
+
+// Helpers that the library needs too, and that are no part of its interface.
+#[path = "../../base/decimal.rs"]
+mod decimal;
+#[path = "../../export/json.rs"]
+mod json;
+#[path = "../../base/text.rs"]
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+// The shared files above find these at the root of either crate.
+use selftime::{Analyzer, ExportKind};
+use selftime::{Credit, Step, Timeline, Unit};
+
+use self::arguments::{Cli, Command, Display, Top};
+use self::error::{Error, Result};
+use self::inputs::load;
+use self::output::print;
+use self::report::columns::Column;
+use self::report::{Format, Style, callers, explain, list, top, tree};
+use self::text::quoted;
+
+const GATE_FAILED: u8 = 1;
+const ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match run(cli.command.unwrap_or(Command::Top(cli.top))) {
+        Ok(code) => code,
+        Err(error) => {
+            messages::error(&error);
+            ExitCode::from(ERROR)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
+    match command {
+        Command::Top(Top { inputs, columns, sort, length, display, reading }) => {
+            let style = display.style();
+            if length.is_some() && style.format != Format::List {
+                messages::note("-n is the length of --format list; --limit shortens a table");
+            }
+            let analyzer = Column::gather(columns.iter().chain([&sort]), reading.into_analyzer());
+            let profile = load(&analyzer, &inputs)?;
+            print(|out| match style.format {
+                Format::List => list::write(out, &profile, length),
+                _ => top::write(out, &profile, style, &columns, sort),
+            })?;
+        }
+        Command::Tree { inputs, inverted, depth, min_percent, display, reading } => {
+            let (style, profile) = (
+                display.style_among(TABLES)?,
+                load(&reading.into_analyzer().call_tree(true), &inputs)?,
+            );
+            let shape =
+                tree::Shape { is_inverted: inverted, depth: depth.map(Into::into), min_percent };
+            print(|out| tree::write(out, &profile, style, shape))?;
+        }
+        Command::Callers { name, inputs, display, reading } => {
+            if Path::new(&name).is_file()
+                && inputs.iter().any(|it| !it.exists() && it != Path::new("-"))
+            {
+                return Err(Error::new(format!("{} is a file, not a function", quoted(&name)))
+                    .with_fix("put the function first: selftime callers NAME INPUT"));
+            }
+            let (style, profile) = (
+                display.style_among(TABLES)?,
+                load(&reading.into_analyzer().call_tree(true), &inputs)?,
+            );
+            print(|out| callers::write(out, &profile, style, &name))?;
+        }
+        Command::Explain { input, length, display, reading } => {
+            let style = display.style_among(&[Format::Table, Format::Json])?;
+            let steps = style
+                .limit
+                .map_or(explain::USUAL_EVENTS, |limit| if limit == 0 { usize::MAX } else { limit });
+            // On one thread, tracks are numbered, and so explained, in the order of the file.
+            let analyzer = reading.into_analyzer().jobs(1).steps(steps.min(explain::MOST_EVENTS));
+            let profile = load(&analyzer, input.as_slice())?;
+            print(|out| explain::write(out, &profile, style, length))?;
+        }
+        Command::Diff(arguments) => {
+            let style = arguments.display.style_among(TABLES)?;
+            return Ok(if diff::run(arguments, style)? {
+                ExitCode::SUCCESS
+            } else {
+                GATE_FAILED.into()
+            });
+        }
+        Command::Export { inputs, output, columns, reading } => {
+            export(Column::gather(&columns, reading.into_analyzer()), &inputs, &output)?;
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "selftime", &mut script);
+            print(|out| Ok(out.write_all(&script)?))?;
+        }
+        Command::Man => print(|out| Ok(arguments::write_manual(out)?))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn export(analyzer: Analyzer, paths: &[PathBuf], target: &Path) -> Result<()> {
+    /// A page replays a log of up to this many events.
+    const PAGE_STEPS: usize = 200;
+    let kind = output::kind_of(target, output::KINDS)?;
+    let steps = if kind == Some(ExportKind::Html) { PAGE_STEPS } else { 0 };
+    let named = inputs::or_piped(paths)?;
+    output::check_target(target, named.iter().copied())?;
+    let profile = load(&analyzer.call_tree(true).steps(steps), paths)?;
+    // Only now is it known which files of a directory are inputs: an earlier export is none.
+    output::check_target(target, profile.files())?;
+    let title = named.into_iter().map(inputs::name).collect::<Vec<_>>().join(", ");
+    output::write_file(target, |file| match kind {
+        Some(kind) => profile.export(&output::export(kind, &title), file),
+        None => profile.save(file),
+    })
+}
+
+impl Display {
+    fn style(&self) -> Style {
+        Style { format: self.format, limit: self.limit, width: output::width() }
+    }
+
+    fn style_among(&self, formats: &[Format]) -> Result<Style> {
+        if formats.contains(&self.format) {
+            return Ok(self.style());
+        }
+        let names: Vec<_> =
+            formats.iter().map(|format| format!("{format:?}").to_lowercase()).collect();
+        Err(Error::new("this view has no such format")
+            .with_fix(format!("give --format one of {}", names.join(", "))))
+    }
+}

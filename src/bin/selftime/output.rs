@@ -1,0 +1,103 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+use same_file::Handle;
+use selftime::{Export, ExportKind};
+
+use crate::error::{Error, Result, Stopped, Written};
+use crate::{inputs, messages};
+
+/// By extension. `None` is a saved profile.
+pub(super) const KINDS: &[(&str, Option<ExportKind>)] = &[
+    (".html", Some(ExportKind::Html)),
+    (".svg", Some(ExportKind::Svg)),
+    (".folded", Some(ExportKind::Folded)),
+    (".pb.gz", Some(ExportKind::Pprof)),
+    (".selftime", None),
+];
+
+/// The kind that the extension of `path` names.
+pub(super) fn kind_of<T: Copy>(path: &Path, kinds: &[(&str, T)]) -> Result<T> {
+    let name = path.display().to_string().to_lowercase();
+    kinds.iter().find(|kind| name.ends_with(kind.0)).map(|kind| kind.1).ok_or_else(|| {
+        let extensions: Vec<_> = kinds.iter().map(|kind| kind.0).collect();
+        Error::new("its extension names no kind of file that this command writes")
+            .in_file(path)
+            .with_fix(format!("end the name with one of {}", extensions.join(" ")))
+    })
+}
+
+pub(super) fn export(kind: ExportKind, title: &str) -> Export {
+    Export::new(kind).title(title).naming(messages::flag)
+}
+
+/// `COLUMNS`, or else the width of the terminal that standard output is.
+pub(super) fn width() -> Option<usize> {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    stated
+        .or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()))
+}
+
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> Written) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, anstream::stdout().lock());
+    match write(&mut out).and_then(|()| Ok(out.flush()?)) {
+        Err(Stopped::Refused(error)) => Err(error),
+        Err(Stopped::Unwritable(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the result: {error}")))
+        }
+        // Whoever closes the pipe has seen enough.
+        _ => Ok(()),
+    }
+}
+
+/// Refuses to write over an input, by whatever path or link.
+pub(super) fn check_target<'a>(
+    path: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(target) = handle(path) else { return Ok(()) };
+    let mut handles = inputs.into_iter().filter_map(|input| {
+        if inputs::is_standard_input(input) { Handle::stdin().ok() } else { handle(input) }
+    });
+    if handles.any(|input| input == target) {
+        return Err(Error::new("the output is one of the inputs, and would overwrite it")
+            .in_file(path)
+            .with_fix("give -o another name"));
+    }
+    Ok(())
+}
+
+pub(super) fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> Result<(), selftime::Error>,
+) -> Result<()> {
+    let write = || -> Written {
+        let directory = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        // The slow part goes to a file without a name, of which a signal leaves nothing.
+        let mut whole = tempfile::tempfile_in(directory)?;
+        fill(&mut whole)?;
+        whole.rewind()?;
+        // Unlike the usual temporary file, this one gets the permissions of any new file.
+        let create = |path: &Path| File::create_new(path);
+        let mut draft = tempfile::Builder::new().make_in(directory, create)?;
+        io::copy(&mut whole, draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    let error = write().map_err(|failure| match failure {
+        Stopped::Refused(error) => error,
+        // The library's message would name the draft, which the user has never heard of.
+        Stopped::Unwritable(error) if error.kind() == io::ErrorKind::NotFound => {
+            Error::new("cannot write it: its directory does not exist")
+                .with_fix("create the directory")
+        }
+        Stopped::Unwritable(error) => Error::new(format!("cannot write it: {}", error.kind()))
+            .with_fix("check that its directory is writable and has room"),
+    });
+    error.map_err(|error| error.in_file(path))
+}

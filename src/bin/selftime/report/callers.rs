@@ -1,0 +1,136 @@
+//! Who calls a function, and what it calls.
+
+use std::io::Write;
+
+use selftime::{Edge, Function, Profile};
+
+use super::document::Document;
+use super::sheet::{Cell, Sheet};
+use super::{Format, Style, escape};
+use crate::error::{Error, Result, Written};
+use crate::text::{self, quoted};
+
+const USUAL_ROWS: usize = 20;
+const CANDIDATES: usize = 10;
+
+/// The whole name, or else a part that only one name has, in its own case or else in any.
+fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a>> {
+    if let Some(function) = profile.function(wanted) {
+        return Ok(function);
+    }
+    let mut names: Vec<_> = profile.functions().map(|function| function.name()).collect();
+    let lower = wanted.to_lowercase();
+    let mut found: Vec<_> = names.iter().copied().filter(|name| name.contains(wanted)).collect();
+    if found.is_empty() {
+        found.extend(names.iter().filter(|name| name.to_lowercase().contains(&lower)));
+    }
+    if let [name] = found[..]
+        && let Some(function) = profile.function(name)
+    {
+        return Ok(function);
+    }
+    let (cause, fix) = if found.is_empty() {
+        let likeness = |name| strsim::jaro_winkler(&lower, &text::fit(name, 100).to_lowercase());
+        names.sort_by_cached_key(|&name| std::cmp::Reverse((likeness(name) * 1e6) as u32));
+        (format!("no function has {} in its name", quoted(wanted)), "the nearest names are")
+    } else {
+        names = found;
+        (
+            format!("{} is part of {} names", quoted(wanted), names.len()),
+            "give more of one of these",
+        )
+    };
+    let candidates: String = names
+        .iter()
+        .take(CANDIDATES)
+        .map(|name| format!("\n{}", text::fit(&text::printable(name), 200)))
+        .collect();
+    Err(Error::new(cause).with_fix(format!("{fix}:{candidates}")))
+}
+
+/// An edge, with the name of the function at its other end.
+fn exact<'a>(&(other, edge): &(&'a str, &Edge<'a>)) -> Vec<Cell<'a>> {
+    vec![Cell::Name(other, 0), Cell::Count(edge.calls()), Cell::Time(edge.time())]
+}
+
+pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: &str) -> Written {
+    let function = find(profile, name)?;
+    let edges = profile.callers_and_callees(function.name())?;
+    let inward = edges.iter().filter(|edge| edge.callee() == function.name());
+    let outward = edges.iter().filter(|edge| edge.caller() == Some(function.name()));
+    let callers: Vec<_> = inward.filter_map(|edge| Some((edge.caller()?, edge))).collect();
+    let callees: Vec<_> = outward.map(|edge| (edge.callee(), edge)).collect();
+    let outermost = edges.iter().find(|edge| edge.caller().is_none());
+    let (outermost_calls, outermost_time) = outermost.map_or((0, 0), |it| (it.calls(), it.time()));
+    let most = style.rows(USUAL_ROWS);
+    let unit = profile.unit();
+
+    if style.format == Format::Json {
+        let sheet = Sheet { keys: &["name", "calls", "time"], unit };
+        let own = vec![
+            Cell::Name(function.name(), 0),
+            Cell::Count(function.calls()),
+            Cell::Time(function.self_time()),
+            Cell::Time(function.total_time()),
+        ];
+        let mut document = Document::new(out, unit)?;
+        document.value("covered", profile.covered())?;
+        document.value(
+            "function",
+            Sheet { keys: &["name", "calls", "self", "total"], unit }.object(own),
+        )?;
+        document.value(
+            "outermost",
+            Sheet { keys: &["calls", "time"], unit }
+                .object(vec![Cell::Count(outermost_calls), Cell::Time(outermost_time)]),
+        )?;
+        document
+            .list("callers", callers.iter().take(most).map(|edge| sheet.object(exact(edge))))?;
+        document
+            .list("callees", callees.iter().take(most).map(|edge| sheet.object(exact(edge))))?;
+        return Ok(document.problems("problems", profile.problems())?.end()?);
+    }
+    let sides = [("caller", &callers), ("callee", &callees)];
+    if style.format == Format::Csv {
+        let rows = sides.iter().flat_map(|&(side, edges)| {
+            edges.iter().take(most).map(move |edge| [vec![Cell::Word(side)], exact(edge)].concat())
+        });
+        return Ok(
+            Sheet { keys: &["relation", "name", "calls", "time"], unit }.write(out, style, rows)?
+        );
+    }
+
+    let time = |time| text::time_with_unit(time, unit);
+    let name = if style.format == Format::Markdown {
+        escape::markdown(function.name())
+    } else {
+        text::printable(function.name()).into()
+    };
+    let calls = text::counted(function.calls(), "call");
+    writeln!(
+        out,
+        "{name}: self {}, total {}, {calls}",
+        time(function.self_time()),
+        time(function.total_time())
+    )?;
+    if outermost_calls > 0 || outermost_time > 0 {
+        writeln!(
+            out,
+            "\nNothing calls it in {} ({}).",
+            text::counted(outermost_calls, "call"),
+            time(outermost_time)
+        )?;
+    }
+    for (side, edges) in sides.into_iter().filter(|(_, edges)| !edges.is_empty()) {
+        let rows = edges.iter().take(most).map(|&(other, edge)| {
+            let share = Cell::Percent(text::percent(edge.time(), function.total_time()));
+            vec![Cell::Time(edge.time()), share, Cell::Count(edge.calls()), Cell::Name(other, 0)]
+        });
+        writeln!(out)?;
+        Sheet { keys: &["time", "percent", "calls", side], unit }.write(out, style, rows)?;
+        if edges.len() > most {
+            writeln!(out, "\n{} more not shown; --limit 0 shows all.", edges.len() - most)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! The columns of `top`. One entry serves the table, CSV, JSON, Markdown and `--sort`.
+
+use selftime::{Analyzer, Distribution, Function};
+
+use super::sheet::Cell;
+use crate::text;
+
+#[derive(Debug)]
+pub(crate) struct Column {
+    pub key: &'static str,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    Name,
+    Time(fn(Function<'_>) -> u64),
+    Count(fn(Function<'_>) -> u64),
+    Pauses,
+    /// Self time as a share of the covered time.
+    Percent,
+    Bar,
+    SelfTimes(Statistic),
+    Durations(Statistic),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Statistic {
+    Mean,
+    Percentile(u8),
+}
+
+const fn column(key: &'static str, source: Source) -> Column {
+    Column { key, source }
+}
+
+pub(crate) static COLUMNS: [Column; 20] = {
+    use Source::{Bar, Count, Durations, Name, Pauses, Percent, SelfTimes, Time};
+    use Statistic::{Mean, Percentile};
+    [
+        column("name", Name),
+        column("self", Time(|it| it.self_time())),
+        column("percent", Percent),
+        column("bar", Bar),
+        column("total", Time(|it| it.total_time())),
+        column("calls", Count(|it| it.calls())),
+        column("paused", Time(|it| it.total_time() - it.self_time())),
+        column("pauses", Pauses),
+        column("self_mean", SelfTimes(Mean)),
+        column("self_min", SelfTimes(Percentile(0))),
+        column("self_max", SelfTimes(Percentile(100))),
+        column("self_p50", SelfTimes(Percentile(50))),
+        column("self_p90", SelfTimes(Percentile(90))),
+        column("self_p99", SelfTimes(Percentile(99))),
+        column("duration_mean", Durations(Mean)),
+        column("duration_min", Durations(Percentile(0))),
+        column("duration_max", Durations(Percentile(100))),
+        column("duration_p50", Durations(Percentile(50))),
+        column("duration_p90", Durations(Percentile(90))),
+        column("duration_p99", Durations(Percentile(99))),
+    ]
+};
+
+pub(crate) static SELF_TIME: &Column = &COLUMNS[1];
+
+impl Column {
+    /// `p99` is short for `self_p99`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let name = name.trim().to_lowercase().replace('-', "_");
+        COLUMNS
+            .iter()
+            .find(|column| column.key == name || column.key.strip_prefix("self_") == Some(&name))
+    }
+
+    /// Makes the analyzer gather what these columns show.
+    pub fn gather<'a>(
+        columns: impl IntoIterator<Item = &'a &'static Self>,
+        analyzer: Analyzer,
+    ) -> Analyzer {
+        columns.into_iter().fold(analyzer, |analyzer, column| match column.source {
+            Source::Pauses => analyzer.pauses(true),
+            Source::SelfTimes(_) | Source::Durations(_) => analyzer.percentiles(true),
+            _ => analyzer,
+        })
+    }
+
+    pub(super) fn cell<'a>(&self, function: Function<'a>, covered: u64) -> Cell<'a> {
+        let statistic = |values: Option<Distribution<'_>>, statistic| {
+            let value = values.and_then(|values| match statistic {
+                Statistic::Mean => values.mean(),
+                Statistic::Percentile(percent) => values.percentile(percent),
+            });
+            value.map_or(Cell::Missing, Cell::Time)
+        };
+        match self.source {
+            Source::Name => Cell::Name(function.name(), 0),
+            Source::Time(figure) => Cell::Time(figure(function)),
+            Source::Count(figure) => Cell::Count(figure(function)),
+            Source::Pauses => function.pauses().map_or(Cell::Missing, Cell::Count),
+            Source::Percent => Cell::Percent(text::percent(function.self_time(), covered)),
+            Source::Bar => Cell::Bar(text::percent(function.self_time(), covered)),
+            Source::SelfTimes(which) => statistic(function.self_times().ok(), which),
+            Source::Durations(which) => statistic(function.durations().ok(), which),
+        }
+    }
+
+    /// Rows go by this, falling, and then by name.
+    pub(super) fn rank(&self, function: Function<'_>, covered: u64) -> u64 {
+        match self.cell(function, covered) {
+            Cell::Time(value) | Cell::Count(value) => value,
+            Cell::Percent(_) | Cell::Bar(_) => function.self_time(),
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Users' text kept as text in CSV and Markdown.
+
+use std::borrow::Cow;
+
+use crate::text::{escaping, is_active, printable};
+
+/// A spreadsheet takes a cell that starts with an apostrophe as text.
+pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
+    let text = escaping(text, |c| is_active(c) && !matches!(c, '\n' | '\t'));
+    let is_formula = |cell: &str| cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let mut safe = String::new();
+    // In many countries a spreadsheet splits a line at semicolons, and not at commas.
+    for cell in text.split_inclusive(';') {
+        if is_formula(cell) || (safe.is_empty() && cell.starts_with(['\t', '\n'])) {
+            safe.push('\'');
+        }
+        safe.push_str(cell);
+    }
+    safe.into()
+}
+
+/// As a code span, in which nothing is markup, a link or a mention, and which stays in its cell.
+pub(crate) fn markdown(text: &str) -> String {
+    // A table splits at `\\|` in some renderers and not in others, so that pair is kept apart.
+    let text = printable(text).replace("\\|", "\\ |").replace('|', "\\|");
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 || text.ends_with('\\') { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_text() {
+        assert_eq!(csv_cell(" =1+1"), "' =1+1");
+        assert_eq!(markdown("a|`b`"), "`` a\\|`b` ``");
+    }
+}

@@ -1,0 +1,52 @@
+//! The views, each as a table, CSV, Markdown or JSON.
+
+pub(crate) mod callers;
+pub(crate) mod columns;
+pub(crate) mod diff;
+mod document;
+mod escape;
+pub(crate) mod explain;
+pub(crate) mod list;
+mod sheet;
+pub(crate) mod top;
+pub(crate) mod tree;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// For reading
+    Table,
+    /// Exact figures, for programs
+    Json,
+    /// Exact figures, for spreadsheets
+    Csv,
+    /// For a pull request or a wiki
+    #[value(alias = "md")]
+    Markdown,
+    /// The classic answer, such as [3, 4]
+    List,
+}
+
+/// How to print.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    pub format: Format,
+    /// The most rows, as the user has asked; 0 is no limit.
+    pub limit: Option<usize>,
+    /// The columns of the terminal, if there is one to fit.
+    pub width: Option<usize>,
+}
+
+impl Style {
+    fn is_for_people(&self) -> bool {
+        matches!(self.format, Format::Table | Format::Markdown)
+    }
+
+    /// People get `usual` rows and programs all of them, unless a limit is asked for.
+    fn rows(&self, usual: usize) -> usize {
+        match self.limit {
+            None if self.is_for_people() => usual,
+            None | Some(0) => usize::MAX,
+            Some(limit) => limit,
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Rows of typed cells, written as a table, CSV, Markdown or JSON objects.
+
+use std::io::{self, Write};
+
+use anstyle::Style as Look;
+use comfy_table::{CellAlignment, Table, presets};
+use selftime::Unit;
+use serde::{Serialize, Serializer};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Format, Style, escape};
+use crate::text;
+
+const BAR_WIDTH: usize = 10;
+const NARROWEST_NAME: usize = 24;
+const LONGEST_MARKDOWN_NAME: usize = 200;
+
+/// Deeper paths say their depth in figures.
+const DEEPEST_INDENT: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cell<'a> {
+    Time(u64),
+    Count(u64),
+    TimeChange(i128),
+    CountChange(i128),
+    Percent(f64),
+    PercentChange(f64),
+    Probability(f64),
+    /// A percentage, drawn.
+    Bar(f64),
+    /// A user's text, and how deep in a tree it stands.
+    Name(&'a str, usize),
+    Word(&'static str),
+    Missing,
+}
+
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Time(value) | Self::Count(value) => value.serialize(serializer),
+            Self::TimeChange(value) | Self::CountChange(value) => value.serialize(serializer),
+            Self::Percent(value) | Self::PercentChange(value) | Self::Bar(value) => {
+                ((value * 100.0).round() / 100.0).serialize(serializer)
+            }
+            Self::Probability(value) => value.serialize(serializer),
+            Self::Name(text, _) | Self::Word(text) => text.serialize(serializer),
+            Self::Missing => serializer.serialize_none(),
+        }
+    }
+}
+
+fn bar(percent: f64) -> String {
+    let eighths = (percent / 100.0 * (8 * BAR_WIDTH) as f64).round() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+fn indent(depth: usize, step: &str) -> String {
+    let figure = if depth > DEEPEST_INDENT { format!("[{depth}] ") } else { String::new() };
+    step.repeat(depth.min(DEEPEST_INDENT)) + &figure
+}
+
+impl Cell<'_> {
+    fn readable(self, unit: Unit) -> String {
+        match self {
+            Self::Time(time) => text::time(time, unit),
+            Self::Count(count) => count.to_string(),
+            Self::TimeChange(change) => text::signed(change, |time| text::time(time, unit)),
+            Self::CountChange(change) => text::signed(change, |count| count.to_string()),
+            Self::Percent(percent) => format!("{percent:.1}%"),
+            Self::PercentChange(percent) => format!("{percent:+.1}%"),
+            Self::Probability(chance) if chance < 0.001 => "<0.001".to_owned(),
+            Self::Probability(chance) => format!("{chance:.3}"),
+            Self::Bar(percent) => bar(percent),
+            Self::Name(name, depth) => indent(depth, "  ") + &text::printable(name),
+            Self::Word(word) => word.to_owned(),
+            Self::Missing => "-".to_owned(),
+        }
+    }
+
+    fn is_text(self) -> bool {
+        matches!(self, Self::Bar(_) | Self::Name(..) | Self::Word(_))
+    }
+}
+
+pub(super) struct Sheet<'k> {
+    pub keys: &'k [&'static str],
+    pub unit: Unit,
+}
+
+/// A row as a JSON object.
+pub(super) struct Object<'k, 'a>(&'k [&'static str], Vec<Cell<'a>>);
+
+impl Serialize for Object<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(&self.1))
+    }
+}
+
+/// The CSV writer's own conversion hides that a pipe was closed.
+fn keeping_kind(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+fn heading(key: &str) -> String {
+    match key {
+        "bar" | "verdict" => String::new(),
+        "percent" | "percent_change" => "%".to_owned(),
+        _ => key.replace('_', " "),
+    }
+}
+
+impl<'k> Sheet<'k> {
+    pub fn object<'a>(&self, cells: Vec<Cell<'a>>) -> Object<'k, 'a> {
+        Object(self.keys, cells)
+    }
+
+    /// In any format but JSON, where rows are part of a larger document.
+    pub fn write<'a>(
+        &self,
+        out: &mut dyn Write,
+        style: Style,
+        rows: impl Iterator<Item = Vec<Cell<'a>>>,
+    ) -> io::Result<()> {
+        match style.format {
+            Format::Csv => self.write_csv(out, rows),
+            Format::Markdown => self.write_markdown(out, &rows.collect::<Vec<_>>()),
+            _ => self.write_table(out, style.width, &rows.collect::<Vec<_>>()),
+        }
+    }
+
+    fn write_csv<'a>(
+        &self,
+        out: &mut dyn Write,
+        rows: impl Iterator<Item = Vec<Cell<'a>>>,
+    ) -> io::Result<()> {
+        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+        writer.write_record(self.keys).map_err(keeping_kind)?;
+        for row in rows {
+            let names: Vec<_> = row
+                .iter()
+                .map(|cell| {
+                    if let Cell::Name(name, _) = cell { escape::csv_cell(name) } else { "".into() }
+                })
+                .collect();
+            let cells = row.iter().zip(&names).map(|(&cell, name)| {
+                if let Cell::Name(..) = cell { Cell::Name(name, 0) } else { cell }
+            });
+            writer.serialize(cells.collect::<Vec<_>>()).map_err(keeping_kind)?;
+        }
+        writer.flush()
+    }
+
+    fn write_markdown(&self, out: &mut dyn Write, rows: &[Vec<Cell<'_>>]) -> io::Result<()> {
+        let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
+        let is_text = |column: usize| rows.iter().any(|row| row[column].is_text());
+        line(self.keys.iter().map(|key| heading(key)).collect())?;
+        line(
+            (0..self.keys.len())
+                .map(|column| if is_text(column) { "---" } else { "---:" }.to_owned())
+                .collect(),
+        )?;
+        let written = |cell: &Cell<'_>| match *cell {
+            Cell::Name(name, depth) => {
+                indent(depth, "&emsp;") + &escape::markdown(&text::fit(name, LONGEST_MARKDOWN_NAME))
+            }
+            _ => cell.readable(self.unit).replace('<', "&lt;"),
+        };
+        rows.iter().try_for_each(|row| line(row.iter().map(written).collect()))
+    }
+
+    /// The last column holds the names. It needs no padding, and takes the width that is left.
+    fn write_table(
+        &self,
+        out: &mut dyn Write,
+        width: Option<usize>,
+        rows: &[Vec<Cell<'_>>],
+    ) -> io::Result<()> {
+        let last = self.keys.len() - 1;
+        let mut table = Table::new();
+        table
+            .load_style(presets::NOTHING)
+            .set_header(self.keys[..last].iter().map(|key| heading(key)));
+        table.add_rows(
+            rows.iter().map(|row| row[..last].iter().map(|cell| cell.readable(self.unit))),
+        );
+        for (index, column) in table.column_iter_mut().enumerate() {
+            let is_text = rows.iter().any(|row| row[index].is_text());
+            column.set_padding((0, 2)).set_cell_alignment(if is_text {
+                CellAlignment::Left
+            } else {
+                CellAlignment::Right
+            });
+        }
+        let mut lines = table.lines().chain(std::iter::repeat(String::new()));
+        let bold = Look::new().bold();
+        writeln!(
+            out,
+            "{bold}{}{}{bold:#}",
+            lines.next().unwrap_or_default(),
+            heading(self.keys[last])
+        )?;
+        for (row, figures) in rows.iter().zip(lines) {
+            let name = row[last].readable(self.unit);
+            let room = width.map_or(usize::MAX, |width| {
+                width.saturating_sub(figures.width()).max(NARROWEST_NAME)
+            });
+            let (indent, name) = name.split_at(name.len() - name.trim_start_matches(' ').len());
+            let indent = &indent[..indent.len().min(room - NARROWEST_NAME / 2)];
+            writeln!(out, "{figures}{indent}{}", text::fit(name, room - indent.len()))?;
+        }
+        Ok(())
+    }
+}

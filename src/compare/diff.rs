@@ -1,0 +1,145 @@
+//! What changed between two profiles.
+
+use std::cmp::Reverse;
+use std::{fmt, slice};
+
+use super::Change;
+use crate::base::error::Result;
+use crate::base::message::Setting;
+use crate::base::problem::{Problem, Problems};
+use crate::base::text;
+use crate::base::time::Unit;
+use crate::profile::{Function, Profile, print_table};
+
+/// Two profiles, or two sets of repeated runs, function by function.
+///
+/// ```
+/// use selftime::{Analyzer, Diff};
+///
+/// let analyze = |log: &str| Analyzer::new().analyze_reader(log.as_bytes());
+/// let base = analyze("f:start:0 g:start:2 g:end:5 f:end:6")?;
+/// let new = analyze("f:start:0 g:start:2 g:end:9 f:end:10")?;
+///
+/// let diff = Diff::new(&base, &new)?;
+/// let largest = diff.changes()[0];
+/// assert_eq!((largest.name(), largest.self_time_change()), ("g", 4));
+/// assert_eq!(diff.covered_change(), 4);
+/// # Ok::<(), selftime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Diff<'a> {
+    /// Each has at least one profile.
+    pub(super) sides: [&'a [Profile]; 2],
+    pub(super) is_of_runs: bool,
+    pub(super) covered: [u64; 2],
+    problems: [Problems; 2],
+    changes: Vec<Change<'a>>,
+}
+
+impl<'a> Diff<'a> {
+    /// Pairs the functions of the two profiles by name.
+    ///
+    /// # Errors
+    ///
+    /// Where the units or the groupings differ.
+    pub fn new(base: &'a Profile, new: &'a Profile) -> Result<Self> {
+        base.check_comparable(new).map_err(|error| error.in_file(&both_names(base, new)))?;
+        let names = |profile: &'a Profile| profile.rows().map(|row| profile.names.text(row));
+        let changes = names(base)
+            .chain(names(new).filter(|name| base.function(name).is_none()))
+            .map(|name| Change { name, before: base.function(name), after: new.function(name) });
+        let sides = [base, new].map(slice::from_ref);
+        Ok(Self::of_changes(sides, [base.covered, new.covered], changes.collect()))
+    }
+
+    pub(super) fn of_changes(
+        sides: [&'a [Profile]; 2],
+        covered: [u64; 2],
+        mut changes: Vec<Change<'a>>,
+    ) -> Self {
+        changes
+            .sort_unstable_by_key(|change| (Reverse(change.self_time_change().abs()), change.name));
+        let problems = sides.map(|runs| {
+            let mut problems = Problems::default();
+            runs.iter().for_each(|run| problems.merge(run.problems.clone()));
+            problems
+        });
+        Self { sides, is_of_runs: false, covered, problems, changes }
+    }
+
+    /// What the times count.
+    pub fn unit(&self) -> Unit {
+        self.sides[0][0].unit
+    }
+
+    /// The covered time of the base and of the new side; of runs, the medians.
+    pub fn covered(&self) -> [u64; 2] {
+        self.covered
+    }
+
+    /// The new covered time minus the old.
+    pub fn covered_change(&self) -> i128 {
+        i128::from(self.covered[1]) - i128::from(self.covered[0])
+    }
+
+    /// Every function of either side, by falling size of the change in self time, then by name.
+    pub fn changes(&self) -> &[Change<'a>] {
+        &self.changes
+    }
+
+    /// The damage in the base and in the new side; of runs, in all of them.
+    pub fn problems(&self) -> [&[Problem]; 2] {
+        self.problems.each_ref().map(Problems::as_slice)
+    }
+
+    /// The filters that matched nothing on either side, each with its value.
+    pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &'a str)> + use<'a> {
+        let runs = self.sides.into_iter().flatten();
+        let mut unmatched: Vec<_> = runs.clone().flat_map(Profile::unmatched_filters).collect();
+        unmatched.sort_unstable();
+        unmatched.dedup();
+        unmatched.into_iter().filter(move |&(setting, value)| {
+            let filter = (setting, value.to_owned());
+            runs.clone().all(|run| run.matches.0.get(&filter) != Some(&true))
+        })
+    }
+
+    /// Of each side, the run with the median covered time.
+    pub(crate) fn typical_runs(&self) -> [&'a Profile; 2] {
+        self.sides.map(|runs| {
+            let mut sorted: Vec<_> = runs.iter().collect();
+            sorted.sort_by_key(|run| run.covered);
+            sorted[sorted.len() / 2]
+        })
+    }
+}
+
+/// For an error that lies in neither profile alone.
+pub(super) fn both_names(base: &Profile, new: &Profile) -> String {
+    let names = [base.name(), new.name()];
+    if names.iter().any(String::is_empty) { String::new() } else { names.join(" and ") }
+}
+
+/// A table of the 20 largest changes in self time, then the covered times.
+impl fmt::Display for Diff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = |time| text::time(time, self.unit());
+        let rows = self.changes.iter().map(|change| {
+            let [before, after] = change.both(Function::self_time).map(time);
+            ([before, after, text::signed(change.self_time_change(), time)], change.name)
+        });
+        print_table(f, ["before", "after", "change"], rows)?;
+        let [before, after] = self.covered.map(|time| text::time_with_unit(time, self.unit()));
+        write!(f, "Covered time: {before} → {after}.")
+    }
+}
+
+impl fmt::Debug for Diff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Diff")
+            .field("unit", &self.unit())
+            .field("covered", &self.covered)
+            .field("changes", &self.changes)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,86 @@
+//! An amount of growth, as a share or as a time.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::base::error::{Error, Result};
+use crate::base::message::{Setting, message};
+use crate::base::time::{self, Amount, Unit};
+
+/// Percentages are kept in millionths, so that the gate compares integers.
+const PERCENT_DIGITS: u32 = 6;
+const WHOLE: u128 = 100 * 10u128.pow(PERCENT_DIGITS);
+
+/// An amount of growth: a [share](Self::percent), or a time from an [`Amount`] or a [`Duration`].
+/// It parses from text such as `10%` or `5ms`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Threshold(Size);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Size {
+    Share(u64),
+    Time(Amount),
+}
+
+impl From<Amount> for Threshold {
+    fn from(time: Amount) -> Self {
+        Self(Size::Time(time))
+    }
+}
+
+impl From<Duration> for Threshold {
+    fn from(time: Duration) -> Self {
+        Amount::from(time).into()
+    }
+}
+
+impl FromStr for Threshold {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let size = match time::split_quantity(text) {
+            (number, "%") => time::decimal(number.as_bytes(), PERCENT_DIGITS)
+                .and_then(|share| share.try_into().ok())
+                .map(Size::Share),
+            _ => text.parse().ok().map(Size::Time),
+        };
+        size.map(Self).ok_or_else(|| {
+            Error::usage("write a share such as 10%, a time such as 5ms, or whole ticks")
+        })
+    }
+}
+
+impl Threshold {
+    /// A share, rounded to six decimals. A negative one or NaN is 0, which is the strictest.
+    pub fn percent(percent: f64) -> Self {
+        Self(Size::Share((percent * f64::from(10u32.pow(PERCENT_DIGITS))).round() as u64))
+    }
+
+    /// In time, scaled by [`WHOLE`].
+    fn of(self, base: u64, unit: Unit, setting: Setting) -> Result<u128> {
+        Ok(match self.0 {
+            Size::Share(share) => u128::from(share) * u128::from(base),
+            Size::Time(amount) => {
+                let time = amount.in_unit(unit, setting).map_err(|error| {
+                    let fix = message![
+                        error.fix().cloned().unwrap_or_default(),
+                        ", or a share such as 10%"
+                    ];
+                    error.with_fix(fix)
+                });
+                WHOLE * u128::from(time?)
+            }
+        })
+    }
+
+    /// Whether `growth` from `before` is more than this allows.
+    pub(super) fn is_exceeded(self, growth: u64, before: u64, unit: Unit) -> Result<bool> {
+        Ok(WHOLE * u128::from(growth) > self.of(before, unit, Setting::FailOver)?)
+    }
+
+    /// Whether `time` is no less than this least change.
+    pub(super) fn is_reached(self, time: u64, base_covered: u64, unit: Unit) -> Result<bool> {
+        Ok(time > 0
+            && WHOLE * u128::from(time) >= self.of(base_covered, unit, Setting::MinChange)?)
+    }
+}

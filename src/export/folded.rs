@@ -1,0 +1,36 @@
+//! Folded stacks: `main;parse;read 1200`, a line for each path with self time.
+
+use std::io::Write;
+
+use super::{Subject, Written};
+use crate::base::limits::EXPORT_BYTES;
+use crate::base::text;
+
+/// A `;` would split the name, and readers skip a line that starts with `# ` as a comment.
+fn harmless(name: &str) -> String {
+    let name = text::printable(name).replace(';', ":");
+    name.strip_prefix("# ").map(|rest| format!("#_{rest}")).unwrap_or(name)
+}
+
+pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
+    let tree = profile.call_tree()?;
+    let visits = tree.depth_first(&profile.names, |_| 0);
+    // Every line repeats its whole path, so a first pass measures, and only the second writes.
+    for is_writing in [false, true] {
+        let (mut line, mut ends, mut size) = (String::new(), vec![0], 0);
+        for visit in &visits {
+            let node = tree[visit.id];
+            ends.truncate(visit.depth + 1);
+            line.truncate(ends[visit.depth]);
+            line.extend((visit.depth > 0).then_some(';'));
+            line.push_str(&harmless(profile.names.text(node.row)));
+            ends.push(line.len());
+            size += if node.self_time > 0 { line.len() } else { 0 };
+            EXPORT_BYTES.check(size)?;
+            if is_writing && node.self_time > 0 {
+                writeln!(out, "{line} {}", node.self_time)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,141 @@
+//! Files that other programs open. A kind is one module here and one line of [`Export::write`].
+
+mod flame;
+mod folded;
+mod json;
+mod markup;
+mod page;
+mod pprof;
+mod svg;
+
+use std::io::{self, BufWriter, Write};
+
+use crate::base::error::{Error, Result};
+use crate::base::message::Setting;
+use crate::base::text;
+use crate::compare::Diff;
+use crate::profile::Profile;
+
+/// A kind of file that other programs open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ExportKind {
+    /// One self-contained page with a table and a flame graph. It replays a short log whose
+    /// [steps](crate::Analyzer::steps) were kept.
+    Html,
+    /// A flame graph without scripts.
+    Svg,
+    /// Folded stacks: `main;parse;read 1200`, a line for each path.
+    Folded,
+    /// pprof's `profile.proto`, gzipped.
+    Pprof,
+}
+
+/// What [`Profile::export`] or [`Diff::export`] is to write.
+///
+/// ```
+/// use selftime::{Analyzer, Export, ExportKind};
+///
+/// let log = "main:start:0 work:start:2 work:end:5 main:end:6";
+/// let profile = Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
+///
+/// let mut folded = Vec::new();
+/// profile.export(&Export::new(ExportKind::Folded), &mut folded)?;
+/// assert_eq!(folded, b"main 3\nmain;work 4\n");
+/// # Ok::<(), selftime::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Export {
+    kind: ExportKind,
+    title: Option<String>,
+    naming: Option<fn(Setting) -> String>,
+}
+
+impl Export {
+    /// A file of this kind.
+    pub fn new(kind: ExportKind) -> Self {
+        Self { kind, title: None, naming: None }
+    }
+
+    /// The heading of a page or a picture. By default it names the inputs.
+    pub fn title(self, title: &str) -> Self {
+        Self { title: Some(title.to_owned()), ..self }
+    }
+
+    /// What the notes in a page call each setting, as in [`Message::naming`](crate::Message::naming).
+    pub fn naming(self, name: fn(Setting) -> String) -> Self {
+        Self { naming: Some(name), ..self }
+    }
+
+    fn write(&self, out: &mut dyn Write, profile: &Profile, base: Option<&Profile>) -> Result<()> {
+        let write = match (self.kind, base) {
+            (ExportKind::Html, _) => page::write,
+            (ExportKind::Svg, _) => svg::write,
+            (ExportKind::Folded, None) => folded::write,
+            (ExportKind::Pprof, None) => pprof::write,
+            (kind, Some(_)) => {
+                return Err(Error::usage(format!("{kind:?} cannot show a difference"))
+                    .with_fix("export it as Html or Svg"));
+            }
+        };
+        let names = base.into_iter().chain([profile]).map(Profile::name);
+        let names = names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" → ");
+        let title = self.title.as_ref().unwrap_or(&names);
+        let mut out = BufWriter::new(out);
+        write(&mut out, Subject { title, profile, base, naming: self.naming })
+            .and_then(|()| Ok(out.flush()?))
+            .map_err(|Stopped(error)| error)
+    }
+}
+
+impl Profile {
+    /// Writes a file for another program. `out` needs no buffer of its own.
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past a stated limit, or where
+    /// `out` fails.
+    pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
+        export.write(&mut out, self, None)
+    }
+}
+
+impl Diff<'_> {
+    /// Draws a differential flame graph, as [`ExportKind::Html`] or [`ExportKind::Svg`]. Of repeated
+    /// runs it draws, for each side, the one with the median covered time.
+    ///
+    /// # Errors
+    ///
+    /// For any other kind, and as for [`Profile::export`].
+    pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
+        let [base, new] = self.typical_runs();
+        export.write(&mut out, new, Some(base))
+    }
+}
+
+/// What is exported: a profile, or its difference from a base.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    title: &'a str,
+    profile: &'a Profile,
+    base: Option<&'a Profile>,
+    naming: Option<fn(Setting) -> String>,
+}
+
+/// Lets `?` take both a refusal and a failure to write.
+struct Stopped(Error);
+
+impl From<Error> for Stopped {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<io::Error> for Stopped {
+    fn from(error: io::Error) -> Self {
+        Self(Error::io("write the export", error))
+    }
+}
+
+type Written = Result<(), Stopped>;

@@ -1,0 +1,219 @@
+//! The call tree as users see it: upright or inverted, and pruned to what matters.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::fmt;
+
+use super::inverted::invert;
+use super::{NodeId, Profile, Tree, Visit};
+use crate::base::error::{Error, Result};
+
+/// Which way up [`Profile::tree`] is, and what it leaves out. By default, upright and whole.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct TreeOptions {
+    is_inverted: bool,
+    depth: Option<usize>,
+    min_percent: f64,
+    limit: Option<usize>,
+}
+
+impl TreeOptions {
+    /// The whole tree, from the outermost calls down.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts from each function and goes up through its callers. A path's figures are then those
+    /// of its first function, in the calls that came this way.
+    pub fn inverted(self, is_inverted: bool) -> Self {
+        Self { is_inverted, ..self }
+    }
+
+    /// Keeps at most this many levels.
+    pub fn depth(self, levels: usize) -> Self {
+        Self { depth: Some(levels), ..self }
+    }
+
+    /// Leaves out paths that weigh less than this share, from 0 to 100, of the covered time. A path
+    /// weighs its total time, or in an inverted tree its self time.
+    pub fn min_percent(self, min_percent: f64) -> Self {
+        Self { min_percent, ..self }
+    }
+
+    /// Keeps at most this many paths, the heaviest.
+    pub fn limit(self, paths: usize) -> Self {
+        Self { limit: Some(paths), ..self }
+    }
+}
+
+/// The paths that [`Profile::tree`] has kept, and an account of the others.
+#[derive(Clone)]
+pub struct CallTree<'a> {
+    profile: &'a Profile,
+    tree: Cow<'a, Tree>,
+    /// By node.
+    totals: Vec<u64>,
+    kept: Vec<Visit>,
+    pruned_paths: usize,
+    pruned_self_time: u64,
+    depth: Option<usize>,
+    is_limited: bool,
+}
+
+impl Profile {
+    /// The call tree.
+    ///
+    /// ```
+    /// use selftime::{Analyzer, TreeOptions};
+    ///
+    /// let log = "main:start:0 work:start:2 work:end:5 main:end:6";
+    /// let profile = Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
+    ///
+    /// let tree = profile.tree(TreeOptions::new().inverted(true))?;
+    /// let paths: Vec<_> = tree.paths().map(|it| (it.depth(), it.name(), it.self_time())).collect();
+    /// assert_eq!(paths, [(0, "work", 4), (1, "main", 4), (0, "main", 3)]);
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), for a share that is not from 0
+    /// to 100, or where inverting passes a stated limit.
+    pub fn tree(&self, options: TreeOptions) -> Result<CallTree<'_>> {
+        let TreeOptions { is_inverted, depth, min_percent, limit } = options;
+        if !(0.0..=100.0).contains(&min_percent) {
+            return Err(Error::usage(format!("{min_percent} is not a percentage from 0 to 100")));
+        }
+        let matters = |time: u64| time as f64 * 100.0 >= min_percent * self.covered as f64;
+        let limit = limit.unwrap_or(usize::MAX);
+        let (tree, totals, depth) = if is_inverted {
+            let found = invert(self, depth, limit, matters)?;
+            let totals = found.totals.iter().map(|total| total.time()).collect();
+            (Cow::Owned(found.tree), totals, found.depth.or(depth))
+        } else {
+            (Cow::Borrowed(self.call_tree()?), self.call_tree()?.totals(), depth)
+        };
+        // Neither figure grows from a path to a longer one, so what is kept hangs together.
+        let weight = |id: NodeId| if is_inverted { tree[id].self_time } else { totals[id.index()] };
+        let mut kept = tree.depth_first(&self.names, weight);
+        let all_paths = kept.len();
+        kept.retain(|visit| visit.depth < depth.unwrap_or(usize::MAX) && matters(weight(visit.id)));
+        let is_limited = kept.len() > limit;
+        if is_limited {
+            kept = heaviest(&kept, limit, weight);
+        }
+        let counted = kept.iter().filter(|visit| !is_inverted || visit.depth == 0);
+        Ok(CallTree {
+            profile: self,
+            pruned_paths: all_paths - kept.len(),
+            pruned_self_time: self.covered - counted.map(|it| tree[it.id].self_time).sum::<u64>(),
+            tree,
+            totals,
+            kept,
+            depth,
+            is_limited,
+        })
+    }
+}
+
+/// `count` of the visits, which are more than that, in their order.
+fn heaviest(visits: &[Visit], count: usize, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
+    let mut places: Vec<_> = (0..visits.len()).collect();
+    places.select_nth_unstable_by_key(count, |&place| {
+        (Reverse(weight(visits[place].id)), visits[place].depth, place)
+    });
+    places.truncate(count);
+    places.sort_unstable();
+    places.into_iter().map(|place| visits[place]).collect()
+}
+
+impl<'a> CallTree<'a> {
+    /// The paths, depth first. Siblings go by falling weight, then by name.
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = CallPath<'a>> {
+        let mut ancestors = Vec::new();
+        self.kept.iter().enumerate().map(move |(place, &Visit { id, depth })| {
+            ancestors.truncate(depth);
+            let (node, parent) = (self.tree[id], ancestors.last().copied());
+            ancestors.push(place);
+            CallPath {
+                name: self.profile.names.text(node.row),
+                depth,
+                parent,
+                calls: node.calls,
+                self_time: node.self_time,
+                total_time: self.totals[id.index()],
+            }
+        })
+    }
+
+    /// How many paths are left out. Of an inverted tree, only those next to a path that is kept.
+    pub fn pruned_paths(&self) -> usize {
+        self.pruned_paths
+    }
+
+    /// The self time that no path shows because of the pruning.
+    pub fn pruned_self_time(&self) -> u64 {
+        self.pruned_self_time
+    }
+
+    /// The number of levels to which it is held: as asked, or else where a huge inverted tree has
+    /// stopped growing.
+    pub fn depth(&self) -> Option<usize> {
+        self.depth
+    }
+
+    /// Whether [`TreeOptions::limit`] has left a path out.
+    pub fn is_limited(&self) -> bool {
+        self.is_limited
+    }
+}
+
+impl fmt::Debug for CallTree<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.paths()).finish()
+    }
+}
+
+/// One node of a [`CallTree`]: a function, as reached by one chain of calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallPath<'a> {
+    name: &'a str,
+    depth: usize,
+    parent: Option<usize>,
+    calls: u64,
+    self_time: u64,
+    total_time: u64,
+}
+
+impl<'a> CallPath<'a> {
+    /// The last function of the path.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// How many functions come before that one.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The index in [`CallTree::paths`] of the path that is one shorter; `None` at depth 0.
+    pub fn parent(&self) -> Option<usize> {
+        self.parent
+    }
+
+    /// The number of calls that came this way.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// Their self time.
+    pub fn self_time(&self) -> u64 {
+        self.self_time
+    }
+
+    /// Their time with that of their callees.
+    pub fn total_time(&self) -> u64 {
+        self.total_time
+    }
+}

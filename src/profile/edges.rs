@@ -1,0 +1,93 @@
+//! Who calls whom, from the call tree.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::{NodeId, Profile, Total};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::ids::RowId;
+
+/// The calls that one function made directly to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge<'a> {
+    caller: Option<&'a str>,
+    callee: &'a str,
+    calls: u64,
+    time: u64,
+}
+
+impl<'a> Edge<'a> {
+    /// The function that calls; `None` for the calls in which the callee is outermost.
+    pub fn caller(&self) -> Option<&'a str> {
+        self.caller
+    }
+
+    /// The function that is called.
+    pub fn callee(&self) -> &'a str {
+        self.callee
+    }
+
+    /// The number of such calls.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// The time in which the caller is directly beneath the callee anywhere on the stack, so
+    /// recursion counts once.
+    pub fn time(&self) -> u64 {
+        self.time
+    }
+}
+
+impl Profile {
+    /// The edges into and out of the function of this name, by falling time and then by name.
+    ///
+    /// ```
+    /// let log = "main:start:0 f:start:1 g:start:2 g:end:3 f:end:4 main:end:5";
+    /// let profile = selftime::Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
+    ///
+    /// let edges = profile.callers_and_callees("f")?;
+    /// let edges: Vec<_> = edges.iter().map(|it| (it.caller(), it.callee(), it.time())).collect();
+    /// assert_eq!(edges, [(Some("main"), "f", 4), (Some("f"), "g", 2)]);
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), or where no function has this
+    /// name.
+    pub fn callers_and_callees(&self, name: &str) -> Result<Vec<Edge<'_>>> {
+        let row = self.names.find(name.as_bytes()).filter(|&row| self.is_present(row));
+        let row =
+            row.ok_or_else(|| Error::usage(format!("no function is named {}", quoted(name))))?;
+        self.edges(|caller, callee| caller == Some(row) || callee == row)
+    }
+
+    /// The edges that are `wanted`, by falling time and then by name.
+    pub(crate) fn edges(
+        &self,
+        wanted: impl Fn(Option<RowId>, RowId) -> bool,
+    ) -> Result<Vec<Edge<'_>>> {
+        let tree = self.call_tree()?;
+        let mut found = HashMap::<_, (u64, Total), foldhash::fast::RandomState>::default();
+        for (visit, times) in tree.laid_out(&self.names) {
+            let node = tree[visit.id];
+            let caller = (node.parent != NodeId::ROOT).then(|| tree[node.parent].row);
+            if wanted(caller, node.row) {
+                let (calls, total) = found.entry((caller, node.row)).or_default();
+                *calls += node.calls;
+                total.cover(times);
+            }
+        }
+        let name = |row| self.names.text(row);
+        let edges = found.into_iter().map(|((caller, callee), (calls, total))| Edge {
+            caller: caller.map(name),
+            callee: name(callee),
+            calls,
+            time: total.time(),
+        });
+        let mut edges: Vec<_> = edges.collect();
+        edges.sort_unstable_by_key(|edge| (Reverse(edge.time), edge.caller, edge.callee));
+        Ok(edges)
+    }
+}

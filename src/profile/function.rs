@@ -1,0 +1,119 @@
+//! One row of a profile, as users see it.
+
+use std::fmt;
+
+use super::{Figures, Sketch, Spread, not_gathered};
+use crate::base::error::Result;
+use crate::base::message::Setting;
+
+/// One row of a [`Profile`](crate::Profile). Times are in the profile's [`Unit`](crate::Unit).
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub(super) name: &'a str,
+    pub(crate) figures: Figures,
+    pub(super) has_pauses: bool,
+    pub(super) spread: Option<&'a Spread>,
+}
+
+impl<'a> Function<'a> {
+    /// The name, or the id in an event log.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The time in which it was on top of the stack.
+    pub fn self_time(&self) -> u64 {
+        self.figures.self_time
+    }
+
+    /// The time in which it was anywhere on the stack; recursion counts once.
+    pub fn total_time(&self) -> u64 {
+        self.figures.total
+    }
+
+    /// The number of its calls, those of zero length included.
+    pub fn calls(&self) -> u64 {
+        self.figures.calls
+    }
+
+    /// How often it was paused by a call that it made.
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::pauses`](crate::Analyzer::pauses).
+    pub fn pauses(&self) -> Result<u64> {
+        let pauses = self.has_pauses.then_some(self.figures.pauses);
+        pauses.ok_or_else(|| not_gathered("count of pauses", Setting::Pauses))
+    }
+
+    /// The self times of its single calls.
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::percentiles`](crate::Analyzer::percentiles).
+    pub fn self_times(&self) -> Result<Distribution<'a>> {
+        Ok(Distribution(&self.spread()?.self_time))
+    }
+
+    /// The lengths of its single calls, from start to end.
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::percentiles`](crate::Analyzer::percentiles).
+    pub fn durations(&self) -> Result<Distribution<'a>> {
+        Ok(Distribution(&self.spread()?.duration))
+    }
+
+    fn spread(&self) -> Result<&'a Spread> {
+        self.spread.ok_or_else(|| not_gathered("record of single calls", Setting::Percentiles))
+    }
+
+    /// A function that belongs to no one profile, such as the median of several runs.
+    pub(crate) fn with_figures(name: &'a str, figures: Figures) -> Self {
+        Self { name, figures, has_pauses: false, spread: None }
+    }
+}
+
+/// Compares the name, the self time, the total time and the calls.
+impl PartialEq for Function<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let compared = |it: &Self| (it.name, it.self_time(), it.total_time(), it.calls());
+        compared(self) == compared(other)
+    }
+}
+
+impl Eq for Function<'_> {}
+
+impl fmt::Debug for Function<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Function");
+        fields.field("name", &self.name).field("figures", &self.figures).finish_non_exhaustive()
+    }
+}
+
+/// How a figure is spread over the calls of a [`Function`]. Its methods give `None` where no call
+/// was counted, as for a function that began before the time that the filters keep.
+///
+/// ```
+/// let log = "f:start:0 f:end:1 f:start:2 f:end:9";
+/// let profile = selftime::Analyzer::new().percentiles(true).analyze_reader(log.as_bytes())?;
+///
+/// let durations = profile.function("f").unwrap().durations()?;
+/// assert_eq!((durations.mean(), durations.percentile(100)), (Some(5), Some(8)));
+/// # Ok::<(), selftime::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Distribution<'a>(&'a Sketch);
+
+impl Distribution<'_> {
+    /// The mean, rounded half up.
+    pub fn mean(&self) -> Option<u64> {
+        self.0.mean()
+    }
+
+    /// The least value that `percent` of the calls do not exceed, within 1%. 0 gives the least value
+    /// and 100 or more the greatest, both exactly.
+    pub fn percentile(&self, percent: u8) -> Option<u64> {
+        self.0.percentile(percent.min(100).into())
+    }
+}

@@ -1,0 +1,213 @@
+//! The recorded steps of the stack walk, put into words. Every credit here is the walk's own.
+
+use super::{Profile, Steps as Recorded};
+use crate::base::error::{Error, Result};
+use crate::base::ids::RowId;
+use crate::base::message::{Setting, message};
+use crate::base::time::Unit;
+
+/// Of a deeper stack only the innermost calls are listed.
+const LISTED_CALLS: usize = 32;
+/// With more functions than this, a step lists only the total that it changes.
+const LISTED_TOTALS: usize = 16;
+
+/// The first steps of the stack walk that made a profile, as [`Profile::steps`] gives them.
+#[derive(Clone, Copy, Debug)]
+pub struct Steps<'a> {
+    profile: &'a Profile,
+    recorded: &'a Recorded,
+}
+
+impl Profile {
+    /// The computation, event by event.
+    ///
+    /// ```
+    /// let log = "0:start:0 1:start:2 1:end:5 0:end:6";
+    /// let profile = selftime::Analyzer::new().steps(100).analyze_reader(log.as_bytes())?;
+    ///
+    /// let credit = profile.steps()?.iter().nth(2).unwrap().credit.unwrap();
+    /// assert_eq!((credit.name, &*credit.arithmetic), ("1", "5 − 2 + 1 = 4"));
+    /// assert_eq!(profile.steps()?.timeline().unwrap().rows[0].1, "##----#");
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::steps`](crate::Analyzer::steps), and for a saved profile or a sum of
+    /// several traces.
+    pub fn steps(&self) -> Result<Steps<'_>> {
+        let steps = self.steps.as_ref().map(|recorded| Steps { profile: self, recorded });
+        steps.ok_or_else(|| {
+            Error::usage("the profile has no steps").with_fix(message![
+                "ask for them with ",
+                Setting::Steps,
+                ", and give one trace"
+            ])
+        })
+    }
+}
+
+impl<'a> Steps<'a> {
+    /// The steps that were kept, track by track.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'a>> + use<'a> {
+        replay(self.profile, self.recorded)
+    }
+
+    /// The number of steps that the walk took, kept or not.
+    pub fn events(&self) -> u64 {
+        self.recorded.count
+    }
+
+    /// Whether every step was kept.
+    pub fn are_complete(&self) -> bool {
+        self.recorded.are_complete()
+    }
+
+    /// Whether the input's ends name the last tick of a call, as in the classic log.
+    pub fn has_inclusive_ends(&self) -> bool {
+        self.recorded.has_inclusive_ends
+    }
+
+    /// What each function does in each tick. Only a short log of one track, kept whole, has it.
+    pub fn timeline(&self) -> Option<Timeline<'a>> {
+        timeline(self.profile, self.recorded).filter(|_| self.profile.unit == Unit::Ticks)
+    }
+}
+
+/// One event, and what the walk did at it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// The label of its track; empty for an event log.
+    pub track: &'a str,
+    /// Whether a call ends, or else starts.
+    pub is_end: bool,
+    /// That call's function.
+    pub name: &'a str,
+    /// The timestamp, as the input has it.
+    pub time: i64,
+    /// When it takes effect: one later for an inclusive end.
+    pub instant: i64,
+    /// How many calls were open.
+    pub depth_before: usize,
+    /// The open calls, outermost first. Of a deep stack, only the innermost 32.
+    pub stack_before: Vec<&'a str>,
+    /// Likewise, after the event.
+    pub stack_after: Vec<&'a str>,
+    /// `None` where nothing was running.
+    pub credit: Option<Credit<'a>>,
+    /// The self times so far. Past 16 functions, only that of the one that is credited.
+    pub totals: Vec<(&'a str, u64)>,
+}
+
+/// The time between two steps, which goes to the function on top of the stack.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Credit<'a> {
+    /// That function.
+    pub name: &'a str,
+    /// The first instant of the interval.
+    pub from: i64,
+    /// The instant after its last.
+    pub to: i64,
+    /// As much of it as the filters keep.
+    pub time: u64,
+    /// The sum in words, such as `5 − 2 + 1 = 4`.
+    pub arithmetic: String,
+}
+
+fn arithmetic(from: i64, to: i64, is_inclusive_end: bool, credited: u64) -> String {
+    let (length, start) =
+        (to.abs_diff(from), if from < 0 { format!("({from})") } else { from.to_string() });
+    let sum = match is_inclusive_end {
+        true => format!("{} − {start} + 1 = {length}", to - 1),
+        false => format!("{to} − {start} = {length}"),
+    };
+    if credited == length { sum } else { format!("{sum}, of which the filters keep {credited}") }
+}
+
+fn replay<'a>(
+    profile: &'a Profile,
+    steps: &'a Recorded,
+) -> impl ExactSizeIterator<Item = Step<'a>> {
+    let (mut stack, mut previous_time) = (Vec::<RowId>::new(), 0);
+    let mut so_far = vec![None; profile.names.len()];
+    let mut seen = Vec::new();
+    let name = |row: &RowId| profile.names.text(*row);
+    let listed = move |stack: &[RowId]| {
+        stack[stack.len().saturating_sub(LISTED_CALLS)..].iter().map(name).collect()
+    };
+    steps.kept.iter().enumerate().map(move |(index, step)| {
+        let is_inclusive_end = steps.has_inclusive_ends && step.ends_at_depth.is_some();
+        let (depth_before, stack_before, top) =
+            (stack.len(), listed(&stack), stack.last().copied());
+        if so_far[step.row].is_none() {
+            seen.push(step.row);
+        }
+        so_far[step.row].get_or_insert(0);
+        let from = std::mem::replace(&mut previous_time, step.time);
+        let credit = top.map(|top| {
+            *so_far[top].get_or_insert(0) += step.credited;
+            let arithmetic = arithmetic(from, step.time, is_inclusive_end, step.credited);
+            Credit { name: name(&top), from, to: step.time, time: step.credited, arithmetic }
+        });
+        match step.ends_at_depth {
+            Some(depth) => drop(stack.remove(depth)),
+            None => stack.push(step.row),
+        }
+        let shown = if seen.len() <= LISTED_TOTALS { &seen[..] } else { top.as_slice() };
+        let track =
+            steps.tracks[..steps.tracks.partition_point(|(_, first)| *first <= index)].last();
+        Step {
+            track: track.map_or("", |(label, _)| label),
+            is_end: step.ends_at_depth.is_some(),
+            name: name(&step.row),
+            time: step.time - i64::from(is_inclusive_end),
+            instant: step.time,
+            depth_before,
+            stack_before,
+            stack_after: listed(&stack),
+            credit,
+            totals: shown.iter().map(|row| (name(row), so_far[*row].unwrap_or(0))).collect(),
+        }
+    })
+}
+
+/// For a short log: what each function does in each tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timeline<'a> {
+    /// The tick of the first character of each row.
+    pub first_tick: i64,
+    /// Each function, with a character a tick: `#` running, `-` paused by a callee, `.` not on the
+    /// stack.
+    pub rows: Vec<(&'a str, String)>,
+}
+
+const RUNNING: char = '#';
+const PAUSED: char = '-';
+const ABSENT: char = '.';
+
+fn timeline<'a>(profile: &'a Profile, steps: &'a Recorded) -> Option<Timeline<'a>> {
+    const MOST_TICKS: u64 = 120;
+    let (first_tick, last) = (steps.kept.first()?.time, steps.kept.last()?.time);
+    if !steps.are_complete() || steps.tracks.len() > 1 || last.abs_diff(first_tick) > MOST_TICKS {
+        return None;
+    }
+    let mut rows: Vec<(&str, Vec<char>)> = Vec::new();
+    for step in replay(profile, steps) {
+        if step.depth_before > LISTED_CALLS || rows.len() > LISTED_CALLS {
+            return None;
+        }
+        if rows.iter().all(|(name, _)| *name != step.name) {
+            rows.push((step.name, vec![ABSENT; last.abs_diff(first_tick) as usize]));
+        }
+        let Some(credit) = step.credit else { continue };
+        for (name, ticks) in rows.iter_mut().filter(|(name, _)| step.stack_before.contains(name)) {
+            let interval = (credit.from - first_tick) as usize..(credit.to - first_tick) as usize;
+            ticks[interval].fill(if *name == credit.name { RUNNING } else { PAUSED });
+        }
+    }
+    let rows = rows.into_iter().map(|(name, ticks)| (name, ticks.into_iter().collect()));
+    Some(Timeline { first_tick, rows: rows.collect() })
+}

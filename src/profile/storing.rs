@@ -1,0 +1,50 @@
+//! Saving a profile, and loading it again.
+
+use std::io::{Read, Write};
+
+use super::{Profile, saved};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::SAVED_BYTES;
+
+impl Profile {
+    /// Writes the call tree, the problems and any percentiles, in a small form that every later
+    /// version opens. The same profile always gives the same bytes.
+    ///
+    /// ```
+    /// use selftime::{Analyzer, Profile};
+    ///
+    /// let profile = Analyzer::new().call_tree(true).analyze_path("samples/queens.json.gz")?;
+    /// let mut saved = Vec::new();
+    /// profile.save(&mut saved)?;
+    /// assert!(Profile::load(&saved[..])?.functions().eq(profile.functions()));
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past the limit on its size, or
+    /// where `out` fails.
+    pub fn save(&self, mut out: impl Write) -> Result<()> {
+        let bytes = saved::encode(self, self.call_tree()?)?;
+        let written = out.write_all(&bytes).and_then(|()| out.flush());
+        written.map_err(|error| Error::io("write the profile", error))
+    }
+
+    /// Reads all that [`save`](Self::save) wrote. To filter a saved profile, or to open one that has
+    /// been compressed, give it to an [`Analyzer`](crate::Analyzer).
+    ///
+    /// # Errors
+    ///
+    /// Where `reader` fails, or holds anything but one whole saved profile.
+    pub fn load(reader: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read = reader.take(SAVED_BYTES.most as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|error| Error::io("read the profile", error))?;
+        if bytes.iter().zip(saved::MAGIC).any(|(found, expected)| found != expected) {
+            return Err(Error::new(ErrorKind::NotATrace, "this is not a saved profile")
+                .with_fix("give a trace to an `Analyzer`"));
+        }
+        SAVED_BYTES.check(bytes.len())?;
+        Ok(Self { has_pauses: true, ..saved::decode(&bytes)? })
+    }
+}
