@@ -48,9 +48,15 @@ pub use base::time::{Amount, TimeUnit, Unit};
 pub use classic::exclusive_time;
 pub use compare::{Change, Diff, Failure, FailureKind, Gate, Threshold, Verdict};
 pub use export::{Export, ExportKind};
+#[cfg(feature = "tracing")]
+pub use layer::ProfileLayer;
 pub use profile::replay::{Credit, Step, Steps, Timeline};
 pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
