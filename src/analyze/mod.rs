@@ -111,7 +111,8 @@ impl Analyzer {
         runs::analyze_runs(directory.as_ref(), self.checked_options()?)
     }
 
-    /// A [`Recorder`] with this analyzer's filters, grouping and other settings.
+    /// A [`Recorder`] with this analyzer's filters, grouping and other settings. It always gathers
+    /// the call tree; with [`call_tree`](Self::call_tree) set, it fails where that outgrows its limit.
     ///
     /// # Errors
     ///

@@ -10,7 +10,7 @@ use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::collect::{FileLabel, Trace};
 use crate::order::{Event, Kind};
-use crate::profile::Profile;
+use crate::profile::{Profile, Tree};
 use crate::walk::Walker;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
@@ -18,6 +18,10 @@ use crate::walk::Walker;
 /// A track is a thread, or whatever else has its own stack. Events may come in any order, and ends
 /// are exclusive: a call from 2 to 5 lasts 3. Damage is repaired as in a Chrome trace and shows in
 /// [`Profile::problems`]. Past 256 MB, events go to a temporary file.
+///
+/// The profile has the call tree, so it can be [saved](Profile::save). A tree that outgrows the limit
+/// on paths is given up, and only what needs it fails. For filters or percentiles, make the recorder
+/// with [`Analyzer::recorder`](crate::Analyzer::recorder).
 ///
 /// ```
 /// use selftime::{Recorder, Unit};
@@ -46,7 +50,9 @@ impl Recorder {
     }
 
     pub(super) fn with_options(unit: Unit, options: &Options) -> Self {
-        let options = options.unused();
+        let mut options = options.unused();
+        options.extras.tree_is_optional = !options.extras.tree;
+        options.extras.tree = true;
         let trace = Trace::new(unit, Position::Entry, &options);
         Self { trace, tracks: HashMap::default(), events: 0, options }
     }
@@ -89,13 +95,14 @@ impl Recorder {
     /// Past a stated limit, where a sum overflows, or where there are ends and not one start.
     pub fn finish(self) -> Result<Profile> {
         let (options, unit) = (&self.options, self.trace.unit);
-        let profile = match super::trace::finish(self.trace, options, FileLabel::default()) {
+        let mut profile = match super::trace::finish(self.trace, options, FileLabel::default()) {
             Err(error) if error.kind() == ErrorKind::NoCalls && self.events == 0 => {
                 Walker::new(options, unit, Symbols::default()).finish()
             }
             result => result,
-        };
-        super::one::conclude(profile?, options)
+        }?;
+        profile.tree.iter_mut().for_each(Tree::shed);
+        super::one::conclude(profile, options)
     }
 }
 

@@ -89,6 +89,8 @@ impl FromStr for ColumnRole {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Extras {
     pub tree: bool,
+    /// Past the limit on its paths, the tree is given up and the other figures stand.
+    pub tree_is_optional: bool,
     pub pauses: bool,
     pub spread: bool,
     /// How many steps of the stack walk to keep.

@@ -206,7 +206,7 @@ impl Profile {
 
     /// The call tree of a profile for which it was asked.
     pub(crate) fn call_tree(&self) -> Result<&Tree> {
-        self.tree.as_ref().ok_or_else(|| not_gathered("call tree", Setting::CallTree))
+        self.tree.as_ref().ok_or_else(|| not_gathered("call tree", Setting::CallTree))?.whole()
     }
 
     pub(crate) fn ranking(&self) -> Vec<RowId> {

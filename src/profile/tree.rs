@@ -37,6 +37,9 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     by_parent_and_row: HashTable<NodeId>,
     hasher: RandomState,
+    /// Nobody has asked for it, so outgrowing the limit spoils the tree and fails nothing else.
+    is_optional: bool,
+    is_spoilt: bool,
 }
 
 impl Default for Tree {
@@ -46,6 +49,8 @@ impl Default for Tree {
             nodes: vec![root],
             by_parent_and_row: HashTable::new(),
             hasher: RandomState::default(),
+            is_optional: false,
+            is_spoilt: false,
         }
     }
 }
@@ -76,6 +81,22 @@ pub(crate) struct Visit {
 }
 
 impl Tree {
+    pub fn new(is_optional: bool) -> Self {
+        Self { is_optional, ..Self::default() }
+    }
+
+    /// This tree, unless it has outgrown the limit.
+    pub fn whole(&self) -> Result<&Self> {
+        if self.is_spoilt { Err(TREE_NODES.exceeded()) } else { Ok(self) }
+    }
+
+    /// Frees the paths of a tree that has outgrown the limit.
+    pub fn shed(&mut self) {
+        if self.is_spoilt {
+            *self = Self { is_spoilt: true, ..Self::new(true) };
+        }
+    }
+
     /// The number of nodes, the root included.
     pub fn len(&self) -> usize {
         self.nodes.len()
@@ -101,8 +122,12 @@ impl Tree {
 
     #[cold]
     fn insert(&mut self, parent: NodeId, row: RowId) -> Result<NodeId> {
+        if self.is_optional && self.nodes.len() > TREE_NODES.most {
+            self.is_spoilt = true;
+            return Ok(NodeId::ROOT);
+        }
         TREE_NODES.check(self.nodes.len())?;
-        let Self { nodes, by_parent_and_row, hasher } = self;
+        let Self { nodes, by_parent_and_row, hasher, .. } = self;
         let id = NodeId(nodes.len() as u32);
         limits::reserve(nodes, 1)?;
         nodes.push(Node { parent, row, calls: 0, self_time: 0 });
@@ -122,6 +147,7 @@ impl Tree {
 
     /// Adds the paths of `other`, whose rows `row_here` translates. Returns where each one went.
     pub fn absorb(&mut self, other: &Self, row_here: &[RowId]) -> Result<Vec<NodeId>> {
+        self.is_spoilt |= other.is_spoilt;
         let mut id_here = vec![NodeId::ROOT; other.len()];
         for id in other.ids() {
             let node = other[id];

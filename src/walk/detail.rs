@@ -49,7 +49,7 @@ impl Detail {
             frames: Vec::new(),
             ended: 0,
             clock: 0,
-            tree: extras.tree.then(Tree::default),
+            tree: extras.tree.then(|| Tree::new(extras.tree_is_optional)),
             tree_steps: 0,
             pauses: extras.pauses.then(Vec::new),
             spreads: extras.spread.then(Spreads::default),
