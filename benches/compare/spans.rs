@@ -62,7 +62,8 @@ pub fn run(layer: &str, threads: u64) -> Result<()> {
             serve(threads);
         }
         _ => {
-            registry.init();
+            // Without any layer a registry never frees a span, which would flatter the others.
+            registry.with(tracing_subscriber::layer::Identity::new()).init();
             serve(threads);
         }
     }
