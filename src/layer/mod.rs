@@ -106,6 +106,7 @@ impl ProfileLayer {
     pub fn snapshot(&self) -> Result<Profile> {
         let mut sum = Profile::empty(Unit::Nanoseconds, Filters::default().grouping());
         sum.adopt(Default::default())?;
+        sum.has_pauses = true;
         sum.problems = lock(&self.0).problems.clone();
         for stack in self.stacks() {
             // The thread waits for the copy only, and not for the sums.

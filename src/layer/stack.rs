@@ -64,7 +64,7 @@ impl SpanStack {
         }
         self.credit_top(now);
         let mut profile = Profile::empty(Unit::Nanoseconds, Filters::default().grouping());
-        profile.names = self.names;
+        (profile.names, profile.has_pauses) = (self.names, true);
         profile.adopt(self.tree)?;
         Ok(profile)
     }

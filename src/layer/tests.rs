@@ -92,6 +92,10 @@ fn a_snapshot_counts_entered_spans_and_changes_nothing() {
         assert_eq!(second.function("main").unwrap().total_time(), second.covered());
         assert_eq!([paths(&first), paths(&second)], ["main 1", "main 1, main;task 3"]);
         assert_eq!(problems(&second), []);
+
+        let mut saved = Vec::new();
+        second.save(&mut saved).unwrap();
+        assert!(Profile::load(&saved[..]).unwrap().functions().eq(second.functions()));
     });
 }
 
