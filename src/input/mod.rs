@@ -2,6 +2,7 @@
 
 mod blocks;
 mod file;
+mod gzip;
 mod source;
 mod supply;
 mod zstd;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
+use flate2::bufread::ZlibDecoder;
 
 pub(crate) use blocks::{BlockParser, Flow, in_blocks};
 pub(crate) use file::FileBytes;
@@ -46,7 +47,7 @@ fn decompress<'a>(mut reader: impl Read + Send + 'a) -> Result<(Source<'a>, bool
     let whole = Cursor::new(magic.clone()).chain(reader);
     let buffered = |whole| BufReader::with_capacity(COMPRESSED_BUFFER, whole);
     Ok(match magic[..] {
-        [0x1F, 0x8B, ..] => (ending_at_cut(MultiGzDecoder::new(buffered(whole))), true),
+        [0x1F, 0x8B, ..] => (ending_at_cut(gzip::Members::new(buffered(whole))), true),
         // A frame, or a skippable frame such as `pzstd` starts with.
         [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
             (ending_at_cut(zstd::Frames::new(buffered(whole))), true)

@@ -69,3 +69,14 @@ fn compressed_data_that_is_corrupt_is_never_taken_for_sound() {
     assert!(run.code == Some(2) || !run.problems().is_empty());
     assert_ne!(run.err, "");
 }
+
+#[test]
+fn zeros_may_follow_a_gzip_member_and_nothing_else_may() {
+    let trace = chrome(&[("f", 0, 5)]);
+    let (first, second) = trace.split_at(9);
+    for zeros in [1, 20, 200_000].map(|count| vec![0; count]) {
+        let padded = [gzip(first), zeros.clone(), gzip(second), zeros].concat();
+        top("", &padded).is_quiet().gives(&[("f", [1, 5, 5])], "");
+        top("", [&padded, &b"no gzip member"[..]].concat()).refuses(&["corrupt"]);
+    }
+}
