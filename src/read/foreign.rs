@@ -1,7 +1,8 @@
-//! What is not read: formats that we know by sight, and the rest.
+//! Says why an input is not read.
 
 use std::path::Path;
 
+use super::signatures::{SIGNATURES, UFTRACE};
 use super::{FORMATS, Head};
 use crate::base::error::{Error, ErrorKind, quoted};
 use crate::base::message::{Setting, message};
@@ -12,36 +13,13 @@ pub(super) fn refusal(what: &str, instead: &str) -> Error {
 }
 
 pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
-    const SPANS: &str = "its spans nest by id and run in parallel, so they form no stack; use the trace statistics of Jaeger";
-    let has_key = |keys: &[&str]| keys.iter().any(|key| head.has_key(key));
-    let starts = |magic: &[u8]| head.bytes.starts_with(magic);
-    let (what, instead) = if has_key(&["traceEvents"]) {
+    // An event's arguments may hold anything.
+    if head.has_key("traceEvents") || head.has_key("ph") {
         return None;
-    } else if has_key(&["nodes", "head"]) && head.contains("\"functionName\"") {
-        (
-            "a V8 .cpuprofile",
-            "it holds samples, not calls; open it in Chrome DevTools or speedscope",
-        )
-    } else if has_key(&["resourceSpans", "resource_spans"]) {
-        ("OTLP JSON", SPANS)
-    } else if has_key(&["data", "traceID", "spans"]) && head.contains("\"traceID\"") {
-        ("Jaeger JSON", SPANS)
-    } else if starts(b"PERFILE2") || starts(b"2ELIFREP") {
-        ("perf.data", "it holds samples, not calls; use `perf report --no-children`")
-    } else if starts(b"Ftrace!\0") {
-        ("part of a uftrace recording", UFTRACE)
-    } else if starts(b"\x17\x08\x44tracing") {
-        (
-            "a trace-cmd recording",
-            "save the text of /sys/kernel/tracing/trace, or of `trace-cmd show`",
-        )
-    } else {
-        return None;
-    };
-    Some(refusal(what, instead))
+    }
+    let found = SIGNATURES.iter().find(|signature| signature.sign.is_in(head))?;
+    Some(refusal(found.what, found.instead))
 }
-
-const UFTRACE: &str = "run `uftrace dump --chrome | selftime`";
 
 pub(crate) fn refuse_directory(path: &Path) -> Option<Error> {
     let is_uftrace = path.join("info").is_file() && path.join("task.txt").is_file();

@@ -13,6 +13,7 @@ mod perfetto;
 mod protobuf;
 mod saved;
 mod scan;
+mod signatures;
 mod speedscope;
 
 use std::io::Read;
@@ -165,10 +166,11 @@ pub(crate) fn recognise<'a>(
     let needs_decoding = text != raw.bytes;
     let keys = if needs_decoding { json::leading_keys(&text) } else { raw.keys.clone() };
     let head = Head { bytes: &text, keys, ..raw };
-    if let Some(refusal) = foreign::by_signature(&head) {
+    let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
+    let is_settled = chosen.is_some_and(|format| is_named || likeness(format) == Likeness::Clear);
+    if !is_settled && let Some(refusal) = foreign::by_signature(&head) {
         return Err(refusal);
     }
-    let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
     let resembling = |wanted| FORMATS.iter().find(|format| likeness(format) == wanted);
     let found = match chosen {
         // A directory holds other files too, whatever the format of its traces.

@@ -13,6 +13,7 @@ mod kernel;
 mod limits;
 mod manual;
 mod perfetto;
+mod refusals;
 mod saved;
 mod support;
 #[path = "../synthetic/mod.rs"]
