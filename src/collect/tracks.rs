@@ -21,6 +21,9 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    /// Follows an id that holds only on another machine or in a container, and precedes which.
+    pub const ELSEWHERE: char = '@';
+
     pub fn thread(pid: &str, tid: &str) -> Self {
         Self { pid: pid.into(), tid: tid.into(), ..Self::default() }
     }
@@ -28,6 +31,10 @@ impl Track {
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
+}
+
+fn thread_key<'a>(pid: &'a str, tid: &'a str) -> [&'a [u8]; 3] {
+    [b"thread", pid.as_bytes(), tid.as_bytes()]
 }
 
 /// A process, or one of its threads.
@@ -39,6 +46,11 @@ pub(crate) struct Tracks {
     tracks: Vec<Track>,
     /// By `pid`, and by `pid` and `tid`. Names often come last in a file.
     names: HashMap<Named, Box<str>>,
+    /// By `tid`: the threads that the kernel's traces speak of.
+    tasks: HashMap<Box<str>, TrackId>,
+    /// By `tid`, the threads among the first `indexed` tracks; `None` where several have one id.
+    by_tid: HashMap<Box<str>, Option<TrackId>>,
+    indexed: usize,
 }
 
 impl Tracks {
@@ -60,13 +72,60 @@ impl Tracks {
         Ok(track)
     }
 
+    /// A thread has one track and so one stack, whether this or [`task`](Self::task) meets it first.
     pub fn thread(&mut self, pid: &str, tid: &str) -> Result<TrackId> {
-        self.find_or_add(&[b"thread", pid.as_bytes(), tid.as_bytes()], || Track::thread(pid, tid))
+        if let Some(&task) = self.tasks.get(tid)
+            && self.find_thread(pid, tid).is_none()
+        {
+            self.set_owner(task, pid);
+            if *self.tracks[task].pid == *pid {
+                return Ok(task);
+            }
+        }
+        self.find_or_add(&thread_key(pid, tid), || Track::thread(pid, tid))
+    }
+
+    fn find_thread(&self, pid: &str, tid: &str) -> Option<TrackId> {
+        self.keys.find(&thread_key(pid, tid).join(&PART_SEPARATOR))
     }
 
     /// A thread as the kernel's traces know it: by its id alone.
     pub fn task(&mut self, tid: &str) -> Result<TrackId> {
-        self.find_or_add(&[b"task", tid.as_bytes()], || Track::thread("", tid))
+        self.task_in("", tid)
+    }
+
+    /// As [`task`](Self::task). `pid` may be empty; it tells apart the threads that have one id.
+    pub fn task_in(&mut self, pid: &str, tid: &str) -> Result<TrackId> {
+        if let Some(&task) = self.tasks.get(tid) {
+            return Ok(task);
+        }
+        let known = if pid.is_empty() { self.only_thread(tid) } else { self.find_thread(pid, tid) };
+        let task = match known {
+            Some(thread) => thread,
+            None => self.find_or_add(&[b"task", tid.as_bytes()], || Track::thread(pid, tid))?,
+        };
+        self.tasks.insert(tid.into(), task);
+        Ok(task)
+    }
+
+    fn only_thread(&mut self, tid: &str) -> Option<TrackId> {
+        for id in TrackId::all(self.tracks.len()).skip(self.indexed) {
+            let track = &self.tracks[id];
+            if self.find_thread(&track.pid, &track.tid) == Some(id) {
+                self.by_tid
+                    .entry(track.tid.clone())
+                    .and_modify(|it| *it = None)
+                    .or_insert(Some(id));
+            }
+        }
+        self.indexed = self.tracks.len();
+        *self.by_tid.get(tid)?
+    }
+
+    /// Makes a thread of a track that had events before the file said whose they are.
+    pub fn turn_into_thread(&mut self, track: TrackId, pid: &str, tid: &str) {
+        self.tracks[track] = Track::thread(pid, tid);
+        self.tasks.entry(tid.into()).or_insert(track);
     }
 
     /// The track of an async operation. `scope` is its process, where its id holds only there.
@@ -100,16 +159,17 @@ impl Tracks {
     fn thread_name<'a>(&'a self, track: &'a Track) -> &'a str {
         // uftrace names a thread with its tid in the place of the pid.
         let named = |pid| self.name(pid, Some(&track.tid));
+        // The kernel cuts a task's name short, so a name from elsewhere is better.
         named(&track.pid)
             .or_else(|| named(&track.tid))
-            .filter(|_| track.name.is_empty())
+            .filter(|_| track.name.is_empty() || self.tasks.contains_key(&track.tid))
             .unwrap_or(&track.name)
     }
 
     /// Without a name of its own, a process goes by that of its main thread.
     fn process_name(&self, pid: &str) -> &str {
-        let main_thread = || self.keys.find(&[b"task", pid.as_bytes()].join(&PART_SEPARATOR));
-        self.name(pid, None).or_else(|| Some(&self.tracks[main_thread()?].name)).unwrap_or("")
+        let main_thread = || Some(self.thread_name(&self.tracks[*self.tasks.get(pid)?]));
+        self.name(pid, None).or_else(main_thread).unwrap_or("")
     }
 
     pub fn is_left_out(&self, track: TrackId) -> bool {
@@ -122,8 +182,11 @@ impl Tracks {
         }
         let track = &self.tracks[track];
         let is_among = |wanted: &[Watched<String>], id: &str, name: &str| {
+            let own_id = id.split_once(Track::ELSEWHERE).map_or(id, |(own, _)| own);
             wanted.is_empty()
-                || Watched::any(wanted, |one| !one.is_empty() && (one == id || one == name))
+                || Watched::any(wanted, |one| {
+                    !one.is_empty() && [id, own_id, name].contains(&&**one)
+                })
         };
         is_among(&filters.threads, &track.tid, self.thread_name(track))
             & is_among(&filters.processes, &track.pid, self.process_name(&track.pid))

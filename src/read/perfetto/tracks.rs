@@ -85,8 +85,11 @@ impl TrackTable {
                 .filter(|&&track| !self.uses.get(track.index()).is_some_and(|it| it.is_thread))
             {
                 Some(&used_early) => {
-                    *trace.tracks.lock().get_mut(used_early) =
-                        Track::thread(&pid.to_string(), &tid.to_string());
+                    trace.tracks.lock().turn_into_thread(
+                        used_early,
+                        &pid.to_string(),
+                        &tid.to_string(),
+                    );
                     self.use_of(used_early).is_thread = true;
                     self.by_thread.entry((pid, tid)).or_insert(used_early);
                     used_early
