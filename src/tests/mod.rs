@@ -4,6 +4,7 @@ mod chrome;
 mod damage;
 mod logs;
 mod reference;
+mod speedscope;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;
 mod workloads;

@@ -15,6 +15,7 @@ mod manual;
 mod perfetto;
 mod refusals;
 mod saved;
+mod speedscope;
 mod support;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;

@@ -1,22 +1,26 @@
 //! speedscope's evented profiles. Each profile is a track, in a unit of its own.
 
-use std::io::Seek;
+mod events;
+mod fast_path;
+mod postponed;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tempfile::SpooledTempFile;
 
+use self::events::Profile;
+use self::postponed::{Place, Postponed};
 use super::json::{self, Step, Stop};
 use super::{Context, Head, Likeness, foreign};
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, NAMES};
 use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
+use crate::base::options::Resources;
 use crate::base::time::{self, Unit};
 use crate::collect::{Attribute, Collector, Trace, Track};
 use crate::input::Source;
-use crate::order::{Event, Kind, spill_error};
+
+const NO_UNIT: &str = "none";
 
 const SAMPLED_LEFT_OUT: NoteKind = NoteKind {
     name: "sampled-left-out",
@@ -35,11 +39,25 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, context.options);
-    let mut file = File { trace, frames: None, unit: None, evented: 0, sampled: 0 };
+    let resources = &context.options.resources;
+    let mut file = File {
+        trace,
+        resources,
+        frames: None,
+        unit: None,
+        evented: 0,
+        sampled: 0,
+        postponed: Postponed::default(),
+        waiting: Vec::new(),
+    };
     match file.read(source) {
         Ok(()) => {}
         Err(Stop::Cut) => file.trace.problems.report_truncation(source.position()),
         Err(Stop::Failed(error)) => return Err(error),
+    }
+    // They are whole arrays, so none is cut.
+    if let Err(Stop::Failed(error)) = file.read_postponed(source) {
+        return Err(error);
     }
     if file.evented == 0 && file.sampled > 0 {
         return Err(foreign::refusal(
@@ -50,27 +68,6 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
     file.trace.unit = file.unit.unwrap_or(Unit::Nanoseconds);
     Ok(file.trace.into())
-}
-
-/// A value that came before what is needed to read it, since JSON's keys have no order.
-struct Postponed {
-    text: SpooledTempFile,
-    offset: u64,
-}
-
-impl Postponed {
-    fn take(source: &mut Source<'_>) -> Step<Self> {
-        const IN_MEMORY: usize = 1 << 20;
-        json::next_byte(source)?;
-        let mut postponed = Self { text: SpooledTempFile::new(IN_MEMORY), offset: source.offset() };
-        json::copy(source, &mut postponed.text)?;
-        postponed.text.rewind().map_err(spill_error)?;
-        Ok(postponed)
-    }
-
-    fn source(self) -> Source<'static> {
-        Source::plain(self.text, self.offset)
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -85,34 +82,38 @@ fn text_of(value: Option<&RawValue>) -> String {
     json::lossy_text(value.map_or("", RawValue::get).as_bytes())
 }
 
-struct File {
+struct File<'a> {
     trace: Trace,
+    resources: &'a Resources,
     /// The symbol of each frame.
     frames: Option<Vec<SymbolId>>,
     unit: Option<Unit>,
     evented: u64,
     sampled: u64,
+    postponed: Postponed,
+    /// The profiles whose events came before their unit or before the frames.
+    waiting: Vec<(TrackId, String, Place)>,
 }
 
-impl File {
+impl File<'_> {
     fn read(&mut self, source: &mut Source<'_>) -> Step<()> {
-        let mut postponed = None;
-        let whole = json::object(source, |source, key| match key {
+        json::object(source, |source, key| match key {
             "shared" => json::object(source, |source, key| match key {
                 "frames" => self.read_frames(source),
                 _ => json::skip(source),
             }),
-            "profiles" if self.frames.is_some() => {
-                json::array(source, |source| self.read_profile(source))
-            }
-            "profiles" => Postponed::take(source).map(|profiles| postponed = Some(profiles)),
+            "profiles" => json::array(source, |source| self.read_profile(source)),
             _ => json::skip(source),
-        });
-        if let Some(profiles) = postponed {
-            json::array(&mut profiles.source(), |source| self.read_profile(source))?;
-        }
-        whole?;
+        })?;
         json::end(source)
+    }
+
+    fn read_postponed(&mut self, source: &mut Source<'_>) -> Step<()> {
+        let mut postponed = std::mem::take(&mut self.postponed);
+        for (track, unit, place) in std::mem::take(&mut self.waiting) {
+            postponed.read(source, place, |source| self.read_events(source, track, &unit))?;
+        }
+        Ok(())
     }
 
     fn read_frames(&mut self, source: &mut Source<'_>) -> Step<()> {
@@ -151,20 +152,22 @@ impl File {
                     self.trace.tracks.lock().get_mut(track).name = name.into();
                 }
                 ("unit", _) => unit = Some(json::value(source)?),
-                ("events", Some(unit)) => self.read_events(source, track, unit)?,
-                ("events", None) => postponed = Some(Postponed::take(source)?),
+                ("events", Some(unit)) if self.frames.is_some() => {
+                    self.read_events(source, track, unit)?
+                }
+                ("events", _) => {
+                    postponed = Some(self.postponed.skip_array(source, self.resources)?)
+                }
                 _ => json::skip(source)?,
             }
             Ok(())
         });
         self.evented += u64::from(has_events);
         self.sampled += u64::from(!has_events && whole.is_ok());
-        match postponed.filter(|_| unit.is_some() || whole.is_ok()) {
-            Some(events) => self
-                .read_events(&mut events.source(), track, unit.as_deref().unwrap_or("none"))
-                .and(whole),
-            None => whole,
+        if let Some(place) = postponed.filter(|_| unit.is_some() || whole.is_ok()) {
+            self.waiting.push((track, unit.unwrap_or_else(|| NO_UNIT.to_owned()), place));
         }
+        whole
     }
 
     fn read_events(
@@ -173,58 +176,20 @@ impl File {
         track: TrackId,
         unit_name: &str,
     ) -> Step<()> {
-        #[derive(Deserialize)]
-        struct Fields<'a> {
-            #[serde(rename = "type")]
-            kind: char,
-            frame: usize,
-            #[serde(borrow)]
-            at: &'a RawValue,
-        }
         let exponent = time::unit_exponent(unit_name);
         let unit = if exponent.is_some() { Unit::Nanoseconds } else { Unit::Ticks };
-        let refuse = |cause: String, position| {
-            Error::malformed(cause)
-                .at(position)
-                .with_fix("give every profile a unit of time")
-                .into()
-        };
-        if exponent.is_none() && unit_name != "none" {
-            return Err(refuse(
-                format!("the profile counts {}, which is no time", quoted(unit_name)),
-                source.position(),
-            ));
+        let refuse = |cause: &str| Err(unit_error(cause, source.position()).into());
+        if exponent.is_none() && unit_name != NO_UNIT {
+            return refuse(&format!("the profile counts {}, which is no time", quoted(unit_name)));
         }
         if *self.unit.get_or_insert(unit) != unit {
-            return Err(refuse(
-                "profiles with a unit and without one do not add up".to_owned(),
-                source.position(),
-            ));
+            return refuse("profiles with a unit and without one do not add up");
         }
-        json::array(source, |source| {
-            let (offset, position) = (source.offset(), source.position());
-            let parsed = json::with_value(source, |text| {
-                let fields: Fields<'_> = serde_json::from_slice(text).ok()?;
-                let kind = [('O', Kind::Begin), ('C', Kind::End)]
-                    .into_iter()
-                    .find(|kind| kind.0 == fields.kind)?
-                    .1;
-                let time = time::scale_decimal(fields.at.get().as_bytes(), exponent.unwrap_or(0))?;
-                Some((kind, *self.frames.as_ref()?.get(fields.frame)?, time))
-            })?;
-            match parsed {
-                Some((_, _, time)) if time.was_rounded && unit == Unit::Ticks => {
-                    return Err(refuse(
-                        "a profile without a unit must count whole ticks".to_owned(),
-                        position,
-                    ));
-                }
-                Some((kind, symbol, time)) => {
-                    self.trace.push(Event::edge(kind, track, symbol, time.value, offset))?
-                }
-                None => self.trace.problems.report(ProblemKind::InvalidEvent, position),
-            }
-            Ok(())
-        })
+        let frames = self.frames.as_deref().unwrap_or_default();
+        Profile { track, exponent, frames }.read_events(source, &mut self.trace, self.resources)
     }
+}
+
+fn unit_error(cause: &str, position: Position) -> Error {
+    Error::malformed(cause.to_owned()).at(position).with_fix("give every profile a unit of time")
 }
