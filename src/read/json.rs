@@ -59,15 +59,9 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Parsed<T> {
     }
 }
 
-/// The length of the valid value at the start of `bytes`.
-pub(super) fn value_length(bytes: &[u8]) -> Option<usize> {
-    match parse::<IgnoredAny>(bytes) {
-        Parsed::Whole(_, length) => Some(length),
-        _ => None,
-    }
-}
-
 /// What a token says: a string unescaped, anything else as it stands. `None`: not UTF-8.
+///
+/// One bare backslash shows that the writer escapes nothing, so `a\new\path` keeps both of its own.
 pub(super) fn text(token: &[u8]) -> Option<Cow<'_, str>> {
     struct Bytes;
     impl serde::de::Visitor<'_> for Bytes {
@@ -86,8 +80,9 @@ pub(super) fn text(token: &[u8]) -> Option<Cow<'_, str>> {
     match token.strip_prefix('"').and_then(|token| token.strip_suffix('"')) {
         None => Some(token.into()),
         Some(plain) if !plain.contains('\\') => Some(plain.into()),
-        Some(_) => {
-            serde_json::Deserializer::from_str(token).deserialize_bytes(Bytes).ok().map(Cow::Owned)
+        Some(escaped) => {
+            let unescaped = serde_json::Deserializer::from_str(token).deserialize_bytes(Bytes);
+            Some(unescaped.map_or(escaped.into(), Cow::Owned))
         }
     }
 }

@@ -88,17 +88,8 @@ fn every_prefix_of_every_format_gives_an_answer_or_an_error() {
 
 #[test]
 fn a_broken_event_costs_only_itself() {
-    let faults: [&[u8]; 9] = [
-        b"say \"hi\"",
-        b"one \" quote",
-        b"two\nlines",
-        b"torch\\cuda",
-        b"ends\\",
-        b"\xFF\xFE",
-        b"\"{[",
-        b"\"}]",
-        b"\"},{",
-    ];
+    let faults: [&[u8]; 6] =
+        [b"say \"hi\"", b"one \" quote", b"two\nlines", b"\"{[", b"\"}]", b"\"},{"];
     let calls = few_calls();
     for (fault, broken) in
         faults.into_iter().flat_map(|fault| (0..calls.len()).map(move |broken| (fault, broken)))
@@ -132,6 +123,47 @@ fn a_broken_event_costs_only_itself() {
             assert_eq!(profile.problems().len(), 1 + more_problems, "{shown}");
         }
     }
+}
+
+#[test]
+fn almost_json_loses_no_event() {
+    // As written, and as read.
+    const NAMES: [(&[u8], &str); 7] = [
+        (br"torch\cuda", r"torch\cuda"),
+        (br"c:\users\new\train.py", r"c:\users\new\train.py"),
+        (br"\\host\share", r"\\host\share"),
+        (br"ends\", r"ends\"),
+        (br#"sound \"\\\u00e9"#, "sound \"\\é"),
+        (b"caf\xE9", "caf\u{FFFD}"),
+        (b"f", "f"),
+    ];
+    const VALUES: [&[u8]; 10] = [
+        b"1",
+        b"null",
+        b"NaN",
+        b"-Infinity",
+        b"inf",
+        b"-nan",
+        b"[1,[NaN,Infinity]]",
+        br#"{"a\b\c":nan}"#,
+        br#""c:\dir\""#,
+        b"\"\\d\xFF\"",
+    ];
+    for_each_seed(200, |random| {
+        let mut expected = std::collections::BTreeMap::new();
+        let events = (0..random.u64(1..60)).map(|time| {
+            let (written, name) = NAMES[random.usize(..NAMES.len())];
+            *expected.entry(name).or_insert(0) += 1;
+            let middle = format!(r#"","ph":"X","ts":{time},"dur":1,"args":{{"v":"#);
+            let value = VALUES[random.usize(..VALUES.len())];
+            [br#"{"name":""#, written, middle.as_bytes(), value, b"}}"].concat()
+        });
+        let events = events.collect::<Vec<_>>().join(&b",\n"[..]);
+        let text = [&b"[\n"[..], &events, b"\n]"].concat();
+        let profile = check_with(&text, &Options::default()).unwrap();
+        assert_eq!(profile.problems(), []);
+        assert_eq!(expected, profile.functions().map(|it| (it.name(), it.calls())).collect());
+    });
 }
 
 #[test]

@@ -120,7 +120,7 @@ impl<'a> EventBuilder<'a> {
     }
 
     #[inline(always)]
-    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId, Fault> {
+    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
         if fields.length(Field::Name) <= 2
             && is_end
             && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")

@@ -1,14 +1,10 @@
-//! The fields of one event, and the plain way to find them: a real JSON parser.
+//! The fields of one event, and the plain way to find them.
 
-use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 
-use serde::de::{Deserializer as _, IgnoredAny, MapAccess, Visitor};
-use serde_json::value::RawValue;
-
+use super::syntax::{Scanner, Stop};
 use crate::base::filters::MOST_ARGUMENTS;
-use crate::read::json::{self, Parsed};
+use crate::read::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
@@ -44,13 +40,13 @@ pub(super) struct Fields {
     /// In nanoseconds, where the fast path has read them on its way.
     pub start: i64,
     pub duration: i64,
-    /// A key is given twice; the last one counts.
-    pub has_repeats: bool,
+    /// No layout can stand for it: it gives a key twice, or a string ends in a bare backslash.
+    pub is_irregular: bool,
 }
 
 impl Default for Fields {
     fn default() -> Self {
-        Self { tokens: [[0; 2]; FIELD_COUNT], start: UNREAD, duration: UNREAD, has_repeats: false }
+        Self { tokens: [[0; 2]; FIELD_COUNT], start: UNREAD, duration: UNREAD, is_irregular: false }
     }
 }
 
@@ -78,38 +74,88 @@ impl Fields {
     }
 }
 
-/// Reads the value that `text` starts with. It is `None` if it is valid JSON but no object.
-pub(super) fn parse_event(text: &[u8], arguments: &[&str]) -> Parsed<Option<Fields>> {
-    let length = match json::parse::<IgnoredAny>(text) {
-        Parsed::Whole(_, length) => length,
-        Parsed::Incomplete => return Parsed::Incomplete,
-        Parsed::Invalid(offset) => return Parsed::Invalid(offset),
+/// The fields and the length of the value that `text` starts with; no fields if it is no object.
+pub(super) fn parse_event(
+    text: &[u8],
+    arguments: &[&str],
+) -> Result<(Option<Fields>, usize), Stop> {
+    let attempt = |allows_final_backslash| {
+        let mut scanner = Scanner::new(text);
+        scanner.allows_final_backslash = allows_final_backslash;
+        let mut fields = Fields { is_irregular: allows_final_backslash, ..Fields::default() };
+        let is_object = for_each_member(&mut scanner, |scanner, key| {
+            fields.take_member(text, scanner, key, arguments)
+        })?;
+        Ok((is_object.then_some(fields), scanner.at))
     };
-    let event = with_valid_utf8(&text[..length]);
-    let mut fields = Fields::default();
-    let mut set = |field: usize, value: &str| {
-        let start = (value.as_ptr().addr() - event.as_ptr().addr()) as u32;
-        fields.has_repeats |= fields.tokens[field][1] != 0;
-        fields.tokens[field] =
-            if value == "null" { [0; 2] } else { [start, start + value.len() as u32] };
-    };
-    let is_object = for_each_member(&event, |key, value| match key {
-        "args" => drop(for_each_member(value, |key, value| {
-            for (index, _) in arguments.iter().enumerate().filter(|(_, wanted)| **wanted == key) {
-                set(Field::Argument as usize + index, value);
+    // `\"` is an escaped quote wherever the event can be read so.
+    match attempt(false) {
+        Err(first @ Stop::Invalid(_)) => {
+            attempt(true).map_err(|second| if second == Stop::Incomplete { second } else { first })
+        }
+        result => result,
+    }
+}
+
+/// Steps over a value, and says whether it is an object. `member` must step over each of its values.
+fn for_each_member(
+    scanner: &mut Scanner<'_>,
+    mut member: impl FnMut(&mut Scanner<'_>, &str) -> Result<(), Stop>,
+) -> Result<bool, Stop> {
+    if scanner.peek()? != b'{' {
+        return scanner.value().map(|_| false);
+    }
+    scanner.object(|scanner, key| member(scanner, &json::text(key).unwrap_or_default()))?;
+    Ok(true)
+}
+
+impl Fields {
+    fn take_member(
+        &mut self,
+        text: &[u8],
+        scanner: &mut Scanner<'_>,
+        key: &str,
+        arguments: &[&str],
+    ) -> Result<(), Stop> {
+        match key {
+            "args" => for_each_member(scanner, |scanner, key| {
+                let value = scanner.value()?;
+                let wanted = arguments.iter().enumerate().filter(|(_, wanted)| **wanted == key);
+                let wanted = wanted.map(|(index, _)| Field::Argument as usize + index);
+                let own = argument_named(key).map(|field| field as usize);
+                wanted.chain(own).for_each(|field| self.set(field, text, value.clone()));
+                Ok(())
+            })
+            .map(drop),
+            "id2" => for_each_member(scanner, |scanner, scope| {
+                let field = if scope == "local" { Field::LocalId } else { Field::Id };
+                scanner.value().map(|value| self.set(field as usize, text, value))
+            })
+            .map(drop),
+            _ => {
+                let value = scanner.value()?;
+                if let Some(field) = field_named(key) {
+                    self.set(field as usize, text, value);
+                }
+                Ok(())
             }
-            match key {
-                "name" => set(Field::GivenName as usize, value),
-                "avg ms" => set(Field::Average as usize, value),
-                _ => {}
-            }
-        })),
-        "id2" => drop(for_each_member(value, |scope, value| {
-            set(if scope == "local" { Field::LocalId } else { Field::Id } as usize, value);
-        })),
-        _ => field_named(key).into_iter().for_each(|field| set(field as usize, value)),
-    });
-    Parsed::Whole(is_object.then_some(fields), length)
+        }
+    }
+
+    /// Of two values for one field, the last counts.
+    fn set(&mut self, field: usize, text: &[u8], value: Range<usize>) {
+        self.is_irregular |= self.tokens[field][1] != 0;
+        let is_null = &text[value.clone()] == b"null";
+        self.tokens[field] = if is_null { [0; 2] } else { [value.start as u32, value.end as u32] };
+    }
+}
+
+fn argument_named(key: &str) -> Option<Field> {
+    match key {
+        "name" => Some(Field::GivenName),
+        "avg ms" => Some(Field::Average),
+        _ => None,
+    }
 }
 
 fn field_named(key: &str) -> Option<Field> {
@@ -125,34 +171,4 @@ fn field_named(key: &str) -> Option<Field> {
         "id" => Field::Id,
         _ => return None,
     })
-}
-
-/// A bad byte in an argument should not cost the event. Every offset stays as it is.
-fn with_valid_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-        let chunks = bytes.utf8_chunks();
-        chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()
-    })
-}
-
-/// Calls `visit` with each key and the text of its value; false if `text` is no object.
-fn for_each_member<'a>(text: &'a str, visit: impl FnMut(&str, &'a str)) -> bool {
-    struct Members<F>(F);
-
-    impl<'a, F: FnMut(&str, &'a str)> Visitor<'a> for Members<F> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<(), M::Error> {
-            while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-                self.0(&json::text(key.get().as_bytes()).unwrap_or_default(), value.get());
-            }
-            Ok(())
-        }
-    }
-    text.starts_with('{')
-        && serde_json::Deserializer::from_str(text).deserialize_map(Members(visit)).is_ok()
 }

@@ -6,7 +6,7 @@ use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::Shared;
 use crate::collect::{Attribute, SymbolTable, Tracks};
 use crate::read::cache::Cache;
-use crate::read::{Fault, json, scan};
+use crate::read::{json, scan};
 
 /// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
 type ShortIds = [u128; 2];
@@ -47,13 +47,13 @@ fn new_symbol(
     text: &[u8],
     fields: &Fields,
     parts: &[usize],
-) -> Result<SymbolId, Fault> {
-    let name = json::text(fields.token(text, Field::Name as usize)).ok_or(Fault::Unusable(()))?;
+) -> Result<SymbolId> {
+    let name = json::lossy_text(fields.token(text, Field::Name as usize));
     let value_of = |index: usize, _: &_| json::lossy_text(fields.token(text, parts[index]));
-    Ok(match parts {
-        [] => symbols.named(name.as_bytes())?,
-        _ => symbols.with_attributes(name.as_bytes(), value_of)?,
-    })
+    match parts {
+        [] => symbols.named(name.as_bytes()),
+        _ => symbols.with_attributes(name.as_bytes(), value_of),
+    }
 }
 
 #[inline(always)]
@@ -98,12 +98,7 @@ impl<'a> Ids<'a> {
 
     /// An end is matched by its name alone.
     #[inline(always)]
-    pub fn symbol(
-        &mut self,
-        text: &[u8],
-        fields: &Fields,
-        is_end: bool,
-    ) -> Result<SymbolId, Fault> {
+    pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
         let parts = if is_end { &[][..] } else { &self.parts };
         let (spelling, range) = if parts.is_empty() {
             (text, fields.range(Field::Name as usize))

@@ -10,8 +10,8 @@
 //! └──────────────────── template ─────────────────┘            └ end
 //! ```
 //!
-//! A layout is learned from an event that the real parser has accepted, and each value is checked
-//! against JSON's grammar, so whatever matches is an event that the real parser would read alike.
+//! A layout is learned from an event that the plain path has accepted, and each value is checked
+//! against the same grammar, so whatever matches is an event that the plain path would read alike.
 //! Layouts share their beginnings in a trie.
 
 use std::ops::Range;

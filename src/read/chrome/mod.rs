@@ -8,6 +8,7 @@ mod layout;
 mod parser;
 mod pattern;
 mod resync;
+mod syntax;
 mod values;
 
 use serde::Deserialize;
@@ -32,8 +33,7 @@ const VIZTRACER_OVERFLOW: NoteKind = NoteKind {
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
-    let is_unfinished =
-        |value| matches!(json::parse::<serde::de::IgnoredAny>(value), json::Parsed::Incomplete);
+    let is_unfinished = |value| syntax::value_length(value) == Err(syntax::Stop::Incomplete);
     match text {
         [b'{', ..] => {
             let is_known =

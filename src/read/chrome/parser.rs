@@ -4,10 +4,10 @@ use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
 use super::resync;
+use super::syntax::Stop;
 use crate::base::error::{Position, Result};
 use crate::base::problem::ProblemKind;
 use crate::input::{Block, BlockParser};
-use crate::read::json::Parsed;
 
 /// How far a parser got, as an offset in its text.
 enum Reached {
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
                     return Ok(Reached::ArrayEnd(start + 1));
                 }
                 Some(_) => match parse_event(rest, &self.builder.ids.arguments) {
-                    Parsed::Whole(Some(fields), length) => {
+                    Ok((Some(fields), length)) => {
                         let event = &rest[..length];
                         if event[1..].trim_ascii_start() != b"}" {
                             self.builder.take(event, &fields, offset)?;
@@ -70,11 +70,11 @@ impl<'a> Parser<'a> {
                         at = start + length;
                         continue;
                     }
-                    Parsed::Whole(None, length) => Some(length),
-                    Parsed::Invalid(fault) => {
+                    Ok((None, length)) => Some(length),
+                    Err(Stop::Invalid(fault)) => {
                         resync::after_broken_event(rest, fault, block.is_last, self.is_in_object)
                     }
-                    Parsed::Incomplete => None,
+                    Err(Stop::Incomplete) => None,
                 },
             };
             let Some(length) = length else { return Ok(Reached::Rest(start)) };

@@ -3,7 +3,7 @@
 use wide::u8x16;
 
 use super::fields::{Field, Fields, NO_FIELD};
-use crate::read::json;
+use super::syntax;
 
 /// A template is shorter than this.
 pub(super) const TEMPLATE: usize = 64;
@@ -137,7 +137,7 @@ impl Learner {
     }
 }
 
-/// `None` where a field is no string, number or array, has two uses, or is given twice.
+/// `None` where a field is no string, number or array, or has two uses, or the event is irregular.
 pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Option<Vec<Pattern>> {
     let mut learner = Learner { done: Vec::new(), current: Pattern::EMPTY };
     learner.literal(separator);
@@ -146,11 +146,12 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
     while let Some(&byte) = event.get(at) {
         let value = match byte {
             b'"' => Value::String,
-            b'-' | b'0'..=b'9' => Value::Number,
             b'[' => Value::Array,
+            _ if syntax::starts_number(&event[at..]) => Value::Number,
             _ => Value::None,
         };
-        let end = at + if value == Value::None { 1 } else { json::value_length(&event[at..])? };
+        let end =
+            at + if value == Value::None { 1 } else { syntax::value_length(&event[at..]).ok()? };
         let (token, range) = (&event[at..end], [at as u32, end as u32]);
         at = end;
         if value == Value::None || event[end..].trim_ascii_start().starts_with(b":") {
@@ -168,5 +169,5 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
         }
     }
     learner.close(Value::End, separator.len().try_into().ok()?);
-    (unplaced == 0 && !fields.has_repeats).then_some(learner.done)
+    (unplaced == 0 && !fields.is_irregular).then_some(learner.done)
 }

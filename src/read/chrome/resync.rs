@@ -1,7 +1,7 @@
 //! Where events begin: guessed for the edge of a block, and searched for after a broken event.
 
 use super::fields::{Field, parse_event};
-use crate::read::json::Parsed;
+use super::syntax::Stop;
 
 /// The keys that writers put first in an event.
 const FIRST_KEYS: [&str; 8] = ["name", "ph", "pid", "tid", "ts", "cat", "args", "dur"];
@@ -77,9 +77,9 @@ fn begins_event(text: &[u8], is_last: bool) -> Option<bool> {
         return Some(false);
     }
     match parse_event(&text[..text.len().min(CONVINCING)], &[]) {
-        Parsed::Whole(fields, _) => Some(fields.is_some_and(|fields| fields.has(Field::Phase))),
-        Parsed::Invalid(_) => Some(false),
-        Parsed::Incomplete => (is_last || text.len() >= CONVINCING).then_some(true),
+        Ok((fields, _)) => Some(fields.is_some_and(|fields| fields.has(Field::Phase))),
+        Err(Stop::Invalid(_)) => Some(false),
+        Err(Stop::Incomplete) => (is_last || text.len() >= CONVINCING).then_some(true),
     }
 }
 

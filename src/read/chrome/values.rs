@@ -1,8 +1,8 @@
 //! JSON values on the fast path. Each function gets the bytes at `at` twice, as a window and as part
-//! of the whole text, and gives the end of the value, or `None` to leave it to the real parser.
+//! of the whole text, and gives the end of the value, or `None` to leave it to the plain path.
 
+use super::syntax;
 use crate::base::time::{self, MICROSECONDS};
-use crate::read::json;
 use crate::read::scan::{self, Lanes, Window};
 
 /// Past the quote that ends the string whose text starts at `at`.
@@ -19,8 +19,7 @@ fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
         at += match text.get(at..)? {
             _ if stops == 0 => 0,
             [b'"', ..] => return Some(at + 1),
-            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-            [b'\\', b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => 6,
+            [b'\\', b' '..=u8::MAX, ..] => 2,
             _ => return None,
         };
     }
@@ -54,12 +53,15 @@ pub(super) fn number_end(window: &Window, text: &[u8], at: usize) -> Option<usiz
 
 #[cold]
 fn unusual_number_end(text: &[u8], at: usize) -> Option<usize> {
-    matches!(text.get(at)?, b'-' | b'0'..=b'9')
-        .then(|| Some(at + json::value_length(&text[at..])?))?
+    syntax::starts_number(text.get(at..)?).then(|| value_end(text, at))?
 }
 
 pub(super) fn array_end(text: &[u8], at: usize) -> Option<usize> {
-    (*text.get(at)? == b'[').then(|| Some(at + json::value_length(&text[at..])?))?
+    (*text.get(at)? == b'[').then(|| value_end(text, at))?
+}
+
+fn value_end(text: &[u8], at: usize) -> Option<usize> {
+    Some(at + syntax::value_length(&text[at..]).ok()?)
 }
 
 /// Also reads the number, into `time`.
