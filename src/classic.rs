@@ -1,12 +1,11 @@
 //! The classic problem, as one call.
 
 use crate::base::error::{Error, Position, Result};
-use crate::base::ids::{RowId, SymbolId};
-use crate::base::limits;
-use crate::base::options::Options;
-use crate::collect::Nesting;
-use crate::profile::FilteredRow;
-use crate::read::log::{self, Entry};
+use crate::base::ids::RowId;
+use crate::base::limits::{self, DEPTH, LIST_LENGTH};
+use crate::base::time::unsigned;
+use crate::order::end_refused;
+use crate::read::log::{self, ParsedEntry, Stamp};
 use crate::walk::Walk;
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
@@ -31,43 +30,71 @@ where
     I: IntoIterator,
     I::Item: AsRef<str>,
 {
-    let mut times = Vec::new();
-    limits::LIST_LENGTH.check(n)?;
-    limits::lengthen(&mut times, n, 0)?;
-    let mut walk = Walk::new(&Options::default());
-    let mut nesting = Nesting::new(Position::Entry);
-    let mut previous: Option<log::Stamp> = None;
-
+    let mut solver = Solver::new(n)?;
     for (index, text) in (0..).zip(logs) {
         let text = text.as_ref().as_bytes();
-        let mut take = || {
-            let Entry { id, stamp, id_range, stamp_range } =
-                log::parse_entry(text).map_err(|(error, fault)| error.showing(text, fault))?;
-            let Some(id) = log::numeric_id(id).filter(|&id| id < n as u64).map(|id| id as u32)
-            else {
-                return Err(log::id_out_of_range(id, n as u64).showing(text, id_range));
-            };
-            let time = stamp
-                .follow(previous.replace(stamp), true)
-                .map_err(|e| e.showing(text, stamp_range))?;
-            if !stamp.is_end {
-                walk.make_room(id as usize + 1)?;
-                nesting.start(&mut walk, SymbolId(id), FilteredRow::shown(RowId(id)), time, index)
-            } else if nesting.end(&mut walk, SymbolId(id), time, index)? {
-                Ok(())
-            } else {
-                Err(nesting.refusal().showing(text, id_range))
-            }
-        };
-        take().map_err(|error: Error| error.at(Position::Entry(index)))?;
+        solver.take(text, index).map_err(|error| error.at(Position::Entry(index)))?;
+    }
+    solver.finish()
+}
+
+/// The stack walk, with the checks that a log must pass.
+struct Solver {
+    walk: Walk,
+    /// By depth: the index of the call's start.
+    starts: Vec<u64>,
+    previous: Stamp,
+}
+
+impl Solver {
+    fn new(n: usize) -> Result<Self> {
+        LIST_LENGTH.check(n)?;
+        let mut walk = Walk::default();
+        limits::lengthen(&mut walk.self_times, n, 0)?;
+        Ok(Self { walk, starts: Vec::new(), previous: Stamp { tick: i64::MIN, is_end: false } })
     }
 
-    nesting.close_unclosed(&mut walk, 0, i64::MAX)?;
-    if let Some(unclosed) = nesting.problems.first() {
-        return Err(Error::malformed("this call starts and never ends")
-            .at(unclosed.position)
-            .with_fix("add its end"));
+    /// The plain way, which reads every spelling and says what is wrong.
+    fn take(&mut self, text: &[u8], index: u64) -> Result<()> {
+        let ParsedEntry { id, stamp, id_range, stamp_range } =
+            log::parse_entry(text).map_err(|(error, fault)| error.showing(text, fault))?;
+        let n = self.walk.self_times.len() as u64;
+        let Some(function) = log::numeric_id(id).filter(|&id| id < n).map(|id| RowId(id as u32))
+        else {
+            return Err(log::id_out_of_range(id, n).showing(text, id_range));
+        };
+        let time =
+            stamp.follow(Some(self.previous), true).map_err(|it| it.showing(text, stamp_range))?;
+        let stack = self.walk.stack();
+        if !stamp.is_end {
+            DEPTH.check(stack.len() + 1)?;
+        } else if stack.last() != Some(&function) {
+            let depth = stack.iter().rposition(|&open| open == function);
+            let skipped = depth.map(|depth| Position::Entry(self.starts[depth + 1]));
+            return Err(end_refused(skipped).showing(text, id_range));
+        }
+        self.step(function, stamp, time, index);
+        Ok(())
     }
-    times.iter_mut().zip(walk.self_times()).for_each(|(time, self_time)| *time = self_time);
-    Ok(times)
+
+    #[inline(always)]
+    fn step(&mut self, function: RowId, stamp: Stamp, time: i64, index: u64) {
+        self.previous = stamp;
+        if stamp.is_end {
+            self.walk.end(unsigned(time));
+            self.starts.pop();
+        } else {
+            self.walk.start(function, unsigned(time));
+            self.starts.push(index);
+        }
+    }
+
+    fn finish(self) -> Result<Vec<u64>> {
+        match self.starts.first() {
+            Some(&start) => Err(Error::malformed("this call starts and never ends")
+                .at(Position::Entry(start))
+                .with_fix("add its end")),
+            None => Ok(self.walk.self_times),
+        }
+    }
 }

@@ -3,18 +3,19 @@
 use crate::base::error::Result;
 use crate::base::names::Symbols;
 use crate::base::options::Options;
+use crate::base::progress::Stage;
 use crate::collect::Log;
 use crate::profile::Profile;
-use crate::walk::Walker;
+use crate::walk::Dispatcher;
 
-pub(super) fn finish(mut log: Log<'_>, options: &Options) -> Result<Profile> {
-    let problems = std::mem::take(log.problems());
-    let mut profile = log.walker.finish()?;
+pub(super) fn finish(log: Log<'_>, options: &Options) -> Result<Profile> {
+    let progress = &options.resources.progress;
+    let mut profile = progress.timed(Stage::Merge, || log.dispatcher.finish(log.stretches))?;
     if options.filters.selects_tracks() {
         // The log's one track has neither name nor id, so no filter can mean it.
-        return Walker::new(options, profile.unit, Symbols::default()).finish();
+        return Dispatcher::new(options, profile.unit, Symbols::default()).finish([]);
     }
-    profile.problems = problems;
+    profile.problems = log.reporter.problems;
     profile.is_incomplete = log.has_crashed;
     profile.list_length = log.list_length;
     if let Some(steps) = &mut profile.steps {

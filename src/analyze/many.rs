@@ -212,7 +212,14 @@ impl Sum {
             } else {
                 ProblemKind::Truncated
             };
-            profile.problems.add(Problem { kind, count: 1, file, position, time: None });
+            profile.problems.add(Problem {
+                kind,
+                count: 1,
+                file,
+                position,
+                time: None,
+                crossing: None,
+            });
         }
         Ok(profile)
     }

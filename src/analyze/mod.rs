@@ -4,6 +4,7 @@ mod inputs;
 mod log;
 mod many;
 mod one;
+mod pairs_as_spans;
 mod recorder;
 mod runs;
 mod saved;

@@ -11,7 +11,7 @@ use crate::base::time::Unit;
 use crate::collect::{FileLabel, Trace};
 use crate::order::{Event, Kind};
 use crate::profile::{Profile, Tree};
-use crate::walk::Walker;
+use crate::walk::Dispatcher;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
 ///
@@ -97,7 +97,7 @@ impl Recorder {
         let (options, unit) = (&self.options, self.trace.unit);
         let mut profile = match super::trace::finish(self.trace, options, FileLabel::default()) {
             Err(error) if error.kind() == ErrorKind::NoCalls && self.events == 0 => {
-                Walker::new(options, unit, Symbols::default()).finish()
+                Dispatcher::new(options, unit, Symbols::default()).finish([])
             }
             result => result,
         }?;

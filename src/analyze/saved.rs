@@ -36,7 +36,7 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
         let filtered_rows = rows
             .map(|row| labels.filtered_row(profile.names.bytes(row)))
             .collect::<Result<Vec<_>>>()?;
-        profile.refilter(&filtered_rows, labels.into_names(), !filters.focus.is_empty())?;
+        profile.refilter(&filtered_rows, labels.take_names(), !filters.focus.is_empty())?;
     }
     if !options.extras.pauses {
         profile.figures.iter_mut().for_each(|figures| figures.pauses = 0);

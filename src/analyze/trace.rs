@@ -7,9 +7,10 @@ use crate::base::message::message;
 use crate::base::note::Note;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
-use crate::base::progress::Stage;
 use crate::collect::{FileLabel, Trace};
+use crate::order::{Reporter, ToWalk};
 use crate::profile::Profile;
+use crate::walk::Dispatcher;
 
 pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
     trace.flush()?;
@@ -21,31 +22,26 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let Some(first_start) = starts.min() else {
         return Err(no_calls(&trace, !counted.is_empty()));
     };
-    let shards = std::mem::take(&mut trace.shards);
+    let mut selected = counted;
+    selected.retain(|&track| tracks.is_selected(track, &options.filters));
+    let mut to = ToWalk {
+        dispatcher: Dispatcher::new(options, trace.unit, trace.symbols.names.clone()),
+        reporter: Reporter::new(trace.place, trace.symbols.names.clone()),
+    };
+    to.dispatcher.set_first_start(first_start)?;
+    let names = trace.symbols.bare_names()?;
     let plan = Plan {
         options,
         file,
-        unit: trace.unit,
-        names: trace.symbols.bare_names()?,
-        symbols: &trace.symbols.names,
-        selected: counted
-            .into_iter()
-            .filter(|&track| tracks.is_selected(track, &options.filters))
-            .collect(),
+        symbols: &trace.symbols,
+        names,
         tracks: &tracks,
         extents: &trace.extents,
-        shard_count: shards.len(),
-        first_start,
-        place: trace.place,
+        events: trace.events,
     };
-    // Each thread has figures of its own for every name, which must be few to be worth merging.
-    let is_worth_threads = trace.events > options.resources.block_size / 4
-        && trace.symbols.names.lock().len() < 1 << 17;
-    let progress = &options.resources.progress;
-    let walked = progress.timed(Stage::Walk, || plan.walk(shards, is_worth_threads))?;
+    let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, to)?;
 
-    let mut profile = walked.profile;
-    profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && walked.has_open_calls);
+    profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
     profile.problems.merge(trace.problems);
     profile.notes = trace.notes;
     if profile.problems.has(ProblemKind::UnmatchedEnd) {

@@ -1,135 +1,288 @@
-//! Walks the tracks of a collected trace, a shard to a thread.
+//! Walks the stored tracks of a trace on all cores, a piece at a time.
+//!
+//! ```text
+//! in turns:      take a piece                         pair or sweep its loose events
+//! side by side:               unpack and outline it                                    walk it
+//! ```
 
-use std::cell::RefCell;
 use std::sync::Mutex;
 
-use crate::base::error::{Position, Result};
-use crate::base::ids::{Id, SymbolId, TrackId};
-use crate::base::names::Symbols;
+use super::pairs_as_spans::PairsAsSpans;
+use crate::base::error::{Error, Result};
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::limits::DEPTH;
 use crate::base::options::Options;
-use crate::base::threads;
-use crate::base::time::Unit;
-use crate::collect::{FileLabel, Tracks};
-use crate::order::{Batch, Calls, Event, Extent, Kind, Pairing, Reporter, Shard, Store, Sweep};
+use crate::base::progress::Stage;
+use crate::base::threads::{self, Turns, lock};
+use crate::collect::{FileLabel, SymbolTable, Tracks};
+use crate::order::{
+    Batch, Event, Extent, Pairing, Piece, Reader, Store, Stores, Sweep, ToWalk, outline_edges,
+    outline_spans,
+};
 use crate::profile::{Origin, Profile};
-use crate::walk::Walker;
+use crate::walk::Stretch;
+
+/// A piece has an event for so many bytes of a block, and so stays in a core's cache too.
+const BYTES_PER_EVENT: usize = 64;
+
+/// Fewer pieces than this are not worth starting threads for.
+const FEWEST_SHARED_PIECES: usize = 16;
 
 pub(super) struct Plan<'a> {
     pub options: &'a Options,
     pub file: FileLabel<'a>,
-    pub unit: Unit,
-    pub symbols: &'a Symbols,
+    pub symbols: &'a SymbolTable,
     /// By symbol, its bare name; empty where each symbol is its own.
     pub names: Vec<SymbolId>,
     pub tracks: &'a Tracks,
     pub extents: &'a [Extent],
-    /// The tracks to walk, rising.
-    pub selected: Vec<TrackId>,
-    pub shard_count: usize,
-    pub first_start: i64,
-    pub place: fn(u64) -> Position,
+    pub events: usize,
 }
 
-pub(super) struct Walked {
-    pub profile: Profile,
-    /// Calls were still open at the end of a track.
-    pub has_open_calls: bool,
+/// The tracks of one store that are still to be handed out.
+struct Supply<'a> {
+    reader: Reader,
+    tracks: &'a [TrackId],
+    is_within_track: bool,
+    next_number: u64,
 }
 
-impl Plan<'_> {
-    pub fn walk(&self, shards: Vec<Shard>, is_worth_threads: bool) -> Result<Walked> {
-        let threads = if is_worth_threads { shards.len().min(self.selected.len()) } else { 1 };
-        let shards = Mutex::new(shards.into_iter().enumerate());
-        let next_shard = || threads::lock(&shards).next();
-        let (own, others) = threads::run(threads, || {
-            let symbols = if threads > 1 { self.symbols.duplicate() } else { self.symbols.clone() };
-            let mut walker = Walker::new(self.options, self.unit, symbols);
-            walker.set_first_start(self.first_start)?;
-            let (problems, mut has_open_calls) = (RefCell::default(), false);
-            while let Some((index, shard)) = next_shard() {
-                let report = Reporter { problems: &problems, place: self.place };
-                has_open_calls |= self.walk_shard(index, shard, &mut walker, report)?;
-            }
-            let mut profile = walker.finish()?;
-            profile.problems = problems.into_inner();
-            Ok(Walked { profile, has_open_calls })
-        });
-        others.into_iter().try_fold(own?, |sum, next: Result<Walked>| {
-            let next = next?;
-            Ok(Walked {
-                profile: sum.profile.merge(next.profile)?,
-                has_open_calls: sum.has_open_calls || next.has_open_calls,
-            })
-        })
-    }
+struct Task {
+    piece: Piece,
+    track: TrackId,
+    ends_track: bool,
+}
 
-    fn begin_track(&self, walker: &mut Walker<'_>, track: TrackId) {
-        let is_needed = !self.options.filters.rows_are_names() || self.options.extras.steps > 0;
-        walker.begin_track(if is_needed {
-            self.tracks.origin(track, self.file)
-        } else {
-            Origin::default()
-        })
-    }
+enum Order<'p, 'a> {
+    Edges(Pairing<'p, ToWalk<'a>>),
+    Spans(Sweep<'p>),
+}
 
-    /// Says whether calls were still open at the end of a track.
-    fn walk_shard(
+/// What the pieces go through one after the other.
+struct Sequence<'p, 'a> {
+    to: ToWalk<'a>,
+    /// Of the present track.
+    order: Option<Order<'p, 'a>>,
+    has_open_calls: bool,
+    failure: Option<Error>,
+}
+
+impl<'a> Plan<'a> {
+    /// Walks the `selected` tracks, which rise. Also says whether calls were open at the end of one.
+    pub fn walk(
         &self,
-        index: usize,
-        mut shard: Shard,
-        walker: &mut Walker<'_>,
-        report: Reporter<'_>,
-    ) -> Result<bool> {
-        let own = self.selected.iter().filter(|&&track| track.index() % self.shard_count == index);
-        let tracks = own.map(|&track| (track, &self.extents[track]));
-        let (progress, mut has_open_calls) = (&self.options.resources.progress, false);
+        selected: &[TrackId],
+        stores: Stores,
+        to: ToWalk<'a>,
+    ) -> Result<(Profile, bool)> {
+        let Stores { edges, mut spans } = stores;
+        let (of_spans, of_edges): (Vec<_>, Vec<_>) = selected.iter().partition(|&&track| {
+            self.extents[track].has_spans || self.symbols.ends_have_attributes()
+        });
+        let mut sequence = Sequence { to, order: None, has_open_calls: false, failure: None };
+        let (mut edges, mut stretches) = (edges.into_reader()?, Vec::new());
 
-        // Pairs of edges nest by themselves. Only beside spans must they become spans too.
-        let (mut edges, mut paired) = (shard.edges.into_reader()?, Batch::default());
-        for (track, extent) in tracks.clone().filter(|(_, extent)| extent.has_edges) {
-            has_open_calls |= if extent.has_spans {
-                let mut calls = PairsAsSpans { track, batch: &mut paired, spans: &mut shard.spans };
-                let mut pairing = Pairing::new(&mut calls, &self.names, report);
-                edges.read(track, |events| progress.check().and_then(|()| pairing.take(events)))?;
-                pairing.finish(extent.latest)?
+        // The store gives its tracks in one order, whatever becomes of them.
+        let is_walked_as_edges = |track: &TrackId| of_edges.binary_search(track).is_ok();
+        for tracks in selected.chunk_by(|a, b| is_walked_as_edges(a) == is_walked_as_edges(b)) {
+            if is_walked_as_edges(&tracks[0]) {
+                (edges, sequence) =
+                    self.walk_store(edges, tracks, false, sequence, &mut stretches)?;
             } else {
-                self.begin_track(walker, track);
-                let mut pairing = Pairing::new(walker, &self.names, report);
-                edges.read(track, |events| progress.check().and_then(|()| pairing.take(events)))?;
-                pairing.finish(extent.latest)?
-            };
+                self.turn_into_spans(&mut edges, tracks, &mut spans, &mut sequence)?;
+            }
         }
         drop(edges);
-        shard.spans.add_batch(&mut paired)?;
+        (_, sequence) =
+            self.walk_store(spans.into_reader()?, &of_spans, true, sequence, &mut stretches)?;
 
-        let mut spans = shard.spans.into_reader()?;
-        for (track, extent) in tracks.filter(|(_, extent)| extent.has_spans) {
-            self.begin_track(walker, track);
-            let mut sweep = Sweep::new(walker, extent, report);
-            spans.read(track, |events| progress.check().and_then(|()| sweep.take(events)))?;
-            has_open_calls |= sweep.finish()?;
+        let ToWalk { dispatcher, reporter } = sequence.to;
+        let progress = &self.options.resources.progress;
+        let mut profile = progress.timed(Stage::Merge, || dispatcher.finish(stretches))?;
+        profile.problems = reporter.problems;
+        Ok((profile, sequence.has_open_calls))
+    }
+
+    fn piece_length(&self) -> usize {
+        (self.options.resources.block_size / BYTES_PER_EVENT).max(1)
+    }
+
+    fn turn_into_spans(
+        &self,
+        edges: &mut Reader,
+        tracks: &[TrackId],
+        spans: &mut Store,
+        sequence: &mut Sequence<'_, 'a>,
+    ) -> Result<()> {
+        let (symbols, reporter, mut events) = (self.symbols, &mut sequence.to.reporter, Vec::new());
+        let mut calls =
+            PairsAsSpans { track: tracks[0], symbols, batch: Batch::default(), spans, reporter };
+        for &track in tracks {
+            let mut pairing = Pairing::new(&self.names);
+            calls.track = track;
+            edges.begin_track(track)?;
+            while edges.peek().is_some() {
+                self.options.resources.progress.check()?;
+                edges.take(self.piece_length())?.unpack(&mut events);
+                pairing.take(&events, &mut calls)?;
+            }
+            sequence.has_open_calls |= pairing.finish(self.extents[track].latest, &mut calls)?;
         }
-        Ok(has_open_calls)
+        calls.spans.add_batch(&mut calls.batch)
+    }
+
+    /// Each thread goes on adding to one of the `stretches`.
+    fn walk_store<'p>(
+        &'p self,
+        reader: Reader,
+        tracks: &[TrackId],
+        are_spans: bool,
+        sequence: Sequence<'p, 'a>,
+        stretches: &mut Vec<Stretch<'a>>,
+    ) -> Result<(Reader, Sequence<'p, 'a>)> {
+        let resources = &self.options.resources;
+        let is_long =
+            !tracks.is_empty() && self.events >= FEWEST_SHARED_PIECES * self.piece_length();
+        let jobs = if is_long { resources.jobs() } else { 1 };
+        let supply = Mutex::new(Supply { reader, tracks, is_within_track: false, next_number: 0 });
+        let (sequence, idle) = (Turns::new(sequence), Mutex::new(stretches));
+        threads::run(jobs, || {
+            let mut stretch = lock(&idle).pop().unwrap_or_default();
+            if let Err(error) = self.work(&supply, are_spans, jobs > 1, &sequence, &mut stretch) {
+                sequence.out_of_turn().failure.get_or_insert(error);
+            }
+            lock(&idle).push(stretch);
+        });
+        let (supply, mut sequence) = (threads::unlocked(supply), sequence.into_inner());
+        sequence.failure.take().map_or(Ok((supply.reader, sequence)), Err)
+    }
+
+    fn work<'p>(
+        &'p self,
+        supply: &Mutex<Supply<'_>>,
+        are_spans: bool,
+        may_share: bool,
+        sequence: &Turns<Sequence<'p, 'a>>,
+        stretch: &mut Stretch<'a>,
+    ) -> Result<()> {
+        let (resources, mut events) = (&self.options.resources, Vec::new());
+        let progress = &resources.progress;
+        loop {
+            progress.check()?;
+            let fetch = |supply: &mut Supply<'_>| {
+                progress.timed(Stage::Fetch, || self.next_task(supply, are_spans))
+            };
+            let Some((number, Task { piece, track, ends_track })) =
+                fetch(&mut threads::lock_soon(supply))?
+            else {
+                return Ok(());
+            };
+            let turn = sequence.claim(number);
+            progress.timed(Stage::Walk, || {
+                piece.unpack(&mut events);
+                if are_spans {
+                    self.extents[track].order_equal_spans(&mut events);
+                }
+                match (resources.fast_paths, are_spans) {
+                    (false, _) => stretch.outline.of_nothing(events.len()),
+                    (true, true) => outline_spans(&mut stretch.outline, &events),
+                    (true, false) => outline_edges(&mut stretch.outline, &events, &self.names),
+                }
+            });
+            let may_go_on = turn.take(|sequence| {
+                if sequence.failure.is_none() {
+                    let join = || {
+                        self.begin_stretch(sequence, track, are_spans, may_share)?;
+                        sequence.take(&events, stretch, ends_track.then_some(&self.extents[track]))
+                    };
+                    sequence.failure = progress.timed(Stage::Join, join).err();
+                }
+                sequence.failure.is_none()
+            });
+            if !may_go_on {
+                return Ok(());
+            }
+            progress.timed(Stage::Walk, || stretch.walk())?;
+        }
+    }
+
+    fn next_task(&self, supply: &mut Supply<'_>, are_spans: bool) -> Result<Option<(u64, Task)>> {
+        let Some(&track) = supply.tracks.first() else { return Ok(None) };
+        // After an error here, no other thread goes on.
+        let (tracks, reader) = (std::mem::take(&mut supply.tracks), &mut supply.reader);
+        if !supply.is_within_track {
+            reader.begin_track(track)?;
+        }
+        let mut piece = reader.take(self.piece_length())?;
+        // Spans with one interval are put in order together. Those of no length hold no other, so
+        // only the steps of the walk would show their order.
+        let extent = &self.extents[track];
+        let belong_together = |last: &Event, next: &Event| {
+            let times = extent.times_of(last);
+            times == extent.times_of(next) && (!times.is_empty() || self.options.extras.steps > 0)
+        };
+        while are_spans
+            && piece
+                .last()
+                .zip(reader.peek())
+                .is_some_and(|(last, next)| belong_together(last, &next))
+        {
+            DEPTH.check(piece.len().saturating_sub(self.piece_length()))?;
+            reader.extend(&mut piece, 1)?;
+        }
+        let ends_track = reader.peek().is_none();
+        (supply.tracks, supply.is_within_track) = (&tracks[ends_track.into()..], !ends_track);
+        supply.next_number += 1;
+        Ok(Some((supply.next_number - 1, Task { piece, track, ends_track })))
+    }
+
+    fn begin_stretch<'p>(
+        &'p self,
+        sequence: &mut Sequence<'p, 'a>,
+        track: TrackId,
+        are_spans: bool,
+        may_share: bool,
+    ) -> Result<()> {
+        let dispatcher = &mut sequence.to.dispatcher;
+        let order = sequence.order.get_or_insert_with(|| {
+            let is_shown = !self.options.filters.rows_are_names() || self.options.extras.steps > 0;
+            dispatcher.begin_track(if is_shown {
+                self.tracks.origin(track, self.file)
+            } else {
+                Origin::default()
+            });
+            match are_spans {
+                true => Order::Spans(Sweep::new(&self.extents[track])),
+                false => Order::Edges(Pairing::new(&self.names)),
+            }
+        });
+        match order {
+            Order::Edges(it) => dispatcher.begin_stretch(may_share, it.depth(), || it.open_calls()),
+            Order::Spans(it) => dispatcher.begin_stretch(may_share, it.depth(), || it.open_calls()),
+        }
     }
 }
 
-struct PairsAsSpans<'a> {
-    track: TrackId,
-    batch: &'a mut Batch,
-    spans: &'a mut Store,
-}
-
-impl Calls for PairsAsSpans<'_> {
-    type Open = Event;
-
-    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Event> {
-        Ok(Event::edge(Kind::Begin, self.track, symbol, time, position))
-    }
-
-    fn close(&mut self, time: i64, begin: Event) -> Result<()> {
-        let span =
-            Event::span(Kind::Pair, self.track, begin.symbol, begin.time..time, begin.position());
-        self.batch.push(span);
-        if self.batch.is_full() { self.spans.add_batch(self.batch) } else { Ok(()) }
+impl<'a> Sequence<'_, 'a> {
+    /// `ended` is the extent of a track whose last events these are.
+    fn take(
+        &mut self,
+        events: &[Event],
+        stretch: &mut Stretch<'a>,
+        ended: Option<&Extent>,
+    ) -> Result<()> {
+        let to = &mut self.to;
+        match &mut self.order {
+            Some(Order::Edges(pairing)) => pairing.take_outlined(events, &stretch.outline, to)?,
+            Some(Order::Spans(sweep)) => sweep.take(events, &stretch.outline, to)?,
+            None => {}
+        }
+        self.has_open_calls |= match ended.and_then(|extent| Some((self.order.take()?, extent))) {
+            Some((Order::Edges(mut pairing), extent)) => pairing.finish(extent.latest, to)?,
+            Some((Order::Spans(mut sweep), _)) => sweep.finish(to)?,
+            None => false,
+        };
+        to.dispatcher.end_stretch(stretch);
+        Ok(())
     }
 }

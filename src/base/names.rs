@@ -90,13 +90,6 @@ impl<T> Shared<T> {
     }
 }
 
-impl<T: Clone> Shared<T> {
-    /// A copy that shares nothing.
-    pub fn duplicate(&self) -> Self {
-        Self(Arc::new(Mutex::new(self.lock().clone())))
-    }
-}
-
 impl<T> Clone for Shared<T> {
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))

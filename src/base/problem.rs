@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::base::error::{Error, Position};
+use crate::base::error::{Error, Position, quoted};
 use crate::base::text;
 use crate::base::time::Unit;
 
@@ -73,6 +73,8 @@ pub struct Problem {
     pub(crate) file: String,
     pub(crate) position: Position,
     pub(crate) time: Option<u64>,
+    /// The functions of the first overlap: the one that ends first, and the one that outlasts it.
+    pub(crate) crossing: Option<[String; 2]>,
 }
 
 impl Problem {
@@ -97,8 +99,8 @@ impl Problem {
         self.position
     }
 
-    /// The time affected, where it can be known: the length of unclosed calls, or the time that
-    /// overlapping calls share.
+    /// The time affected, where it can be known: that in which an unclosed call is open, or that
+    /// overlapping calls share. Each instant of a track counts once.
     pub fn time(&self) -> Option<u64> {
         self.time
     }
@@ -114,7 +116,11 @@ impl Problem {
         let count = text::counted(self.count, "time");
         let time = time.map(|time| format!(", affecting {time}")).unwrap_or_default();
         let file = if self.file.is_empty() { String::new() } else { format!(" in {}", self.file) };
-        format!("{name} ({count}{time}, first{file} at {}): {what}; {repair}", self.position)
+        let names = self.crossing.as_ref().map(|names| names.each_ref().map(quoted));
+        let names =
+            names.map(|[first, second]| format!(", as {second} starts in {first} and outlasts it"));
+        let (position, names) = (self.position, names.unwrap_or_default());
+        format!("{name} ({count}{time}, first{file} at {position}): {what}{names}; {repair}")
     }
 
     /// The problem as strict reading reports it.
@@ -159,11 +165,40 @@ impl Problems {
     }
 
     pub fn report_many(&mut self, kind: ProblemKind, position: Position, count: u64) {
-        self.add(Problem { kind, count, file: String::new(), position, time: None });
+        self.add(Problem {
+            kind,
+            count,
+            file: String::new(),
+            position,
+            time: None,
+            crossing: None,
+        });
     }
 
     pub fn report_timed(&mut self, kind: ProblemKind, position: Position, time: u64) {
-        self.add(Problem { kind, count: 1, file: String::new(), position, time: Some(time) });
+        self.add(Problem {
+            kind,
+            count: 1,
+            file: String::new(),
+            position,
+            time: Some(time),
+            crossing: None,
+        });
+    }
+
+    /// `names` is asked only if this overlap is the first so far.
+    pub fn report_overlap(
+        &mut self,
+        position: Position,
+        time: u64,
+        names: impl FnOnce() -> [String; 2],
+    ) {
+        self.report_timed(ProblemKind::Overlap, position, time);
+        let is_this =
+            |it: &&mut Problem| it.kind == ProblemKind::Overlap && it.position == position;
+        if let Some(first) = self.0.iter_mut().find(is_this) {
+            first.crossing = Some(names());
+        }
     }
 
     /// A file is cut off once, however many layers notice it.
@@ -183,7 +218,7 @@ impl Problems {
         old.count = old.count.saturating_add(new.count);
         old.time = [old.time, new.time].into_iter().flatten().reduce(u64::saturating_add);
         if (new.file(), new.position, &new.file) < (old.file(), old.position, &old.file) {
-            (old.file, old.position) = (new.file, new.position);
+            (old.file, old.position, old.crossing) = (new.file, new.position, new.crossing);
         }
     }
 

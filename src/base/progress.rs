@@ -13,8 +13,16 @@ pub(crate) enum Stage {
     Stream,
     Read,
     Parse,
+    /// One thread at a time.
     Absorb,
+    FollowUp,
+    /// Taking the next piece of a stored track, one thread at a time.
+    Fetch,
+    /// Working out which calls are open at a seam, one thread at a time.
+    Join,
     Walk,
+    /// Adding the threads' sums up, on one thread.
+    Merge,
 }
 
 /// A handle by which another thread watches an analysis, or cancels it. Its clones share one state,
@@ -41,7 +49,7 @@ struct State {
     read: AtomicU64,
     total: AtomicU64,
     is_cancelled: AtomicBool,
-    stage_nanoseconds: [AtomicU64; 5],
+    stage_nanoseconds: [AtomicU64; 9],
 }
 
 impl Progress {

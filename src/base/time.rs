@@ -27,6 +27,12 @@ impl fmt::Display for Unit {
     }
 }
 
+/// An instant as an unsigned number, with order and distances kept.
+#[inline(always)]
+pub(crate) fn unsigned(time: i64) -> u64 {
+    time.abs_diff(i64::MIN)
+}
+
 /// Powers of ten that turn a unit into nanoseconds.
 pub(crate) const MICROSECONDS: u32 = 3;
 pub(crate) const SECONDS: u32 = 9;

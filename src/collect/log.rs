@@ -1,13 +1,55 @@
-//! Collects the starts and ends of one track that come in time order. It walks them as they come,
-//! and so stores none.
+//! Collects the starts and ends of one track that come in time order. They are walked as they come,
+//! and so none is stored.
 
-use super::{FileLabel, Nesting, SymbolTable};
+use super::{FileLabel, SymbolTable};
 use crate::base::error::{Error, Position, Result};
-use crate::base::limits::DEPTH;
+use crate::base::ids::SymbolId;
 use crate::base::options::Options;
-use crate::base::problem::Problems;
+use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
-use crate::walk::{Edge, Walker};
+use crate::order::{ANY_NAME, Nesting, Reporter, end_refused};
+use crate::walk::{Dispatcher, Edge, Outline, Stretch};
+
+/// A start or an end in a log.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Entry {
+    pub time: i64,
+    /// The symbol, and below it whether this is an end.
+    tag: u32,
+    /// Counted from the first of its stretch.
+    pub line: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn new(symbol: SymbolId, is_end: bool, time: i64, line: u32) -> Self {
+        Self { time, tag: symbol.0 << 1 | u32::from(is_end), line }
+    }
+
+    #[inline(always)]
+    fn symbol(&self) -> SymbolId {
+        SymbolId(self.tag >> 1)
+    }
+
+    #[inline(always)]
+    pub fn is_end(&self) -> bool {
+        self.tag & 1 == 1
+    }
+}
+
+/// Finds the calls among `entries` that need no repair. Any thread can do that at any time.
+#[inline(never)]
+pub(crate) fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
+    outline.of_edges(entries, ANY_NAME, |entry| Edge {
+        time: entry.time,
+        symbol: entry.symbol(),
+        name: entry.symbol(),
+        is_end: entry.is_end(),
+    });
+}
+
+/// An error, with the index of the entry that caused it.
+pub(crate) type EntryError = (usize, Error);
 
 pub(crate) struct Log<'a> {
     pub symbols: SymbolTable,
@@ -17,30 +59,32 @@ pub(crate) struct Log<'a> {
     pub has_inclusive_ends: bool,
     /// The number of functions that it states, or else its highest id + 1.
     pub list_length: u64,
-    pub walker: Walker<'a>,
+    pub reporter: Reporter,
+    pub dispatcher: Dispatcher<'a>,
+    /// What each thread has walked.
+    pub stretches: Vec<Stretch<'a>>,
     nesting: Nesting,
     is_strict: bool,
-    uses_fast_path: bool,
+    has_threads: bool,
     has_calls: bool,
 }
-
-/// An error, with the index of the edge that caused it.
-pub(crate) type EdgeError = (usize, Error);
 
 impl<'a> Log<'a> {
     pub fn new(unit: Unit, options: &'a Options, file: FileLabel<'_>) -> Self {
         let symbols = SymbolTable::new(&options.filters);
-        let mut walker = Walker::new(options, unit, symbols.names.clone());
-        walker.begin_track(file.origin());
+        let mut dispatcher = Dispatcher::new(options, unit, symbols.names.clone());
+        dispatcher.begin_track(file.origin());
         Self {
+            reporter: Reporter::new(Position::Line, symbols.names.clone()),
             symbols,
             has_crashed: false,
             has_inclusive_ends: false,
             list_length: 0,
-            uses_fast_path: options.resources.fast_paths && walker.walk.has_fast_path(),
-            walker,
-            nesting: Nesting::new(Position::Line),
+            dispatcher,
+            stretches: Vec::new(),
+            nesting: Nesting::default(),
             is_strict: options.strict,
+            has_threads: options.resources.jobs() > 1,
             has_calls: false,
         }
     }
@@ -49,59 +93,58 @@ impl<'a> Log<'a> {
         self.has_calls
     }
 
-    pub fn problems(&mut self) -> &mut Problems {
-        &mut self.nesting.problems
-    }
-
-    /// Takes the next edges, whose lines count from `first_line`.
-    #[inline(never)]
-    pub fn take(&mut self, edges: &[Edge], first_line: u64) -> Result<(), EdgeError> {
+    /// Takes the next entries, whose lines count from `first_line` and whose outline the `stretch`
+    /// holds. What that is left with, its thread must [walk](Stretch::walk).
+    pub fn take(
+        &mut self,
+        entries: &[Entry],
+        first_line: u64,
+        stretch: &mut Stretch<'a>,
+    ) -> Result<(), EntryError> {
+        self.begin_stretch(self.has_threads && self.has_calls).map_err(|error| (0, error))?;
         if !self.has_calls
-            && let Some(first) = edges.iter().position(|edge| !edge.is_end())
+            && let Some(first) = entries.iter().position(|entry| !entry.is_end())
         {
             self.has_calls = true;
-            self.walker.set_first_start(edges[first].time).map_err(|error| (first, error))?;
+            self.dispatcher.set_first_start(entries[first].time).map_err(|error| (first, error))?;
         }
-        // Near the limit, only the plain path says where it is passed.
-        let is_fast = self.uses_fast_path && self.nesting.depth() + edges.len() < DEPTH.most;
-        let mut index = 0;
-        loop {
-            if is_fast {
-                index += self.take_nested(&edges[index..], first_line).map_err(|it| (index, it))?;
+        for part in stretch.outline.parts() {
+            let mut plain = part.events.start..entries.len().min(part.events.end + 1);
+            if Dispatcher::has_room_for_nested(self.nesting.depth()) {
+                let taken = self.dispatcher.take_nested(&stretch.outline, part.calls.clone());
+                taken.map_err(|error| (plain.start, error))?;
+                plain.start = part.events.end;
             }
-            let Some(edge) = edges.get(index) else { return Ok(()) };
-            self.take_one(edge, first_line).map_err(|error| (index, error))?;
-            index += 1;
+            for index in plain {
+                self.take_one(&entries[index], first_line).map_err(|error| (index, error))?;
+            }
         }
+        self.dispatcher.end_stretch(stretch);
+        Ok(())
     }
 
-    /// The fast path. Says how many edges it has taken.
-    #[inline(never)]
-    fn take_nested(&mut self, edges: &[Edge], first_line: u64) -> Result<usize> {
-        let (taken, open) = self.walker.take_nested(edges.iter().copied())?;
-        for (index, call) in open {
-            let start = edges[index];
-            let line = first_line + u64::from(start.line);
-            self.nesting.keep_open(call, start.symbol(), start.time, line)?;
-        }
-        Ok(taken)
+    fn begin_stretch(&mut self, may_share: bool) -> Result<()> {
+        self.dispatcher.begin_stretch(may_share, self.nesting.depth(), || self.nesting.open_calls())
     }
 
-    #[inline(always)]
-    fn take_one(&mut self, edge: &Edge, first_line: u64) -> Result<()> {
-        let (symbol, line) = (edge.symbol(), first_line + u64::from(edge.line));
-        if edge.is_end() {
-            let is_sound = self.nesting.end(&mut self.walker.walk, symbol, edge.time, line)?;
-            return if is_sound || !self.is_strict { Ok(()) } else { Err(self.nesting.refusal()) };
+    fn take_one(&mut self, entry: &Entry, first_line: u64) -> Result<()> {
+        let (name, line) = (entry.symbol(), first_line + u64::from(entry.line));
+        let Self { nesting, dispatcher, reporter, .. } = self;
+        if !entry.is_end() {
+            return nesting.start(dispatcher, name, entry.time, line);
         }
-        let row = self.walker.filtered_row(symbol)?;
-        self.nesting.start(&mut self.walker.walk, symbol, row, edge.time, line)
+        if nesting.end(dispatcher, name, entry.time, line, reporter)? || !self.is_strict {
+            return Ok(());
+        }
+        let skipped = reporter.problems.first().filter(|it| it.kind() == ProblemKind::UnclosedCall);
+        Err(end_refused(skipped.map(|call| call.position())))
     }
 
     /// Ends at `time` the calls that are still open, and says whether there were any.
     pub fn close(&mut self, time: i64) -> Result<bool> {
         let were_open = self.nesting.depth() > 0;
-        self.nesting.close_unclosed(&mut self.walker.walk, 0, time)?;
+        self.begin_stretch(false)?;
+        self.nesting.close_unclosed(&mut self.dispatcher, 0, time, &mut self.reporter)?;
         Ok(were_open)
     }
 }

@@ -1,13 +1,11 @@
 //! What a reader fills. `analyze/` makes a profile of it.
 
 mod log;
-mod nesting;
 mod symbols;
 mod trace;
 mod tracks;
 
-pub(crate) use log::{EdgeError, Log};
-pub(crate) use nesting::Nesting;
+pub(crate) use log::{Entry, EntryError, Log, outline_entries};
 pub(crate) use symbols::{Attribute, SymbolTable};
 pub(crate) use trace::{FileLabel, Trace};
 pub(crate) use tracks::{Track, Tracks};

@@ -1,11 +1,14 @@
 //! From a call's name and attributes to its symbol.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{Id, SymbolId};
 use crate::base::names::{PART_SEPARATOR, Symbols, UNNAMED};
+use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +22,7 @@ pub(crate) enum Attribute {
 pub(crate) struct SymbolTable {
     pub names: Symbols,
     attributes: Arc<[Attribute]>,
+    ends_have_attributes: Arc<AtomicBool>,
 }
 
 impl SymbolTable {
@@ -28,7 +32,11 @@ impl SymbolTable {
             Key::Argument(name) => Some(Attribute::Argument(name.clone())),
             _ => None,
         });
-        Self { names: Symbols::default(), attributes: attributes.collect() }
+        Self {
+            names: Symbols::default(),
+            attributes: attributes.collect(),
+            ends_have_attributes: Arc::default(),
+        }
     }
 
     /// What a reader must find in each event. Mostly nothing.
@@ -56,6 +64,53 @@ impl SymbolTable {
         self.names.lock().intern(&symbol)
     }
 
+    /// The symbol of an end, whose attributes add to those of its begin and win over them. Without
+    /// a `name` it closes whatever is innermost.
+    pub fn end_with_attributes(
+        &self,
+        name: Option<&[u8]>,
+        mut value_of: impl FnMut(usize, &Attribute) -> String,
+    ) -> Result<SymbolId> {
+        let mut value_of = |index, attribute: &Attribute| match attribute {
+            Attribute::Category => String::new(),
+            Attribute::Argument(_) => value_of(index, attribute),
+        };
+        let values: Vec<_> =
+            self.attributes.iter().enumerate().map(|(index, it)| value_of(index, it)).collect();
+        if values.iter().all(String::is_empty) {
+            return name.map_or(Ok(ANY_NAME), |name| self.named(name));
+        }
+        self.ends_have_attributes.store(true, Ordering::Relaxed);
+        let name = name.map(text_of).unwrap_or_default();
+        self.joined(
+            std::iter::once(&*name).chain(values.iter().map(String::as_str)).map(str::as_bytes),
+        )
+    }
+
+    pub fn ends_have_attributes(&self) -> bool {
+        self.ends_have_attributes.load(Ordering::Relaxed)
+    }
+
+    /// The symbol of a whole call, from those of its begin and its end.
+    pub fn of_pair(&self, begin: SymbolId, end: SymbolId) -> Result<SymbolId> {
+        if end == ANY_NAME || !self.ends_have_attributes() {
+            return Ok(begin);
+        }
+        let [begin, end] = [begin, end].map(|symbol| self.names.lock().bytes(symbol).to_vec());
+        let [mut begin, mut end] =
+            [&begin, &end].map(|it| it.split(|&byte| byte == PART_SEPARATOR));
+        let name = begin.next().zip(end.next()).map(|(name, _)| name);
+        let values = self.attributes.iter().map(|_| {
+            let (own, added) = (begin.next(), end.next().filter(|value| !value.is_empty()));
+            added.or(own).unwrap_or_default()
+        });
+        self.joined(name.into_iter().chain(values))
+    }
+
+    fn joined<'a>(&self, parts: impl Iterator<Item = &'a [u8]>) -> Result<SymbolId> {
+        self.names.lock().intern(&parts.collect::<Vec<_>>().join(&PART_SEPARATOR))
+    }
+
     /// By symbol, the symbol of its name alone, which is what an end must match. Empty where
     /// there are no attributes, so that each symbol is its own.
     pub fn bare_names(&self) -> Result<Vec<SymbolId>> {
@@ -65,12 +120,12 @@ impl SymbolTable {
         let bare = |symbol| {
             name.clear();
             name.extend(names.bytes(symbol).iter().take_while(|&&byte| byte != PART_SEPARATOR));
-            names.intern(&name)
+            if name.is_empty() { Ok(ANY_NAME) } else { names.intern(&name) }
         };
         SymbolId::all(count).map(bare).collect()
     }
 }
 
-fn text_of(name: &[u8]) -> std::borrow::Cow<'_, str> {
+fn text_of(name: &[u8]) -> Cow<'_, str> {
     if name.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(name) }
 }

@@ -10,7 +10,7 @@ use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
-use crate::order::{Batch, Event, Extent, Family, Shard, Store};
+use crate::order::{Batch, Event, Extent, Stores};
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
     name: "async-left-out",
@@ -47,17 +47,12 @@ pub(crate) struct Trace {
     pub place: fn(u64) -> Position,
     batch: Batch,
     pub extents: Vec<Extent>,
-    /// A track lies in the one that its number, modulo their count, gives.
-    pub shards: Vec<Shard>,
+    pub stores: Stores,
     pub events: usize,
 }
 
 impl Trace {
     pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
-        const MOST_SHARDS: usize = 8;
-        // Recorded steps keep the order of the tracks.
-        let shards =
-            if options.extras.steps > 0 { 1 } else { options.resources.jobs().min(MOST_SHARDS) };
         Self {
             unit,
             symbols: SymbolTable::new(&options.filters),
@@ -71,7 +66,7 @@ impl Trace {
             place,
             batch: Batch::default(),
             extents: Vec::new(),
-            shards: Store::shards(&options.resources, shards),
+            stores: Stores::new(&options.resources),
             events: 0,
         }
     }
@@ -106,10 +101,10 @@ impl Trace {
             self.extents[event.track].note(event);
         }
         for event in batch.loose.iter().chain(&batch.outliers) {
-            self.store(event.track, event.family()).add_event(*event)?;
+            self.stores.of(event.family()).add_event(*event)?;
         }
         for run in batch.runs.drain(..) {
-            self.store(run.track, run.family).add_run(run)?;
+            self.stores.of(run.family).add_run(run)?;
         }
         self.events += batch.length;
         batch.clear();
@@ -122,14 +117,5 @@ impl Trace {
         let latest = &mut self.extents[track].latest;
         *latest = time.max(*latest);
         Ok(())
-    }
-
-    fn store(&mut self, track: TrackId, family: Family) -> &mut Store {
-        let index = track.index() % self.shards.len();
-        let shard = &mut self.shards[index];
-        match family {
-            Family::Edge => &mut shard.edges,
-            Family::Span => &mut shard.spans,
-        }
     }
 }

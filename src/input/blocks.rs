@@ -11,16 +11,13 @@
 //! Where a block begins is a guess. It was right if the block before was taken to its last byte.
 //! If not, the block is parsed again behind what was left over, so a wrong guess costs only time.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-
 use super::Source;
 use super::supply::{Block, Supply};
 use crate::base::error::{Error, Position, Result};
 use crate::base::limits::{self, EVENT_BYTES};
 use crate::base::options::Resources;
 use crate::base::progress::{Progress, Stage};
-use crate::base::threads::{self, lock, spin_until};
+use crate::base::threads::{self, Turns};
 
 pub(crate) enum Flow {
     More,
@@ -63,16 +60,12 @@ pub(crate) fn in_blocks<P: BlockParser>(
         is_done: false,
         failure: None,
     };
-    let pipeline = Pipeline {
-        supply: Supply::new(source, resources.block_size, progress),
-        absorber: Mutex::new(absorber),
-        turn: AtomicU64::new(0),
-        turn_changed: Condvar::new(),
-        progress,
-    };
-    let (own, mut parsers) = threads::run(jobs, || pipeline.work(new_parser()));
+    let (supply, absorber) =
+        (Supply::new(source, resources.block_size, progress), Turns::new(absorber));
+    let (own, mut parsers) =
+        threads::run(jobs, || work(new_parser(), &supply, &absorber, progress));
     parsers.push(own);
-    let absorber = pipeline.absorber.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let absorber = absorber.into_inner();
     absorber.failure.map_or(Ok(()), Err)?;
     match source.file() {
         Some(_) => source.seek(absorber.offset),
@@ -81,46 +74,34 @@ pub(crate) fn in_blocks<P: BlockParser>(
     Ok(parsers)
 }
 
-struct Pipeline<'s, 'a, A> {
-    supply: Supply<'s, 'a>,
-    absorber: Mutex<Absorber<A>>,
-    /// The number of the block to absorb next.
-    turn: AtomicU64,
-    turn_changed: Condvar,
-    progress: &'s Progress,
-}
-
-impl<A> Pipeline<'_, '_, A> {
-    fn work<P: BlockParser>(&self, mut parser: P) -> P
-    where
-        A: FnMut(&mut P, &Block<'_>) -> Result<Flow>,
+fn work<P: BlockParser>(
+    mut parser: P,
+    supply: &Supply<'_, '_>,
+    absorber: &Turns<Absorber<impl FnMut(&mut P, &Block<'_>) -> Result<Flow>>>,
+    progress: &Progress,
+) -> P {
+    let mut buffer = Vec::new();
+    while let Some((number, block)) = supply.next(&mut buffer, |bytes| parser.guess_boundary(bytes))
     {
-        let mut buffer = Vec::new();
-        while let Some((number, block)) =
-            self.supply.next(&mut buffer, |bytes| parser.guess_boundary(bytes))
-        {
-            // Passes the turn on however this round ends, so that no thread waits for ever.
-            let turn = Turn { pipeline: self, number };
-            let parse = |block| (block, self.progress.timed(Stage::Parse, || parser.parse(&block)));
-            let parsed = block.map(parse);
-            let mut absorber = turn.wait();
+        let turn = absorber.claim(number);
+        let parsed =
+            block.map(|block| (block, progress.timed(Stage::Parse, || parser.parse(&block))));
+        let is_absorbed = turn.take(|absorber| {
             let absorbed = match absorber.failure {
-                None => self.progress.timed(Stage::Absorb, || absorber.take(&mut parser, parsed?)),
+                None => progress.timed(Stage::Absorb, || absorber.take(&mut parser, parsed?)),
                 Some(_) => Ok(false),
             };
-            let is_absorbed = absorbed.unwrap_or_else(|error| absorber.fail(error));
+            let is_absorbed = absorbed.map_err(|error| absorber.fail(error)) == Ok(true);
             if absorber.is_done {
-                self.supply.stop();
+                supply.stop();
             }
-            drop((absorber, turn));
-            if is_absorbed
-                && let Err(error) = self.progress.timed(Stage::Walk, || parser.follow_up())
-            {
-                lock(&self.absorber).fail(error);
-            }
+            is_absorbed
+        });
+        if is_absorbed && let Err(error) = progress.timed(Stage::FollowUp, || parser.follow_up()) {
+            absorber.out_of_turn().fail(error);
         }
-        parser
     }
+    parser
 }
 
 struct Absorber<A> {
@@ -164,34 +145,8 @@ impl<A> Absorber<A> {
         Ok(true)
     }
 
-    /// Gives false: nothing has been absorbed.
-    fn fail(&mut self, error: Error) -> bool {
+    fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
         self.is_done = true;
-        false
-    }
-}
-
-struct Turn<'p, 's, 'a, A> {
-    pipeline: &'p Pipeline<'s, 'a, A>,
-    number: u64,
-}
-
-impl<'p, A> Turn<'p, '_, '_, A> {
-    fn wait(&self) -> MutexGuard<'p, Absorber<A>> {
-        let Pipeline { turn, turn_changed, absorber, .. } = self.pipeline;
-        let has_come = || turn.load(Ordering::Acquire) >= self.number;
-        spin_until(|| has_come().then_some(()));
-        let guard = turn_changed.wait_while(lock(absorber), |_| !has_come());
-        guard.unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl<A> Drop for Turn<'_, '_, '_, A> {
-    fn drop(&mut self) {
-        let guard = self.wait();
-        self.pipeline.turn.store(self.number + 1, Ordering::Release);
-        drop(guard);
-        self.pipeline.turn_changed.notify_all();
     }
 }

@@ -8,7 +8,7 @@ use super::{FileBytes, Source, read_error};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::progress::{Progress, Stage};
-use crate::base::threads::{lock, spin_until};
+use crate::base::threads::lock_soon;
 
 /// A boundary is looked for in so many bytes before the end of a block.
 const LOOK_BACK: usize = 16 << 10;
@@ -80,8 +80,7 @@ impl<'s, 'a> Supply<'s, 'a> {
         };
         match &self.origin {
             Origin::Stream(source) => {
-                let mut source =
-                    spin_until(|| source.try_lock().ok()).unwrap_or_else(|| lock(source));
+                let mut source = lock_soon(source);
                 let number = claim()?;
                 let block = self.progress.timed(Stage::Stream, || {
                     self.read_stream(&mut source, buffer, boundary_before)

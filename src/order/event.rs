@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Source,
     /// A begin and its end, on a track that has spans too.
     Pair,
+    /// Such a begin without an end of its own, which lasts until its caller or its track ends.
+    UnclosedPair,
 }
 
 /// Edges and spans are stored apart, since they are put in order differently.

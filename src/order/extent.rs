@@ -1,5 +1,7 @@
 //! What must be known of a whole track before it is walked.
 
+use std::ops::Range;
+
 use super::event::{Event, Family, Kind, UNFINISHED};
 
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +89,25 @@ impl Extent {
         self.has_edges || self.has_spans
     }
 
-    pub fn is_written_as_calls_end(&self) -> bool {
-        self.starts_fall && !self.ends_fall
+    /// Of a span of this track.
+    #[inline(always)]
+    pub fn times_of(&self, span: &Event) -> Range<i64> {
+        span.time..span.end().min(self.latest)
+    }
+
+    /// Of sorted spans with one interval, puts the parent first. That is the earlier in the file,
+    /// unless the track's calls are written as they end.
+    pub fn order_equal_spans(&self, spans: &mut [Event]) {
+        let is_written_as_calls_end = self.starts_fall && !self.ends_fall;
+        let rank = |span: &Event| match span.is(Kind::Pair) || span.is(Kind::UnclosedPair) {
+            false if is_written_as_calls_end => (false, !span.position()),
+            _ => (true, span.position()),
+        };
+        let is_equal = |a: &Event, b: &Event| {
+            (a.time == b.time) & (self.times_of(a).end == self.times_of(b).end)
+        };
+        for equal in spans.chunk_by_mut(is_equal).filter(|equal| equal.len() > 1) {
+            equal.sort_unstable_by_key(rank);
+        }
     }
 }

@@ -1,14 +1,17 @@
 //! From events in any order to calls in time order, track by track.
 //!
-//! A [`Store`] keeps packed events within the memory budget and gives them back sorted. Then
-//! [`Pairing`] matches begins with ends, and [`Sweep`] takes calls that were stated whole.
+//! A [`Store`] keeps packed events within the memory budget, and a [`Reader`] gives them back
+//! sorted. Then [`Pairing`] matches begins with ends, and [`Sweep`] takes calls that were stated
+//! whole. An event log is in order already, and needs only [`Nesting`].
 
 mod batch;
-mod calls;
 mod event;
 mod extent;
+mod nesting;
 mod open_calls;
 mod pairing;
+mod reader;
+mod reporter;
 mod run;
 mod sorter;
 mod spill;
@@ -16,11 +19,12 @@ mod store;
 mod sweep;
 
 pub(crate) use batch::Batch;
-pub(crate) use calls::{Calls, Reporter};
-pub(crate) use event::{ANY_NAME, Event, Family, Kind, UNFINISHED};
+pub(crate) use event::{ANY_NAME, Event, Kind, UNFINISHED};
 pub(crate) use extent::Extent;
-pub(crate) use open_calls::{OpenCall, OpenCalls};
-pub(crate) use pairing::Pairing;
+pub(crate) use nesting::{Nesting, end_refused};
+pub(crate) use pairing::{Calls, Ending, Pairing, ToWalk, outline_edges};
+pub(crate) use reader::{Piece, Reader};
+pub(crate) use reporter::Reporter;
 pub(crate) use spill::spill_error;
-pub(crate) use store::{Shard, Store};
-pub(crate) use sweep::Sweep;
+pub(crate) use store::{Store, Stores};
+pub(crate) use sweep::{Sweep, outline_spans};

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
-use crate::base::limits::DEPTH;
+use crate::base::limits::{self, DEPTH};
 
 #[derive(Clone, Copy)]
 pub(crate) struct OpenCall<T> {
@@ -12,6 +12,15 @@ pub(crate) struct OpenCall<T> {
     pub start: i64,
     pub position: u64,
     pub handle: T,
+    /// The time in unclosed calls when this one was pushed.
+    unclosed_before: u64,
+}
+
+impl<T> OpenCall<T> {
+    #[inline(always)]
+    pub fn new(name: SymbolId, start: i64, position: u64, handle: T) -> Self {
+        Self { name, start, position, handle, unclosed_before: 0 }
+    }
 }
 
 /// A sound trace only ever looks at the top, so the index by name is built when an end first fails
@@ -23,11 +32,18 @@ pub(crate) struct OpenCalls<T> {
     innermost: HashMap<SymbolId, u32, foldhash::fast::RandomState>,
     /// By depth, for the indexed calls: the next call of the same name further out.
     outer: Vec<Option<u32>>,
+    /// The time so far in which some unclosed call was open.
+    unclosed_time: u64,
 }
 
 impl<T> Default for OpenCalls<T> {
     fn default() -> Self {
-        Self { calls: Vec::new(), innermost: HashMap::default(), outer: Vec::new() }
+        Self {
+            calls: Vec::new(),
+            innermost: HashMap::default(),
+            outer: Vec::new(),
+            unclosed_time: 0,
+        }
     }
 }
 
@@ -44,7 +60,8 @@ impl<T> OpenCalls<T> {
     #[inline(always)]
     pub fn push(&mut self, call: OpenCall<T>) -> Result<()> {
         DEPTH.check(self.calls.len() + 1)?;
-        self.calls.push(call);
+        limits::reserve(&mut self.calls, 1)?;
+        self.calls.push(OpenCall { unclosed_before: self.unclosed_time, ..call });
         Ok(())
     }
 
@@ -55,6 +72,18 @@ impl<T> OpenCalls<T> {
             self.forget(call.name);
         }
         Some(call)
+    }
+
+    /// Says how much it adds to the time in unclosed calls that the top call ends `now` for want of
+    /// an end. The unclosed calls inside it have been counted already.
+    pub fn count_top_as_unclosed(&mut self, now: i64) -> u64 {
+        let Some(top) = self.calls.last() else { return 0 };
+        let time = top.unclosed_before.saturating_add(now.abs_diff(top.start));
+        time.saturating_sub(std::mem::replace(&mut self.unclosed_time, time))
+    }
+
+    pub fn handles(&self) -> impl Iterator<Item = &T> {
+        self.calls.iter().map(|call| &call.handle)
     }
 
     #[cold]

@@ -10,12 +10,57 @@
 
 use std::collections::BTreeMap;
 
-use super::calls::{Calls, Reporter};
+use super::Reporter;
 use super::event::{ANY_NAME, Event, Kind};
 use super::open_calls::{OpenCall, OpenCalls};
 use crate::base::error::Result;
 use crate::base::ids::{Id, SymbolId};
-use crate::base::problem::ProblemKind;
+use crate::walk::{Call, Dispatcher, Edge, Outline};
+
+/// How a call has ended.
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    /// By an end event with this symbol.
+    Closed(SymbolId),
+    /// It has no end of its own. It stands at `position`, and adds `time` to that of such calls.
+    Unclosed { position: u64, time: u64 },
+}
+
+/// Where matched calls go.
+pub(crate) trait Calls {
+    type Open: Copy;
+
+    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Self::Open>;
+
+    fn close(&mut self, time: i64, call: Self::Open, ending: Ending) -> Result<()>;
+
+    fn reporter(&mut self) -> &mut Reporter;
+}
+
+/// The walk, and where the problems on the way to it go.
+pub(crate) struct ToWalk<'a> {
+    pub dispatcher: Dispatcher<'a>,
+    pub reporter: Reporter,
+}
+
+impl Calls for ToWalk<'_> {
+    type Open = Call;
+
+    fn open(&mut self, time: i64, symbol: SymbolId, _: u64) -> Result<Call> {
+        self.dispatcher.enter(time, symbol)
+    }
+
+    fn close(&mut self, time: i64, call: Call, ending: Ending) -> Result<()> {
+        if let Ending::Unclosed { position, time } = ending {
+            self.reporter.unclosed_call(position, time);
+        }
+        self.dispatcher.leave(time, call)
+    }
+
+    fn reporter(&mut self) -> &mut Reporter {
+        &mut self.reporter
+    }
+}
 
 /// A call begun at the present instant may yet lose its caller to a held end, so it is opened only
 /// once its path is sure.
@@ -28,139 +73,177 @@ enum State<T> {
 /// The held ends of one name.
 struct Held {
     count: u64,
+    symbol: SymbolId,
     first_position: u64,
     last_position: u64,
 }
 
 pub(crate) struct Pairing<'a, C: Calls> {
     open: OpenCalls<State<C::Open>>,
-    calls: &'a mut C,
     /// By symbol, its bare name; empty where each symbol is its own.
     names: &'a [SymbolId],
-    report: Reporter<'a>,
     now: i64,
-    /// Whether the present instant has waiting calls or held ends.
-    is_unsettled: bool,
     held: BTreeMap<SymbolId, Held>,
-    lifted: Vec<OpenCall<State<C::Open>>>,
+}
+
+#[inline(always)]
+fn name_of(names: &[SymbolId], symbol: SymbolId) -> SymbolId {
+    names.get(symbol.index()).copied().unwrap_or(symbol)
+}
+
+/// Finds the calls among begins and ends in time order that need no [`Pairing`].
+#[inline(never)]
+pub(crate) fn outline_edges(outline: &mut Outline, events: &[Event], names: &[SymbolId]) {
+    let edge = |event: &Event, name| Edge {
+        time: event.time,
+        symbol: event.symbol,
+        name,
+        is_end: event.is(Kind::End),
+    };
+    match names {
+        [] => outline.of_edges(events, ANY_NAME, |event| edge(event, event.symbol)),
+        _ => outline.of_edges(events, ANY_NAME, |event| edge(event, name_of(names, event.symbol))),
+    }
 }
 
 impl<'a, C: Calls> Pairing<'a, C> {
-    pub fn new(calls: &'a mut C, names: &'a [SymbolId], report: Reporter<'a>) -> Self {
-        let (open, held, lifted) = Default::default();
-        Self { open, calls, names, report, now: i64::MIN, is_unsettled: false, held, lifted }
+    pub fn new(names: &'a [SymbolId]) -> Self {
+        Self { open: OpenCalls::default(), names, now: i64::MIN, held: BTreeMap::new() }
     }
 
-    #[inline(never)]
-    pub fn take(&mut self, events: &[Event]) -> Result<()> {
-        for (index, event) in events.iter().enumerate() {
-            if self.is_unsettled && event.time != self.now {
-                self.settle()?;
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn take(&mut self, events: &[Event], calls: &mut C) -> Result<()> {
+        for event in events {
+            if event.time != self.now {
+                self.settle(calls)?;
+                self.now = event.time;
             }
-            self.now = event.time;
-            let name = self.names.get(event.symbol.index()).copied().unwrap_or(event.symbol);
+            let (name, position) = (name_of(self.names, event.symbol), event.position());
             if event.is(Kind::Begin) {
-                let ends_instant =
-                    events.get(index + 1).is_some_and(|next| next.time != event.time);
-                let handle = if ends_instant && !self.is_unsettled {
-                    State::Opened(self.calls.open(event.time, event.symbol, event.position())?)
-                } else {
-                    self.is_unsettled = true;
-                    State::Waiting { symbol: event.symbol }
-                };
-                self.open.push(OpenCall {
-                    name,
-                    start: event.time,
-                    position: event.position(),
-                    handle,
-                })?;
+                let waiting = State::Waiting { symbol: event.symbol };
+                self.open.push(OpenCall::new(name, event.time, position, waiting))?;
             } else if self.open.top().is_some_and(|top| top.name == name || name == ANY_NAME) {
-                self.close_top()?;
+                self.close_top(Ending::Closed(event.symbol), calls)?;
             } else {
-                self.hold(name, event.position());
+                let (symbol, first_position) = (event.symbol, position);
+                let first = Held { count: 0, symbol, first_position, last_position: position };
+                let held = self.held.entry(name).or_insert(first);
+                (held.count, held.last_position) = (held.count + 1, position);
             }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn close_top(&mut self) -> Result<()> {
-        if self.is_unsettled {
-            self.open_waiting()?;
-        }
+    fn close_top(&mut self, ending: Ending, calls: &mut C) -> Result<()> {
+        self.open_waiting(calls)?;
         match self.open.pop() {
-            Some(OpenCall { handle: State::Opened(call), .. }) => self.calls.close(self.now, call),
+            Some(OpenCall { handle: State::Opened(call), .. }) => {
+                calls.close(self.now, call, ending)
+            }
             _ => Ok(()),
         }
     }
 
-    fn open_waiting(&mut self) -> Result<()> {
+    fn close_top_unclosed(&mut self, position: u64, calls: &mut C) -> Result<()> {
+        let time = self.open.count_top_as_unclosed(self.now);
+        self.close_top(Ending::Unclosed { position, time }, calls)
+    }
+
+    fn open_waiting(&mut self, calls: &mut C) -> Result<()> {
         for call in self.open.innermost_while(|call| matches!(call.handle, State::Waiting { .. })) {
             if let State::Waiting { symbol } = call.handle {
-                call.handle = State::Opened(self.calls.open(call.start, symbol, call.position)?);
+                call.handle = State::Opened(calls.open(call.start, symbol, call.position)?);
             }
         }
         Ok(())
     }
 
-    #[cold]
-    fn hold(&mut self, name: SymbolId, position: u64) {
-        self.is_unsettled = true;
-        let first = Held { count: 0, first_position: position, last_position: position };
-        let held = self.held.entry(name).or_insert(first);
-        held.count += 1;
-        held.last_position = position;
-    }
-
     /// Ends the present instant.
-    fn settle(&mut self) -> Result<()> {
+    fn settle(&mut self, calls: &mut C) -> Result<()> {
         if !self.held.is_empty() {
-            self.match_held()?;
+            self.match_held(calls)?;
         }
-        self.is_unsettled = false;
-        self.open_waiting()
+        self.open_waiting(calls)
     }
 
     #[cold]
-    fn match_held(&mut self) -> Result<()> {
-        let mut matched = Vec::new();
+    fn match_held(&mut self, calls: &mut C) -> Result<()> {
+        let (mut matched, mut lifted) = (Vec::new(), Vec::new());
         for (name, held) in std::mem::take(&mut self.held) {
-            let before = matched.len();
-            matched.extend(self.open.depths_of(name).take(held.count as usize));
+            let (before, report) = (matched.len(), calls.reporter());
+            let depths = self.open.depths_of(name).take(held.count as usize);
+            matched.extend(depths.map(|depth| (depth, held.symbol)));
             match (matched.len() - before) as u64 {
-                0 => self.report.unmatched_ends(held.first_position, held.count),
+                0 => report.unmatched_ends(held.first_position, held.count),
                 used if used < held.count => {
-                    self.report.unmatched_ends(held.last_position, held.count - used)
+                    report.unmatched_ends(held.last_position, held.count - used)
                 }
                 _ => {}
             }
         }
         matched.sort_unstable();
-        while let Some(&depth) = matched.last()
+        while let Some(&(depth, symbol)) = matched.last()
             && let Some(&top) = self.open.top()
         {
             if depth == self.open.len() - 1 {
                 matched.pop();
+                self.close_top(Ending::Closed(symbol), calls)?;
             } else if top.start == self.now {
-                self.lifted.extend(self.open.pop());
-                continue;
+                lifted.extend(self.open.pop());
             } else {
-                self.report.timed(ProblemKind::UnclosedCall, top.position, top.start, self.now);
+                self.close_top_unclosed(top.position, calls)?;
             }
-            self.close_top()?;
         }
-        self.lifted.drain(..).rev().try_for_each(|call| self.open.push(call))
+        lifted.into_iter().rev().try_for_each(|call| self.open.push(call))
     }
 
     /// Closes what is still open at the track's `latest` timestamp, and says whether anything was.
-    pub fn finish(mut self, latest: i64) -> Result<bool> {
-        self.settle()?;
+    pub fn finish(&mut self, latest: i64, calls: &mut C) -> Result<bool> {
+        self.settle(calls)?;
         self.now = latest;
         let any_open = self.open.len() > 0;
         while let Some(top) = self.open.top() {
-            self.report.timed(ProblemKind::UnclosedCall, top.position, top.start, latest);
-            self.close_top()?;
+            self.close_top_unclosed(top.position, calls)?;
         }
         Ok(any_open)
+    }
+}
+
+impl<'w> Pairing<'_, ToWalk<'w>> {
+    /// The calls that the walk has been given and that have not ended.
+    pub fn open_calls(&self) -> Vec<Call> {
+        let opened = |state: &State<Call>| match *state {
+            State::Opened(call) => Some(call),
+            State::Waiting { .. } => None,
+        };
+        self.open.handles().filter_map(opened).collect()
+    }
+
+    /// The fast path: pairs only the loose events, and hands the other calls on as they are.
+    pub fn take_outlined(
+        &mut self,
+        events: &[Event],
+        outline: &Outline,
+        to: &mut ToWalk<'w>,
+    ) -> Result<()> {
+        for part in outline.parts() {
+            let nested = &events[part.events.clone()];
+            if let Some((first, last)) = nested.first().zip(nested.last()) {
+                // A held end may yet close a call that begins at its instant.
+                let is_unsettled = first.time == self.now && !self.held.is_empty();
+                if is_unsettled || !Dispatcher::has_room_for_nested(self.depth()) {
+                    self.take(nested, to)?;
+                } else {
+                    self.settle(to)?;
+                    to.dispatcher.take_nested(outline, part.calls.clone())?;
+                    self.now = last.time;
+                }
+            }
+            self.take(events.get(part.events.end..=part.events.end).unwrap_or_default(), to)?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
-use std::sync::Mutex;
 
 use super::event::Event;
 use super::spill::Spill;
@@ -14,29 +13,17 @@ use crate::base::{limits, threads};
 
 const EVENT_SIZE: usize = size_of::<Event>();
 
-/// A merge reads at least this many events of a stretch at once.
+/// A merge reads at least this many events of a section at once.
 const LEAST_READ: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Sorter {
     buffer: Vec<Event>,
     spill: Spill,
-    /// The sorted stretches of the spill, in bytes.
-    stretches: Vec<Range<u64>>,
+    /// The sorted sections of the spill, in bytes.
+    sections: Vec<Range<u64>>,
     /// The most events that the budget has allowed in the buffer.
     room: usize,
-}
-
-/// Sorts on `jobs` threads, by splitting at the median.
-fn sort(events: &mut [Event], jobs: usize) {
-    const WORTH_A_THREAD: usize = 1 << 16;
-    if jobs < 2 || events.len() < WORTH_A_THREAD {
-        return events.sort_unstable_by_key(Event::key);
-    }
-    let (lower, _, upper) = events.select_nth_unstable_by_key(events.len() / 2, Event::key);
-    let halves = Mutex::new(vec![lower, upper]);
-    let next_half = || threads::lock(&halves).pop();
-    threads::run(2, || std::iter::from_fn(next_half).for_each(|half| sort(half, jobs / 2)));
 }
 
 impl Sorter {
@@ -52,59 +39,59 @@ impl Sorter {
     }
 
     fn spill_buffer(&mut self, jobs: usize) -> Result<()> {
-        sort(&mut self.buffer, jobs);
+        threads::sort(&mut self.buffer, jobs, Event::key);
         let start = self.spill.end();
         self.spill.append(&self.buffer)?;
-        self.stretches.push(start..self.spill.end());
+        self.sections.push(start..self.spill.end());
         self.buffer.clear();
         self.buffer.shrink_to(self.room + self.room / 4);
         Ok(())
     }
 
     pub fn into_sorted(mut self, jobs: usize) -> Result<Sorted> {
-        if self.stretches.is_empty() {
-            sort(&mut self.buffer, jobs);
-            let whole = Stretch { events: self.buffer, next: 0, unread: 0..0 };
+        if self.sections.is_empty() {
+            threads::sort(&mut self.buffer, jobs, Event::key);
+            let whole = Section { events: self.buffer, next: 0, unread: 0..0 };
             return Sorted::merging(vec![whole], self.spill, 0);
         }
         self.spill_buffer(jobs)?;
-        let Self { buffer, mut spill, mut stretches, room } = self;
+        let Self { buffer, mut spill, mut sections, room } = self;
         drop(buffer);
-        let open = |stretches: &[Range<u64>], spill| {
-            let unread = stretches.iter().cloned();
-            let opened = unread.map(|unread| Stretch { events: Vec::new(), next: 0, unread });
+        let open = |sections: &[Range<u64>], spill| {
+            let unread = sections.iter().cloned();
+            let opened = unread.map(|unread| Section { events: Vec::new(), next: 0, unread });
             Sorted::merging(
                 opened.collect(),
                 spill,
-                (room / stretches.len()).clamp(LEAST_READ, 4096),
+                (room / sections.len()).clamp(LEAST_READ, 4096),
             )
         };
-        // Too many stretches to read at once are first merged into fewer.
+        // Too many sections to read at once are first merged into fewer.
         let fan_in = (room / LEAST_READ).max(16);
-        while stretches.len() > fan_in {
+        while sections.len() > fan_in {
             let mut longer = Spill::default();
-            for group in std::mem::take(&mut stretches).chunks(fan_in) {
+            for group in std::mem::take(&mut sections).chunks(fan_in) {
                 let start = longer.end();
                 let mut sorted = open(group, spill)?;
                 while let Some(event) = sorted.take_if(|_| true)? {
                     longer.append(&[event])?;
                 }
                 spill = sorted.spill;
-                stretches.push(start..longer.end());
+                sections.push(start..longer.end());
             }
             spill = longer;
         }
-        open(&stretches, spill)
+        open(&sections, spill)
     }
 }
 
-struct Stretch {
+struct Section {
     events: Vec<Event>,
     next: usize,
     unread: Range<u64>,
 }
 
-impl Stretch {
+impl Section {
     #[inline]
     fn head(&mut self, spill: &mut Spill, read_size: usize) -> Result<Option<&Event>> {
         if self.next == self.events.len() && !self.unread.is_empty() {
@@ -120,26 +107,27 @@ impl Stretch {
 
 /// The events of a [`Sorter`], by track and then by time.
 pub(crate) struct Sorted {
-    stretches: Vec<Stretch>,
-    /// The key of each stretch's next event, and the stretch.
+    sections: Vec<Section>,
+    /// The key of each section's next event, and the section.
     heads: BinaryHeap<Reverse<((TrackId, i128), usize)>>,
     spill: Spill,
     read_size: usize,
 }
 
 impl Sorted {
-    fn merging(mut stretches: Vec<Stretch>, mut spill: Spill, read_size: usize) -> Result<Self> {
+    fn merging(mut sections: Vec<Section>, mut spill: Spill, read_size: usize) -> Result<Self> {
         let mut heads = BinaryHeap::new();
-        for (index, stretch) in stretches.iter_mut().enumerate() {
+        for (index, section) in sections.iter_mut().enumerate() {
             heads.extend(
-                stretch.head(&mut spill, read_size)?.map(|head| Reverse((head.key(), index))),
+                section.head(&mut spill, read_size)?.map(|head| Reverse((head.key(), index))),
             );
         }
-        Ok(Self { stretches, heads, spill, read_size })
+        Ok(Self { sections, heads, spill, read_size })
     }
 
-    pub fn next_key(&self) -> Option<(TrackId, i128)> {
-        self.heads.peek().map(|Reverse((key, _))| *key)
+    pub fn peek(&self) -> Option<&Event> {
+        let section = &self.sections[self.heads.peek()?.0.1];
+        section.events.get(section.next)
     }
 
     #[inline]
@@ -147,10 +135,10 @@ impl Sorted {
         let Some(mut least) = self.heads.peek_mut().filter(|least| wanted(least.0.0)) else {
             return Ok(None);
         };
-        let stretch = &mut self.stretches[least.0.1];
-        let event = stretch.events[stretch.next];
-        stretch.next += 1;
-        match stretch.head(&mut self.spill, self.read_size)? {
+        let section = &mut self.sections[least.0.1];
+        let event = section.events[section.next];
+        section.next += 1;
+        match section.head(&mut self.spill, self.read_size)? {
             Some(head) => least.0.0 = head.key(),
             None => drop(PeekMut::pop(least)),
         }

@@ -15,18 +15,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::batch::Batch;
 use super::event::{Event, Family};
+use super::reader::{Place, Reader};
 use super::run::{self, Base, Packed, Run};
-use super::sorter::{Sorted, Sorter};
+use super::sorter::Sorter;
 use super::spill::Spill;
 use crate::base::error::Result;
-use crate::base::ids::{Id, TrackId};
+use crate::base::ids::Id;
 use crate::base::limits;
 use crate::base::options::Resources;
-
-enum Place {
-    Memory(Box<[Packed]>),
-    Spill { offset: u64, count: u32 },
-}
 
 #[derive(Default)]
 struct Chain {
@@ -34,10 +30,34 @@ struct Chain {
     last_moment: Option<i128>,
 }
 
-/// The events of some of the tracks. Shards can be walked side by side.
-pub(crate) struct Shard {
+/// The events of a file. Edges and spans lie apart and share one budget.
+pub(crate) struct Stores {
     pub edges: Store,
     pub spans: Store,
+}
+
+impl Stores {
+    pub fn new(resources: &Resources) -> Self {
+        let held = Arc::default();
+        let store = |family| Store {
+            family,
+            chains: Vec::new(),
+            spill: Spill::default(),
+            stragglers: Sorter::default(),
+            memory: resources.memory,
+            jobs: resources.jobs(),
+            held: Arc::clone(&held),
+        };
+        Self { edges: store(Family::Edge), spans: store(Family::Span) }
+    }
+
+    #[inline]
+    pub fn of(&mut self, family: Family) -> &mut Store {
+        match family {
+            Family::Edge => &mut self.edges,
+            Family::Span => &mut self.spans,
+        }
+    }
 }
 
 pub(crate) struct Store {
@@ -48,11 +68,10 @@ pub(crate) struct Store {
     stragglers: Sorter,
     memory: usize,
     jobs: usize,
-    shards: usize,
     held: Arc<Held>,
 }
 
-/// The bytes that a store and its siblings hold in memory.
+/// The bytes that a store and its sibling hold in memory.
 #[derive(Default)]
 struct Held {
     runs: AtomicUsize,
@@ -61,24 +80,6 @@ struct Held {
 }
 
 impl Store {
-    /// `count` shards, which share one budget.
-    pub fn shards(resources: &Resources, count: usize) -> Vec<Shard> {
-        let (held, jobs) = (Arc::default(), resources.jobs());
-        let store = |family| Self {
-            family,
-            chains: Vec::new(),
-            spill: Spill::default(),
-            stragglers: Sorter::default(),
-            memory: resources.memory,
-            jobs,
-            shards: count,
-            held: Arc::clone(&held),
-        };
-        (0..count)
-            .map(|_| Shard { edges: store(Family::Edge), spans: store(Family::Span) })
-            .collect()
-    }
-
     fn room_for_runs(&self) -> usize {
         (self.memory / 8 * 5).saturating_sub(self.held.runs.load(Ordering::Relaxed))
     }
@@ -93,7 +94,7 @@ impl Store {
     pub fn add_event(&mut self, event: Event) -> Result<()> {
         // Where runs fill their share, stragglers are few and need little.
         let budget = (self.room_for_runs() / 10 * 3).max(self.memory / 64);
-        self.stragglers.push(event, budget / self.shards, self.jobs)
+        self.stragglers.push(event, budget, self.jobs)
     }
 
     pub fn add_run(&mut self, Run { track, family, base, mut events }: Run) -> Result<()> {
@@ -134,73 +135,7 @@ impl Store {
     }
 
     pub fn into_reader(self) -> Result<Reader> {
-        Ok(Reader {
-            family: self.family,
-            chains: self.chains,
-            spill: self.spill,
-            stragglers: self.stragglers.into_sorted(self.jobs / self.shards)?,
-            packed: Vec::new(),
-            events: Vec::new(),
-        })
-    }
-}
-
-pub(crate) struct Reader {
-    family: Family,
-    chains: Vec<Chain>,
-    spill: Spill,
-    stragglers: Sorted,
-    packed: Vec<Packed>,
-    events: Vec<Event>,
-}
-
-impl Reader {
-    /// Gives `take` the events of `track` in order, a slice at a time. Tracks must rise.
-    pub fn read(
-        &mut self,
-        track: TrackId,
-        mut take: impl FnMut(&[Event]) -> Result<()>,
-    ) -> Result<()> {
-        // Small enough to stay in the nearest cache.
-        const SLICE: usize = 256;
-        let Self { family, chains, spill, stragglers, packed, events } = self;
-        while stragglers.take_if(|key| key.0 < track)?.is_some() {}
-        let mut push = |events: &mut Vec<Event>, event: Option<Event>| {
-            events.extend(event);
-            if events.len() >= SLICE || event.is_none() {
-                take(events)?;
-                events.clear();
-            }
-            Ok(())
-        };
-        for (base, place) in chains.get(track.index()).map_or(&[][..], |chain| &chain.runs) {
-            let mut rest = match *place {
-                Place::Memory(ref run) => &run[..],
-                Place::Spill { offset, count } => {
-                    spill.read(offset, count as usize, packed)?;
-                    &packed[..]
-                }
-            };
-            let unpack = |packed: &Packed| base.unpack(packed, track, *family);
-            while let Some(first) = rest.first() {
-                let bound = unpack(first).key();
-                while let Some(straggler) = stragglers.take_if(|key| key <= bound)? {
-                    push(events, Some(straggler))?;
-                }
-                let mut slice = &rest[..rest.len().min(SLICE)];
-                if let Some(next) = stragglers.next_key()
-                    && next < unpack(&slice[slice.len() - 1]).key()
-                {
-                    slice = &slice[..slice.partition_point(|packed| unpack(packed).key() < next)];
-                }
-                events.extend(slice.iter().map(unpack));
-                push(events, None)?;
-                rest = &rest[slice.len()..];
-            }
-        }
-        while let Some(straggler) = stragglers.take_if(|key| key.0 == track)? {
-            push(events, Some(straggler))?;
-        }
-        push(events, None)
+        let runs = self.chains.into_iter().map(|chain| chain.runs).collect();
+        Ok(Reader::new(self.family, runs, self.spill, self.stragglers.into_sorted(self.jobs)?))
     }
 }

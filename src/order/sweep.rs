@@ -9,141 +9,149 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
-use super::calls::{Calls, Reporter};
+use super::ToWalk;
 use super::event::{Event, Kind, UNFINISHED};
 use super::extent::Extent;
 use crate::base::error::Result;
 use crate::base::limits::DEPTH;
-use crate::base::problem::ProblemKind;
-use crate::walk::{Call, Walker};
+use crate::base::time::unsigned;
+use crate::profile::Total;
+use crate::walk::{Call, Dispatcher, Outline};
 
 /// The greatest ends first: the earliest end, and of equal ends the innermost call.
 type Ending = (Reverse<i64>, Call);
 
-pub(crate) struct Sweep<'a, 'f> {
-    walker: &'a mut Walker<'f>,
+/// Finds the calls among spans in order that need no [`Sweep`].
+#[inline(never)]
+pub(crate) fn outline_spans(outline: &mut Outline, spans: &[Event]) {
+    outline.of_spans(spans, |span| {
+        // Only the sweep reports a call without an end.
+        let end = if span.is(Kind::UnclosedPair) { UNFINISHED } else { span.end() };
+        (span.time..end, span.symbol)
+    });
+}
+
+pub(crate) struct Sweep<'a> {
     extent: &'a Extent,
-    report: Reporter<'a>,
     /// Open calls that each end no later than the one before: all of them, on a sound track.
     nested: Vec<Ending>,
     /// Open calls that outlive one of those.
     crossing: BinaryHeap<Ending>,
     /// Open `Source` calls, kept apart because crossing them is no problem.
     sources: BinaryHeap<Ending>,
-    /// Spans with one and the same interval, whose order is settled once all are here.
-    equals: Vec<Event>,
+    /// The time that unclosed calls, and that overlaps, have affected.
+    unclosed: Total,
+    overlapped: Total,
     has_unfinished: bool,
 }
 
-impl<'a, 'f> Sweep<'a, 'f> {
-    pub fn new(walker: &'a mut Walker<'f>, extent: &'a Extent, report: Reporter<'a>) -> Self {
-        let (nested, crossing, sources, equals) = Default::default();
-        Self { walker, extent, report, nested, crossing, sources, equals, has_unfinished: false }
+/// Adds `times` to the time `affected`, and says by how much that grows.
+fn affect(affected: &mut Total, times: Range<i64>) -> u64 {
+    let before = affected.time();
+    affected.cover(unsigned(times.start)..unsigned(times.end));
+    affected.time() - before
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(extent: &'a Extent) -> Self {
+        let (nested, crossing, sources, unclosed, overlapped) = Default::default();
+        Self { extent, nested, crossing, sources, unclosed, overlapped, has_unfinished: false }
     }
 
-    #[inline(always)]
-    fn interval(&self, span: &Event) -> (i64, i64) {
-        (span.time, span.end().min(self.extent.latest))
+    pub fn depth(&self) -> usize {
+        self.nested.len() + self.crossing.len() + self.sources.len()
     }
 
-    #[inline(never)]
-    pub fn take(&mut self, spans: &[Event]) -> Result<()> {
-        for (index, span) in spans.iter().enumerate() {
-            let (start, end) = self.interval(span);
-            if self.equals.first().is_some_and(|first| self.interval(first) != (start, end)) {
-                self.open_equals()?;
+    pub fn open_calls(&self) -> Vec<Call> {
+        self.nested.iter().chain(&self.crossing).chain(&self.sources).map(|it| it.1).collect()
+    }
+
+    /// Sweeps the loose spans, and hands the others on as they are where they fit in.
+    pub fn take(&mut self, spans: &[Event], outline: &Outline, to: &mut ToWalk<'_>) -> Result<()> {
+        for part in outline.parts() {
+            let mut rest = part.events.clone();
+            while !rest.is_empty() {
+                rest.start = self.take_nested(spans, rest.clone(), outline, to)?;
             }
-            // A call of no length holds no other, so only the steps show the order among such calls.
-            let is_alone = self.equals.is_empty()
-                && (spans.get(index + 1).is_some_and(|next| next.time != start)
-                    || (start == end && !self.walker.keeps_steps()));
-            if is_alone {
-                self.open(span)?;
+            spans.get(part.events.end).map_or(Ok(()), |loose| self.open(loose, to))?;
+        }
+        Ok(())
+    }
+
+    /// Takes those of the nested spans in `range` that start before the next open call ends, and
+    /// says where it has stopped.
+    fn take_nested(
+        &mut self,
+        spans: &[Event],
+        range: Range<usize>,
+        outline: &Outline,
+        to: &mut ToWalk<'_>,
+    ) -> Result<usize> {
+        let first = range.start;
+        self.close_until(spans[first].time, to)?;
+        let bound = self.next_to_end().map_or(i64::MAX, |(end, _)| end.0);
+        let starting_before =
+            |time| first + spans[range.clone()].partition_point(|it| it.time < time);
+        // The outline counts its calls from 1.
+        let end = starting_before(bound);
+        let last = outline.last_outermost(first + 1..end + 1) - 1;
+        let has_room = Dispatcher::has_room_for_nested(self.depth());
+        if spans[last].end() <= bound && has_room {
+            to.dispatcher.take_nested(outline, first + 1..end + 1)?;
+            return Ok(end);
+        }
+        // The last one crosses an open call, so it and those inside it take the plain way.
+        let (fitting, end) =
+            (if has_room { last } else { first }, starting_before(spans[last].end()).max(end));
+        to.dispatcher.take_nested(outline, first + 1..fitting + 1)?;
+        spans[fitting..end].iter().try_for_each(|span| self.open(span, to))?;
+        Ok(end)
+    }
+
+    fn open(&mut self, span: &Event, to: &mut ToWalk<'_>) -> Result<()> {
+        let Range { start, end } = self.extent.times_of(span);
+        self.close_until(start, to)?;
+        self.has_unfinished |= span.end() == UNFINISHED;
+        if span.end() == UNFINISHED || span.is(Kind::UnclosedPair) {
+            to.reporter.unclosed_call(span.position(), affect(&mut self.unclosed, start..end));
+        }
+        DEPTH.check(self.depth() + 1)?;
+        let ending = (Reverse(end), to.dispatcher.enter(start, span.symbol)?);
+        match self.nested.last().max(self.crossing.peek()) {
+            _ if span.is(Kind::Source) => self.sources.push(ending),
+            Some(&(Reverse(other_end), other)) if end > other_end => {
+                let time = affect(&mut self.overlapped, start..other_end);
+                to.reporter.overlap(span.position(), time, [other.symbol, span.symbol]);
+                self.crossing.push(ending);
+            }
+            _ => self.nested.push(ending),
+        }
+        Ok(())
+    }
+
+    fn next_to_end(&self) -> Option<Ending> {
+        self.nested.last().max(self.crossing.peek()).max(self.sources.peek()).copied()
+    }
+
+    fn close_until(&mut self, time: i64, to: &mut ToWalk<'_>) -> Result<()> {
+        while let Some(next) = self.next_to_end().filter(|(end, _)| end.0 <= time) {
+            if self.nested.last() == Some(&next) {
+                self.nested.pop();
+            } else if self.crossing.peek() == Some(&next) {
+                self.crossing.pop();
             } else {
-                DEPTH.check(self.equals.len() + 1)?;
-                self.equals.push(*span);
+                self.sources.pop();
             }
+            to.dispatcher.leave(next.0.0, next.1)?;
         }
         Ok(())
-    }
-
-    /// The earlier in the file is the parent, unless the track's calls are written as they end.
-    fn open_equals(&mut self) -> Result<()> {
-        let mut equals = std::mem::take(&mut self.equals);
-        if self.extent.is_written_as_calls_end() {
-            equals.sort_unstable_by_key(|span| match span.is(Kind::Pair) {
-                true => (true, span.position()),
-                false => (false, !span.position()),
-            });
-        } else {
-            equals.sort_unstable_by_key(Event::position);
-        }
-        equals.drain(..).try_for_each(|span| self.open(&span))?;
-        self.equals = equals;
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn open(&mut self, span: &Event) -> Result<()> {
-        let (start, end) = self.interval(span);
-        self.close_until(start)?;
-        if span.end() == UNFINISHED {
-            self.has_unfinished = true;
-            self.report.timed(ProblemKind::UnclosedCall, span.position(), start, end);
-        }
-        DEPTH.check(self.nested.len() + self.crossing.len() + self.sources.len() + 1)?;
-        let ending = (Reverse(end), self.walker.open(start, span.symbol, span.position())?);
-        if span.is(Kind::Source) {
-            self.sources.push(ending);
-            return Ok(());
-        }
-        let next_end = |ending: Option<&Ending>| ending.map_or(i64::MAX, |ending| ending.0.0);
-        let (nested_end, crossing_end) =
-            (next_end(self.nested.last()), next_end(self.crossing.peek()));
-        if end > nested_end.min(crossing_end) {
-            self.report.timed(
-                ProblemKind::Overlap,
-                span.position(),
-                start,
-                nested_end.min(crossing_end),
-            );
-            self.crossing.push(ending);
-        } else {
-            self.nested.push(ending);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn close_until(&mut self, time: i64) -> Result<()> {
-        if !self.crossing.is_empty() || !self.sources.is_empty() {
-            return self.close_amid_overlap(time);
-        }
-        while let Some((Reverse(end), call)) = self.nested.pop_if(|(end, _)| end.0 <= time) {
-            self.walker.close(end, call)?;
-        }
-        Ok(())
-    }
-
-    fn close_amid_overlap(&mut self, time: i64) -> Result<()> {
-        loop {
-            let heads = [self.nested.last(), self.crossing.peek(), self.sources.peek()];
-            let next = heads.into_iter().flatten().max().filter(|(end, _)| end.0 <= time);
-            let Some(&(Reverse(end), call)) = next else { return Ok(()) };
-            match heads.iter().position(|&head| head == next) {
-                Some(0) => self.nested.pop(),
-                Some(1) => self.crossing.pop(),
-                _ => self.sources.pop(),
-            };
-            self.walker.close(end, call)?;
-        }
     }
 
     /// Says whether a call was unfinished.
-    pub fn finish(mut self) -> Result<bool> {
-        self.open_equals()?;
-        self.close_until(i64::MAX)?;
+    pub fn finish(&mut self, to: &mut ToWalk<'_>) -> Result<bool> {
+        self.close_until(i64::MAX, to)?;
         Ok(self.has_unfinished)
     }
 }

@@ -12,7 +12,7 @@ use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 const NO_VALUE: &str = "(none)";
 
 /// The labels of a track and of what it lies in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Origin {
     pub thread: String,
     pub process: String,
@@ -79,7 +79,7 @@ impl<'a> Labels<'a> {
         Ok(FilteredRow::new(row, matches(&filters.hide), matches(&filters.focus)))
     }
 
-    pub fn into_names(self) -> Names<RowId> {
-        self.names
+    pub fn take_names(&mut self) -> Names<RowId> {
+        std::mem::take(&mut self.names)
     }
 }

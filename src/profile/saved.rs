@@ -203,5 +203,6 @@ fn restore_problem(saved: &SavedProblem<'_>) -> Option<Problem> {
             SavedPosition::Byte(offset) => Position::Byte(offset),
         },
         time: saved.time,
+        crossing: None,
     })
 }

@@ -16,6 +16,8 @@ pub(crate) struct Step {
 #[derive(Clone, Debug)]
 pub(crate) struct Steps {
     most: usize,
+    /// The walk's clock at the last step that is kept.
+    clock: u64,
     pub kept: Vec<Step>,
     /// All the steps, kept or not.
     pub count: u64,
@@ -27,21 +29,33 @@ pub(crate) struct Steps {
 
 impl Steps {
     pub fn new(most: usize) -> Self {
-        Self { most, kept: Vec::new(), count: 0, tracks: Vec::new(), has_inclusive_ends: false }
+        Self {
+            most,
+            clock: 0,
+            kept: Vec::new(),
+            count: 0,
+            tracks: Vec::new(),
+            has_inclusive_ends: false,
+        }
     }
 
     pub fn begin_track(&mut self, label: &str) {
-        if self.kept.len() < self.most {
+        if self.has_room() {
             self.tracks.push((label.to_owned(), self.kept.len()));
         }
     }
 
+    /// `step` gets the time credited since the previous one, which the clock has brought to `now`.
     #[inline]
-    pub fn record(&mut self, step: impl FnOnce() -> Step) {
+    pub fn record(&mut self, now: u64, step: impl FnOnce(u64) -> Step) {
         self.count += 1;
-        if self.kept.len() < self.most {
-            self.kept.push(step());
+        if self.has_room() {
+            self.kept.push(step(now - std::mem::replace(&mut self.clock, now)));
         }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.kept.len() < self.most
     }
 
     pub fn are_complete(&self) -> bool {

@@ -5,7 +5,6 @@
 //! f       [=====)                      total 15 + 5
 //! ```
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Takes the calls of one function, either whole or as starts and ends.
@@ -19,20 +18,24 @@ pub(crate) struct Total {
 
 impl Total {
     /// Adds a whole call. Calls come in the order of their starts.
+    #[inline(always)]
     pub fn cover(&mut self, call: Range<u64>) {
-        self.time += call.end.saturating_sub(call.start.max(self.counted_until));
+        // While a call is open, the time before this one counts too.
+        let start = if self.open_calls > 0 { 0 } else { call.start };
+        self.time += call.end.saturating_sub(self.counted_until.max(start));
         self.counted_until = self.counted_until.max(call.end);
     }
 
-    /// Adds a start or an end. The time since the last one counts if a call was open.
-    ///
-    /// The sum may wrap only where the covered time does, which is checked.
-    #[inline(always)]
-    pub fn pass(&mut self, now: u64, is_end: bool) {
-        let elapsed = now.wrapping_sub(self.counted_until);
-        self.time = self.time.wrapping_add(select_unpredictable(self.open_calls > 0, elapsed, 0));
-        self.counted_until = now;
-        self.open_calls = self.open_calls.wrapping_add_signed(1 - 2 * i64::from(is_end));
+    #[inline]
+    pub fn start(&mut self, now: u64) {
+        self.cover(now..now);
+        self.open_calls += 1;
+    }
+
+    #[inline]
+    pub fn end(&mut self, now: u64) {
+        self.cover(now..now);
+        self.open_calls -= 1;
     }
 
     pub fn time(self) -> u64 {

@@ -1,40 +1,57 @@
-//! `--since`, `--until` and `--focus`, as a clock that stands still while the time is excluded.
-//! The walk runs on that clock, so self times and totals obey the filters without knowing of them.
+//! The clock on which the walk runs. It stands still while no call is open, outside the window of
+//! time, and outside the focus, so self times and totals obey the filters without knowing of them.
 
 use std::ops::Range;
 
-use super::FilteredRow;
+use crate::base::error::Result;
+use crate::base::limits;
 
 pub(super) struct FilterClock {
     pub window: Range<i64>,
-    /// How many calls that match `--focus` are open; 1 more where there is no such filter.
-    focus: u32,
-    /// The last time seen, clipped to the window.
+    has_focus: bool,
+    /// How many of the open calls match the focus.
+    pub focused_calls: u32,
+    /// The time of the last event, clipped to the window.
     time: i64,
-    clock: u64,
+    /// The time covered so far. No figure of the walk exceeds it, so only this sum needs a check.
+    now: u64,
 }
 
 impl FilterClock {
     pub fn new(has_focus: bool) -> Self {
-        Self { window: i64::MIN..i64::MAX, focus: u32::from(!has_focus), time: 0, clock: 0 }
+        Self { window: i64::MIN..i64::MAX, has_focus, focused_calls: 0, time: 0, now: 0 }
     }
 
-    /// Only differences between two readings on one track mean anything.
-    #[inline(always)]
-    fn read_clock(&mut self, time: i64) -> u64 {
-        let time = time.max(self.window.start).min(self.window.end);
-        let elapsed = time.wrapping_sub(std::mem::replace(&mut self.time, time)) as u64;
-        self.clock = self.clock.wrapping_add(if self.focus > 0 { elapsed } else { 0 });
-        self.clock
+    pub fn now(&self) -> u64 {
+        self.now
     }
 
-    /// The clock at a start or an end, and whether a call counts here: where it starts.
     #[inline(always)]
-    pub fn pass(&mut self, time: i64, filtered: FilteredRow, is_end: bool) -> (u64, bool) {
-        let clock = self.read_clock(time);
-        let change = i32::from(filtered.is_focused()) * (1 - 2 * i32::from(is_end));
-        self.focus = self.focus.wrapping_add_signed(change);
-        let is_before_end = (time < self.window.end) | (self.window.end == i64::MAX);
-        (clock, !is_end & (time >= self.window.start) & is_before_end & (self.focus > 0))
+    pub fn is_in_focus(&self) -> bool {
+        !self.has_focus || self.focused_calls > 0
+    }
+
+    /// Whether a call that starts at `time` is counted, as far as the window goes.
+    #[inline(always)]
+    pub fn is_in_window(&self, time: i64) -> bool {
+        (time >= self.window.start) & ((time < self.window.end) | (self.window.end == i64::MAX))
+    }
+
+    #[inline(always)]
+    pub fn clip(&self, time: i64) -> i64 {
+        time.max(self.window.start).min(self.window.end)
+    }
+
+    /// Moves to `time` without running, and says how much of the way lies in the window.
+    #[inline(always)]
+    pub fn move_to(&mut self, time: i64) -> u64 {
+        let time = self.clip(time);
+        time.abs_diff(std::mem::replace(&mut self.time, time))
+    }
+
+    #[inline(always)]
+    pub fn run(&mut self, elapsed: u64) -> Result<()> {
+        self.now = limits::add(self.now, elapsed)?;
+        Ok(())
     }
 }

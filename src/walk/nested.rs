@@ -1,112 +1,206 @@
-//! The walk's fast path, for a log whose calls nest. Whether the next event starts or ends a call
-//! is as good as random, and each wrong guess of the processor costs more than the event itself. So
-//! this takes the steps of [`Walk`] without a branch, and keeps the innermost calls itself.
+//! The fast path of the walk, for whole calls that nest. A call's self time is its duration less
+//! those of its callees, so there is no stack to push and pop, and little to guess for the processor.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
-use super::stack::{Lent, Tally};
-use super::{Call, FilteredRow, Walk};
+use super::Outline;
+use super::outline::NestedCall;
+use super::walker::{Call, Walker};
 use crate::base::error::Result;
-use crate::base::ids::{Id, RowId, SymbolId};
+use crate::base::ids::RowId;
+use crate::profile::{FilteredRow, NodeId};
 
-/// A start or an end.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    pub time: i64,
-    /// The symbol, and below it whether this is an end.
-    tag: u32,
-    /// Counted from the first of its block.
-    pub line: u32,
-}
-
-impl Edge {
-    #[inline(always)]
-    pub fn new(symbol: SymbolId, is_end: bool, time: i64, line: u32) -> Self {
-        Self { time, tag: symbol.0 << 1 | u32::from(is_end), line }
-    }
-
-    #[inline(always)]
-    pub fn symbol(&self) -> SymbolId {
-        SymbolId(self.tag >> 1)
-    }
-
-    #[inline(always)]
-    pub fn is_end(&self) -> bool {
-        self.tag & 1 == 1
-    }
-}
-
+/// A call as the filters leave it.
 #[derive(Clone, Copy, Default)]
-struct Inner {
-    symbol: SymbolId,
-    /// The row that gets the time, if any does. Under a hidden call it is the caller's.
-    running: RowId,
-    is_busy: bool,
-    /// Of its start, among the edges.
-    index: u32,
+struct Timed {
+    row: RowId,
+    /// An index into the same list, whose first item stands for the top of the walk's stack.
+    caller: u32,
+    duration: u64,
+    self_time: u64,
+    is_counted: bool,
 }
 
-/// Place 0 stands for the walk's own stack; the calls begun since lie above it.
-#[derive(Default)]
-pub(super) struct Nested(Option<Box<[Inner; 256]>>);
+/// A call while the filters are being applied.
+#[derive(Clone, Copy)]
+struct Filtering {
+    row: FilteredRow,
+    is_in_focus: bool,
+    /// The index among the timed calls of this one or, if it is hidden, of its nearest caller.
+    shown_as: u32,
+    /// The time in focus of its callees, hidden ones included.
+    callees: u64,
+}
 
-impl Nested {
-    /// Takes edges up to the first that needs the plain path: a new symbol, or an end that does not
-    /// match a call begun here. Returns their number, and how many of their calls are still open.
-    #[inline(never)]
-    pub fn take<const IS_FILTERED: bool>(
-        &mut self,
-        Lent { running, now: last, tallies, filter_clock }: Lent<'_>,
-        filtered_rows: &[FilteredRow],
-        edges: impl Iterator<Item = Edge>,
-    ) -> Result<(usize, usize)> {
-        let stack = &mut **self.0.get_or_insert_with(|| Box::new([Inner::default(); 256]));
-        let (is_busy, running) = (running.is_some(), running.unwrap_or_default());
-        stack[0] = Inner { symbol: SymbolId(u32::MAX), running, is_busy, index: 0 };
-        let (mut depth, mut before, mut taken, mut no_row) = (0u8, *last, 0, Tally::default());
-        for edge in edges {
-            let (time, symbol, is_end) = (edge.time, edge.symbol(), edge.is_end());
-            let top = stack[usize::from(depth)];
-            let filtered =
-                filtered_rows.get(symbol.index()).copied().unwrap_or(FilteredRow::UNKNOWN);
-            let row = if IS_FILTERED { filtered.row() } else { filtered.plain_row() };
-            let mismatch = (top.symbol.0 ^ symbol.0) & u32::from(is_end).wrapping_neg();
-            if mismatch != 0 || depth == u8::MAX || row.index() >= tallies.len() {
-                break;
-            }
-            let (now, is_counted) = if IS_FILTERED {
-                filter_clock.pass(time, filtered, is_end)
-            } else {
-                (time as u64, !is_end)
-            };
-            let is_hidden = IS_FILTERED && filtered.is_hidden();
-            let elapsed = select_unpredictable(top.is_busy, now.wrapping_sub(before), 0);
-            tallies[top.running].credit(elapsed)?;
-            select_unpredictable(is_hidden, &mut no_row, &mut tallies[row])
-                .count(now, is_end, is_counted);
-            // After an end, this lands above the top and is never read.
-            stack[usize::from(depth) + 1] = Inner {
-                symbol,
-                running: select_unpredictable(is_hidden, top.running, row),
-                is_busy: top.is_busy | !is_hidden,
-                index: taken,
-            };
-            depth = depth + 1 - 2 * u8::from(is_end);
-            (before, taken) = (now, taken + 1);
+/// Lists that are kept for their room.
+#[derive(Default)]
+pub(super) struct Scratch {
+    timed: Vec<Timed>,
+    filtering: Vec<Filtering>,
+    nodes: Vec<NodeId>,
+}
+
+/// Some calls of an outline, which follow each other on one stack.
+#[derive(Clone, Copy)]
+struct Calls<'a> {
+    list: &'a [NestedCall],
+    /// The index in the outline of the call before them.
+    before: u32,
+}
+
+impl Calls<'_> {
+    /// From 1 for the first of the list; 0 for none.
+    #[inline(always)]
+    fn caller_of(self, call: &NestedCall) -> u32 {
+        call.caller.saturating_sub(self.before)
+    }
+}
+
+impl Walker<'_> {
+    /// Takes the `range` of the outline's calls, which is not empty, under the open calls.
+    pub fn take_nested(&mut self, outline: &Outline, range: Range<usize>) -> Result<()> {
+        let calls = Calls { before: range.start as u32 - 1, list: &outline.calls()[range.clone()] };
+        if self.steps.as_ref().is_some_and(|steps| steps.has_room()) {
+            return self.take_step_by_step(calls);
         }
-        *last = before;
-        Ok((taken as usize, depth.into()))
+        self.advance(calls.list[0].start)?;
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let length = calls.list.len() + 1;
+        scratch.timed.resize(scratch.timed.len().max(length), Timed::default());
+        scratch.timed[0] = Timed { self_time: u64::MAX, ..Timed::default() };
+        let (length, in_focus) = match self.is_filtered {
+            true => self.time_filtered(calls, &mut scratch)?,
+            false => (self.time_all(calls, &mut scratch.timed[..length]).map(|()| length)?, 0),
+        };
+        let timed = &mut scratch.timed[..length];
+        let (in_calls, before) = (u64::MAX - timed[0].self_time, self.clock.now());
+        self.clock.run(in_calls)?;
+        self.walk.previous = self.clock.now();
+        self.make_room(self.rows.count())?;
+        self.tally(&timed[1..], before);
+        self.gather_extras(timed, &mut scratch.nodes)?;
+        self.scratch = scratch;
+
+        // What lies between the calls belongs to the call beneath them.
+        let elapsed = self.clock.move_to(outline.calls()[outline.last_outermost(range)].end);
+        self.credit_top(if self.clock.is_in_focus() { elapsed } else { in_focus } - in_calls)
     }
 
-    /// Moves the `open` calls that [`take`](Self::take) has left onto the walk's stack, and says
-    /// which edge began each.
-    pub fn hand_over(
-        &self,
-        walk: &mut Walk,
-        filtered_rows: &[FilteredRow],
-        open: usize,
-    ) -> impl Iterator<Item = (usize, Call)> {
-        let calls = self.0.iter().flat_map(move |stack| &stack[1..=open]);
-        calls.map(|call| (call.index as usize, walk.adopt(filtered_rows[call.symbol])))
+    /// The plain way, which shows each step.
+    fn take_step_by_step(&mut self, calls: Calls<'_>) -> Result<()> {
+        // They lie above every other call, and are gone before the next one starts.
+        let handle = |index: u32| Call {
+            serial: 1 << 63 | u64::from(index),
+            symbol: calls.list[index as usize - 1].symbol,
+        };
+        let mut top = 0;
+        for (index, next) in (1..).zip(calls.list.iter().map(Some).chain([None])) {
+            while top > next.map_or(0, |next| calls.caller_of(next)) {
+                let call = &calls.list[top as usize - 1];
+                self.leave(call.end, handle(top))?;
+                top = calls.caller_of(call);
+            }
+            if let Some(call) = next {
+                self.enter(call.start, handle(index))?;
+                top = index;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn time_all(&mut self, calls: Calls<'_>, timed: &mut [Timed]) -> Result<()> {
+        for (index, call) in (1..).zip(calls.list) {
+            let (row, caller) = (self.rows.of(call.symbol)?.plain_row(), calls.caller_of(call));
+            let duration = call.end.wrapping_sub(call.start) as u64;
+            timed[index] = Timed { row, caller, duration, self_time: duration, is_counted: true };
+            timed[caller as usize].self_time -= duration;
+        }
+        Ok(())
+    }
+
+    /// Gives the number of timed calls, and the time that is in focus among `calls`.
+    #[inline(never)]
+    fn time_filtered(&mut self, calls: Calls<'_>, scratch: &mut Scratch) -> Result<(usize, u64)> {
+        let Scratch { timed, filtering, .. } = scratch;
+        let (row, is_in_focus) = (FilteredRow::UNKNOWN, self.clock.is_in_focus());
+        filtering.clear();
+        filtering.push(Filtering { row, is_in_focus, shown_as: 0, callees: 0 });
+        let mut shown = 1;
+        for call in calls.list {
+            let (row, caller) =
+                (self.rows.of(call.symbol)?, filtering[calls.caller_of(call) as usize]);
+            let is_in_focus = caller.is_in_focus | row.is_focused();
+            // The next call overwrites that of a hidden one.
+            timed[shown as usize] = Timed {
+                row: row.row(),
+                caller: caller.shown_as,
+                duration: 0,
+                self_time: 0,
+                is_counted: is_in_focus & self.clock.is_in_window(call.start),
+            };
+            let shown_as = select_unpredictable(row.is_hidden(), caller.shown_as, shown);
+            filtering.push(Filtering { row, is_in_focus, shown_as, callees: 0 });
+            shown += u32::from(!row.is_hidden());
+        }
+        // Outside the focus a call lasts as long as its callees, which therefore come first.
+        for (index, call) in calls.list.iter().enumerate().rev() {
+            let Filtering { row, is_in_focus, shown_as, callees } = filtering[index + 1];
+            let length = self.clock.clip(call.end).wrapping_sub(self.clock.clip(call.start)) as u64;
+            let duration = select_unpredictable(is_in_focus, length, callees);
+            filtering[calls.caller_of(call) as usize].callees += duration;
+            timed[shown_as as usize].duration += select_unpredictable(row.is_hidden(), 0, duration);
+        }
+        for index in 1..shown as usize {
+            let Timed { caller, duration, .. } = timed[index];
+            timed[index].self_time = duration;
+            timed[caller as usize].self_time -= duration;
+        }
+        Ok((shown as usize, filtering[0].callees))
+    }
+
+    /// Lays the calls out from `now` on as a flame graph does, which leaves their totals as they are.
+    #[inline(never)]
+    fn tally(&mut self, timed: &[Timed], mut now: u64) {
+        let self_times = &mut self.walk.self_times[..];
+        let tallies = &mut self.tallies[..self_times.len()];
+        for call in timed {
+            self_times[call.row] += call.self_time;
+            tallies[call.row].calls += u64::from(call.is_counted);
+            tallies[call.row].total.cover(now..now + call.duration);
+            now += call.self_time;
+        }
+    }
+
+    #[inline(never)]
+    fn gather_extras(&mut self, timed: &mut [Timed], nodes: &mut Vec<NodeId>) -> Result<()> {
+        let top = self.frames.last();
+        if let Some(pauses) = &mut self.pauses {
+            timed[0].row = top.map_or(RowId(0), |top| top.row);
+            for call in &timed[1..] {
+                let has_caller = (call.caller > 0) | top.is_some();
+                pauses[timed[call.caller as usize].row] += u64::from(call.is_counted & has_caller);
+            }
+        }
+        if let Some(tree) = &mut self.tree {
+            nodes.clear();
+            nodes.push(top.map_or(NodeId::ROOT, |top| top.node));
+            for call in &timed[1..] {
+                let node = tree.child(nodes[call.caller as usize], call.row)?;
+                tree[node].calls += u64::from(call.is_counted);
+                tree[node].self_time += call.self_time;
+                nodes.push(node);
+            }
+        }
+        if let Some(spreads) = &mut self.spreads {
+            for call in timed[1..].iter().filter(|call| call.is_counted) {
+                spreads.add(call.row, call.self_time, call.duration)?;
+            }
+        }
+        if let Some(steps) = &mut self.steps {
+            steps.count += 2 * (timed.len() as u64 - 1);
+        }
+        Ok(())
     }
 }

@@ -1,60 +1,175 @@
-//! The calls in a stretch of edges that nest, worked out without a branch. The detail of the walk
-//! can then be gathered a call at a time, where it would take a wrong guess at every other edge.
+//! Finds the calls that start and end within one stretch of a track, and nest. That needs nothing
+//! of what came before, so every thread can do it at once.
+//!
+//! ```text
+//! ======)  [==================================        loose: an end and a start
+//!  [=)       [=====)  [==)                            nested: three calls, in two parts
+//! ```
+//!
+//! Whether the next event starts or ends a call is as good as random, and each wrong guess of the
+//! processor costs more than the event itself. So the loops here do not branch on it.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
-use super::{Edge, FilteredRow};
-use crate::base::ids::RowId;
-use crate::profile::NodeId;
+use crate::base::ids::SymbolId;
 
+/// Calls that lie deeper than this within the stretch make their callers loose.
+const DEEPEST: usize = 255;
+
+/// A start or an end.
 #[derive(Clone, Copy)]
-pub(super) struct Outlined {
-    pub row: RowId,
-    /// An index into the outline.
+pub(crate) struct Edge {
+    pub time: i64,
+    pub symbol: SymbolId,
+    /// An end closes the innermost call if their names are equal, or its own is `any_name`.
+    pub name: SymbolId,
+    pub is_end: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct NestedCall {
+    pub start: i64,
+    pub end: i64,
+    pub symbol: SymbolId,
+    /// An index into the outline. One that lies before a call's part means that it has no caller there.
     pub caller: u32,
-    /// For the user of the outline to fill in.
-    pub node: NodeId,
-    pub is_open: bool,
-    pub entered: u64,
-    pub left: u64,
-    pub self_time: u64,
+}
+
+/// Some events that make whole calls, and the loose one that follows them.
+pub(crate) struct Part {
+    pub calls: Range<usize>,
+    pub events: Range<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Outline(Vec<Outlined>);
+pub(crate) struct Outline {
+    /// By start. The first stands for no call.
+    calls: Vec<NestedCall>,
+    /// Each but the last is followed by a loose event.
+    parts: Vec<Part>,
+    next_part: [usize; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct OpenEdge {
+    call: u32,
+    event: u32,
+    name: SymbolId,
+}
 
 impl Outline {
-    /// So many edges keep the outline in the nearest cache.
-    pub const MOST_EDGES: usize = 2048;
+    /// How much deeper than its loose events a stretch may reach.
+    pub const DEPTH: usize = DEEPEST;
 
-    /// The calls by start, after one that stands for whatever was running at `clock`, which moves
-    /// on to the last edge. Each end must match a start among `edges`.
-    #[inline(never)]
-    pub fn of(
-        &mut self,
-        edges: impl Iterator<Item = Edge>,
-        filtered_rows: &[FilteredRow],
-        clock: &mut u64,
-    ) -> &mut [Outlined] {
-        let (node, is_open) = (NodeId::ROOT, true);
-        let blank =
-            Outlined { row: RowId(0), caller: 0, node, is_open, entered: 0, left: 0, self_time: 0 };
-        self.0.resize(Self::MOST_EDGES + 2, blank);
-        let calls = &mut self.0[..];
-        calls[0] = blank;
-        let (mut running, mut count, mut before) = (0, 1, *clock);
-        for edge in edges {
-            let (time, symbol, is_end) = (edge.time, edge.symbol(), edge.is_end());
-            let (now, call) = (time as u64, &mut calls[running as usize]);
-            call.self_time = call.self_time.wrapping_add(now.wrapping_sub(before));
-            (call.left, call.is_open) = (now, !is_end);
-            let next = select_unpredictable(is_end, call.caller, count);
-            // After an end, this lies past the last call and is never read.
-            let row = filtered_rows[symbol].plain_row();
-            calls[count as usize] = Outlined { row, caller: running, entered: now, ..blank };
-            (running, count, before) = (next, count + u32::from(!is_end), now);
+    pub fn calls(&self) -> &[NestedCall] {
+        &self.calls
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Of some calls of a part, the last that has no caller among them. It is the last to end.
+    pub fn last_outermost(&self, calls: Range<usize>) -> usize {
+        let caller =
+            |&call: &usize| Some(self.calls[call].caller as usize).filter(|it| calls.contains(it));
+        std::iter::successors(Some(calls.end - 1), caller).last().unwrap_or(calls.start)
+    }
+
+    fn clear(&mut self, events: usize) {
+        self.calls.resize(self.calls.len().max(events + 2), NestedCall::default());
+        self.parts.clear();
+        self.next_part = [1, 0];
+    }
+
+    /// Ends a part before this call and this event. `skipped` calls belong to that event.
+    fn end_part(&mut self, call: usize, event: usize, skipped: usize) {
+        let [first_call, first_event] = self.next_part;
+        self.parts.push(Part { calls: first_call..call, events: first_event..event });
+        self.next_part = [call + skipped, event + 1];
+    }
+
+    /// The plain way: every one of so many events is loose.
+    pub fn of_nothing(&mut self, events: usize) {
+        self.clear(0);
+        (0..=events).for_each(|event| self.end_part(1, event, 0));
+    }
+
+    /// Of starts and ends in time order.
+    #[inline(always)]
+    pub fn of_edges<T>(&mut self, events: &[T], any_name: SymbolId, edge_of: impl Fn(&T) -> Edge) {
+        self.clear(events.len());
+        // Place 0 stands for whatever was open before.
+        let mut stack = [OpenEdge::default(); DEEPEST + 2];
+        let (mut depth, mut count, mut index) = (0u8, 1u32, 0);
+        loop {
+            let calls = &mut self.calls[..];
+            while let Some(event) = events.get(index) {
+                let Edge { time, symbol, name, is_end } = edge_of(event);
+                let top = stack[usize::from(depth)];
+                let is_other = (depth == 0) | ((name != top.name) & (name != any_name));
+                if select_unpredictable(is_end, u8::from(is_other), u8::from(depth == u8::MAX)) != 0
+                {
+                    break;
+                }
+                // After a start, the end that this writes is overwritten later. After an end, the
+                // new call and its place on the stack are never read.
+                calls[top.call as usize].end = time;
+                calls[count as usize] =
+                    NestedCall { start: time, end: time, symbol, caller: top.call };
+                stack[usize::from(depth) + 1] = OpenEdge { call: count, event: index as u32, name };
+                count += u32::from(!is_end);
+                depth = depth.wrapping_add(1).wrapping_sub(2 * u8::from(is_end));
+                index += 1;
+            }
+            for open in &stack[1..=depth.into()] {
+                self.end_part(open.call as usize, open.event as usize, 1);
+            }
+            self.end_part(count as usize, index, 0);
+            if index == events.len() {
+                return;
+            }
+            (depth, index) = (0, index + 1);
         }
-        *clock = before;
-        &mut calls[..count as usize]
+    }
+
+    /// Of whole calls, by start and then outermost first. Call `i + 1` is event `i`.
+    #[inline(always)]
+    pub fn of_spans<T>(&mut self, events: &[T], span_of: impl Fn(&T) -> (Range<i64>, SymbolId)) {
+        /// So many of the innermost calls are looked at at once, and so many places lie below them.
+        const REACH: usize = 4;
+        self.clear(events.len());
+        let (mut ends, mut open) = ([i64::MAX; REACH + DEEPEST + 1], [0u32; REACH + DEEPEST + 1]);
+        let (mut depth, mut index) = (0u8, 0);
+        loop {
+            let calls = &mut self.calls[1..];
+            while let Some((event, call)) = events.get(index).zip(calls.get_mut(index)) {
+                let (Range { start, end }, symbol) = span_of(event);
+                while start < i64::MAX {
+                    let innermost = &ends[depth.into()..][..REACH];
+                    let ended = innermost.iter().map(|&end| u8::from(end <= start)).sum::<u8>();
+                    depth -= ended;
+                    if usize::from(ended) < REACH {
+                        break;
+                    }
+                }
+                let top = usize::from(depth) + REACH - 1;
+                if end > ends[top] || end == i64::MAX || depth == u8::MAX {
+                    break;
+                }
+                *call = NestedCall { start, end, symbol, caller: open[top] };
+                (ends[top + 1], open[top + 1]) = (end, index as u32 + 1);
+                (depth, index) = (depth + 1, index + 1);
+            }
+            for &call in &open[REACH..][..depth.into()] {
+                self.end_part(call as usize, call as usize - 1, 1);
+            }
+            self.end_part(index + 1, index, 1);
+            if index == events.len() {
+                return;
+            }
+            (depth, index) = (0, index + 1);
+        }
     }
 }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::base::error::{Error, Result, quoted};
 use crate::base::message::{Message, Setting, message};
+use crate::collect::Entry;
 pub(crate) use crate::profile::list::{id_out_of_range, numeric_id};
-use crate::walk::Edge;
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
 
-pub(crate) struct Entry<'a> {
+pub(crate) struct ParsedEntry<'a> {
     pub id: &'a [u8],
     pub stamp: Stamp,
     pub id_range: Range<usize>,
@@ -22,27 +22,32 @@ pub(crate) struct Stamp {
     pub is_end: bool,
 }
 
-impl From<&Edge> for Stamp {
-    fn from(edge: &Edge) -> Self {
-        Self { tick: edge.time, is_end: edge.is_end() }
+impl From<&Entry> for Stamp {
+    fn from(entry: &Entry) -> Self {
+        Self { tick: entry.time, is_end: entry.is_end() }
     }
 }
 
 impl Stamp {
+    /// An inclusive end lies half a step after the start of its tick.
+    #[inline(always)]
+    pub fn may_follow(self, previous: Self, is_inclusive: bool) -> bool {
+        let moment = |it: Self| i128::from(it.tick) << 64 | i128::from(it.is_end & is_inclusive);
+        moment(previous) <= moment(self)
+    }
+
     /// The instant of this entry, if it may come after `previous`.
     #[inline(always)]
     pub fn follow(self, previous: Option<Self>, is_inclusive: bool) -> Result<i64> {
-        let is_late = |stamp: Self| stamp.is_end & is_inclusive;
-        if let Some(previous) = previous
-            && self.tick <= previous.tick
-            && (self.tick < previous.tick || (is_late(previous) && !is_late(self)))
+        if let Some(previous) =
+            previous.filter(|&previous| !self.may_follow(previous, is_inclusive))
         {
             return Err(self.out_of_order(previous));
         }
         if self.tick >= i64::MAX - 1 {
             Err(too_large())
         } else {
-            Ok(self.tick + i64::from(is_late(self)))
+            Ok(self.tick + i64::from(self.is_end & is_inclusive))
         }
     }
 
@@ -69,7 +74,7 @@ fn too_large() -> Error {
 
 /// Reads `text`, which is one entry and nothing else. The id may hold colons.
 /// An error comes with the faulty part of `text`.
-pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>)> {
+pub(crate) fn parse_entry(text: &[u8]) -> Result<ParsedEntry<'_>, (Error, Range<usize>)> {
     let fault = |cause: &str, range, fix: Message| (Error::malformed(cause).with_fix(fix), range);
     let Ok(line) = str::from_utf8(text) else {
         return Err(fault("the entry is not UTF-8", 0..text.len(), "save the log as UTF-8".into()));
@@ -95,7 +100,7 @@ pub(crate) fn parse_entry(text: &[u8]) -> Result<Entry<'_>, (Error, Range<usize>
     }
     let stamp_range = range_of(tick);
     match tick.parse() {
-        Ok(tick) => Ok(Entry {
+        Ok(tick) => Ok(ParsedEntry {
             id: id.as_bytes(),
             stamp: Stamp { tick, is_end },
             id_range: range_of(id),

@@ -2,10 +2,11 @@
 
 mod entry;
 mod fast_path;
+mod order;
 mod parser;
 mod tokens;
 
-pub(crate) use entry::{Entry, Stamp, id_out_of_range, numeric_id, parse_entry};
+pub(crate) use entry::{ParsedEntry, Stamp, id_out_of_range, numeric_id, parse_entry};
 
 use std::ops::Range;
 
@@ -14,9 +15,8 @@ use super::counter::Counter;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::time::Unit;
-use crate::collect::{Collector, EdgeError, Log};
+use crate::collect::{Collector, EntryError, Log, outline_entries};
 use crate::input::{Block, Flow, Source, in_blocks};
-use crate::walk::Edge;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {
@@ -54,6 +54,7 @@ pub(super) fn read<'a>(
         log: Log::new(unit, options, file),
         counter: clock.is_set().then(|| Counter::new(clock, 0)),
         is_inclusive: !options.exclusive_ends,
+        uses_fast_path: options.resources.fast_paths,
         previous: None,
         first_line: 1,
         is_list_closed: false,
@@ -62,10 +63,11 @@ pub(super) fn read<'a>(
     };
     reader.log.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
     let symbols = reader.log.symbols.names.clone();
-    let new_parser = || Parser::new(symbols.clone(), options.resources.fast_paths);
-    in_blocks(source, &options.resources, new_parser, |parser, block| {
+    let new_parser = || Parser::new(symbols.clone(), options);
+    let parsers = in_blocks(source, &options.resources, new_parser, |parser, block| {
         reader.absorb(parser, block)
     })?;
+    reader.log.stretches = parsers.into_iter().map(|parser| parser.stretch).collect();
     Ok(Collector::Log(Box::new(reader.finish(source.was_cut())?)))
 }
 
@@ -73,6 +75,7 @@ struct Reader<'a> {
     log: Log<'a>,
     counter: Option<Counter>,
     is_inclusive: bool,
+    uses_fast_path: bool,
     previous: Option<Stamp>,
     /// The number of the next block's first line.
     first_line: u64,
@@ -82,12 +85,12 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
+    fn absorb(&mut self, parser: &mut Parser<'a>, block: &Block<'_>) -> Result<Flow> {
         parser.is_absorbed = true;
         let refusal = self.check_count(parser, block.bytes);
-        let sound = refusal.as_ref().err().map_or(parser.edges.len(), |(index, _)| *index);
-        if let Err((index, error)) = self.take_all(&mut parser.edges[..sound]) {
-            let line = Position::Line(self.first_line + u64::from(parser.edges[index].line));
+        let sound = refusal.as_ref().err().map_or(parser.entries.len(), |(index, _)| *index);
+        if let Err((index, error)) = self.take(parser, sound) {
+            let line = Position::Line(self.first_line + u64::from(parser.entries[index].line));
             let range = tokens::entries(block.bytes).nth(index).map(|entry| entry.range);
             return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
         }
@@ -101,8 +104,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound edges.
-    fn check_count(&mut self, parser: &Parser, text: &[u8]) -> Result<(), EdgeError> {
+    /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound entries.
+    fn check_count(&mut self, parser: &Parser<'_>, text: &[u8]) -> Result<(), EntryError> {
         let placed = |error: Error, range: Range<usize>| {
             let line = self.first_line + tokens::line_breaks(&text[..range.start]);
             error.at(Position::Line(line)).showing(text, range)
@@ -126,36 +129,29 @@ impl<'a> Reader<'a> {
         misplaced.into_iter().chain(beyond).min_by_key(|(index, _)| *index).map_or(Ok(()), Err)
     }
 
-    /// An error comes with the index of its edge.
-    fn take_all(&mut self, edges: &mut [Edge]) -> Result<(), EdgeError> {
-        let timed = self.set_times(edges);
-        let usable = timed.as_ref().err().map_or(edges.len(), |(index, _)| *index);
-        self.log.take(&edges[..usable], self.first_line).and(timed)
-    }
-
-    /// Checks the order of the edges, and turns their ticks into instants.
-    #[inline(never)]
-    fn set_times(&mut self, edges: &mut [Edge]) -> Result<(), EdgeError> {
-        let (mut previous, is_inclusive) = (self.previous, self.is_inclusive);
-        let mut edges = edges.iter_mut().enumerate();
-        let mut follow = |stamp: Stamp| stamp.follow(previous.replace(stamp), is_inclusive);
-        let result = match &mut self.counter {
-            None => edges.try_for_each(|(index, edge)| {
-                edge.time = follow(Stamp::from(&*edge)).map_err(|error| (index, error))?;
-                Ok(())
-            }),
-            Some(counter) => edges.try_for_each(|(index, edge)| {
-                let instant = counter
-                    .unwrap(edge.time)
-                    .and_then(|tick| follow(Stamp { tick, ..Stamp::from(&*edge) }));
-                edge.time = instant
-                    .and_then(|instant| counter.time(instant.into()))
-                    .map_err(|error| (index, error))?;
-                Ok(())
-            }),
+    /// Takes the first entries of the parser, as far as they are `sound` and in order.
+    fn take(&mut self, parser: &mut Parser<'a>, sound: usize) -> Result<(), EntryError> {
+        let (entries, outline) = (&mut parser.entries, &mut parser.stretch.outline);
+        let timed = match parser.outlined {
+            _ if sound == 0 => return Ok(()),
+            Some([first, last]) => {
+                let seam = first.follow(self.previous.replace(last), self.is_inclusive);
+                seam.map(drop).map_err(|error| (0, error))
+            }
+            None => order::set_times(
+                &mut entries[..sound],
+                &mut self.previous,
+                self.is_inclusive,
+                self.counter.as_mut(),
+            ),
         };
-        self.previous = previous;
-        result
+        let usable = &entries[..timed.as_ref().err().map_or(sound, |(index, _)| *index)];
+        if !self.uses_fast_path {
+            outline.of_nothing(usable.len());
+        } else if parser.outlined.is_none() || usable.len() < entries.len() {
+            outline_entries(outline, usable);
+        }
+        self.log.take(usable, self.first_line, &mut parser.stretch).and(timed)
     }
 
     fn converted(&self, time: i64) -> Result<i64> {
@@ -174,7 +170,7 @@ impl<'a> Reader<'a> {
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
         self.log.has_crashed = self.log.close(end)? && !self.is_list_closed;
         if was_cut {
-            self.log.problems().report_truncation(Position::Line(self.first_line));
+            self.log.reporter.problems.report_truncation(Position::Line(self.first_line));
         }
         let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));
         self.log.list_length = self.stated_functions.unwrap_or(implied);

@@ -1,27 +1,32 @@
-//! One block of a log to edges: [`Tokens`] reads a line, and the fast path takes those after it
+//! One block of a log to entries: [`Tokens`] reads a line, and the fast path takes those after it
 //! that look alike.
 
 use std::ops::Range;
 
 use super::entry::{Stamp, numeric_id};
 use super::fast_path::{Form, Lookahead};
+use super::order::set_times_within;
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
+use crate::base::options::Options;
+use crate::collect::{Entry, outline_entries};
 use crate::input::{Block, BlockParser};
 use crate::read::cache::Cache;
-use crate::walk::Edge;
+use crate::walk::Stretch;
 
 /// Ids below this find their symbol in a table.
 const TABLE_IDS: u64 = 1 << 20;
 const NO_SYMBOL: SymbolId = SymbolId(u32::MAX);
 
 #[derive(Default)]
-pub(super) struct Parser {
-    /// Their times are ticks, until the reader makes them instants.
-    pub edges: Vec<Edge>,
-    /// Each with the number of edges before it.
+pub(super) struct Parser<'a> {
+    pub stretch: Stretch<'a>,
+    /// The stamps of the first and the last entry, if their times are instants and `stretch` has their outline.
+    pub outlined: Option<[Stamp; 2]>,
+    pub entries: Vec<Entry>,
+    /// Each with the number of entries before it.
     pub counts: Vec<(Count, usize)>,
     /// The line breaks up to the end of the block, or up to the failure.
     pub lines: u32,
@@ -37,6 +42,8 @@ pub(super) struct Parser {
     /// The ids that have stood at the start of a regular line, where no other rule took them.
     line_names: Cache<SymbolId>,
     uses_fast_path: bool,
+    /// Whether ends are inclusive. `None` where a counter needs all the earlier times.
+    ends_are_inclusive: Option<bool>,
 }
 
 #[inline(never)]
@@ -44,15 +51,17 @@ fn line_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Optio
     names.get_within(text, range)
 }
 
-impl Parser {
-    pub fn new(symbols: Symbols, uses_fast_path: bool) -> Self {
-        Self { symbols, uses_fast_path, ..Self::default() }
+impl Parser<'_> {
+    pub fn new(symbols: Symbols, options: &Options) -> Self {
+        let uses_fast_path = options.resources.fast_paths;
+        let ends_are_inclusive = (!options.clock.is_set()).then_some(!options.exclusive_ends);
+        Self { symbols, uses_fast_path, ends_are_inclusive, ..Self::default() }
     }
 
     /// Takes lines from `at` on while they are regular and their ids known, and says where it stopped.
     #[inline(never)]
     fn take_regular_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
-        let (mut edges, mut number) = (std::mem::take(&mut self.edges), self.lines);
+        let (mut entries, mut number) = (std::mem::take(&mut self.entries), self.lines);
         let by_id = &self.by_id[..];
         // Finding a line break takes long, so it is done for several lines at once.
         'lines: while let Some(mut lookahead) = Lookahead::at(text, at).filter(Lookahead::has_line)
@@ -69,12 +78,12 @@ impl Parser {
                         None => break 'lines,
                     },
                 };
-                edges.push(Edge::new(symbol, line.stamp.is_end, line.stamp.tick, number));
+                entries.push(Entry::new(symbol, line.stamp.is_end, line.stamp.tick, number));
                 number += 1;
                 at += line.length;
             }
         }
-        (self.edges, self.lines) = (edges, number);
+        (self.entries, self.lines) = (entries, number);
         at
     }
 
@@ -129,7 +138,7 @@ impl Parser {
                 Some(Token::Entry(entry)) => {
                     let symbol = self.symbol(&entry.id)?;
                     let Stamp { tick, is_end } = entry.stamp;
-                    self.edges.push(Edge::new(symbol, is_end, tick, self.lines));
+                    self.entries.push(Entry::new(symbol, is_end, tick, self.lines));
                     if self.uses_fast_path
                         && let Some(form) = self.learn(text, &entry, symbol)
                     {
@@ -138,7 +147,7 @@ impl Parser {
                         tokens.at = self.take_regular_lines(text, next_line, form);
                     }
                 }
-                Some(Token::Count(count)) => self.counts.push((count, self.edges.len())),
+                Some(Token::Count(count)) => self.counts.push((count, self.entries.len())),
                 None => {
                     self.closes_list = tokens.closes_list;
                     return Ok(text.len());
@@ -148,7 +157,7 @@ impl Parser {
     }
 }
 
-impl BlockParser for Parser {
+impl BlockParser for Parser<'_> {
     /// A line break or, in a list that fills one long line, the comma after an entry.
     fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
         let follows_entry = |&at: &usize| matches!(bytes[..at], [.., b'0'..=b'9', b'"' | b'\'']);
@@ -159,9 +168,9 @@ impl BlockParser for Parser {
     fn parse(&mut self, block: &Block<'_>) -> usize {
         if !std::mem::take(&mut self.is_absorbed) {
             // The previous block began in mid-entry, so its first id may have been none.
-            *self = Self::new(self.symbols.clone(), self.uses_fast_path);
+            (self.highest_id, self.by_id, self.by_name, self.line_names) = Default::default();
         }
-        self.edges.clear();
+        self.entries.clear();
         self.counts.clear();
         self.lines = 0;
         // The last entry before a cut may have lost digits.
@@ -174,7 +183,16 @@ impl BlockParser for Parser {
         let taken = self.take_all(&block.bytes[..whole], block.is_last);
         let length = *taken.as_ref().unwrap_or(&whole);
         self.failure = taken.err();
+        let is_inclusive = self.ends_are_inclusive.filter(|_| self.uses_fast_path);
+        self.outlined = is_inclusive.and_then(|it| set_times_within(&mut self.entries, it));
+        if self.outlined.is_some() {
+            outline_entries(&mut self.stretch.outline, &self.entries);
+        }
         length
+    }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.stretch.walk()
     }
 }
 

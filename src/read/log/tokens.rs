@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::entry::{Entry, Stamp, numeric_id, parse_entry};
+use super::entry::{ParsedEntry, Stamp, numeric_id, parse_entry};
 use crate::base::error::{Error, Result};
 use crate::read::json;
 
@@ -227,7 +227,7 @@ impl<'a> Tokens<'a> {
             Some(Cow::Owned(unescaped)) => Cow::Owned(unescaped.into_bytes()),
             _ => Cow::Borrowed(&self.text[range.clone()]),
         };
-        let Entry { stamp, id_range, .. } =
+        let ParsedEntry { stamp, id_range, .. } =
             parse_entry(&text).map_err(|(error, fault)| match text {
                 Cow::Borrowed(_) => {
                     error.showing(self.text, range.start + fault.start..range.start + fault.end)

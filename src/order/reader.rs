@@ -1,0 +1,159 @@
+//! Gives the events of a store back in order, a piece at a time. Taking a piece is quick, since
+//! threads take turns at it; each unpacks its own.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::event::{Event, Family};
+use super::run::{Base, Packed};
+use super::sorter::Sorted;
+use super::spill::Spill;
+use crate::base::error::Result;
+use crate::base::ids::{Id, TrackId};
+
+pub(super) enum Place {
+    Memory(Box<[Packed]>),
+    Spill { offset: u64, count: u32 },
+}
+
+/// Some events of a run.
+#[derive(Clone)]
+struct Slice {
+    base: Base,
+    run: Arc<Vec<Packed>>,
+    range: Range<usize>,
+}
+
+/// Events of one track that follow each other.
+pub(crate) struct Piece {
+    track: TrackId,
+    family: Family,
+    /// Each with the number of stragglers before it.
+    slices: Vec<(usize, Slice)>,
+    stragglers: Vec<Event>,
+    length: usize,
+    last: Option<Event>,
+}
+
+impl Piece {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn last(&self) -> Option<&Event> {
+        self.last.as_ref()
+    }
+
+    pub fn unpack(self, events: &mut Vec<Event>) {
+        events.clear();
+        let mut taken = 0;
+        for (stragglers, Slice { base, run, range }) in self.slices {
+            events.extend(&self.stragglers[std::mem::replace(&mut taken, stragglers)..stragglers]);
+            events.extend(
+                run[range].iter().map(|packed| base.unpack(packed, self.track, self.family)),
+            );
+        }
+        events.extend(&self.stragglers[taken..]);
+    }
+}
+
+pub(crate) struct Reader {
+    family: Family,
+    /// By track.
+    chains: Vec<Vec<(Base, Place)>>,
+    spill: Spill,
+    stragglers: Sorted,
+    track: TrackId,
+    /// What is left of the track's present run, and the runs after it.
+    slice: Option<Slice>,
+    runs: std::vec::IntoIter<(Base, Place)>,
+}
+
+impl Reader {
+    pub(super) fn new(
+        family: Family,
+        chains: Vec<Vec<(Base, Place)>>,
+        spill: Spill,
+        stragglers: Sorted,
+    ) -> Self {
+        let (track, slice, runs) = Default::default();
+        Self { family, chains, spill, stragglers, track, slice, runs }
+    }
+
+    /// Tracks must rise.
+    pub fn begin_track(&mut self, track: TrackId) -> Result<()> {
+        while self.stragglers.take_if(|key| key.0 < track)?.is_some() {}
+        let runs = self.chains.get_mut(track.index()).map(std::mem::take);
+        (self.track, self.runs) = (track, runs.unwrap_or_default().into_iter());
+        self.next_run()
+    }
+
+    fn next_run(&mut self) -> Result<()> {
+        let Some((base, place)) = self.runs.next() else {
+            self.slice = None;
+            return Ok(());
+        };
+        let mut run = Vec::new();
+        match place {
+            Place::Memory(events) => run = events.into(),
+            Place::Spill { offset, count } => self.spill.read(offset, count as usize, &mut run)?,
+        }
+        self.slice = Some(Slice { base, range: 0..run.len(), run: Arc::new(run) });
+        Ok(())
+    }
+
+    fn unpack(&self, slice: &Slice, index: usize) -> Event {
+        slice.base.unpack(&slice.run[index], self.track, self.family)
+    }
+
+    fn next_in_run(&self) -> Option<Event> {
+        self.slice.as_ref().map(|slice| self.unpack(slice, slice.range.start))
+    }
+
+    /// The track's next event.
+    pub fn peek(&self) -> Option<Event> {
+        let straggler = self.stragglers.peek().filter(|next| next.track == self.track).copied();
+        straggler.into_iter().chain(self.next_in_run()).min_by_key(Event::moment)
+    }
+
+    /// The track's next events, at most so many.
+    pub fn take(&mut self, most: usize) -> Result<Piece> {
+        let (track, family, slices, stragglers) = (self.track, self.family, Vec::new(), Vec::new());
+        let mut piece = Piece { track, family, slices, stragglers, length: 0, last: None };
+        self.extend(&mut piece, most)?;
+        Ok(piece)
+    }
+
+    /// Makes a piece longer by at most so many events.
+    pub fn extend(&mut self, piece: &mut Piece, more: usize) -> Result<()> {
+        let wanted = piece.length + more;
+        loop {
+            let bound = self.next_in_run().map_or((self.track, i128::MAX), |next| next.key());
+            while piece.length < wanted
+                && let Some(event) = self.stragglers.take_if(|key| key <= bound)?
+            {
+                piece.stragglers.push(event);
+                (piece.length, piece.last) = (piece.length + 1, Some(event));
+            }
+            let Some(mut slice) = self.slice.clone().filter(|_| piece.length < wanted) else {
+                return Ok(());
+            };
+            let rest = &slice.run[slice.range.clone()];
+            let rest = &rest[..rest.len().min(wanted - piece.length)];
+            let unpack = |packed: &Packed| slice.base.unpack(packed, self.track, self.family);
+            let count = match self.stragglers.peek().map(Event::key) {
+                Some(next) if next <= unpack(&rest[rest.len() - 1]).key() => {
+                    rest.partition_point(|packed| unpack(packed).key() < next)
+                }
+                _ => rest.len(),
+            };
+            (piece.length, piece.last) = (piece.length + count, Some(unpack(&rest[count - 1])));
+            slice.range.end = slice.range.start + count;
+            piece.slices.push((piece.stragglers.len(), slice));
+            match &mut self.slice {
+                Some(rest) if count < rest.range.len() => rest.range.start += count,
+                _ => self.next_run()?,
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Checks that time never runs backwards, and turns ticks into instants.
+
+use super::entry::Stamp;
+use crate::base::error::Result;
+use crate::collect::{Entry, EntryError};
+use crate::read::counter::Counter;
+
+/// The plain way. It stops at the first entry that is out of order.
+pub(super) fn set_times(
+    entries: &mut [Entry],
+    previous: &mut Option<Stamp>,
+    is_inclusive: bool,
+    mut counter: Option<&mut Counter>,
+) -> Result<(), EntryError> {
+    let mut set_time = |entry: &mut Entry| -> Result<()> {
+        let tick = counter.as_mut().map_or(Ok(entry.time), |counter| counter.unwrap(entry.time))?;
+        let stamp = Stamp { tick, is_end: entry.is_end() };
+        let instant = stamp.follow(previous.replace(stamp), is_inclusive)?;
+        entry.time =
+            counter.as_ref().map_or(Ok(instant), |counter| counter.time(instant.into()))?;
+        Ok(())
+    };
+    entries
+        .iter_mut()
+        .enumerate()
+        .try_for_each(|(index, it)| set_time(it).map_err(|error| (index, error)))
+}
+
+/// The fast path, for entries that are in order among themselves: it gives their first and last
+/// stamp. Others it leaves as they are.
+#[inline(never)]
+pub(super) fn set_times_within(entries: &mut [Entry], is_inclusive: bool) -> Option<[Stamp; 2]> {
+    let [first, last] = [entries.first()?, entries.last()?].map(Stamp::from);
+    let lateness = |entry: &Entry| i64::from(entry.is_end() & is_inclusive);
+    let (mut previous, mut is_ordered) = (first, last.follow(None, is_inclusive).is_ok());
+    for entry in &mut *entries {
+        let stamp = Stamp::from(&*entry);
+        is_ordered &= stamp.may_follow(std::mem::replace(&mut previous, stamp), is_inclusive);
+        entry.time = entry.time.wrapping_add(lateness(entry));
+    }
+    if !is_ordered {
+        entries.iter_mut().for_each(|entry| entry.time = entry.time.wrapping_sub(lateness(entry)));
+    }
+    is_ordered.then_some([first, last])
+}

@@ -1,0 +1,69 @@
+//! The row of each symbol, worked out at its first call.
+
+use crate::base::error::Result;
+use crate::base::filters::Filters;
+use crate::base::ids::{Id, RowId, SymbolId};
+use crate::base::limits;
+use crate::base::names::{Names, Symbols};
+use crate::profile::{FilteredRow, Labels, Origin};
+
+pub(super) struct Rows<'a> {
+    symbols: Symbols,
+    labels: Labels<'a>,
+    by_symbol: Vec<FilteredRow>,
+    /// The symbols whose row holds for the present track only.
+    track_bound: Vec<SymbolId>,
+    count: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(symbols: Symbols, filters: &'a Filters) -> Self {
+        let labels = Labels::new(filters);
+        Self { symbols, labels, by_symbol: Vec::new(), track_bound: Vec::new(), count: 0 }
+    }
+
+    /// Every row so far is below this.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn begin_track(&mut self, origin: &Origin) {
+        for symbol in self.track_bound.drain(..) {
+            self.by_symbol[symbol] = FilteredRow::UNKNOWN;
+        }
+        self.labels.origin = origin.clone();
+    }
+
+    #[inline(always)]
+    pub fn of(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
+        match self.by_symbol.get(symbol.index()) {
+            Some(&row) if row != FilteredRow::UNKNOWN => Ok(row),
+            _ => self.work_out(symbol),
+        }
+    }
+
+    #[cold]
+    fn work_out(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
+        let filtered = if self.labels.are_symbols() {
+            FilteredRow::shown(RowId(symbol.0))
+        } else {
+            self.labels.filtered_row(self.symbols.lock().bytes(symbol))?
+        };
+        if self.labels.depend_on_track() {
+            self.track_bound.push(symbol);
+        }
+        self.count = self.count.max(filtered.row().index() + 1);
+        limits::lengthen(&mut self.by_symbol, symbol.index() + 1, FilteredRow::UNKNOWN)?;
+        self.by_symbol[symbol] = filtered;
+        Ok(filtered)
+    }
+
+    /// The last user of the symbols takes them, which saves a copy.
+    pub fn take_names(&mut self, is_last_user: bool) -> Names<RowId> {
+        match self.labels.are_symbols() {
+            true if is_last_user => std::mem::take(&mut *self.symbols.lock()).retyped(),
+            true => self.symbols.lock().clone().retyped(),
+            false => self.labels.take_names(),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! One track on all cores.
+//!
+//! Every figure is a sum over time, so a stretch of a track can be walked alone once the calls that
+//! are open at its beginning are known. Only finding those takes turns, and it looks at the few
+//! loose events of each stretch alone:
+//!
+//! ```text
+//! thread 1:  outline 0 | open calls 0 | walk 0 ........ | outline 2 ...
+//! thread 2:  outline 1 |              | open calls 1 | walk 1 ........
+//! ```
+//!
+//! Each thread adds its stretches up, and the sums are merged at the end.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Outline;
+use super::split_calls::SplitCalls;
+use super::walker::{Call, Walker};
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::limits::DEPTH;
+use crate::base::message::Setting;
+use crate::base::names::{Shared, Symbols};
+use crate::base::options::Options;
+use crate::base::time::Unit;
+use crate::profile::{Origin, Profile};
+
+/// A deeper stack costs more to hand over than a stretch does to walk.
+const DEEPEST_SHARED: usize = 1024;
+
+/// Each thread has figures of its own for every name, which must be few to be worth merging.
+const MOST_SHARED_NAMES: usize = 1 << 17;
+
+enum Move {
+    Enter(i64, Call),
+    Leave(i64, Call),
+    Nested(Range<usize>),
+}
+
+/// What a thread needs to walk one stretch.
+struct Task {
+    number: u64,
+    origin: Arc<Origin>,
+    window: Range<i64>,
+    start: i64,
+    open: Vec<Call>,
+    moves: Vec<Move>,
+}
+
+/// A thread's present stretch, and the sum of those that it has walked.
+#[derive(Default)]
+pub(crate) struct Stretch<'a> {
+    pub outline: Outline,
+    task: Option<Task>,
+    walker: Option<(Box<Walker<'a>>, Option<Arc<Origin>>)>,
+}
+
+impl Stretch<'_> {
+    /// Walks what [`Dispatcher::end_stretch`] has left to this thread, if anything.
+    pub fn walk(&mut self) -> Result<()> {
+        let Some((task, (walker, origin))) = self.task.take().zip(self.walker.as_mut()) else {
+            return Ok(());
+        };
+        if !origin.as_ref().is_some_and(|origin| Arc::ptr_eq(origin, &task.origin)) {
+            walker.begin_track(origin.insert(task.origin));
+        }
+        walker.resume(task.number, task.start, &task.open, task.window)?;
+        for next in task.moves {
+            match next {
+                Move::Enter(time, call) => walker.enter(time, call)?,
+                Move::Leave(time, call) => walker.leave(time, call)?,
+                Move::Nested(calls) => walker.take_nested(&self.outline, calls)?,
+            }
+        }
+        walker.suspend()
+    }
+}
+
+/// Takes the calls of a file in order, track by track. It notes those of a stretch down for the
+/// thread that has outlined it, or walks them itself where sharing is not worth it.
+pub(crate) struct Dispatcher<'a> {
+    options: &'a Options,
+    unit: Unit,
+    symbols: Symbols,
+    split_calls: Shared<SplitCalls>,
+    walker: Walker<'a>,
+    /// The open calls lie on the stack of `walker`.
+    is_walking: bool,
+    task: Option<Task>,
+    stretches: u64,
+    origin: Arc<Origin>,
+    /// The time of the latest start or end.
+    time: i64,
+    next_serial: u64,
+}
+
+impl<'a> Dispatcher<'a> {
+    pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
+        let split_calls = Shared::default();
+        Self {
+            options,
+            unit,
+            walker: Walker::new(options, symbols.clone(), split_calls.clone()),
+            symbols,
+            split_calls,
+            is_walking: true,
+            task: None,
+            stretches: 0,
+            origin: Arc::default(),
+            time: 0,
+            next_serial: 0,
+        }
+    }
+
+    /// Places the window of time, which counts from the file's earliest call.
+    pub fn set_first_start(&mut self, first_start: i64) -> Result<()> {
+        let (filters, window) = (&self.options.filters, &mut self.walker.clock.window);
+        let ends = [
+            (filters.since, Setting::Since, &mut window.start),
+            (filters.until, Setting::Until, &mut window.end),
+        ];
+        for (given, setting, end) in ends {
+            if let Some(given) = given {
+                *end = first_start.saturating_add_unsigned(given.in_unit(self.unit, setting)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// No call may be open.
+    pub fn begin_track(&mut self, origin: Origin) {
+        self.walker.begin_track(&origin);
+        self.origin = Arc::new(origin);
+    }
+
+    /// Whether nested calls may be taken whole under so many open ones. Near the limit, only the
+    /// plain path says where it is passed.
+    pub fn has_room_for_nested(depth: usize) -> bool {
+        depth + Outline::DEPTH < DEPTH.most
+    }
+
+    /// `depth` calls are open, and `open` lists them in any order. Without `may_share`, the
+    /// stretch is walked here and now.
+    pub fn begin_stretch(
+        &mut self,
+        may_share: bool,
+        depth: usize,
+        open: impl FnOnce() -> Vec<Call>,
+    ) -> Result<()> {
+        let shares = may_share
+            && depth <= DEEPEST_SHARED
+            && self.options.extras.steps == 0
+            && self.symbols.lock().len() <= MOST_SHARED_NAMES;
+        if self.is_walking && !shares {
+            return Ok(());
+        }
+        self.walker.suspend()?;
+        self.stretches += 1;
+        let (number, start, mut open) = (self.stretches, self.time, open());
+        open.sort_unstable();
+        let window = self.walker.clock.window.clone();
+        self.is_walking = !shares;
+        if self.is_walking {
+            return self.walker.resume(number, start, &open, window);
+        }
+        let origin = Arc::clone(&self.origin);
+        self.task = Some(Task { number, origin, window, start, open, moves: Vec::new() });
+        Ok(())
+    }
+
+    pub fn end_stretch(&mut self, stretch: &mut Stretch<'a>) {
+        stretch.task = self.task.take();
+        if stretch.task.is_some() && stretch.walker.is_none() {
+            let walker = Walker::new(self.options, self.symbols.clone(), self.split_calls.clone());
+            stretch.walker = Some((Box::new(walker), None));
+        }
+    }
+
+    #[inline]
+    pub fn enter(&mut self, time: i64, symbol: SymbolId) -> Result<Call> {
+        let call = Call { serial: self.next_serial, symbol };
+        (self.time, self.next_serial) = (time, self.next_serial + 1);
+        match &mut self.task {
+            Some(task) => task.moves.push(Move::Enter(time, call)),
+            None => self.walker.enter(time, call)?,
+        }
+        Ok(call)
+    }
+
+    #[inline]
+    pub fn leave(&mut self, time: i64, call: Call) -> Result<()> {
+        self.time = time;
+        match &mut self.task {
+            Some(task) => task.moves.push(Move::Leave(time, call)),
+            None => self.walker.leave(time, call)?,
+        }
+        Ok(())
+    }
+
+    /// Takes whole calls of the stretch's outline.
+    pub fn take_nested(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
+        if calls.is_empty() {
+            return Ok(());
+        }
+        self.time = outline.calls()[outline.last_outermost(calls.clone())].end;
+        match &mut self.task {
+            Some(task) => task.moves.push(Move::Nested(calls)),
+            None => self.walker.take_nested(outline, calls)?,
+        }
+        Ok(())
+    }
+
+    /// The sum of what has been walked here and on the threads that had these `stretches`.
+    pub fn finish(self, stretches: impl IntoIterator<Item = Stretch<'a>>) -> Result<Profile> {
+        let walkers = stretches.into_iter().filter_map(|stretch| stretch.walker);
+        let mut shared = walkers.map(|(walker, _)| walker.finish(self.unit, false));
+        let sum = shared.next().map(|first| shared.try_fold(first?, |sum, next| sum.merge(next?)));
+        let own = self.walker.finish(self.unit, true)?;
+        match sum {
+            Some(sum) => sum?.merge(own),
+            None => Ok(own),
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! The walk with all that a trace needs around it: totals, filters, calls that overlap and, on
+//! request, the call tree, pauses, percentiles and the walk's own steps.
+
+use std::ops::Range;
+
+use super::Walk;
+use super::filter_clock::FilterClock;
+use super::nested::Scratch;
+use super::rows::Rows;
+use super::split_calls::{Piece, SplitCalls};
+use super::spreads::Spreads;
+use crate::base::error::Result;
+use crate::base::ids::{Id, RowId, SymbolId};
+use crate::base::limits::{self, TREE_STEPS};
+use crate::base::names::{Shared, Symbols};
+use crate::base::options::Options;
+use crate::base::time::Unit;
+use crate::profile::{Figures, NodeId, Origin, Profile, Step, Steps, Total, Tree};
+
+/// An open call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Call {
+    /// Rises from the bottom of the stack to the top.
+    pub(super) serial: u64,
+    pub symbol: SymbolId,
+}
+
+/// Stands beside a call on the walk's stack, at the same depth.
+pub(super) struct Frame {
+    serial: u64,
+    pub row: RowId,
+    /// The path that gets its time.
+    pub node: NodeId,
+    entered: u64,
+    self_time: u64,
+    is_counted: bool,
+    /// It started in an earlier stretch.
+    is_resumed: bool,
+    /// It ended beneath the top, and waits to be swept away.
+    has_ended: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub total: Total,
+    pub calls: u64,
+}
+
+pub(super) struct Walker<'a> {
+    options: &'a Options,
+    pub walk: Walk,
+    pub frames: Vec<Frame>,
+    ended_frames: usize,
+    pub clock: FilterClock,
+    pub rows: Rows<'a>,
+    /// `tallies` and `pauses` go by row.
+    pub tallies: Vec<Tally>,
+    pub pauses: Option<Vec<u64>>,
+    pub tree: Option<Tree>,
+    tree_steps: usize,
+    pub spreads: Option<Spreads>,
+    pub steps: Option<Steps>,
+    split_calls: Shared<SplitCalls>,
+    stretch: u64,
+    pub is_filtered: bool,
+    pub scratch: Scratch,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(options: &'a Options, symbols: Symbols, split_calls: Shared<SplitCalls>) -> Self {
+        let (filters, extras) = (&options.filters, options.extras);
+        Self {
+            options,
+            walk: Walk::default(),
+            frames: Vec::new(),
+            ended_frames: 0,
+            clock: FilterClock::new(!filters.focus.is_empty()),
+            rows: Rows::new(symbols, filters),
+            tallies: Vec::new(),
+            pauses: extras.pauses.then(Vec::new),
+            tree: extras.tree.then(|| Tree::new(extras.tree_is_optional)),
+            tree_steps: 0,
+            spreads: extras.spread.then(Spreads::default),
+            steps: (extras.steps > 0).then(|| Steps::new(extras.steps)),
+            split_calls,
+            stretch: 0,
+            is_filtered: filters.has_window()
+                || !filters.focus.is_empty()
+                || !filters.hide.is_empty(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// No call may be open.
+    pub fn begin_track(&mut self, origin: &Origin) {
+        self.tree_steps = 0;
+        self.rows.begin_track(origin);
+        if let Some(steps) = &mut self.steps {
+            steps.begin_track(&origin.thread);
+        }
+    }
+
+    #[inline]
+    pub fn make_room(&mut self, rows: usize) -> Result<()> {
+        if rows > self.tallies.len() {
+            limits::lengthen(&mut self.walk.self_times, rows, 0)?;
+            limits::lengthen(&mut self.tallies, rows, Tally::default())?;
+            self.pauses.as_mut().map_or(Ok(()), |pauses| limits::lengthen(pauses, rows, 0))?;
+        }
+        Ok(())
+    }
+
+    /// Lets the time up to `time` pass.
+    #[inline]
+    pub fn advance(&mut self, time: i64) -> Result<()> {
+        let elapsed = self.clock.move_to(time);
+        if self.clock.is_in_focus() { self.credit_top(elapsed) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn credit_top(&mut self, elapsed: u64) -> Result<()> {
+        if let Some(top) = self.frames.last_mut() {
+            self.clock.run(elapsed)?;
+            self.walk.credit_top(self.clock.now());
+            top.self_time += elapsed;
+            if let Some(tree) = &mut self.tree {
+                tree[top.node].self_time += elapsed;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn enter(&mut self, time: i64, call: Call) -> Result<()> {
+        self.push(time, call, false)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, time: i64, call: Call, is_resumed: bool) -> Result<()> {
+        let filtered = self.rows.of(call.symbol)?;
+        self.advance(time)?;
+        self.clock.focused_calls += u32::from(filtered.is_focused());
+        if filtered.is_hidden() {
+            return Ok(());
+        }
+        let (row, now) = (filtered.row(), self.clock.now());
+        let is_counted = !is_resumed && self.clock.is_in_focus() && self.clock.is_in_window(time);
+        self.make_room(row.index() + 1)?;
+        self.walk.start(row, now);
+        self.tallies[row].total.start(now);
+        self.tallies[row].calls += u64::from(is_counted);
+        let caller = self.frames.last();
+        if let Some((pauses, caller)) = self.pauses.as_mut().zip(caller) {
+            pauses[caller.row] += u64::from(is_counted);
+        }
+        let mut node = caller.map_or(NodeId::ROOT, |caller| caller.node);
+        if let Some(tree) = &mut self.tree {
+            node = tree.child(node, row)?;
+            tree[node].calls += u64::from(is_counted);
+        }
+        if let Some(steps) = &mut self.steps {
+            steps.record(now, |credited| Step { time, row, credited, ends_at_depth: None });
+        }
+        limits::reserve(&mut self.frames, 1)?;
+        let Call { serial, .. } = call;
+        let (entered, self_time, has_ended) = (now, 0, false);
+        self.frames.push(Frame {
+            serial,
+            row,
+            node,
+            entered,
+            self_time,
+            is_counted,
+            is_resumed,
+            has_ended,
+        });
+        Ok(())
+    }
+
+    #[inline]
+    pub fn leave(&mut self, time: i64, call: Call) -> Result<()> {
+        let filtered = self.rows.of(call.symbol)?;
+        self.advance(time)?;
+        self.clock.focused_calls -= u32::from(filtered.is_focused());
+        if filtered.is_hidden() {
+            return Ok(());
+        }
+        let depth = match self.frames.last() {
+            Some(top) if top.serial == call.serial => self.frames.len() - 1,
+            _ => self.frames.partition_point(|below| below.serial < call.serial),
+        };
+        if let Some(steps) = &mut self.steps {
+            steps.record(self.clock.now(), |credited| {
+                let ended_above = self.frames[depth..].iter().filter(|it| it.has_ended).count();
+                let ends_at_depth = Some(depth - (self.ended_frames - ended_above));
+                Step { time, row: filtered.row(), credited, ends_at_depth }
+            });
+        }
+        self.close(depth, true)
+    }
+
+    /// Takes a call off the stack. Unless it `has_ended`, it goes on in the next stretch.
+    #[inline(always)]
+    fn close(&mut self, depth: usize, has_ended: bool) -> Result<()> {
+        let (frame, now) = (&mut self.frames[depth], self.clock.now());
+        self.tallies[frame.row].total.end(now);
+        if let Some(spreads) = &mut self.spreads {
+            let piece = Piece {
+                self_time: frame.self_time,
+                duration: now - frame.entered,
+                is_counted: frame.is_counted,
+                first: (!frame.is_resumed).then_some(self.stretch),
+                last: has_ended.then_some(self.stretch),
+            };
+            let whole = match has_ended && !frame.is_resumed {
+                true => Some(piece),
+                false => self.split_calls.lock().add(frame.serial, piece),
+            };
+            if let Some(whole) = whole.filter(|whole| whole.is_counted) {
+                spreads.add(frame.row, whole.self_time, whole.duration)?;
+            }
+        }
+        frame.has_ended = true;
+        self.ended_frames += 1;
+        while self.frames.pop_if(|top| top.has_ended).is_some() {
+            self.walk.end(now);
+            self.ended_frames -= 1;
+        }
+        if depth < self.frames.len() { self.close_beneath_top(depth) } else { Ok(()) }
+    }
+
+    /// Where calls cross, one ends while later ones lie on top of it. Taking it out at once would
+    /// make a staircase of such calls quadratic, so ended calls are swept away when they are many.
+    #[cold]
+    fn close_beneath_top(&mut self, depth: usize) -> Result<()> {
+        if let Some(tree) = &mut self.tree {
+            // From now on, the paths of the calls above no longer hold it.
+            self.tree_steps += self.frames.len() - depth - 1;
+            TREE_STEPS.check(self.tree_steps)?;
+            let mut parent = tree[self.frames[depth].node].parent;
+            for frame in self.frames[depth..].iter_mut().filter(|frame| !frame.has_ended) {
+                frame.node = tree.child(parent, frame.row)?;
+                parent = frame.node;
+            }
+        }
+        if self.ended_frames > self.frames.len() / 2 {
+            self.frames.retain(|frame| !frame.has_ended);
+            self.ended_frames = 0;
+            self.walk.stack = self.frames.iter().map(|frame| frame.row).collect();
+        }
+        Ok(())
+    }
+
+    /// Begins the stretch of this `number` at `time`, under the calls that are `open` then.
+    pub fn resume(
+        &mut self,
+        number: u64,
+        time: i64,
+        open: &[Call],
+        window: Range<i64>,
+    ) -> Result<()> {
+        (self.stretch, self.clock.window) = (number, window);
+        open.iter().try_for_each(|&call| self.push(time, call, true))
+    }
+
+    /// Ends a stretch at its last event. The calls that are open go on in the next.
+    pub fn suspend(&mut self) -> Result<()> {
+        self.clock.focused_calls = 0;
+        while let Some(top) = self.frames.len().checked_sub(1) {
+            self.close(top, false)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, unit: Unit, is_last: bool) -> Result<Profile> {
+        let mut profile = Profile::empty(unit, self.options.filters.grouping());
+        profile.names = self.rows.take_names(is_last);
+        self.make_room(profile.names.len())?;
+        let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));
+        let rows = self.tallies.into_iter().zip(self.walk.self_times).zip(pauses);
+        let figures = rows.map(|((Tally { total, calls }, self_time), pauses)| Figures {
+            self_time,
+            total: total.time(),
+            calls,
+            pauses,
+        });
+        profile.figures = figures.collect();
+        profile.covered = self.clock.now();
+        profile.spreads = self.spreads.map(|it| it.finish(profile.names.len())).transpose()?;
+        (profile.tree, profile.steps) = (self.tree, self.steps);
+        Ok(profile)
+    }
+}
