@@ -33,7 +33,9 @@ where
     let mut solver = Solver::new(n)?;
     for (index, text) in (0..).zip(logs) {
         let text = text.as_ref().as_bytes();
-        solver.take(text, index).map_err(|error| error.at(Position::Entry(index)))?;
+        if !solver.take_simple(text, index) {
+            solver.take(text, index).map_err(|error| error.at(Position::Entry(index)))?;
+        }
     }
     solver.finish()
 }
@@ -55,6 +57,7 @@ impl Solver {
     }
 
     /// The plain way, which reads every spelling and says what is wrong.
+    #[cold]
     fn take(&mut self, text: &[u8], index: u64) -> Result<()> {
         let ParsedEntry { id, stamp, id_range, stamp_range } =
             log::parse_entry(text).map_err(|(error, fault)| error.showing(text, fault))?;
@@ -77,6 +80,22 @@ impl Solver {
         Ok(())
     }
 
+    /// The fast path, for a sound entry in its usual spelling. Says whether this was one.
+    #[inline(always)]
+    fn take_simple(&mut self, text: &[u8], index: u64) -> bool {
+        let Some((id, stamp)) = log::parse_simple_entry(text) else { return false };
+        let (function, stack) = (RowId(id), self.walk.stack());
+        let fits = match stamp.is_end {
+            true => stack.last() == Some(&function),
+            false => (id as usize) < self.walk.self_times.len() && stack.len() < DEPTH.most,
+        };
+        let is_sound = fits && stamp.may_follow(self.previous, true);
+        if is_sound {
+            self.step(function, stamp, stamp.tick + i64::from(stamp.is_end), index);
+        }
+        is_sound
+    }
+
     #[inline(always)]
     fn step(&mut self, function: RowId, stamp: Stamp, time: i64, index: u64) {
         self.previous = stamp;
@@ -96,5 +115,47 @@ impl Solver {
                 .with_fix("add its end")),
             None => Ok(self.walk.self_times),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plainly(n: usize, logs: &[Vec<u8>]) -> Result<Vec<u64>> {
+        let mut solver = Solver::new(n)?;
+        for (index, text) in (0..).zip(logs) {
+            solver.take(text, index).map_err(|error| error.at(Position::Entry(index)))?;
+        }
+        solver.finish()
+    }
+
+    #[test]
+    fn the_fast_path_agrees_with_the_plain_one() {
+        let (mut random, mut answers) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let [outer, inner] = [(); 2].map(|()| random.u32(..1000) >> random.u32(..10));
+            let mut tick = random.u64(..) >> random.u32(..64);
+            let entries = [(outer, "start"), (inner, "start"), (inner, "end"), (outer, "end")];
+            let mut logs = entries.map(|(id, kind)| {
+                tick = tick.saturating_add(random.u64(..3));
+                format!("{id:0width$}:{kind}:{tick}", width = random.usize(..10)).into_bytes()
+            });
+            let (entry, mark) =
+                (&mut logs[random.usize(..4)], random.choice(*b"09:/ -+dtSE").unwrap());
+            match (random.usize(..entry.len()), random.u8(..6)) {
+                (at, 0) => entry[at] = mark,
+                (at, 1) => entry.insert(at, mark),
+                (at, 2) => drop(entry.remove(at)),
+                _ => {}
+            }
+            let fast = exclusive_time(900, logs.iter().map(|it| str::from_utf8(it).unwrap()));
+            answers += usize::from(fast.is_ok());
+            assert_eq!(
+                fast.map_err(|it| it.to_string()),
+                plainly(900, &logs).map_err(|it| it.to_string())
+            );
+        }
+        assert!(answers > 5000);
     }
 }

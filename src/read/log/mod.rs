@@ -4,9 +4,11 @@ mod entry;
 mod fast_path;
 mod order;
 mod parser;
+mod simple_entry;
 mod tokens;
 
 pub(crate) use entry::{ParsedEntry, Stamp, id_out_of_range, numeric_id, parse_entry};
+pub(crate) use simple_entry::parse_simple_entry;
 
 use std::ops::Range;
 

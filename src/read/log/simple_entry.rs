@@ -1,0 +1,48 @@
+//! The fast path for one entry alone: `12:start:345`, with nothing around or between its parts.
+
+use super::entry::Stamp;
+use crate::read::scan;
+
+/// So many digits always fit a tick.
+const MOST_DIGITS: usize = 18;
+
+/// A bit in each byte of `word` that is no digit.
+#[inline(always)]
+fn non_digits(word: u64) -> u64 {
+    let values = word ^ 0x3030_3030_3030_3030;
+    (((values & 0x7F7F_7F7F_7F7F_7F7F) + 0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080
+}
+
+/// The number that the last `count` bytes of `word` spell, 1 to 8 of them, if they are digits.
+#[inline(always)]
+fn last_digits(word: u64, count: usize) -> Option<u64> {
+    let kept = u64::MAX << (64 - 8 * count);
+    (non_digits(word) & kept == 0).then(|| scan::eight_digits(word & kept))
+}
+
+/// The id and the stamp, if the id has at most 7 digits.
+#[inline(always)]
+pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
+    let word_before = |end: usize| Some(u64::from_le_bytes(*text.get(..end)?.last_chunk()?));
+    let head = word_before(8)?;
+    let id_length =
+        Some(non_digits(head).trailing_zeros() as usize / 8).filter(|it| (1..8).contains(it))?;
+    let id = scan::leading_digits(head, id_length) as u32;
+
+    // The keyword may lie within the last eight bytes, so the word that holds it may start earlier.
+    let keyword_end = text.len().min(id_length + 8);
+    let keyword = word_before(keyword_end)? >> (8 * (id_length + 8 - keyword_end));
+    let is_end = keyword << 24 == u64::from_le_bytes(*b"\0\0\0:end:");
+    let is_start = keyword << 8 == u64::from_le_bytes(*b"\0:start:");
+    let digits = text.len().wrapping_sub(id_length + 7 - 2 * usize::from(is_end));
+    if !(is_end | is_start) || !(1..=MOST_DIGITS).contains(&digits) {
+        return None;
+    }
+    let mut tick = last_digits(word_before(text.len())?, digits.min(8))?;
+    if digits > 8 {
+        let high = &text[text.len() - digits..text.len() - 8];
+        let digit = |byte: &u8| byte.is_ascii_digit().then(|| u64::from(byte - b'0'));
+        tick += 100_000_000 * high.iter().try_fold(0, |sum, byte| Some(10 * sum + digit(byte)?))?;
+    }
+    Some((id, Stamp { tick: tick as i64, is_end }))
+}
