@@ -77,9 +77,13 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
     };
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
     let size = bytes.len();
-    for (block_size, jobs, memory, tree) in
-        [(1 << 20, 1, 1 << 28, false), (size / 37 + 1, 1, 0, false), (size / 3 + 1, 3, 4096, true)]
-    {
+    for (block_size, jobs, memory, tree) in [
+        (1 << 20, 1, 1 << 28, false),
+        (size / 37 + 1, 1, 0, false),
+        (size / 3 + 1, 3, 4096, true),
+        // Pieces this short put a stored track on several threads too.
+        (size / 61 + 1, 2, 1 << 28, true),
+    ] {
         let (fast, outcome, saved) = run(true, block_size, jobs, memory, tree);
         let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
