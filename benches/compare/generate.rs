@@ -41,6 +41,7 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let is_json = whole_writer.is_none() && !["log", "perfetto"].contains(&shape);
     let (threads, calls, longest_step, first_time) = match shape {
         "log" => (1, 25_000, 100, 0),
+        "b-e-one-track" | "x-by-end-one-track" => (1, 100_000, 2000, 250_000_000_000),
         "x-100-threads" => (100, 1000, 2000, 250_000_000_000),
         _ => (4, 25_000, 2000, 250_000_000_000),
     };
@@ -65,8 +66,8 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
             "log" => writers::log(&calls, |id| id.to_string()).into_bytes(),
             // The JSON is only measured, to end at the same call.
             _ if whole_writer.is_some() => writers::chrome_edges(&calls).into_bytes(),
-            "b-e" => writers::chrome_edges(&calls).into_bytes(),
-            "x-by-end" | "x-by-start" | "x-shuffled" | "x-100-threads" => {
+            "b-e" | "b-e-one-track" => writers::chrome_edges(&calls).into_bytes(),
+            "x-by-end" | "x-by-end-one-track" | "x-by-start" | "x-shuffled" | "x-100-threads" => {
                 each(&calls, writers::chrome_complete)
             }
             "x-with-args" => each(&calls, writers::chrome_with_arguments),

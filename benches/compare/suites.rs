@@ -124,20 +124,50 @@ pub fn scale() -> Result<()> {
     Ok(())
 }
 
-/// The command's own clock for each stage, on one thread: the least of nine runs.
+/// The stages in the order in which the command lists them, and whether threads take turns at them.
+const STAGES: [(&str, bool); 9] = [
+    ("stream", true),
+    ("read", false),
+    ("parse", false),
+    ("absorb", true),
+    ("follow up", false),
+    ("fetch", true),
+    ("join", true),
+    ("walk", false),
+    ("merge", true),
+];
+
+/// Of stages that run as a pipeline, which is as slow as its slowest turn or its share of all.
+fn pipeline_seconds(stages: &[(f64, bool)], cores: f64) -> f64 {
+    let turns = stages.iter().filter(|(_, takes_turns)| *takes_turns).map(|stage| stage.0);
+    turns.fold(stages.iter().map(|stage| stage.0).sum::<f64>() / cores, f64::max)
+}
+
+/// The command's own clock for each stage, summed over two threads: the least of nine runs.
 pub fn stages() -> Result<()> {
-    println!("\n### Seconds in each stage\n\n| | stream | read | parse | absorb | walk |");
-    println!("|---|--:|--:|--:|--:|--:|");
-    for shape in CORE_SHAPES {
+    const CORES: f64 = 16.0;
+    let names = STAGES.map(|stage| stage.0).join(" | ");
+    println!("\n### Milliseconds in each stage\n\n| | {names} | computed gain on {CORES} cores |");
+    println!("|---|{}--:|", "--:|".repeat(STAGES.len()));
+    for shape in CORE_SHAPES.into_iter().chain(["b-e-one-track", "x-by-end-one-track"]) {
+        let trace = generate::trace(shape, megabytes())?;
         let mut command = Command::new(SELFTIME);
-        command.args([&generate::trace(shape, megabytes())?.path, "--jobs", "1"]);
-        let mut least = [f64::MAX; 5];
+        command.args([&trace.path, "--jobs", "2", "--format", "json"]);
+        let mut least = [f64::MAX; STAGES.len()];
         for _ in 0..9 {
             let output = command.env("SELFTIME_STAGE_TIMES", "1").output()?;
-            let seconds: [f64; 5] = serde_json::from_slice(&output.stderr)?;
+            check(&trace, &Measured { output: output.stdout, ..Measured::default() })?;
+            let seconds: [f64; STAGES.len()] = serde_json::from_slice(&output.stderr)?;
             least = std::array::from_fn(|stage| least[stage].min(seconds[stage]));
         }
-        println!("| {shape} | {} |", least.map(|seconds| format!("{seconds:.3}")).join(" | "));
+        let stages: Vec<_> = least.into_iter().zip(STAGES.map(|stage| stage.1)).collect();
+        let (reading, walking, merge) = (&stages[..5], &stages[5..8], least[8]);
+        // Each further thread brings one more sum to merge.
+        let on_all = pipeline_seconds(reading, CORES)
+            + pipeline_seconds(walking, CORES)
+            + merge * CORES / 2.0;
+        let cells = least.map(|seconds| format!("{:.1}", 1000.0 * seconds)).join(" | ");
+        println!("| {shape} | {cells} | {:.1} |", (least.iter().sum::<f64>() - merge) / on_all);
     }
     Ok(())
 }
