@@ -60,6 +60,8 @@ pub(super) struct InputFile<'a> {
     /// Which of the paths is the directory that it was found in; `None` if it was named outright.
     pub directory: Option<usize>,
     pub size: u64,
+    /// If it repeats another file, and so is not read: what a note calls it.
+    pub copy: Option<&'static str>,
 }
 
 impl InputFile<'_> {
@@ -102,7 +104,12 @@ impl<'a> Inputs<'a> {
                 name,
                 directory: None,
                 size,
+                copy: None,
             });
+        }
+        let paths: Vec<_> = inputs.files.iter().map(InputFile::path).collect();
+        for (index, what) in read::remedies::copied_files(&paths) {
+            (inputs.files[index].copy, inputs.files[index].size) = (Some(what), 0);
         }
         Ok(inputs)
     }
@@ -136,6 +143,7 @@ impl<'a> Inputs<'a> {
                 label: label.display().to_string(),
                 directory: Some(index),
                 size,
+                copy: None,
                 content: Content::Path(path),
             });
         }

@@ -19,6 +19,7 @@ use crate::base::threads;
 use crate::collect::FileLabel;
 use crate::input::{self, FileBytes};
 use crate::profile::Profile;
+use crate::read::COPIES_LEFT_OUT;
 
 const FILES_UNREADABLE: NoteKind = NoteKind {
     name: "files-unreadable",
@@ -66,6 +67,9 @@ pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<P
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(input) = files.get(index) else { break };
+            if input.copy.is_some() {
+                continue;
+            }
             let result = analyze_file(input, &share, files.len() > 1);
             let mut sum = threads::lock(&sum);
             if let Err(error) = sum.add(index, files, result, options.strict) {
@@ -196,6 +200,9 @@ impl Sum {
         profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
         profile.inputs.clone_from(&inputs.names);
         profile.notes.add(FILES_SKIPPED, skipped);
+        for what in inputs.files.iter().filter_map(|file| file.copy) {
+            profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
+        }
         if let Some((_, first)) = self.unreadable.first_key_value() {
             profile.notes.add_about(
                 FILES_UNREADABLE,

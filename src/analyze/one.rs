@@ -11,7 +11,7 @@ use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, FileLabel};
 use crate::input::{self, Source};
 use crate::profile::Profile;
-use crate::read::{self, Context};
+use crate::read::{self, Context, remedies};
 
 const CLOCK_UNUSED: NoteKind = NoteKind {
     name: "clock-unused",
@@ -50,10 +50,14 @@ pub(super) fn analyze_source(
             if source.was_cut() {
                 trace.problems.report_truncation(source.position());
             }
-            trace::finish(*trace, options, file)?
+            let options = remedies::apply(&mut trace, format, options)?;
+            trace::finish(*trace, &options, file)?
         }
         Collector::Log(log) => log::finish(*log, options)?,
-        Collector::Saved(profile) => saved::filter(*profile, options)?,
+        Collector::Saved(profile) => {
+            remedies::match_pseudo_frames(&options.filters);
+            saved::filter(*profile, options)?
+        }
     };
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;

@@ -142,6 +142,10 @@ impl Tracks {
         }
     }
 
+    pub fn get(&self, track: TrackId) -> &Track {
+        &self.tracks[track]
+    }
+
     pub fn get_mut(&mut self, track: TrackId) -> &mut Track {
         &mut self.tracks[track]
     }
@@ -156,7 +160,7 @@ impl Tracks {
         self.names.get(&(pid.into(), tid.map(Into::into))).map(|name| &**name)
     }
 
-    fn thread_name<'a>(&'a self, track: &'a Track) -> &'a str {
+    pub fn thread_name<'a>(&'a self, track: &'a Track) -> &'a str {
         // uftrace names a thread with its tid in the place of the pid.
         let named = |pid| self.name(pid, Some(&track.tid));
         // The kernel cuts a task's name short, so a name from elsewhere is better.
@@ -167,7 +171,7 @@ impl Tracks {
     }
 
     /// Without a name of its own, a process goes by that of its main thread.
-    fn process_name(&self, pid: &str) -> &str {
+    pub fn process_name(&self, pid: &str) -> &str {
         let main_thread = || Some(self.thread_name(&self.tracks[*self.tasks.get(pid)?]));
         self.name(pid, None).or_else(main_thread).unwrap_or("")
     }

@@ -11,14 +11,17 @@ mod json;
 pub(crate) mod log;
 mod perfetto;
 mod protobuf;
+pub(crate) mod remedies;
 mod saved;
 mod scan;
 mod signatures;
 mod speedscope;
+mod writers;
 
 use std::io::Read;
 
 pub(crate) use foreign::refuse_directory;
+pub(crate) use writers::COPIES_LEFT_OUT;
 
 use crate::base::error::{Error, Result};
 use crate::base::message::message;

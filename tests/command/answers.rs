@@ -46,7 +46,13 @@ fn check_answers(folder: &Path) -> usize {
         let endings = [".json", ".json.gz", ".pftrace", ".pftrace.gz"];
         let trace = endings.map(|ending| PathBuf::from(format!("{stem}{ending}")));
         let trace = trace.iter().find(|trace| trace.exists()).expect(stem);
-        let expected = read_answer(&path);
+        // The answer beside this trace counts Kineto's `cuda_sync` slices, which are copies.
+        let is_superseded = path.parent().unwrap().ends_with("critical_path/alexnet");
+        let expected = read_answer(&if is_superseded {
+            data("writers/alexnet.answer.tsv")
+        } else {
+            path.clone()
+        });
         for arguments in [&[][..], &["--jobs", "1", "--memory", "1MB"]] {
             let mut found = top(trace, arguments).answer();
             if stem.ends_with("chromium-list-proto") {

@@ -21,3 +21,4 @@ mod support;
 mod synthetic;
 mod top;
 mod views;
+mod writers;

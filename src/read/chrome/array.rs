@@ -15,6 +15,7 @@ use crate::base::problem::ProblemKind;
 use crate::collect::Trace;
 use crate::input::{Flow, Source, in_blocks};
 use crate::order::{Event, Kind, UNFINISHED};
+use crate::read::writers::COPIES_LEFT_OUT;
 
 const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
     name: "samples-left-out",
@@ -70,7 +71,11 @@ impl Events {
 
     fn take(&mut self, trace: &mut Trace, found: Found) -> Result<()> {
         trace.problems.merge(found.problems);
+        trace.notes.merge(found.notes);
         self.summaries += found.summaries;
+        for (what, count) in found.copies {
+            trace.notes.add_about(COPIES_LEFT_OUT, what, count);
+        }
         for (phase, count) in found.skipped {
             *self.skipped.entry(phase).or_default() += count;
         }

@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
+use super::oddities::{self, LeftOut};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits;
+use crate::base::note::Notes;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
 use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
+use crate::read::writers::WRITER_HINT;
 use crate::read::{Fault, json};
 
 /// What a block holds beside its calls. It counts only once the block is known to begin at an event.
 #[derive(Default)]
 pub(super) struct Found {
     pub problems: Problems,
+    pub notes: Notes,
     /// clang's `Source` begins and ends, which pair up in the order of the file.
     pub sources: Vec<Event>,
     /// A process's or thread's name: `pid`, `tid` and the name.
@@ -24,7 +28,10 @@ pub(super) struct Found {
     pub owners: Vec<(TrackId, String)>,
     /// By phase.
     pub skipped: BTreeMap<u8, u64>,
+    /// Summaries and copies.
     pub summaries: u64,
+    /// By what a note calls them.
+    pub copies: BTreeMap<&'static str, u64>,
 }
 
 pub(super) struct EventBuilder<'a> {
@@ -43,22 +50,6 @@ fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Res
     token
         .and_then(|token| time::decimal(token.trim().as_bytes(), MICROSECONDS))
         .ok_or(Fault::Unusable(()))
-}
-
-/// Summaries and copies that clang, PyTorch and Bazel write as if they were calls.
-#[inline(always)]
-fn is_summary(text: &[u8], fields: &Fields) -> bool {
-    if fields.has(Field::Average) {
-        return true;
-    }
-    // Most categories are told from these three by their length alone.
-    if !matches!(fields.length(Field::Category), 7 | 21 | 25) {
-        return false;
-    }
-    let category = fields.token(text, Field::Category as usize);
-    category == b"\"gpu_user_annotation\""
-        || category == b"\"critical path component\""
-        || (category == b"\"Trace\"" && fields.token(text, Field::Pid as usize) == b"\"Spans\"")
 }
 
 impl<'a> EventBuilder<'a> {
@@ -97,9 +88,8 @@ impl<'a> EventBuilder<'a> {
         phase: u8,
         offset: u64,
     ) -> Result<(), Fault> {
-        if is_summary(text, fields) {
-            self.found.summaries += 1;
-            return Ok(());
+        if let Some(reason) = oddities::left_out(text, fields) {
+            return Ok(self.leave_out(text, fields, reason)?);
         }
         let start = time_of(fields.start, text, fields, Field::Start)?;
         let track = self.ids.thread(text, fields)?;
@@ -116,6 +106,17 @@ impl<'a> EventBuilder<'a> {
             )
         };
         self.batch.push(event);
+        Ok(())
+    }
+
+    #[cold]
+    fn leave_out(&mut self, text: &[u8], fields: &Fields, reason: LeftOut) -> Result<()> {
+        self.found.summaries += 1;
+        if let LeftOut::Copy(what) = reason {
+            *self.found.copies.entry(what).or_default() += 1;
+            // A filter may name it.
+            self.ids.symbol(text, fields, false)?;
+        }
         Ok(())
     }
 
@@ -159,6 +160,12 @@ impl<'a> EventBuilder<'a> {
                 let [pid, tid] = Ids::pid_and_tid(text, fields);
                 let tid = (token(Field::Name) == b"\"thread_name\"").then_some(tid);
                 self.found.names.push((pid, tid, json::lossy_text(token(Field::GivenName))));
+            }
+            b'M' => {
+                if let Some(hint) = oddities::overflow_event(token(Field::Name)) {
+                    self.found.problems.report(ProblemKind::LostEvents, Position::Byte(offset));
+                    self.found.notes.add_about(WRITER_HINT, hint, 1);
+                }
             }
             _ => {}
         }

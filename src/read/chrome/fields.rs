@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::oddities;
 use super::syntax::{Scanner, Stop};
 use crate::base::filters::MOST_ARGUMENTS;
 use crate::read::json;
@@ -20,15 +21,18 @@ pub(super) enum Field {
     LocalId,
     /// `args.name`, which metadata has.
     GivenName,
-    /// `args["avg ms"]`, which gives clang's summaries away.
-    Average,
+    /// An argument that gives a summary away.
+    SummaryArgument,
+    /// An argument that names a stream, unless grouping asks for it too and so has its place.
+    Stream,
     /// The first of [`MOST_ARGUMENTS`] places.
     Argument,
 }
 
 /// Where the fast path puts a value that is no field, which is quicker than asking whether it is.
 pub(super) const NO_FIELD: usize = Field::Argument as usize + MOST_ARGUMENTS;
-pub(super) const FIELD_COUNT: usize = NO_FIELD + 1;
+/// A power of two, so that the fast path keeps an index in range with a mask.
+pub(super) const FIELD_COUNT: usize = (NO_FIELD + 1).next_power_of_two();
 
 /// A time that is yet to be read from its token.
 pub(super) const UNREAD: i64 = i64::MIN;
@@ -51,6 +55,13 @@ impl Default for Fields {
 }
 
 impl Fields {
+    /// Makes ready for the fast path's next event.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.tokens[..NO_FIELD].fill([0; 2]);
+        (self.start, self.duration) = (UNREAD, UNREAD);
+    }
+
     #[inline(always)]
     pub fn has(&self, field: Field) -> bool {
         self.tokens[field as usize][1] != 0
@@ -122,7 +133,13 @@ impl Fields {
                 let value = scanner.value()?;
                 let wanted = arguments.iter().enumerate().filter(|(_, wanted)| **wanted == key);
                 let wanted = wanted.map(|(index, _)| Field::Argument as usize + index);
-                let own = argument_named(key).map(|field| field as usize);
+                let own = match key {
+                    "name" => Some(Field::GivenName),
+                    _ => oddities::argument_field(key),
+                };
+                // The fast path puts a value in one place only.
+                let own = own.filter(|&own| own != Field::Stream || !arguments.contains(&key));
+                let own = own.map(|field| field as usize);
                 wanted.chain(own).for_each(|field| self.set(field, text, value.clone()));
                 Ok(())
             })
@@ -147,14 +164,6 @@ impl Fields {
         self.is_irregular |= self.tokens[field][1] != 0;
         let is_null = &text[value.clone()] == b"null";
         self.tokens[field] = if is_null { [0; 2] } else { [value.start as u32, value.end as u32] };
-    }
-}
-
-fn argument_named(key: &str) -> Option<Field> {
-    match key {
-        "name" => Some(Field::GivenName),
-        "avg ms" => Some(Field::Average),
-        _ => None,
     }
 }
 

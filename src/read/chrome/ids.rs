@@ -1,10 +1,11 @@
 //! From the tokens of an event to its symbol and its track.
 
 use super::fields::{Field, Fields};
+use super::oddities;
 use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::Shared;
-use crate::collect::{Attribute, SymbolTable, Tracks};
+use crate::collect::{Attribute, SymbolTable, Track, Tracks};
 use crate::read::cache::Cache;
 use crate::read::{json, scan};
 
@@ -134,6 +135,10 @@ impl<'a> Ids<'a> {
             (pid as u64).rotate_left(29) ^ tid as u64 ^ ((tid >> 64) as u64).rotate_left(13);
         let slot = (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize;
         if self.recent_tracks[slot].0 != [pid, tid] {
+            if oddities::stream_argument(text, fields).is_some() {
+                // These ids do not settle the track.
+                return self.find_thread(text, fields);
+            }
             self.recent_tracks[slot] = ([pid, tid], self.find_thread(text, fields)?);
         }
         Ok(self.recent_tracks[slot].1)
@@ -141,13 +146,32 @@ impl<'a> Ids<'a> {
 
     #[cold]
     fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
-        spell(&mut self.spelling, text, fields, [Field::Pid as usize, Field::Tid as usize]);
+        let stream = self.stream_field(text, fields);
+        let parts = [Field::Pid as usize, Field::Tid as usize].into_iter().chain(stream);
+        spell(&mut self.spelling, text, fields, parts);
         if let Some(track) = self.track_cache.get(&self.spelling) {
             return Ok(track);
         }
-        let [pid, tid] = Self::pid_and_tid(text, fields);
-        let track = self.tracks.lock().thread(&pid, &tid)?;
+        let ([pid, tid], mut tracks) = (Self::pid_and_tid(text, fields), self.tracks.lock());
+        let track = match stream.map(|field| json::lossy_text(fields.token(text, field))) {
+            None => tracks.thread(&pid, &tid)?,
+            Some(stream) => {
+                let name = format!("stream {stream}");
+                let describe = || Track { name: name.as_str().into(), ..Track::thread(&pid, &tid) };
+                tracks.find_or_add(&[name.as_bytes(), pid.as_bytes()], describe)?
+            }
+        };
         Ok(self.track_cache.insert(&self.spelling, track))
+    }
+
+    /// The field that names the event's stream, where that is its track.
+    fn stream_field(&self, text: &[u8], fields: &Fields) -> Option<usize> {
+        let key = oddities::stream_argument(text, fields)?;
+        let asked_for = self.arguments.iter().position(|&argument| argument == key);
+        let field = asked_for.map_or(Field::Stream as usize, |at| Field::Argument as usize + at);
+        // The end of a pair need not repeat the argument.
+        let is_whole = fields.token(text, Field::Phase as usize) == b"\"X\"";
+        (is_whole && !fields.range(field).is_empty()).then_some(field)
     }
 
     /// The track of an async event.

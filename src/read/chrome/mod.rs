@@ -5,31 +5,25 @@ mod builder;
 mod fields;
 mod ids;
 mod layout;
+mod oddities;
 mod parser;
 mod pattern;
 mod resync;
 mod syntax;
 mod values;
 
-use serde::Deserialize;
-
 use self::array::Events;
 use super::atrace::Atrace;
 use super::json::{self, Step, Stop};
+use super::writers::WRITER_HINT;
 use super::{Context, Head, Likeness, REST_UNREAD};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
 use crate::collect::{Collector, Trace};
 use crate::input::Source;
-
-const VIZTRACER_OVERFLOW: NoteKind = NoteKind {
-    name: "viztracer-overflow",
-    words: |_| "VizTracer's buffer overflowed; raise its --tracer_entries".into(),
-};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
@@ -116,12 +110,7 @@ fn read_member(
     events: &mut Events,
     options: &Options,
 ) -> Step<()> {
-    #[derive(Deserialize)]
-    struct VizTracer {
-        overflow: bool,
-    }
-    let (first, position) = (json::next_byte(source)?, source.position());
-    match (key, first) {
+    match (key, json::next_byte(source)?) {
         ("traceEvents", _) => {
             json::expect(source, b'[')?;
             if events.read(source, trace, options, true)? { Ok(()) } else { Err(Stop::Cut) }
@@ -135,19 +124,24 @@ fn read_member(
             atrace.finish(trace);
             read
         }
-        ("viztracer_metadata", b'{') => {
-            let metadata =
-                json::with_value(source, |text| serde_json::from_slice::<VizTracer>(text))?;
-            if metadata.is_ok_and(|metadata| metadata.overflow) {
-                trace.problems.report(ProblemKind::LostEvents, position);
-                trace.notes.add(VIZTRACER_OVERFLOW, 1);
-            }
-            Ok(())
-        }
         ("samples", b'[') => json::array(source, |source| {
             events.has_samples = true;
             json::skip(source)
         }),
+        (_, b'{') => read_overflow_flag(source, key, trace),
         _ => json::skip(source),
     }
+}
+
+/// Steps over an object beside the events, in which a tracer may say that it has lost some.
+fn read_overflow_flag(source: &mut Source<'_>, name: &str, trace: &mut Trace) -> Step<()> {
+    let Some((flag, hint)) = oddities::overflow_flag(name) else { return json::skip(source) };
+    let position = source.position();
+    json::object(source, |source, key| {
+        if key == flag && json::next_byte(source)? == b't' {
+            trace.problems.report(ProblemKind::LostEvents, position);
+            trace.notes.add_about(WRITER_HINT, hint, 1);
+        }
+        json::skip(source)
+    })
 }

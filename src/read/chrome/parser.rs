@@ -36,8 +36,9 @@ impl<'a> Parser<'a> {
     fn take_known_layouts(&mut self, block: &Block<'_>, mut at: usize) -> Result<usize> {
         let Some(layouts) = &self.layouts else { return Ok(at) };
         let text = block.bytes;
+        let mut fields = Fields::default();
         loop {
-            let mut fields = Fields::default();
+            fields.clear();
             let Some(event) = layouts.read(text, at, &mut fields) else { return Ok(at) };
             self.builder.take(text, &fields, block.offset + event.start as u64)?;
             at = event.end;

@@ -1,0 +1,99 @@
+//! Looks events up in the table of writers.
+
+use super::fields::{Field, Fields};
+use crate::read::writers::{ODDITIES, Oddity};
+
+/// Why an event is no call.
+pub(super) enum LeftOut {
+    Summary,
+    /// With what a note calls it.
+    Copy(&'static str),
+}
+
+/// Over the table's categories: a bit for the length of each with its quotes, and one for each
+/// first letter. These two tell nearly every other category from them.
+const CATEGORY_BITS: (u64, u64) = {
+    let (mut lengths, mut initials, mut row) = (0, 0, 0);
+    while row < ODDITIES.len() {
+        if let Oddity::Summary { category, .. } | Oddity::CopiedEvents { category, .. } =
+            ODDITIES[row]
+        {
+            lengths |= bit(category.len() + 2);
+            initials |= bit(category.as_bytes()[0] as usize);
+        }
+        row += 1;
+    }
+    (lengths, initials)
+};
+
+const fn bit(number: usize) -> u64 {
+    1 << (number % 64)
+}
+
+/// Whether a token is this text, with or without quotes.
+fn spells(token: &[u8], text: &str) -> bool {
+    matches!(token, [b'"', inner @ .., b'"'] | inner if inner == text.as_bytes())
+}
+
+#[inline(always)]
+pub(super) fn left_out(text: &[u8], fields: &Fields) -> Option<LeftOut> {
+    let (lengths, initials) = CATEGORY_BITS;
+    if fields.has(Field::SummaryArgument) {
+        return Some(LeftOut::Summary);
+    }
+    if lengths & bit(fields.length(Field::Category)) == 0 {
+        return None;
+    }
+    let initial = *fields.token(text, Field::Category as usize).get(1)?;
+    if initials & bit(initial.into()) == 0 { None } else { by_category(text, fields) }
+}
+
+#[cold]
+fn by_category(text: &[u8], fields: &Fields) -> Option<LeftOut> {
+    let is = |field: Field, value| spells(fields.token(text, field as usize), value);
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::Summary { category, pid } if is(Field::Category, category) => {
+            pid.is_none_or(|pid| is(Field::Pid, pid)).then_some(LeftOut::Summary)
+        }
+        Oddity::CopiedEvents { category, what } if is(Field::Category, category) => {
+            Some(LeftOut::Copy(what))
+        }
+        _ => None,
+    })
+}
+
+/// The field for an argument that the table names.
+pub(super) fn argument_field(key: &str) -> Option<Field> {
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::SummaryArgument(argument) if argument == key => Some(Field::SummaryArgument),
+        Oddity::Streams { argument, .. } if argument == key => Some(Field::Stream),
+        _ => None,
+    })
+}
+
+/// The argument that tells the streams of this event's `pid` and `tid` apart, if they have any.
+pub(super) fn stream_argument(text: &[u8], fields: &Fields) -> Option<&'static str> {
+    let is = |field: Field, value| spells(fields.token(text, field as usize), value);
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::Streams { id, argument } if is(Field::Pid, id) && is(Field::Tid, id) => {
+            Some(argument)
+        }
+        _ => None,
+    })
+}
+
+/// The hint for a metadata event that says that events were lost.
+pub(super) fn overflow_event(name_token: &[u8]) -> Option<&'static str> {
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::OverflowEvent { name, hint } if spells(name_token, name) => Some(hint),
+        _ => None,
+    })
+}
+
+/// For a top-level object that may say so: the key that does, and the hint.
+pub(super) fn overflow_flag(name: &str) -> Option<(&'static str, &'static str)> {
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::OverflowFlag { object, key, hint } if object == name => Some((key, hint)),
+        _ => None,
+    })
+}

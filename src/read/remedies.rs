@@ -1,0 +1,170 @@
+//! The rows of the table of writers that need a whole trace, or a whole list of files.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use regex::Regex;
+
+use super::Format;
+use super::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Watched};
+use crate::base::ids::{Id, TrackId};
+use crate::base::names::PART_SEPARATOR;
+use crate::base::note::NoteKind;
+use crate::base::options::Options;
+use crate::collect::{Trace, Tracks};
+use crate::profile::Labels;
+
+const PSEUDO_FRAME: NoteKind = NoteKind {
+    name: "pseudo-frame",
+    words: |note| format!("{} is no function; its time counts for its caller", note.subject).into(),
+};
+
+/// Leaves copied tracks out and adds notes. Gives the options with which to walk the trace, in
+/// which its pseudo-frames are hidden.
+pub(crate) fn apply<'a>(
+    trace: &mut Trace,
+    format: &Format,
+    options: &'a Options,
+) -> Result<Cow<'a, Options>> {
+    let mut options = Cow::Borrowed(options);
+    if !writers::FORMATS.contains(&format.name) {
+        return Ok(options);
+    }
+    trace.flush()?;
+    leave_out_copied_tracks(trace, &options.filters);
+    if trace.notes.iter().any(|note| note.kind() == COPIES_LEFT_OUT.name) {
+        match_every_name(trace, &options.filters)?;
+    }
+    for row in rows_for_names(trace) {
+        match ODDITIES[row] {
+            Oddity::PseudoFrame { name, writer } => {
+                trace.notes.add_about(PSEUDO_FRAME, format!("{writer}'s `{name}`"), 1);
+                let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
+                options.to_mut().filters.hide.extend(exactly.map(Watched::new));
+            }
+            Oddity::NumberedName { hint, .. } => trace.notes.add_about(WRITER_HINT, hint, 1),
+            _ => {}
+        }
+    }
+    Ok(options)
+}
+
+/// The indices of the rows that some name of the trace calls up.
+fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
+    let applies = |oddity: &Oddity, found: &[u8]| match *oddity {
+        Oddity::PseudoFrame { name, .. } => found == name.as_bytes(),
+        Oddity::NumberedName { around: [before, after], .. } => found
+            .strip_prefix(before.as_bytes())
+            .and_then(|rest| rest.strip_suffix(after.as_bytes()))
+            .is_some_and(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit)),
+        _ => false,
+    };
+    let (symbols, mut rows) = (trace.symbols.names.lock(), BTreeSet::new());
+    for symbol in symbols.ids().map(|id| symbols.bytes(id)) {
+        let name = &symbol[..memchr::memchr(PART_SEPARATOR, symbol).unwrap_or(symbol.len())];
+        rows.extend(ODDITIES.iter().position(|oddity| applies(oddity, name)));
+    }
+    rows
+}
+
+/// A filter that was written to hide a copy is not out of date, though no walk meets its name.
+fn match_every_name(trace: &Trace, filters: &Filters) -> Result<()> {
+    let (symbols, mut labels) = (trace.symbols.names.lock(), Labels::new(filters));
+    if labels.are_symbols() {
+        return Ok(());
+    }
+    symbols.ids().try_for_each(|symbol| labels.filtered_row(symbols.bytes(symbol)).map(drop))
+}
+
+/// Nor is one that hides a pseudo-frame, which a saved profile no longer holds.
+pub(crate) fn match_pseudo_frames(filters: &Filters) {
+    for oddity in ODDITIES {
+        if let Oddity::PseudoFrame { name, .. } = oddity {
+            Watched::any(&filters.hide, |pattern| pattern.is_match(name));
+        }
+    }
+}
+
+fn leave_out_copied_tracks(trace: &mut Trace, filters: &Filters) {
+    let mut tracks = trace.tracks.lock();
+    let used: Vec<_> =
+        TrackId::all(trace.extents.len()).filter(|&id| trace.extents[id].has_events()).collect();
+    for oddity in ODDITIES {
+        let (copies, what) = match *oddity {
+            Oddity::CopiedThreads { names, original, what } => {
+                (copied_threads(&tracks, &used, names, original, &filters.threads), what)
+            }
+            Oddity::CopiedProcess { part, copy, what } => {
+                (copied_processes(&tracks, &used, part, copy, &filters.processes), what)
+            }
+            _ => continue,
+        };
+        trace.notes.add_about(COPIES_LEFT_OUT, what, copies.len() as u64);
+        copies.into_iter().for_each(|track| tracks.get_mut(track).is_left_out = true);
+    }
+}
+
+/// A copy that the user asks for by its id or name is what they want to see.
+fn is_asked_for(wanted: &[Watched<String>], id: &str, name: &str) -> bool {
+    wanted.iter().any(|one| **one == id || **one == name)
+}
+
+fn copied_threads(
+    tracks: &Tracks,
+    used: &[TrackId],
+    names: &[&str],
+    original: &str,
+    wanted: &[Watched<String>],
+) -> Vec<TrackId> {
+    let all = || used.iter().map(|&id| (id, tracks.get(id)));
+    let originals = all().filter(|(_, track)| tracks.thread_name(track).starts_with(original));
+    let pids: HashSet<_> = originals.map(|(_, track)| &track.pid).collect();
+    let copies = all().filter(|(_, track)| pids.contains(&track.pid)).filter(|(_, track)| {
+        let name = tracks.thread_name(track);
+        names.contains(&name.split_once(" - ").map_or(name, |(stem, _)| stem))
+            && !is_asked_for(wanted, &track.tid, name)
+    });
+    copies.map(|(id, _)| id).collect()
+}
+
+fn copied_processes(
+    tracks: &Tracks,
+    used: &[TrackId],
+    part: &str,
+    copy: &str,
+    wanted: &[Watched<String>],
+) -> Vec<TrackId> {
+    let (mut devices, mut copies) = (HashSet::new(), Vec::new());
+    for &id in used {
+        let pid = &tracks.get(id).pid;
+        let name = tracks.process_name(pid);
+        match name.split_once(part) {
+            Some((device, rest)) if !rest.starts_with(copy) => drop(devices.insert(device)),
+            Some((device, _)) if !is_asked_for(wanted, pid, name) => copies.push((id, device)),
+            _ => {}
+        }
+    }
+    copies.into_iter().filter(|(_, device)| devices.contains(device)).map(|(id, _)| id).collect()
+}
+
+/// The files that repeat another of these: each one's index, and what a note calls it.
+pub(crate) fn copied_files(paths: &[Option<&Path>]) -> Vec<(usize, &'static str)> {
+    let files = || {
+        let paths = paths.iter().enumerate();
+        paths.filter_map(|(index, &path)| {
+            Some((index, path?.parent()?, path?.file_name()?.to_str()?))
+        })
+    };
+    let mut copies = Vec::new();
+    for oddity in ODDITIES {
+        let Oddity::CopiedFile { name, original, what } = *oddity else { continue };
+        let originals = files().filter(|(.., found)| found.ends_with(original));
+        let directories: HashSet<_> = originals.map(|(_, directory, _)| directory).collect();
+        let found = files().filter(|&(_, at, found)| found == name && directories.contains(at));
+        copies.extend(found.map(|(index, ..)| (index, what)));
+    }
+    copies
+}

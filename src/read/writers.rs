@@ -1,0 +1,103 @@
+//! What particular writers do oddly: one row for each oddity. The readers know only the kinds.
+
+use crate::base::message::message;
+use crate::base::note::NoteKind;
+
+/// The formats in which these writers write.
+pub(super) const FORMATS: [&str; 2] = ["chrome", "speedscope"];
+
+/// In each, `what` follows a count in a note.
+#[derive(Clone, Copy)]
+pub(super) enum Oddity {
+    /// Events with this argument sum up others, and are left out.
+    SummaryArgument(&'static str),
+    /// So are events of this category, where `pid` is theirs or is not given.
+    Summary { category: &'static str, pid: Option<&'static str> },
+    /// Events of this category repeat other work.
+    CopiedEvents { category: &'static str, what: &'static str },
+    /// Threads with these names, alone or before ` - `, repeat other work where their process has
+    /// a thread whose name starts with `original`.
+    CopiedThreads { names: &'static [&'static str], original: &'static str, what: &'static str },
+    /// A process named `DEVICE{part}{copy}` repeats any that are named `DEVICE{part}` and more.
+    CopiedProcess { part: &'static str, copy: &'static str, what: &'static str },
+    /// A file repeats one in its directory whose name ends with `original`.
+    CopiedFile { name: &'static str, original: &'static str, what: &'static str },
+    /// A frame that is no function. Its time is its caller's.
+    PseudoFrame { name: &'static str, writer: &'static str },
+    /// A name that is a number between two texts calls for a hint.
+    NumberedName { around: [&'static str; 2], hint: &'static str },
+    /// `X` events whose `pid` and `tid` are both `id` have a track for each value of `argument`.
+    Streams { id: &'static str, argument: &'static str },
+    /// A metadata event of this name says that events were lost.
+    OverflowEvent { name: &'static str, hint: &'static str },
+    /// So does `true` under this key of a top-level object.
+    OverflowFlag { object: &'static str, key: &'static str, hint: &'static str },
+}
+
+use Oddity::*;
+
+pub(super) const ODDITIES: &[Oddity] = &[
+    // clang's `Total …` rows.
+    SummaryArgument("avg ms"),
+    // PyTorch: the span of the whole run, and the host's annotations again on the GPU.
+    Summary { category: "Trace", pid: Some("Spans") },
+    Summary { category: "gpu_user_annotation", pid: None },
+    CopiedEvents {
+        category: "cuda_sync",
+        what: "`cuda_sync` slice(s) of Kineto, which repeat the host's waits",
+    },
+    // Bazel.
+    Summary { category: "critical path component", pid: None },
+    NumberedName {
+        around: ["merged ", " events"],
+        hint: "Bazel has merged short events into `merged N events` and dropped what they called; \
+               record with --noslim_profile to keep them",
+    },
+    // JAX and TensorFlow. A TPU has no streams, so there these lines are all that there is.
+    CopiedThreads {
+        names: &[
+            "Steps",
+            "Framework Name Scope",
+            "Framework Ops",
+            "TensorFlow Name Scope",
+            "TensorFlow Ops",
+            "XLA Modules",
+            "XLA Ops",
+            "Source code",
+            "Launch Stats",
+        ],
+        original: "Stream #",
+        what: "line(s) that XLA derives from a GPU's streams, such as `XLA Ops`",
+    },
+    CopiedProcess {
+        part: "/stream:",
+        copy: "all",
+        what: "track(s) of TensorFlow's `stream:all`, which repeats a GPU's streams",
+    },
+    CopiedFile {
+        name: "perfetto_trace.json.gz",
+        original: ".trace.json.gz",
+        what: "perfetto_trace.json.gz file(s), in which JAX repeats the trace beside it",
+    },
+    Streams { id: "-1", argument: "stream" }, // ONNX Runtime's kernels.
+    PseudoFrame { name: "CPU_TIME", writer: "dotnet-trace" },
+    PseudoFrame { name: "UNMANAGED_CODE_TIME", writer: "dotnet-trace" },
+    PseudoFrame { name: "[self]", writer: "pyinstrument" },
+    OverflowEvent {
+        name: "trace_buffer_overflowed",
+        hint: "Chromium's trace buffer overflowed; record fewer categories, or a shorter time",
+    },
+    OverflowFlag {
+        object: "viztracer_metadata",
+        key: "overflow",
+        hint: "VizTracer's buffer overflowed; raise its --tracer_entries",
+    },
+];
+
+pub(crate) const COPIES_LEFT_OUT: NoteKind = NoteKind {
+    name: "copies-left-out",
+    words: |note| message![format!("left out {} ", note.count), note.subject.clone()],
+};
+
+pub(super) const WRITER_HINT: NoteKind =
+    NoteKind { name: "writer-hint", words: |note| note.subject.clone() };
