@@ -137,3 +137,19 @@ fn hints_name_what_to_change_in_the_tracer() {
         .gives(&[("f", [1, 1_000_000, 1_000_000])], "lost-events 1")
         .says(&["Chromium's trace buffer"]);
 }
+
+#[test]
+fn the_arguments_of_an_end_add_to_those_of_its_begin_and_win() {
+    top("--by name,arg:result", example("arguments-on-ends.json"))
+        .gives(&[("get: hit", [1, 2000, 2000]), ("get: miss", [1, 9000, 9000])], "");
+    let pair = |[begin, end]: [&str; 2]| {
+        json!([
+            {"ph": begin, "name": "get", "cat": "c", "id": 1, "ts": 0, "args": {"a": 1, "b": 1}},
+            {"ph": end, "name": "get", "cat": "c", "id": 1, "ts": 1, "args": {"b": 2}},
+        ])
+    };
+    for phases in [["B", "E"], ["b", "e"]] {
+        top("--async --by category,arg:a,arg:b", pair(phases).to_string())
+            .gives(&[("c: 1: 2", ONE_CALL)], "");
+    }
+}

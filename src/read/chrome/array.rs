@@ -1,4 +1,4 @@
-//! The array of events: takes what each block holds.
+//! Reads the array of events in blocks, and adds what each holds to the trace.
 
 use std::collections::BTreeMap;
 

@@ -6,16 +6,17 @@ use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
 use super::oddities::{self, LeftOut};
 use crate::base::error::{Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
+use crate::base::ids::TrackId;
 use crate::base::limits;
 use crate::base::note::Notes;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
-use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
+use crate::order::{Batch, Event, Kind, UNFINISHED};
 use crate::read::writers::WRITER_HINT;
 use crate::read::{Fault, json};
 
-/// What a block holds beside its calls. It counts only once the block is known to begin at an event.
+/// What a block holds beside its calls. It is kept apart, since the block may turn out to have
+/// begun in mid-event, and is then parsed again.
 #[derive(Default)]
 pub(super) struct Found {
     pub problems: Problems,
@@ -93,7 +94,7 @@ impl<'a> EventBuilder<'a> {
         }
         let start = time_of(fields.start, text, fields, Field::Start)?;
         let track = self.ids.thread(text, fields)?;
-        let symbol = self.symbol(text, fields, phase == b'E')?;
+        let symbol = self.ids.symbol(text, fields, phase == b'E')?;
         let event = if phase == b'X' {
             Event::span(Kind::Complete, track, symbol, start..end_of(start, text, fields)?, offset)
         } else {
@@ -120,17 +121,6 @@ impl<'a> EventBuilder<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
-        if fields.length(Field::Name) <= 2
-            && is_end
-            && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")
-        {
-            return Ok(ANY_NAME);
-        }
-        self.ids.symbol(text, fields, is_end)
-    }
-
     fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Fault> {
         let token = |field: Field| fields.token(text, field as usize);
         let phase =
@@ -145,7 +135,7 @@ impl<'a> EventBuilder<'a> {
             b'b' | b'e' if is_source || self.counts_async => {
                 let kind = if phase == b'b' { Kind::Begin } else { Kind::End };
                 let time = time_of(fields.start, text, fields, Field::Start)?;
-                let symbol = self.symbol(text, fields, kind == Kind::End)?;
+                let symbol = self.ids.symbol(text, fields, kind == Kind::End)?;
                 if is_source {
                     let track = self.ids.thread(text, fields)?;
                     self.found.sources.push(Event::edge(kind, track, symbol, time, offset));

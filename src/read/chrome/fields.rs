@@ -29,7 +29,7 @@ pub(super) enum Field {
     Argument,
 }
 
-/// Where the fast path puts a value that is no field, which is quicker than asking whether it is.
+/// A spare slot for values that nobody needs. Storing them there saves the fast path a branch.
 pub(super) const NO_FIELD: usize = Field::Argument as usize + MOST_ARGUMENTS;
 /// A power of two, so that the fast path keeps an index in range with a mask.
 pub(super) const FIELD_COUNT: usize = (NO_FIELD + 1).next_power_of_two();

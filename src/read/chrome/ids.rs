@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::Shared;
 use crate::collect::{Attribute, SymbolTable, Track, Tracks};
+use crate::order::ANY_NAME;
 use crate::read::cache::Cache;
 use crate::read::{json, scan};
 
@@ -13,12 +14,14 @@ use crate::read::{json, scan};
 type ShortIds = [u128; 2];
 
 const RECENT_BITS: u32 = 8;
+/// 2^64 over the golden ratio: multiplying by it spreads ids over the slots.
+const FIBONACCI: u64 = 0x9E37_79B9_7F4A_7C15;
 
 pub(super) struct Ids<'a> {
     /// The keys of `--by arg:KEY`.
     pub arguments: Vec<&'a str>,
-    /// The fields that follow the name in a symbol.
-    parts: Vec<usize>,
+    /// The field of each attribute that grouping asks for.
+    attribute_fields: Vec<usize>,
     symbols: SymbolTable,
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
@@ -28,7 +31,7 @@ pub(super) struct Ids<'a> {
     spelling: Vec<u8>,
 }
 
-/// Joins tokens with a byte that no valid token holds.
+/// Makes a cache key of these fields' tokens, each followed by a byte that no token holds.
 fn spell(
     spelling: &mut Vec<u8>,
     text: &[u8],
@@ -42,21 +45,13 @@ fn spell(
     }
 }
 
-#[cold]
-fn new_symbol(
-    symbols: &SymbolTable,
-    text: &[u8],
-    fields: &Fields,
-    parts: &[usize],
-) -> Result<SymbolId> {
-    let name = json::lossy_text(fields.token(text, Field::Name as usize));
-    let value_of = |index: usize, _: &_| json::lossy_text(fields.token(text, parts[index]));
-    match parts {
-        [] => symbols.named(name.as_bytes()),
-        _ => symbols.with_attributes(name.as_bytes(), value_of),
-    }
+#[inline(always)]
+fn is_unnamed(text: &[u8], fields: &Fields) -> bool {
+    fields.length(Field::Name) <= 2
+        && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")
 }
 
+/// A token of up to 16 bytes as a number.
 #[inline(always)]
 fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
     const MASKS: [u128; 17] = {
@@ -77,7 +72,7 @@ fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
 impl<'a> Ids<'a> {
     pub fn new(symbols: &'a SymbolTable, tracks: Shared<Tracks>) -> Self {
         let mut arguments = Vec::new();
-        let parts = symbols.attributes().iter().map(|attribute| match attribute {
+        let attribute_fields = symbols.attributes().iter().map(|attribute| match attribute {
             Attribute::Argument(key) => {
                 arguments.push(key.as_str());
                 Field::Argument as usize + arguments.len() - 1
@@ -85,7 +80,7 @@ impl<'a> Ids<'a> {
             Attribute::Category => Field::Category as usize,
         });
         Self {
-            parts: parts.collect(),
+            attribute_fields: attribute_fields.collect(),
             arguments,
             symbols: symbols.clone(),
             tracks,
@@ -97,26 +92,53 @@ impl<'a> Ids<'a> {
         }
     }
 
-    /// An end is matched by its name alone.
     #[inline(always)]
     pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
-        let parts = if is_end { &[][..] } else { &self.parts };
-        let (spelling, range) = if parts.is_empty() {
-            (text, fields.range(Field::Name as usize))
-        } else {
-            spell(&mut self.spelling, text, fields, parts.iter().copied());
-            self.spelling.extend_from_slice(fields.token(text, Field::Name as usize));
-            let length = self.spelling.len();
-            // Room for the cache to read whole pieces.
-            self.spelling.extend_from_slice(&[0; 32]);
-            (&self.spelling[..], 0..length)
-        };
-        match self.symbol_cache.get_within(spelling, range.clone()) {
-            Some(symbol) => Ok(symbol),
-            None => Ok(self
-                .symbol_cache
-                .insert(&spelling[range], new_symbol(&self.symbols, text, fields, parts)?)),
+        if !self.attribute_fields.is_empty() {
+            return self.symbol_with_attributes(text, fields, is_end);
         }
+        if is_unnamed(text, fields) && is_end {
+            return Ok(ANY_NAME);
+        }
+        match self.symbol_cache.get_within(text, fields.range(Field::Name as usize)) {
+            Some(symbol) => Ok(symbol),
+            None => self.new_name(fields.token(text, Field::Name as usize)),
+        }
+    }
+
+    #[cold]
+    fn new_name(&mut self, token: &[u8]) -> Result<SymbolId> {
+        let symbol = self.symbols.named(json::lossy_text(token).as_bytes())?;
+        Ok(self.symbol_cache.insert(token, symbol))
+    }
+
+    fn symbol_with_attributes(
+        &mut self,
+        text: &[u8],
+        fields: &Fields,
+        is_end: bool,
+    ) -> Result<SymbolId> {
+        let name = fields.token(text, Field::Name as usize);
+        spell(&mut self.spelling, text, fields, self.attribute_fields.iter().copied());
+        self.spelling.extend_from_slice(name);
+        self.spelling.push(is_end.into());
+        let length = self.spelling.len();
+        // Room for the cache to read whole pieces.
+        self.spelling.extend_from_slice(&[0; 32]);
+        if let Some(symbol) = self.symbol_cache.get_within(&self.spelling, 0..length) {
+            return Ok(symbol);
+        }
+        let value_of = |index: usize, _: &_| {
+            json::lossy_text(fields.token(text, self.attribute_fields[index]))
+        };
+        let name = json::lossy_text(name);
+        let symbol = if is_end {
+            let name = (!name.is_empty()).then_some(name.as_bytes());
+            self.symbols.end_with_attributes(name, value_of)?
+        } else {
+            self.symbols.with_attributes(name.as_bytes(), value_of)?
+        };
+        Ok(self.symbol_cache.insert(&self.spelling[..length], symbol))
     }
 
     pub fn pid_and_tid(text: &[u8], fields: &Fields) -> [String; 2] {
@@ -133,7 +155,7 @@ impl<'a> Ids<'a> {
         };
         let mixed =
             (pid as u64).rotate_left(29) ^ tid as u64 ^ ((tid >> 64) as u64).rotate_left(13);
-        let slot = (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize;
+        let slot = (mixed.wrapping_mul(FIBONACCI) >> (64 - RECENT_BITS)) as usize;
         if self.recent_tracks[slot].0 != [pid, tid] {
             if oddities::stream_argument(text, fields).is_some() {
                 // These ids do not settle the track.

@@ -110,8 +110,8 @@ impl Layouts {
             if index as usize == self.steps.len() {
                 self.steps.push(Step { pattern, next: NO_STEP, other: NO_STEP });
             }
-            // It is tried first from now on. Whatever was has just failed, or is stale, as after
-            // the timestamps have grown a digit.
+            // Try this step first from now on. The old first choice has just failed, and may never
+            // match again, as when the timestamps have grown a digit.
             self.steps[index as usize].other = std::mem::replace(self.first_after(previous), index);
             previous = Some(index as usize);
         }

@@ -1,4 +1,4 @@
-//! One block of the array to events.
+//! Parses one block of the array: by known layouts where it can, and else on the plain path.
 
 use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};

@@ -98,7 +98,7 @@ impl Learner {
     }
 
     /// Puts a value into the template, if it is of a kind that keeps its width.
-    fn fix(&mut self, field: usize, token: &[u8]) -> bool {
+    fn try_inline(&mut self, field: usize, token: &[u8]) -> bool {
         let whole = token.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let is_integer = whole == token.len() && whole <= 16;
         let has_nanoseconds = (1..=16).contains(&whole)
@@ -114,7 +114,8 @@ impl Learner {
         if !fits {
             return false;
         }
-        // A wider value must fail this template, not the next, where nothing else could be tried.
+        // Keep the byte after the value in this template, so that a wider value fails here, where
+        // other templates can still be tried.
         self.make_room(token.len() + 1);
         let at = self.current.length;
         match place {
@@ -160,7 +161,7 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
         }
         let field = fields.tokens.iter().position(|token| *token == range).unwrap_or(NO_FIELD);
         unplaced -= usize::from(field != NO_FIELD);
-        if !learner.fix(field, token) {
+        if !learner.try_inline(field, token) {
             learner.literal(if value == Value::String { b"\"" } else { b"" });
             let times = [(Field::Start, Value::Start), (Field::Duration, Value::Duration)];
             let time =

@@ -6,11 +6,12 @@ use super::syntax::Stop;
 /// The keys that writers put first in an event.
 const FIRST_KEYS: [&str; 8] = ["name", "ph", "pid", "tid", "ts", "cat", "args", "dur"];
 
-/// A parser notices a broken string this soon after the place where the next event begins.
+/// A broken string may swallow the start of the next event: by up to this many bytes before the
+/// fault shows.
 const OVERRUN: usize = 256;
 
 /// An object that is still valid after this many bytes is taken for an event.
-const CONVINCING: usize = 64 << 10;
+const LONG_ENOUGH: usize = 64 << 10;
 
 /// Just past the last `}` that an event seems to follow. It may lie inside a string or an argument;
 /// the reader finds that out when the block before it ends in mid-event.
@@ -23,7 +24,7 @@ pub(super) fn guess_boundary(text: &[u8]) -> Option<usize> {
         let before = text[..open].trim_ascii_end();
         let before = before.strip_suffix(b",").unwrap_or(before).trim_ascii_end();
         (before.ends_with(b"}")
-            && (FIRST_KEYS.iter().any(is_first_key) || text.len() - open > CONVINCING / 16))
+            && (FIRST_KEYS.iter().any(is_first_key) || text.len() - open > LONG_ENOUGH / 16))
             .then_some(before.len())
     })
 }
@@ -76,10 +77,10 @@ fn begins_event(text: &[u8], is_last: bool) -> Option<bool> {
     if next != b'"' {
         return Some(false);
     }
-    match parse_event(&text[..text.len().min(CONVINCING)], &[]) {
+    match parse_event(&text[..text.len().min(LONG_ENOUGH)], &[]) {
         Ok((fields, _)) => Some(fields.is_some_and(|fields| fields.has(Field::Phase))),
         Err(Stop::Invalid(_)) => Some(false),
-        Err(Stop::Incomplete) => (is_last || text.len() >= CONVINCING).then_some(true),
+        Err(Stop::Incomplete) => (is_last || text.len() >= LONG_ENOUGH).then_some(true),
     }
 }
 

@@ -28,10 +28,11 @@ fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
 /// The lengths of the whole part, of the fraction and of all of a number such as `12.345`, with at
 /// most 16 digits before the point, no sign and no exponent.
 #[inline(always)]
-fn usual_number(window: &Window) -> Option<(usize, usize, usize)> {
+fn plain_number(window: &Window) -> Option<(usize, usize, usize)> {
     let others = !u64::from(scan::mask(window, Lanes::digits));
     let whole = others.trailing_zeros() as usize;
-    // One test for both, since a time below 1 is too common to branch on.
+    // Refuses no digits, over 16 digits and a leading zero in one test: times such as `0.5` are too
+    // common for a branch on the zero.
     if (whole * (1 + 16 * usize::from((window[0] == b'0') & (whole > 1)))).wrapping_sub(1) >= 16 {
         return None;
     }
@@ -48,11 +49,11 @@ fn usual_number(window: &Window) -> Option<(usize, usize, usize)> {
 
 #[inline(always)]
 pub(super) fn number_end(window: &Window, text: &[u8], at: usize) -> Option<usize> {
-    usual_number(window).map(|(_, _, length)| at + length).or_else(|| unusual_number_end(text, at))
+    plain_number(window).map(|(_, _, length)| at + length).or_else(|| other_number_end(text, at))
 }
 
 #[cold]
-fn unusual_number_end(text: &[u8], at: usize) -> Option<usize> {
+fn other_number_end(text: &[u8], at: usize) -> Option<usize> {
     syntax::starts_number(text.get(at..)?).then(|| value_end(text, at))?
 }
 
@@ -72,8 +73,8 @@ pub(super) fn microseconds(
     at: usize,
     time: &mut i64,
 ) -> Option<usize> {
-    let Some((whole, fraction, length)) = usual_number(window) else {
-        let end = unusual_number_end(text, at)?;
+    let Some((whole, fraction, length)) = plain_number(window) else {
+        let end = other_number_end(text, at)?;
         *time = time::decimal(&text[at..end], MICROSECONDS)?;
         return Some(end);
     };
