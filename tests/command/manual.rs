@@ -91,8 +91,6 @@ fn each_script_succeeds() {
             for script in scripts {
                 let script = format!("PATH=$PWD/bin:$PATH\n{script}");
                 let mut bash = sandbox.command("bash");
-                // No traces lie beside the copy, as none do beside a user's.
-                bash.env_remove("SELFTIME_NEEDS_TRACES");
                 let run = Run::of(bash.args(["-ceo", "pipefail", &script]).envs(environment));
                 assert!(run.code == Some(0), "{path:?}:\n{script}\n{}\n{}", run.out, run.err);
             }
