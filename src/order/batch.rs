@@ -1,9 +1,9 @@
 //! The events of one block, sorted and packed by the thread that parsed them.
 
-use super::event::Event;
+use super::event::{Event, Family, Kind};
 use super::extent::Extent;
 use super::run::{self, Run};
-use crate::base::ids::{Id, TrackId};
+use crate::base::ids::{Id, SymbolId, TrackId};
 
 /// Tracks are numbered from 0, so this many never share a lane.
 const TRACK_LANES: usize = 256;
@@ -67,6 +67,15 @@ impl Batch {
         }
     }
 
+    /// Moves the events of a sealed batch so much further on in the file.
+    pub fn shift(&mut self, distance: u64) {
+        let events = self.loose.iter_mut().chain(&mut self.outliers);
+        events.for_each(|event| *event = shifted(*event, distance));
+        for Run { base, .. } in &mut self.runs {
+            base.mark = base.mark.wrapping_add(mark_of(distance));
+        }
+    }
+
     pub fn clear(&mut self) {
         self.lanes.iter_mut().for_each(Vec::clear);
         self.length = 0;
@@ -75,6 +84,17 @@ impl Batch {
         self.runs.clear();
         self.outliers.clear();
     }
+}
+
+/// What a position adds to an event's mark.
+fn mark_of(position: u64) -> u64 {
+    Event::edge(Kind::Begin, TrackId(0), SymbolId(0), 0, position).mark
+}
+
+fn shifted(event: Event, distance: u64) -> Event {
+    let mark = event.mark + mark_of(distance);
+    let rank = if event.family() == Family::Edge { mark as i64 } else { event.rank };
+    Event { mark, rank, ..event }
 }
 
 /// Puts calls that were written as they ended in the order of their starts, in linear time: read

@@ -8,6 +8,7 @@ mod csv;
 mod foreign;
 mod ftrace;
 mod json;
+mod lines;
 pub(crate) mod log;
 mod perfetto;
 mod protobuf;
