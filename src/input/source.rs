@@ -181,31 +181,6 @@ impl<'a> Source<'a> {
         }
         Ok(None)
     }
-
-    /// Calls `visit` with each line, its number, and whether its line break was there.
-    pub fn for_each_line(
-        &mut self,
-        mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
-    ) -> Result<()> {
-        for number in 1.. {
-            let end = loop {
-                // The last byte waits for the next: it may be half of a CR LF.
-                let found = memchr::memchr2(b'\n', b'\r', self.buffered());
-                if found.is_some_and(|at| at + 1 < self.buffered().len()) || !self.peek_further()? {
-                    break found;
-                }
-            };
-            let text = self.buffered();
-            if text.is_empty() {
-                break;
-            }
-            let (line, rest) = text.split_at(end.unwrap_or(text.len()));
-            visit(line, number, end.is_some()).map_err(|error| error.at(Position::Line(number)))?;
-            let line_break = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
-            self.consume(line.len() + line_break);
-        }
-        Ok(())
-    }
 }
 
 impl Read for Source<'_> {

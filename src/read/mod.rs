@@ -8,6 +8,7 @@ mod csv;
 mod foreign;
 mod ftrace;
 mod json;
+mod kernel_text;
 mod lines;
 pub(crate) mod log;
 mod perfetto;

@@ -5,9 +5,16 @@
 //! ```
 
 use crate::base::time::{self, MICROSECONDS, SECONDS};
+use crate::read::kernel_text::EventLine;
+
+/// One of these stands before a long duration.
+pub(super) const DELAY_MARKS: &str = "+!#*@$";
+
+/// `trace-cmd report` prints the lines as events of these names.
+pub(super) const REPORTED_EVENTS: [&str; 2] = ["funcgraph_entry", "funcgraph_exit"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Task<'a> {
+pub(super) struct TaskColumn<'a> {
     pub command: &'a str,
     pub pid: u64,
 }
@@ -17,60 +24,68 @@ pub(super) enum Body<'a> {
     Entry(&'a str),
     Leaf(&'a str),
     Exit(Option<&'a str>),
-    Switch(Task<'a>, Task<'a>),
+    Switch(TaskColumn<'a>, TaskColumn<'a>),
     /// A comment, a rule, or the mark of an interrupt, whose functions nest like any others.
     Nothing,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Line<'a> {
+pub(super) struct GraphLine<'a> {
     pub time: Option<i64>,
     pub cpu: Option<u32>,
-    pub task: Option<Task<'a>>,
+    pub task: Option<TaskColumn<'a>>,
     pub duration: Option<u64>,
     pub indent: usize,
     pub body: Body<'a>,
 }
 
-fn task(text: &str) -> Option<Task<'_>> {
+fn task(text: &str) -> Option<TaskColumn<'_>> {
     let (command, pid) = text.trim().rsplit_once('-')?;
-    Some(Task { command, pid: pid.parse().ok()? })
+    Some(TaskColumn { command, pid: pid.parse().ok()? })
 }
 
 fn microseconds(column: &str) -> Option<i64> {
-    let number = column.strip_suffix("us")?.trim_start_matches(['+', '!', '#', '*', '@', '$']);
+    let number = column.strip_suffix("us")?.trim_start_matches(|c| DELAY_MARKS.contains(c));
     time::decimal(number.trim().as_bytes(), MICROSECONDS)
 }
 
-fn body(text: &str) -> Option<Body<'_>> {
-    let name_in =
-        |text| str::split(text, |c: char| c == '(' || c == '*' || c.is_whitespace()).next();
-    if let Some(rest) = text.strip_prefix('}') {
-        // `/* f */` and `/* f ret=0x0 */` name the function; `/* ret=0x0 */` and `/* = 0x0 */` do not.
-        let name =
-            rest.trim_start().strip_prefix("/*").and_then(|comment| name_in(comment.trim_start()));
-        return Some(Body::Exit(name.filter(|name| !name.is_empty() && !name.contains('='))));
-    }
-    let is_drawing = text.bytes().all(|byte| b"-=<>".contains(&byte));
-    if is_drawing || text.starts_with("/*") {
-        return Some(Body::Nothing);
-    }
-    if let Some((from, to)) = text.split_once("=>").and_then(|(from, to)| task(from).zip(task(to)))
-    {
-        return Some(Body::Switch(from, to));
-    }
-    let call = text.split("/*").next()?.trim_end();
-    // A function of a module is followed by ` [module]`.
-    let name = name_in(call)
-        .filter(|name| !name.is_empty() && call[name.len()..].starts_with(['(', ' ']))?;
-    match call.as_bytes() {
-        [.., b')', b' ', b'{'] => Some(Body::Entry(name)),
-        [.., b')', b';'] => Some(Body::Leaf(name)),
-        _ => None,
+impl<'a> Body<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let name_in =
+            |text| str::split(text, |c: char| c == '(' || c == '*' || c.is_whitespace()).next();
+        if let Some(rest) = text.strip_prefix('}') {
+            // `/* f */` and `/* f ret=0x0 */` name the function; `/* ret=0x0 */` and `/* = 0x0 */` do not.
+            let name = rest
+                .trim_start()
+                .strip_prefix("/*")
+                .and_then(|comment| name_in(comment.trim_start()));
+            return Some(Self::Exit(name.filter(|name| !name.is_empty() && !name.contains('='))));
+        }
+        let is_drawing = text.bytes().all(|byte| b"-=<>".contains(&byte));
+        if is_drawing || text.starts_with("/*") {
+            return Some(Self::Nothing);
+        }
+        if let Some((from, to)) =
+            text.split_once("=>").and_then(|(from, to)| task(from).zip(task(to)))
+        {
+            return Some(Self::Switch(from, to));
+        }
+        let call = text.split("/*").next()?.trim_end();
+        // `trace-cmd report` may add a depth or a return value in parentheses.
+        let call =
+            call.rfind(['{', ';']).filter(|_| call.ends_with(')')).map_or(call, |at| &call[..=at]);
+        // A function of a module is followed by ` [module]`.
+        let name = name_in(call)
+            .filter(|name| !name.is_empty() && call[name.len()..].starts_with(['(', ' ']))?;
+        match call.as_bytes() {
+            [.., b')', b' ', b'{'] => Some(Self::Entry(name)),
+            [.., b')', b';'] => Some(Self::Leaf(name)),
+            _ => None,
+        }
     }
 }
 
-impl<'a> Line<'a> {
+impl<'a> GraphLine<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut line = Self {
             time: None,
@@ -85,6 +100,19 @@ impl<'a> Line<'a> {
             && rest.split('|').next().is_none_or(|column| microseconds(column.trim()).is_none())
         {
             return Some(line);
+        }
+        let first_column = rest.split('|').next()?.as_bytes();
+        if let Some(event) =
+            first_column.contains(&b':').then(|| EventLine::parse(first_column)).flatten()
+        {
+            if !REPORTED_EVENTS.iter().any(|name| event.event == name.as_bytes()) {
+                return Some(line);
+            }
+            let [command, pid, cpu] = [event.command, event.tid, event.cpu].map(str::from_utf8);
+            line.task = Some(TaskColumn { command: command.ok()?, pid: pid.ok()?.parse().ok()? });
+            line.cpu = Some(cpu.ok()?.parse().ok()?);
+            line.time = Some(time::decimal(event.time, SECONDS)?);
+            rest = rest.get(first_column.len() - event.payload.len()..)?;
         }
         loop {
             if line.cpu.is_none()
@@ -111,23 +139,16 @@ impl<'a> Line<'a> {
             rest = after;
         }
         line.indent = rest.len() - rest.trim_start().len();
-        line.body = body(rest.trim_start())?;
+        line.body = Body::parse(rest.trim_start())?;
         Some(line)
     }
 }
 
-/// How many events the kernel says on this line that it has lost.
-pub(in crate::read) fn lost_events(line: &[u8]) -> Option<u64> {
-    let line = line.trim_ascii();
-    if let Some(counts) = line.strip_prefix(b"# entries-in-buffer/entries-written:") {
-        let (kept, written) =
-            str::from_utf8(counts).ok()?.split_whitespace().next()?.split_once('/')?;
-        return written
-            .parse::<u64>()
-            .ok()?
-            .checked_sub(kept.parse().ok()?)
-            .filter(|&lost| lost > 0);
-    }
-    let (_, count) = str::from_utf8(line.strip_prefix(b"CPU:")?).ok()?.split_once("[LOST")?;
-    Some(count.strip_suffix("EVENTS]")?.trim().parse().unwrap_or(1))
+/// What the kernel, `trace-cmd report` and `funcgraph` of perf-tools print around the calls.
+pub(super) fn is_remark(text: &str) -> bool {
+    const OPENINGS: [&str; 6] =
+        ["(Overruns:", "cpus=", "version = ", "Tracing \"", "Ending tracing", "^C"];
+    let text = text.trim();
+    OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || (text.starts_with("CPU ") && text.ends_with(" is empty"))
 }

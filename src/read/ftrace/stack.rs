@@ -1,170 +1,126 @@
-//! One task's calls, placed on a time line.
+//! One task's open calls.
 //!
 //! The kernel gives durations in nanoseconds and timestamps, if any, in microseconds, so the
 //! durations decide: a call's self time is its duration less those of its callees, and never below
-//! zero. A timestamp only says where in that self time a callee lies.
+//! zero.
 
+use super::parser::Record;
+use super::timeline::Timeline;
 use crate::base::error::{Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
+use crate::base::ids::SymbolId;
 use crate::base::limits::{self, DEPTH};
 use crate::base::problem::ProblemKind;
-use crate::collect::Trace;
-use crate::order::{ANY_NAME, Event, Kind};
+use crate::order::ANY_NAME;
+use crate::read::lines::Findings;
 
-struct Frame {
-    symbol: SymbolId,
-    indent: usize,
-    callees: u64,
-    /// Its entry in `waiting`, counted from the first there ever was.
-    entry: usize,
-}
-
-/// A call's self time is known only at its exit, so its entry waits until then.
-enum Waiting {
-    Entry {
-        symbol: SymbolId,
-        time: Option<i64>,
-        line: u64,
-        room: u64,
-    },
-    /// `None`: the call has no exit of its own.
-    Exit {
-        self_time: Option<u64>,
-    },
-}
-
-/// A call whose entry has been placed.
-struct Placed {
-    start: i64,
+pub(super) struct Frame {
+    pub symbol: SymbolId,
+    pub indent: u32,
     line: u64,
-    /// How much self time it has for gaps between callees, and how much of that is used.
-    room: u64,
-    used: u64,
+    callees: u64,
+    /// How much of that lies in calls without an exit.
+    unclosed: u64,
+    /// By the timestamps: when it began, and the time before and between its callees.
+    start: i64,
+    gaps: u64,
+    /// What the timeline knows it by.
+    entry: u64,
 }
 
-#[derive(Default)]
+impl Frame {
+    #[inline(always)]
+    pub fn is_ended_by(&self, exit: &Record) -> bool {
+        self.indent == exit.indent && (exit.symbol == ANY_NAME || exit.symbol == self.symbol)
+    }
+}
+
 pub(super) struct Stack {
     frames: Vec<Frame>,
-    waiting: Vec<Waiting>,
-    already_placed: usize,
-    placed: Vec<Placed>,
-    cursor: Option<i64>,
+    /// By the timestamps: where the latest call began or ended.
+    now: Option<i64>,
+    pub timeline: Timeline,
 }
 
 impl Stack {
-    pub fn is_empty(&self) -> bool {
-        self.frames.is_empty()
+    pub fn new(timeline: Timeline) -> Self {
+        Self { frames: Vec::new(), now: None, timeline }
     }
 
-    pub fn waiting(&self) -> usize {
-        self.waiting.len()
+    #[inline(always)]
+    pub fn top(&self) -> Option<&Frame> {
+        self.frames.last()
     }
 
-    pub fn enter(
-        &mut self,
-        symbol: SymbolId,
-        indent: usize,
-        time: Option<i64>,
-        line: u64,
-    ) -> Result<()> {
-        self.abandon(indent)?;
+    #[inline(always)]
+    pub fn enter(&mut self, record: &Record, line: u64, found: &mut Findings) -> Result<()> {
+        let Record { symbol, indent, time, .. } = *record;
+        self.abandon(indent, found)?;
         DEPTH.check(self.frames.len() + 1)?;
+        let now = self.now.or(time).unwrap_or(0);
+        let start = time.unwrap_or(now).max(now);
+        self.now = Some(start);
+        if let Some(caller) = self.frames.last_mut() {
+            caller.gaps = caller.gaps.saturating_add(start.abs_diff(now));
+        }
+        let entry = self.timeline.begin(symbol, time, &mut found.batch);
         self.frames.push(Frame {
             symbol,
             indent,
+            line,
             callees: 0,
-            entry: self.already_placed + self.waiting.len(),
+            unclosed: 0,
+            start,
+            gaps: 0,
+            entry,
         });
-        self.waiting.push(Waiting::Entry { symbol, time, line, room: 0 });
         Ok(())
     }
 
     /// Says whether a call was open at this indentation, under this name if there is one.
-    pub fn exit(&mut self, symbol: Option<SymbolId>, indent: usize, duration: u64) -> Result<bool> {
-        self.abandon(indent + 1)?;
-        let is_open = |frame: &Frame| {
-            frame.indent == indent && symbol.is_none_or(|symbol| symbol == frame.symbol)
+    #[inline(always)]
+    pub fn exit(&mut self, record: &Record, duration: u64, found: &mut Findings) -> Result<bool> {
+        self.abandon(record.indent + 1, found)?;
+        let Some(frame) = self.frames.pop_if(|frame| frame.is_ended_by(record)) else {
+            return self.abandon(record.indent, found).map(|()| false);
         };
-        if !self.frames.last().is_some_and(is_open) {
-            return self.abandon(indent).map(|()| false);
-        }
-        self.pop(Some(duration), 0).map(|()| true)
+        self.end(&frame, duration.saturating_sub(frame.callees), found).map(|_| true)
     }
 
     /// Ends the calls at `indent` or deeper, whose exits are lost.
-    fn abandon(&mut self, indent: usize) -> Result<()> {
-        while self.frames.last().is_some_and(|frame| frame.indent >= indent) {
-            self.pop(None, 0)?;
+    #[inline(always)]
+    fn abandon(&mut self, indent: u32, found: &mut Findings) -> Result<()> {
+        while let Some(frame) = self.frames.pop_if(|frame| frame.indent >= indent) {
+            self.end_unclosed(&frame, 0, found)?;
         }
         Ok(())
     }
 
-    /// Ends the calls that the file stops in. No duration binds them, so the timestamps do.
-    pub fn close(&mut self) -> Result<()> {
-        while !self.frames.is_empty() {
-            self.pop(None, u64::MAX)?;
-        }
-        Ok(())
+    /// Ends the innermost of the calls that the file stops in. No duration binds it, so the
+    /// timestamps do.
+    pub fn close_top(&mut self, found: &mut Findings) -> Result<()> {
+        self.frames.pop().map_or(Ok(()), |frame| self.end_unclosed(&frame, frame.gaps, found))
     }
 
-    fn pop(&mut self, duration: Option<u64>, room_without_duration: u64) -> Result<()> {
-        let Some(frame) = self.frames.pop() else { return Ok(()) };
-        let self_time = duration.map(|duration| duration.saturating_sub(frame.callees));
-        let entry = frame
-            .entry
-            .checked_sub(self.already_placed)
-            .and_then(|index| self.waiting.get_mut(index));
-        if let Some(Waiting::Entry { room, .. }) = entry {
-            *room = self_time.unwrap_or(room_without_duration);
-        }
+    #[cold]
+    fn end_unclosed(&mut self, frame: &Frame, self_time: u64, found: &mut Findings) -> Result<()> {
+        let unreported = self.end(frame, self_time, found)? - frame.unclosed;
         if let Some(caller) = self.frames.last_mut() {
-            caller.callees = limits::add(caller.callees, frame.callees + self_time.unwrap_or(0))?;
+            caller.unclosed += unreported;
         }
-        self.waiting.push(Waiting::Exit { self_time });
+        let place = Position::Line(frame.line);
+        found.problems.report_timed(ProblemKind::UnclosedCall, place, unreported);
         Ok(())
     }
 
-    /// Hands on what waits. The callees of a call that is still open lie back to back.
-    pub fn place(&mut self, trace: &mut Trace, track: TrackId) -> Result<()> {
-        let first = self.already_placed as u64;
-        self.already_placed += self.waiting.len();
-        for (order, waiting) in (first..).zip(std::mem::take(&mut self.waiting)) {
-            let (kind, symbol, now) = match waiting {
-                Waiting::Entry { symbol, time, line, room } => {
-                    let cursor = self.cursor.or(time).unwrap_or(0);
-                    let mut gap =
-                        time.filter(|&time| time > cursor).map_or(0, |time| time.abs_diff(cursor));
-                    if let Some(caller) = self.placed.last_mut() {
-                        gap = gap.min(caller.room - caller.used);
-                        caller.used += gap;
-                    }
-                    let start = later(cursor, gap)?;
-                    self.placed.push(Placed { start, line, room, used: 0 });
-                    (Kind::Begin, symbol, start)
-                }
-                Waiting::Exit { self_time } => {
-                    let Some(call) = self.placed.pop() else { continue };
-                    let end = later(
-                        self.cursor.unwrap_or(0),
-                        self_time.map_or(0, |time| time - call.used),
-                    )?;
-                    if self_time.is_none() {
-                        trace.problems.report_timed(
-                            ProblemKind::UnclosedCall,
-                            Position::Line(call.line),
-                            end.abs_diff(call.start),
-                        );
-                    }
-                    (Kind::End, ANY_NAME, end)
-                }
-            };
-            self.cursor = Some(now);
-            trace.push(Event::edge(kind, track, symbol, now, order))?;
+    /// Gives the call's length.
+    #[inline(always)]
+    fn end(&mut self, frame: &Frame, self_time: u64, found: &mut Findings) -> Result<u64> {
+        let length = limits::add(frame.callees, self_time)?;
+        if let Some(caller) = self.frames.last_mut() {
+            caller.callees = limits::add(caller.callees, length)?;
+            caller.unclosed += frame.unclosed;
         }
-        Ok(())
+        self.now = Some(frame.start.saturating_add_unsigned(length));
+        self.timeline.end(frame.entry, self_time, &mut found.batch).map(|()| length)
     }
-}
-
-fn later(time: i64, by: u64) -> Result<i64> {
-    time.checked_add_unsigned(by).filter(|&later| later < i64::MAX).ok_or_else(limits::overflow)
 }
