@@ -5,6 +5,7 @@ use crate::base::limits::overflow;
 use crate::base::message::{Setting, message};
 use crate::base::options::Clock;
 
+#[derive(Clone, Copy)]
 pub(super) struct Counter {
     /// How many values it has before it starts again.
     range: Option<i128>,
@@ -16,11 +17,19 @@ pub(super) struct Counter {
     period: (i128, i128),
 }
 
+fn lowest_terms(numerator: i128, denominator: i128) -> (i128, i128) {
+    let (mut divisor, mut rest) = (numerator, denominator);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (numerator / divisor, denominator / divisor)
+}
+
 impl Counter {
     /// For readings that have been multiplied by ten to the `applied` already.
     pub fn new(clock: Clock, applied: u32) -> Self {
         let period = match clock.hertz {
-            Some(hertz) => (1_000_000_000, hertz.get().into()),
+            Some(hertz) => lowest_terms(1_000_000_000, hertz.get().into()),
             None => (10i128.pow(clock.exponent.unwrap_or(0).saturating_sub(applied)), 1),
         };
         let range = clock.wrap_bits.map(|bits| 10i128.pow(applied) << bits);
@@ -33,8 +42,14 @@ impl Counter {
         self
     }
 
+    #[inline(always)]
+    pub fn wraps(&self) -> bool {
+        self.range.is_some()
+    }
+
     /// The count since the counter first started. A step back of more than half the range is a
     /// wrap; a smaller one is disorder, and stays.
+    #[inline]
     pub fn unwrap(&mut self, reading: i64) -> Result<i64> {
         let Some(range) = self.range else { return Ok(reading) };
         let reading = Self::within(reading, range)?;
@@ -48,6 +63,7 @@ impl Counter {
     }
 
     /// A counter that is printed as a signed number goes down to minus half its range.
+    #[inline]
     fn within(reading: i64, range: i128) -> Result<i128> {
         if !(-range / 2..range).contains(&reading.into()) {
             return Err(Error::malformed(message![
@@ -57,10 +73,11 @@ impl Counter {
             ])
             .with_fix("give the counter's true width"));
         }
-        Ok(i128::from(reading).rem_euclid(range))
+        Ok(i128::from(reading) + if reading < 0 { range } else { 0 })
     }
 
     /// The counts from one reading to a later one of the same call.
+    #[inline]
     pub fn distance(&self, start: i64, end: i64) -> Result<i64> {
         let mut step = i128::from(end) - i128::from(start);
         if let Some(range) = self.range {
@@ -71,11 +88,19 @@ impl Counter {
     }
 
     /// Converts a timestamp, never a duration, so that rounding does not add up.
+    #[inline(always)]
     pub fn time(&self, count: i128) -> Result<i64> {
-        let (numerator, denominator) = self.period;
-        (2 * count * numerator + denominator)
-            .div_euclid(2 * denominator)
-            .try_into()
-            .map_err(|_| overflow())
+        let time = match self.period {
+            (1, 1) => count,
+            (numerator, denominator) => {
+                let (dividend, divisor) = (2 * count * numerator + denominator, 2 * denominator);
+                // Dividing 64 bits is several times as fast.
+                match (u64::try_from(dividend), u64::try_from(divisor)) {
+                    (Ok(dividend), Ok(divisor)) => (dividend / divisor).into(),
+                    _ => dividend.div_euclid(divisor),
+                }
+            }
+        };
+        time.try_into().map_err(|_| overflow())
     }
 }

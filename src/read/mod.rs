@@ -18,6 +18,7 @@ mod saved;
 mod scan;
 mod signatures;
 mod speedscope;
+mod table;
 mod writers;
 
 use std::io::Read;

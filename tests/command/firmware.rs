@@ -132,3 +132,60 @@ fn each_speedscope_profile_has_its_own_unit() {
     top("", file(json!([{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}])))
         .refuses(&["sampled"]);
 }
+
+#[test]
+fn what_runs_in_parallel_never_shares_a_stack() {
+    let apart = [("a", [1, 10, 10]), ("b", [1, 6, 6])];
+    for column in ["Process", "PID", "Rank", "Device", "gpu-id", "Strm", "Stream ID", "Queue_Id"] {
+        let table = |second| format!("name,start,end,tid,{column}\na,0,10,1,0\nb,2,8,1,{second}\n");
+        top("", table(1)).is_quiet().gives(&apart, "");
+        top("", table(0)).gives(&[("a", [1, 4, 10]), ("b", [1, 6, 6])], "");
+    }
+    let nsight =
+        "Start (ns),Duration (ns),Device,Ctx,Strm,Name\n0,10,H100 (0),1,7,a\n2,6,H100 (0),2,7,b\n";
+    top("--by name,thread", nsight).prints(&["b: Device H100 (0), Ctx 2, Strm 7"]);
+    let namesakes =
+        "Start (ns),Duration (ns),Name,Pid,Tid,Thread Name\n0,10,a,1,1,io\n2,6,b,1,2,io\n";
+    top("--thread io --process 1", namesakes).gives(&apart, "");
+    top("--thread 2", namesakes).gives(&apart[1..], "");
+    // In firmware, an interrupt nests.
+    assert_eq!(top("", "name,start,end,context\na,0,10,main\nb,2,8,isr\n").answer()["a"][1], 4);
+}
+
+#[test]
+fn rocprofv3_counts_nanoseconds() {
+    let table = r#""Kind","Agent_Id","Queue_Id","Thread_Id","Kernel_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp"
+"KERNEL_DISPATCH","Agent 2",1,70,33,"gemm(float*, int)",1,4484384343929000,4484384343929900
+"KERNEL_DISPATCH","Agent 2",2,70,34,"copy",2,4484384343929100,4484384343929300
+"#;
+    let run = top("", table);
+    run.is_quiet().gives(&[("gemm(float*, int)", [1, 900, 900]), ("copy", [1, 200, 200])], "");
+    assert_eq!(run.json()["unit"], "ns");
+}
+
+#[test]
+fn an_empty_extra_cell_may_be_a_shift_or_a_habit() {
+    let figures = [("f", [1, 5, 5]), ("g", [1, 1, 1])];
+    top("", "name,start,end,remark\nf,0,5,,\ng,5,6,late,\n").is_quiet().gives(&figures, "");
+    top("", "name,start,end\nf,0,5\ng,5,6,\n").is_quiet().gives(&figures, "");
+    let shifted = "name,line,start,end,remark\nf,1,0,5,\nmap<1,2>,1,7,8,\ng,1,5,6,\n";
+    top("", shifted).gives(&figures, "invalid-event 1").says(&["line 3", "more cells"]);
+}
+
+#[test]
+fn a_function_may_be_called_sum() {
+    let table = "name,start,end\nload,0,5\nscale,5,10\n";
+    for row in ["sum,10,20", "sum,0,10", "total,10,20"] {
+        assert_eq!(top("", format!("{table}{row}\n")).is_quiet().answer().len(), 3, "{row}");
+    }
+    for row in ["Sum,5,15", "Total,0,10", "Total,,15"] {
+        assert_eq!(top("", format!("{table}{row}\n")).says(&["totals"]).answer().len(), 2, "{row}");
+    }
+}
+
+#[test]
+fn the_cells_of_an_end_count_in_grouping() {
+    let table = "time,event,function,status\n0,B,get,\n5,E,get,404\n5,B,get,cached\n6,E,,\n";
+    top("--by name,arg:status", table)
+        .gives(&[("get: 404", [1, 5, 5]), ("get: cached", [1, 1, 1])], "");
+}

@@ -5,12 +5,13 @@ use std::borrow::Cow;
 use crate::base::error::{Error, Result, quoted};
 
 /// Which of `.` and `,` is the decimal mark in one file.
-pub(super) struct Notation {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::read) struct Notation {
     mark: Option<u8>,
     /// Spreadsheets write semicolons where the comma is the decimal mark.
     has_semicolons: bool,
-    /// Some number has proved the mark.
-    is_proven: bool,
+    /// Points have been taken as decimal in a file where they might group thousands.
+    is_doubtful: bool,
 }
 
 /// The decimal mark that this one number proves. `1,234` and `1.234` prove none.
@@ -47,18 +48,22 @@ fn ungrouped(cell: &[u8]) -> Cow<'_, [u8]> {
 
 impl Notation {
     pub fn new(delimiter: u8) -> Self {
-        Self { mark: None, has_semicolons: delimiter == b';', is_proven: false }
+        Self { mark: None, has_semicolons: delimiter == b';', is_doubtful: false }
     }
 
-    /// Whether points have been taken as decimal in a file where they might group thousands.
     pub fn is_doubtful(&self) -> bool {
-        self.has_semicolons && self.mark == Some(b'.') && !self.is_proven
+        self.is_doubtful
+    }
+
+    /// The mark, once no further number can change what is known of it.
+    #[inline(always)]
+    pub fn sure_mark(&self) -> Option<u8> {
+        self.mark.filter(|_| !self.is_doubtful)
     }
 
     /// Looks ahead at a number, in case an earlier one is ambiguous.
     pub fn learn(&mut self, cell: &[u8]) {
         self.mark = self.mark.or_else(|| proven_mark(&ungrouped(cell)));
-        self.is_proven = self.mark.is_some();
     }
 
     /// The number with a decimal point and nothing else between its digits.
@@ -79,8 +84,10 @@ impl Notation {
             .or(proven)
             .or(usual)
             .filter(|&mark| proven.is_none_or(|proven| proven == mark));
-        let mark = *self.mark.insert(mark.ok_or_else(|| ambiguous(cell))?);
-        self.is_proven |= proven.is_some();
+        let mark = mark.ok_or_else(|| ambiguous(cell))?;
+        let is_guess = proven.is_none() && self.sure_mark().is_none();
+        self.is_doubtful = is_guess && self.has_semicolons && mark == b'.';
+        self.mark = Some(mark);
         let kept = number.iter().filter(|&&byte| byte == mark || !matches!(byte, b'.' | b','));
         Ok(kept.map(|&byte| if byte == mark { b'.' } else { byte }).collect())
     }

@@ -1,0 +1,46 @@
+//! Rows whose cells have roles, such as a time and a function, to events. Ends are exclusive.
+//!
+//! A format says which cell has which role in a [`Layout`], and cuts its lines into cells with a
+//! [`Splitter`]. The rest is here: numbers and units, event words, tracks, counters that wrap.
+
+mod join;
+mod layout;
+mod number;
+mod row;
+mod rows;
+mod symbols;
+mod times;
+mod totals;
+mod tracks;
+mod words;
+
+pub(super) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
+pub(super) use self::number::Notation;
+pub(super) use self::row::{Row, Splitter};
+
+use self::join::RowsAbove;
+use self::rows::Rows;
+use self::times::Times;
+use super::lines;
+use crate::base::error::{Position, Result};
+use crate::base::options::Options;
+use crate::collect::Trace;
+use crate::input::Source;
+
+/// Reads the rest of `source`, which comes after `lines_before` lines.
+pub(super) fn read<S: Splitter>(
+    source: &mut Source<'_>,
+    lines_before: u64,
+    (layout, notation): (&Layout, Notation),
+    options: &Options,
+    new_splitter: impl Fn() -> S + Sync,
+) -> Result<Trace> {
+    let times = Times::new(layout, notation, options)?;
+    let mut trace = Trace::new(times.unit, Position::Line, options);
+    let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
+    let new_parser = || (new_splitter(), Rows::new(layout, times, &symbols, &tracks));
+    let mut above = RowsAbove::new(times);
+    lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut above)?;
+    above.finish(&mut trace);
+    Ok(trace)
+}

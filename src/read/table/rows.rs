@@ -1,0 +1,221 @@
+//! The rows of one block to events.
+
+use super::layout::{Layout, Shape};
+use super::number::Notation;
+use super::row::{Row, Splitter};
+use super::symbols::SymbolFinder;
+use super::times::Times;
+use super::totals::{Label, Sums};
+use super::tracks::TrackFinder;
+use super::words::Words;
+use crate::base::error::{Result, quoted};
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::message::{Message, Setting, message};
+use crate::base::names::Shared;
+use crate::base::note::NoteKind;
+use crate::base::problem::ProblemKind;
+use crate::collect::{SymbolTable, Tracks};
+use crate::order::{Event, Kind, UNFINISHED};
+use crate::read::counter::Counter;
+use crate::read::lines::{Findings, Line, LineParser, Lines};
+
+const TOTALS_LEFT_OUT: NoteKind = NoteKind {
+    name: "totals-left-out",
+    words: |note| format!("{} row(s) of totals are left out", note.count).into(),
+};
+
+/// With the reason why the row is left out.
+pub(super) type Fault = crate::read::Fault<Message>;
+
+/// An event in the counts of the table's counter.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    kind: Kind,
+    track: TrackId,
+    symbol: SymbolId,
+    pub count: i64,
+    /// Of a call that has ended.
+    length: Option<i64>,
+    pub line: u64,
+}
+
+impl Reading {
+    #[inline(always)]
+    fn event(&self, counter: &Counter) -> Result<Event> {
+        let Self { kind, track, symbol, count, length, line } = *self;
+        let time = counter.time(count.into())?;
+        if kind != Kind::Complete {
+            return Ok(Event::edge(kind, track, symbol, time, line));
+        }
+        let end = length.map(|length| counter.time(i128::from(count) + i128::from(length)));
+        Ok(Event::span(kind, track, symbol, time..end.unwrap_or(Ok(UNFINISHED))?, line))
+    }
+}
+
+/// What is kept of a block until it is joined. Lines are counted within it.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// Where the counter wraps, a reading means nothing without those before it.
+    pub readings: Vec<Reading>,
+    /// The rows that are named like totals, each with the block's rows above it.
+    pub labelled: Vec<(Sums, Label, Sums)>,
+    pub sums: Sums,
+    /// The time and line of the first event, and the time of the last.
+    pub first: Option<(i64, u64)>,
+    pub last_time: i64,
+    /// The first line whose time has fallen as after an overflow.
+    pub first_fall: Option<u64>,
+    pub first_fault: Option<(u64, Message)>,
+}
+
+pub(super) fn has_fallen(previous: i64, time: i64) -> bool {
+    time < previous / 2
+}
+
+pub(super) struct Rows<'a> {
+    layout: &'a Layout,
+    pub times: Times,
+    /// The notation at the start of the block.
+    pub assumed: Notation,
+    /// The rows above the block, once it has turned out to hold their totals.
+    pub above: Option<Sums>,
+    pub kept: Kept,
+    words: Words,
+    tracks: TrackFinder<'a>,
+    symbols: SymbolFinder,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(
+        layout: &'a Layout,
+        times: Times,
+        symbols: &SymbolTable,
+        tracks: &Shared<Tracks>,
+    ) -> Self {
+        Self {
+            layout,
+            times,
+            assumed: times.notation,
+            above: None,
+            kept: Kept::default(),
+            words: Words::new(),
+            tracks: TrackFinder::new(layout, tracks.clone()),
+            symbols: SymbolFinder::new(layout, symbols.clone()),
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, row: &Row<'_>, line: u64, found: &mut Findings) -> Result<(), Fault> {
+        if let Some(flaw) = row.flaw {
+            return Err(Fault::Unusable(flaw.into()));
+        }
+        let Some((kind, count, length)) = self.timing(row)? else {
+            found.notes.add(TOTALS_LEFT_OUT, 1);
+            return Ok(());
+        };
+        let (symbol, track) = (self.symbols.find(row, kind)?, self.tracks.find(row)?);
+        let reading = Reading { kind, track, symbol, count, length, line };
+        if self.times.counter.wraps() {
+            self.kept.readings.push(reading);
+            return Ok(());
+        }
+        let (event, kept) = (reading.event(&self.times.counter)?, &mut self.kept);
+        if kept.first.is_none() {
+            kept.first = Some((event.time, line));
+        } else if has_fallen(kept.last_time, event.time) {
+            kept.first_fall.get_or_insert(line);
+        }
+        kept.last_time = event.time;
+        found.batch.push(event);
+        Ok(())
+    }
+
+    /// The kind, the count and the length. `None` for a row of totals.
+    #[inline(always)]
+    fn timing(&mut self, row: &Row<'_>) -> Result<Option<(Kind, i64, Option<i64>)>, Fault> {
+        let [first, second] = self.layout.shape.time_columns();
+        let first_cell = row.range(first.index);
+        if let Shape::Events { event, .. } = self.layout.shape {
+            let kind = self.words.kind(row.text, row.range(event)).ok_or_else(|| {
+                let words = "start/end, enter/exit, begin/end and B/E";
+                Fault::Unusable(format!("{} is none of {words}", quoted(row.cell(event))).into())
+            })?;
+            return Ok(Some((kind, self.times.read(row.text, first_cell, first)?, None)));
+        }
+        let label = Label::of(row.cell(self.layout.function));
+        if label.is_some() && first_cell.is_empty() {
+            return Ok(None);
+        }
+        let start = self.times.read(row.text, first_cell, first)?;
+        let second_cell = row.range(second.index);
+        if second_cell.is_empty() {
+            return Ok(Some((Kind::Complete, start, None)));
+        }
+        let mut length = self.times.read(row.text, second_cell, second)?;
+        if matches!(self.layout.shape, Shape::CallsWithEnd { .. }) {
+            length = self.times.counter.distance(start, length)?;
+        }
+        if length < 0 {
+            let cause = "the call ends before it starts; for a counter that overflows, use ";
+            return Err(Fault::Unusable(message![cause, Setting::WrapBits]));
+        }
+        let (before, call) = (self.kept.sums, Sums::of_call(start, length));
+        self.kept.sums = before.and(call);
+        if let Some(label) = label {
+            self.kept.labelled.push((before, label, call));
+            if self.above.is_some_and(|above| above.and(before).are_totalled_by(label, call)) {
+                return Ok(None);
+            }
+        }
+        Ok(Some((Kind::Complete, start, Some(length))))
+    }
+
+    #[cold]
+    fn leave_out(&mut self, row: &Row<'_>, cause: Message, line: u64, found: &mut Findings) {
+        if row.is_no_data(&self.layout.names) {
+            return;
+        }
+        if row.is_ended {
+            self.kept.first_fault.get_or_insert((line, cause));
+        }
+        found.report(
+            if row.is_ended { ProblemKind::InvalidEvent } else { ProblemKind::Truncated },
+            line,
+        );
+    }
+}
+
+impl<S: Splitter> LineParser for (S, Rows<'_>) {
+    fn clear(&mut self) {
+        let rows = &mut self.1;
+        rows.times.notation = rows.assumed;
+        rows.kept.readings.clear();
+        rows.kept = Kept { readings: std::mem::take(&mut rows.kept.readings), ..Kept::default() };
+    }
+
+    #[inline(always)]
+    fn take<'a>(
+        &mut self,
+        line: Line<'a>,
+        lines: &mut Lines<'a>,
+        found: &mut Findings,
+    ) -> Result<()> {
+        let (splitter, rows) = self;
+        let Some(row) = splitter.split(line, lines, found)? else { return Ok(()) };
+        match rows.take(&row, line.number, found) {
+            Ok(()) => {}
+            Err(Fault::Unusable(cause)) => rows.leave_out(&row, cause, line.number, found),
+            Err(Fault::Failed(error)) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn follow_up(&mut self, found: &mut Findings) {
+        for reading in &self.1.kept.readings {
+            match reading.event(&self.1.times.counter) {
+                Ok(event) => found.batch.push(event),
+                Err(error) => return found.fail(reading.line, error),
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! From the cells of a row to its track.
+
+use super::layout::Layout;
+use super::row::Row;
+use crate::base::error::Result;
+use crate::base::ids::TrackId;
+use crate::base::names::Shared;
+use crate::collect::{Track, Tracks};
+use crate::read::cache::Cache;
+
+pub(super) struct TrackFinder<'a> {
+    layout: &'a Layout,
+    columns: Vec<usize>,
+    tracks: Shared<Tracks>,
+    known: Cache<TrackId>,
+    key: Vec<u8>,
+}
+
+impl<'a> TrackFinder<'a> {
+    pub fn new(layout: &'a Layout, tracks: Shared<Tracks>) -> Self {
+        let columns = layout.track.all().collect();
+        Self { layout, columns, tracks, known: Cache::default(), key: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn find(&mut self, row: &Row<'_>) -> Result<TrackId> {
+        let (text, key) = row.key(&self.columns, &mut self.key);
+        if let Some(track) = self.known.get_within(text, key.clone()) {
+            return Ok(track);
+        }
+        let key = &text[key];
+        let track =
+            self.tracks.lock().find_or_add(&[b"row", key], || describe(self.layout, row))?;
+        Ok(self.known.insert(key, track))
+    }
+}
+
+/// A track that is no thread is named by its cells: `Device 0, Stream 7`.
+#[cold]
+fn describe(layout: &Layout, row: &Row<'_>) -> Track {
+    let columns = &layout.track;
+    let cell =
+        |column: Option<usize>| String::from_utf8_lossy(column.map_or(&[], |it| row.cell(it)));
+    let others = columns.others.iter().filter(|&&column| !row.cell(column).is_empty());
+    let others = others.map(|&column| format!("{} {}", layout.names[column], cell(Some(column))));
+    let name = Some(cell(columns.thread_name).into_owned()).filter(|name| !name.is_empty());
+    let name = name.into_iter().chain(others).collect::<Vec<_>>().join(", ");
+    Track { name: name.into(), ..Track::thread(&cell(columns.process), &cell(columns.thread)) }
+}
