@@ -2,6 +2,7 @@
 
 mod chrome;
 mod damage;
+mod lines;
 mod logs;
 mod reference;
 mod speedscope;
