@@ -97,7 +97,7 @@ impl Layouts {
 
     /// Learns from a valid event, which follows `separator`, and from its fields.
     pub fn learn(&mut self, separator: &[u8], event: &[u8], fields: &Fields) {
-        if separator.len() + event.len() > LONGEST_EVENT {
+        if fields.is_irregular || separator.len() + event.len() > LONGEST_EVENT {
             return;
         }
         let Some(patterns) = pattern::of_event(separator, event, fields) else { return };

@@ -138,7 +138,7 @@ impl Learner {
     }
 }
 
-/// `None` where a field is no string, number or array, or has two uses, or the event is irregular.
+/// `None` where a field is no string, number or array, or has two uses.
 pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Option<Vec<Pattern>> {
     let mut learner = Learner { done: Vec::new(), current: Pattern::EMPTY };
     learner.literal(separator);
@@ -170,5 +170,5 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
         }
     }
     learner.close(Value::End, separator.len().try_into().ok()?);
-    (unplaced == 0 && !fields.is_irregular).then_some(learner.done)
+    (unplaced == 0).then_some(learner.done)
 }
