@@ -3,6 +3,7 @@
 //! Traces are kept under `target/tmp/compare/`. `docs/performance.md` explains the suites.
 
 mod chart;
+mod compression;
 mod generate;
 mod measure;
 mod noise;
@@ -25,6 +26,7 @@ type Suite = fn() -> Result<()>;
 const SUITES: &[(&str, bool, Suite)] = &[
     ("formats", true, suites::formats),
     ("readers", true, readers::against_json),
+    ("compression", true, compression::suite),
     ("options", true, suites::options),
     ("memory", true, suites::memory),
     ("peers", true, real::peers),

@@ -4,7 +4,6 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::for_each_seed;
 use super::synthetic::{self, Call, Shape, Workload, writers};
@@ -59,7 +58,7 @@ fn every_prefix_of_chrome_json_gives_what_is_whole() {
 fn every_prefix_of_every_format_gives_an_answer_or_an_error() {
     for (format, bytes) in small_inputs() {
         let whole = Analyzer::new().analyze_reader(&bytes[..]).unwrap();
-        let zstd = compress_to_vec(&bytes[..], CompressionLevel::Fastest);
+        let zstd = zstd::encode_all(&bytes[..], 1).unwrap();
         for (is_compressed, bytes) in [(true, gzip(&bytes)), (true, zstd), (false, bytes)] {
             assert_eq!(
                 figures(&Analyzer::new().analyze_reader(&bytes[..]).unwrap()),

@@ -22,3 +22,4 @@ mod synthetic;
 mod top;
 mod views;
 mod writers;
+mod zstd;

@@ -235,5 +235,5 @@ pub fn zlib(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 pub fn zstd(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    ruzstd::encoding::compress_to_vec(bytes.as_ref(), ruzstd::encoding::CompressionLevel::Fastest)
+    zstd::encode_all(bytes.as_ref(), 1).unwrap()
 }
