@@ -8,8 +8,20 @@ use crate::base::text;
 
 /// A `;` would split the name, and readers skip a line that starts with `# ` as a comment.
 fn harmless(name: &str) -> String {
-    let name = text::printable(name).replace(';', ":");
+    let name = join_last_number(text::printable(name).replace(';', ":"));
     name.strip_prefix("# ").map(|rest| format!("#_{rest}")).unwrap_or(name)
+}
+
+/// `doFrame 48211` becomes `doFrame_48211`. Readers take two numbers at the end of a line for the
+/// counts before and after a change, and some trim blanks first, so those do not help.
+fn join_last_number(name: String) -> String {
+    let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
+    match name.trim_end().rsplit_once(char::is_whitespace) {
+        Some((rest, last)) if is_number(last) => {
+            format!("{rest}_{last}{}", &name[name.trim_end().len()..])
+        }
+        _ => name,
+    }
 }
 
 pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
