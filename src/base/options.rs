@@ -127,6 +127,7 @@ impl Resources {
         const USEFUL: usize = 32;
         const MEMORY_PER_JOB: usize = 4 << 20;
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
-        jobs.map_or(1, NonZero::get).min((self.memory / MEMORY_PER_JOB).clamp(4, USEFUL))
+        let useful = (self.memory / MEMORY_PER_JOB).clamp(4, USEFUL);
+        jobs.map_or(1, NonZero::get).min(useful).min(super::threads::room())
     }
 }

@@ -19,6 +19,17 @@ pub(crate) fn run<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> (T, Vec
     })
 }
 
+/// How many threads the address space has room for. Each has a stack, buffers and tallies of its
+/// own, and these must leave most of it to the work.
+pub(crate) fn room() -> usize {
+    #[cfg(target_os = "linux")]
+    if let Ok((limit, _)) = nix::sys::resource::getrlimit(nix::sys::resource::Resource::RLIMIT_AS) {
+        const BYTES_PER_THREAD: usize = 256 << 20;
+        return usize::try_from(limit).map_or(usize::MAX, |it| (it / BYTES_PER_THREAD).max(1));
+    }
+    usize::MAX
+}
+
 /// Sorts on `jobs` threads, by splitting at the median.
 pub(crate) fn sort<T: Send, K: Ord>(
     items: &mut [T],

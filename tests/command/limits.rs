@@ -55,6 +55,35 @@ fn five_million_names() {
 }
 
 #[test]
+fn running_out_of_memory_is_an_error_wherever_it_happens() {
+    let log = each(300_000, |id| format!("f{id}:start:{id}\nf{id}:end:{id}\n"));
+    let sandbox = Sandbox::new().with("log", log);
+    for job in ["tree log --inverted", "export log -o out.pb.gz", "diff log log"] {
+        // Each step gets further before it fails.
+        let fits = |megabytes: &u32| {
+            let run = sandbox.shell(&format!("ulimit -v {megabytes}000; selftime {job}"));
+            if run.code != Some(0) {
+                run.refuses(&["memory"]);
+                assert_eq!(sandbox.file_names(), ["log"]);
+            }
+            run.code == Some(0)
+        };
+        assert!((30..1000).step_by(15).find(fits).is_some_and(|needed| needed > 30), "{job}");
+        sandbox.shell("rm -f out.pb.gz");
+    }
+}
+
+#[test]
+fn a_job_that_fits_does_so_on_any_number_of_threads() {
+    let (calls, answer) = workload(3, 150_000);
+    let sandbox = Sandbox::new().with("trace", chrome_of(&calls));
+    for kilobytes in [100_000, 1_000_000] {
+        let script = format!("ulimit -v {kilobytes}; cat trace | selftime -j32 --format json");
+        assert_eq!(sandbox.shell(&script).answer(), answer);
+    }
+}
+
+#[test]
 fn one_event_of_64_megabytes_and_arguments_nested_200_deep() {
     let event = |argument: String| {
         format!(r#"[{{"ph":"X","name":"f","ts":0,"args":{{"a":{argument}}},"dur":1}}]"#)
