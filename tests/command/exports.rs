@@ -20,6 +20,18 @@ fn folded_stacks_hold_self_time() {
 }
 
 #[test]
+fn a_folded_line_ends_in_one_number_only() {
+    let calls = [("doFrame 48211", 0, 9), ("v 1.5 ", 1, 7), ("3 of 4th", 2, 5), ("7", 3, 4)];
+    let sandbox = Sandbox::new().with("t", chrome(&calls));
+    sandbox.run("export t -o t.folded").ok();
+    assert_eq!(
+        sandbox.text("t.folded"),
+        "doFrame_48211 3\ndoFrame_48211;v_1.5  3\ndoFrame_48211;v_1.5 ;3 of 4th 2\n\
+         doFrame_48211;v_1.5 ;3 of 4th;7 1\n"
+    );
+}
+
+#[test]
 fn a_flame_graph_is_valid_svg_whose_names_are_text() {
     let sandbox =
         Sandbox::new().with("t", hostile_trace()).with("old", chrome(&[("gone", 0, 900)]));
@@ -62,6 +74,56 @@ fn an_export_never_overwrites_an_input_or_leaves_half_a_file() {
     }
     assert_eq!(sandbox.file_names(), ["bad", "old.svg", "t.html"]);
     assert_eq!([sandbox.text("t.html"), sandbox.text("old.svg")], [CLASSIC, "old"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_target_stays_the_kind_of_file_that_it_was() {
+    const STACKS: &str = "0 3\n0;1 4\n";
+    let export = "selftime export log -o out.folded";
+    for (before, after, expected) in [
+        ("umask 027", "stat -c %a out.folded; cat out.folded", "640\n"),
+        ("install -m 600 log out.folded", "stat -c %a out.folded; cat out.folded", "600\n"),
+        ("install -m 666 log out.folded", "stat -c %a out.folded; cat out.folded", "666\n"),
+        ("cp log old; ln -s old out.folded", "readlink out.folded; cat old", "old\n"),
+        ("mkdir d; ln -s new d/link; ln -s d/link out.folded", "test -L d/link; cat d/new", ""),
+        ("mkfifo out.folded; timeout 60 cat out.folded &\n:", "wait; test -p out.folded", ""),
+        ("ln -s /dev/stdout out.folded", "test -L out.folded", ""),
+        ("ln -s /dev/stdout out.folded; echo a > all; exec 3>&1 >> all", "cat all >&3", "a\n"),
+    ] {
+        let run =
+            Sandbox::new().with("log", CLASSIC).shell(&format!("{before}; {export}; {after}"));
+        assert_eq!(run.ok(), format!("{expected}{STACKS}"), "after `{before}`");
+    }
+    let sandbox = Sandbox::new().with("log", CLASSIC);
+    sandbox.shell(&format!("ln -s out.folded out.folded; {export}")).refuses(&["loop"]);
+    sandbox.run("export log -o /dev/stdout").refuses(&["extension", ".folded"]);
+    assert_eq!(sandbox.file_names(), ["log", "out.folded"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_at_the_end_of_an_export_leaves_no_draft() {
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
+
+    // Every line repeats the names above it, so the export has 50 MB, and takes a while to copy.
+    const DEPTH: u64 = 1000;
+    let name = "f".repeat(99);
+    let calls: Vec<_> = (0..DEPTH).map(|depth| (&*name, depth, 2 * DEPTH - depth)).collect();
+    let sandbox = Sandbox::new().with("t", chrome(&calls));
+    let mut export = std::process::Command::new(crate::support::SELFTIME);
+    export.current_dir(sandbox.path("")).args(["export", "t", "-o", "t.folded"]);
+    let mut child = export.spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if sandbox.file_names().len() > 1 {
+            kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+            break;
+        }
+    }
+    child.wait().unwrap();
+    assert_eq!(sandbox.file_names(), ["t", "t.folded"]);
+    assert_eq!(sandbox.text("t.folded").lines().count() as u64, DEPTH);
 }
 
 #[test]

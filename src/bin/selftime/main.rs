@@ -4,10 +4,12 @@ mod arguments;
 mod diff;
 mod error;
 mod inputs;
+mod memory;
 mod messages;
 mod output;
 mod progress;
 mod report;
+mod target;
 mod values;
 
 // Helpers that the library needs too, and that are no part of its interface.
@@ -38,6 +40,7 @@ const GATE_FAILED: u8 = 1;
 const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
+    memory::prepare();
     let cli = Cli::parse();
     match run(cli.command.unwrap_or(Command::Top(cli.top))) {
         Ok(code) => code,

@@ -1,13 +1,13 @@
-//! Where results go: standard output, or a file that appears whole or not at all.
+//! Where results go: standard output, or a file of the kind that its name says.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use same_file::Handle;
 use selftime::{Export, ExportKind};
 
 use crate::error::{Error, Result, Stopped, Written};
+pub(super) use crate::target::write_file;
 use crate::{inputs, messages};
 
 /// By extension. `None` is a saved profile.
@@ -69,35 +69,4 @@ pub(super) fn check_target<'a>(
             .with_fix("give -o another name"));
     }
     Ok(())
-}
-
-pub(super) fn write_file(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> Result<(), selftime::Error>,
-) -> Result<()> {
-    let write = || -> Written {
-        let directory = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-        // The slow part goes to a file without a name, of which a signal leaves nothing.
-        let mut whole = tempfile::tempfile_in(directory)?;
-        fill(&mut whole)?;
-        whole.rewind()?;
-        // Unlike the usual temporary file, this one gets the permissions of any new file.
-        let create = |path: &Path| File::create_new(path);
-        let mut draft = tempfile::Builder::new().make_in(directory, create)?;
-        io::copy(&mut whole, draft.as_file_mut())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    let error = write().map_err(|failure| match failure {
-        Stopped::Refused(error) => error,
-        // The library's message would name the draft, which the user has never heard of.
-        Stopped::Unwritable(error) if error.kind() == io::ErrorKind::NotFound => {
-            Error::new("cannot write it: its directory does not exist")
-                .with_fix("create the directory")
-        }
-        Stopped::Unwritable(error) => Error::new(format!("cannot write it: {}", error.kind()))
-            .with_fix("check that its directory is writable and has room"),
-    });
-    error.map_err(|error| error.in_file(path))
 }
