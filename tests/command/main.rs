@@ -19,6 +19,7 @@ mod speedscope;
 mod support;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;
+mod terminal;
 mod top;
 mod views;
 mod writers;

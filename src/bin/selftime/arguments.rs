@@ -15,13 +15,15 @@ use crate::values;
 
 const EXAMPLES: &str = "\
 Examples:
-  selftime trace.json.gz                       which functions took the time
-  selftime calls.log --format list             the classic answer, such as [3, 4]
-  selftime build/ --by name,arg:detail         which header or template costs most
-  selftime tree trace.json                     called from where
-  selftime export trace.json -o report.html    a page with a flame graph
+  selftime trace.json.gz                     which functions took the time
+  selftime calls.log --format list           the classic answer, such as [3, 4]
+  selftime build/ --by name,arg:detail       the costliest header or template
+  selftime tree trace.json                   called from where
+  selftime export trace.json -o report.html  a page with a flame graph
   selftime diff base.selftime new.json --fail-over 10%      a gate for CI
   uftrace dump --chrome | selftime";
+
+const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
 
 const EXIT_CODES: &str = "Exit codes: 0 answered, 1 a gate failed, 2 error.";
 
@@ -41,6 +43,7 @@ pub(super) enum Command {
     /// Functions ranked by self time (the default)
     Top(Top),
     /// The call tree
+    #[command(mut_arg("format", values::formats(TABLES)))]
     Tree {
         /// Traces, directories, saved profiles, or - for standard input
         #[arg(value_name = "INPUT")]
@@ -60,6 +63,7 @@ pub(super) enum Command {
         reading: Reading,
     },
     /// Who calls a function, and what it calls
+    #[command(mut_arg("format", values::formats(TABLES)))]
     Callers {
         /// The function's name, or a part that no other name has
         name: String,
@@ -72,6 +76,7 @@ pub(super) enum Command {
         reading: Reading,
     },
     /// The computation, event by event
+    #[command(mut_arg("format", values::formats(&[Format::Table, Format::Json])))]
     Explain {
         /// One trace, or - for standard input
         input: Option<PathBuf>,
@@ -84,6 +89,7 @@ pub(super) enum Command {
         reading: Reading,
     },
     /// What changed; --fail-over makes it a gate
+    #[command(mut_arg("format", values::formats(TABLES)))]
     Diff(Diff),
     /// Write .html, .svg, .folded, .pb.gz (pprof) or .selftime (a saved profile)
     Export {

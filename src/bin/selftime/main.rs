@@ -11,6 +11,7 @@ mod progress;
 mod report;
 mod target;
 mod values;
+mod wrap;
 
 // Helpers that the library needs too, and that are no part of its interface.
 #[path = "../../base/decimal.rs"]
@@ -52,7 +53,6 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
     match command {
         Command::Top(Top { inputs, columns, sort, length, display, reading }) => {
             let style = display.style();
@@ -67,10 +67,8 @@ fn run(command: Command) -> Result<ExitCode> {
             })?;
         }
         Command::Tree { inputs, inverted, depth, min_percent, display, reading } => {
-            let (style, profile) = (
-                display.style_among(TABLES)?,
-                load(&reading.into_analyzer().call_tree(true), &inputs)?,
-            );
+            let (style, profile) =
+                (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
             let shape =
                 tree::Shape { is_inverted: inverted, depth: depth.map(Into::into), min_percent };
             print(|out| tree::write(out, &profile, style, shape))?;
@@ -82,14 +80,12 @@ fn run(command: Command) -> Result<ExitCode> {
                 return Err(Error::new(format!("{} is a file, not a function", quoted(&name)))
                     .with_fix("put the function first: selftime callers NAME INPUT"));
             }
-            let (style, profile) = (
-                display.style_among(TABLES)?,
-                load(&reading.into_analyzer().call_tree(true), &inputs)?,
-            );
+            let (style, profile) =
+                (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
             print(|out| callers::write(out, &profile, style, &name))?;
         }
         Command::Explain { input, length, display, reading } => {
-            let style = display.style_among(&[Format::Table, Format::Json])?;
+            let style = display.style();
             let steps = style
                 .limit
                 .map_or(explain::USUAL_EVENTS, |limit| if limit == 0 { usize::MAX } else { limit });
@@ -99,7 +95,7 @@ fn run(command: Command) -> Result<ExitCode> {
             print(|out| explain::write(out, &profile, style, length))?;
         }
         Command::Diff(arguments) => {
-            let style = arguments.display.style_among(TABLES)?;
+            let style = arguments.display.style();
             return Ok(if diff::run(arguments, style)? {
                 ExitCode::SUCCESS
             } else {
@@ -138,16 +134,6 @@ fn export(analyzer: Analyzer, paths: &[PathBuf], target: &Path) -> Result<()> {
 
 impl Display {
     fn style(&self) -> Style {
-        Style { format: self.format, limit: self.limit, width: output::width() }
-    }
-
-    fn style_among(&self, formats: &[Format]) -> Result<Style> {
-        if formats.contains(&self.format) {
-            return Ok(self.style());
-        }
-        let names: Vec<_> =
-            formats.iter().map(|format| format!("{format:?}").to_lowercase()).collect();
-        Err(Error::new("this view has no such format")
-            .with_fix(format!("give --format one of {}", names.join(", "))))
+        Style { format: self.format, limit: self.limit, width: output::width_of(std::io::stdout()) }
     }
 }

@@ -8,6 +8,7 @@ use selftime::{Failure, Profile, Setting};
 
 use crate::error::Error;
 use crate::text::printable;
+use crate::wrap;
 
 /// What the command calls a setting of the library.
 pub(super) fn flag(setting: Setting) -> String {
@@ -29,7 +30,9 @@ pub(super) fn matches_nothing((setting, value): (Setting, &str)) -> String {
 
 fn line(label: &str, colour: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", printable(text));
+    let indent = label.len() + ": ".len();
+    let text = wrap::lines(&printable(text), indent).join(&format!("\n{:indent$}", ""));
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {text}");
 }
 
 pub(super) fn warning(text: &str) {
@@ -58,8 +61,9 @@ pub(super) fn unmatched_filters(profile: &Profile) {
 }
 
 pub(super) fn error(error: &Error) {
-    let mut group =
-        Group::with_title(Level::ERROR.primary_title(printable(&error.headline).into_owned()));
+    let headline = wrap::lines(&printable(&error.headline), "error: ".len()).join("\n");
+    // Unlike a primary title, this may have several lines.
+    let mut group = Group::with_title(Level::ERROR.secondary_title(headline));
     if let Some(excerpt) = &error.excerpt {
         let (text, fault) = (&excerpt.text, &excerpt.fault);
         let [before, marked, after] =
@@ -72,9 +76,11 @@ pub(super) fn error(error: &Error) {
         );
     }
     if let Some(fix) = &error.fix {
-        group = group.element(
-            Level::HELP.message(fix.split('\n').map(printable).collect::<Vec<_>>().join("\n")),
-        );
+        // The margin is as wide as the excerpt's line number.
+        let margin = error.excerpt.as_ref().map_or(0, |it| it.line.to_string().len());
+        let wrapped = |line| wrap::lines(&printable(line), margin + " = help: ".len()).join("\n");
+        let lines: Vec<_> = fix.split('\n').map(wrapped).collect();
+        group = group.element(Level::HELP.message(lines.join("\n")));
     }
     let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
 }

@@ -1,6 +1,10 @@
 //! Where results go: standard output, or a file of the kind that its name says.
 
 use std::io::{self, BufWriter, Write};
+#[cfg(unix)]
+use std::os::fd::AsFd as Stream;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as Stream;
 use std::path::Path;
 
 use same_file::Handle;
@@ -34,11 +38,10 @@ pub(super) fn export(kind: ExportKind, title: &str) -> Export {
     Export::new(kind).title(title).naming(messages::flag)
 }
 
-/// `COLUMNS`, or else the width of the terminal that standard output is.
-pub(super) fn width() -> Option<usize> {
+/// `COLUMNS`, or else the width of the terminal that `stream` is.
+pub(super) fn width_of(stream: impl Stream) -> Option<usize> {
     let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    stated
-        .or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()))
+    stated.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into()))
 }
 
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> Written) -> Result<()> {

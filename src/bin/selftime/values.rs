@@ -2,10 +2,13 @@
 
 use std::num::NonZero;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ValueEnum};
 use regex::Regex;
 use selftime::ColumnRole;
 
 use crate::decimal::{decimal, scale_decimal, split_quantity};
+use crate::report::Format;
 use crate::report::columns::{COLUMNS, Column};
 
 type Parsed<T> = Result<T, String>;
@@ -61,4 +64,10 @@ pub(super) fn size(text: &str) -> Parsed<usize> {
     bytes
         .filter(|&bytes| bytes >= LEAST)
         .ok_or_else(|| "write a size of at least 1KB, such as 64MB or 2GB".to_owned())
+}
+
+/// Narrows `--format` to what one view can print.
+pub(super) fn formats(formats: &[Format]) -> impl FnOnce(Arg) -> Arg + use<> {
+    let names = PossibleValuesParser::new(formats.iter().filter_map(Format::to_possible_value));
+    |flag| flag.value_parser(names.try_map(|name| Format::from_str(&name, true)))
 }
