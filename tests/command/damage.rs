@@ -80,3 +80,24 @@ fn zeros_may_follow_a_gzip_member_and_nothing_else_may() {
         top("", [&padded, &b"no gzip member"[..]].concat()).refuses(&["corrupt"]);
     }
 }
+
+#[test]
+fn nested_unclosed_calls_in_ftrace_affect_each_instant_once() {
+    let trace = "# tracer: function_graph
+ 0)               |  a() {
+ 0)               |    b() {
+ 0)   5.000 us    |      c();
+";
+    let run = top("", trace);
+    assert_eq!(run.problems(), "unclosed-call 2");
+    assert_eq!(run.json()["problems"][0]["time"], 5000);
+}
+
+#[test]
+fn an_unfinished_call_has_no_say_in_how_its_track_is_ordered() {
+    let trace = r#"[{"ph":"X","name":"unfinished","ts":20},
+        {"ph":"X","name":"first","ts":2,"dur":1},
+        {"ph":"X","name":"inner","ts":0,"dur":9}, {"ph":"X","name":"outer","ts":0,"dur":9}]"#;
+    let answer = top("", trace).answer();
+    assert_eq!([answer["inner"][1], answer["outer"][1]], [8000, 0]);
+}
