@@ -5,6 +5,7 @@ mod log;
 mod many;
 mod one;
 mod pairs_as_spans;
+mod reading;
 mod recorder;
 mod runs;
 mod saved;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{log, saved, trace};
+use super::{log, reading, saved, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
@@ -62,6 +62,7 @@ pub(super) fn analyze_source(
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
+    reading::record_file_label(&mut profile, file.name, &options.filters);
     if options.clock.is_set() && !format.takes_clock {
         profile.notes.add(CLOCK_UNUSED, 1);
     }
@@ -80,7 +81,8 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
-    profile.matches = options.filters.matches();
+    profile.matches.merge(options.filters.matches().0);
+    profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
     profile.has_pauses = options.extras.pauses;
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),

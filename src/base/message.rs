@@ -2,11 +2,26 @@
 
 use std::fmt;
 
-/// An option of an [`Analyzer`](crate::Analyzer) or a gate, where a [`Message`] mentions one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each stands for the method of the same name")]
-pub enum Setting {
+macro_rules! settings {
+    ($($name:ident,)+) => {
+        /// An option of an [`Analyzer`](crate::Analyzer) or a gate, where a [`Message`] mentions one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "each stands for the method of the same name")]
+        pub enum Setting {
+            $($name,)+
+        }
+
+        impl Setting {
+            /// The setting that prints as `name`.
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                [$(Self::$name,)+].into_iter().find(|setting| setting.to_string() == name)
+            }
+        }
+    };
+}
+
+settings! {
     Format,
     ExclusiveEnds,
     CountAsync,
@@ -58,6 +73,20 @@ impl Message {
         let mut text = self.text.clone();
         self.settings.iter().rev().for_each(|&(at, setting)| text.insert_str(at, &name(setting)));
         text
+    }
+
+    /// Each stretch of text with the setting that follows it; none follows the last.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (&str, Option<Setting>)> {
+        let ends = self.settings.iter().map(|&(at, setting)| (at, Some(setting)));
+        ends.chain([(self.text.len(), None)]).scan(0, |start, (end, setting)| {
+            Some((&self.text[std::mem::replace(start, end)..end], setting))
+        })
+    }
+
+    pub(crate) fn replace(&self, old: &str, new: &str) -> Self {
+        self.parts().fold(Self::default(), |message, (text, setting)| {
+            message.and(text.replace(old, new)).and(setting.map(Self::from).unwrap_or_default())
+        })
     }
 
     pub(crate) fn and(mut self, more: impl Into<Self>) -> Self {

@@ -1,6 +1,8 @@
 //! Remarks on what was left out or assumed, though nothing is wrong with the trace.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fmt;
 
 use super::message::Message;
@@ -12,11 +14,22 @@ pub(crate) struct NoteKind {
     pub words: fn(&Note) -> Message,
 }
 
+/// Stands for the count in a template: Unicode's object replacement character.
+const COUNT: &str = "\u{FFFC}";
+
+#[derive(Clone, Debug)]
+enum Wording {
+    OfKind(fn(&Note) -> Message),
+    /// From a saved profile, whose notes may be of kinds that this release lacks.
+    Template(Message),
+}
+
 /// A remark on a [`Profile`](crate::Profile): something was left out or assumed, though nothing is
 /// wrong with the trace. It prints as a sentence.
 #[derive(Clone, Debug)]
 pub struct Note {
-    kind: NoteKind,
+    kind: Cow<'static, str>,
+    wording: Wording,
     pub(crate) count: u64,
     /// What it is about, where the kind alone does not say.
     pub(crate) subject: Message,
@@ -24,8 +37,8 @@ pub struct Note {
 
 impl Note {
     /// A short name for programs to go by, such as `async-left-out`.
-    pub fn kind(&self) -> &'static str {
-        self.kind.name
+    pub fn kind(&self) -> &str {
+        &self.kind
     }
 
     /// How many events, rows or files it is about.
@@ -35,7 +48,25 @@ impl Note {
 
     /// The sentence.
     pub fn message(&self) -> Message {
-        (self.kind.words)(self)
+        match &self.wording {
+            Wording::OfKind(words) => words(self),
+            Wording::Template(template) => template.replace(COUNT, &self.count.to_string()),
+        }
+    }
+
+    /// The sentence with a gap for the count, which changes when saved profiles are merged.
+    pub(crate) fn template(&self) -> Message {
+        let marked = Self { count: u64::MAX, ..self.clone() };
+        marked.message().replace(&marked.count.to_string(), COUNT)
+    }
+
+    pub(crate) fn from_template(
+        kind: String,
+        count: u64,
+        subject: Message,
+        template: Message,
+    ) -> Self {
+        Self { kind: kind.into(), wording: Wording::Template(template), count, subject }
     }
 }
 
@@ -47,7 +78,7 @@ impl fmt::Display for Note {
 
 /// At most one note of each kind and subject.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Notes(BTreeMap<(&'static str, Message), Note>);
+pub(crate) struct Notes(BTreeMap<(Cow<'static, str>, Message), Note>);
 
 impl Notes {
     /// A count of zero adds no note.
@@ -57,15 +88,29 @@ impl Notes {
 
     pub fn add_about(&mut self, kind: NoteKind, subject: impl Into<Message>, count: u64) {
         if count > 0 {
-            let subject = subject.into();
-            let entry = self.0.entry((kind.name, subject.clone()));
-            let note = entry.or_insert(Note { kind, count: 0, subject });
-            note.count = note.count.saturating_add(count);
+            let wording = Wording::OfKind(kind.words);
+            self.insert(Note { kind: kind.name.into(), wording, count, subject: subject.into() });
+        }
+    }
+
+    pub fn insert(&mut self, new: Note) {
+        let old = match self.0.entry((new.kind.clone(), new.subject.clone())) {
+            Entry::Vacant(place) => {
+                place.insert(new);
+                return;
+            }
+            Entry::Occupied(old) => old.into_mut(),
+        };
+        old.count = old.count.saturating_add(new.count);
+        // Releases may word a note differently, and the order of merging must not choose.
+        let is_saved = |note: &Note| matches!(note.wording, Wording::Template(_));
+        if (is_saved(old) || is_saved(&new)) && new.template() < old.template() {
+            old.wording = new.wording;
         }
     }
 
     pub fn merge(&mut self, other: Self) {
-        other.0.into_values().for_each(|it| self.add_about(it.kind, it.subject, it.count));
+        other.0.into_values().for_each(|note| self.insert(note));
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Note> {

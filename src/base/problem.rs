@@ -26,7 +26,7 @@ pub enum ProblemKind {
 }
 
 impl ProblemKind {
-    /// A kind's place in this list is its number in a saved profile.
+    /// A kind's place in this list is its number in a saved profile of version 1.
     pub(crate) const ALL: [Self; 6] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
@@ -217,7 +217,9 @@ impl Problems {
         // These figures describe damage and enter no result, so they stop at the largest value.
         old.count = old.count.saturating_add(new.count);
         old.time = [old.time, new.time].into_iter().flatten().reduce(u64::saturating_add);
-        if (new.file(), new.position, &new.file) < (old.file(), old.position, &old.file) {
+        // Directories come last, since a saved profile does not keep them.
+        let new_place = (new.file(), new.position, &new.crossing, &new.file);
+        if new_place < (old.file(), old.position, &old.crossing, &old.file) {
             (old.file, old.position, old.crossing) = (new.file, new.position, new.crossing);
         }
     }

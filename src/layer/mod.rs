@@ -20,7 +20,7 @@ use crate::base::filters::Filters;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::threads::lock;
 use crate::base::time::Unit;
-use crate::profile::Profile;
+use crate::profile::{Profile, Provenance};
 
 /// A [`tracing_subscriber::Layer`] that keeps a [`Profile`] of the running program.
 ///
@@ -116,6 +116,8 @@ impl ProfileLayer {
             };
             sum = sum.merge(copy.into_profile(now)?)?;
         }
+        // The threads are parts of one trace.
+        sum.provenance = Some(Provenance::of_one_trace());
         Ok(sum)
     }
 

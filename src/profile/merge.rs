@@ -48,6 +48,8 @@ impl Profile {
         self.inputs.extend(other.inputs);
         self.files.extend(other.files);
         self.problems.merge(other.problems);
+        self.provenance =
+            self.provenance.zip(other.provenance).map(|(ours, theirs)| ours.merge(theirs));
         self.notes.merge(other.notes);
         self.matches.merge(other.matches.0);
         self.is_incomplete |= other.is_incomplete;

@@ -9,6 +9,7 @@ mod labels;
 pub(crate) mod list;
 mod merge;
 mod print;
+mod provenance;
 mod rebuild;
 pub(crate) mod replay;
 pub(crate) mod saved;
@@ -26,6 +27,7 @@ pub(crate) use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
 pub(crate) use labels::{Labels, Origin};
 pub(crate) use print::print_table;
+pub(crate) use provenance::Provenance;
 pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use steps::{Step, Steps};
 pub(crate) use total::Total;
@@ -73,6 +75,8 @@ pub struct Profile {
     pub(crate) has_exclusive_ends: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     pub(crate) list_length: u64,
+    /// `None` where a part was saved in version 1, which did not record it.
+    pub(crate) provenance: Option<Provenance>,
     pub(crate) notes: Notes,
     pub(crate) matches: Matches,
     pub(crate) has_pauses: bool,
@@ -106,6 +110,7 @@ impl Profile {
             counts_async: false,
             has_exclusive_ends: false,
             list_length: 0,
+            provenance: Some(Provenance::of_one_trace()),
             notes: Notes::default(),
             matches: Matches::default(),
             has_pauses: false,

@@ -7,7 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::SAVED_BYTES;
 
 impl Profile {
-    /// Writes the call tree, the problems and any percentiles, in a small form that every later
+    /// Writes the call tree, the problems, the notes and any percentiles, in a small form that every later
     /// version opens. The same profile always gives the same bytes.
     ///
     /// ```

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use crate::support::{CLASSIC, Sandbox, chrome, chrome_of, pick, workload};
 
-/// Never write this file again: every release must open it as it is.
+/// Never write these files again: every release must open them as they are.
 const VERSION_1: &[u8] = include_bytes!("../fixtures/version-1.selftime");
+const VERSION_2: &[u8] = include_bytes!("../fixtures/version-2.selftime");
 
 #[test]
 fn a_version_1_profile_opens_whole() {
@@ -38,6 +39,58 @@ fn a_version_1_profile_opens_whole() {
     ]);
     assert_eq!(pick(&flat, "problems", &["kind", "count", "first", "time"]), problems);
     sandbox.run("diff old old --fail-over 1%").refuses(&["truncated"]);
+}
+
+#[test]
+fn a_version_2_profile_opens_whole() {
+    let sandbox = Sandbox::new().with("old", VERSION_2);
+    let run = sandbox.run("old --columns duration_max --format json");
+    let functions =
+        json!([["階乗", 2, 70_000, 70_000, 50_000], ["main", 1, 40_000, 100_000, 100_000]]);
+    let keys = ["name", "calls", "self", "total", "duration_max"];
+    assert_eq!(pick(&run.json(), "functions", &keys), functions);
+    run.says(&[
+        "`階乗` starts in `main` and outlasts it",
+        "1 async slice(s) are on no thread's stack and left out; --async counts them",
+        "skipped 1 file(s)",
+        "--hide absent matches nothing",
+    ]);
+    sandbox.run("export old -o again.selftime --columns p50").ok();
+    assert!(sandbox.read("again.selftime") == VERSION_2);
+}
+
+/// The fixture with one more section, as a later release might write it.
+fn with_section(name: &str, must_be_known: bool) -> Vec<u8> {
+    const NUMBER_OF_SECTIONS: usize = 12;
+    let mut file = VERSION_2[..VERSION_2.len() - 4].to_vec();
+    file[NUMBER_OF_SECTIONS] += 1;
+    file.extend([&[name.len() as u8], name.as_bytes(), &[must_be_known.into(), 2, 7, 7]].concat());
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&file);
+    [file, checksum.sum().to_le_bytes().into()].concat()
+}
+
+#[test]
+fn a_later_section_is_skipped_unless_it_must_be_known() {
+    let sandbox = Sandbox::new()
+        .with("plain", VERSION_2)
+        .with("more", with_section("weather", false))
+        .with("other", with_section("warp", true));
+    assert_eq!(sandbox.json("more"), sandbox.json("plain"));
+    sandbox.run("other").refuses(&["`warp`", "upgrade"]);
+}
+
+#[test]
+fn notes_are_saved_and_add_up() {
+    let trace = r#"[{"ph":"X","name":"f","ts":0,"dur":9},{"ph":"b","name":"g","ts":0,"id":1,"cat":"c"},
+        {"ph":"e","name":"g","ts":5,"id":1,"cat":"c"}]"#;
+    let sandbox = Sandbox::new().with("a", trace).with("b", trace);
+    sandbox.run("export a -o a.selftime").ok();
+    let whole = sandbox.run("a b");
+    whole.says(&["2 async slice(s)", "--async"]);
+    for inputs in ["a.selftime b", "b a.selftime"] {
+        assert_eq!(sandbox.run(inputs).err, whole.err);
+    }
 }
 
 #[test]
@@ -120,11 +173,13 @@ fn merging_is_exact_and_free_of_order() {
 
 #[test]
 fn a_cut_corrupted_or_newer_file_is_refused() {
-    for at in 0..VERSION_1.len() {
-        let mut changed = VERSION_1.to_vec();
-        changed[at] ^= 4;
-        assert!(Analyzer::new().analyze_reader(&VERSION_1[..at]).is_err(), "cut at {at}");
-        assert!(Analyzer::new().analyze_reader(&changed[..]).is_err(), "changed at {at}");
+    for file in [VERSION_1, VERSION_2] {
+        for at in 0..file.len() {
+            let mut changed = file.to_vec();
+            changed[at] ^= 4;
+            assert!(Analyzer::new().analyze_reader(&file[..at]).is_err(), "cut at {at}");
+            assert!(Analyzer::new().analyze_reader(&changed[..]).is_err(), "changed at {at}");
+        }
     }
     let mut newer = VERSION_1.to_vec();
     newer[8] = 7;

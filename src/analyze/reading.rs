@@ -1,0 +1,55 @@
+//! The options that shape a profile's figures, spelled the one way in which it records them.
+
+use crate::base::filters::{Filters, Key};
+use crate::base::message::{Message, Setting, message};
+use crate::base::options::{Clock, Options};
+use crate::base::time::{Amount, Unit};
+use crate::profile::Profile;
+
+/// Saved profiles hold these texts, so a change of spelling would make equal options differ.
+pub(super) fn ways(options: &Options) -> Vec<Message> {
+    let (filters, Clock { exponent, hertz, wrap_bits }) = (&options.filters, options.clock);
+    let time = |Amount { value, unit }| match unit {
+        Unit::Ticks => value.to_string(),
+        _ => format!("{value}{unit}"),
+    };
+    // Nanoseconds convert nothing.
+    let time_unit =
+        exponent.and_then(|it| ["us", "ms", "s"].get((it as usize / 3).checked_sub(1)?));
+    let mut ways = Vec::new();
+    let mut add = |setting, values: Vec<String>| {
+        ways.extend(values.into_iter().map(|value| message![setting, " ", value]));
+    };
+    add(Setting::Thread, texts(filters.threads.iter().map(|it| &**it)));
+    add(Setting::Process, texts(filters.processes.iter().map(|it| &**it)));
+    add(Setting::Since, texts(filters.since.map(time)));
+    add(Setting::Until, texts(filters.until.map(time)));
+    add(Setting::Focus, texts(filters.focus.iter().map(|it| &**it)));
+    add(Setting::Hide, texts(filters.hide.iter().map(|it| &**it)));
+    add(
+        Setting::Rename,
+        texts(filters.renames.iter().map(|(old, new)| format!("{}=>{new}", **old))),
+    );
+    add(Setting::TimeUnit, texts(time_unit));
+    add(Setting::ClockRate, texts(hertz.map(|hertz| format!("{hertz}Hz"))));
+    add(Setting::WrapBits, texts(wrap_bits));
+    let columns = options.column_names.iter();
+    add(
+        Setting::Column,
+        texts(columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase())),
+    );
+    ways
+}
+
+fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    values.into_iter().map(|value| value.to_string()).collect()
+}
+
+/// Records what the rows of one trace call its file, if they do.
+pub(super) fn record_file_label(profile: &mut Profile, name: &str, filters: &Filters) {
+    if let Some(provenance) = &mut profile.provenance
+        && filters.by.iter().any(|key| **key == Key::File)
+    {
+        provenance.file_label = Some(filters.rename(name).into_owned());
+    }
+}

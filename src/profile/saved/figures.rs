@@ -1,0 +1,95 @@
+//! Names, call paths and sketches, as both versions store them. These structs never change.
+
+use serde::{Deserialize, Serialize};
+
+use super::corrupted;
+use crate::base::error::Result;
+use crate::base::ids::RowId;
+use crate::profile::{NodeId, Profile, Sketch, Spread, Tree};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Path {
+    depth: u32,
+    name: u32,
+    calls: u64,
+    self_time: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedSketch {
+    sum: u128,
+    least: u64,
+    greatest: u64,
+    buckets: Vec<(u16, u64)>,
+}
+
+pub(super) struct SavedFigures<'a> {
+    pub names: Vec<&'a str>,
+    pub paths: Vec<Path>,
+    /// By name: self times, then durations.
+    pub spreads: Option<Vec<[SavedSketch; 2]>>,
+}
+
+impl<'a> SavedFigures<'a> {
+    pub fn of(profile: &'a Profile, tree: &Tree) -> Self {
+        let visits = tree.depth_first(&profile.names, |_| 0);
+        let mut rows: Vec<_> = visits.iter().map(|visit| tree[visit.id].row).collect();
+        profile.sort_rows(&mut rows, |_| 0);
+        rows.dedup();
+        let mut name_index = vec![0; profile.names.len()];
+        for (index, &row) in (0..).zip(&rows) {
+            name_index[row] = index;
+        }
+        let paths = visits.into_iter().map(|visit| {
+            let node = tree[visit.id];
+            let name = name_index[node.row];
+            Path { depth: visit.depth as u32, name, calls: node.calls, self_time: node.self_time }
+        });
+        let spreads = profile.spreads.as_ref().map(|spreads| {
+            let spreads = rows.iter().map(|&row| &spreads[row]);
+            spreads.map(|spread| [&spread.self_time, &spread.duration].map(save_sketch)).collect()
+        });
+        let names = rows.iter().map(|&row| profile.names.text(row)).collect();
+        Self { names, paths: paths.collect(), spreads }
+    }
+
+    /// Fills a profile that has no rows yet.
+    pub fn restore(self, profile: &mut Profile) -> Result<()> {
+        for name in &self.names {
+            profile.names.intern(name.as_bytes())?;
+        }
+        let rows = self.names.len();
+        if profile.names.len() != rows || self.spreads.as_ref().is_some_and(|all| all.len() != rows)
+        {
+            return Err(corrupted());
+        }
+
+        let mut tree = Tree::default();
+        let mut ancestors = vec![NodeId::ROOT];
+        for path in self.paths {
+            let parent = ancestors.get(path.depth as usize).filter(|_| (path.name as usize) < rows);
+            let id = tree.child(*parent.ok_or_else(corrupted)?, RowId(path.name))?;
+            tree.add_to(id, path.calls, path.self_time)?;
+            ancestors.truncate(path.depth as usize + 1);
+            ancestors.push(id);
+        }
+        profile.adopt(tree)?;
+
+        if let Some(spreads) = self.spreads {
+            let spreads: Option<_> = spreads.into_iter().map(restore_spread).collect();
+            profile.spreads = Some(spreads.ok_or_else(corrupted)?);
+        }
+        Ok(())
+    }
+}
+
+fn save_sketch(sketch: &Sketch) -> SavedSketch {
+    let &Sketch { sum, least, greatest, .. } = sketch;
+    SavedSketch { sum, least, greatest, buckets: sketch.buckets() }
+}
+
+fn restore_spread(sketches: [SavedSketch; 2]) -> Option<Spread> {
+    let [self_time, duration] = sketches
+        .map(|saved| Sketch::from_parts(saved.sum, saved.least, saved.greatest, saved.buckets));
+    Some(Spread { self_time: self_time?, duration: duration? })
+}
