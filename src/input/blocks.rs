@@ -27,6 +27,10 @@ pub(crate) enum Flow {
 
 /// The part of a format's reader that each thread has one of.
 pub(crate) trait BlockParser: Send {
+    /// Whether items state their length and can only be found from the first on. Blocks are then cut
+    /// in turn: `guess_boundary` gets a whole one, and may answer with a place beyond its end.
+    const IS_FRAMED: bool = false;
+
     /// Where an item probably begins in `bytes`, as late as can be found. They may begin anywhere.
     fn guess_boundary(&self, bytes: &[u8]) -> Option<usize>;
 
@@ -61,7 +65,7 @@ pub(crate) fn in_blocks<P: BlockParser>(
         failure: None,
     };
     let (supply, absorber) =
-        (Supply::new(source, resources.block_size, progress), Turns::new(absorber));
+        (Supply::new(source, resources.block_size, P::IS_FRAMED, progress), Turns::new(absorber));
     let (own, mut parsers) =
         threads::run(jobs, || work(new_parser(), &supply, &absorber, progress));
     parsers.push(own);

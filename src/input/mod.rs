@@ -56,6 +56,11 @@ fn decompress<'a>(mut reader: impl Read + Send + 'a) -> Result<(Source<'a>, bool
     })
 }
 
+/// A gzip stream inside another format, if `bytes` are one.
+pub(crate) fn gunzip(bytes: &[u8]) -> Option<Source<'_>> {
+    bytes.starts_with(&[0x1F, 0x8B]).then(|| ending_at_cut(gzip::Members::new(bytes)))
+}
+
 /// A zlib stream inside another format.
 pub(crate) fn inflate<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
     ending_at_cut(ZlibDecoder::new(BufReader::new(reader)))

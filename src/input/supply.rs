@@ -25,6 +25,7 @@ pub(crate) struct Block<'a> {
 pub(super) struct Supply<'s, 'a> {
     origin: Origin<'s, 'a>,
     block_size: usize,
+    look_back: usize,
     next_number: AtomicU64,
     is_stopped: AtomicBool,
     progress: &'s Progress,
@@ -38,8 +39,13 @@ enum Origin<'s, 'a> {
 }
 
 impl<'s, 'a> Supply<'s, 'a> {
-    pub fn new(source: &'s mut Source<'a>, block_size: usize, progress: &'s Progress) -> Self {
-        let (origin, block_size) = match source.file() {
+    pub fn new(
+        source: &'s mut Source<'a>,
+        block_size: usize,
+        is_framed: bool,
+        progress: &'s Progress,
+    ) -> Self {
+        let (origin, block_size) = match source.file().filter(|_| !is_framed) {
             _ if Self::is_one_block(source, block_size) => {
                 let size = source.buffered().len() + 1;
                 (Origin::Stream(Mutex::new(source)), size)
@@ -48,7 +54,8 @@ impl<'s, 'a> Supply<'s, 'a> {
             None => (Origin::Stream(Mutex::new(source)), block_size),
         };
         let (next_number, is_stopped) = Default::default();
-        Self { origin, block_size, next_number, is_stopped, progress }
+        let look_back = if is_framed { block_size } else { LOOK_BACK.min(block_size) };
+        Self { origin, block_size, look_back, next_number, is_stopped, progress }
     }
 
     pub fn is_one_block(source: &Source<'_>, block_size: usize) -> bool {
@@ -70,7 +77,7 @@ impl<'s, 'a> Supply<'s, 'a> {
             (!is_stopped).then(|| self.next_number.fetch_add(1, Ordering::Relaxed))
         };
         let boundary_before = |bytes: &[u8]| {
-            let from = bytes.len().saturating_sub(LOOK_BACK.min(self.block_size));
+            let from = bytes.len().saturating_sub(self.look_back);
             guess(&bytes[from..]).map_or(bytes.len(), |at| from + at)
         };
         let stop_after_last = |block: &Result<Block<'_>>| {
@@ -107,10 +114,15 @@ impl<'s, 'a> Supply<'s, 'a> {
     ) -> Result<Block<'b>> {
         let offset = source.offset();
         limits::lengthen(buffer, self.block_size, 0)?;
-        let filled = source.take_into(buffer)?;
-        let is_last = filled < buffer.len();
-        let end = match if is_last { filled } else { boundary_before(buffer) } {
+        let mut filled = source.take_into(&mut buffer[..self.block_size])?;
+        let is_last = filled < self.block_size;
+        let end = match if is_last { filled } else { boundary_before(&buffer[..filled]) } {
             0 => filled,
+            end if end > filled => {
+                limits::lengthen(buffer, end, 0)?;
+                filled += source.take_into(&mut buffer[filled..end])?;
+                filled
+            }
             end => end,
         };
         source.unread(&buffer[end..filled]);
@@ -125,7 +137,7 @@ impl<'s, 'a> Supply<'s, 'a> {
         buffer: &'b mut Vec<u8>,
         boundary_before: impl Fn(&[u8]) -> usize,
     ) -> Result<Block<'b>> {
-        let look_back = if number == 0 { 0 } else { LOOK_BACK.min(self.block_size) };
+        let look_back = if number == 0 { 0 } else { self.look_back };
         let offset = first + number * self.block_size as u64 - look_back as u64;
         let wanted = look_back + self.block_size;
         limits::lengthen(buffer, wanted, 0)?;
