@@ -42,6 +42,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, to)?;
 
     profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
+    profile.has_only_async = Some(trace.has_only_async);
     profile.problems.merge(trace.problems);
     profile.notes = trace.notes;
     if profile.problems.has(ProblemKind::UnmatchedEnd) {

@@ -41,6 +41,8 @@ pub(crate) struct Trace {
     pub is_open_ended: bool,
     /// Some of the file could not be read.
     pub is_partly_read: bool,
+    /// Async slices count without being asked for, since no thread has any.
+    pub has_only_async: bool,
     /// What the file holds other than calls, for the error if it holds no call.
     pub other_content: Vec<String>,
     /// What the positions of events count.
@@ -62,6 +64,7 @@ impl Trace {
             unmatched_end_hints: Notes::default(),
             is_open_ended: false,
             is_partly_read: false,
+            has_only_async: false,
             other_content: Vec::new(),
             place,
             batch: Batch::default(),

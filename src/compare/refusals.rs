@@ -53,6 +53,10 @@ fn admit_pair(base: &Profile, new: &Profile, min_change: Threshold) -> Result<()
         return Err(Error::usage(message!["only one side was read with ", option])
             .with_fix("save and compare both sides with the same options"));
     }
+    if base.has_only_async.zip(new.has_only_async).is_some_and(|(before, after)| before != after) {
+        let cause = "async slices count on one side only, where no thread has a slice";
+        return Err(Error::usage(cause).with_fix(message!["read both with ", Setting::CountAsync]));
+    }
     let has_more = |kind| new.problems.count(kind) > base.problems.count(kind);
     let missing = base.covered.saturating_sub(new.covered);
     let cause = if has_more(ProblemKind::InvalidEvent) {

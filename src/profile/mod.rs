@@ -72,6 +72,8 @@ pub struct Profile {
     pub(crate) is_incomplete: bool,
     /// The options that were in force when the traces were read.
     pub(crate) counts_async: bool,
+    /// Whether some trace's async slices count unasked, since no thread has any. `None`: not known.
+    pub(crate) has_only_async: Option<bool>,
     pub(crate) has_exclusive_ends: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     pub(crate) list_length: u64,
@@ -108,6 +110,7 @@ impl Profile {
             problems: Problems::default(),
             is_incomplete: false,
             counts_async: false,
+            has_only_async: None,
             has_exclusive_ends: false,
             list_length: 0,
             provenance: Some(Provenance::of_one_trace()),
