@@ -156,6 +156,11 @@ impl Tracks {
         TRACKS.check(self.names.len() / 2)
     }
 
+    /// As [`set_name`](Self::set_name), for what has no name yet.
+    pub fn offer_name(&mut self, pid: &str, tid: Option<&str>, name: &str) -> Result<()> {
+        if self.name(pid, tid).is_some() { Ok(()) } else { self.set_name(pid, tid, name) }
+    }
+
     fn name(&self, pid: &str, tid: Option<&str>) -> Option<&str> {
         self.names.get(&(pid.into(), tid.map(Into::into))).map(|name| &**name)
     }

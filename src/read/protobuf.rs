@@ -59,7 +59,7 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 #[inline(always)]
-fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
+pub(super) fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
     let tag = varint(message).filter(|&tag| tag >> WIRE_TYPE_BITS > 0)?;
     let mut field = Field { number: tag >> WIRE_TYPE_BITS, value: 0, bytes: &[] };
     match tag % (1 << WIRE_TYPE_BITS) {

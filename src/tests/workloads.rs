@@ -35,6 +35,8 @@ pub fn in_every_format(calls: &[Call]) -> Vec<(&'static str, Vec<u8>)> {
     ];
     let mut all = Vec::from(texts.map(|(format, text)| (format, text.into_bytes())));
     all.push(("perfetto", protobuf::perfetto(calls)));
+    all.push(("perfetto, compressed", protobuf::compressed_perfetto(calls, 5 + calls.len() / 4)));
+    all.push(("perfetto marks", protobuf::perfetto_marks(calls)));
     all
 }
 

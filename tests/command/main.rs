@@ -13,6 +13,7 @@ mod kernel;
 mod limits;
 mod manual;
 mod perfetto;
+mod perfetto_system;
 mod refusals;
 mod saved;
 mod speedscope;

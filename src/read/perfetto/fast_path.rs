@@ -1,51 +1,100 @@
-//! The fast path: a packet that holds the begin or end of a slice and changes no state.
+//! The fast path: a packet that holds one track event and changes no state but its clock.
 
 use super::schema::{trace_packet, track_event};
-use crate::read::protobuf::{bytes_tag, varint, varint_tag};
+use crate::base::ids::SymbolId;
+use crate::read::protobuf::{self, bytes_tag, varint, varint_tag};
 
-#[derive(Default)]
-pub(super) struct SliceEdge {
-    pub sequence: u64,
+/// Such a packet, decoded. Zero stands for an absent id.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PlainEvent {
     pub timestamp: u64,
-    pub is_end: bool,
-    pub name_id: Option<u64>,
-    pub track: Option<u64>,
+    pub track: u64,
+    pub sequence: u32,
+    /// An interning id or, if `has_symbol`, a symbol.
+    pub name: u32,
+    /// Where the packet begins among those decoded with it.
+    pub at: u32,
+    pub clock: u8,
+    /// The event's `TYPE`.
+    pub kind: u8,
+    pub has_symbol: bool,
+    pub needs_state: bool,
+}
+
+/// `None` leaves the packet to the plain path. `symbol_of` gets a name that is spelt out.
+#[inline(always)]
+pub(super) fn decode(
+    mut packet: &[u8],
+    symbol_of: impl FnOnce(&[u8]) -> Option<SymbolId>,
+) -> Option<PlainEvent> {
+    use trace_packet::*;
+    let (mut plain, mut timestamp, mut event) = (PlainEvent::default(), None, None);
+    // The usual fields are tried first, by their whole tag: that is cheaper than a jump table.
+    while let Some(&tag) = packet.first() {
+        if u64::from(tag) == varint_tag(TIMESTAMP) {
+            timestamp = Some(after_tag(&mut packet)?);
+        } else if u64::from(tag) == varint_tag(TRUSTED_PACKET_SEQUENCE_ID) {
+            plain.sequence = after_tag(&mut packet)? as u32;
+        } else if u64::from(tag) == varint_tag(SEQUENCE_FLAGS) {
+            let flags = after_tag(&mut packet).filter(|it| it & SEQ_INCREMENTAL_STATE_CLEARED == 0);
+            plain.needs_state = flags? & SEQ_NEEDS_INCREMENTAL_STATE != 0;
+        } else if u64::from(tag) == bytes_tag(TRACK_EVENT) {
+            let length = after_tag(&mut packet)?.try_into().ok()?;
+            event = Some(packet.split_off(..length)?);
+        } else {
+            let field = protobuf::field(&mut packet)?;
+            match field.number {
+                TIMESTAMP_CLOCK_ID => plain.clock = field.value.try_into().ok()?,
+                TRUSTED_UID | TRUSTED_PID => {}
+                _ => return None,
+            }
+        }
+    }
+    plain.timestamp = timestamp?;
+    decode_event(event?, plain, symbol_of)
 }
 
 #[inline(always)]
-pub(super) fn parse(mut packet: &[u8]) -> Option<SliceEdge> {
-    let (mut edge, mut timestamp, mut event) = (SliceEdge::default(), None, None);
-    while let Some(tag) = packet.split_off_first().map(|&tag| u64::from(tag)) {
-        let value = varint(&mut packet)?;
-        if tag == varint_tag(trace_packet::TIMESTAMP) {
-            timestamp = Some(value);
-        } else if tag == varint_tag(trace_packet::TRUSTED_PACKET_SEQUENCE_ID) {
-            edge.sequence = value;
-        } else if tag == bytes_tag(trace_packet::TRACK_EVENT) {
-            event = Some(packet.split_off(..usize::try_from(value).ok()?)?);
-        } else if !(tag == varint_tag(trace_packet::SEQUENCE_FLAGS)
-            && value & trace_packet::SEQ_INCREMENTAL_STATE_CLEARED == 0)
-            && tag != varint_tag(trace_packet::TRUSTED_UID)
-        {
-            return None;
+fn decode_event(
+    mut event: &[u8],
+    mut plain: PlainEvent,
+    symbol_of: impl FnOnce(&[u8]) -> Option<SymbolId>,
+) -> Option<PlainEvent> {
+    use track_event::*;
+    let mut name = None;
+    while let Some(&tag) = event.first() {
+        if u64::from(tag) == varint_tag(TYPE) {
+            plain.kind = after_tag(&mut event)?.try_into().ok()?;
+        } else if u64::from(tag) == varint_tag(NAME_IID) {
+            plain.name = after_tag(&mut event).filter(|&id| id != 0)?.try_into().ok()?;
+        } else if u64::from(tag) == varint_tag(TRACK_UUID) {
+            plain.track = after_tag(&mut event).filter(|&uuid| uuid != 0)?;
+        } else {
+            let field = protobuf::field(&mut event)?;
+            match field.number {
+                NAME if !field.bytes.is_empty() => name = Some(field.bytes),
+                NAME
+                | TYPE
+                | NAME_IID
+                | TRACK_UUID
+                | LEGACY_EVENT
+                | TIMESTAMP_DELTA_US
+                | TIMESTAMP_ABSOLUTE_US => return None,
+                _ => {}
+            }
         }
     }
-    let (mut event, mut kind) = (event?, 0);
-    while let Some(tag) = event.split_off_first().map(|&tag| u64::from(tag)) {
-        let value = varint(&mut event)?;
-        if tag == varint_tag(track_event::TYPE) {
-            kind = value;
-        } else if tag == varint_tag(track_event::NAME_IID) {
-            edge.name_id = Some(value);
-        } else if tag == varint_tag(track_event::TRACK_UUID) {
-            edge.track = Some(value);
-        } else if tag != varint_tag(track_event::CATEGORY_IIDS)
-            && tag != varint_tag(track_event::EXTRA_COUNTER_VALUES)
-        {
-            return None;
-        }
+    if let Some(name) = name
+        && matches!(plain.kind.into(), TYPE_SLICE_BEGIN | TYPE_SLICE_END)
+    {
+        (plain.name, plain.has_symbol) = (symbol_of(name)?.0, true);
     }
-    matches!(kind, track_event::TYPE_SLICE_BEGIN | track_event::TYPE_SLICE_END).then_some(
-        SliceEdge { timestamp: timestamp?, is_end: kind == track_event::TYPE_SLICE_END, ..edge },
-    )
+    Some(plain)
+}
+
+/// The varint after a tag of one byte.
+#[inline(always)]
+fn after_tag(bytes: &mut &[u8]) -> Option<u64> {
+    bytes.split_off_first()?;
+    varint(bytes)
 }

@@ -6,13 +6,16 @@ pub mod trace {
 
 pub mod trace_packet {
     pub const FTRACE_EVENTS: u64 = 1;
-    pub const CLOCK_SNAPSHOT: u64 = 6;
+    pub const PROCESS_TREE: u64 = 2;
     pub const TRUSTED_UID: u64 = 3;
+    pub const CLOCK_SNAPSHOT: u64 = 6;
     pub const TIMESTAMP: u64 = 8;
     pub const TRUSTED_PACKET_SEQUENCE_ID: u64 = 10;
     pub const TRACK_EVENT: u64 = 11;
     pub const INTERNED_DATA: u64 = 12;
     pub const SEQUENCE_FLAGS: u64 = 13;
+    pub const FTRACE_STATS: u64 = 34;
+    pub const TRACE_STATS: u64 = 35;
     pub const INCREMENTAL_STATE_CLEARED: u64 = 41;
     pub const PREVIOUS_PACKET_DROPPED: u64 = 42;
     pub const PROCESS_DESCRIPTOR: u64 = 43;
@@ -21,7 +24,9 @@ pub mod trace_packet {
     pub const TIMESTAMP_CLOCK_ID: u64 = 58;
     pub const TRACE_PACKET_DEFAULTS: u64 = 59;
     pub const TRACK_DESCRIPTOR: u64 = 60;
+    pub const TRUSTED_PID: u64 = 79;
     pub const FIRST_PACKET_ON_SEQUENCE: u64 = 87;
+    pub const MACHINE_ID: u64 = 98;
     pub const ZSTD_COMPRESSED_PACKETS: u64 = 133;
 
     // The bits of `SEQUENCE_FLAGS`.
@@ -46,7 +51,6 @@ pub mod track_event {
     pub const TYPE: u64 = 9;
     pub const NAME_IID: u64 = 10;
     pub const TRACK_UUID: u64 = 11;
-    pub const EXTRA_COUNTER_VALUES: u64 = 12;
     pub const TIMESTAMP_ABSOLUTE_US: u64 = 16;
     pub const CATEGORIES: u64 = 22;
     pub const NAME: u64 = 23;
@@ -128,14 +132,26 @@ pub mod clock {
 }
 
 pub mod clock_id {
+    pub const MONOTONIC: u64 = 3;
+    pub const MONOTONIC_RAW: u64 = 5;
     pub const BOOTTIME: u64 = 6;
     /// Each sequence has its own clocks of these ids.
     pub const SEQUENCE_SCOPED: std::ops::Range<u64> = 64..128;
 }
 
 pub mod ftrace_bundle {
+    pub const CPU: u64 = 1;
     pub const EVENT: u64 = 2;
     pub const LOST_EVENTS: u64 = 3;
+    pub const FTRACE_CLOCK: u64 = 5;
+    pub const FTRACE_TIMESTAMP: u64 = 6;
+    pub const BOOT_TIMESTAMP: u64 = 7;
+    pub const LAST_READ_EVENT_TIMESTAMP: u64 = 9;
+    pub const PREVIOUS_BUNDLE_END_TIMESTAMP: u64 = 10;
+
+    // Values of `FTRACE_CLOCK`. The first means the boot clock.
+    pub const FTRACE_CLOCK_UNSPECIFIED: u64 = 0;
+    pub const FTRACE_CLOCK_MONO_RAW: u64 = 4;
 }
 
 pub mod ftrace_event {
@@ -147,4 +163,47 @@ pub mod ftrace_event {
 
 pub mod print_event {
     pub const BUF: u64 = 2;
+}
+
+pub mod process_tree {
+    pub const PROCESSES: u64 = 1;
+    pub const THREADS: u64 = 2;
+}
+
+pub mod tree_process {
+    pub const PID: u64 = 1;
+    pub const CMDLINE: u64 = 3;
+    pub const NSPID: u64 = 6;
+}
+
+pub mod tree_thread {
+    pub const TID: u64 = 1;
+    pub const NAME: u64 = 2;
+    pub const TGID: u64 = 3;
+    pub const NSTID: u64 = 4;
+}
+
+pub mod trace_stats {
+    pub const BUFFER_STATS: u64 = 1;
+}
+
+pub mod buffer_stats {
+    pub const CHUNKS_OVERWRITTEN: u64 = 3;
+    pub const CHUNKS_DISCARDED: u64 = 18;
+    pub const TRACE_WRITER_PACKET_LOSS: u64 = 19;
+}
+
+pub mod ftrace_stats {
+    pub const PHASE: u64 = 1;
+    pub const CPU_STATS: u64 = 2;
+
+    // The values of `PHASE`.
+    pub const START_OF_TRACE: u64 = 1;
+    pub const END_OF_TRACE: u64 = 2;
+}
+
+pub mod ftrace_cpu_stats {
+    pub const OVERRUN: u64 = 3;
+    pub const COMMIT_OVERRUN: u64 = 4;
+    pub const DROPPED_EVENTS: u64 = 8;
 }

@@ -1,82 +1,154 @@
-//! What the packets of one writer share: interned text, defaults and private clocks.
+//! What the packets of one writer share: interned text, defaults and its thread.
 
-use super::clocks::Clocks;
+use super::Map;
+use super::clocks::{ClockIndex, Clocks};
 use super::id_map::IdMap;
-use super::schema::interned_data::{
-    DEBUG_ANNOTATION_NAMES, DEBUG_ANNOTATION_STRING_VALUES, EVENT_CATEGORIES, EVENT_NAMES,
-};
-use super::schema::{event_defaults, interned_text, packet_defaults};
-use super::{Fault, Map};
-use crate::base::ids::SymbolId;
+use super::packet::Packet;
+use super::schema::{clock_id, event_defaults, interned_data, interned_text, packet_defaults};
+use super::tracks::RecentTrack;
+use crate::base::error::Position;
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::NAMES;
+use crate::base::problem::{ProblemKind, Problems};
 use crate::collect::Trace;
+use crate::order::ANY_NAME;
+use crate::read::Fault;
 use crate::read::protobuf::{self, Garbled};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct SequenceId {
+    pub machine: u32,
+    pub number: u32,
+}
+
+impl SequenceId {
+    /// On the machine that records, it is the sequence's number.
+    pub fn key(self) -> u64 {
+        u64::from(self.machine) << 32 | u64::from(self.number)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Sequence {
+    pub id: SequenceId,
     /// Whether packets that need the state can be read: from a reset until a loss.
     pub is_intact: bool,
-    pub has_packets: bool,
-    pub has_reported_loss: bool,
-    pub clocks: Clocks,
-    pub default_clock: Option<u64>,
+    has_packets: bool,
+    has_reported_loss: bool,
+    default_clock_id: Option<u64>,
+    default_clock: Option<ClockIndex>,
     pub default_track: Option<u64>,
-    /// The old way to say a sequence's thread, and its running time in microseconds.
-    pub thread: Option<(i64, i64)>,
+    pub recent_track: Option<RecentTrack>,
+    /// The thread of events that name no track, and its `pid`.
+    pub thread: Option<(TrackId, i64)>,
+    /// What the old `timestamp_delta_us` adds to.
     pub microseconds: i64,
     /// By interning id.
-    pub symbols: IdMap<SymbolId>,
-    /// By field and interning id. Kept only where `--by` needs them.
+    symbols: IdMap<SymbolId>,
+    /// By field and interning id. Kept only where `--by` or async events need them.
     texts: Map<(u64, u64), String>,
 }
 
 impl Sequence {
-    pub fn reset(&mut self) {
-        let clocks = std::mem::take(&mut self.clocks);
-        *self = Self {
-            is_intact: true,
-            has_packets: true,
-            clocks,
-            thread: self.thread,
-            ..Self::default()
-        };
+    pub fn new(id: SequenceId) -> Self {
+        Self { id, ..Self::default() }
     }
 
-    pub fn take_defaults(&mut self, defaults: &[u8]) -> Result<(), Garbled> {
-        let [event, clock] = protobuf::pick(
-            defaults,
-            [packet_defaults::TRACK_EVENT_DEFAULTS, packet_defaults::TIMESTAMP_CLOCK_ID],
-        )?;
+    /// Follows a packet's marks of loss and of a fresh start. False: it cannot be understood.
+    pub fn admits(
+        &mut self,
+        packet: &Packet<'_>,
+        problems: &mut Problems,
+        place: Position,
+    ) -> bool {
+        if packet.follows_loss && self.has_packets && !packet.is_first {
+            problems.report(ProblemKind::LostEvents, place);
+            (self.is_intact, self.has_reported_loss) = (false, true);
+        }
+        if packet.resets {
+            *self = Self { is_intact: true, thread: self.thread, ..Self::new(self.id) };
+        }
+        self.has_packets = true;
+        let lacks_state = packet.needs_state && !self.is_intact;
+        // A ring buffer has overwritten the start of this sequence.
+        if lacks_state && !std::mem::replace(&mut self.has_reported_loss, true) {
+            problems.report(ProblemKind::LostEvents, place);
+        }
+        !lacks_state
+    }
+
+    /// Takes a packet's defaults and interned data.
+    pub fn take_state(
+        &mut self,
+        packet: &Packet<'_>,
+        trace: &Trace,
+        counts_async: bool,
+    ) -> Result<(), Fault> {
+        let keeps_texts = counts_async || !trace.symbols.attributes().is_empty();
+        packet.defaults.map_or(Ok(()), |defaults| self.take_defaults(defaults))?;
+        packet.interned.map_or(Ok(()), |data| self.take_interned(trace, data, keeps_texts))
+    }
+
+    fn take_defaults(&mut self, defaults: &[u8]) -> Result<(), Garbled> {
+        use packet_defaults::*;
+        let [event, clock] = protobuf::pick(defaults, [TRACK_EVENT_DEFAULTS, TIMESTAMP_CLOCK_ID])?;
         let [track] = protobuf::pick(protobuf::bytes(event), [event_defaults::TRACK_UUID])?;
-        (self.default_clock, self.default_track) =
-            (clock.map(|field| field.value), track.map(|field| field.value));
+        self.default_clock_id = clock.map(|field| field.value).filter(|&id| id != 0);
+        self.default_clock = None;
+        self.default_track = track.map(|field| field.value);
         Ok(())
     }
 
-    pub fn take_interned(
+    fn take_interned(
         &mut self,
         trace: &Trace,
         data: &[u8],
         keeps_texts: bool,
     ) -> Result<(), Fault> {
+        use interned_data::*;
         protobuf::for_each_field(data, |field| {
-            let is_text = keeps_texts
-                && matches!(
-                    field.number,
-                    EVENT_CATEGORIES | DEBUG_ANNOTATION_NAMES | DEBUG_ANNOTATION_STRING_VALUES
-                );
-            if field.number == EVENT_NAMES {
-                let [id, name] =
-                    protobuf::pick(field.bytes, [interned_text::IID, interned_text::TEXT])?;
-                self.symbols
-                    .insert(protobuf::value(id), trace.symbols.named(protobuf::bytes(name))?);
-            } else if is_text {
-                let [id, text] =
-                    protobuf::pick(field.bytes, [interned_text::IID, interned_text::TEXT])?;
-                self.texts.insert((field.number, protobuf::value(id)), protobuf::text(text));
+            let entry = || protobuf::pick(field.bytes, [interned_text::IID, interned_text::TEXT]);
+            match field.number {
+                EVENT_NAMES => {
+                    let [id, name] = entry()?;
+                    let symbol = trace.symbols.named(protobuf::bytes(name))?;
+                    self.symbols.insert(protobuf::value(id), symbol);
+                }
+                EVENT_CATEGORIES | DEBUG_ANNOTATION_NAMES | DEBUG_ANNOTATION_STRING_VALUES
+                    if keeps_texts =>
+                {
+                    let [id, text] = entry()?;
+                    self.texts.insert((field.number, protobuf::value(id)), protobuf::text(text));
+                }
+                _ => {}
             }
             Ok(NAMES.check(self.symbols.len() + self.texts.len())?)
         })
+    }
+
+    /// The clock of this id, or else the default. `None`: a private clock without a snapshot.
+    #[inline(always)]
+    pub fn clock(&mut self, clocks: &mut Clocks, id: Option<u64>) -> Option<ClockIndex> {
+        if let Some(id) = id {
+            return clocks.find(self.id, id);
+        }
+        if self.default_clock.is_none() {
+            let id = self.default_clock_id.unwrap_or(clock_id::BOOTTIME);
+            self.default_clock = clocks.find(self.id, id);
+        }
+        self.default_clock
+    }
+
+    pub fn symbol(&self, id: u64) -> Option<SymbolId> {
+        self.symbols.get(id).copied()
+    }
+
+    /// Zero stands for no id.
+    #[inline(always)]
+    pub fn symbol_or_any_name(&self, id: u32) -> SymbolId {
+        // Begins have an id and ends have none, in no order that a branch could predict.
+        let found = self.symbols.get(id.max(1).into()).map_or(ANY_NAME, |&symbol| symbol);
+        std::hint::select_unpredictable(id == 0, ANY_NAME, found)
     }
 
     pub fn text(&self, field: u64, id: u64) -> String {

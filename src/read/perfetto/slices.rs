@@ -1,258 +1,183 @@
 //! A `TrackEvent`, new style or legacy, to the begin or end of a slice.
 
-use super::Fault;
-use super::fast_path::SliceEdge;
-use super::schema::{debug_annotation, interned_data, legacy_event, track_event};
+use super::arguments::{argument, categories};
+use super::clocks::Clocks;
+use super::packet::TrackEvent;
+use super::schema::{clock_id, legacy_event, track_event};
 use super::sequence::Sequence;
+use super::threads::{Writer, id_text};
 use super::tracks::TrackTable;
-use crate::base::ids::TrackId;
+use crate::base::error::Result;
+use crate::base::ids::{SymbolId, TrackId};
 use crate::collect::{Attribute, Trace};
-use crate::order::{ANY_NAME, Event, Kind, UNFINISHED};
+use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
+use crate::read::Fault;
 use crate::read::protobuf::{self, Garbled};
 
+const NANOSECONDS_PER_MICROSECOND: i64 = 1000;
+
+/// A `LegacyEvent`: an event of Chrome's JSON, carried over.
 #[derive(Default)]
-struct Fields<'a> {
-    kind: u64,
-    name_id: Option<u64>,
-    name: Option<&'a [u8]>,
-    track: Option<u64>,
-    legacy: Option<&'a [u8]>,
-    microseconds: Option<i64>,
-}
-
-struct Slice<'a> {
-    /// As in Chrome's JSON.
+struct Legacy {
     phase: u8,
-    track: TrackId,
-    time: i64,
-    name: Option<&'a [u8]>,
     name_id: Option<u64>,
-    /// In microseconds.
-    duration: Option<i64>,
-    position: u64,
+    duration_us: Option<i64>,
+    /// Of an async operation, and whether it holds only within the process.
+    id: u64,
+    is_id_local: bool,
+    pid: Option<i64>,
+    tid: Option<i64>,
 }
 
-pub(super) struct Slices {
-    /// Whether interned categories and arguments are needed.
-    pub keeps_texts: bool,
-    pub tracks: TrackTable,
-    pub other_events: u64,
-}
-
-impl Slices {
-    #[inline(always)]
-    pub fn take_slice_edge(
-        &mut self,
-        trace: &mut Trace,
-        sequence: &Sequence,
-        edge: &SliceEdge,
-        [uuid, position]: [u64; 2],
-        time: i64,
-    ) -> Result<(), Fault> {
-        let (phase, track) =
-            (if edge.is_end { b'E' } else { b'B' }, self.tracks.by_uuid(trace, uuid)?);
-        self.push(
-            trace,
-            sequence,
-            &[],
-            Slice {
-                phase,
-                track,
-                time,
-                name: None,
-                name_id: edge.name_id,
-                duration: None,
-                position,
-            },
-        )
-    }
-
-    pub fn take(
-        &mut self,
-        trace: &mut Trace,
-        sequence: &mut Sequence,
-        event: &[u8],
-        time: Option<i64>,
-        position: u64,
-    ) -> Result<(), Fault> {
-        let mut fields = Fields::default();
-        protobuf::for_each_field(event, |field| {
-            match field.number {
-                track_event::TYPE => fields.kind = field.value,
-                track_event::NAME_IID => fields.name_id = Some(field.value),
-                track_event::NAME => fields.name = Some(field.bytes),
-                track_event::TRACK_UUID => fields.track = Some(field.value),
-                track_event::LEGACY_EVENT => fields.legacy = Some(field.bytes),
-                track_event::TIMESTAMP_DELTA_US => {
-                    sequence.microseconds =
-                        sequence.microseconds.checked_add(field.value as i64).ok_or(Garbled)?;
-                    fields.microseconds = Some(sequence.microseconds);
-                }
-                track_event::TIMESTAMP_ABSOLUTE_US => {
-                    fields.microseconds = Some(field.value as i64)
-                }
-                _ => {}
-            }
-            Ok::<_, Garbled>(())
-        })?;
-        let legacy = fields
-            .legacy
-            .map(|legacy| {
-                protobuf::pick(
-                    legacy,
-                    [
-                        legacy_event::NAME_IID,
-                        legacy_event::PHASE,
-                        legacy_event::DURATION_US,
-                        legacy_event::UNSCOPED_ID,
-                        legacy_event::LOCAL_ID,
-                        legacy_event::GLOBAL_ID,
-                        legacy_event::PID_OVERRIDE,
-                        legacy_event::TID_OVERRIDE,
-                    ],
-                )
-            })
-            .transpose()?;
+impl Legacy {
+    fn decode(bytes: &[u8]) -> Result<Self, Garbled> {
+        use legacy_event::*;
+        let wanted = [
+            NAME_IID,
+            PHASE,
+            DURATION_US,
+            UNSCOPED_ID,
+            LOCAL_ID,
+            GLOBAL_ID,
+            PID_OVERRIDE,
+            TID_OVERRIDE,
+        ];
         let [name_id, phase, duration, id, local_id, global_id, pid, tid] =
-            legacy.unwrap_or_default();
-        let phase = match fields.kind {
+            protobuf::pick(bytes, wanted)?.map(|field| field.map(|field| field.value));
+        let [duration_us, pid, tid] = [duration, pid, tid].map(|it| it.map(|it| it as i64));
+        let (id, is_id_local) = (id.or(local_id).or(global_id).unwrap_or(0), local_id.is_some());
+        Ok(Self {
+            phase: phase.unwrap_or(0) as u8,
+            name_id,
+            duration_us,
+            id,
+            is_id_local,
+            pid,
+            tid,
+        })
+    }
+}
+
+/// What one packet's event is read with.
+pub(super) struct Slices<'a> {
+    pub trace: &'a mut Trace,
+    pub batch: &'a mut Batch,
+    pub clocks: &'a mut Clocks,
+    pub tracks: &'a mut TrackTable,
+    pub sequence: &'a mut Sequence,
+    pub writer: Writer,
+}
+
+impl Slices<'_> {
+    /// `time` is the packet's. False: the event is no part of a slice.
+    pub fn take(&mut self, bytes: &[u8], time: Option<i64>, position: u64) -> Result<bool, Fault> {
+        let event = TrackEvent::decode(bytes)?;
+        if let Some(delta) = event.delta_us {
+            let sum = self.sequence.microseconds.checked_add(delta);
+            self.sequence.microseconds = sum.ok_or(Garbled)?;
+        }
+        let legacy = event.legacy.map(Legacy::decode).transpose()?.unwrap_or_default();
+        let phase = match event.kind {
             track_event::TYPE_SLICE_BEGIN => b'B',
             track_event::TYPE_SLICE_END => b'E',
-            _ => protobuf::value(phase) as u8,
+            _ => legacy.phase,
         };
-        if !matches!(phase, b'B' | b'E' | b'X' | b'b' | b'e') {
-            self.other_events += 1;
-            return Ok(());
+        let kind = match phase {
+            b'B' | b'b' => Kind::Begin,
+            b'E' | b'e' => Kind::End,
+            b'X' => Kind::Complete,
+            _ => return Ok(false),
+        };
+        let microseconds = event.delta_us.map(|_| self.sequence.microseconds).or(event.absolute_us);
+        let time = microseconds.map_or(time, |it| self.monotonic_time(it)).ok_or(Garbled)?;
+        let track = match legacy.tid {
+            _ if matches!(phase, b'b' | b'e') && event.track.is_none() => {
+                self.operation(bytes, &legacy)?
+            }
+            Some(tid) => self.other_thread(event.track, legacy.pid, tid)?,
+            None => self.tracks.of_event(self.trace, self.sequence, event.track)?,
+        };
+        self.tracks.count_event(track, kind != Kind::End);
+        let symbol = self.symbol(event.name, event.name_id.or(legacy.name_id), kind)?;
+        let symbol = self.with_attributes(symbol, bytes, kind)?;
+        if kind == Kind::Complete {
+            let length =
+                legacy.duration_us.and_then(|it| it.checked_mul(NANOSECONDS_PER_MICROSECOND));
+            let end =
+                length.filter(|&it| it >= 0).map_or(Some(UNFINISHED), |it| time.checked_add(it));
+            // Their order in the file matters, which batches of edges need not keep.
+            self.trace.push(Event::span(
+                kind,
+                track,
+                symbol,
+                time..end.ok_or(Garbled)?,
+                position,
+            ))?;
+        } else {
+            self.batch.push(Event::edge(kind, track, symbol, time, position));
         }
-        let time =
-            fields.microseconds.map_or(time, |time| time.checked_mul(1000)).ok_or(Garbled)?;
-
-        let own_track = fields.track.or(sequence.default_track);
-        let track = match (own_track, sequence.thread) {
-            _ if matches!(phase, b'b' | b'e') && fields.track.is_none() => {
-                let scope = local_id
-                    .and(own_track)
-                    .map(|uuid| self.tracks.by_uuid(trace, uuid))
-                    .transpose()?;
-                let scope = scope
-                    .map(|track| trace.tracks.lock().get_mut(track).pid.clone())
-                    .unwrap_or_default();
-                let id = format!("{:#x}", protobuf::value(id.or(local_id).or(global_id)));
-                trace.tracks.lock().operation(&categories(event, sequence)?, &id, &scope)?
-            }
-            _ if tid.is_some() => {
-                let own = own_track.map(|uuid| self.tracks.by_uuid(trace, uuid)).transpose()?;
-                let own_pid =
-                    own.and_then(|track| trace.tracks.lock().get_mut(track).pid.parse().ok());
-                let pid = pid
-                    .map(|pid| pid.value as i64)
-                    .or(own_pid)
-                    .or(sequence.thread.map(|thread| thread.0));
-                self.tracks.thread(trace, (pid.unwrap_or(0), protobuf::value(tid) as i64))?
-            }
-            (None, Some(thread)) => self.tracks.thread(trace, thread)?,
-            (uuid, _) => self.tracks.by_uuid(trace, uuid.unwrap_or(0))?,
-        };
-        let (name, name_id) = (fields.name, fields.name_id.or(name_id.map(|field| field.value)));
-        let duration = duration.map(|field| field.value as i64);
-        self.push(
-            trace,
-            sequence,
-            event,
-            Slice { phase, track, time, name, name_id, duration, position },
-        )
+        Ok(true)
     }
 
-    #[inline(always)]
-    fn push(
-        &mut self,
-        trace: &mut Trace,
-        sequence: &Sequence,
-        event: &[u8],
-        slice: Slice<'_>,
-    ) -> Result<(), Fault> {
-        let Slice { phase, track, time, name, name_id, duration, position } = slice;
-        let is_end = matches!(phase, b'E' | b'e');
-        self.tracks.count_event(track, !is_end);
-        let mut symbol = match (name, name_id) {
+    fn monotonic_time(&mut self, microseconds: i64) -> Option<i64> {
+        let nanoseconds = microseconds.checked_mul(NANOSECONDS_PER_MICROSECOND)?;
+        let clock = self.clocks.find(self.sequence.id, clock_id::MONOTONIC)?;
+        // A clock has no negative readings, so those are counted back from its zero.
+        self.clocks.common_time(clock, nanoseconds.max(0) as u64)?.checked_add(nanoseconds.min(0))
+    }
+
+    /// The process of the track that an event would be on.
+    fn own_pid(&mut self, uuid: Option<u64>) -> Result<Box<str>> {
+        let track = self.tracks.of_event(self.trace, self.sequence, uuid)?;
+        Ok(self.trace.tracks.lock().get_mut(track).pid.clone())
+    }
+
+    fn operation(&mut self, event: &[u8], legacy: &Legacy) -> Result<TrackId, Fault> {
+        let scope = if legacy.is_id_local { self.own_pid(None)? } else { Box::default() };
+        let id = id_text(self.writer.machine, format_args!("{:#x}", legacy.id));
+        Ok(self.trace.tracks.lock().operation(&categories(event, self.sequence)?, &id, &scope)?)
+    }
+
+    /// The thread of an event that is written on its behalf.
+    fn other_thread(&mut self, uuid: Option<u64>, pid: Option<i64>, tid: i64) -> Result<TrackId> {
+        let stated = pid.or(self.sequence.thread.filter(|_| uuid.is_none()).map(|(_, pid)| pid));
+        let pid = stated.or(self.own_pid(uuid)?.parse().ok());
+        let pid = pid.or(self.sequence.thread.map(|(_, pid)| pid)).unwrap_or(0);
+        self.tracks.thread(self.trace, self.writer, [pid, tid])
+    }
+
+    fn symbol(&self, name: Option<&[u8]>, id: Option<u64>, kind: Kind) -> Result<SymbolId, Fault> {
+        let is_end = kind == Kind::End;
+        Ok(match (name, id) {
             (None | Some([]), None | Some(0)) if is_end => ANY_NAME,
-            (Some(name), _) => trace.symbols.named(name)?,
+            (Some(name), _) => self.trace.symbols.named(name)?,
             (None, Some(id)) => {
-                sequence.symbols.get(id).copied().or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
+                self.sequence.symbol(id).or(is_end.then_some(ANY_NAME)).ok_or(Garbled)?
             }
-            (None, None) => trace.symbols.named(b"")?,
-        };
-        if !event.is_empty() && !is_end && !trace.symbols.attributes().is_empty() {
-            let values = trace.symbols.attributes().iter().map(|attribute| match attribute {
-                Attribute::Argument(key) => argument(event, sequence, key),
-                Attribute::Category => categories(event, sequence),
-            });
-            let values = values.collect::<Result<Vec<_>, _>>()?;
-            let name = trace.symbols.names.lock().bytes(symbol).to_vec();
-            symbol = trace.symbols.with_attributes(&name, |index, _| values[index].clone())?;
-        }
-        let event = if phase == b'X' {
-            let length = duration
-                .and_then(|duration| duration.checked_mul(1000))
-                .filter(|&length| length >= 0);
-            let end = length
-                .map_or(Some(UNFINISHED), |length| time.checked_add(length))
-                .ok_or(Garbled)?;
-            Event::span(Kind::Complete, track, symbol, time..end, position)
-        } else {
-            Event::edge(if is_end { Kind::End } else { Kind::Begin }, track, symbol, time, position)
-        };
-        Ok(trace.push(event)?)
-    }
-}
-
-fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
-    let mut categories = Vec::new();
-    protobuf::for_each_field(event, |field| {
-        match field.number {
-            track_event::CATEGORY_IIDS => {
-                categories.push(sequence.text(interned_data::EVENT_CATEGORIES, field.value))
-            }
-            track_event::CATEGORIES => categories.push(protobuf::text(Some(field))),
-            _ => {}
-        }
-        Ok::<_, Garbled>(())
-    })?;
-    Ok(categories.join(","))
-}
-
-/// The value of the `DebugAnnotation` of this name.
-fn argument(event: &[u8], sequence: &Sequence, key: &str) -> Result<String, Garbled> {
-    let mut found = String::new();
-    protobuf::for_each_field(event, |annotation| {
-        let [name_id, name] = if annotation.number == track_event::DEBUG_ANNOTATIONS {
-            protobuf::pick(annotation.bytes, [debug_annotation::NAME_IID, debug_annotation::NAME])?
-        } else {
-            [None; 2]
-        };
-        if name_id.map_or_else(
-            || protobuf::text(name),
-            |id| sequence.text(interned_data::DEBUG_ANNOTATION_NAMES, id.value),
-        ) != key
-        {
-            return Ok(());
-        }
-        protobuf::for_each_field(annotation.bytes, |field| {
-            found = match field.number {
-                debug_annotation::BOOL_VALUE => (field.value != 0).to_string(),
-                debug_annotation::UINT_VALUE => field.value.to_string(),
-                debug_annotation::INT_VALUE => (field.value as i64).to_string(),
-                debug_annotation::DOUBLE_VALUE => f64::from_bits(field.value).to_string(),
-                debug_annotation::STRING_VALUE | debug_annotation::LEGACY_JSON_VALUE => {
-                    protobuf::text(Some(field))
-                }
-                debug_annotation::STRING_VALUE_IID => {
-                    sequence.text(interned_data::DEBUG_ANNOTATION_STRING_VALUES, field.value)
-                }
-                _ => return Ok(()),
-            };
-            Ok::<_, Garbled>(())
+            (None, None) => self.trace.symbols.named(b"")?,
         })
-    })?;
-    Ok(found)
+    }
+
+    fn with_attributes(
+        &self,
+        symbol: SymbolId,
+        event: &[u8],
+        kind: Kind,
+    ) -> Result<SymbolId, Fault> {
+        let symbols = &self.trace.symbols;
+        if symbols.attributes().is_empty() {
+            return Ok(symbol);
+        }
+        let values = symbols.attributes().iter().map(|attribute| match attribute {
+            Attribute::Argument(key) => argument(event, self.sequence, key),
+            Attribute::Category => categories(event, self.sequence),
+        });
+        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let value_of = |index: usize, _: &Attribute| values[index].clone();
+        let name = (symbol != ANY_NAME).then(|| symbols.names.lock().bytes(symbol).to_vec());
+        Ok(match kind {
+            Kind::End => symbols.end_with_attributes(name.as_deref(), value_of)?,
+            _ => symbols.with_attributes(&name.unwrap_or_default(), value_of)?,
+        })
+    }
 }

@@ -1,171 +1,187 @@
 //! Perfetto's tracks. Those of threads hold calls; slices on the others are async.
 
-use super::schema::{process_descriptor, thread_descriptor, track_descriptor};
-use super::{Fault, Map};
+use super::Map;
+use super::schema::{thread_descriptor, track_descriptor};
+use super::sequence::Sequence;
+use super::threads::{Threads, Writer, id_text};
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
 use crate::collect::{Trace, Track};
-use crate::read::protobuf;
+use crate::read::{Fault, protobuf};
+
+/// Holds the events that name no track and whose sequence names none.
+const DEFAULT_UUID: u64 = 0;
 
 #[derive(Clone, Copy, Default)]
-struct Use {
+struct Usage {
     is_thread: bool,
     has_events: bool,
     slices: u64,
 }
 
+/// The track that a sequence has used last, which spares looking it up.
+#[derive(Clone, Copy)]
+pub(super) struct RecentTrack {
+    uuid: u64,
+    track: TrackId,
+    /// The table's count of reused uuids by then.
+    reuses: u64,
+}
+
 #[derive(Default)]
 pub(super) struct TrackTable {
-    by_uuid: Map<u64, TrackId>,
-    by_thread: Map<(i64, i64), TrackId>,
+    pub threads: Threads,
+    /// By machine and uuid.
+    by_uuid: Map<(u32, u64), TrackId>,
+    /// How often a uuid has been given to another thread.
+    reuses: u64,
     /// By track.
-    uses: Vec<Use>,
+    usages: Vec<Usage>,
 }
 
 impl TrackTable {
-    fn use_of(&mut self, track: TrackId) -> &mut Use {
-        if track.index() >= self.uses.len() {
-            self.uses.resize(track.index() + 1, Use::default());
-        }
-        &mut self.uses[track]
-    }
-
-    /// A track may be used before it is described.
     #[inline(always)]
-    pub fn by_uuid(&mut self, trace: &Trace, uuid: u64) -> Result<TrackId> {
-        self.by_uuid.get(&uuid).copied().map_or_else(|| self.add(trace, uuid), Ok)
-    }
-
-    #[cold]
-    fn add(&mut self, trace: &Trace, uuid: u64) -> Result<TrackId> {
-        let track = trace.tracks.lock().find_or_add(&[b"uuid", &uuid.to_le_bytes()], || {
-            Track::named(&format!("track {uuid}"))
-        })?;
-        self.by_uuid.insert(uuid, track);
-        Ok(track)
-    }
-
-    pub fn thread(&mut self, trace: &Trace, (pid, tid): (i64, i64)) -> Result<TrackId> {
-        if let Some(&track) = self.by_thread.get(&(pid, tid)) {
-            return Ok(track);
+    fn usage(&mut self, track: TrackId) -> &mut Usage {
+        if track.index() >= self.usages.len() {
+            self.usages.resize(track.index() + 1, Usage::default());
         }
-        let track = trace.tracks.lock().thread(&pid.to_string(), &tid.to_string())?;
-        self.by_thread.insert((pid, tid), track);
-        self.use_of(track).is_thread = true;
-        Ok(track)
+        &mut self.usages[track]
     }
 
     #[inline(always)]
     pub fn count_event(&mut self, track: TrackId, begins_slice: bool) {
-        let it = self.use_of(track);
-        it.has_events = true;
-        it.slices += u64::from(begins_slice);
+        let usage = self.usage(track);
+        usage.has_events = true;
+        usage.slices += u64::from(begins_slice);
     }
 
-    pub fn take_descriptor(&mut self, trace: &Trace, descriptor: &[u8]) -> Result<(), Fault> {
-        let [uuid, name, static_name, atrace_name, process, thread, parent] = protobuf::pick(
-            descriptor,
-            [
-                track_descriptor::UUID,
-                track_descriptor::NAME,
-                track_descriptor::STATIC_NAME,
-                track_descriptor::ATRACE_NAME,
-                track_descriptor::PROCESS,
-                track_descriptor::THREAD,
-                track_descriptor::PARENT_UUID,
-            ],
-        )?;
-        let uuid = protobuf::value(uuid);
+    /// The track of an event of this sequence. A track may be used before it is described.
+    pub fn of_event(
+        &mut self,
+        trace: &Trace,
+        sequence: &Sequence,
+        uuid: Option<u64>,
+    ) -> Result<TrackId> {
+        match (uuid.or(sequence.default_track), sequence.thread) {
+            (None, Some((thread, _))) => Ok(thread),
+            (uuid, _) => self.by_uuid(trace, sequence.id.machine, uuid.unwrap_or(DEFAULT_UUID)),
+        }
+    }
+
+    /// The fast path of [`of_event`](Self::of_event). `None` for a track that is new.
+    #[inline(always)]
+    pub fn known(&self, sequence: &mut Sequence, uuid: Option<u64>) -> Option<TrackId> {
+        let uuid = match (uuid.or(sequence.default_track), sequence.thread) {
+            (None, Some((thread, _))) => return Some(thread),
+            (uuid, _) => uuid.unwrap_or(DEFAULT_UUID),
+        };
+        match sequence.recent_track {
+            Some(recent) if recent.uuid == uuid && recent.reuses == self.reuses => {
+                Some(recent.track)
+            }
+            _ => {
+                let track = *self.by_uuid.get(&(sequence.id.machine, uuid))?;
+                sequence.recent_track = Some(RecentTrack { uuid, track, reuses: self.reuses });
+                Some(track)
+            }
+        }
+    }
+
+    pub fn by_uuid(&mut self, trace: &Trace, machine: u32, uuid: u64) -> Result<TrackId> {
+        if let Some(&track) = self.by_uuid.get(&(machine, uuid)) {
+            return Ok(track);
+        }
+        let id = id_text(machine, uuid);
+        let describe = || Track::named(&format!("track {id}"));
+        let track = trace.tracks.lock().find_or_add(&[b"uuid", id.as_bytes()], describe)?;
+        self.by_uuid.insert((machine, uuid), track);
+        Ok(track)
+    }
+
+    pub fn thread(&mut self, trace: &Trace, writer: Writer, ids: [i64; 2]) -> Result<TrackId> {
+        let track = self.threads.track(trace, writer, ids, None)?;
+        self.usage(track).is_thread = true;
+        Ok(track)
+    }
+
+    /// A `ThreadDescriptor` on its own: the old way to say a sequence's thread and first time.
+    pub fn take_legacy_thread(
+        &mut self,
+        trace: &Trace,
+        sequence: &mut Sequence,
+        writer: Writer,
+        descriptor: &[u8],
+    ) -> Result<(), Fault> {
+        let (track, pid) = self.threads.take_thread(trace, writer, descriptor, None)?;
+        self.usage(track).is_thread = true;
+        sequence.thread = Some((track, pid));
+        let [time] = protobuf::pick(descriptor, [thread_descriptor::REFERENCE_TIMESTAMP_US])?;
+        sequence.microseconds = protobuf::value(time) as i64;
+        Ok(())
+    }
+
+    pub fn take_descriptor(
+        &mut self,
+        trace: &Trace,
+        sequence: &mut Sequence,
+        writer: Writer,
+        descriptor: &[u8],
+    ) -> Result<(), Fault> {
+        use track_descriptor::*;
+        let wanted = [UUID, NAME, STATIC_NAME, ATRACE_NAME, PROCESS, THREAD, PARENT_UUID];
+        let [uuid, name, static_name, atrace_name, process, thread, parent] =
+            protobuf::pick(descriptor, wanted)?;
+        let (machine, uuid) = (writer.machine, protobuf::value(uuid));
         if let Some(thread) = thread {
-            let (pid, tid) = Self::take_thread(trace, thread.bytes)?;
-            let track = match self
-                .by_uuid
-                .get(&uuid)
-                .filter(|&&track| !self.uses.get(track.index()).is_some_and(|it| it.is_thread))
-            {
-                Some(&used_early) => {
-                    trace.tracks.lock().turn_into_thread(
-                        used_early,
-                        &pid.to_string(),
-                        &tid.to_string(),
-                    );
-                    self.use_of(used_early).is_thread = true;
-                    self.by_thread.entry((pid, tid)).or_insert(used_early);
-                    used_early
-                }
-                None => self.thread(trace, (pid, tid))?,
-            };
-            self.by_uuid.insert(uuid, track);
+            let old = self.by_uuid.get(&(machine, uuid)).copied();
+            let unowned = old.filter(|&track| !self.usage(track).is_thread);
+            let (track, pid) = self.threads.take_thread(trace, writer, thread.bytes, unowned)?;
+            self.usage(track).is_thread = true;
+            self.reuses += u64::from(old.is_some_and(|old| old != track));
+            self.by_uuid.insert((machine, uuid), track);
+            if sequence.is_intact {
+                sequence.thread = Some((track, pid));
+                let [time] =
+                    protobuf::pick(thread.bytes, [thread_descriptor::REFERENCE_TIMESTAMP_US])?;
+                sequence.microseconds = time.map_or(sequence.microseconds, |it| it.value as i64);
+            }
             return Ok(TRACKS.check(self.by_uuid.len())?);
         }
-        let track = self.by_uuid(trace, uuid)?;
-        let parent = parent.and_then(|parent| self.by_uuid.get(&parent.value));
-        let pid = match process {
-            Some(process) => Self::take_process(trace, process.bytes)?.to_string().into(),
-            None => parent
-                .map(|&parent| trace.tracks.lock().get_mut(parent).pid.clone())
-                .unwrap_or_default(),
+        let track = self.by_uuid(trace, machine, uuid)?;
+        let parent = parent.and_then(|parent| self.by_uuid.get(&(machine, parent.value)));
+        let pid = match (process, parent) {
+            (Some(process), _) => self.threads.take_process(trace, writer, process.bytes)?.into(),
+            (None, Some(&parent)) => trace.tracks.lock().get_mut(parent).pid.clone(),
+            (None, None) => Box::default(),
         };
         let mut tracks = trace.tracks.lock();
         tracks.set_owner(track, &pid);
-        if let Some(name) = name.or(static_name).or(atrace_name) {
+        if let Some(name) = name.or(static_name).or(atrace_name)
+            && !self.usage(track).is_thread
+        {
             let track = tracks.get_mut(track);
-            (track.name, track.tid) = (protobuf::text(Some(name)).into(), uuid.to_string().into());
+            track.name = protobuf::text(Some(name)).into();
+            track.tid = id_text(machine, uuid).into();
         }
         Ok(())
     }
 
-    /// Takes the name from a `ThreadDescriptor`, and gives its `pid` and `tid`.
-    pub fn take_thread(trace: &Trace, descriptor: &[u8]) -> Result<(i64, i64), Fault> {
-        let [pid, tid, name] = protobuf::pick(
-            descriptor,
-            [thread_descriptor::PID, thread_descriptor::TID, thread_descriptor::THREAD_NAME],
-        )?;
-        let (pid, tid) = (protobuf::value(pid) as i64, protobuf::value(tid) as i64);
-        if name.is_some() {
-            trace.tracks.lock().set_name(
-                &pid.to_string(),
-                Some(&tid.to_string()),
-                &protobuf::text(name),
-            )?;
-        }
-        Ok((pid, tid))
-    }
-
-    /// Takes the name from a `ProcessDescriptor`, and gives its `pid`.
-    pub fn take_process(trace: &Trace, descriptor: &[u8]) -> Result<i64, Fault> {
-        let [pid, command, name] = protobuf::pick(
-            descriptor,
-            [
-                process_descriptor::PID,
-                process_descriptor::CMDLINE,
-                process_descriptor::PROCESS_NAME,
-            ],
-        )?;
-        let pid = protobuf::value(pid) as i64;
-        if name.or(command).is_some() {
-            trace.tracks.lock().set_name(
-                &pid.to_string(),
-                None,
-                &protobuf::text(name.or(command)),
-            )?;
-        }
-        Ok(pid)
-    }
-
     /// Leaves the async tracks out, unless they are asked for or no thread has a slice.
-    pub fn finish(self, trace: &mut Trace, counts_async: bool, has_marks: bool) {
-        if counts_async || !(has_marks || self.uses.iter().any(|it| it.is_thread && it.slices > 0))
-        {
-            return;
+    pub fn finish(self, trace: &mut Trace, counts_async: bool, has_marks: bool) -> Result<()> {
+        let threads_have_slices =
+            has_marks || self.usages.iter().any(|it| it.is_thread && it.slices > 0);
+        for (track, usage) in TrackId::all(self.usages.len()).zip(&self.usages) {
+            if usage.is_thread || !usage.has_events || counts_async {
+                continue;
+            }
+            if threads_have_slices {
+                trace.tracks.lock().get_mut(track).is_left_out = true;
+                trace.note_async(usage.slices);
+            } else {
+                trace.has_only_async = true;
+            }
         }
-        for (track, it) in TrackId::all(self.uses.len())
-            .zip(&self.uses)
-            .filter(|(_, it)| !it.is_thread && it.has_events)
-        {
-            trace.tracks.lock().get_mut(track).is_left_out = true;
-            trace.note_async(it.slices);
-        }
+        self.threads.finish(trace)
     }
 }

@@ -1,0 +1,223 @@
+//! Packets on all cores: all that can be done to them without knowing those before.
+
+use std::collections::BTreeMap;
+
+use super::bundle::Bundle;
+use super::fast_path::{self, PlainEvent};
+use super::packet::{LONGEST_HEADER, Packet, header, split_packet};
+use super::reader::Reader;
+use super::schema::trace_packet;
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::limits::EVENT_BYTES;
+use crate::collect::{SymbolTable, Trace};
+use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
+use crate::order::Batch;
+use crate::read::cache::Cache;
+
+const MOST_INFLATED: usize = 16 << 20;
+/// About how much memory a byte of packets takes on its way to being packed.
+const GROWTH: usize = 4;
+
+/// Reads up to the first packet that is broken or cut.
+pub(super) fn read(source: &mut Source<'_>, reader: &mut Reader<'_>) -> Result<()> {
+    let (resources, symbols) = (&reader.options.resources, reader.trace.symbols.clone());
+    let new_parser = || Parser {
+        names: NameCache::new(&symbols),
+        decoded: Decoded::default(),
+        room: (resources.memory / resources.jobs() / GROWTH).min(MOST_INFLATED),
+        is_stuck: false,
+        batch: Batch::default(),
+        batch_number: None,
+    };
+    let mut queue = BatchQueue { waiting: BTreeMap::new(), next: 0, most: 2 * resources.jobs() };
+    let mut blocks = 0;
+    let parsers = in_blocks(source, resources, new_parser, |parser, block| {
+        queue.take(parser, &mut reader.trace)?;
+        std::mem::swap(&mut reader.batch, &mut parser.batch);
+        parser.decoded.apply(reader, block.bytes, Some(block.offset))?;
+        std::mem::swap(&mut reader.batch, &mut parser.batch);
+        parser.batch_number = Some(blocks);
+        blocks += 1;
+        Ok(if parser.is_stuck { Flow::Enough } else { Flow::More })
+    })?;
+    parsers.into_iter().try_for_each(|mut parser| queue.take(&mut parser, &mut reader.trace))
+}
+
+/// A block's events are packed after its turn, so they reach the trace in their parser's next
+/// turn. This puts them back in the order of the file, in which they are cheapest to store.
+struct BatchQueue {
+    waiting: BTreeMap<u64, Batch>,
+    next: u64,
+    /// So many wait for a slow thread at most. No result depends on the order.
+    most: usize,
+}
+
+impl BatchQueue {
+    fn take(&mut self, parser: &mut Parser<'_>, trace: &mut Trace) -> Result<()> {
+        match parser.batch_number.take() {
+            Some(number) if number <= self.next => {
+                trace.absorb(&mut parser.batch)?;
+                self.next = self.next.max(number + 1);
+            }
+            Some(number) => drop(self.waiting.insert(number, std::mem::take(&mut parser.batch))),
+            None => {}
+        }
+        while (self.waiting.contains_key(&self.next) || self.waiting.len() > self.most)
+            && let Some((number, mut batch)) = self.waiting.pop_first()
+        {
+            self.next = number + 1;
+            trace.absorb(&mut batch)?;
+        }
+        Ok(())
+    }
+}
+
+/// A thread's own way from names to symbols.
+struct NameCache<'a> {
+    symbols: &'a SymbolTable,
+    cache: Cache<SymbolId>,
+}
+
+impl<'a> NameCache<'a> {
+    fn new(symbols: &'a SymbolTable) -> Self {
+        Self { symbols, cache: Cache::default() }
+    }
+
+    fn symbol(&mut self, name: &[u8]) -> Result<SymbolId> {
+        match self.cache.get(name) {
+            Some(symbol) => Ok(symbol),
+            None => Ok(self.cache.insert(name, self.symbols.named(name)?)),
+        }
+    }
+}
+
+/// A run of whole packets. Plain events, being most of them, have a compact list of their own.
+#[derive(Default)]
+struct Decoded {
+    events: Vec<PlainEvent>,
+    others: Vec<OtherPacket>,
+}
+
+struct OtherPacket {
+    events_before: usize,
+    at: usize,
+    content: Option<Box<Content>>,
+}
+
+enum Content {
+    Bundle(Bundle),
+    Inflated(Vec<u8>, Decoded),
+}
+
+impl Decoded {
+    /// Says how many bytes are whole packets. `room` is what compressed ones may inflate to.
+    fn decode(&mut self, bytes: &[u8], names: &mut NameCache<'_>, mut room: usize) -> usize {
+        self.events.clear();
+        self.others.clear();
+        let has_attributes = !names.symbols.attributes().is_empty();
+        let mut rest = bytes;
+        while let Some((packet, after)) = split_packet(rest)
+            && packet.len() <= EVENT_BYTES.most
+        {
+            let at = bytes.len() - rest.len();
+            rest = after;
+            if !has_attributes
+                && let Some(event) = fast_path::decode(packet, |name| names.symbol(name).ok())
+            {
+                self.events.push(PlainEvent { at: at as u32, ..event });
+            } else {
+                let content = Content::of(packet, names, &mut room).map(Box::new);
+                self.others.push(OtherPacket { events_before: self.events.len(), at, content });
+            }
+        }
+        bytes.len() - rest.len()
+    }
+
+    /// `offset` is that of `bytes` in the file; inflated ones have none.
+    fn apply(&self, reader: &mut Reader<'_>, bytes: &[u8], offset: Option<u64>) -> Result<()> {
+        let mut taken = 0;
+        for other in &self.others {
+            reader.take_plain_events(&self.events[taken..other.events_before], bytes, offset)?;
+            taken = other.events_before;
+            reader.move_to(offset.map(|offset| offset + other.at as u64));
+            let bundle = match other.content.as_deref() {
+                Some(Content::Inflated(bytes, inner)) => {
+                    inner.apply(reader, bytes, None)?;
+                    continue;
+                }
+                Some(Content::Bundle(bundle)) => Some(bundle),
+                None => None,
+            };
+            let (packet, _) = split_packet(&bytes[other.at..]).unwrap_or_default();
+            reader.take_packet(packet, bundle, offset.is_none())?;
+        }
+        reader.take_plain_events(&self.events[taken..], bytes, offset)
+    }
+}
+
+impl Content {
+    /// `None` leaves all the work, and the reporting of damage, to the plain path.
+    #[inline(never)]
+    fn of(packet: &[u8], names: &mut NameCache<'_>, room: &mut usize) -> Option<Self> {
+        let packet = Packet::decode(packet).ok()?;
+        let content = packet.content?;
+        if content.number == trace_packet::FTRACE_EVENTS {
+            return Bundle::decode(content.bytes, |name| names.symbol(name)).ok().map(Self::Bundle);
+        }
+        let mut source = packet.inner_packets().filter(|_| *room > 0)?;
+        let mut bytes = Vec::new();
+        while !source.peek(1).ok()?.is_empty() {
+            let length = source.buffered().len();
+            *room = room.saturating_sub(length);
+            bytes.extend_from_slice(Some(source.buffered()).filter(|_| *room > 0)?);
+            source.consume(length);
+        }
+        // Very short packets would take many times their size once decoded.
+        let packets = std::iter::successors(split_packet(&bytes), |(_, rest)| split_packet(rest));
+        *room = room.checked_sub(packets.count() * size_of::<PlainEvent>() / GROWTH)?;
+        let mut inner = Decoded::default();
+        let is_whole = inner.decode(&bytes, names, 0) == bytes.len() && !source.was_cut();
+        is_whole.then_some(Self::Inflated(bytes, inner))
+    }
+}
+
+struct Parser<'a> {
+    names: NameCache<'a>,
+    decoded: Decoded,
+    /// What a block may inflate to. Compressed packets beyond that are read as a stream, in turn.
+    room: usize,
+    /// No further bytes would make a packet of those that were not taken.
+    is_stuck: bool,
+    /// The events of the block that it has last absorbed, and that block's number.
+    batch: Batch,
+    batch_number: Option<u64>,
+}
+
+impl BlockParser for Parser<'_> {
+    // A packet may be as long as a block, and nothing tells its start from other bytes.
+    const IS_FRAMED: bool = true;
+
+    fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
+        let mut at = 0;
+        while let Some((start, length)) = bytes.get(at..).and_then(header)
+            && length <= EVENT_BYTES.most
+        {
+            at += start + length;
+        }
+        Some(at)
+    }
+
+    fn parse(&mut self, block: &Block<'_>) -> usize {
+        let taken = self.decoded.decode(block.bytes, &mut self.names, self.room);
+        let rest = &block.bytes[taken..];
+        self.is_stuck = header(rest)
+            .map_or(rest.len() >= LONGEST_HEADER, |(_, length)| length > EVENT_BYTES.most);
+        taken
+    }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.batch.seal();
+        Ok(())
+    }
+}
