@@ -4,7 +4,7 @@ use crate::Result;
 use crate::generate;
 use crate::measure::{Contender, megabytes, print, race, size_of};
 use crate::suites::check;
-use crate::synthetic::{Call, writers};
+use crate::synthetic::{Call, protobuf, writers};
 
 /// Gets all the calls of the trace, in the order of their ends.
 type Writer = fn(&[Call]) -> Vec<u8>;
@@ -15,6 +15,10 @@ const SHAPES: &[(&str, Writer)] = &[
     ("csv-calls", |calls| writers::csv_calls(calls).into()),
     ("ftrace", |calls| writers::ftrace(calls).into()),
     ("atrace", |calls| writers::atrace(calls).into()),
+    ("speedscope", |calls| writers::speedscope(calls).into()),
+    ("perfetto-events", protobuf::perfetto),
+    ("perfetto-compressed", |calls| protobuf::compressed_perfetto(calls, 50_000)),
+    ("perfetto-marks", protobuf::perfetto_marks),
 ];
 
 pub fn writer(shape: &str) -> Option<Writer> {
