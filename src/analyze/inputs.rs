@@ -77,6 +77,8 @@ pub(super) struct Inputs<'a> {
     pub names: Vec<String>,
     /// Sockets, links to directories and the like, met in directories.
     pub special_files: u64,
+    /// They are part of a directory that may hold traces elsewhere, so formats that give way do.
+    pub has_traces_elsewhere: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -85,18 +87,20 @@ impl<'a> Inputs<'a> {
             return Err(Error::usage("no input").with_fix("give at least one"));
         }
         let (mut inputs, is_sole) = (Self::default(), given.len() == 1);
-        for (index, Input { name, content }) in given.into_iter().enumerate() {
+        for (index, Input { name, mut content }) in given.into_iter().enumerate() {
             inputs.names.push(name.clone());
             let mut size = 0;
             if let Content::Path(path) = &content {
                 let metadata = fs::metadata(path).map_err(|error| {
                     Error::io("open it", error).in_file(&name).with_fix("check the path")
                 })?;
-                if metadata.is_dir() {
+                size = metadata.len();
+                if let Some(key_file) = read::key_file(path) {
+                    (size, content) = (size_of_recording(path), Content::Path(key_file));
+                } else if metadata.is_dir() {
                     inputs.add_directory(path, index, is_sole).map_err(|it| it.in_file(&name))?;
                     continue;
                 }
-                size = metadata.len();
             }
             inputs.files.push(InputFile {
                 content,
@@ -120,16 +124,21 @@ impl<'a> Inputs<'a> {
     }
 
     fn add_directory(&mut self, root: &Path, index: usize, is_sole: bool) -> Result<()> {
-        if let Some(refusal) = read::refuse_directory(root) {
-            return Err(refusal);
-        }
+        let mut recording: Option<PathBuf> = None;
         for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
             let entry = entry.map_err(|error| Error::io("list it", error.into()))?;
-            if entry.file_type().is_dir() {
+            let (is_directory, path) = (entry.file_type().is_dir(), entry.into_path());
+            let key_file = is_directory.then(|| read::key_file(&path)).flatten();
+            // A user may have saved a trace among the parts of a recording.
+            let is_part = recording.as_ref().is_some_and(|it| path.starts_with(it))
+                && !is_named_like_trace(&path);
+            if key_file.is_some() {
+                recording = Some(path.clone());
+            } else if is_directory || is_part {
                 continue;
             }
-            let path = entry.into_path();
             let size = match fs::metadata(&path) {
+                _ if is_directory => size_of_recording(&path),
                 Ok(metadata) if metadata.is_file() => metadata.len(),
                 Err(_) if is_named_like_trace(&path) => 0,
                 _ => {
@@ -144,9 +153,14 @@ impl<'a> Inputs<'a> {
                 directory: Some(index),
                 size,
                 copy: None,
-                content: Content::Path(path),
+                content: Content::Path(key_file.unwrap_or(path)),
             });
         }
         Ok(())
     }
+}
+
+fn size_of_recording(directory: &Path) -> u64 {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum()
 }

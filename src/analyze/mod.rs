@@ -10,6 +10,7 @@ mod recorder;
 mod runs;
 mod saved;
 mod settings;
+mod sum;
 mod trace;
 mod walk_tracks;
 
@@ -29,10 +30,15 @@ use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::profile::Profile;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) fn analyze_path(path: &Path, options: &Options) -> Result<Profile> {
+    many::analyze_inputs(&Inputs::find(vec![path.into()])?, options)
+}
+
 /// Reads traces. Format and compression are recognised by content.
 ///
-/// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV and saved profiles,
-/// plain or compressed with gzip or zstd.
+/// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV, XRay logs and saved
+/// profiles, plain or compressed with gzip or zstd, and uftrace's directories.
 ///
 /// One analyzer can be used again and again, and from several threads at once. A setting with a bad
 /// value makes each analysis fail with [`ErrorKind::Usage`](crate::ErrorKind::Usage).

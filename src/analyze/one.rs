@@ -11,7 +11,7 @@ use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, FileLabel};
 use crate::input::{self, Source};
 use crate::profile::Profile;
-use crate::read::{self, Context, remedies};
+use crate::read::{self, Context, Format, remedies};
 
 const CLOCK_UNUSED: NoteKind = NoteKind {
     name: "clock-unused",
@@ -35,15 +35,13 @@ pub(crate) struct Found {
     pub is_saved: bool,
 }
 
-/// `is_named`: the user has pointed at this very stream, so a likely format will do.
 pub(super) fn analyze_source(
-    source: Source<'_>,
-    options: &Options,
-    file: FileLabel<'_>,
-    is_named: bool,
+    format: &Format,
+    mut source: Source<'_>,
+    context: Context<'_>,
 ) -> Result<Found> {
-    let (format, mut source) = read::recognise(source, options, is_named)?;
-    let collector = (format.read)(&mut source, Context { options, file })?;
+    let Context { options, file, .. } = context;
+    let collector = (format.read)(&mut source, context)?;
     let is_saved = matches!(collector, Collector::Saved(_));
     let mut profile = match collector {
         Collector::Trace(mut trace) => {
@@ -75,7 +73,9 @@ pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Res
 
 pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
     let options = &options.unused();
-    conclude(analyze_source(source, options, FileLabel::default(), true)?.profile, options)
+    let (format, source) = read::recognise(source, options, true)?;
+    let context = Context { options, file: FileLabel::default(), path: None };
+    conclude(analyze_source(format, source, context)?.profile, options)
 }
 
 /// Notes what the filters have matched, and refuses problems if reading is strict.
@@ -83,6 +83,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     options.resources.progress.check()?;
     profile.matches.merge(options.filters.matches().0);
     profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
+    options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),

@@ -28,13 +28,30 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
         return Err(refuse("repeated runs must lie in a directory"));
     }
     options.resources.progress.expect(all.size());
+    let (mut runs, mut notes) = find_runs(directory, all, true, options)?;
+    if runs.is_empty() {
+        // Now the formats that give way to others have their turn.
+        (runs, notes) =
+            find_runs(directory, Inputs::find(vec![directory.into()])?, false, options)?;
+    }
+    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
+    Ok(runs)
+}
+
+fn find_runs(
+    directory: &Path,
+    all: Inputs<'_>,
+    has_traces_elsewhere: bool,
+    options: &Options,
+) -> Result<(Vec<Profile>, Notes)> {
     let run_of = |file: &InputFile<'_>| -> Option<PathBuf> {
         Some(directory.join(file.path()?.strip_prefix(directory).ok()?.iter().next()?))
     };
     let (mut runs, mut notes) = (Vec::new(), Notes::default());
     let mut rest = all.files.into_iter().peekable();
     while let Some(run) = rest.peek().and_then(run_of) {
-        let mut inputs = Inputs { names: vec![run.display().to_string()], ..Inputs::default() };
+        let names = vec![run.display().to_string()];
+        let mut inputs = Inputs { names, has_traces_elsewhere, ..Inputs::default() };
         while let Some(file) = rest.next_if(|file| run_of(file).as_ref() == Some(&run)) {
             // Grouping by file must give the same rows in every run.
             let within = file.path().and_then(|path| path.strip_prefix(&run).ok());
@@ -47,8 +64,7 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
             }
             result => runs.push(result?),
         }
-        RUNS.check(runs.len()).map_err(|error| error.in_file(&name))?;
+        RUNS.check(runs.len()).map_err(|error| error.in_file(&directory.display().to_string()))?;
     }
-    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
-    Ok(runs)
+    Ok((runs, notes))
 }

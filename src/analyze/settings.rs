@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
 use regex::{Captures, Regex};
@@ -14,6 +15,7 @@ use crate::base::options::{ColumnRole, Options};
 use crate::base::progress::Progress;
 use crate::base::time::{Amount, TimeUnit};
 use crate::read::FORMATS;
+use crate::read::symbols::read_symbol_file;
 
 const WRAP_BITS: RangeInclusive<u32> = 2..=64;
 
@@ -80,6 +82,22 @@ impl Analyzer {
     /// Says what the CSV column with this header holds.
     pub fn column(mut self, role: ColumnRole, header: &str) -> Self {
         self.options.column_names.push((role, header.to_owned()));
+        self
+    }
+
+    /// Turns addresses and XRay's ids into the names of functions, before any filter. `path` is an
+    /// executable or what `nm` has printed of one, and is read now.
+    pub fn symbols(mut self, path: impl AsRef<Path>) -> Self {
+        match read_symbol_file(path.as_ref()) {
+            Ok(file) => self.options.filters.symbols.file = Some(Arc::new(file)),
+            Err(error) => self.refuse(Setting::Symbols, &error.to_string()),
+        }
+        self
+    }
+
+    /// Where the position-independent program of [`symbols`](Self::symbols) began in memory.
+    pub fn load_address(mut self, address: u64) -> Self {
+        self.options.filters.symbols.load_address = Some(address);
         self
     }
 }
@@ -217,7 +235,7 @@ impl Analyzer {
 
     /// The options, unless one is bad or two contradict each other.
     pub(super) fn checked_options(&self) -> Result<&Options> {
-        use Setting::{ClockRate, GroupBy, Since, TimeUnit, Until};
+        use Setting::{ClockRate, GroupBy, LoadAddress, Since, Symbols, TimeUnit, Until};
         if let Some(mistake) = &self.mistake {
             return Err(Error::usage(mistake.clone()));
         }
@@ -233,6 +251,8 @@ impl Analyzer {
             )
         } else if clock.exponent.is_some() && clock.hertz.is_some() {
             (message![TimeUnit, " and ", ClockRate, " contradict each other"], "give one of them")
+        } else if filters.symbols.load_address.is_some() && filters.symbols.file.is_none() {
+            (message![LoadAddress, " needs ", Symbols], "give the program too")
         } else {
             return Ok(&self.options);
         };

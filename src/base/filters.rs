@@ -12,6 +12,7 @@ use regex::Regex;
 
 use crate::base::error::{Error, Result};
 use crate::base::message::Setting;
+use crate::base::symbols::Symbolizer;
 use crate::base::time::Amount;
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,8 @@ pub(crate) struct Filters {
     pub renames: Vec<(Watched<Regex>, String)>,
     /// What a row is. Empty: a name.
     pub by: Vec<Watched<Key>>,
+    /// It comes first: all the others see functions, not addresses.
+    pub symbols: Symbolizer,
 }
 
 /// How many `--by arg:KEY` there may be.
@@ -96,7 +99,8 @@ impl Filters {
     }
 
     pub fn matches_names(&self) -> bool {
-        !self.focus.is_empty() || !self.hide.is_empty() || !self.renames.is_empty()
+        let rewrites = !self.renames.is_empty() || self.symbols.file.is_some();
+        !self.focus.is_empty() || !self.hide.is_empty() || rewrites
     }
 
     pub fn rows_are_names(&self) -> bool {
@@ -127,7 +131,7 @@ impl Filters {
         fn renew<'a, T: 'a>(all: impl IntoIterator<Item = &'a mut Watched<T>>) {
             all.into_iter().for_each(|one| one.has_matched = Arc::default());
         }
-        let mut copy = self.clone();
+        let mut copy = Self { symbols: self.symbols.unused(), ..self.clone() };
         renew(copy.threads.iter_mut().chain(&mut copy.processes));
         renew(copy.focus.iter_mut().chain(&mut copy.hide));
         renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));

@@ -45,6 +45,8 @@ settings! {
     MinChange,
     Pauses,
     Steps,
+    Symbols,
+    LoadAddress,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

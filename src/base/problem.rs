@@ -228,7 +228,9 @@ impl Problems {
         other.0.into_iter().for_each(|problem| self.add(problem));
     }
 
+    /// For those that have none yet.
     pub fn set_file(&mut self, file: &str) {
-        self.0.iter_mut().for_each(|problem| file.clone_into(&mut problem.file));
+        let unplaced = self.0.iter_mut().filter(|problem| problem.file.is_empty());
+        unplaced.for_each(|problem| file.clone_into(&mut problem.file));
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use positioned_io::{Cursor, ReadAt};
 
+use super::Source;
 use crate::base::progress::Progress;
 
 #[derive(Clone)]
@@ -21,6 +22,11 @@ pub(crate) struct FileBytes<'a> {
 impl<'a> FileBytes<'a> {
     pub fn new(bytes: &'a (dyn ReadAt + Sync), length: u64, progress: &'a Progress) -> Self {
         Self { bytes, length, progress, furthest: Arc::default() }
+    }
+
+    /// The bytes as they lie there, even if the first look like a compression's.
+    pub fn into_plain_source(self) -> Source<'a> {
+        Source::plain(self.reader_at(0), 0).of_file(self)
     }
 
     pub fn reader_at(&self, offset: u64) -> impl Read + Send + use<'a> {

@@ -44,7 +44,7 @@ impl<'a> Labels<'a> {
         let mut values = symbol
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
-        let name = values.next().unwrap_or(UNNAMED);
+        let name = &*filters.symbols.resolve(values.next().unwrap_or(UNNAMED));
         let keys = &filters.by;
         let parts = keys.iter().map(|key| match **key {
             Key::Name => name,

@@ -1,8 +1,6 @@
 //! Says why an input is not read.
 
-use std::path::Path;
-
-use super::signatures::{SIGNATURES, UFTRACE};
+use super::signatures::SIGNATURES;
 use super::{FORMATS, Head};
 use crate::base::error::{Error, ErrorKind, quoted};
 use crate::base::message::{Setting, message};
@@ -19,11 +17,6 @@ pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
     }
     let found = SIGNATURES.iter().find(|signature| signature.sign.is_in(head))?;
     Some(refusal(found.what, found.instead))
-}
-
-pub(crate) fn refuse_directory(path: &Path) -> Option<Error> {
-    let is_uftrace = path.join("info").is_file() && path.join("task.txt").is_file();
-    is_uftrace.then(|| refusal("a uftrace directory", UFTRACE))
 }
 
 fn is_folded_stack(line: &[u8]) -> bool {

@@ -18,12 +18,16 @@ mod saved;
 mod scan;
 mod signatures;
 mod speedscope;
+pub(crate) mod symbols;
 mod table;
+mod uftrace;
 mod writers;
+mod xray;
 
+use std::fs::File;
 use std::io::Read;
+use std::path::{Path, PathBuf};
 
-pub(crate) use foreign::refuse_directory;
 pub(crate) use writers::COPIES_LEFT_OUT;
 
 use crate::base::error::{Error, Result};
@@ -41,6 +45,10 @@ const REST_UNREAD: NoteKind = NoteKind {
 /// In the order in which they are tried.
 pub(crate) const FORMATS: &[Format] = &[
     Format::binary("selftime", saved::resembles, saved::read),
+    Format::binary("uftrace", uftrace::resembles, uftrace::read)
+        .in_directory(uftrace::KEY_FILES)
+        .giving_way(),
+    Format::binary("xray", xray::resembles, xray::read).giving_way(),
     Format::text("speedscope", speedscope::resembles, speedscope::read),
     Format::text("log", log::resembles, log::read).taking_clock(),
     Format::text("chrome", chrome::resembles, chrome::read),
@@ -61,11 +69,18 @@ pub(crate) struct Format {
     is_text: bool,
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
+    /// Whether a directory's files of this format count only if it holds no other traces. They
+    /// often lie beside a conversion of themselves, which would count the same calls again.
+    pub gives_way: bool,
+    /// If a recording is a whole directory: the files by which that is known. The reader gets the
+    /// first that resembles the format, and finds the rest beside it.
+    key_files: &'static [&'static str],
 }
 
 impl Format {
     const fn binary(name: &'static str, resembles: Resembles, read: Reader) -> Self {
-        Self { name, resembles, read, is_text: false, takes_clock: false }
+        let (is_text, takes_clock, gives_way) = (false, false, false);
+        Self { name, resembles, read, is_text, takes_clock, gives_way, key_files: &[] }
     }
 
     const fn text(name: &'static str, resembles: Resembles, read: Reader) -> Self {
@@ -75,6 +90,27 @@ impl Format {
     const fn taking_clock(self) -> Self {
         Self { takes_clock: true, ..self }
     }
+
+    const fn giving_way(self) -> Self {
+        Self { gives_way: true, ..self }
+    }
+
+    const fn in_directory(self, key_files: &'static [&'static str]) -> Self {
+        Self { key_files, ..self }
+    }
+}
+
+/// If `directory` is one recording: the file that stands for it.
+pub(crate) fn key_file(directory: &Path) -> Option<PathBuf> {
+    let resembles = |format: &Format, path: &Path| {
+        let mut source = Source::plain(File::open(path).ok()?, 0);
+        let options = Options::default();
+        Some((format.resembles)(&Head::of(&mut source, &options).ok()?))
+    };
+    FORMATS.iter().find_map(|format| {
+        let mut paths = format.key_files.iter().map(|name| directory.join(name));
+        paths.find(|path| path.is_file() && resembles(format, path) == Some(Likeness::Clear))
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +148,8 @@ impl<Reason> From<Error> for Fault<Reason> {
 pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub file: FileLabel<'a>,
+    /// `None` for a stream.
+    pub path: Option<&'a Path>,
 }
 
 /// The start of an input.

@@ -23,7 +23,7 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
     Signature { sign, what, instead }
 }
 
-pub(super) const UFTRACE: &str = "run `uftrace dump --chrome | selftime` where uftrace.data lies";
+const UFTRACE: &str = "give the directory uftrace.data itself";
 const SPANS: &str = "its spans nest by id and run in parallel, so they form no stack; use the trace statistics of Jaeger";
 
 #[rustfmt::skip]
@@ -33,7 +33,6 @@ pub(super) const SIGNATURES: &[Signature] = {
         // Recordings of calls, which their own tools convert.
         row(Test(is_xplane), "an XPlane profile of JAX or TensorFlow",
             "give the .trace.json.gz that JAX writes beside it, or export one with XProf's trace_viewer tool"),
-        row(Magic(&[b"Ftrace!\0"]), "part of a uftrace recording", UFTRACE),
         row(Test(|head| has_header(head, &["#", "DURATION", "TID"])), "the text of `uftrace replay`", UFTRACE),
         row(Test(|head| has_header(head, &["Total", "time", "Self", "time", "Calls"])), "the text of `uftrace report`", UFTRACE),
         row(Magic(&[b"\x17\x08\x44tracing"]), "a trace-cmd recording",

@@ -76,15 +76,12 @@ fn many_files_give_the_same_on_any_number_of_threads() {
 #[test]
 fn recordings_that_are_not_read_say_what_to_do() {
     let sandbox = Sandbox::new()
-        .with("uftrace.data/info", "Ftrace!\0")
-        .with("uftrace.data/task.txt", "SESS")
         .with("perf.data", "PERFILE2h\0\0\0")
         .with("stacks", "main;parse 12\nmain;print 3\n")
         .with("spans", r#"{"resourceSpans":[]}"#)
         .with("jaeger", r#"{"data":[{"traceID":"1","spans":[]}]}"#)
         .with("v8", r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"}}],"samples":[1]}"#);
     for (input, advice) in [
-        ("uftrace.data", "uftrace dump --chrome | selftime"),
         ("perf.data", "perf report"),
         ("stacks", "folded stacks"),
         ("spans", "OTLP"),

@@ -21,7 +21,8 @@ Examples:
   selftime tree trace.json                   called from where
   selftime export trace.json -o report.html  a page with a flame graph
   selftime diff base.selftime new.json --fail-over 10%      a gate for CI
-  uftrace dump --chrome | selftime";
+  selftime uftrace.data                        a recording, as uftrace left it
+  selftime xray-log.app.Xk3 --symbols app      with names for ids or addresses";
 
 const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
 
@@ -231,6 +232,12 @@ pub(super) struct Reading {
     /// Say which CSV column is time, event, function, thread, start, end or duration
     #[arg(long, value_name = "ROLE=HEADER", value_delimiter = ',', value_parser = values::mapping)]
     map: Vec<(ColumnRole, String)>,
+    /// Name addresses and XRay's ids from this executable, or from the output of nm
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
+    /// Where that program began in memory, if it is position-independent, such as 0x55d0c8a00000
+    #[arg(long, value_name = "ADDRESS", value_parser = values::address)]
+    load_address: Option<u64>,
     /// The most threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -263,6 +270,8 @@ impl Reading {
         analyzer = each(analyzer, self.clock.map(NonZero::get), Analyzer::clock_rate);
         analyzer = each(analyzer, self.wrap_bits, Analyzer::wrap_bits);
         analyzer = each(analyzer, self.map, |it, (role, header)| it.column(role, &header));
+        analyzer = each(analyzer, self.symbols, Analyzer::symbols);
+        analyzer = each(analyzer, self.load_address, Analyzer::load_address);
         self.filtering.apply_to(analyzer)
     }
 }

@@ -71,3 +71,10 @@ pub(super) fn formats(formats: &[Format]) -> impl FnOnce(Arg) -> Arg + use<> {
     let names = PossibleValuesParser::new(formats.iter().filter_map(Format::to_possible_value));
     |flag| flag.value_parser(names.try_map(|name| Format::from_str(&name, true)))
 }
+
+/// Hexadecimal, with or without `0x`, as `/proc/self/maps` and `%p` print it.
+pub(super) fn address(text: &str) -> Parsed<u64> {
+    let digits = text.trim().to_ascii_lowercase();
+    u64::from_str_radix(digits.strip_prefix("0x").unwrap_or(&digits), 16)
+        .map_err(|_| "write it in hexadecimal, such as 0x55d0c8a00000".to_owned())
+}

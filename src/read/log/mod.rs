@@ -44,7 +44,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read<'a>(
     source: &mut Source<'_>,
-    Context { options, file }: Context<'a>,
+    Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {
     let clock = options.clock;
     let unit = if clock.exponent.is_some() || clock.hertz.is_some() {

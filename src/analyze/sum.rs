@@ -1,0 +1,182 @@
+//! Adds up what many files have given, and accounts for those that gave nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::inputs::{InputFile, Inputs};
+use super::one::Found;
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::message::{Setting, message};
+use crate::base::note::NoteKind;
+use crate::base::problem::{Problem, ProblemKind};
+use crate::profile::Profile;
+use crate::read::COPIES_LEFT_OUT;
+
+const FILES_UNREADABLE: NoteKind = NoteKind {
+    name: "files-unreadable",
+    words: |note| {
+        let count = format!("left out {} file(s) that cannot be read; the first is ", note.count);
+        message![count, note.subject.clone()]
+    },
+};
+
+const FILES_SKIPPED: NoteKind = NoteKind {
+    name: "files-skipped",
+    words: |note| {
+        format!("skipped {} file(s) that are not traces or hold no calls", note.count).into()
+    },
+};
+
+const FORMAT_SKIPPED: NoteKind = NoteKind {
+    name: "format-skipped",
+    words: |note| {
+        let (count, format) = (note.count, &note.subject);
+        let cause =
+            format!("skipped {count} {format} recording(s), since other traces lie beside them; ");
+        message![cause, Setting::Format, format!(" {format} reads them instead")]
+    },
+};
+
+pub(super) enum Outcome {
+    Read(Box<Found>),
+    /// It has this format, which gives way to others.
+    Waiting(&'static str),
+}
+
+/// What the files have come to so far. Files are known by their index.
+#[derive(Default)]
+pub(super) struct Sum {
+    profile: Option<Profile>,
+    /// The error of the first file that has one.
+    failure: Option<(usize, Error)>,
+    first_read: Option<usize>,
+    /// By directory and by whether it is a saved profile: the first such file.
+    examples: BTreeMap<(usize, bool), usize>,
+    unreadable: BTreeMap<usize, Error>,
+    skipped: u64,
+    /// The skipped files that are in no known format.
+    foreign: BTreeSet<usize>,
+    /// With their formats.
+    waiting: BTreeMap<usize, &'static str>,
+}
+
+impl Sum {
+    pub fn add(
+        &mut self,
+        index: usize,
+        files: &[InputFile<'_>],
+        result: Result<Outcome>,
+        strict: bool,
+    ) -> Result<()> {
+        let directory = files[index].directory;
+        let found = match result {
+            Ok(Outcome::Read(found)) => found,
+            Ok(Outcome::Waiting(format)) => {
+                self.waiting.insert(index, format);
+                return Ok(());
+            }
+            Err(error) if directory.is_none() => return Err(error),
+            Err(error) => {
+                self.foreign.extend((error.kind() == ErrorKind::NotATrace).then_some(index));
+                match error.kind() {
+                    ErrorKind::NotATrace | ErrorKind::NoCalls => self.skipped += 1,
+                    ErrorKind::Malformed | ErrorKind::Io if !strict => {
+                        drop(self.unreadable.insert(index, error))
+                    }
+                    _ => return Err(error),
+                }
+                return Ok(());
+            }
+        };
+        if let Some(directory) = directory {
+            let example = self.examples.entry((directory, found.is_saved)).or_insert(index);
+            *example = index.min(*example);
+        }
+        if let (Some(profile), Some(first)) = (&self.profile, self.first_read) {
+            let both =
+                || format!("{} and {}", files[first.min(index)].name, files[first.max(index)].name);
+            profile.check_comparable(&found.profile).map_err(|error| error.in_file(&both()))?;
+        }
+        self.first_read.get_or_insert(index);
+        self.profile = Some(match self.profile.take() {
+            Some(profile) => profile.merge(found.profile)?,
+            None => found.profile,
+        });
+        Ok(())
+    }
+
+    pub fn fail(&mut self, index: usize, error: Error) {
+        self.failure = self.failure.take().filter(|first| first.0 < index).or(Some((index, error)));
+    }
+
+    /// The waiting files in whose directories nothing else has been read.
+    pub fn take_waiting_without_rival(&mut self, files: &[InputFile<'_>]) -> Vec<usize> {
+        let read: BTreeSet<_> = self.examples.keys().map(|&(it, _)| Some(it)).collect();
+        let is_alone = |index: usize| !read.contains(&files[index].directory);
+        let waiting = self.waiting.keys().copied().filter(|_| self.failure.is_none());
+        let alone = waiting.filter(|&index| is_alone(index)).collect();
+        self.waiting.retain(|&index, _| !is_alone(index));
+        alone
+    }
+
+    pub fn finish(mut self, inputs: &Inputs<'_>) -> Result<Profile> {
+        if let Some((_, error)) = self.failure {
+            return Err(error);
+        }
+        for (&(directory, is_saved), &saved) in &self.examples {
+            if is_saved && let Some(&trace) = self.examples.get(&(directory, false)) {
+                let (trace, saved) = (&inputs.files[trace].name, &inputs.files[saved].name);
+                let cause = format!(
+                    "it holds both traces, such as {trace}, and saved profiles, such as {saved}, which might count the same calls twice"
+                );
+                return Err(Error::usage(cause)
+                    .in_file(&inputs.names[directory])
+                    .with_fix("move the saved profiles elsewhere, or name the files"));
+            }
+        }
+        let skipped = self.skipped + inputs.special_files;
+        let Some(mut profile) = self.profile else {
+            return Err(self.unreadable.pop_first().map(|(_, error)| error).unwrap_or_else(|| {
+                Error::new(ErrorKind::NotATrace, format!("no trace among its {skipped} file(s)"))
+                    .in_file(&inputs.names.join(", "))
+                    .with_fix("name one of the files to learn why it is not read")
+            }));
+        };
+        let traces = inputs.files.iter().enumerate().filter(|it| !self.foreign.contains(&it.0));
+        profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
+        profile.inputs.clone_from(&inputs.names);
+        profile.notes.add(FILES_SKIPPED, skipped);
+        for what in inputs.files.iter().filter_map(|file| file.copy) {
+            profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
+        }
+        self.waiting
+            .values()
+            .for_each(|&format| profile.notes.add_about(FORMAT_SKIPPED, format, 1));
+        if let Some((_, first)) = self.unreadable.first_key_value() {
+            profile.notes.add_about(
+                FILES_UNREADABLE,
+                first.headline(),
+                self.unreadable.len() as u64,
+            );
+        }
+        for (index, error) in self.unreadable {
+            profile.is_incomplete = true;
+            let (file, position) = (inputs.files[index].name.clone(), error.position());
+            let position = position.unwrap_or(Position::Byte(0));
+            let kind = if matches!(position, Position::Line(_)) {
+                ProblemKind::InvalidEvent
+            } else {
+                ProblemKind::Truncated
+            };
+            profile.problems.add(Problem {
+                kind,
+                count: 1,
+                file,
+                position,
+                time: None,
+                crossing: None,
+            });
+        }
+        Ok(profile)
+    }
+}

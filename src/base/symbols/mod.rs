@@ -1,0 +1,125 @@
+//! `--symbols`: from the addresses and XRay ids in the names of any input to functions.
+
+mod demangle;
+mod table;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
+
+pub(crate) use demangle::{demangle, demangle_briefly};
+pub(crate) use table::{AddressTable, TableBuilder};
+
+use crate::base::message::{Setting, message};
+use crate::base::names::Shared;
+use crate::base::note::{NoteKind, Notes};
+
+const NOTHING_RESOLVED: NoteKind = NoteKind {
+    name: "nothing-resolved",
+    words: |note| message![Setting::Symbols, " names nothing: ", note.subject.clone()],
+};
+
+/// An executable, or what `nm` has printed of one.
+#[derive(Debug, Default)]
+pub(crate) struct SymbolFile {
+    pub functions: AddressTable,
+    /// The address that the file gives its own first byte: 0 if it is position-independent.
+    pub first_address: u64,
+    /// The address of each function that XRay numbers, from id 1 on.
+    pub xray_functions: Vec<u64>,
+}
+
+/// Without a file it leaves every name as it is.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Symbolizer {
+    pub file: Option<Arc<SymbolFile>>,
+    /// Where the file's first byte lay in memory.
+    pub load_address: Option<u64>,
+    has_resolved: Arc<AtomicBool>,
+    /// The least address or id that lies in no function.
+    unresolved: Shared<BTreeSet<String>>,
+}
+
+/// What the XRay function `id` is called until it has a name.
+pub(crate) fn xray_name(id: u32) -> String {
+    format!("#{id}")
+}
+
+/// A word such as `0x401130`, but not the offset in `f+0x10`. As a whole name also `<401130>`,
+/// `00401130` and `#7`.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"(?<offset>\+)?(?-u:\b)0[xX](?<word>[[:xdigit:]]+)(?-u:\b)",
+        r"^<(?<bracketed>[[:xdigit:]]+)>$",
+        r"^(?<bare>[[:xdigit:]]{6,16})$",
+        r"^#(?<id>[0-9]+)$",
+    ];
+    Regex::new(&forms.join("|")).expect("the pattern is valid")
+});
+
+impl Symbolizer {
+    /// A copy that has resolved nothing yet, for one analysis.
+    pub fn unused(&self) -> Self {
+        Self { file: self.file.clone(), load_address: self.load_address, ..Self::default() }
+    }
+
+    /// `name`, with a function in the place of each address that lies in one.
+    pub fn resolve<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        let Some(file) = &self.file else { return name.into() };
+        ADDRESS.replace_all(name, |found: &Captures<'_>| {
+            let whole = &found[0];
+            if found.name("offset").is_some() {
+                return whole.to_owned();
+            }
+            self.function(file, found).map(demangle).unwrap_or_else(|| {
+                let mut unresolved = self.unresolved.lock();
+                if unresolved.insert(whole.to_owned()) && unresolved.len() > 1 {
+                    unresolved.pop_last();
+                }
+                whole.to_owned()
+            })
+        })
+    }
+
+    fn function(&self, file: &SymbolFile, found: &Captures<'_>) -> Option<&[u8]> {
+        if let Some(id) = found.name("id") {
+            let index = id.as_str().parse::<usize>().ok()?.checked_sub(1)?;
+            return self.mangled_name(*file.xray_functions.get(index)?, file.first_address);
+        }
+        let digits = ["word", "bracketed", "bare"].iter().find_map(|form| found.name(form))?;
+        let address = u64::from_str_radix(digits.as_str(), 16).ok()?;
+        self.mangled_name(address, self.load_address.unwrap_or(file.first_address))
+    }
+
+    /// The function at `address`, with the file loaded at `load_address`.
+    pub fn mangled_name(&self, address: u64, load_address: u64) -> Option<&[u8]> {
+        let file = self.file.as_ref()?;
+        let in_file = address.checked_sub(load_address)?.checked_add(file.first_address)?;
+        file.functions
+            .name_at(in_file)
+            .inspect(|_| self.has_resolved.store(true, Ordering::Relaxed))
+    }
+
+    /// Says why, if the file has named nothing.
+    pub fn add_note(&self, notes: &mut Notes) {
+        if self.file.is_none() || self.has_resolved.load(Ordering::Relaxed) {
+            return;
+        }
+        let cause = match self.unresolved.lock().first() {
+            None => message!["no name in the input holds an address"],
+            Some(id) if id.starts_with('#') => message![format!(
+                "XRay's ids, such as {id}, need the instrumented executable itself"
+            )],
+            Some(address) => message![
+                format!(
+                    "no function lies at {address} or the other addresses; check that it is the same build, and for a position-independent program give "
+                ),
+                Setting::LoadAddress
+            ],
+        };
+        notes.add_about(NOTHING_RESOLVED, cause, 1);
+    }
+}

@@ -1,0 +1,197 @@
+//! From an address to its symbol. A map or a symbol file is read when an address first needs it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::Directory;
+use super::tasks::{Layout, Session, Tasks};
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::message::{Setting, message};
+use crate::base::note::{NoteKind, Notes};
+use crate::base::problem::Problems;
+use crate::base::symbols::{AddressTable, Symbolizer, demangle_briefly};
+use crate::base::threads::lock;
+use crate::collect::SymbolTable;
+use crate::read::symbols;
+
+const ADDRESSES_UNNAMED: NoteKind = NoteKind {
+    name: "addresses-unnamed",
+    words: |_| {
+        let cause = "the recording has no symbol for some addresses; if the program was stripped, ";
+        message![cause, "give it as it was before with ", Setting::Symbols]
+    },
+};
+
+/// A program or library in memory.
+struct Mapping {
+    addresses: Range<u64>,
+    path: String,
+    build_id: String,
+}
+
+pub(super) struct Modules<'a> {
+    directory: &'a Directory<'a>,
+    pub tasks: &'a Tasks,
+    symbolizer: &'a Symbolizer,
+    pub symbols: SymbolTable,
+    loaded: Mutex<Loaded>,
+    /// Where any session had any module: sorted, and apart.
+    code: OnceLock<Vec<Range<u64>>>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    /// By session id.
+    maps: HashMap<String, Arc<[Mapping]>>,
+    /// By path and build id.
+    tables: HashMap<[String; 2], AddressTable>,
+    /// By mangled name, so that each is demangled once.
+    symbols: HashMap<Vec<u8>, SymbolId>,
+    has_unnamed: bool,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(
+        directory: &'a Directory<'a>,
+        tasks: &'a Tasks,
+        symbolizer: &'a Symbolizer,
+        symbols: SymbolTable,
+    ) -> Self {
+        let (loaded, code) = Default::default();
+        Self { directory, tasks, symbolizer, symbols, loaded, code }
+    }
+
+    pub fn symbol(&self, layout: Layout, address: u64) -> Result<SymbolId> {
+        let loaded = &mut *lock(&self.loaded);
+        let Some(name) = self.mangled_name(loaded, layout, address)? else {
+            loaded.has_unnamed = true;
+            return self.symbols.named(format!("{address:#x}").as_bytes());
+        };
+        if let Some(&symbol) = loaded.symbols.get(&name) {
+            return Ok(symbol);
+        }
+        let symbol = self.symbols.named(demangle_briefly(&name).as_bytes())?;
+        loaded.symbols.insert(name, symbol);
+        Ok(symbol)
+    }
+
+    fn mangled_name(
+        &self,
+        loaded: &mut Loaded,
+        layout: Layout,
+        address: u64,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(session) = layout.session.map(|it| &self.tasks.sessions[it]) else {
+            return Ok(None);
+        };
+        let map = self.map(loaded, session)?;
+        if let Some(mapping) = map.iter().find(|mapping| mapping.addresses.contains(&address)) {
+            let start = mapping.addresses.start;
+            let table = self.table(loaded, &mapping.path, &mapping.build_id)?;
+            let is_program = mapping.path == session.program;
+            let given = || is_program.then(|| self.symbolizer.mangled_name(address, start))?;
+            return Ok(table.name_at(address - start).or_else(given).map(Vec::from));
+        }
+        // A library may lie where an earlier one lay before `dlclose`.
+        for library in session.libraries[..layout.libraries].iter().rev() {
+            if let Some(offset) = address.checked_sub(library.address)
+                && let Some(name) = self.table(loaded, &library.path, "")?.name_at(offset)
+            {
+                return Ok(Some(name.into()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn map(&self, loaded: &mut Loaded, session: &Session) -> Result<Arc<[Mapping]>> {
+        if !loaded.maps.contains_key(&session.id) {
+            let text = self.directory.text(&format!("sid-{}.map", session.id))?;
+            let mut map: Vec<_> = text.lines().filter_map(mapping_in).collect();
+            map.dedup_by(|next, first| {
+                let is_same_file = next.path == first.path;
+                if is_same_file {
+                    first.addresses.end = next.addresses.end;
+                }
+                is_same_file
+            });
+            loaded.maps.insert(session.id.clone(), map.into());
+        }
+        Ok(Arc::clone(&loaded.maps[&session.id]))
+    }
+
+    fn table<'l>(&self, loaded: &'l mut Loaded, path: &str, id: &str) -> Result<&'l AddressTable> {
+        let key = [path, id].map(str::to_owned);
+        if !loaded.tables.contains_key(&key) {
+            loaded.tables.insert(key.clone(), self.read_table(path, id)?);
+        }
+        Ok(&loaded.tables[&key])
+    }
+
+    /// `libm.so.sym`, or `libm.so-3f2a.sym` where two modules have one name. Its first lines say
+    /// which module it is of.
+    fn read_table(&self, path: &str, build_id: &str) -> Result<AddressTable> {
+        let name = path.rsplit(['/', '\\', ':']).next().unwrap_or(path).replace('\0', "");
+        let read = |file: &str| {
+            let table = self.directory.with_file(file, &mut Problems::default(), |source, _| {
+                let head = String::from_utf8_lossy(source.peek(8 << 10)?).into_owned();
+                let agrees = |key, value: &str| {
+                    let stated = head.lines().find_map(|line| line.strip_prefix(key));
+                    value.is_empty() || stated.is_none_or(|stated| stated == value)
+                };
+                let is_it = agrees("# path name: ", path) && agrees("# build-id: ", build_id);
+                is_it.then(|| symbols::from_lines(source)).transpose()
+            });
+            table.map(Option::flatten)
+        };
+        if let Some(table) = read(&format!("{name}.sym"))? {
+            return Ok(table);
+        }
+        let prefix = format!("{name}-");
+        let others = self.directory.names()?.into_iter();
+        let mut others = others.filter(|file| file.starts_with(&prefix) && file.ends_with(".sym"));
+        others.find_map(|file| read(&file).transpose()).unwrap_or(Ok(AddressTable::default()))
+    }
+
+    /// Whether any process had a module at `address`.
+    pub fn is_code(&self, address: u64) -> bool {
+        let code = self.code.get_or_init(|| self.code_ranges());
+        code.get(code.partition_point(|it| it.end <= address)).is_some_and(|it| it.start <= address)
+    }
+
+    /// A file that cannot be read is left out here; it is an error once a call needs it.
+    fn code_ranges(&self) -> Vec<Range<u64>> {
+        let (loaded, mut code) = (&mut *lock(&self.loaded), Vec::new());
+        for session in &self.tasks.sessions {
+            let map = self.map(loaded, session).unwrap_or_default();
+            code.extend(map.iter().map(|mapping| mapping.addresses.clone()));
+            for library in &session.libraries {
+                let size = self.table(loaded, &library.path, "").map_or(0, AddressTable::end);
+                code.push(library.address..library.address.saturating_add(size));
+            }
+        }
+        code.sort_by_key(|range| range.start);
+        code.dedup_by(|next, first| {
+            let overlaps = next.start <= first.end;
+            if overlaps {
+                first.end = first.end.max(next.end);
+            }
+            overlaps
+        });
+        code
+    }
+
+    pub fn add_note(&self, notes: &mut Notes) {
+        notes.add(ADDRESSES_UNNAMED, lock(&self.loaded).has_unnamed.into());
+    }
+}
+
+/// A line of `/proc/self/maps`, with ` build-id:…` after the path.
+fn mapping_in(line: &str) -> Option<Mapping> {
+    let (start, end) = line.split(' ').next()?.split_once('-')?;
+    let [start, end] = [start, end].map(|digits| u64::from_str_radix(digits, 16).ok());
+    let rest = &line[line.find('/')?..];
+    let (path, build_id) = rest.rsplit_once(" build-id:").unwrap_or((rest, ""));
+    Some(Mapping { addresses: start?..end?, path: path.into(), build_id: build_id.into() })
+}

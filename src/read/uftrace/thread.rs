@@ -1,0 +1,174 @@
+//! One thread's file, on all cores.
+
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
+use super::Directory;
+use super::modules::Modules;
+use super::parser::Parser;
+use super::record::{DEPTHS, Decoder};
+use super::scheduling::{Pause, Scheduling};
+use super::stack::Stack;
+use super::tasks::Layout;
+use crate::base::error::{Position, Result};
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::options::Options;
+use crate::base::problem::Problems;
+use crate::collect::Trace;
+use crate::input::{Flow, Source, in_blocks};
+use crate::order::{Batch, Event, Kind};
+
+/// What uftrace calls a pause, by whether it is a pre-emption.
+const PAUSE_NAMES: [&str; 2] = ["linux:schedule", "linux:schedule (pre-empted)"];
+
+/// Positions order the events of one instant. They run so far ahead of offsets, which leaves room
+/// before the first record for the calls that a forked child starts inside of.
+pub(super) const LEAD: u64 = 2 * DEPTHS as u64;
+
+pub(super) fn place(position: u64) -> Position {
+    Position::Byte(position.saturating_sub(LEAD))
+}
+
+pub(super) struct Thread<'a> {
+    tid: u32,
+    pid: u32,
+    pub track: TrackId,
+    pub decoder: &'a Decoder<'a>,
+    pause_symbols: [SymbolId; 2],
+    /// Shorter pauses are left out, as shorter calls were.
+    shortest_call: i64,
+    /// When the kernel saw it end.
+    pub end: Option<i64>,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(
+        tid: u32,
+        decoder: &'a Decoder<'a>,
+        scheduling: &Scheduling<'_>,
+        shortest_call: i64,
+        trace: &Trace,
+    ) -> Result<Self> {
+        let tasks = decoder.modules.tasks;
+        let (pid, life) = (tasks.pid(tid), scheduling.lives.get(&tid));
+        let session = tasks.layout(pid, i64::MAX).session;
+        let program = session.and_then(|it| tasks.sessions[it].program.rsplit('/').next());
+        let name = life.and_then(|life| life.name.as_ref()).map(|(_, name)| &**name).or(program);
+
+        let (tracks, [pid_text, tid_text]) =
+            (&mut *trace.tracks.lock(), [pid, tid].map(|id| id.to_string()));
+        tracks.set_name(&pid_text, None, program.unwrap_or(""))?;
+        tracks.set_name(&pid_text, Some(&tid_text), name.unwrap_or(""))?;
+        let track = tracks.thread(&pid_text, &tid_text)?;
+        let [waiting, preempted] = PAUSE_NAMES.map(|name| trace.symbols.named(name.as_bytes()));
+        let (pause_symbols, end) = ([waiting?, preempted?], life.and_then(|life| life.end));
+        Ok(Self { tid, pid, track, decoder, pause_symbols, shortest_call, end })
+    }
+
+    pub fn read(
+        &self,
+        directory: &Directory<'_>,
+        scheduling: &mut Scheduling<'_>,
+        options: &Options,
+        trace: &mut Trace,
+    ) -> Result<()> {
+        let mut problems = Problems::default();
+        directory.with_file(&format!("{}.dat", self.tid), &mut problems, |source, problems| {
+            let mut stack = Stack::new(self, problems);
+            let mut has_more = true;
+            while has_more {
+                let pauses;
+                (pauses, has_more) = scheduling.next_pauses(self.tid)?;
+                // Records after the last pause so far must wait for the pauses that may follow.
+                let until = match pauses.last() {
+                    _ if !has_more => i64::MAX,
+                    Some(last) => last.start,
+                    None => continue,
+                };
+                stack.add_pauses(pauses);
+                self.read_until(until, source, &mut stack, options, trace)?;
+            }
+            if !source.peek(1)?.is_empty() {
+                stack.problems.report_truncation(source.position());
+            }
+            stack.finish(trace, LEAD + source.offset())
+        })?;
+        trace.problems.merge(problems);
+        Ok(())
+    }
+
+    fn read_until(
+        &self,
+        until: i64,
+        source: &mut Source<'_>,
+        stack: &mut Stack<'_>,
+        options: &Options,
+        trace: &mut Trace,
+    ) -> Result<()> {
+        // A file that this shows to be short is not worth starting threads for.
+        source.peek(1)?;
+        let pauses = stack.pauses.clone();
+        let new_parser = || Parser::new(self, &pauses, until, options.resources.fast_paths);
+        in_blocks(source, &options.resources, new_parser, |parser, block| {
+            parser.hand_over(block, stack, trace)?;
+            Ok(if parser.has_met_limit { Flow::Enough } else { Flow::More })
+        })?;
+        Ok(())
+    }
+
+    pub fn layout(&self, time: i64) -> Layout {
+        self.decoder.modules.tasks.layout(self.pid, time)
+    }
+
+    #[inline(always)]
+    pub fn edge(&self, kind: Kind, symbol: SymbolId, time: i64, position: u64) -> Event {
+        Event::edge(kind, self.track, symbol, time, position)
+    }
+
+    /// A pause within a call counts as one. It ends by `time`, and stands before the record at `position`.
+    pub fn add_pause(&self, pause: &Pause, time: i64, position: u64, batch: &mut Batch) {
+        let (end, symbol) =
+            (pause.end.min(time), self.pause_symbols[usize::from(pause.is_preempted)]);
+        if end - pause.start >= self.shortest_call.max(1) {
+            // Should one pause begin as another ends, the end comes first.
+            batch.push(self.edge(Kind::Begin, symbol, pause.start, position - 1));
+            batch.push(self.edge(Kind::End, symbol, end, position - 2));
+        }
+    }
+}
+
+/// The symbols of the addresses met under one layout, so that the shared tables are seldom locked.
+#[derive(Default)]
+pub(super) struct AddressCache {
+    pub layout: Layout,
+    symbols: HashMap<u64, SymbolId, RandomState>,
+}
+
+impl AddressCache {
+    pub fn set_layout(&mut self, layout: Layout) {
+        if layout != self.layout {
+            self.layout = layout;
+            self.symbols.clear();
+        }
+    }
+
+    #[inline(always)]
+    pub fn symbol(&mut self, address: u64, modules: &Modules<'_>) -> Result<SymbolId> {
+        match self.symbols.get(&address) {
+            Some(&symbol) => Ok(symbol),
+            None => self.look_up(address, modules),
+        }
+    }
+
+    #[cold]
+    fn look_up(&mut self, address: u64, modules: &Modules<'_>) -> Result<SymbolId> {
+        const MOST: usize = 1 << 16;
+        if self.symbols.len() >= MOST {
+            self.symbols.clear();
+        }
+        let symbol = modules.symbol(self.layout, address)?;
+        self.symbols.insert(address, symbol);
+        Ok(symbol)
+    }
+}
