@@ -137,7 +137,8 @@ fn the_kernels_formats_keep_their_state_across_every_seam() {
 fn garbled_lines_read_alike_on_the_fast_and_the_plain_path() {
     const MARKS: &[u8] = b"\"|:.,()[]{}#+-!*/ 019usBE\n\r\t\x00\xFF";
     let timed = GRAPH.replace("\n ", "\n  12.000345 |  ");
-    let samples = [QUOTED, TOTALS, PAGE, GRAPH, &timed, REPORT].map(|it| it.repeat(2));
+    let wide = timed.replace(")  ", ")    a longer name-12    |  d..1 |  ");
+    let samples = [QUOTED, TOTALS, PAGE, GRAPH, &timed, &wide, REPORT].map(|it| it.repeat(2));
     for_each_seed(2000, |random| {
         let mut bytes = samples[random.usize(..samples.len())].clone().into_bytes();
         for _ in 0..random.usize(1..6) {

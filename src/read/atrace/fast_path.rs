@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::mark::{EVENT, OTHER_EVENTS};
 use crate::base::time::SECONDS;
-use crate::read::lines::{Line, search};
+use crate::read::lines::{Line, decimal_before, search};
 use crate::read::scan;
 
 /// The ranges are of the line's block.
@@ -27,8 +27,8 @@ pub(super) fn parse(line: Line<'_>) -> Option<(Range<usize>, i64, Usual)> {
     let Line { block, start, end, .. } = line;
     let open = search::find(block, start..end, |lanes| lanes.bytes_of(b'['));
     let [_, cpu @ .., b']', b' '] = scan::chunk::<6>(block, open)? else { return None };
-    let colon = search::find(block, open..end, |lanes| lanes.bytes_of(b':'));
-    let time = search::decimal_before(block, colon, b'.', SECONDS)?;
+    let colon = search::find_soon(block, open..end, |lanes| lanes.bytes_of(b':'));
+    let time = decimal_before(block, colon, b'.', SECONDS)?;
     if !cpu.iter().all(u8::is_ascii_digit) || *block.get(time.start.checked_sub(1)?)? != b' ' {
         return None;
     }

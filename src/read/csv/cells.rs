@@ -66,7 +66,7 @@ impl Cells {
         loop {
             let is_quoted = start < end && block[start] == b'"';
             let (first, stop) = if is_quoted { (start + 1, b'"') } else { (start, self.delimiter) };
-            let last = search::find(block, first..end, |lanes| lanes.bytes_of(stop));
+            let last = search::find_soon(block, first..end, |lanes| lanes.bytes_of(stop));
             self.ranges.push(first..last);
             let after = last + usize::from(is_quoted);
             if after >= end || block[after] != self.delimiter {

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use super::line::{Body, DELAY_MARKS, GraphLine, REPORTED_EVENTS};
 use crate::base::time::{MICROSECONDS, SECONDS};
-use crate::read::lines::{Line, search};
+use crate::read::lines::{Line, decimal_before, search};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Form {
@@ -29,25 +29,40 @@ pub(super) struct Parts {
     pub time: Option<i64>,
     pub origin: Range<usize>,
     pub duration: Option<u64>,
-    pub indent: usize,
-    pub call: Range<usize>,
 }
 
-/// `bar_column`: where the previous line had its last `|`. Columns seldom move.
-#[inline(always)]
-pub(super) fn cut(line: Line<'_>, bar_column: &mut usize) -> Option<Parts> {
-    let Line { block, start, end, .. } = line;
-    if line.text().get(*bar_column) != Some(&b'|') {
-        *bar_column = memchr::memrchr(b'|', line.text())?;
-    }
-    let bar = start + *bar_column;
-    let call = search::find(block, bar + 1..end, |lanes| !lanes.bytes_of(b' '))..end;
+/// The first and the last `|` of a line.
+#[derive(Clone, Copy)]
+pub(super) struct Bars {
+    first: usize,
+    pub last: usize,
+}
 
-    let (mut origin_end, mut duration) = (search::before_spaces(block, bar)?, None);
+/// `has_wide_columns`: the last `|` may lie beyond the first mask. If it does and this is not set,
+/// the call holds a `|`, which [`body_of`] refuses.
+#[inline(always)]
+pub(super) fn find_call(line: Line<'_>, has_wide_columns: bool) -> Option<(Bars, Range<usize>)> {
+    let Line { block, start, end, .. } = line;
+    let bars_from = |from| search::mask(block, from..end, |lanes| lanes.bytes_of(b'|'));
+    let bars = bars_from(start);
+    let is_wide = has_wide_columns || bars == 0;
+    let further = if is_wide { bars_from(start + search::STRIDE) } else { 0 };
+    let bar = start
+        + (u128::from(further) << search::STRIDE | u128::from(bars)).checked_ilog2()? as usize;
+    let first_bar = start + bars.trailing_zeros() as usize;
+    let call = search::find_soon(block, bar + 1..end, |lanes| !lanes.bytes_of(b' '))..end;
+    Some((Bars { first: first_bar, last: bar }, call))
+}
+
+/// What stands before the call.
+#[inline(always)]
+pub(super) fn cut(Line { block, start, .. }: Line<'_>, bars: Bars) -> Option<Parts> {
+    let (mut origin_end, mut duration) = (search::before_spaces(block, bars.last)?, None);
     if block[..origin_end].ends_with(b" us") {
-        let number = search::decimal_before(block, origin_end - " us".len(), b'.', MICROSECONDS)?;
+        let number = decimal_before(block, origin_end - " us".len(), b'.', MICROSECONDS)?;
         origin_end = search::before_spaces(block, number.start)?;
-        if DELAY_MARKS.as_bytes().contains(block[..origin_end].last()?) {
+        let before = *block[..origin_end].last()?;
+        if before != b'|' && DELAY_MARKS.bytes().any(|mark| mark == before) {
             origin_end = search::before_spaces(block, origin_end - 1)?;
         }
         duration = Some(number.value as u64);
@@ -58,20 +73,20 @@ pub(super) fn cut(line: Line<'_>, bar_column: &mut usize) -> Option<Parts> {
 
     let (form, time, origin) = match block.get(start..origin_end)? {
         [.., b':'] => reported(block, start..origin_end)?,
-        [] | [.., b')' | b'|'] => timed(block, start..origin_end),
+        [] | [.., b')' | b'|'] => timed(block, start..origin_end, bars.first),
         _ => return None,
     };
-    Some(Parts { form, time, origin, duration, indent: call.start - bar - 1, call })
+    Some(Parts { form, time, origin, duration })
 }
 
 type Columns = (Form, Option<i64>, Range<usize>);
 
 #[inline(always)]
-fn timed(block: &[u8], Range { start, end }: Range<usize>) -> Columns {
-    let bar = search::find(block, start..end, |lanes| lanes.bytes_of(b'|'));
+fn timed(block: &[u8], Range { start, end }: Range<usize>, bar: usize) -> Columns {
     if bar < end
+        && block.get(bar) == Some(&b'|')
         && block[start..bar].ends_with(b" ")
-        && let Some(time) = search::decimal_before(block, bar - 1, b'.', SECONDS)
+        && let Some(time) = decimal_before(block, bar - 1, b'.', SECONDS)
         && time.has_fraction
         && search::before_spaces(block, time.start) == Some(start)
     {
@@ -85,7 +100,7 @@ fn reported(block: &[u8], columns: Range<usize>) -> Option<Columns> {
     let text = block[columns.clone()].strip_suffix(b":")?;
     let [entry, exit] = REPORTED_EVENTS.map(|event| text.strip_suffix(event.as_bytes()));
     let time_end = columns.start + entry.or(exit)?.strip_suffix(b": ")?.len();
-    let time = search::decimal_before(block, time_end, b'.', SECONDS)?;
+    let time = decimal_before(block, time_end, b'.', SECONDS)?;
     Some((Form::Reported, Some(time.value), columns.start..time.start))
 }
 
@@ -103,11 +118,9 @@ pub(super) fn sample_line(origin: &str, form: Form) -> Option<String> {
             (line.time, line.duration, line.body) == (time, duration, Body::Leaf("f"))
         })
     };
-    // Text before the first column would make a remark of it.
-    let is_plain = !origin.trim_start().starts_with(['#', 'C']) || form == Form::Reported;
-    let has_number = origin.split('|').any(|column| column.trim().parse::<f64>().is_ok());
-    (is_plain && !has_number && reads_as(&without, None) && reads_as(&with, Some(0)))
-        .then_some(with)
+    // Comments and the lines on lost events go to the plain path.
+    let is_remark = form == Form::Untimed && origin.trim_start().starts_with(['#', 'C']);
+    (!is_remark && reads_as(&without, None) && reads_as(&with, Some(0))).then_some(with)
 }
 
 /// What a call means, if that is the same behind any columns.

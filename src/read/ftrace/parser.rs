@@ -50,7 +50,7 @@ pub(super) struct Parser {
     names: Cache<SymbolId>,
     origin_indices: Cache<u32>,
     has_fast_path: bool,
-    bar_column: usize,
+    has_wide_columns: bool,
     /// The spellings that the fast path knows.
     origin_columns: Cache<(u32, Form)>,
     calls: Cache<(Step, SymbolId)>,
@@ -59,7 +59,7 @@ pub(super) struct Parser {
 impl Parser {
     pub fn new(symbols: SymbolTable, has_fast_path: bool) -> Self {
         let (records, switches, origins, names) = Default::default();
-        let (origin_indices, bar_column, origin_columns, calls) = Default::default();
+        let (origin_indices, has_wide_columns, origin_columns, calls) = Default::default();
         Self {
             records,
             switches,
@@ -68,7 +68,7 @@ impl Parser {
             names,
             origin_indices,
             has_fast_path,
-            bar_column,
+            has_wide_columns,
             origin_columns,
             calls,
         }
@@ -77,13 +77,19 @@ impl Parser {
     /// `None` where the line needs the plain path.
     #[inline(always)]
     fn fast_record(&mut self, line: Line<'_>) -> Option<Record> {
-        let fast_path::Parts { form, time, origin, duration, indent, call } =
-            fast_path::cut(line, &mut self.bar_column)?;
+        let (bars, call) = fast_path::find_call(line, self.has_wide_columns)?;
+        // This may wait for memory, so it starts before the work on the columns.
+        let known_call = match line.block[call.clone()] {
+            [b'}'] => Some((Step::Exit, ANY_NAME)),
+            _ => self.calls.get_within(line.block, call.clone()),
+        };
+        self.has_wide_columns |= known_call.is_none() && line.block[call.clone()].contains(&b'|');
+        let fast_path::Parts { form, time, origin, duration } = fast_path::cut(line, bars)?;
         let known = self.origin_columns.get_within(line.block, origin.clone());
         let (origin, known_form) = known.or_else(|| self.learn_origin(line.block, origin, form))?;
-        let known = self.calls.get_within(line.block, call.clone());
-        let (step, symbol) = known.or_else(|| self.learn_call(&line.block[call]))?;
-        let (indent, line) = (indent as u32, line.number);
+        let indent = (call.start - bars.last - 1) as u32;
+        let (step, symbol) = known_call.or_else(|| self.learn_call(&line.block[call]))?;
+        let line = line.number;
         (known_form == form).then_some(Record {
             step,
             symbol,
@@ -106,12 +112,7 @@ impl Parser {
     #[inline(never)]
     fn learn_call(&mut self, spelling: &[u8]) -> Option<(Step, SymbolId)> {
         let text = String::from_utf8_lossy(spelling);
-        let Some(body) = fast_path::body_of(&text) else {
-            // The bar may have been an earlier one than the last.
-            self.bar_column = usize::MAX;
-            return None;
-        };
-        let call = self.call(&body).ok()??;
+        let call = self.call(&fast_path::body_of(&text)?).ok()??;
         Some(self.calls.insert(spelling, call))
     }
 

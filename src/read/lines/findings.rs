@@ -41,6 +41,10 @@ impl Findings {
         }
     }
 
+    pub(super) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
     /// For a number that a parser has kept.
     #[inline(always)]
     pub fn line_in_file(&self, line_in_block: u64) -> u64 {

@@ -14,10 +14,12 @@
 //! was last told. If the joiner finds that to be wrong, the block is parsed again.
 
 mod cursor;
+mod decimal;
 mod findings;
 pub(super) mod search;
 
 pub(super) use self::cursor::{Line, Lines};
+pub(super) use self::decimal::decimal_before;
 pub(super) use self::findings::Findings;
 use crate::base::error::{Error, Result};
 use crate::base::options::Resources;
@@ -79,7 +81,8 @@ pub(super) fn read<P: LineParser>(
         lines_before += worker.lines;
         worker.turn = turn;
         turn += 1;
-        Ok(Flow::More)
+        // A joiner that has failed in mid-block is in no state to go on.
+        Ok(if worker.found.has_failed() { Flow::Enough } else { Flow::More })
     });
     // Of the errors that threads meet side by side, this is the first in the file.
     store.out_of_turn().failure.take().map_or(read.map(drop), Err)

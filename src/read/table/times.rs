@@ -10,7 +10,7 @@ use crate::base::message::{Setting, message};
 use crate::base::options::{Clock, Options};
 use crate::base::time::{self, Unit};
 use crate::read::counter::Counter;
-use crate::read::lines::search;
+use crate::read::lines::decimal_before;
 
 #[derive(Clone, Copy)]
 pub(super) struct Times {
@@ -72,8 +72,7 @@ impl Times {
         let exponent = column.exponent.or(self.exponent).unwrap_or(0);
         let mark = self.notation.sure_mark();
         if self.has_fast_path
-            && let Some(number) =
-                search::decimal_before(text, cell.end, mark.unwrap_or(b'.'), exponent)
+            && let Some(number) = decimal_before(text, cell.end, mark.unwrap_or(b'.'), exponent)
             && number.start == cell.start
             && (mark.is_some() || !number.has_fraction)
         {
