@@ -16,6 +16,7 @@ fn a_table_reads_however_it_was_saved() {
         ),
         ("", "\u{feff}Name;Start (ms);End (ms)\r\nisr;0,002;0,0045\r\n;;\r\nmain;0;0,01\r\n"),
         ("", "name,start_us,duration_ns\n\"main\",0,10000\nisr,\"2,0\",2500\n"),
+        ("", "name,start (ms),duration (ms)\nmain,0 ms,0.01 ms\nisr,2µs,2500 ns\n"),
         ("", "start_us,end_us,name\n0,10,main\0\0\n2,4.5,isr\0\0\0\n"),
         ("", "name,start (?s),end (?s)\r# a remark, 1, 2\rmain,0,10\risr,2,4.5\r"),
         (

@@ -19,6 +19,8 @@ pub(super) struct Times {
     pub counter: Counter,
     /// For a column without a unit of its own. `None`: ticks or cycles, which cannot be split.
     exponent: Option<u32>,
+    /// Cells are read straight as nanoseconds, so each may name a unit of its own.
+    takes_units_in_cells: bool,
     has_fast_path: bool,
 }
 
@@ -43,6 +45,12 @@ fn check_units(layout: &Layout, clock: Clock) -> Result<()> {
     Ok(())
 }
 
+/// The number in `1.5 ms`, and the power of ten from its unit to nanoseconds.
+fn split_unit(cell: &[u8]) -> Option<(&[u8], u32)> {
+    let (number, unit) = time::split_quantity(str::from_utf8(cell).ok()?);
+    Some((number.as_bytes(), time::unit_exponent(Some(unit).filter(|it| !it.is_empty())?)?))
+}
+
 impl Times {
     pub fn new(layout: &Layout, notation: Notation, options: &Options) -> Result<Self> {
         let (clock, [first, second]) = (options.clock, layout.shape.time_columns());
@@ -57,6 +65,7 @@ impl Times {
             notation,
             counter: counter.allow_lateness(lateness),
             exponent,
+            takes_units_in_cells: exponent.is_some() && clock.wrap_bits.is_none(),
             has_fast_path: options.resources.fast_paths,
         })
     }
@@ -83,12 +92,14 @@ impl Times {
 
     #[inline(never)]
     fn read_plain(&mut self, cell: &[u8], exponent: u32) -> Result<i64, Fault> {
-        let scaled = match cell {
+        let (number, exponent) =
+            split_unit(cell).filter(|_| self.takes_units_in_cells).unwrap_or((cell, exponent));
+        let scaled = match number {
             [b'0', b'x' | b'X', digits @ ..] => str::from_utf8(digits)
                 .ok()
                 .and_then(|digits| u64::from_str_radix(digits, 16).ok())
                 .and_then(|count| time::scale_decimal(count.to_string().as_bytes(), exponent)),
-            _ => time::scale_decimal(&self.notation.plain(cell)?, exponent),
+            _ => time::scale_decimal(&self.notation.plain(number)?, exponent),
         };
         if self.exponent.is_none() && self.notation.is_doubtful() {
             return Err(ambiguous(cell).into());
