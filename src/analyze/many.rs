@@ -100,7 +100,11 @@ fn analyze_file(
             };
             source.and_then(read).map_err(|error| {
                 let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
-                if is_dead { Error::malformed("the file is empty, or all zeros") } else { error }
+                if is_dead {
+                    Error::malformed("the file is empty, or all zeros").cut_off(true)
+                } else {
+                    error
+                }
             })
         }
     };

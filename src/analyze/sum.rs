@@ -12,10 +12,14 @@ use crate::base::problem::{Problem, ProblemKind};
 use crate::profile::Profile;
 use crate::read::COPIES_LEFT_OUT;
 
+/// A note says of so many unreadable files what is wrong with each.
+const MOST_CAUSES: usize = 5;
+
 const FILES_UNREADABLE: NoteKind = NoteKind {
     name: "files-unreadable",
     words: |note| {
-        let count = format!("left out {} file(s) that cannot be read; the first is ", note.count);
+        let some = if note.count > MOST_CAUSES as u64 { ", among them" } else { "" };
+        let count = format!("left out {} file(s) that cannot be read{some}: ", note.count);
         message![count, note.subject.clone()]
     },
 };
@@ -152,21 +156,18 @@ impl Sum {
         self.waiting
             .values()
             .for_each(|&format| profile.notes.add_about(FORMAT_SKIPPED, format, 1));
-        if let Some((_, first)) = self.unreadable.first_key_value() {
-            profile.notes.add_about(
-                FILES_UNREADABLE,
-                first.headline(),
-                self.unreadable.len() as u64,
-            );
+        let causes = self.unreadable.values().take(MOST_CAUSES).map(Error::headline);
+        if let Some(causes) = causes.reduce(|all, next| message![all, "; ", next]) {
+            profile.notes.add_about(FILES_UNREADABLE, causes, self.unreadable.len() as u64);
         }
         for (index, error) in self.unreadable {
             profile.is_incomplete = true;
             let (file, position) = (inputs.files[index].name.clone(), error.position());
             let position = position.unwrap_or(Position::Byte(0));
-            let kind = if matches!(position, Position::Line(_)) {
-                ProblemKind::InvalidEvent
-            } else {
-                ProblemKind::Truncated
+            let kind = match position {
+                _ if error.is_cut_off() => ProblemKind::Truncated,
+                Position::Line(_) => ProblemKind::InvalidEvent,
+                _ => ProblemKind::UnreadableFile,
             };
             profile.problems.add(Problem {
                 kind,

@@ -66,5 +66,7 @@ fn no_calls(trace: &Trace, has_ends: bool) -> Error {
         true => "it is cut off or damaged; record or copy it again".into(),
         false => "record the start and end of functions or slices".into(),
     });
-    Error::new(kind, format!("the trace has no calls; it holds {held}")).with_fix(fix)
+    Error::new(kind, format!("the trace has no calls; it holds {held}"))
+        .cut_off(trace.is_open_ended || trace.problems.has(ProblemKind::Truncated))
+        .with_fix(fix)
 }

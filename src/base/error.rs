@@ -32,6 +32,8 @@ struct Details {
     position: Option<Position>,
     excerpt: Option<Excerpt>,
     source: Option<io::Error>,
+    /// The input stops too early to hold anything.
+    is_cut_off: bool,
 }
 
 // An `io::Error` is neither, but nothing changes an `Error` once it is made.
@@ -90,6 +92,7 @@ impl Error {
             position: None,
             excerpt: None,
             source: None,
+            is_cut_off: false,
         }))
     }
 
@@ -108,6 +111,15 @@ impl Error {
     pub(crate) fn caused_by(mut self, source: io::Error) -> Self {
         self.0.source = Some(source);
         self
+    }
+
+    pub(crate) fn cut_off(mut self, is_cut_off: bool) -> Self {
+        self.0.is_cut_off = is_cut_off;
+        self
+    }
+
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.0.is_cut_off
     }
 
     pub(crate) fn with_fix(mut self, fix: impl Into<Message>) -> Self {

@@ -23,17 +23,20 @@ pub enum ProblemKind {
     InvalidEvent,
     /// The tracer says that it dropped events.
     LostEvents,
+    /// A file in a directory cannot be opened or decoded; it is left out, and a note says why.
+    UnreadableFile,
 }
 
 impl ProblemKind {
     /// A kind's place in this list is its number in a saved profile of version 1.
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
         Self::Overlap,
         Self::Truncated,
         Self::InvalidEvent,
         Self::LostEvents,
+        Self::UnreadableFile,
     ];
 
     /// The name, what happened, and what the repair does.
@@ -50,6 +53,7 @@ impl ProblemKind {
             }
             Self::Truncated => ["truncated", "the input is cut off", "what is whole is counted"],
             Self::InvalidEvent => ["invalid-event", "an event cannot be read", "it is left out"],
+            Self::UnreadableFile => ["unreadable-file", "a file cannot be read", "it is left out"],
             Self::LostEvents => [
                 "lost-events",
                 "the tracer dropped events",

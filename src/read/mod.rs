@@ -227,6 +227,7 @@ pub(crate) fn recognise<'a>(
     };
     let format = found.ok_or_else(|| match was_cut {
         true => Error::malformed("the compressed data is cut off before the first event")
+            .cut_off(true)
             .with_fix("copy the file again"),
         false => foreign::unknown(&head),
     })?;

@@ -54,6 +54,31 @@ fn a_damaged_trace_does_not_cost_the_rest() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_cannot_be_read_is_named_for_what_it_is() {
+    // Root may open any file, but nobody can read this one from its start.
+    let unreadable = ("ln -s /proc/self/mem new/b.json", "Input/output error", "unreadable-file 1");
+    for (make, cause, problems) in [
+        unreadable,
+        ("ln -s b.json new/b.json", "symbolic links", "unreadable-file 1"),
+        ("ln -s absent new/b.json", "No such file", "unreadable-file 1"),
+        (r"printf 'SELFTIME\77\0\0\0' > new/b.selftime", "format version 63", "unreadable-file 1"),
+        ("touch new/b.json", "empty", "truncated 1"),
+        ("gzip < new/a.json > z; head -c 14 z > new/b.json.gz", "cut off", "truncated 1"),
+    ] {
+        let sandbox = Sandbox::new().with("new/a.json", chrome(&[("f", 0, 9)]));
+        sandbox.shell(make).exits(0);
+        sandbox.run("new --format json").gives(&[("f", [1, 9, 9])], problems).says(&[cause]);
+        sandbox.run("new --strict").refuses(&[cause]);
+        sandbox.run("export new -o new.selftime").exits(0);
+        assert_eq!(sandbox.run("new.selftime --format json").problems(), problems);
+        for side in ["new", "new.selftime"] {
+            sandbox.run(&format!("diff new/a.json {side} --fail-over 10%")).refuses(&["gate"]);
+        }
+    }
+}
+
+#[test]
 fn ticks_and_nanoseconds_do_not_add_up() {
     let sandbox = build().with("calls.log", CLASSIC);
     sandbox.run("build/a.json calls.log").refuses(&["ticks", "calls.log", "a.json"]);
