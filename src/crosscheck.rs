@@ -52,7 +52,7 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
         let extras = Extras { tree, ..options.extras };
         let options = Options { resources, extras, ..options.clone() };
         // Alone, a thread reads a stream. Together, each reads its own ranges of a file.
-        let progress = &*options.resources.progress;
+        let progress = &options.resources.progress;
         let source = match jobs {
             1 => input::open_stream(bytes, progress),
             _ => input::open_file(FileBytes::new(&bytes, bytes.len() as u64, progress)),

@@ -73,7 +73,7 @@ fn analyze_file(
 ) -> Result<Outcome> {
     let file = FileLabel { name: &input.label, is_one_of_many };
     let is_named = input.directory.is_none();
-    let progress = &*options.resources.progress;
+    let progress = &options.resources.progress;
     progress.check()?;
     let read = |source: Source<'_>| {
         let (format, source) = read::recognise(source, options, is_named)?;

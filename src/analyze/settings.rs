@@ -218,7 +218,7 @@ impl Analyzer {
 
     /// Reports to this handle, and stops when that is cancelled.
     pub fn progress(mut self, progress: &Progress) -> Self {
-        self.options.resources.progress = Arc::new(progress.clone());
+        self.options.resources.progress = progress.clone();
         self
     }
 }

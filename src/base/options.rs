@@ -2,7 +2,6 @@
 
 use std::num::NonZero;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::filters::Filters;
@@ -106,7 +105,7 @@ pub(crate) struct Resources {
     pub block_size: usize,
     /// Off, the plain parsers read everything; tests compare the two.
     pub fast_paths: bool,
-    pub progress: Arc<Progress>,
+    pub progress: Progress,
 }
 
 impl Default for Resources {
@@ -116,7 +115,7 @@ impl Default for Resources {
             memory: 256 << 20,
             block_size: 256 << 10,
             fast_paths: true,
-            progress: Arc::default(),
+            progress: Progress::default(),
         }
     }
 }

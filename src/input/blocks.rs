@@ -53,7 +53,7 @@ pub(crate) fn in_blocks<P: BlockParser>(
     new_parser: impl Fn() -> P + Sync,
     absorb: impl FnMut(&mut P, &Block<'_>) -> Result<Flow> + Send,
 ) -> Result<Vec<P>> {
-    let (offset, progress) = (source.offset(), &*resources.progress);
+    let (offset, progress) = (source.offset(), &resources.progress);
     let jobs =
         if Supply::is_one_block(source, resources.block_size) { 1 } else { resources.jobs() };
     let absorber = Absorber {
