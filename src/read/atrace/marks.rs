@@ -41,7 +41,6 @@ pub(in crate::read) struct Atrace {
     counts_async: bool,
     /// By tid alone, since an end need not say its process.
     threads: Cache<TrackId>,
-    has_marks: bool,
     pub(super) operations: Operations,
     pub(super) skipped: Skipped,
 }
@@ -49,7 +48,7 @@ pub(in crate::read) struct Atrace {
 impl Atrace {
     pub fn new(options: &Options) -> Self {
         let (threads, operations, skipped) = Default::default();
-        Self { counts_async: options.count_async, threads, has_marks: false, operations, skipped }
+        Self { counts_async: options.count_async, threads, operations, skipped }
     }
 
     pub fn take_line(&mut self, trace: &mut Trace, text: &[u8], position: u64) -> Result<()> {
@@ -102,13 +101,7 @@ impl Atrace {
         };
         describe(&mut tracks, track, pid, command);
         drop(tracks);
-        self.has_marks = true;
         trace.push(Event::edge(kind, track, symbol, time, position))
-    }
-
-    /// Whether any thread has a slice.
-    pub fn has_marks(&self) -> bool {
-        self.has_marks
     }
 
     pub fn finish(mut self, trace: &mut Trace) {
