@@ -115,6 +115,7 @@ impl<'a> Inputs<'a> {
         for (index, what) in read::remedies::copied_files(&paths) {
             (inputs.files[index].copy, inputs.files[index].size) = (Some(what), 0);
         }
+        super::same_file::mark_repeats(&mut inputs.files);
         Ok(inputs)
     }
 

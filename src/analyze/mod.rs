@@ -8,6 +8,7 @@ mod pairs_as_spans;
 mod reading;
 mod recorder;
 mod runs;
+mod same_file;
 mod saved;
 mod settings;
 mod sum;
