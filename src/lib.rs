@@ -46,7 +46,7 @@ pub use base::problem::{Problem, ProblemKind};
 pub use base::progress::Progress;
 pub use base::time::{Amount, TimeUnit, Unit};
 pub use classic::exclusive_time;
-pub use compare::{Change, Diff, Failure, FailureKind, Gate, Threshold, Verdict};
+pub use compare::{Change, Diff, Failure, FailureKind, Gate, SmallChanges, Threshold, Verdict};
 pub use export::{Export, ExportKind};
 #[cfg(feature = "tracing")]
 pub use layer::ProfileLayer;

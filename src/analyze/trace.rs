@@ -3,7 +3,7 @@
 use super::walk_tracks::Plan;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::ids::{Id, TrackId};
-use crate::base::message::message;
+use crate::base::message::{Setting, message};
 use crate::base::note::Note;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -42,7 +42,10 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, to)?;
 
     profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
-    profile.has_only_async = Some(trace.has_only_async);
+    if trace.has_only_async {
+        let way = message![Setting::CountAsync, " (implied where no thread has a slice)"];
+        profile.provenance.iter_mut().for_each(|it| it.read_with([way.clone()]));
+    }
     profile.problems.merge(trace.problems);
     profile.notes = trace.notes;
     if profile.problems.has(ProblemKind::UnmatchedEnd) {

@@ -42,6 +42,7 @@ settings! {
     CallTree,
     Percentiles,
     FailOver,
+    FailTotal,
     MinChange,
     Pauses,
     Steps,

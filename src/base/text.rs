@@ -31,6 +31,12 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The sentence on how many traces the two sides of a comparison have.
+pub(crate) fn traces(counts: [Option<u64>; 2]) -> String {
+    let [base, new] = counts.map(|count| count.map_or("unknown".to_owned(), |it| it.to_string()));
+    format!("Traces: {base} → {new}.")
+}
+
 /// `magnitude` of a change, with its sign.
 pub(crate) fn signed(change: i128, magnitude: impl Fn(u64) -> String) -> String {
     let sign = ["-", "", "+"][(change.signum() + 1) as usize];

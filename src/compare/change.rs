@@ -1,48 +1,107 @@
 //! What changed in one function.
 
-use crate::profile::Function;
+use std::fmt;
+
+use super::pairing::Place;
+use super::runs::median;
+use super::{Figure, Sides};
+use crate::base::ids::RowId;
+use crate::base::names::Names;
+use crate::profile::{Figures, Function, Profile};
 
 /// One function of a [`Diff`](crate::Diff). Of repeated runs, its figures are medians.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Change<'a> {
-    pub(super) name: &'a str,
-    pub(super) before: Option<Function<'a>>,
-    pub(super) after: Option<Function<'a>>,
+    // There may be millions, so all but the self times is looked up when it is asked for.
+    sides: Sides<'a>,
+    place: Place,
+    pub(super) self_time: [u64; 2],
 }
 
 impl<'a> Change<'a> {
-    /// The function's name.
+    pub(super) fn new(sides: Sides<'a>, place: Place) -> Self {
+        let change = Self { sides, place, self_time: [0; 2] };
+        Self { self_time: change.both(Function::self_time), ..change }
+    }
+
+    /// The function's name. Where its names differ between the profiles by an address, a thread's
+    /// ids or the name of the file, this is what they have in common.
     pub fn name(&self) -> &'a str {
-        self.name
+        self.names().text(self.place.index)
     }
 
     /// Its figures in the base profile; `None` if it is new.
     pub fn before(&self) -> Option<Function<'a>> {
-        self.before
+        self.function(self.sides[0])
     }
 
     /// Its figures in the new profile; `None` if it has vanished.
     pub fn after(&self) -> Option<Function<'a>> {
-        self.after
+        self.function(self.sides[1])
     }
 
     /// The new self time minus the old.
     pub fn self_time_change(&self) -> i128 {
-        self.change(Function::self_time)
+        difference(self.self_time)
     }
 
     /// The new number of calls minus the old.
     pub fn calls_change(&self) -> i128 {
-        self.change(Function::calls)
+        difference(self.both(Function::calls))
+    }
+
+    /// The name, without the cost of checking its encoding.
+    pub(super) fn name_bytes(&self) -> &'a [u8] {
+        self.names().bytes(self.place.index)
+    }
+
+    fn names(&self) -> &'a Names<RowId> {
+        let ([base, new], run) = (self.sides, usize::from(self.place.run));
+        let run = base.get(run).unwrap_or_else(|| &new[run - base.len()]);
+        self.place.lookup.groups(run).map_or(&run.names, |groups| &groups.names)
     }
 
     /// A figure on both sides; 0 where the function is absent.
-    pub(super) fn both(&self, figure: fn(&Function<'a>) -> u64) -> [u64; 2] {
-        [self.before, self.after].map(|side| side.as_ref().map_or(0, figure))
+    pub(super) fn both(&self, figure: Figure<'a>) -> [u64; 2] {
+        [self.before(), self.after()].map(|side| side.as_ref().map_or(0, figure))
     }
 
-    fn change(&self, figure: fn(&Function<'a>) -> u64) -> i128 {
-        let [before, after] = self.both(figure);
-        i128::from(after) - i128::from(before)
+    /// A figure in each run of both sides.
+    pub(super) fn by_run(&self, figure: Figure<'a>) -> [Vec<u64>; 2] {
+        self.sides.map(|runs| self.place.lookup.by_run(runs, self.name(), figure))
+    }
+
+    fn function(&self, runs: &'a [Profile]) -> Option<Function<'a>> {
+        let (lookup, name) = (self.place.lookup, self.name());
+        let first = runs.iter().find_map(|run| lookup.function(run, name))?;
+        if runs.len() == 1 {
+            return Some(first);
+        }
+        let [self_time, total, calls] =
+            [Function::self_time, Function::total_time, Function::calls]
+                .map(|figure| median(&lookup.by_run(runs, name, figure)));
+        Some(Function::with_figures(name, Figures { self_time, total, calls, pauses: 0 }))
+    }
+}
+
+fn difference([before, after]: [u64; 2]) -> i128 {
+    i128::from(after) - i128::from(before)
+}
+
+impl PartialEq for Change<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.before(), self.after()) == (other.before(), other.after())
+    }
+}
+
+impl Eq for Change<'_> {}
+
+impl fmt::Debug for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Change")
+            .field("name", &self.name())
+            .field("before", &self.before())
+            .field("after", &self.after())
+            .finish()
     }
 }

@@ -1,15 +1,17 @@
 //! What changed between two profiles.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
 use std::{fmt, slice};
 
-use super::Change;
+use super::pairing::Pairing;
+use super::runs::{covered_by_run, median};
+use super::{Change, Sides};
 use crate::base::error::Result;
 use crate::base::message::Setting;
 use crate::base::problem::{Problem, Problems};
 use crate::base::text;
 use crate::base::time::Unit;
-use crate::profile::{Function, Profile, print_table};
+use crate::profile::{Profile, print_table};
 
 /// Two profiles, or two sets of repeated runs, function by function.
 ///
@@ -28,8 +30,8 @@ use crate::profile::{Function, Profile, print_table};
 /// ```
 #[derive(Clone)]
 pub struct Diff<'a> {
-    /// Each has at least one profile.
-    pub(super) sides: [&'a [Profile]; 2],
+    pub(super) sides: Sides<'a>,
+    pub(super) pairing: Pairing<'a>,
     pub(super) is_of_runs: bool,
     pub(super) covered: [u64; 2],
     problems: [Problems; 2],
@@ -37,34 +39,32 @@ pub struct Diff<'a> {
 }
 
 impl<'a> Diff<'a> {
-    /// Pairs the functions of the two profiles by name.
+    /// Pairs the functions of the two profiles by name. Rows whose names differ between them only by
+    /// an object's address, the ids of a named thread or process, or the names of the two files are
+    /// one function, and their figures are added.
     ///
     /// # Errors
     ///
     /// Where the units or the groupings differ.
     pub fn new(base: &'a Profile, new: &'a Profile) -> Result<Self> {
         base.check_comparable(new).map_err(|error| error.in_file(&both_names(base, new)))?;
-        let names = |profile: &'a Profile| profile.rows().map(|row| profile.names.text(row));
-        let changes = names(base)
-            .chain(names(new).filter(|name| base.function(name).is_none()))
-            .map(|name| Change { name, before: base.function(name), after: new.function(name) });
-        let sides = [base, new].map(slice::from_ref);
-        Ok(Self::of_changes(sides, [base.covered, new.covered], changes.collect()))
+        Self::of_sides([base, new].map(slice::from_ref), false)
     }
 
-    pub(super) fn of_changes(
-        sides: [&'a [Profile]; 2],
-        covered: [u64; 2],
-        mut changes: Vec<Change<'a>>,
-    ) -> Self {
-        changes
-            .sort_unstable_by_key(|change| (Reverse(change.self_time_change().abs()), change.name));
+    pub(super) fn of_sides(sides: Sides<'a>, is_of_runs: bool) -> Result<Self> {
+        let pairing = Pairing::new(sides)?;
+        let mut changes = pairing.changes()?;
+        let size = |change: &Change<'_>| change.self_time_change().abs();
+        changes.sort_unstable_by(|a, b| {
+            size(b).cmp(&size(a)).then_with(|| a.name_bytes().cmp(b.name_bytes()))
+        });
+        let covered = sides.map(|runs| median(&covered_by_run(runs)));
         let problems = sides.map(|runs| {
             let mut problems = Problems::default();
             runs.iter().for_each(|run| problems.merge(run.problems.clone()));
             problems
         });
-        Self { sides, is_of_runs: false, covered, problems, changes }
+        Ok(Self { sides, is_of_runs, covered, pairing, problems, changes })
     }
 
     /// What the times count.
@@ -104,14 +104,27 @@ impl<'a> Diff<'a> {
         })
     }
 
-    /// Of each side, the run with the median covered time.
-    pub(crate) fn typical_runs(&self) -> [&'a Profile; 2] {
-        self.sides.map(|runs| {
-            let mut sorted: Vec<_> = runs.iter().collect();
-            sorted.sort_by_key(|run| run.covered);
-            sorted[sorted.len() / 2]
-        })
+    /// In all the runs of each side, where that is known.
+    pub(super) fn traces(&self) -> [Option<u64>; 2] {
+        self.sides.map(traces)
     }
+
+    /// Of each side, the run with the median covered time, under the names of the changes.
+    pub(crate) fn typical_runs(&self) -> Result<[Cow<'a, Profile>; 2]> {
+        let [base, new] = self.sides.map(|runs| self.pairing.renamed(typical(runs)));
+        Ok([base?, new?])
+    }
+}
+
+fn traces(runs: &[Profile]) -> Option<u64> {
+    runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.as_ref()?.traces)))
+}
+
+/// The run with the median covered time.
+fn typical(runs: &[Profile]) -> &Profile {
+    let mut sorted: Vec<_> = runs.iter().collect();
+    sorted.sort_by_key(|run| run.covered);
+    sorted[sorted.len() / 2]
 }
 
 /// For an error that lies in neither profile alone.
@@ -125,8 +138,8 @@ impl fmt::Display for Diff<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = |time| text::time(time, self.unit());
         let rows = self.changes.iter().map(|change| {
-            let [before, after] = change.both(Function::self_time).map(time);
-            ([before, after, text::signed(change.self_time_change(), time)], change.name)
+            let [before, after] = change.self_time.map(time);
+            ([before, after, text::signed(change.self_time_change(), time)], change.name())
         });
         print_table(f, ["before", "after", "change"], rows)?;
         let [before, after] = self.covered.map(|time| text::time_with_unit(time, self.unit()));

@@ -1,8 +1,14 @@
 //! Which growth fails a build.
 
-use super::{Diff, Failure, Threshold, Verdict, refusals, runs};
-use crate::base::error::Result;
+use super::budgets::{self, Budget};
+use super::rank_test::RankTest;
+use super::runs::{SIGNIFICANCE, covered_by_run, median, require_enough};
+use super::{Change, Diff, Failure, FailureKind, SmallChanges, Threshold, Verdict, refusals};
+use crate::base::error::{Error, Result};
+use crate::base::message::{Setting, message};
 use crate::profile::Function;
+
+const USUAL_MIN_CHANGE_PERCENT: f64 = 1.0;
 
 /// Judges a [`Diff`]: has any function's self time grown too much?
 ///
@@ -18,51 +24,127 @@ use crate::profile::Function;
 /// assert_eq!(verdict.failures()[0].name(), "g");
 /// # Ok::<(), selftime::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// The default gate has no limit yet; give it one with [`fail_total`](Self::fail_total).
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Gate {
-    fail_over: Threshold,
-    min_change: Threshold,
+    fail_over: Option<Threshold>,
+    min_change: Option<Threshold>,
+    budgets: Vec<Budget>,
 }
+
+/// Something other than a function's self time that is over its limit, with its time in each run.
+pub(super) type Suspect = (Failure, [Vec<u64>; 2]);
 
 impl Gate {
     /// A gate that a function fails if its self time grows by more than `fail_over`: a time, or a
     /// share of what it was. A new function is judged by [`min_change`](Self::min_change) alone.
     pub fn new(fail_over: impl Into<Threshold>) -> Self {
-        Self { fail_over: fail_over.into(), min_change: Threshold::percent(1.0) }
+        Self { fail_over: Some(fail_over.into()), ..Self::default() }
     }
 
-    /// Smaller growth fails nothing: a time, or a share of the base's covered time. It is 1% unless
-    /// it is set.
+    /// A time, or a share of the base's covered time. The functions that change by less fail nothing
+    /// alone and are [judged together](SmallChanges). Unless it is set it is 1%, or `fail_over` if
+    /// that is a shorter time.
     pub fn min_change(self, min_change: impl Into<Threshold>) -> Self {
-        Self { min_change: min_change.into(), ..self }
+        Self { min_change: Some(min_change.into()), ..self }
+    }
+
+    /// Adds a budget: each function whose name matches fails if its total time grows by more than
+    /// `growth`. Only a [`min_change`](Self::min_change) that has been set applies to it.
+    pub fn fail_total(mut self, pattern: &str, growth: impl Into<Threshold>) -> Self {
+        self.budgets.push(Budget { pattern: pattern.to_owned(), growth: growth.into() });
+        self
+    }
+
+    /// For each of the [changes](Diff::changes) between repeated runs: the chance that noise alone
+    /// makes any tested function grow so clearly, by an exact rank test. A function that is smaller
+    /// than the least change on both sides is not tested, and has `None`. The list is empty for two
+    /// single profiles.
+    ///
+    /// # Errors
+    ///
+    /// Where a threshold is not in the unit of the profiles.
+    pub fn p_values(&self, diff: &Diff<'_>) -> Result<Vec<Option<f64>>> {
+        diff.runs().map_or(Ok(Vec::new()), |_| Ok(diff.p_values(self.least_change(diff)?)))
     }
 
     /// The verdict. Of [repeated runs](Diff::of_runs), growth fails only where its
-    /// [p-value](Diff::p_values) is at most 0.05.
+    /// [p-value](Self::p_values) is at most 0.05.
     ///
     /// # Errors
     ///
     /// Wherever the gate might pass by accident: a side is empty, is cut off or has lost events, the
-    /// new side has more damage, a filter matches nothing, the sides were read in different ways, or
-    /// the runs are too few. Also where a threshold is not in the unit of the profiles.
+    /// new side has more damage, a filter or a budget matches nothing, the sides were read in different
+    /// ways, or the runs are too few. Also where a threshold is not in the unit of the profiles.
     pub fn judge(&self, diff: &Diff<'_>) -> Result<Verdict> {
-        refusals::admit(diff, self.min_change)?;
-        let (chances, unit) = (diff.p_values(self.min_change)?, diff.unit());
-        if let Some(counts) = diff.runs() {
-            runs::require_enough(counts, chances.iter().flatten().count())?;
+        if self.fail_over.is_none() && self.budgets.is_empty() {
+            let fix = message!["give it ", Setting::FailOver, " or ", Setting::FailTotal];
+            return Err(Error::usage("the gate has no limit").with_fix(fix));
         }
-        let mut failures = Vec::new();
-        for (change, chance) in diff.changes().iter().zip(chances) {
-            let [before, after] = change.both(Function::self_time);
-            let growth = after.saturating_sub(before);
-            let is_over =
-                self.fail_over.is_exceeded(growth, before, unit)? || change.before.is_none();
-            let is_real = !diff.is_of_runs || chance.is_some_and(|it| it <= runs::SIGNIFICANCE);
-            if self.min_change.is_reached(growth, diff.covered[0], unit)? && is_over && is_real {
-                failures.push(Failure::of(change, unit));
+        let least = self.least_change(diff)?;
+        refusals::admit(diff, least)?;
+        let (mut tested, mut suspects) = budgets::judge(&self.budgets, diff)?;
+        suspects.retain(|(it, _)| self.min_change.is_none() || grows_by(it.time(), least));
+        let (mut failures, mut small_changes) = (Vec::new(), None);
+        if let Some(fail_over) = self.fail_over {
+            let is_over = |time| fail_over.is_exceeded(time, diff.unit(), Setting::FailOver);
+            let chances = diff.p_values(least);
+            tested += chances.iter().flatten().count();
+            // The changes fall in size.
+            let large =
+                diff.changes().partition_point(|it| it.self_time_change().abs() >= least.into());
+            for (index, change) in diff.changes()[..large].iter().enumerate() {
+                let kind =
+                    if change.before().is_some() { FailureKind::Grew } else { FailureKind::New };
+                let is_real =
+                    chances.get(index).is_none_or(|it| it.is_some_and(|it| it <= SIGNIFICANCE));
+                if (is_over(change.self_time)? || kind == FailureKind::New) && is_real {
+                    failures.push(Failure::of(kind, change, change.self_time, diff.unit()));
+                }
             }
+            let rest = time_outside(&diff.changes()[..large], diff);
+            let time = rest.each_ref().map(|runs| median(runs));
+            let small = SmallChanges { functions: diff.changes().len() - large, time };
+            if is_over(time)? && grows_by(time, least) {
+                suspects.push((Failure::of_small_changes(small, diff.unit()), rest));
+                tested += 1;
+            }
+            small_changes = Some(small);
         }
-        Ok(Verdict { failures })
+        if let Some(runs) = diff.runs() {
+            require_enough(runs, tested)?;
+            let mut test = RankTest::new(runs);
+            suspects
+                .retain(|(_, times)| test.chance_of_growth(times) * tested as f64 <= SIGNIFICANCE);
+        }
+        failures.extend(suspects.into_iter().map(|(failure, _)| failure));
+        Ok(Verdict { failures, small_changes, traces: diff.traces() })
     }
+
+    /// In the unit of the profiles.
+    fn least_change(&self, diff: &Diff<'_>) -> Result<u64> {
+        let time = |it: Threshold, setting| it.least_time(diff.covered[0], diff.unit(), setting);
+        let usual = Threshold::percent(USUAL_MIN_CHANGE_PERCENT);
+        let least = time(self.min_change.unwrap_or(usual), Setting::MinChange)?;
+        match self.fail_over.filter(|it| it.is_time() && self.min_change.is_none()) {
+            Some(limit) => Ok(least.min(time(limit, Setting::FailOver)?)),
+            None => Ok(least),
+        }
+    }
+}
+
+fn grows_by([before, after]: [u64; 2], least: u64) -> bool {
+    after.saturating_sub(before) >= least
+}
+
+/// By side and run, the self time of all the other functions.
+fn time_outside(changes: &[Change<'_>], diff: &Diff<'_>) -> [Vec<u64>; 2] {
+    let mut rest = diff.sides.map(covered_by_run);
+    for own in changes.iter().map(|change| change.by_run(Function::self_time)) {
+        let pairs = rest.iter_mut().flatten().zip(own.iter().flatten());
+        pairs.for_each(|(rest, &own)| *rest = rest.saturating_sub(own));
+    }
+    rest
 }

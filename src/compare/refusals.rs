@@ -1,21 +1,25 @@
 //! What a gate cannot judge, since it might pass by accident.
 
 use super::diff::both_names;
-use super::{Diff, Threshold};
+use super::{Diff, damage};
 use crate::base::error::{Error, Result};
-use crate::base::message::{Setting, message};
+use crate::base::message::{Message, Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::profile::Profile;
 
-pub(super) fn admit(diff: &Diff<'_>, min_change: Threshold) -> Result<()> {
+pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     for run in diff.sides.into_iter().flatten() {
         admit_run(run).map_err(|error| error.in_file(&run.name()))?;
     }
     if let Some(filter) = diff.unmatched_filters().next() {
         return Err(out_of_date(filter, " on either side"));
     }
-    let [base, new] = diff.typical_runs();
-    admit_pair(base, new, min_change).map_err(|error| error.in_file(&both_names(base, new)))
+    let mut runs = diff.sides.into_iter().flatten();
+    let first = runs.clone().find(|run| run.provenance.is_some()).unwrap_or(&diff.sides[0][0]);
+    runs.try_for_each(|run| {
+        admit_reading(first, run).map_err(|error| error.in_file(&both_names(first, run)))
+    })?;
+    damage::admit(diff, min_change)
 }
 
 fn out_of_date((setting, value): (Setting, &str), place: &str) -> Error {
@@ -45,29 +49,21 @@ fn admit_run(profile: &Profile) -> Result<()> {
     Err(Error::malformed(format!("the gate cannot judge this side: {cause}")).with_fix(fix))
 }
 
-/// Refuses sides that were read in different ways, and a new side whose added damage may hide
-/// growth. Damage alone is no reason: a capture of a running system always stops in mid-call.
-fn admit_pair(base: &Profile, new: &Profile, min_change: Threshold) -> Result<()> {
-    let mut options = base.reading().into_iter().zip(new.reading());
-    if let Some(((option, _), _)) = options.find(|(before, after)| before != after) {
-        return Err(Error::usage(message!["only one side was read with ", option])
-            .with_fix("save and compare both sides with the same options"));
-    }
-    if base.has_only_async.zip(new.has_only_async).is_some_and(|(before, after)| before != after) {
-        let cause = "async slices count on one side only, where no thread has a slice";
-        return Err(Error::usage(cause).with_fix(message!["read both with ", Setting::CountAsync]));
-    }
-    let has_more = |kind| new.problems.count(kind) > base.problems.count(kind);
-    let missing = base.covered.saturating_sub(new.covered);
-    let cause = if has_more(ProblemKind::InvalidEvent) {
-        "has more events that cannot be read"
-    } else if has_more(ProblemKind::UnclosedCall)
-        && min_change.is_reached(missing, base.covered, base.unit)?
-    {
-        "covers less time and has more unclosed calls, as a truncated run does"
-    } else {
-        return Ok(());
-    };
-    Err(Error::malformed(format!("the gate cannot judge: the new side {cause}"))
-        .with_fix("mend what the warning names, and record it again"))
+fn admit_reading(one: &Profile, other: &Profile) -> Result<()> {
+    let options = one.reading().into_iter().zip(other.reading());
+    let option = options.filter(|(ours, theirs)| ours != theirs).map(|((it, _), _)| it.into());
+    // What version 1 of the saved profile did not record is not compared.
+    let recorded =
+        one.provenance.as_ref().zip(other.provenance.as_ref()).and_then(|(ours, theirs)| {
+            let mut ways = ours.reading.keys().chain(theirs.reading.keys());
+            ways.find(|way| ours.reading.get(way) != theirs.reading.get(way)).cloned()
+        });
+    option.chain(recorded).next().map_or(Ok(()), |way: Message| {
+        Err(Error::usage(message![
+            "the gate cannot judge: ",
+            way,
+            " holds on one side only, or for some of its traces"
+        ])
+        .with_fix("save and compare both sides with the same options"))
+    })
 }

@@ -1,14 +1,12 @@
 //! Medians of repeated runs, and whether their change is more than noise.
 
-use std::collections::BTreeSet;
-
 use super::diff::both_names;
 use super::rank_test::RankTest;
-use super::{Change, Diff, Threshold};
+use super::{Change, Diff};
 use crate::base::error::{Error, Result};
 use crate::base::limits::RUNS;
 use crate::base::text;
-use crate::profile::{Figures, Function, Profile};
+use crate::profile::{Function, Profile};
 
 /// The chance of a false alarm in a whole comparison, at most.
 pub(super) const SIGNIFICANCE: f64 = 0.05;
@@ -21,24 +19,12 @@ fn quartiles(values: &[u64]) -> [u64; 3] {
     [sorted[last / 4], sorted[last / 2].midpoint(sorted[last.div_ceil(2)]), sorted[last - last / 4]]
 }
 
-/// By run; all zero where the function is absent.
-fn figures(runs: &[Profile], name: &str) -> impl Iterator<Item = Figures> {
-    runs.iter().map(move |run| run.function(name).map(|it| it.figures).unwrap_or_default())
+pub(super) fn median(values: &[u64]) -> u64 {
+    quartiles(values)[1]
 }
 
-/// `None` where no run has the function.
-fn median_function<'a>(runs: &[Profile], name: &'a str) -> Option<Function<'a>> {
-    runs.iter().find_map(|run| run.function(name))?;
-    let all: Vec<_> = figures(runs, name).collect();
-    let median =
-        |figure: fn(&Figures) -> u64| quartiles(&all.iter().map(figure).collect::<Vec<_>>())[1];
-    let medians = Figures {
-        self_time: median(|it| it.self_time),
-        total: median(|it| it.total),
-        calls: median(|it| it.calls),
-        ..Figures::default()
-    };
-    Some(Function::with_figures(name, medians))
+pub(super) fn covered_by_run(runs: &[Profile]) -> Vec<u64> {
+    runs.iter().map(Profile::covered).collect()
 }
 
 impl<'a> Diff<'a> {
@@ -66,18 +52,7 @@ impl<'a> Diff<'a> {
         for run in base.iter().chain(new) {
             first.check_comparable(run).map_err(|error| error.in_file(&both_names(first, run)))?;
         }
-        let covered = [base, new]
-            .map(|runs| quartiles(&runs.iter().map(Profile::covered).collect::<Vec<_>>())[1]);
-        let names = |run: &'a Profile| run.rows().map(|row| run.names.text(row));
-        let names: BTreeSet<_> = base.iter().chain(new).flat_map(names).collect();
-        let changes = names.into_iter().map(|name| Change {
-            name,
-            before: median_function(base, name),
-            after: median_function(new, name),
-        });
-        let mut diff = Self::of_changes([base, new], covered, changes.collect());
-        diff.is_of_runs = true;
-        Ok(diff)
+        Self::of_sides([base, new], true)
     }
 
     /// The numbers of runs in the base and in the new side; `None` for two single profiles.
@@ -88,35 +63,23 @@ impl<'a> Diff<'a> {
     /// For the base and for the new side: the lower quartile, the median and the upper quartile of
     /// a function's self time over the runs.
     pub fn quartiles(&self, name: &str) -> [[u64; 3]; 2] {
-        self.self_times(name).map(|times| quartiles(&times))
+        let lookup = self.pairing.lookup(name);
+        self.sides.map(|runs| quartiles(&lookup.by_run(runs, name, Function::self_time)))
     }
 
-    /// For each of the [changes](Self::changes): the chance that noise alone makes any tested
-    /// function grow so clearly, by an exact rank test.
-    ///
-    /// A function that is smaller than `min_change` on both sides is not tested, so that it costs
-    /// the others no power, and has `None`. Nothing is tested in two single profiles.
-    ///
-    /// # Errors
-    ///
-    /// Where `min_change` is not in the unit of the profiles.
-    pub fn p_values(&self, min_change: Threshold) -> Result<Vec<Option<f64>>> {
-        let mut chances = vec![None; self.changes().len()];
-        let Some(test) = self.runs().map(RankTest::new) else { return Ok(chances) };
-        for (chance, change) in chances.iter_mut().zip(self.changes()) {
-            let [before, after] = change.both(Function::self_time);
-            if min_change.is_reached(before.max(after), self.covered[0], self.unit())? {
-                let [base, new] = self.self_times(change.name);
-                *chance = Some(test.chance_of_growth(&base, &new));
-            }
-        }
-        let tested = chances.iter().flatten().count() as f64;
-        chances.iter_mut().flatten().for_each(|chance| *chance = (*chance * tested).min(1.0));
-        Ok(chances)
-    }
-
-    fn self_times(&self, name: &str) -> [Vec<u64>; 2] {
-        self.sides.map(|runs| figures(runs, name).map(|it| it.self_time).collect())
+    /// For each of the changes, or for none of two single profiles: the chance that noise alone makes
+    /// any tested function grow so clearly. A function that is small on both sides is not tested, so
+    /// that it costs the others no power.
+    pub(super) fn p_values(&self, min_change: u64) -> Vec<Option<f64>> {
+        let Some(mut test) = self.runs().map(RankTest::new) else { return Vec::new() };
+        let is_tested = |change: &Change<'_>| change.self_time.iter().any(|&it| it >= min_change);
+        let tested = self.changes().iter().filter(|change| is_tested(change)).count() as f64;
+        let chances = self.changes().iter().map(|change| {
+            is_tested(change).then(|| {
+                (test.chance_of_growth(&change.by_run(Function::self_time)) * tested).min(1.0)
+            })
+        });
+        chances.collect()
     }
 }
 

@@ -73,14 +73,22 @@ impl Threshold {
         })
     }
 
-    /// Whether `growth` from `before` is more than this allows.
-    pub(super) fn is_exceeded(self, growth: u64, before: u64, unit: Unit) -> Result<bool> {
-        Ok(WHOLE * u128::from(growth) > self.of(before, unit, Setting::FailOver)?)
+    /// Whether the growth from `before` to `after` is more than this allows.
+    pub(super) fn is_exceeded(
+        self,
+        [before, after]: [u64; 2],
+        unit: Unit,
+        setting: Setting,
+    ) -> Result<bool> {
+        Ok(WHOLE * u128::from(after.saturating_sub(before)) > self.of(before, unit, setting)?)
     }
 
-    /// Whether `time` is no less than this least change.
-    pub(super) fn is_reached(self, time: u64, base_covered: u64, unit: Unit) -> Result<bool> {
-        Ok(time > 0
-            && WHOLE * u128::from(time) >= self.of(base_covered, unit, Setting::MinChange)?)
+    /// The least time that reaches this, as a share of `whole`. It is never 0.
+    pub(super) fn least_time(self, whole: u64, unit: Unit, setting: Setting) -> Result<u64> {
+        Ok(self.of(whole, unit, setting)?.div_ceil(WHOLE).max(1).try_into().unwrap_or(u64::MAX))
+    }
+
+    pub(super) fn is_time(self) -> bool {
+        matches!(self.0, Size::Time(_))
     }
 }

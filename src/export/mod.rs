@@ -109,8 +109,8 @@ impl Diff<'_> {
     ///
     /// For any other kind, and as for [`Profile::export`].
     pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
-        let [base, new] = self.typical_runs();
-        export.write(&mut out, new, Some(base))
+        let [base, new] = self.typical_runs()?;
+        export.write(&mut out, &new, Some(&base))
     }
 }
 

@@ -44,6 +44,7 @@ impl Profile {
             _ => self.tree = None,
         }
         self.steps = None;
+        self.groups = Default::default();
         self.has_pauses &= other.has_pauses;
         self.inputs.extend(other.inputs);
         self.files.extend(other.files);
@@ -54,7 +55,6 @@ impl Profile {
         self.matches.merge(other.matches.0);
         self.is_incomplete |= other.is_incomplete;
         self.counts_async |= other.counts_async;
-        self.has_only_async = self.has_only_async.max(other.has_only_async);
         self.has_exclusive_ends |= other.has_exclusive_ends;
         self.list_length = self.list_length.max(other.list_length);
         Ok(self)

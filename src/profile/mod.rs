@@ -14,12 +14,14 @@ mod rebuild;
 pub(crate) mod replay;
 pub(crate) mod saved;
 mod sketch;
+mod stable_names;
 mod steps;
 mod storing;
 mod total;
 mod tree;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use call_tree::{CallPath, CallTree, TreeOptions};
 pub use edges::Edge;
@@ -29,6 +31,7 @@ pub(crate) use labels::{Labels, Origin};
 pub(crate) use print::print_table;
 pub(crate) use provenance::Provenance;
 pub(crate) use sketch::{Sketch, Spread};
+pub(crate) use stable_names::Groups;
 pub(crate) use steps::{Step, Steps};
 pub(crate) use total::Total;
 pub(crate) use tree::{NodeId, Tree, Visit};
@@ -72,8 +75,6 @@ pub struct Profile {
     pub(crate) is_incomplete: bool,
     /// The options that were in force when the traces were read.
     pub(crate) counts_async: bool,
-    /// Whether some trace's async slices count unasked, since no thread has any. `None`: not known.
-    pub(crate) has_only_async: Option<bool>,
     pub(crate) has_exclusive_ends: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     pub(crate) list_length: u64,
@@ -85,6 +86,8 @@ pub struct Profile {
     /// The inputs as they were given, for messages.
     pub(crate) inputs: Vec<String>,
     pub(crate) files: Vec<PathBuf>,
+    /// Worked out by the first comparison: with the name of the file, and without.
+    groups: [OnceLock<Groups>; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,7 +113,6 @@ impl Profile {
             problems: Problems::default(),
             is_incomplete: false,
             counts_async: false,
-            has_only_async: None,
             has_exclusive_ends: false,
             list_length: 0,
             provenance: Some(Provenance::of_one_trace()),
@@ -119,6 +121,7 @@ impl Profile {
             has_pauses: false,
             inputs: Vec::new(),
             files: Vec::new(),
+            groups: Default::default(),
         }
     }
 
@@ -202,7 +205,7 @@ impl Profile {
     }
 
     /// A name can be known from a stray end, or lie outside the filters.
-    fn is_present(&self, row: RowId) -> bool {
+    pub(crate) fn is_present(&self, row: RowId) -> bool {
         let figures = self.figures[row];
         figures.calls > 0 || figures.total > 0
     }

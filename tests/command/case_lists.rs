@@ -108,7 +108,6 @@ fn what_real_tools_write_gives_the_right_answer() {
 }
 
 #[test]
-#[ignore = "not every case holds yet"]
 fn the_gate_passes_only_on_evidence() {
     check_cases("gate");
 }

@@ -9,6 +9,8 @@ mod files;
 mod filters;
 mod firmware;
 mod gate;
+mod gate_damage;
+mod gate_verdict;
 mod kernel;
 mod limits;
 mod manual;

@@ -145,9 +145,14 @@ pub(super) struct Diff {
     /// Exit 1 if a function's self time grows by more than this, such as 10% or 5ms
     #[arg(long, value_name = "GROWTH")]
     pub fail_over: Option<Threshold>,
-    /// Smaller growth fails nothing: a time, or a share of the base's covered time
-    #[arg(long, value_name = "GROWTH", default_value = "1%")]
-    pub min_change: Threshold,
+    /// Exit 1 if the total time of a function that matches grows by more, as in 'parse=10%'
+    /// (repeatable)
+    #[arg(long, value_name = "RE=GROWTH", value_parser = values::budget)]
+    pub fail_total: Vec<(Regex, Threshold)>,
+    /// Functions that change by less are judged together: a time, or a share of the base's covered
+    /// time [default: 1%, or a shorter --fail-over]
+    #[arg(long, value_name = "GROWTH")]
+    pub min_change: Option<Threshold>,
     /// Each side is a directory of repeated runs: compare medians, and tell change from noise
     #[arg(long)]
     pub runs: bool,

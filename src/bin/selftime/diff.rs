@@ -12,7 +12,9 @@ const KINDS: &[(&str, ExportKind)] = &[(".html", ExportKind::Html), (".svg", Exp
 
 /// False if the gate fails.
 pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
-    let arguments::Diff { base, new, fail_over, min_change, runs, output, reading, .. } = arguments;
+    let (gate, is_gated) =
+        (gate(&arguments), arguments.fail_over.is_some() || !arguments.fail_total.is_empty());
+    let arguments::Diff { base, new, runs, output, reading, .. } = arguments;
     let kind = output.as_deref().map(|path| output::kind_of(path, KINDS)).transpose()?;
     let analyzer = reading.into_analyzer().call_tree(kind.is_some());
     let paths = [base.as_path(), new.as_path()];
@@ -31,12 +33,12 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     let diff =
         if runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
 
-    let gate = fail_over.map(|fail_over| Gate::new(fail_over).min_change(min_change));
-    let verdict = gate.map(|gate| gate.judge(&diff)).transpose()?;
+    let verdict = is_gated.then(|| gate.judge(&diff)).transpose()?;
+    verdict.iter().filter_map(Verdict::warning).for_each(|it| messages::warning(&it));
     for filter in diff.unmatched_filters() {
         messages::warning(&format!("{} on either side", messages::matches_nothing(filter)));
     }
-    let p_values = diff.p_values(min_change)?;
+    let p_values = gate.p_values(&diff)?;
     if let Some((target, kind)) = output.zip(kind) {
         output::check_target(&target, before.iter().chain(&after).flat_map(Profile::files))?;
         let export = output::export(kind, &paths.map(inputs::name).join(" → "));
@@ -45,6 +47,14 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     output::print(|out| report::diff::write(out, &diff, &p_values, verdict.as_ref(), style))?;
     verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);
     Ok(verdict.is_none_or(|verdict| verdict.passed()))
+}
+
+fn gate(arguments: &arguments::Diff) -> Gate {
+    let mut gate = arguments.fail_over.map(Gate::new).unwrap_or_default();
+    for (pattern, growth) in &arguments.fail_total {
+        gate = gate.fail_total(pattern.as_str(), *growth);
+    }
+    arguments.min_change.into_iter().fold(gate, Gate::min_change)
 }
 
 fn load_runs(analyzer: &Analyzer, directory: &Path) -> Result<Vec<Profile>> {

@@ -31,6 +31,13 @@ pub(super) fn rename(text: &str) -> Parsed<(Regex, String)> {
     Ok((Regex::new(pattern).map_err(|error| error.to_string())?, replacement.to_owned()))
 }
 
+pub(super) fn budget(text: &str) -> Parsed<(Regex, selftime::Threshold)> {
+    let (pattern, growth) =
+        text.rsplit_once('=').ok_or("write it as 'REGEX=10%' or 'REGEX=5ms'")?;
+    let growth = growth.parse().map_err(|error: selftime::Error| error.to_string())?;
+    Ok((Regex::new(pattern).map_err(|error| error.to_string())?, growth))
+}
+
 pub(super) fn mapping(text: &str) -> Parsed<(ColumnRole, String)> {
     const FORM: &str =
         "write ROLE=HEADER, where ROLE is time, event, function, thread, start, end or duration";

@@ -163,13 +163,18 @@ impl<'k> Sheet<'k> {
                 .map(|column| if is_text(column) { "---" } else { "---:" }.to_owned())
                 .collect(),
         )?;
+        rows.iter().try_for_each(|row| out.write_all(self.markdown_row(row).as_bytes()))
+    }
+
+    /// With its line break.
+    pub fn markdown_row(&self, row: &[Cell<'_>]) -> String {
         let written = |cell: &Cell<'_>| match *cell {
             Cell::Name(name, depth) => {
                 indent(depth, "&emsp;") + &escape::markdown(&text::fit(name, LONGEST_MARKDOWN_NAME))
             }
             _ => cell.readable(self.unit).replace('<', "&lt;"),
         };
-        rows.iter().try_for_each(|row| line(row.iter().map(written).collect()))
+        format!("| {} |\n", row.iter().map(written).collect::<Vec<_>>().join(" | "))
     }
 
     /// The last column holds the names. It needs no padding, and takes the width that is left.

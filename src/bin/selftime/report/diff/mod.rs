@@ -1,0 +1,178 @@
+//! A comparison as a table, Markdown, CSV or JSON.
+
+mod columns;
+mod summary;
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use selftime::{Diff, Failure, FailureKind, Verdict};
+use serde::Serialize;
+
+use self::columns::{Column, Row, change, columns};
+use self::summary::Hidden;
+use super::document::Document;
+use super::sheet::{Cell, Sheet};
+use super::{Format, Style};
+use crate::error::Written;
+
+const USUAL_ROWS: usize = 20;
+
+/// A comment on GitHub holds 65,536 characters. The rest is for the heading and the summary.
+const MARKDOWN_ROW_BYTES: usize = 62_000;
+
+struct Comparison<'a> {
+    diff: &'a Diff<'a>,
+    p_values: &'a [Option<f64>],
+    /// With `--runs`: how many there are, and for how many functions the test allows.
+    runs: Option<([usize; 2], usize)>,
+    verdict: Option<&'a Verdict>,
+    failed: HashSet<&'a str>,
+}
+
+/// What was judged by a figure that the rows do not show.
+#[derive(Serialize)]
+struct TotalFailure<'a> {
+    name: &'a str,
+    total_before: u64,
+    total_after: u64,
+}
+
+#[derive(Serialize)]
+struct SmallChanges {
+    functions: usize,
+    self_before: u64,
+    self_after: u64,
+    self_change: i128,
+    passed: bool,
+}
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    diff: &Diff<'_>,
+    p_values: &[Option<f64>],
+    verdict: Option<&Verdict>,
+    style: Style,
+) -> Written {
+    let failed = verdict.into_iter().flat_map(failed_functions).collect();
+    let runs = diff.runs().map(|counts| (counts, p_values.iter().flatten().count()));
+    let comparison = Comparison { diff, p_values, runs, verdict, failed };
+    if style.is_for_people() {
+        return Ok(comparison.write_for_people(out, style)?);
+    }
+    let columns = columns(runs.is_some(), false, style);
+    let sheet = Sheet { keys: &keys(&columns), unit: diff.unit() };
+    // A function that fails the gate is shown whatever the limit.
+    let rows = comparison.rows().enumerate();
+    let rows = rows.filter(|(index, row)| *index < style.rows(USUAL_ROWS) || row.fails);
+    let rows = rows.map(|(_, row)| cells(&columns, &row));
+    Ok(match style.format {
+        Format::Json => comparison.write_json(out, rows.map(|cells| sheet.object(cells))),
+        _ => sheet.write(out, style, rows),
+    }?)
+}
+
+/// Each once, though it may fail by its self time and by its total.
+fn failed_functions(verdict: &Verdict) -> impl Iterator<Item = &str> {
+    let mut seen = HashSet::new();
+    let of_functions =
+        verdict.failures().iter().filter(|it| it.kind() != FailureKind::SmallChanges);
+    of_functions.map(Failure::name).filter(move |&name| seen.insert(name))
+}
+
+fn keys(columns: &[Column]) -> Vec<&'static str> {
+    columns.iter().map(|column| column.0).collect()
+}
+
+fn cells<'a>(columns: &[Column], row: &Row<'a>) -> Vec<Cell<'a>> {
+    columns.iter().map(|column| column.1(row)).collect()
+}
+
+impl<'a> Comparison<'a> {
+    /// They are made as they are needed, since there may be millions.
+    fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+        self.diff.changes().iter().enumerate().map(|(index, change)| {
+            let chance = self.p_values.get(index).copied().flatten();
+            Row::new(self.diff, change, chance, self.failed.contains(change.name()))
+        })
+    }
+
+    fn write_for_people(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
+        let (mut shown, mut hidden, mut has_verdicts) = (Vec::new(), Hidden::default(), false);
+        for row in self.rows() {
+            has_verdicts |= row.has_verdict();
+            if row.fails || (!row.is_unchanged() && shown.len() < style.rows(USUAL_ROWS)) {
+                shown.push(row);
+            } else if row.is_unchanged() {
+                hidden.unchanged += 1;
+            } else {
+                hidden.left_out += 1;
+            }
+        }
+        let columns = columns(self.runs.is_some(), has_verdicts, style);
+        let sheet = Sheet { keys: &keys(&columns), unit: self.diff.unit() };
+        if style.format == Format::Markdown {
+            let wanted = shown.len();
+            keep_what_fits(&mut shown, |row| sheet.markdown_row(&cells(&columns, row)).len());
+            hidden.left_out += wanted - shown.len();
+            hidden.is_full = shown.len() < wanted;
+        }
+        if !shown.is_empty() {
+            sheet.write(out, style, shown.iter().map(|row| cells(&columns, row)))?;
+            writeln!(out)?;
+        }
+        summary::write(out, self, style, hidden)
+    }
+
+    fn write_json(
+        &self,
+        out: &mut dyn Write,
+        rows: impl Iterator<Item = impl Serialize>,
+    ) -> io::Result<()> {
+        let (mut document, covered) = (Document::new(out, self.diff.unit())?, self.diff.covered());
+        document.value("covered_before", covered[0])?.value("covered_after", covered[1])?;
+        document.value("covered_change", change(covered))?;
+        if let Some(([before, after], tested)) = self.runs {
+            document.value("runs_before", before)?.value("runs_after", after)?;
+            document.value("functions_tested", tested)?;
+        }
+        document.list("functions", rows)?;
+        if let Some(verdict) = self.verdict {
+            write_verdict(&mut document, verdict)?;
+        }
+        document.problems("problems_before", self.diff.problems()[0])?;
+        document.problems("problems_after", self.diff.problems()[1])?.end()
+    }
+}
+
+fn write_verdict(document: &mut Document<'_>, verdict: &Verdict) -> io::Result<()> {
+    let of_kind = |kind| verdict.failures().iter().filter(move |it| it.kind() == kind);
+    let totals = of_kind(FailureKind::TotalGrew).map(|it| {
+        let [total_before, total_after] = it.time();
+        TotalFailure { name: it.name(), total_before, total_after }
+    });
+    let small = verdict.small_changes().map(|it| SmallChanges {
+        functions: it.functions(),
+        self_before: it.time()[0],
+        self_after: it.time()[1],
+        self_change: change(it.time()),
+        passed: of_kind(FailureKind::SmallChanges).next().is_none(),
+    });
+    document.value("passed", verdict.passed())?.list("failures", failed_functions(verdict))?;
+    document.list("total_failures", totals)?.value("small_changes", small)?;
+    let [before, after] = verdict.traces();
+    document.value("traces_before", before)?.value("traces_after", after).map(drop)
+}
+
+/// Keeps the rows that fit in a comment, and of those first the ones that fail.
+fn keep_what_fits(rows: &mut Vec<Row<'_>>, length: impl Fn(&Row<'_>) -> usize) {
+    let mut by_rank: Vec<_> = (0..rows.len()).collect();
+    by_rank.sort_by_key(|&index| !rows[index].fails);
+    let mut used = 0;
+    let fitting = by_rank.into_iter().take_while(|&index| {
+        used += length(&rows[index]);
+        used <= MARKDOWN_ROW_BYTES
+    });
+    let (fitting, mut indices): (HashSet<_>, _) = (fitting.collect(), 0..);
+    rows.retain(|_| indices.next().is_some_and(|index| fitting.contains(&index)));
+}

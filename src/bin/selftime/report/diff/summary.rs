@@ -1,0 +1,104 @@
+//! The sentences under the table of a comparison.
+
+use std::io::{self, Write};
+
+use selftime::{FailureKind, Unit, Verdict};
+
+use super::Comparison;
+use super::columns::change;
+use crate::report::{Format, Style};
+use crate::text::{self, percent_change};
+
+/// The functions that the table does not show.
+#[derive(Default)]
+pub(super) struct Hidden {
+    pub unchanged: usize,
+    pub left_out: usize,
+    /// Some are left out since Markdown has no more room.
+    pub is_full: bool,
+}
+
+pub(super) fn write(
+    out: &mut dyn Write,
+    comparison: &Comparison<'_>,
+    style: Style,
+    Hidden { left_out, unchanged, is_full }: Hidden,
+) -> io::Result<()> {
+    let unit = comparison.diff.unit();
+    writeln!(out, "Covered time: {}.", growth(comparison.diff.covered(), unit))?;
+    if let Some(([before, after], tested)) = comparison.runs {
+        writeln!(
+            out,
+            "Medians of {before} and {after} runs; the spread is that of the middle half."
+        )?;
+        writeln!(out, "p is the chance of such growth by noise in any of the {tested} tested.")?;
+    }
+    if unchanged > 0 {
+        writeln!(out, "{} unchanged.", text::counted(unchanged as u64, "function"))?;
+    }
+    if left_out > 0 {
+        let way_out =
+            if is_full { "they would not fit in a comment" } else { "--limit 0 shows all" };
+        writeln!(out, "{left_out} more not shown; {way_out}.")?;
+    }
+    if style.format == Format::Markdown {
+        // A comment on a pull request is read without the log that has the warnings.
+        for (side, problems) in ["base", "new"].iter().zip(comparison.diff.problems()) {
+            problems.iter().try_for_each(|problem| {
+                writeln!(out, "Warning, {side} side: {} × {}.", problem.kind(), problem.count())
+            })?;
+        }
+    }
+    comparison.verdict.map_or(Ok(()), |verdict| write_verdict(out, verdict, unit, style))
+}
+
+fn write_verdict(
+    out: &mut dyn Write,
+    verdict: &Verdict,
+    unit: Unit,
+    style: Style,
+) -> io::Result<()> {
+    let is_markdown = style.format == Format::Markdown;
+    if let Some(small) = verdict.small_changes().filter(|it| change(it.time()) != 0) {
+        let functions = text::counted(small.functions() as u64, "function");
+        writeln!(
+            out,
+            "Judged together, {functions} with small changes: {}.",
+            growth(small.time(), unit)
+        )?;
+    }
+    writeln!(out, "{}", text::traces(verdict.traces()))?;
+    if let Some(warning) = verdict.warning().filter(|_| is_markdown) {
+        writeln!(out, "Warning: {warning}.")?;
+    }
+    if verdict.passed() {
+        return writeln!(out, "The gate passes.");
+    }
+    let count = |kinds: &[FailureKind]| {
+        verdict.failures().iter().filter(|it| kinds.contains(&it.kind())).count() as u64
+    };
+    let counted = |kinds, what| {
+        let failed = count(kinds);
+        (failed > 0).then(|| format!("{} {what}", text::counted(failed, "function")))
+    };
+    let reasons = [
+        counted(&[FailureKind::Grew, FailureKind::New], "grew too much"),
+        counted(&[FailureKind::TotalGrew], "grew too much in total time"),
+        (count(&[FailureKind::SmallChanges]) > 0)
+            .then(|| "the small changes add up to too much".into()),
+    ];
+    let reasons = reasons.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    match is_markdown {
+        true => writeln!(out, "\n**The gate fails: {reasons}.**"),
+        false => writeln!(out, "The gate fails: {reasons}."),
+    }
+}
+
+/// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
+fn growth(times: [u64; 2], unit: Unit) -> String {
+    let time = |time| text::time_with_unit(time, unit);
+    let [before, after] = times.map(time);
+    let share =
+        percent_change(times).map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
+    format!("{before} → {after} ({}{share})", text::signed(change(times), time))
+}

@@ -1,0 +1,103 @@
+//! Damage that the new side has beyond the base's, and that may hide growth.
+//!
+//! Damage alone is no reason to refuse: a capture of a running system starts and stops in mid-call.
+
+use super::Diff;
+use super::diff::both_names;
+use super::runs::median;
+use crate::base::error::{Error, Result};
+use crate::base::problem::{Problem, ProblemKind};
+use crate::profile::Profile;
+
+/// The kinds of note that count what a directory held and was not read.
+const SKIPPED: [&str; 3] = ["files-skipped", "format-skipped", "run-skipped"];
+
+pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
+    let [base, new] = diff.sides;
+    let typical =
+        |figure: fn(&Profile) -> u64| median(&base.iter().map(figure).collect::<Vec<_>>());
+    let (covered, calls, shared) = (diff.covered[0], typical(whole_calls), typical(shared_time));
+    // The first run with more of some damage, and with what that would do to its figures.
+    let check = |count: &dyn Fn(&Profile) -> u64, shows: &dyn Fn(&Profile) -> bool, cause: &str| {
+        let found = worse_runs(base, new, count).find(|(_, run)| shows(run));
+        found.map_or(Ok(()), |(peer, run)| Err(refusal(cause).in_file(&both_names(peer, run))))
+    };
+    let problems = |kind| move |run: &Profile| run.problems.count(kind);
+
+    check(&problems(ProblemKind::InvalidEvent), &|_| true, "has more events that cannot be read")?;
+    check(
+        &problems(ProblemKind::UnclosedCall),
+        &|run| covered.saturating_sub(run.covered) >= min_change || whole_calls(run) < calls,
+        "has more unclosed calls, and less time or fewer whole calls, as a truncated run does",
+    )?;
+    check(
+        &problems(ProblemKind::UnmatchedEnd),
+        &|run| run.covered < covered || whole_calls(run) < calls,
+        "has more unmatched ends, and less time or fewer calls, as where starts were lost",
+    )?;
+    check(
+        &problems(ProblemKind::Overlap),
+        &|run| shared_time(run).saturating_sub(shared) >= min_change,
+        "has more calls that overlap, and they take time from each other",
+    )?;
+
+    let most_traces = base.iter().filter_map(traces_of).max();
+    check(
+        &skipped,
+        &|run| traces_of(run).zip(most_traces).is_some_and(|(found, most)| found < most),
+        "has fewer traces and more files that are skipped, as where a program has crashed",
+    )?;
+    let [skipped_before, skipped_after] =
+        diff.sides.map(|runs| runs.iter().map(skipped).fold(0, u64::saturating_add));
+    let [traces_before, traces_after] = diff.traces();
+    if traces_after.zip(traces_before).is_some_and(|(after, before)| after < before)
+        && skipped_after > skipped_before
+    {
+        return Err(refusal(
+            "has fewer traces and more runs that are skipped, as where a program has crashed",
+        ));
+    }
+    Ok(())
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::malformed(format!("the gate cannot judge: the new side {cause}"))
+        .with_fix("mend what the warning or note names, and record it again")
+}
+
+/// The new runs with more damage than the base run of the same rank in damage, each after that run.
+/// So every run is checked, and sides that are damaged alike pass.
+fn worse_runs<'a>(
+    base: &'a [Profile],
+    new: &'a [Profile],
+    count: &dyn Fn(&Profile) -> u64,
+) -> impl Iterator<Item = (&'a Profile, &'a Profile)> {
+    let [base, new] = [base, new].map(|runs| {
+        let mut ranked: Vec<_> = runs.iter().collect();
+        ranked.sort_by_key(|run| count(run));
+        ranked
+    });
+    let runs = new.len();
+    let pairs =
+        (1..).zip(new).map(move |(rank, run)| (base[(rank * base.len()).div_ceil(runs) - 1], run));
+    pairs.filter(move |(peer, run)| count(run) > count(peer))
+}
+
+fn whole_calls(run: &Profile) -> u64 {
+    let calls = run.figures.iter().map(|it| it.calls).fold(0, u64::saturating_add);
+    calls.saturating_sub(run.problems.count(ProblemKind::UnclosedCall))
+}
+
+fn shared_time(run: &Profile) -> u64 {
+    let overlaps = run.problems().iter().find(|it| it.kind == ProblemKind::Overlap);
+    overlaps.and_then(Problem::time).unwrap_or(0)
+}
+
+fn skipped(run: &Profile) -> u64 {
+    let notes = run.notes().filter(|note| SKIPPED.contains(&note.kind()));
+    notes.map(|note| note.count).fold(0, u64::saturating_add)
+}
+
+fn traces_of(run: &Profile) -> Option<u64> {
+    run.provenance.as_ref().map(|it| it.traces)
+}

@@ -1,0 +1,144 @@
+//! What the gate judges beside single functions, which rows it pairs, and what its verdict says.
+
+use serde_json::{Value, json};
+
+use crate::support::{CLASSIC, Sandbox, chrome, pick};
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+/// Calls one after the other.
+fn table(calls: impl IntoIterator<Item = (String, u64)>) -> String {
+    let rows =
+        (0u64..).zip(calls).map(|(at, (name, time))| format!("{name},{},{time}\n", at * 10_000));
+    rows.fold("name,start,duration\n".to_owned(), |all, row| all + &row)
+}
+
+fn many(name: &str, length: impl Fn(u64) -> u64) -> String {
+    table((0..400).map(|index| (format!("{name}{index}"), length(index))))
+}
+
+#[test]
+fn small_changes_are_judged_together_by_their_net_change() {
+    let sandbox =
+        Sandbox::new().with("base", many("f", |_| 100)).with("doubled", many("f", |_| 200));
+    sandbox.write("shuffled", many("f", |index| 50 + index % 2 * 100));
+    sandbox.run("diff base shuffled --fail-over 10%").exits(0);
+    sandbox.run("diff base doubled --fail-over 100%").exits(0);
+    let run = sandbox.run("diff base doubled --fail-over 10% --format json");
+    let result =
+        parsed(&run.exits(1).says(&["400 functions with small changes together grew"]).out);
+    let small = json!({"functions": 400, "self_before": 40_000, "self_after": 80_000,
+        "self_change": 40_000, "passed": false});
+    assert_eq!((&result["small_changes"], &result["failures"]), (&small, &json!([])));
+    assert_eq!(result["functions"].as_array().unwrap().len(), 400);
+
+    for run in 0..4u64 {
+        sandbox.write(&format!("before/{run}"), many("f", |_| 100 + run));
+        sandbox.write(&format!("after/{run}"), many("f", |_| 200 + run));
+    }
+    sandbox.run("diff before after --runs --fail-over 10%").exits(1).prints(&["add up"]);
+    sandbox.run("diff before before --runs --fail-over 10%").exits(0);
+}
+
+#[test]
+fn a_budget_limits_total_time() {
+    let trace = |end: u64| {
+        chrome(&[("a=b", 0, end + 10), ("inner", 10, end + 10), ("rest", 9000, 900_000)])
+    };
+    let sandbox = Sandbox::new().with("base", trace(90)).with("new", trace(110));
+    let gate = |options: &str| sandbox.run(&format!("diff base new --fail-total {options}"));
+    gate("^a=b=20%").exits(0).prints(&["The gate passes."]);
+    gate("^a=b=19% --min-change 1%").exits(0);
+    gate("rest=0% --fail-total ^a=19ns")
+        .exits(1)
+        .says(&["total time of a=b grew from 100 ns to 120 ns"]);
+    let totals = json!([{"name": "a=b", "total_before": 100, "total_after": 120}]);
+    assert_eq!(parsed(&gate("^a=10% --format json").out)["total_failures"], totals);
+    gate("absent=10%").refuses(&["--fail-total absent matches nothing"]);
+    gate("inner").refuses(&["REGEX=10%"]);
+}
+
+#[test]
+fn rows_that_differ_only_by_ids_addresses_or_the_file_are_summed() {
+    let pool = |first: u64, time: u64| {
+        let events = (first..first + 2).flat_map(|tid| {
+            let name = format!("<Job at {:#x}>", 0x7f00_0000_0000 + tid);
+            [
+                json!({"ph": "X", "name": name, "pid": first, "tid": tid, "ts": 0, "dur": time}),
+                json!({"ph": "M", "name": "thread_name", "pid": first, "tid": tid, "args": {"name": "pool"}}),
+            ]
+        });
+        events.collect::<Value>().to_string()
+    };
+    let sandbox = Sandbox::new().with("a", pool(1, 5)).with("b", pool(2, 5)).with("c", pool(7, 10));
+    for (by, name) in
+        [("name", "<Job at 0x…>"), ("thread", "pool"), ("file,thread", "(file): pool")]
+    {
+        sandbox.run(&format!("export a -o a.selftime --by {by}")).ok();
+        sandbox.run(&format!("export b -o b.selftime --by {by}")).ok();
+        sandbox.run("diff a.selftime b.selftime --fail-over 1%").exits(0);
+        sandbox.run(&format!("diff a c --by {by} --fail-over 1%")).exits(1).says(&[name]);
+        let result = sandbox.json(&format!("diff a b --by {by}"));
+        let rows = pick(&result, "functions", &["name", "status", "self_after"]);
+        assert_eq!(rows, json!([[name, "unchanged", 10_000]]));
+    }
+    let same = json!([["pool (pid 1, tid 1)"], ["pool (pid 1, tid 2)"]]);
+    assert_eq!(pick(&sandbox.json("diff a a --by thread"), "functions", &["name"]), same);
+    sandbox.run("diff a c -o diff.svg").ok();
+    assert!(sandbox.text("diff.svg").contains("0x…") && !sandbox.text("diff.svg").contains("0x7f"));
+}
+
+#[test]
+fn a_saved_profile_must_have_the_filters_of_the_other_side() {
+    let sandbox = Sandbox::new().with("log", CLASSIC);
+    for option in ["--hide 1", "--focus 1", "--rename 1=>f", "--since 1", "--wrap-bits 32"] {
+        sandbox.run(&format!("export log {option} -o with.selftime")).ok();
+        sandbox.run("diff log with.selftime --fail-over 1%").refuses(&[option]);
+        sandbox.run("diff with.selftime with.selftime --fail-over 1%").exits(0);
+    }
+    sandbox.run("export log --hide 1 -o with.selftime").ok();
+    sandbox.run("diff with.selftime with.selftime --hide 1 --fail-over 1%").exits(0);
+    sandbox.run("export log with.selftime -o mixed.selftime").ok();
+    sandbox.run("diff mixed.selftime with.selftime --fail-over 1%").refuses(&["--hide 1"]);
+    sandbox.run("export log --hide z -o stale.selftime").ok();
+    sandbox.run("diff stale.selftime stale.selftime --fail-over 1%").refuses(&["matches nothing"]);
+}
+
+#[test]
+fn what_version_1_did_not_record_is_not_compared() {
+    // Ticks, by name, and one call of `f` that lasts 7.
+    let mut old = b"SELFTIME\x01\0\0\0\0\0\0\0\x04name\0\x01\x01f\x01\0\0\x01\x07\0\0".to_vec();
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&old);
+    old.extend(checksum.sum().to_le_bytes());
+    let sandbox = Sandbox::new().with("old", old).with("log", "g:start:0\ng:end:6\n");
+    sandbox.run("export log --rename g=>f -o new.selftime").ok();
+    sandbox.run("diff old new.selftime --fail-over 1%").exits(0).prints(&["Traces: unknown → 1."]);
+}
+
+#[test]
+fn the_verdict_counts_traces_and_each_file_once() {
+    let sandbox =
+        Sandbox::new().with("base/a", CLASSIC).with("base/b", CLASSIC).with("new/a", CLASSIC);
+    let run = sandbox.run("diff base new --fail-over 1%");
+    run.exits(0).prints(&["Traces: 2 → 1."]).says(&["2 traces and the new side 1"]);
+    assert_eq!(sandbox.json("base base/a ./base/b")["covered"], 14);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a", sandbox.path("base/latest")).unwrap();
+        std::fs::hard_link(sandbox.path("base/a"), sandbox.path("base/c")).unwrap();
+        assert_eq!(sandbox.run("base --format json").says(&["left out 2"]).json()["covered"], 14);
+    }
+}
+
+#[test]
+fn markdown_fits_in_a_comment() {
+    let name = "|".repeat(190);
+    let side = |time| many(&name, move |_| time);
+    let sandbox = Sandbox::new().with("base", side(100)).with("new", side(200));
+    let run = sandbox.run("diff base new --fail-over 1% --min-change 1 --format markdown");
+    run.exits(1).prints(&["would not fit in a comment", "400 functions grew too much"]);
+    assert!((50_000..=65_536).contains(&run.out.len()));
+}
