@@ -59,6 +59,41 @@ fn steps(workflow: &str) -> Vec<String> {
     workflow.split("run: |\n").skip(1).map(script).collect()
 }
 
+#[test]
+fn the_workflow_gives_its_verdict_where_it_may_not_comment() {
+    let page = fs::read_to_string(format!("{PROJECT}/docs/gate.md")).unwrap();
+    let script = steps(&page).pop().unwrap();
+    // May it comment, the exit code of `gh`, the last tick of the new runs, and the verdict.
+    for (may_comment, answer, end, code) in [
+        (true, 0, 100, 0),
+        (false, 1, 100, 0),
+        (false, 1, 200, 1),
+        (true, 1, 100, 0),
+        (true, 0, 200, 1),
+    ] {
+        let sandbox =
+            Sandbox::new().with("bin/gh", format!("#!/bin/sh\ncp \"$5\" comment\nexit {answer}\n"));
+        fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
+        for run in 0..5 {
+            for (side, end) in [("base", 100), ("new", end)] {
+                sandbox
+                    .write(&format!("runs/{side}/{run}"), format!("f:start:{run}\nf:end:{end}\n"));
+            }
+        }
+        let variables = format!(
+            "PATH=$PWD/bin:$PATH NUMBER=1 GITHUB_STEP_SUMMARY=summary MAY_COMMENT={may_comment}"
+        );
+        sandbox.shell(&format!("{variables}\n{script}")).exits(code);
+        assert!(
+            sandbox.text("summary").contains(["The gate passes", "The gate fails"][code as usize])
+        );
+        assert_eq!(
+            fs::read(sandbox.path("comment")).ok(),
+            may_comment.then(|| sandbox.read("summary"))
+        );
+    }
+}
+
 /// Runs the scripts in a copy of the project, which has a build directory of its own.
 #[test]
 #[ignore = "needs the tools that .ci/run installs, and builds the project again"]
@@ -76,6 +111,8 @@ fn each_script_succeeds() {
         ("SELFTIME_REPOSITORY", &format!("file://{here}")),
         ("BASE", "HEAD"),
         ("NUMBER", "1"),
+        ("MAY_COMMENT", "true"),
+        ("GITHUB_STEP_SUMMARY", "summary.md"),
     ];
     for (path, page) in pages() {
         for (words, block) in blocks(&page) {
