@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use crate::analyze::analyze_one;
+use crate::analyze::{analyze_one, analyze_path};
 use crate::base::options::{Extras, Options, Resources};
 use crate::input::{self, FileBytes};
 use crate::profile::{Profile, saved};
@@ -41,6 +41,33 @@ fn check_invariants(profile: &Profile) {
 /// Reads `bytes` on the plain paths, and again on the fast ones with other block sizes, thread counts
 /// and budgets. Every result must be the same, and keep the invariants.
 pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
+    check_analysis(bytes, options, |options| {
+        // Alone, a thread reads a stream. Together, each reads its own ranges of a file.
+        let progress = &options.resources.progress;
+        let source = match options.resources.jobs() {
+            1 => input::open_stream(bytes, progress),
+            _ => input::open_file(FileBytes::new(&bytes, bytes.len() as u64, progress)),
+        };
+        analyze_one(source?, options)
+    })
+}
+
+/// As [`check_with`], for a directory. In `bytes`, a line `=== NAME` stands before each file.
+pub(crate) fn check_directory(bytes: &[u8], options: &Options) -> Option<Profile> {
+    let directory = tempfile::tempdir().expect("there is room");
+    let heading = regex::bytes::Regex::new(r"\n=== ([a-z0-9][a-z0-9.-]{0,40})\n").expect("valid");
+    for (name, content) in heading.captures_iter(bytes).zip(heading.split(bytes).skip(1)) {
+        let path = directory.path().join(&*String::from_utf8_lossy(&name[1]));
+        std::fs::write(path, content).expect("there is room");
+    }
+    check_analysis(bytes, options, |options| analyze_path(directory.path(), options))
+}
+
+fn check_analysis(
+    bytes: &[u8],
+    options: &Options,
+    analyze: impl Fn(&Options) -> crate::base::error::Result<Profile>,
+) -> Option<Profile> {
     let run = |fast_paths, block_size, jobs, memory, tree| {
         let resources = Resources {
             fast_paths,
@@ -51,13 +78,7 @@ pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
         };
         let extras = Extras { tree, ..options.extras };
         let options = Options { resources, extras, ..options.clone() };
-        // Alone, a thread reads a stream. Together, each reads its own ranges of a file.
-        let progress = &options.resources.progress;
-        let source = match jobs {
-            1 => input::open_stream(bytes, progress),
-            _ => input::open_file(FileBytes::new(&bytes, bytes.len() as u64, progress)),
-        };
-        let result = source.and_then(|source| analyze_one(source, &options));
+        let result = analyze(&options);
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
             Ok(profile) => {
@@ -104,4 +125,21 @@ pub fn check(format: &str, bytes: &[u8]) {
         bytes,
         &Options { format, count_async: bytes.len().is_multiple_of(2), ..Options::default() },
     );
+}
+
+/// [`check`] for a recording that is a directory.
+pub fn check_files(bytes: &[u8]) {
+    check_directory(bytes, &Options::default());
+}
+
+/// Reads `bytes` as an executable and as the lines of `nm`, and looks a few addresses up.
+pub fn check_symbols(bytes: &[u8]) {
+    use crate::base::symbols::{demangle, demangle_briefly};
+    use crate::read::symbols::{from_executable, from_lines};
+    let tables = [from_executable(bytes).map(|file| file.functions), from_lines(bytes)];
+    for table in tables.iter().flatten() {
+        let names = [0, 0x1130, table.end().wrapping_sub(1)].map(|at| table.name_at(at));
+        names.into_iter().flatten().for_each(|name| drop((demangle(name), demangle_briefly(name))));
+        assert_eq!(table.name_at(table.end()), None);
+    }
 }

@@ -4,6 +4,7 @@ mod chrome;
 mod damage;
 mod lines;
 mod logs;
+mod native;
 mod perfetto;
 mod reference;
 mod speedscope;

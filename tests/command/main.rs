@@ -14,16 +14,21 @@ mod gate_verdict;
 mod kernel;
 mod limits;
 mod manual;
+#[path = "../peers/mod.rs"]
+mod peers;
 mod perfetto;
 mod perfetto_system;
 mod refusals;
 mod saved;
 mod speedscope;
 mod support;
+mod symbols;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;
 mod terminal;
 mod top;
+mod uftrace;
 mod views;
 mod writers;
+mod xray;
 mod zstd;
