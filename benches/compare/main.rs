@@ -6,11 +6,14 @@ mod chart;
 mod compression;
 mod generate;
 mod measure;
+mod native;
 mod noise;
 mod peers;
 mod readers;
 mod real;
 mod record;
+#[path = "../../tests/peers/mod.rs"]
+mod reports;
 #[cfg(feature = "tracing")]
 mod spans;
 mod suites;
@@ -30,6 +33,7 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("options", true, suites::options),
     ("memory", true, suites::memory),
     ("peers", true, real::peers),
+    ("native", true, native::suite),
     ("files", true, real::many_files),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),

@@ -24,7 +24,7 @@ pub fn shell(folder: &Path, script: &str) -> Result<String> {
 }
 
 /// The folder in which `script` has run to its end.
-fn recorded(name: &str, script: &str) -> Result<String> {
+pub fn recorded(name: &str, script: &str) -> Result<String> {
     let folder = directory()?.join(format!("{name}-{}", megabytes()));
     if !folder.join("done").exists() {
         std::fs::create_dir_all(&folder)?;
@@ -36,7 +36,7 @@ fn recorded(name: &str, script: &str) -> Result<String> {
 pub const BUILD_SORTS: &str = r#"cc -pg -O0 "$PROGRAMS/sorts.c" -o sorts"#;
 pub const RECORD_SORTS: &str = "uftrace record --no-sched --no-libcall ./sorts";
 
-/// `uftrace.data` and `trace.json`.
+/// `trace.json`.
 pub fn uftrace() -> Result<String> {
     let rounds = megabytes() * 17 / 10;
     let dump = "uftrace dump --chrome > trace.json";
