@@ -13,6 +13,8 @@ use crate::base::threads::lock_soon;
 /// A boundary is looked for in so many bytes before the end of a block.
 const LOOK_BACK: usize = 16 << 10;
 
+const PAGE: usize = 4096;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Block<'a> {
     pub bytes: &'a [u8],
@@ -140,8 +142,11 @@ impl<'s, 'a> Supply<'s, 'a> {
         let look_back = if number == 0 { 0 } else { self.look_back };
         let offset = first + number * self.block_size as u64 - look_back as u64;
         let wanted = look_back + self.block_size;
-        limits::lengthen(buffer, wanted, 0)?;
-        let filled = fill(file.reader_at(offset), &mut buffer[..wanted]).map_err(read_error)?;
+        limits::lengthen(buffer, wanted + PAGE, 0)?;
+        // AMD's processors copy four times as fast to the same place within a page as to one just after.
+        let skew = (offset as usize).wrapping_sub(buffer.as_ptr().addr()) % PAGE;
+        let buffer = &mut buffer[skew..][..wanted];
+        let filled = fill(file.reader_at(offset), buffer).map_err(read_error)?;
         let (bytes, is_last) = (&buffer[..filled], filled < wanted);
         let start = boundary_before(&bytes[..look_back.min(filled)]);
         let end = if is_last { filled } else { boundary_before(bytes) };
