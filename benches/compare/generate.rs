@@ -37,10 +37,10 @@ pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
 pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let [answer, trace] = paths(shape, megabytes)?;
     let whole_writer = crate::readers::writer(shape);
-    let is_log = shape == "log";
-    let is_json = whole_writer.is_none() && !["log", "perfetto"].contains(&shape);
+    let is_log = shape.starts_with("log");
+    let is_json = whole_writer.is_none() && !is_log && shape != "perfetto";
     let (threads, calls, longest_step, first_time) = match shape {
-        "log" => (1, 25_000, 100, 0),
+        "log" | "log-as-array" => (1, 25_000, 100, 0),
         "b-e-one-track" | "x-by-end-one-track" => (1, 100_000, 2000, 250_000_000_000),
         "x-100-threads" => (100, 1000, 2000, 250_000_000_000),
         _ => (4, 25_000, 2000, 250_000_000_000),
@@ -56,14 +56,14 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
 
     let mut out = BufWriter::new(File::create(trace)?);
     out.write_all(if is_json { b"[\n" } else { b"" })?;
-    let (mut size, mut held) = (0, Vec::new());
+    let (mut size, mut held, mut separator) = (0, Vec::new(), '[');
     while size < megabytes * 1_000_000 {
         let mut calls = workload.episode();
         if shape != "x-by-start" {
             calls.sort_by_key(|call| call.end);
         }
         let bytes = match shape {
-            "log" => writers::log(&calls, |id| id.to_string()).into_bytes(),
+            "log" | "log-as-array" => writers::log(&calls, |id| id.to_string()).into_bytes(),
             // The JSON is only measured, to end at the same call.
             _ if whole_writer.is_some() => writers::chrome_edges(&calls).into_bytes(),
             "b-e" | "b-e-one-track" => writers::chrome_edges(&calls).into_bytes(),
@@ -77,7 +77,15 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
         };
         size += bytes.len() as u64;
         let is_held = shape == "x-shuffled" || whole_writer.is_some();
-        if is_held { held.extend(calls) } else { out.write_all(&bytes)? }
+        match shape {
+            _ if is_held => held.extend(calls),
+            "log-as-array" => {
+                for entry in str::from_utf8(&bytes)?.lines() {
+                    write!(out, "{}\"{entry}\"", std::mem::replace(&mut separator, ','))?;
+                }
+            }
+            _ => out.write_all(&bytes)?,
+        }
     }
     if let Some(writer) = whole_writer {
         out.write_all(&writer(&held))?;
@@ -88,6 +96,8 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     }
     out.write_all(if is_json {
         b"{\"name\":\"process_uptime_seconds\",\"ph\":\"M\",\"ts\":0,\"pid\":1,\"tid\":1}\n]\n"
+    } else if shape == "log-as-array" {
+        b"]\n"
     } else {
         b""
     })?;

@@ -99,11 +99,24 @@ fn filters_follow_the_rules() {
 /// path keeps.
 #[test]
 fn the_fast_paths_agree_on_lines_that_nearly_fit() {
-    const IDS: [&str; 10] =
-        ["7", "007", "12345678", "123456789", "a::b", "n", "[x]", "a b", "7:end:1", "é"];
-    for_each_seed(600, |random| {
+    const IDS: [&str; 12] = [
+        "7",
+        "007",
+        "12345678",
+        "123456789",
+        "a::b",
+        "n",
+        "[x]",
+        "a b",
+        "7:end:1",
+        "é",
+        "a,b",
+        "it's",
+    ];
+    for_each_seed(900, |random| {
         let first = [0, 99_999_000, 999_999_900, i64::MAX - 40_000][random.usize(..4)];
-        let (width, line_end) = (random.usize(..21), ["\n", "\r\n"][random.usize(..2)]);
+        let forms = [("", "\n"), ("", "\r\n"), ("\"", "\","), (" '", "',"), ("\n  \"", "\",")];
+        let (width, (opening, closing)) = (random.usize(..21), forms[random.usize(..forms.len())]);
         let (mut text, mut open, mut now) = (Vec::new(), Vec::new(), first);
         let eagerness = [50, 95][random.usize(..2)];
         for _ in 0..400 {
@@ -113,7 +126,7 @@ fn the_fast_paths_agree_on_lines_that_nearly_fit() {
                 None => (IDS[random.usize(..IDS.len())], "start"),
             };
             open.extend((kind == "start").then_some(id));
-            text.extend(format!("{id}:{kind}:{now:0width$}{line_end}").bytes());
+            text.extend(format!("{opening}{id}:{kind}:{now:0width$}{closing}").bytes());
         }
         let at = random.usize(..text.len());
         text[at] = random.choice(*b"0:/ #,\r\ndt\"\xFF").unwrap();

@@ -1,4 +1,5 @@
-//! The fast path: `12:start:345` on a line of its own, read backward from its line break.
+//! The fast path: `12:start:345` on a line of its own, or `"12:start:345",` in a list, read backward
+//! from its line break or comma.
 //!
 //! Time rises slowly, so a line mostly has as many digits as the one before, and the same ones but
 //! for the last eight. Only those are converted, and nothing branches on `start` or `end`, which no
@@ -10,6 +11,7 @@
 //! ```
 
 use super::entry::Stamp;
+use super::tokens::{Placed, line_breaks};
 use crate::read::scan::{self, Lanes};
 
 /// The bytes in which a [`Lookahead`] looks for lines, and those that it needs before them.
@@ -33,11 +35,13 @@ pub(super) struct Lookahead<'a> {
 
 impl<'a> Lookahead<'a> {
     #[inline(always)]
-    pub fn at(text: &'a [u8], at: usize) -> Option<Self> {
+    pub fn at<const IS_LIST: bool>(text: &'a [u8], at: usize) -> Option<Self> {
         let bytes = scan::chunk(text, at.checked_sub(BEFORE)?)?;
         let breaks_from = |offset| {
             let lanes = Lanes::at(bytes, BEFORE + offset);
-            lanes.map_or(0, |lanes| u64::from(lanes.bytes_of(b'\n')) << offset)
+            lanes.map_or(0, |lanes| {
+                u64::from(lanes.bytes_of(if IS_LIST { b',' } else { b'\n' })) << offset
+            })
         };
         let breaks = breaks_from(0) | breaks_from(16) | breaks_from(32) | breaks_from(48);
         Some(Self { bytes, breaks, start: BEFORE })
@@ -55,10 +59,11 @@ impl<'a> Lookahead<'a> {
 
     /// The next line, if it has this form.
     #[inline(always)]
-    pub fn next_line(&mut self, form: &Form) -> Option<Line> {
+    pub fn next_line<const IS_LIST: bool>(&mut self, form: &Form) -> Option<Line> {
         let end = BEFORE + std::num::NonZero::new(self.breaks)?.trailing_zeros() as usize;
         self.breaks &= self.breaks - 1;
-        let start = std::mem::replace(&mut self.start, end + 1);
+        let line_start = std::mem::replace(&mut self.start, end + 1);
+        let start = if IS_LIST { line_start + form.opening_length } else { line_start };
 
         let (tick_start, low_start) = (end - form.tick_reach, end - form.low_reach);
         let keyword = self.word(tick_start - 8);
@@ -74,13 +79,15 @@ impl<'a> Lookahead<'a> {
         let is_regular = keyword >> unused_bits == spelling
             && high_digits.equal(form.high_digits) & form.high_mask == form.high_mask
             && faults < 1 << 8
-            && (!form.has_return || self.word(end - 1) as u8 == b'\r')
+            && form.closing.is_none_or(|closing| self.word(end - 1) as u8 == closing)
+            && (!IS_LIST
+                || self.word(line_start) << (64 - 8 * form.opening_length) == form.opening)
             && (1..SPAN).contains(&id_length);
         is_regular.then_some(Line {
             id_length,
             id: (faults == 0 && id_length <= 8).then_some(numbers[0]),
             stamp: Stamp { tick: form.high.checked_add(numbers[1].into())?, is_end },
-            length: end + 1 - start,
+            length: end + 1 - line_start,
         })
     }
 }
@@ -94,14 +101,20 @@ pub(super) struct Line {
     pub length: usize,
 }
 
-/// How the timestamp of a line is written.
+/// How a line, or an item of a list, is written.
 #[derive(Clone, Copy)]
 pub(super) struct Form {
     /// How far before the line break the timestamp starts, and how far its low digits.
     tick_reach: usize,
     low_reach: usize,
     low_length: usize,
-    has_return: bool,
+    /// What stands between the timestamp and the line break or comma: a return, or a quote.
+    closing: Option<u8>,
+    /// In a list, the blanks and the quote before the id, in the last bytes of a word.
+    opening: u64,
+    pub opening_length: usize,
+    /// The line breaks that come with each entry.
+    pub line_breaks: u32,
     /// The sixteen bytes before the low digits, which of them are digits, and what they are worth.
     high_digits: Lanes,
     high_mask: u32,
@@ -109,8 +122,28 @@ pub(super) struct Form {
 }
 
 impl Form {
-    /// The form of `line`, which the plain path has read as this `id` and `stamp`, if it is regular.
-    pub fn of(line: &[u8], has_return: bool, id: &[u8], stamp: Stamp) -> Option<Self> {
+    pub fn is_list(&self) -> bool {
+        self.opening_length > 0
+    }
+
+    /// The form of an entry that the plain path has read, if it is regular, and where the next
+    /// entry of that form would begin.
+    pub fn of(text: &[u8], entry: &Placed<'_>) -> Option<(Self, usize)> {
+        let (line, id, stamp) = (&text[entry.range.clone()], &*entry.id, entry.stamp);
+        let (before, after) = (&text[..entry.range.start], &text[entry.range.end..]);
+        let (opening, closing) = match (before, after) {
+            ([.., b'\n'], [b'\n', ..]) => (&[][..], None),
+            ([.., b'\n'], [b'\r', b'\n', ..]) => (&[][..], Some(b'\r')),
+            (_, [quote @ (b'"' | b'\''), b',', next @ ..]) if before.ends_with(&[*quote]) => {
+                let blanks =
+                    next.iter().take(7).take_while(|byte| b" \t\n\r".contains(byte)).count();
+                (next.get(..=blanks).filter(|it| it.ends_with(&[*quote]))?, Some(*quote))
+            }
+            _ => return None,
+        };
+        let mut opening_word = [0; 8];
+        opening_word[8 - opening.len()..].copy_from_slice(opening);
+        let closing_length = usize::from(closing.is_some());
         let keyword: &[u8] = if stamp.is_end { b":end:" } else { b":start:" };
         let digits = line.strip_prefix(id)?.strip_prefix(keyword)?;
         if digits.len() > MOST_DIGITS || !digits.iter().all(u8::is_ascii_digit) {
@@ -119,14 +152,18 @@ impl Form {
         let (high, low) = digits.split_at(digits.len().saturating_sub(LOW_DIGITS));
         let mut high_digits = [0; 16];
         high_digits[16 - high.len()..].copy_from_slice(high);
-        Some(Self {
-            tick_reach: digits.len() + usize::from(has_return),
-            low_reach: low.len() + usize::from(has_return),
+        let form = Self {
+            tick_reach: digits.len() + closing_length,
+            low_reach: low.len() + closing_length,
             low_length: low.len(),
-            has_return,
+            closing,
+            opening: u64::from_le_bytes(opening_word),
+            opening_length: opening.len(),
+            line_breaks: if opening.is_empty() { 1 } else { line_breaks(opening) as u32 },
             high_digits: Lanes::new(&high_digits),
             high_mask: 0xFFFF & !(0xFFFF >> high.len()),
             high: stamp.tick - stamp.tick % 10_i64.pow(LOW_DIGITS as u32),
-        })
+        };
+        Some((form, entry.range.end + closing_length + 1))
     }
 }

@@ -39,15 +39,15 @@ pub(super) struct Parser<'a> {
     symbols: Symbols,
     by_id: Vec<SymbolId>,
     by_name: Cache<SymbolId>,
-    /// The ids that have stood at the start of a regular line, where no other rule took them.
-    line_names: Cache<SymbolId>,
+    /// The ids that no other rule has taken at the start of a regular line, and of an item of a list.
+    regular_names: [Cache<SymbolId>; 2],
     uses_fast_path: bool,
     /// Whether ends are inclusive. `None` where a counter needs all the earlier times.
     ends_are_inclusive: Option<bool>,
 }
 
 #[inline(never)]
-fn line_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Option<SymbolId> {
+fn regular_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Option<SymbolId> {
     names.get_within(text, range)
 }
 
@@ -60,45 +60,55 @@ impl Parser<'_> {
 
     /// Takes lines from `at` on while they are regular and their ids known, and says where it stopped.
     #[inline(never)]
-    fn take_regular_lines(&mut self, text: &[u8], mut at: usize, form: Form) -> usize {
+    fn take_regular<const IS_LIST: bool>(
+        &mut self,
+        text: &[u8],
+        mut at: usize,
+        form: Form,
+    ) -> usize {
         let (mut entries, mut number) = (std::mem::take(&mut self.entries), self.lines);
+        let names = &self.regular_names[usize::from(IS_LIST)];
         let by_id = &self.by_id[..];
         // Finding a line break takes long, so it is done for several lines at once.
-        'lines: while let Some(mut lookahead) = Lookahead::at(text, at).filter(Lookahead::has_line)
+        'lines: while let Some(mut lookahead) =
+            Lookahead::at::<IS_LIST>(text, at).filter(Lookahead::has_line)
         {
             for _ in 0..2 {
                 if !lookahead.has_line() {
                     break;
                 }
-                let Some(line) = lookahead.next_line(&form) else { break 'lines };
+                let Some(line) = lookahead.next_line::<IS_LIST>(&form) else { break 'lines };
+                let id_start = if IS_LIST { at + form.opening_length } else { at };
                 let symbol = match line.id.and_then(|id| by_id.get(id as usize)) {
                     Some(&symbol) if symbol != NO_SYMBOL => symbol,
-                    _ => match line_name(&self.line_names, text, at..at + line.id_length) {
+                    _ => match regular_name(names, text, id_start..id_start + line.id_length) {
                         Some(symbol) => symbol,
                         None => break 'lines,
                     },
                 };
+                number += if IS_LIST { form.line_breaks } else { 1 };
                 entries.push(Entry::new(symbol, line.stamp.is_end, line.stamp.tick, number));
-                number += 1;
                 at += line.length;
             }
         }
-        (self.entries, self.lines) = (entries, number);
+        // A line's own break has been taken with it.
+        (self.entries, self.lines) = (entries, number + u32::from(!IS_LIST));
         at
     }
 
-    /// Prepares the fast path for lines like that of `entry`, if it fills its line.
-    fn learn(&mut self, text: &[u8], entry: &Placed<'_>, symbol: SymbolId) -> Option<Form> {
-        let (before, after) = (&text[..entry.range.start], &text[entry.range.end..]);
-        let has_return = after.starts_with(b"\r\n");
-        if !before.ends_with(b"\n") || !(has_return || after.starts_with(b"\n")) {
-            return None;
+    /// Takes the entries after `entry` that look like it, and says where it has stopped.
+    fn take_alike(&mut self, text: &[u8], entry: &Placed<'_>, symbol: SymbolId) -> Option<usize> {
+        let (form, next) = Form::of(text, entry)?;
+        let names = &mut self.regular_names[usize::from(form.is_list())];
+        // In a list, whether these end a name depends on the kind of quote.
+        let is_plain = !form.is_list() || !entry.id.iter().any(|byte| b"\"'\\".contains(byte));
+        if is_plain && names.get(&entry.id).is_none() {
+            names.insert(&entry.id, symbol);
         }
-        let form = Form::of(&text[entry.range.clone()], has_return, &entry.id, entry.stamp)?;
-        if self.line_names.get(&entry.id).is_none() {
-            self.line_names.insert(&entry.id, symbol);
-        }
-        Some(form)
+        Some(match form.is_list() {
+            true => self.take_regular::<true>(text, next, form),
+            false => self.take_regular::<false>(text, next, form),
+        })
     }
 
     fn symbol(&mut self, id: &[u8]) -> Result<SymbolId> {
@@ -139,12 +149,8 @@ impl Parser<'_> {
                     let symbol = self.symbol(&entry.id)?;
                     let Stamp { tick, is_end } = entry.stamp;
                     self.entries.push(Entry::new(symbol, is_end, tick, self.lines));
-                    if self.uses_fast_path
-                        && let Some(form) = self.learn(text, &entry, symbol)
-                    {
-                        let next_line = tokens.at + 1 + usize::from(text[tokens.at] == b'\r');
-                        self.lines += 1;
-                        tokens.at = self.take_regular_lines(text, next_line, form);
+                    if self.uses_fast_path {
+                        tokens.at = self.take_alike(text, &entry, symbol).unwrap_or(tokens.at);
                     }
                 }
                 Some(Token::Count(count)) => self.counts.push((count, self.entries.len())),
@@ -168,7 +174,7 @@ impl BlockParser for Parser<'_> {
     fn parse(&mut self, block: &Block<'_>) -> usize {
         if !std::mem::take(&mut self.is_absorbed) {
             // The previous block began in mid-entry, so its first id may have been none.
-            (self.highest_id, self.by_id, self.by_name, self.line_names) = Default::default();
+            (self.highest_id, self.by_id, self.by_name, self.regular_names) = Default::default();
         }
         self.entries.clear();
         self.counts.clear();
