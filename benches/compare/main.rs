@@ -3,6 +3,7 @@
 //! Traces are kept under `target/tmp/compare/`. `docs/performance.md` explains the suites.
 
 mod chart;
+mod classic;
 mod compression;
 mod generate;
 mod measure;
@@ -27,6 +28,7 @@ type Suite = fn() -> Result<()>;
 
 /// The name, whether it runs when none is named, and the suite.
 const SUITES: &[(&str, bool, Suite)] = &[
+    ("classic", true, classic::call),
     ("formats", true, suites::formats),
     ("readers", true, readers::against_json),
     ("compression", true, compression::suite),

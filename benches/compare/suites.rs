@@ -27,7 +27,13 @@ pub fn formats() -> Result<()> {
             Contender::selftime("selftime --jobs 1", &[path, "--jobs", "1"]),
         ];
         match shape {
-            "log" => contenders.push(Contender::myself("textbook Rust", &["textbook", path])?),
+            "log" => contenders.extend([
+                Contender::myself("textbook Rust", &["textbook", path])?,
+                Contender::selftime(
+                    "the same log as a one-line array",
+                    &[&generate::trace("log-as-array", megabytes())?.path],
+                ),
+            ]),
             "perfetto" => {}
             _ => contenders.extend([
                 Contender::myself("serde_json, streaming, parse only", &["serde-reader", path])?,
@@ -45,6 +51,7 @@ pub fn formats() -> Result<()> {
         let results = race(&contenders)?;
         results[..2].iter().try_for_each(|result| check(&trace, result))?;
         if shape == "log" {
+            check(&trace, &results[3])?;
             let list = Contender::new("", SELFTIME, &[path, "--format", "list"]).run()?;
             assert_eq!(list.output, results[2].output, "the textbook solution disagrees");
         }
