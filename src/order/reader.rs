@@ -11,6 +11,8 @@ use super::spill::Spill;
 use crate::base::error::Result;
 use crate::base::ids::{Id, TrackId};
 
+const SKIPPED_AT_ONCE: usize = 1024;
+
 pub(super) enum Place {
     Memory(Box<[Packed]>),
     Spill { offset: u64, count: u32 },
@@ -82,7 +84,11 @@ impl Reader {
 
     /// Tracks must rise.
     pub fn begin_track(&mut self, track: TrackId) -> Result<()> {
-        while self.stragglers.take_if(|key| key.0 < track)?.is_some() {}
+        while let Some(skipped) =
+            self.stragglers.peek().map(|next| next.track).filter(|&it| it < track)
+        {
+            self.stragglers.take_until((skipped, i128::MAX), SKIPPED_AT_ONCE, &mut Vec::new())?;
+        }
         let runs = self.chains.get_mut(track.index()).map(std::mem::take);
         (self.track, self.runs) = (track, runs.unwrap_or_default().into_iter());
         self.next_run()
@@ -129,12 +135,10 @@ impl Reader {
         let wanted = piece.length + more;
         loop {
             let bound = self.next_in_run().map_or((self.track, i128::MAX), |next| next.key());
-            while piece.length < wanted
-                && let Some(event) = self.stragglers.take_if(|key| key <= bound)?
-            {
-                piece.stragglers.push(event);
-                (piece.length, piece.last) = (piece.length + 1, Some(event));
-            }
+            let before = piece.stragglers.len();
+            self.stragglers.take_until(bound, wanted - piece.length, &mut piece.stragglers)?;
+            piece.length += piece.stragglers.len() - before;
+            piece.last = piece.stragglers[before..].last().copied().or(piece.last);
             let Some(mut slice) = self.slice.clone().filter(|_| piece.length < wanted) else {
                 return Ok(());
             };

@@ -69,12 +69,14 @@ impl Sorter {
         // Too many sections to read at once are first merged into fewer.
         let fan_in = (room / LEAST_READ).max(16);
         while sections.len() > fan_in {
-            let mut longer = Spill::default();
+            let (mut longer, mut merged) = (Spill::default(), Vec::new());
             for group in std::mem::take(&mut sections).chunks(fan_in) {
                 let start = longer.end();
                 let mut sorted = open(group, spill)?;
-                while let Some(event) = sorted.take_if(|_| true)? {
-                    longer.append(&[event])?;
+                while sorted.peek().is_some() {
+                    merged.clear();
+                    sorted.take_until((TrackId(u32::MAX), i128::MAX), LEAST_READ, &mut merged)?;
+                    longer.append(&merged)?;
                 }
                 spill = sorted.spill;
                 sections.push(start..longer.end());
@@ -130,18 +132,31 @@ impl Sorted {
         section.events.get(section.next)
     }
 
-    #[inline]
-    pub fn take_if(&mut self, wanted: impl Fn((TrackId, i128)) -> bool) -> Result<Option<Event>> {
-        let Some(mut least) = self.heads.peek_mut().filter(|least| wanted(least.0.0)) else {
-            return Ok(None);
-        };
-        let section = &mut self.sections[least.0.1];
-        let event = section.events[section.next];
-        section.next += 1;
-        match section.head(&mut self.spill, self.read_size)? {
-            Some(head) => least.0.0 = head.key(),
-            None => drop(PeekMut::pop(least)),
+    /// Moves at most so many of the next events to `taken`, while their keys do not exceed `bound`.
+    pub fn take_until(
+        &mut self,
+        bound: (TrackId, i128),
+        most: usize,
+        taken: &mut Vec<Event>,
+    ) -> Result<()> {
+        let wanted = taken.len() + most;
+        while taken.len() < wanted {
+            // Sections often follow each other for long, so the first goes on until the second's turn.
+            let second = self.heads.as_slice().iter().skip(1).take(2).map(|head| head.0.0);
+            let turn_ends = second.fold(bound, Ord::min);
+            let Some(mut least) = self.heads.peek_mut().filter(|least| least.0.0 <= bound) else {
+                break;
+            };
+            let section = &mut self.sections[least.0.1];
+            let next = section.events[section.next..].iter().take(wanted - taken.len());
+            let count = next.take_while(|event| event.key() <= turn_ends).count();
+            taken.extend(&section.events[section.next..][..count]);
+            section.next += count;
+            match section.head(&mut self.spill, self.read_size)? {
+                Some(head) => least.0.0 = head.key(),
+                None => drop(PeekMut::pop(least)),
+            }
         }
-        Ok(Some(event))
+        Ok(())
     }
 }
