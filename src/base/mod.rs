@@ -15,3 +15,4 @@ pub(crate) mod symbols;
 pub(crate) mod text;
 pub(crate) mod threads;
 pub(crate) mod time;
+pub(crate) mod vectors;

@@ -7,7 +7,7 @@ use crate::base::ids::SymbolId;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::base::time::Unit;
-use crate::order::{ANY_NAME, Nesting, Reporter, end_refused};
+use crate::order::{Nesting, Reporter, end_refused};
 use crate::walk::{Dispatcher, Edge, Outline, Stretch};
 
 /// A start or an end in a log.
@@ -40,11 +40,12 @@ impl Entry {
 /// Finds the calls among `entries` that need no repair. Any thread can do that at any time.
 #[inline(never)]
 pub(crate) fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
-    outline.of_edges(entries, ANY_NAME, |entry| Edge {
+    outline.of_edges(entries, |entry| Edge {
         time: entry.time,
         symbol: entry.symbol(),
         name: entry.symbol(),
         is_end: entry.is_end(),
+        must_match: entry.is_end(),
     });
 }
 

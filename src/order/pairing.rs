@@ -99,10 +99,11 @@ pub(crate) fn outline_edges(outline: &mut Outline, events: &[Event], names: &[Sy
         symbol: event.symbol,
         name,
         is_end: event.is(Kind::End),
+        must_match: event.is(Kind::End) & (name != ANY_NAME),
     };
     match names {
-        [] => outline.of_edges(events, ANY_NAME, |event| edge(event, event.symbol)),
-        _ => outline.of_edges(events, ANY_NAME, |event| edge(event, name_of(names, event.symbol))),
+        [] => outline.of_edges(events, |event| edge(event, event.symbol)),
+        _ => outline.of_edges(events, |event| edge(event, name_of(names, event.symbol))),
     }
 }
 

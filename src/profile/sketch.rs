@@ -75,6 +75,31 @@ impl Sketch {
         is_sound.then(|| Self { sum, least, greatest, loose, ..Self::default() })
     }
 
+    /// The fast path: [`add`](Self::add) for each of the values, with what they share done once.
+    #[inline(always)]
+    pub fn add_all<const N: usize>(&mut self, values: &[u32; N]) {
+        self.sum += u128::from(values.iter().map(|&value| u64::from(value)).sum::<u64>());
+        self.least =
+            self.least.min(values.iter().fold(u32::MAX, |least, &it| least.min(it)).into());
+        self.greatest = self.greatest.max(values.iter().fold(0, |most, &it| most.max(it)).into());
+        self.widen_table();
+        let mut buckets = [0; N];
+        for (bucket, &value) in buckets.iter_mut().zip(values) {
+            // The exponent of a float and the first bits of its fraction are the bucket.
+            let bits =
+                (f64::from(value).to_bits() >> (f64::MANTISSA_DIGITS - 1 - PRECISION_BITS)) as u32;
+            let first_bits = (f64::MAX_EXP as u32 - 2 + PRECISION_BITS) << PRECISION_BITS;
+            *bucket = if value >> PRECISION_BITS == 0 { value } else { bits - first_bits };
+        }
+        for bucket in buckets.map(|bucket| bucket as u16) {
+            let count = &mut self.table[usize::from(bucket - self.first_bucket)];
+            *count = count.wrapping_add(1);
+            if *count == 0 {
+                self.add_loose(bucket, 1 << u8::BITS);
+            }
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, value: u64) {
         self.sum += u128::from(value);
@@ -111,17 +136,21 @@ impl Sketch {
 
     /// Adds `counts` to the buckets from `first` on, which the table must reach.
     fn add_to_table(&mut self, first: u16, counts: &[u8]) {
-        for (bucket, &count) in (first..).zip(counts) {
-            let cell = &mut self.table[usize::from(bucket - self.first_bucket)];
-            let overflows;
-            (*cell, overflows) = cell.overflowing_add(count);
-            if overflows {
-                self.add_loose(bucket, 1 << u8::BITS);
+        let offset = usize::from(first - self.first_bucket);
+        let mut any_overflows = false;
+        for (cell, &count) in self.table[offset..].iter_mut().zip(counts) {
+            *cell = cell.wrapping_add(count);
+            any_overflows |= *cell < count;
+        }
+        for (index, &count) in counts.iter().enumerate().take_while(|_| any_overflows) {
+            if self.table[offset + index] < count {
+                self.add_loose(first + index as u16, 1 << u8::BITS);
             }
         }
     }
 
     /// Joins equal buckets before the list grows, which bounds it.
+    #[cold]
     fn add_loose(&mut self, bucket: u16, count: u64) {
         if self.loose.len() == self.loose.capacity() {
             join_equal(&mut self.loose);

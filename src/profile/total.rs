@@ -22,8 +22,9 @@ impl Total {
     pub fn cover(&mut self, call: Range<u64>) {
         // While a call is open, the time before this one counts too.
         let start = if self.open_calls > 0 { 0 } else { call.start };
-        self.time += call.end.saturating_sub(self.counted_until.max(start));
-        self.counted_until = self.counted_until.max(call.end);
+        let end = self.counted_until.max(call.end);
+        self.time += end - self.counted_until.max(start);
+        self.counted_until = end;
     }
 
     #[inline]

@@ -9,10 +9,10 @@
 //! Whether the next event starts or ends a call is as good as random, and each wrong guess of the
 //! processor costs more than the event itself. So the loops here do not branch on it.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::base::ids::SymbolId;
+use crate::base::vectors::widest;
 
 /// Calls that lie deeper than this within the stretch make their callers loose.
 const DEEPEST: usize = 255;
@@ -22,9 +22,10 @@ const DEEPEST: usize = 255;
 pub(crate) struct Edge {
     pub time: i64,
     pub symbol: SymbolId,
-    /// An end closes the innermost call if their names are equal, or its own is `any_name`.
     pub name: SymbolId,
     pub is_end: bool,
+    /// It is an end that closes the innermost call only if that has its name.
+    pub must_match: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,7 +55,6 @@ pub(crate) struct Outline {
 #[derive(Clone, Copy, Default)]
 struct OpenEdge {
     call: u32,
-    event: u32,
     name: SymbolId,
 }
 
@@ -98,39 +98,26 @@ impl Outline {
 
     /// Of starts and ends in time order.
     #[inline(always)]
-    pub fn of_edges<T>(&mut self, events: &[T], any_name: SymbolId, edge_of: impl Fn(&T) -> Edge) {
+    pub fn of_edges<T>(&mut self, events: &[T], edge_of: impl Fn(&T) -> Edge) {
         self.clear(events.len());
         // Place 0 stands for whatever was open before.
         let mut stack = [OpenEdge::default(); DEEPEST + 2];
-        let (mut depth, mut count, mut index) = (0u8, 1u32, 0);
         loop {
-            let calls = &mut self.calls[..];
-            while let Some(event) = events.get(index) {
-                let Edge { time, symbol, name, is_end } = edge_of(event);
-                let top = stack[usize::from(depth)];
-                let is_other = (depth == 0) | ((name != top.name) & (name != any_name));
-                if select_unpredictable(is_end, u8::from(is_other), u8::from(depth == u8::MAX)) != 0
-                {
-                    break;
-                }
-                // After a start, the end that this writes is overwritten later. After an end, the
-                // new call and its place on the stack are never read.
-                calls[top.call as usize].end = time;
-                calls[count as usize] =
-                    NestedCall { start: time, end: time, symbol, caller: top.call };
-                stack[usize::from(depth) + 1] = OpenEdge { call: count, event: index as u32, name };
-                count += u32::from(!is_end);
-                depth = depth.wrapping_add(1).wrapping_sub(2 * u8::from(is_end));
-                index += 1;
+            let [first_call, first_event] = self.next_part;
+            let (depth, count) = widest(
+                #[inline(always)]
+                || pair(&events[first_event..], &edge_of, &mut stack, &mut self.calls, first_call),
+            );
+            // Each call before an open one has had two events, but for its callers.
+            let event_of =
+                |call: usize, callers: usize| first_event + 2 * (call - first_call) - callers;
+            for (callers, open) in stack[1..=depth].iter().enumerate() {
+                self.end_part(open.call as usize, event_of(open.call as usize, callers), 1);
             }
-            for open in &stack[1..=depth.into()] {
-                self.end_part(open.call as usize, open.event as usize, 1);
-            }
-            self.end_part(count as usize, index, 0);
-            if index == events.len() {
+            self.end_part(count, event_of(count, depth), 0);
+            if event_of(count, depth) == events.len() {
                 return;
             }
-            (depth, index) = (0, index + 1);
         }
     }
 
@@ -172,4 +159,34 @@ impl Outline {
             (depth, index) = (0, index + 1);
         }
     }
+}
+
+/// Takes events up to the first that is loose or too deep, and writes their calls from `count` on.
+/// Gives the number of open calls, and where the calls end.
+#[inline(always)]
+fn pair<T>(
+    events: &[T],
+    edge_of: impl Fn(&T) -> Edge,
+    stack: &mut [OpenEdge; DEEPEST + 2],
+    calls: &mut [NestedCall],
+    mut count: usize,
+) -> (usize, usize) {
+    let mut depth = 0;
+    for event in events {
+        let Edge { time, symbol, name, is_end, must_match } = edge_of(event);
+        let top = stack[depth];
+        let next_depth = (depth + 1).wrapping_sub(2 * usize::from(is_end));
+        if (name.0 ^ top.name.0) & u32::from(must_match).wrapping_neg() != 0 || next_depth > DEEPEST
+        {
+            break;
+        }
+        // After a start, the end that this writes is overwritten later. After an end, the new call
+        // and its place on the stack are never read.
+        calls[top.call as usize].end = time;
+        let call = &mut calls[count];
+        (call.start, call.symbol, call.caller) = (time, symbol, top.call);
+        stack[depth + 1] = OpenEdge { call: count as u32, name };
+        (depth, count) = (next_depth, count + usize::from(!is_end));
+    }
+    (depth, count)
 }

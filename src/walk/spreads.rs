@@ -4,6 +4,7 @@
 use crate::base::error::Result;
 use crate::base::ids::{Id, RowId};
 use crate::base::limits;
+use crate::base::vectors::widest;
 use crate::profile::Spread;
 
 const BATCH: usize = 64;
@@ -14,46 +15,58 @@ const WAITING_ROWS: usize = 1 << 14;
 #[derive(Default)]
 pub(super) struct Spreads {
     by_row: Vec<Spread>,
-    /// By row: self times and durations, and how many of them there are.
-    waiting: Vec<[[u32; 2]; BATCH]>,
+    /// By row: self times, then durations, and how many of them there are.
+    waiting: Vec<[[u32; BATCH]; 2]>,
     counts: Vec<u8>,
 }
 
 impl Spreads {
     #[inline(always)]
     pub fn add(&mut self, row: RowId, self_time: u64, duration: u64) -> Result<()> {
-        let row = row.index();
-        match self.counts.get_mut(row) {
-            Some(count) if usize::from(*count) < BATCH && duration <= u32::MAX.into() => {
-                self.waiting[row][usize::from(*count)] = [self_time as u32, duration as u32];
-                *count += 1;
-                Ok(())
-            }
-            _ => self.add_now(row, self_time, duration),
-        }
-    }
-
-    #[inline(never)]
-    fn add_now(&mut self, row: usize, self_time: u64, duration: u64) -> Result<()> {
-        limits::lengthen(&mut self.by_row, row + 1, Spread::default())?;
-        self.by_row[row].add(self_time, duration);
-        if row < WAITING_ROWS {
-            limits::lengthen(&mut self.waiting, row + 1, [[0; 2]; BATCH])?;
-            limits::lengthen(&mut self.counts, row + 1, 0)?;
-            self.flush(row);
+        let (Some(count), Some([self_times, durations]), Ok(short)) = (
+            self.counts.get_mut(row.index()),
+            self.waiting.get_mut(row.index()),
+            duration.try_into(),
+        ) else {
+            return self.add_now(row, self_time, duration);
+        };
+        let place = usize::from(*count) % BATCH;
+        (self_times[place], durations[place], *count) = (self_time as u32, short, place as u8 + 1);
+        if place + 1 == BATCH {
+            self.add_batch(row);
         }
         Ok(())
     }
 
-    fn flush(&mut self, row: usize) {
-        let (spread, count) = (&mut self.by_row[row], std::mem::take(&mut self.counts[row]));
-        for &[self_time, duration] in &self.waiting[row][..count.into()] {
-            spread.add(self_time.into(), duration.into());
-        }
+    #[inline(never)]
+    fn add_now(&mut self, row: RowId, self_time: u64, duration: u64) -> Result<()> {
+        let rows = row.index() + 1;
+        limits::lengthen(&mut self.by_row, rows, Spread::default())?;
+        self.by_row[row].add(self_time, duration);
+        limits::lengthen(&mut self.waiting, rows.min(WAITING_ROWS), [[0; BATCH]; 2])?;
+        limits::lengthen(&mut self.counts, rows.min(WAITING_ROWS), 0)
+    }
+
+    #[inline(never)]
+    fn add_batch(&mut self, row: RowId) {
+        let (spread, [self_times, durations]) = (&mut self.by_row[row], &self.waiting[row]);
+        widest(
+            #[inline(always)]
+            || {
+                spread.self_time.add_all(self_times);
+                spread.duration.add_all(durations);
+            },
+        );
+        self.counts[row] = 0;
     }
 
     pub fn finish(mut self, rows: usize) -> Result<Vec<Spread>> {
-        (0..self.counts.len()).for_each(|row| self.flush(row));
+        let waiting = self.waiting.iter().zip(self.counts);
+        for (spread, ([self_times, durations], count)) in self.by_row.iter_mut().zip(waiting) {
+            for (&self_time, &duration) in self_times.iter().zip(durations).take(count.into()) {
+                spread.add(self_time.into(), duration.into());
+            }
+        }
         limits::lengthen(&mut self.by_row, rows, Spread::default())?;
         Ok(self.by_row)
     }
@@ -70,13 +83,14 @@ mod tests {
             (Spreads::default(), vec![Spread::default(); WAITING_ROWS + 1]);
         for _ in 0..5000 {
             let row = [0, 1, WAITING_ROWS - 1, WAITING_ROWS][random.usize(..4)];
-            let duration = random.u64(..) >> if row == 0 { 40 } else { random.u32(28..64) };
+            let duration = random.u64(..) >> if row == 0 { 62 } else { random.u32(28..64) };
             let self_time = random.u64(..=duration);
             spreads.add(RowId::new(row), self_time, duration).unwrap();
             plain[row].add(self_time, duration);
         }
         let contents = |spread: &Spread| {
-            [&spread.self_time, &spread.duration].map(|it| (it.sum, it.buckets()))
+            [&spread.self_time, &spread.duration]
+                .map(|it| (it.sum, it.least, it.greatest, it.buckets()))
         };
         let waited = spreads.finish(plain.len()).unwrap();
         assert!(waited.iter().map(contents).eq(plain.iter().map(contents)));

@@ -7,6 +7,7 @@ use super::resync;
 use super::syntax::Stop;
 use crate::base::error::{Position, Result};
 use crate::base::problem::ProblemKind;
+use crate::base::vectors::widest;
 use crate::input::{Block, BlockParser};
 
 /// How far a parser got, as an offset in its text.
@@ -32,7 +33,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes events from `at` on while their layouts are known, and says where it stopped.
-    #[inline(never)]
+    #[inline(always)]
     fn take_known_layouts(&mut self, block: &Block<'_>, mut at: usize) -> Result<usize> {
         let Some(layouts) = &self.layouts else { return Ok(at) };
         let text = block.bytes;
@@ -49,7 +50,10 @@ impl<'a> Parser<'a> {
         let text = block.bytes;
         let mut at = 0;
         loop {
-            at = self.take_known_layouts(block, at)?;
+            at = widest(
+                #[inline(always)]
+                || self.take_known_layouts(block, at),
+            )?;
             let start =
                 at + text[at..].iter().take_while(|&&byte| byte <= b' ' || byte == b',').count();
             let (rest, offset) = (&text[start..], block.offset + start as u64);

@@ -32,14 +32,18 @@ pub(super) fn set_times(
 pub(super) fn set_times_within(entries: &mut [Entry], is_inclusive: bool) -> Option<[Stamp; 2]> {
     let [first, last] = [entries.first()?, entries.last()?].map(Stamp::from);
     let lateness = |entry: &Entry| i64::from(entry.is_end() & is_inclusive);
-    let (mut previous, mut is_ordered) = (first, last.follow(None, is_inclusive).is_ok());
-    for entry in &mut *entries {
-        let stamp = Stamp::from(&*entry);
-        is_ordered &= stamp.may_follow(std::mem::replace(&mut previous, stamp), is_inclusive);
-        entry.time = entry.time.wrapping_add(lateness(entry));
+    last.follow(None, is_inclusive).ok()?;
+    // Neither the ticks nor the instants may fall.
+    let mut previous = [i64::MIN; 2];
+    let fallen = entries.iter_mut().position(|entry| {
+        let (tick, instant) = (entry.time, entry.time.wrapping_add(lateness(entry)));
+        let has_fallen = tick < previous[0] || instant < previous[1];
+        (entry.time, previous) = (instant, [tick, instant]);
+        has_fallen
+    });
+    let Some(fallen) = fallen else { return Some([first, last]) };
+    for entry in &mut entries[..=fallen] {
+        entry.time = entry.time.wrapping_sub(lateness(entry));
     }
-    if !is_ordered {
-        entries.iter_mut().for_each(|entry| entry.time = entry.time.wrapping_sub(lateness(entry)));
-    }
-    is_ordered.then_some([first, last])
+    None
 }

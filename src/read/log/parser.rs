@@ -11,6 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
 use crate::base::options::Options;
+use crate::base::vectors::widest;
 use crate::collect::{Entry, outline_entries};
 use crate::input::{Block, BlockParser};
 use crate::read::cache::Cache;
@@ -59,7 +60,7 @@ impl Parser<'_> {
     }
 
     /// Takes lines from `at` on while they are regular and their ids known, and says where it stopped.
-    #[inline(never)]
+    #[inline(always)]
     fn take_regular<const IS_LIST: bool>(
         &mut self,
         text: &[u8],
@@ -106,8 +107,14 @@ impl Parser<'_> {
             names.insert(&entry.id, symbol);
         }
         Some(match form.is_list() {
-            true => self.take_regular::<true>(text, next, form),
-            false => self.take_regular::<false>(text, next, form),
+            true => widest(
+                #[inline(always)]
+                || self.take_regular::<true>(text, next, form),
+            ),
+            false => widest(
+                #[inline(always)]
+                || self.take_regular::<false>(text, next, form),
+            ),
         })
     }
 
