@@ -6,7 +6,7 @@ use crate::base::limits::{self, DEPTH, LIST_LENGTH};
 use crate::base::time::unsigned;
 use crate::order::end_refused;
 use crate::read::log::{self, ParsedEntry, Stamp};
-use crate::walk::Walk;
+use crate::walk::{Walk, push_or_pop};
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
 /// `"{id}:end:{t}"` entries.
@@ -71,12 +71,17 @@ impl Solver {
         let stack = self.walk.stack();
         if !stamp.is_end {
             DEPTH.check(stack.len() + 1)?;
-        } else if stack.last() != Some(&function) {
+            self.walk.start(function, unsigned(time));
+            self.starts.push(index);
+        } else if stack.last() == Some(&function) {
+            self.walk.end(unsigned(time));
+            self.starts.pop();
+        } else {
             let depth = stack.iter().rposition(|&open| open == function);
             let skipped = depth.map(|depth| Position::Entry(self.starts[depth + 1]));
             return Err(end_refused(skipped).showing(text, id_range));
         }
-        self.step(function, stamp, time, index);
+        self.previous = stamp;
         Ok(())
     }
 
@@ -85,27 +90,17 @@ impl Solver {
     fn take_simple(&mut self, text: &[u8], index: u64) -> bool {
         let Some((id, stamp)) = log::parse_simple_entry(text) else { return false };
         let (function, stack) = (RowId(id), self.walk.stack());
-        let fits = match stamp.is_end {
-            true => stack.last() == Some(&function),
-            false => (id as usize) < self.walk.self_times.len() && stack.len() < DEPTH.most,
-        };
-        let is_sound = fits && stamp.may_follow(self.previous, true);
+        let closes_top = stack.last().is_some_and(|&top| top == function);
+        let is_sound = (closes_top | !stamp.is_end)
+            & ((id as usize) < self.walk.self_times.len())
+            & (stack.len() < DEPTH.most)
+            & stamp.may_follow(self.previous, true);
         if is_sound {
-            self.step(function, stamp, stamp.tick + i64::from(stamp.is_end), index);
+            self.previous = stamp;
+            self.walk.step(function, stamp.is_end, unsigned(stamp.tick + i64::from(stamp.is_end)));
+            push_or_pop(&mut self.starts, index, stamp.is_end);
         }
         is_sound
-    }
-
-    #[inline(always)]
-    fn step(&mut self, function: RowId, stamp: Stamp, time: i64, index: u64) {
-        self.previous = stamp;
-        if stamp.is_end {
-            self.walk.end(unsigned(time));
-            self.starts.pop();
-        } else {
-            self.walk.start(function, unsigned(time));
-            self.starts.push(index);
-        }
     }
 
     fn finish(self) -> Result<Vec<u64>> {

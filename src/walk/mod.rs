@@ -18,10 +18,12 @@ mod outline;
 mod rows;
 mod split_calls;
 mod spreads;
+mod step;
 mod stretch;
 mod walker;
 
 pub(crate) use outline::{Edge, Outline};
+pub(crate) use step::push_or_pop;
 pub(crate) use stretch::{Dispatcher, Stretch};
 pub(crate) use walker::Call;
 

@@ -6,6 +6,10 @@ use crate::read::scan;
 /// So many digits always fit a tick.
 const MOST_DIGITS: usize = 18;
 
+/// Each keyword at the end of a word, and the bits of the word that it leaves.
+const KEYWORDS: [(u64, u64); 2] =
+    [(u64::from_le_bytes(*b"\0:start:"), 8), (u64::from_le_bytes(*b"\0\0\0:end:"), 24)];
+
 /// A bit in each byte of `word` that is no digit.
 #[inline(always)]
 fn non_digits(word: u64) -> u64 {
@@ -32,10 +36,11 @@ pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
     // The keyword may lie within the last eight bytes, so the word that holds it may start earlier.
     let keyword_end = text.len().min(id_length + 8);
     let keyword = word_before(keyword_end)? >> (8 * (id_length + 8 - keyword_end));
-    let is_end = keyword << 24 == u64::from_le_bytes(*b"\0\0\0:end:");
-    let is_start = keyword << 8 == u64::from_le_bytes(*b"\0:start:");
+    // One bit tells the first letter of `end` from that of `start`.
+    let is_end = keyword >> 12 & 1 == 0;
+    let (spelling, unused_bits) = KEYWORDS[usize::from(is_end)];
     let digits = text.len().wrapping_sub(id_length + 7 - 2 * usize::from(is_end));
-    if !(is_end | is_start) || !(1..=MOST_DIGITS).contains(&digits) {
+    if keyword << unused_bits != spelling || !(1..=MOST_DIGITS).contains(&digits) {
         return None;
     }
     let mut tick = last_digits(word_before(text.len())?, digits.min(8))?;
