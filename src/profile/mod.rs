@@ -34,7 +34,7 @@ pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use stable_names::Groups;
 pub(crate) use steps::{Step, Steps};
 pub(crate) use total::Total;
-pub(crate) use tree::{NodeId, Tree, Visit};
+pub(crate) use tree::{HashedNode, NodeId, Tree, Visit};
 
 use crate::base::error::{Error, Result};
 use crate::base::filters::Matches;

@@ -35,8 +35,9 @@ pub(crate) struct Node {
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
-    by_parent_and_row: HashTable<NodeId>,
-    hasher: RandomState,
+    /// By node.
+    path_hashes: Vec<u32>,
+    by_path: HashTable<NodeId>,
     /// Nobody has asked for it, so outgrowing the limit spoils the tree and fails nothing else.
     is_optional: bool,
     is_spoilt: bool,
@@ -47,8 +48,8 @@ impl Default for Tree {
         let root = Node { parent: NodeId::ROOT, row: RowId(u32::MAX), calls: 0, self_time: 0 };
         Self {
             nodes: vec![root],
-            by_parent_and_row: HashTable::new(),
-            hasher: RandomState::default(),
+            path_hashes: vec![RandomState::default().hash_one(()) as u32],
+            by_path: HashTable::new(),
             is_optional: false,
             is_spoilt: false,
         }
@@ -69,8 +70,19 @@ impl IndexMut<NodeId> for Tree {
     }
 }
 
-fn key(parent: NodeId, row: RowId) -> u64 {
-    u64::from(parent.0) << 32 | u64::from(row.0)
+/// An odd number with well-mixed bits: 2^64 over the golden ratio.
+const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+
+fn widened(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(SPREAD)
+}
+
+/// A node with the hash of its whole path. A child's hash follows from that alone, so the processor
+/// can look for many paths at once, without waiting for each parent to come from memory.
+#[derive(Clone, Copy)]
+pub(crate) struct HashedNode {
+    pub node: NodeId,
+    hash: u32,
 }
 
 /// A node as a depth-first pass meets it. The outermost calls have depth 0.
@@ -107,34 +119,44 @@ impl Tree {
         (1..self.nodes.len() as u32).map(NodeId)
     }
 
-    #[inline]
-    pub fn find(&self, parent: NodeId, row: RowId) -> Option<NodeId> {
-        let wanted = key(parent, row);
-        let is_it = |&id: &NodeId| key(self[id].parent, self[id].row) == wanted;
-        self.by_parent_and_row.find(self.hasher.hash_one(wanted), is_it).copied()
+    pub fn hashed(&self, node: NodeId) -> HashedNode {
+        HashedNode { node, hash: self.path_hashes[node.index()] }
     }
 
     /// The path `parent` and then `row`, made if it is new.
     #[inline]
     pub fn child(&mut self, parent: NodeId, row: RowId) -> Result<NodeId> {
-        self.find(parent, row).map_or_else(|| self.insert(parent, row), Ok)
+        Ok(self.hashed_child(self.hashed(parent), row)?.node)
+    }
+
+    #[inline(always)]
+    pub fn hashed_child(&mut self, parent: HashedNode, row: RowId) -> Result<HashedNode> {
+        let hash = parent.hash.wrapping_add(row.0.wrapping_mul(SPREAD as u32));
+        let hash = hash.wrapping_mul((SPREAD >> 32) as u32).rotate_left(15);
+        let is_it = |&id: &NodeId| (self[id].parent, self[id].row) == (parent.node, row);
+        let node = match self.by_path.find(widened(hash), is_it) {
+            Some(&node) => node,
+            None => self.insert(parent.node, row, hash)?,
+        };
+        Ok(HashedNode { node, hash })
     }
 
     #[cold]
-    fn insert(&mut self, parent: NodeId, row: RowId) -> Result<NodeId> {
+    fn insert(&mut self, parent: NodeId, row: RowId, hash: u32) -> Result<NodeId> {
         if self.is_optional && self.nodes.len() > TREE_NODES.most {
             self.is_spoilt = true;
             return Ok(NodeId::ROOT);
         }
         TREE_NODES.check(self.nodes.len())?;
-        let Self { nodes, by_parent_and_row, hasher, .. } = self;
+        let Self { nodes, path_hashes, by_path, .. } = self;
         let id = NodeId(nodes.len() as u32);
         limits::reserve(nodes, 1)?;
+        limits::reserve(path_hashes, 1)?;
         nodes.push(Node { parent, row, calls: 0, self_time: 0 });
-        let hash =
-            |id: &NodeId| hasher.hash_one(key(nodes[id.index()].parent, nodes[id.index()].row));
-        by_parent_and_row.try_reserve(1, hash).map_err(|_| limits::out_of_memory())?;
-        by_parent_and_row.insert_unique(hash(&id), id, hash);
+        path_hashes.push(hash);
+        let hash = |id: &NodeId| widened(path_hashes[id.index()]);
+        by_path.try_reserve(1, hash).map_err(|_| limits::out_of_memory())?;
+        by_path.insert_unique(hash(&id), id, hash);
         Ok(id)
     }
 

@@ -9,7 +9,7 @@ use super::outline::NestedCall;
 use super::walker::{Call, Walker};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
-use crate::profile::{FilteredRow, NodeId};
+use crate::profile::{FilteredRow, HashedNode, NodeId};
 
 /// A call as the filters leave it.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ struct Filtering {
 pub(super) struct Scratch {
     timed: Vec<Timed>,
     filtering: Vec<Filtering>,
-    nodes: Vec<NodeId>,
+    nodes: Vec<HashedNode>,
 }
 
 /// Some calls of an outline, which follow each other on one stack.
@@ -174,7 +174,7 @@ impl Walker<'_> {
     }
 
     #[inline(never)]
-    fn gather_extras(&mut self, timed: &mut [Timed], nodes: &mut Vec<NodeId>) -> Result<()> {
+    fn gather_extras(&mut self, timed: &mut [Timed], nodes: &mut Vec<HashedNode>) -> Result<()> {
         let top = self.frames.last();
         if let Some(pauses) = &mut self.pauses {
             timed[0].row = top.map_or(RowId(0), |top| top.row);
@@ -185,12 +185,13 @@ impl Walker<'_> {
         }
         if let Some(tree) = &mut self.tree {
             nodes.clear();
-            nodes.push(top.map_or(NodeId::ROOT, |top| top.node));
+            nodes.push(tree.hashed(top.map_or(NodeId::ROOT, |top| top.node)));
             for call in &timed[1..] {
-                let node = tree.child(nodes[call.caller as usize], call.row)?;
-                tree[node].calls += u64::from(call.is_counted);
-                tree[node].self_time += call.self_time;
-                nodes.push(node);
+                let path = tree.hashed_child(nodes[call.caller as usize], call.row)?;
+                nodes.push(path);
+                let node = &mut tree[path.node];
+                node.calls += u64::from(call.is_counted);
+                node.self_time += call.self_time;
             }
         }
         if let Some(spreads) = &mut self.spreads {

@@ -15,15 +15,15 @@ const WAITING_ROWS: usize = 1 << 14;
 #[derive(Default)]
 pub(super) struct Spreads {
     by_row: Vec<Spread>,
-    /// By row: self times, then durations, and how many of them there are.
-    waiting: Vec<[[u32; BATCH]; 2]>,
+    /// By row: self times and durations, and how many of them there are.
+    waiting: Vec<[[u32; 2]; BATCH]>,
     counts: Vec<u8>,
 }
 
 impl Spreads {
     #[inline(always)]
     pub fn add(&mut self, row: RowId, self_time: u64, duration: u64) -> Result<()> {
-        let (Some(count), Some([self_times, durations]), Ok(short)) = (
+        let (Some(count), Some(waiting), Ok(short)) = (
             self.counts.get_mut(row.index()),
             self.waiting.get_mut(row.index()),
             duration.try_into(),
@@ -31,7 +31,7 @@ impl Spreads {
             return self.add_now(row, self_time, duration);
         };
         let place = usize::from(*count) % BATCH;
-        (self_times[place], durations[place], *count) = (self_time as u32, short, place as u8 + 1);
+        (waiting[place], *count) = ([self_time as u32, short], place as u8 + 1);
         if place + 1 == BATCH {
             self.add_batch(row);
         }
@@ -43,18 +43,22 @@ impl Spreads {
         let rows = row.index() + 1;
         limits::lengthen(&mut self.by_row, rows, Spread::default())?;
         self.by_row[row].add(self_time, duration);
-        limits::lengthen(&mut self.waiting, rows.min(WAITING_ROWS), [[0; BATCH]; 2])?;
+        limits::lengthen(&mut self.waiting, rows.min(WAITING_ROWS), [[0; 2]; BATCH])?;
         limits::lengthen(&mut self.counts, rows.min(WAITING_ROWS), 0)
     }
 
     #[inline(never)]
     fn add_batch(&mut self, row: RowId) {
-        let (spread, [self_times, durations]) = (&mut self.by_row[row], &self.waiting[row]);
+        let (spread, waiting) = (&mut self.by_row[row], &self.waiting[row]);
         widest(
             #[inline(always)]
             || {
-                spread.self_time.add_all(self_times);
-                spread.duration.add_all(durations);
+                let [mut self_times, mut durations] = [[0; BATCH]; 2];
+                for (place, call) in waiting.iter().enumerate() {
+                    [self_times[place], durations[place]] = *call;
+                }
+                spread.self_time.add_all(&self_times);
+                spread.duration.add_all(&durations);
             },
         );
         self.counts[row] = 0;
@@ -62,8 +66,8 @@ impl Spreads {
 
     pub fn finish(mut self, rows: usize) -> Result<Vec<Spread>> {
         let waiting = self.waiting.iter().zip(self.counts);
-        for (spread, ([self_times, durations], count)) in self.by_row.iter_mut().zip(waiting) {
-            for (&self_time, &duration) in self_times.iter().zip(durations).take(count.into()) {
+        for (spread, (calls, count)) in self.by_row.iter_mut().zip(waiting) {
+            for &[self_time, duration] in &calls[..count.into()] {
                 spread.add(self_time.into(), duration.into());
             }
         }

@@ -16,6 +16,7 @@ use self::parser::Parser;
 use super::counter::Counter;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::options::Resources;
 use crate::base::time::Unit;
 use crate::collect::{Collector, EntryError, Log, outline_entries};
 use crate::input::{Block, Flow, Source, in_blocks};
@@ -66,9 +67,11 @@ pub(super) fn read<'a>(
     reader.log.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
     let symbols = reader.log.symbols.names.clone();
     let new_parser = || Parser::new(symbols.clone(), options);
-    let parsers = in_blocks(source, &options.resources, new_parser, |parser, block| {
-        reader.absorb(parser, block)
-    })?;
+    // A log is walked as it is read, so its blocks must leave room in the cache for the figures.
+    let block_size = options.resources.block_size.div_ceil(4);
+    let resources = Resources { block_size, ..options.resources.clone() };
+    let parsers =
+        in_blocks(source, &resources, new_parser, |parser, block| reader.absorb(parser, block))?;
     reader.log.stretches = parsers.into_iter().map(|parser| parser.stretch).collect();
     Ok(Collector::Log(Box::new(reader.finish(source.was_cut())?)))
 }
