@@ -21,9 +21,19 @@ pub(super) enum Place {
 /// Some events of a run.
 #[derive(Clone)]
 struct Slice {
-    base: Base,
-    run: Arc<Vec<Packed>>,
+    /// The runs of a whole track are shared and freed together, as they may be many and short.
+    runs: Arc<Vec<(Base, Place)>>,
+    index: usize,
     range: Range<usize>,
+}
+
+impl Slice {
+    fn events(&self) -> (Base, &[Packed]) {
+        match &self.runs[self.index] {
+            (base, Place::Memory(run)) => (*base, &run[self.range.clone()]),
+            (base, Place::Spill { .. }) => (*base, &[]),
+        }
+    }
 }
 
 /// Events of one track that follow each other.
@@ -49,11 +59,10 @@ impl Piece {
     pub fn unpack(self, events: &mut Vec<Event>) {
         events.clear();
         let mut taken = 0;
-        for (stragglers, Slice { base, run, range }) in self.slices {
+        for (stragglers, slice) in self.slices {
+            let (base, run) = slice.events();
             events.extend(&self.stragglers[std::mem::replace(&mut taken, stragglers)..stragglers]);
-            events.extend(
-                run[range].iter().map(|packed| base.unpack(packed, self.track, self.family)),
-            );
+            events.extend(run.iter().map(|packed| base.unpack(packed, self.track, self.family)));
         }
         events.extend(&self.stragglers[taken..]);
     }
@@ -68,7 +77,8 @@ pub(crate) struct Reader {
     track: TrackId,
     /// What is left of the track's present run, and the runs after it.
     slice: Option<Slice>,
-    runs: std::vec::IntoIter<(Base, Place)>,
+    runs: Arc<Vec<(Base, Place)>>,
+    next_run: usize,
 }
 
 impl Reader {
@@ -78,8 +88,8 @@ impl Reader {
         spill: Spill,
         stragglers: Sorted,
     ) -> Self {
-        let (track, slice, runs) = Default::default();
-        Self { family, chains, spill, stragglers, track, slice, runs }
+        let (track, slice, runs, next_run) = Default::default();
+        Self { family, chains, spill, stragglers, track, slice, runs, next_run }
     }
 
     /// Tracks must rise.
@@ -90,30 +100,31 @@ impl Reader {
             self.stragglers.take_until((skipped, i128::MAX), SKIPPED_AT_ONCE, &mut Vec::new())?;
         }
         let runs = self.chains.get_mut(track.index()).map(std::mem::take);
-        (self.track, self.runs) = (track, runs.unwrap_or_default().into_iter());
-        self.next_run()
+        (self.track, self.runs, self.next_run) = (track, Arc::new(runs.unwrap_or_default()), 0);
+        self.open_next_run()
     }
 
-    fn next_run(&mut self) -> Result<()> {
-        let Some((base, place)) = self.runs.next() else {
-            self.slice = None;
-            return Ok(());
+    fn open_next_run(&mut self) -> Result<()> {
+        let index = self.next_run;
+        self.next_run += 1;
+        self.slice = match self.runs.get(index) {
+            None => None,
+            Some((_, Place::Memory(run))) => {
+                Some(Slice { runs: Arc::clone(&self.runs), index, range: 0..run.len() })
+            }
+            Some(&(base, Place::Spill { offset, count })) => {
+                let mut run = Vec::new();
+                self.spill.read(offset, count as usize, &mut run)?;
+                let (range, runs) = (0..run.len(), vec![(base, Place::Memory(run.into()))]);
+                Some(Slice { runs: Arc::new(runs), index: 0, range })
+            }
         };
-        let mut run = Vec::new();
-        match place {
-            Place::Memory(events) => run = events.into(),
-            Place::Spill { offset, count } => self.spill.read(offset, count as usize, &mut run)?,
-        }
-        self.slice = Some(Slice { base, range: 0..run.len(), run: Arc::new(run) });
         Ok(())
     }
 
-    fn unpack(&self, slice: &Slice, index: usize) -> Event {
-        slice.base.unpack(&slice.run[index], self.track, self.family)
-    }
-
     fn next_in_run(&self) -> Option<Event> {
-        self.slice.as_ref().map(|slice| self.unpack(slice, slice.range.start))
+        let (base, rest) = self.slice.as_ref()?.events();
+        Some(base.unpack(rest.first()?, self.track, self.family))
     }
 
     /// The track's next event.
@@ -142,9 +153,9 @@ impl Reader {
             let Some(mut slice) = self.slice.clone().filter(|_| piece.length < wanted) else {
                 return Ok(());
             };
-            let rest = &slice.run[slice.range.clone()];
+            let (base, rest) = slice.events();
             let rest = &rest[..rest.len().min(wanted - piece.length)];
-            let unpack = |packed: &Packed| slice.base.unpack(packed, self.track, self.family);
+            let unpack = |packed: &Packed| base.unpack(packed, self.track, self.family);
             let count = match self.stragglers.peek().map(Event::key) {
                 Some(next) if next <= unpack(&rest[rest.len() - 1]).key() => {
                     rest.partition_point(|packed| unpack(packed).key() < next)
@@ -156,7 +167,7 @@ impl Reader {
             piece.slices.push((piece.stragglers.len(), slice));
             match &mut self.slice {
                 Some(rest) if count < rest.range.len() => rest.range.start += count,
-                _ => self.next_run()?,
+                _ => self.open_next_run()?,
             }
         }
     }
