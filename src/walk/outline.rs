@@ -133,9 +133,11 @@ impl Outline {
             let calls = &mut self.calls[1..];
             while let Some((event, call)) = events.get(index).zip(calls.get_mut(index)) {
                 let (Range { start, end }, symbol) = span_of(event);
-                while start < i64::MAX {
+                // The places below the stack must never end.
+                let now = start.min(i64::MAX - 1);
+                loop {
                     let innermost = &ends[depth.into()..][..REACH];
-                    let ended = innermost.iter().map(|&end| u8::from(end <= start)).sum::<u8>();
+                    let ended = innermost.iter().map(|&end| u8::from(end <= now)).sum::<u8>();
                     depth -= ended;
                     if usize::from(ended) < REACH {
                         break;
