@@ -58,12 +58,16 @@ impl<'a> Rows<'a> {
         Ok(filtered)
     }
 
-    /// The last user of the symbols takes them, which saves a copy.
-    pub fn take_names(&mut self, is_last_user: bool) -> Names<RowId> {
-        match self.labels.are_symbols() {
-            true if is_last_user => std::mem::take(&mut *self.symbols.lock()).retyped(),
-            true => self.symbols.lock().clone().retyped(),
-            false => self.labels.take_names(),
+    /// The last user of the symbols takes them. Any other copies those that it may have met.
+    pub fn take_names(&mut self, is_last_user: bool) -> Result<Names<RowId>> {
+        if !self.labels.are_symbols() {
+            return Ok(self.labels.take_names());
         }
+        let (mut symbols, mut names) = (self.symbols.lock(), Names::default());
+        if is_last_user {
+            return Ok(std::mem::take(&mut *symbols).retyped());
+        }
+        SymbolId::all(self.count).try_for_each(|it| names.intern(symbols.bytes(it)).map(drop))?;
+        Ok(names)
     }
 }

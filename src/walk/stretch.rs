@@ -214,12 +214,13 @@ impl<'a> Dispatcher<'a> {
     /// The sum of what has been walked here and on the threads that had these `stretches`.
     pub fn finish(self, stretches: impl IntoIterator<Item = Stretch<'a>>) -> Result<Profile> {
         let walkers = stretches.into_iter().filter_map(|stretch| stretch.walker);
-        let mut shared = walkers.map(|(walker, _)| walker.finish(self.unit, false));
-        let sum = shared.next().map(|first| shared.try_fold(first?, |sum, next| sum.merge(next?)));
+        let shared = walkers.map(|(walker, _)| walker.finish(self.unit, false));
+        let shared = shared.collect::<Result<Vec<_>>>()?;
+        // This one has every name, and so the others add to it. They have shared one trace.
         let own = self.walker.finish(self.unit, true)?;
-        match sum {
-            Some(sum) => sum?.merge(own),
-            None => Ok(own),
-        }
+        let provenance = own.provenance.clone();
+        let mut sum = shared.into_iter().try_fold(own, Profile::merge)?;
+        sum.provenance = provenance;
+        Ok(sum)
     }
 }

@@ -274,7 +274,7 @@ impl<'a> Walker<'a> {
 
     pub fn finish(mut self, unit: Unit, is_last: bool) -> Result<Profile> {
         let mut profile = Profile::empty(unit, self.options.filters.grouping());
-        profile.names = self.rows.take_names(is_last);
+        profile.names = self.rows.take_names(is_last)?;
         self.make_room(profile.names.len())?;
         let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));
         let rows = self.tallies.into_iter().zip(self.walk.self_times).zip(pauses);
