@@ -10,8 +10,8 @@ use crate::base::limits;
 use crate::base::progress::{Progress, Stage};
 use crate::base::threads::lock_soon;
 
-/// A boundary is looked for in so many bytes before the end of a block.
-const LOOK_BACK: usize = 16 << 10;
+/// A boundary is looked for in the last sixteenth of a block, or in so many bytes.
+const LEAST_LOOK_BACK: usize = 1024;
 
 const PAGE: usize = 4096;
 
@@ -56,7 +56,11 @@ impl<'s, 'a> Supply<'s, 'a> {
             None => (Origin::Stream(Mutex::new(source)), block_size),
         };
         let (next_number, is_stopped) = Default::default();
-        let look_back = if is_framed { block_size } else { LOOK_BACK.min(block_size) };
+        let look_back = if is_framed {
+            block_size
+        } else {
+            (block_size / 16).max(LEAST_LOOK_BACK).min(block_size)
+        };
         Self { origin, block_size, look_back, next_number, is_stopped, progress }
     }
 
