@@ -49,6 +49,12 @@ impl Batch {
                 self.loose.append(lane);
                 continue;
             }
+            if let Some(run) = run::pack_sorted_edges(lane) {
+                self.extents.push((run.track, Extent::of_sorted_edges(lane)));
+                self.runs.push(run);
+                lane.clear();
+                continue;
+            }
             let mut events = &mut *lane;
             let (extent, is_sorted) = Extent::of(events);
             self.extents.push((events[0].track, extent));

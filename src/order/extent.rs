@@ -34,15 +34,16 @@ impl Extent {
     /// Of events of one family in the order of the file, and whether they are sorted already.
     pub fn of(events: &[Event]) -> (Self, bool) {
         let mut extent = Self::default();
-        let is_sorted = events.is_sorted_by_key(Event::moment);
-        if is_sorted && events[0].family() == Family::Edge {
-            // Sorted edges are summed up by their first begin and their last.
-            let first_begin = events.iter().find(|event| event.is(Kind::Begin));
-            first_begin.into_iter().chain(events.last()).for_each(|event| extent.note(event));
-        } else {
-            events.iter().for_each(|event| extent.note(event));
-        }
-        (extent, is_sorted)
+        events.iter().for_each(|event| extent.note(event));
+        (extent, events.is_sorted_by_key(Event::moment))
+    }
+
+    /// Sorted edges are summed up by their first begin and their last.
+    pub fn of_sorted_edges(edges: &[Event]) -> Self {
+        let (mut extent, first_begin) =
+            (Self::default(), edges.iter().find(|it| it.is(Kind::Begin)));
+        first_begin.into_iter().chain(edges.last()).for_each(|event| extent.note(event));
+        extent
     }
 
     #[inline(always)]

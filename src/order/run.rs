@@ -59,6 +59,25 @@ impl Base {
     }
 }
 
+/// The fast path: the edges of one track as one run, if they are sorted and lie close together.
+pub fn pack_sorted_edges(edges: &[Event]) -> Option<Run> {
+    let first = edges.first().filter(|first| first.family() == Family::Edge)?;
+    let base = Base { time: first.time, mark: first.mark.wrapping_sub(1 << 31) };
+    let (mut previous, mut misfit) = (0, 0);
+    let pack = |edge: &Event| {
+        let (time, mark) =
+            (edge.time.wrapping_sub(base.time) as u64, edge.mark.wrapping_sub(base.mark));
+        let moment = time << 32 | mark;
+        misfit |=
+            (time | mark) >> 32 | u64::from(std::mem::replace(&mut previous, moment) > moment);
+        Packed { time: time as u32, duration: 0, mark: mark as u32, symbol: edge.symbol }
+    };
+    let events = edges.iter().map(pack).collect();
+    // Near the greatest time, a difference that has wrapped can be small too.
+    let fits = misfit == 0 && first.time.checked_add(u32::MAX.into()).is_some();
+    fits.then_some(Run { track: first.track, family: Family::Edge, base, events })
+}
+
 /// Packs sorted events of one track and family. What fits into no run goes to `outliers`.
 pub fn pack(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
     while let Some(first) = events.first() {
