@@ -7,6 +7,7 @@
 mod batch;
 mod event;
 mod extent;
+mod huge_pages;
 mod nesting;
 mod open_calls;
 mod pairing;

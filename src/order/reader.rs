@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::event::{Event, Family};
+use super::huge_pages::{HugePages, Spot};
 use super::run::{Base, Packed};
 use super::sorter::Sorted;
 use super::spill::Spill;
@@ -14,8 +15,19 @@ use crate::base::ids::{Id, TrackId};
 const SKIPPED_AT_ONCE: usize = 1024;
 
 pub(super) enum Place {
-    Memory(Box<[Packed]>),
+    Heap(Box<[Packed]>),
+    HugePages(Spot),
     Spill { offset: u64, count: u32 },
+}
+
+impl Place {
+    fn in_memory<'a>(&'a self, pages: &'a HugePages) -> &'a [Packed] {
+        match self {
+            Self::Heap(run) => run,
+            Self::HugePages(spot) => pages.get(spot),
+            Self::Spill { .. } => &[],
+        }
+    }
 }
 
 /// Some events of a run.
@@ -28,11 +40,9 @@ struct Slice {
 }
 
 impl Slice {
-    fn events(&self) -> (Base, &[Packed]) {
-        match &self.runs[self.index] {
-            (base, Place::Memory(run)) => (*base, &run[self.range.clone()]),
-            (base, Place::Spill { .. }) => (*base, &[]),
-        }
+    fn events<'a>(&'a self, pages: &'a HugePages) -> (Base, &'a [Packed]) {
+        let (base, place) = &self.runs[self.index];
+        (*base, &place.in_memory(pages)[self.range.clone()])
     }
 }
 
@@ -40,6 +50,7 @@ impl Slice {
 pub(crate) struct Piece {
     track: TrackId,
     family: Family,
+    pages: Arc<HugePages>,
     /// Each with the number of stragglers before it.
     slices: Vec<(usize, Slice)>,
     stragglers: Vec<Event>,
@@ -60,7 +71,7 @@ impl Piece {
         events.clear();
         let mut taken = 0;
         for (stragglers, slice) in self.slices {
-            let (base, run) = slice.events();
+            let (base, run) = slice.events(&self.pages);
             events.extend(&self.stragglers[std::mem::replace(&mut taken, stragglers)..stragglers]);
             events.extend(run.iter().map(|packed| base.unpack(packed, self.track, self.family)));
         }
@@ -72,6 +83,7 @@ pub(crate) struct Reader {
     family: Family,
     /// By track.
     chains: Vec<Vec<(Base, Place)>>,
+    pages: Arc<HugePages>,
     spill: Spill,
     stragglers: Sorted,
     track: TrackId,
@@ -85,11 +97,22 @@ impl Reader {
     pub(super) fn new(
         family: Family,
         chains: Vec<Vec<(Base, Place)>>,
+        pages: HugePages,
         spill: Spill,
         stragglers: Sorted,
     ) -> Self {
         let (track, slice, runs, next_run) = Default::default();
-        Self { family, chains, spill, stragglers, track, slice, runs, next_run }
+        Self {
+            family,
+            chains,
+            pages: Arc::new(pages),
+            spill,
+            stragglers,
+            track,
+            slice,
+            runs,
+            next_run,
+        }
     }
 
     /// Tracks must rise.
@@ -109,21 +132,22 @@ impl Reader {
         self.next_run += 1;
         self.slice = match self.runs.get(index) {
             None => None,
-            Some((_, Place::Memory(run))) => {
-                Some(Slice { runs: Arc::clone(&self.runs), index, range: 0..run.len() })
-            }
             Some(&(base, Place::Spill { offset, count })) => {
                 let mut run = Vec::new();
                 self.spill.read(offset, count as usize, &mut run)?;
-                let (range, runs) = (0..run.len(), vec![(base, Place::Memory(run.into()))]);
+                let (range, runs) = (0..run.len(), vec![(base, Place::Heap(run.into()))]);
                 Some(Slice { runs: Arc::new(runs), index: 0, range })
+            }
+            Some((_, place)) => {
+                let range = 0..place.in_memory(&self.pages).len();
+                Some(Slice { runs: Arc::clone(&self.runs), index, range })
             }
         };
         Ok(())
     }
 
     fn next_in_run(&self) -> Option<Event> {
-        let (base, rest) = self.slice.as_ref()?.events();
+        let (base, rest) = self.slice.as_ref()?.events(&self.pages);
         Some(base.unpack(rest.first()?, self.track, self.family))
     }
 
@@ -136,7 +160,15 @@ impl Reader {
     /// The track's next events, at most so many.
     pub fn take(&mut self, most: usize) -> Result<Piece> {
         let (track, family, slices, stragglers) = (self.track, self.family, Vec::new(), Vec::new());
-        let mut piece = Piece { track, family, slices, stragglers, length: 0, last: None };
+        let mut piece = Piece {
+            track,
+            family,
+            pages: Arc::clone(&self.pages),
+            slices,
+            stragglers,
+            length: 0,
+            last: None,
+        };
         self.extend(&mut piece, most)?;
         Ok(piece)
     }
@@ -153,7 +185,7 @@ impl Reader {
             let Some(mut slice) = self.slice.clone().filter(|_| piece.length < wanted) else {
                 return Ok(());
             };
-            let (base, rest) = slice.events();
+            let (base, rest) = slice.events(&self.pages);
             let rest = &rest[..rest.len().min(wanted - piece.length)];
             let unpack = |packed: &Packed| base.unpack(packed, self.track, self.family);
             let count = match self.stragglers.peek().map(Event::key) {

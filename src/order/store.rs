@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::batch::Batch;
 use super::event::{Event, Family};
+use super::huge_pages::HugePages;
 use super::reader::{Place, Reader};
 use super::run::{self, Base, Packed, Run};
 use super::sorter::Sorter;
@@ -42,6 +43,7 @@ impl Stores {
         let store = |family| Store {
             family,
             chains: Vec::new(),
+            pages: HugePages::default(),
             spill: Spill::default(),
             stragglers: Sorter::default(),
             memory: resources.memory,
@@ -64,6 +66,7 @@ pub(crate) struct Store {
     family: Family,
     /// By track.
     chains: Vec<Chain>,
+    pages: HugePages,
     spill: Spill,
     stragglers: Sorter,
     memory: usize,
@@ -111,8 +114,9 @@ impl Store {
 
         let size = size_of_val(&events[..]);
         let place = if size <= self.room_for_runs() {
-            self.held.runs.fetch_add(size, Ordering::Relaxed);
-            Place::Memory(events.into())
+            let is_long = self.held.runs.fetch_add(size, Ordering::Relaxed) > HugePages::WORTHWHILE;
+            let spot = is_long.then(|| self.pages.add(&events)).flatten();
+            spot.map_or_else(|| Place::Heap(events.into()), Place::HugePages)
         } else {
             let offset = self.spill.end();
             self.spill.append(&events)?;
@@ -136,6 +140,12 @@ impl Store {
 
     pub fn into_reader(self) -> Result<Reader> {
         let runs = self.chains.into_iter().map(|chain| chain.runs).collect();
-        Ok(Reader::new(self.family, runs, self.spill, self.stragglers.into_sorted(self.jobs)?))
+        Ok(Reader::new(
+            self.family,
+            runs,
+            self.pages,
+            self.spill,
+            self.stragglers.into_sorted(self.jobs)?,
+        ))
     }
 }
