@@ -58,6 +58,8 @@ pub(super) struct Stack<'a> {
     gap: Option<ProblemKind>,
     addresses: AddressCache,
     batch: Batch,
+    /// Rising times, each with the time that unclosed calls have affected until then.
+    unclosed: Vec<(i64, u64)>,
 }
 
 impl<'a> Stack<'a> {
@@ -73,6 +75,7 @@ impl<'a> Stack<'a> {
             gap: None,
             addresses,
             batch,
+            unclosed: Vec::new(),
         }
     }
 
@@ -197,11 +200,15 @@ impl<'a> Stack<'a> {
         let is_expected =
             innermost.is_some_and(|it| NEVER_RETURNING.contains(&names.lock().text(it)));
         let closed = self.frames.split_off(depth.min(self.frames.len()));
-        for frame in closed.iter().filter(|frame| frame.symbol.is_some()) {
+        let (mut seen, mut added) = (closed.iter().filter(|it| it.symbol.is_some()).peekable(), 0);
+        if let Some(outermost) = seen.peek().filter(|_| !is_expected) {
+            added = self.count_as_unclosed(outermost.start, time);
+        }
+        for frame in seen {
             // These ends share a time and a position, so their order is lost: they name no call.
             self.batch.push(self.thread.edge(Kind::End, ANY_NAME, time, position));
             if !is_expected {
-                let length = time.abs_diff(frame.start);
+                let length = std::mem::take(&mut added);
                 self.problems.report_timed(
                     ProblemKind::UnclosedCall,
                     place(frame.position),
@@ -209,6 +216,19 @@ impl<'a> Stack<'a> {
                 );
             }
         }
+    }
+
+    /// Says what a call adds to the time in unclosed calls, in which each instant counts once.
+    fn count_as_unclosed(&mut self, start: i64, end: i64) -> u64 {
+        let so_far = |unclosed: &[(i64, u64)]| unclosed.last().map_or(0, |&(_, time)| time);
+        let counted = so_far(&self.unclosed);
+        self.unclosed.truncate(self.unclosed.partition_point(|&(until, _)| until <= start));
+        let time = so_far(&self.unclosed).saturating_add(end.abs_diff(start));
+        // Only the times before the starts of open calls are looked at again.
+        let innermost = self.frames.last().map_or(i64::MIN, |frame| frame.start);
+        self.unclosed.truncate(self.unclosed.partition_point(|&(until, _)| until <= innermost));
+        self.unclosed.push((end, time));
+        time.saturating_sub(counted)
     }
 
     pub fn flush(&mut self, trace: &mut Trace) -> Result<()> {
