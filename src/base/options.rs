@@ -123,7 +123,7 @@ impl Default for Resources {
 impl Resources {
     pub fn jobs(&self) -> usize {
         // Each thread holds a block and its events, and more than this many only wait their turn.
-        const USEFUL: usize = 32;
+        const USEFUL: usize = 64;
         const MEMORY_PER_JOB: usize = 4 << 20;
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
         let useful = (self.memory / MEMORY_PER_JOB).clamp(4, USEFUL);

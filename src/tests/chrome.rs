@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::reference::{self, Call, Event};
 use super::{exactly, for_each_seed};
-use crate::ProblemKind;
 use crate::analyze::analyze_reader;
-use crate::base::filters::{Filters, Watched};
+use crate::base::filters::{Filters, Key, Watched};
 use crate::base::options::Options;
 use crate::base::time::{Amount, Unit};
 use crate::crosscheck::{check_with, figures};
 use crate::profile::{Profile, saved};
+use crate::{ProblemKind, Recorder};
 
 const NAMES: [&str; 5] = [
     "a",
@@ -175,5 +175,78 @@ fn filters_do_to_a_saved_profile_what_they_do_to_its_trace() {
             from_trace.functions().collect::<Vec<_>>()
         );
         assert_eq!(stacks(&from_saved), stacks(&from_trace));
+    });
+}
+
+#[test]
+fn grouping_follows_the_rules() {
+    for_each_seed(300, |random| {
+        let events = random_events(random, &['X', 'B', 'E']);
+        let (mut calls, _) = calls_of(&events);
+        let keys = [vec![Key::Thread], vec![Key::Name, Key::Thread], vec![Key::Process, Key::Name]];
+        let keys = random.choice(keys).unwrap();
+        for call in &mut calls {
+            let part = |key: &Key| match key {
+                Key::Name => call.name.clone(),
+                Key::Thread => format!("pid 7, tid {}", [7, 80][usize::from(call.track)]),
+                _ => "pid 7".to_owned(),
+            };
+            call.name = keys.iter().map(part).collect::<Vec<_>>().join(": ");
+        }
+        let filters =
+            Filters { by: keys.into_iter().map(Watched::new).collect(), ..Filters::default() };
+        let options = Options { filters, ..Options::default() };
+        let found = check_with(to_json(random, &events).as_bytes(), &options);
+        let found = found.map(|profile| (figures(&profile), stacks(&profile))).unwrap_or_default();
+        assert_eq!(found, reference::by_tick(&calls, &reference::Filters::default()));
+    });
+}
+
+#[test]
+fn grouping_by_an_argument_keeps_an_end_with_the_begin_of_its_name() {
+    for_each_seed(200, |random| {
+        let events = random_events(random, &['X', 'B', 'E']);
+        let json = to_json(random, &events);
+        // No `E` has the argument, so its calls are paired and nested as without grouping.
+        let json = json.replace(r#""ph":"B","pid""#, r#""ph":"B","args":{"k":1},"pid""#);
+        let by = [Key::Name, Key::Argument("k".to_owned())].map(Watched::new).into();
+        let options =
+            Options { filters: Filters { by, ..Filters::default() }, ..Options::default() };
+        let mut self_times = BTreeMap::<_, u64>::new();
+        for (label, [_, time, _]) in check_with(json.as_bytes(), &options).iter().flat_map(figures)
+        {
+            *self_times.entry(label.trim_end_matches(": 1").to_owned()).or_default() += time;
+        }
+        let (expected, _) =
+            reference::by_tick(&calls_of(&events).0, &reference::Filters::default());
+        assert_eq!(self_times, expected.into_iter().map(|(name, it)| (name, it[1])).collect());
+    });
+}
+
+#[test]
+fn a_recorder_follows_the_rules() {
+    for_each_seed(400, |random| {
+        let mut events = random_events(random, &['B', 'E']);
+        events.retain(|event| event.name.is_some());
+        let mut recorder = Recorder::new(Unit::Ticks);
+        for event in &events {
+            let record = if event.phase == 'B' { Recorder::start } else { Recorder::end };
+            record(&mut recorder, event.track.into(), event.name.as_ref().unwrap(), event.time)
+                .unwrap();
+        }
+        let found = recorder.finish().map(|profile| (figures(&profile), stacks(&profile)));
+        let expected = reference::by_tick(&calls_of(&events).0, &reference::Filters::default());
+        assert_eq!(found.unwrap_or_default(), expected);
+    });
+}
+
+#[test]
+fn the_time_of_a_problem_never_exceeds_the_trace() {
+    for_each_seed(300, |random| {
+        let events = random_events(random, &['X', 'B', 'B', 'E']);
+        let profile = analyze_reader(to_json(random, &events).as_bytes(), &Options::default());
+        if let Ok(profile) = profile {
+            assert!(profile.problems().iter().all(|it| it.time() <= Some(profile.covered())));
+        }
     });
 }

@@ -1,45 +1,8 @@
 //! Formats in lines: whatever depends on earlier lines reads alike wherever the seams fall.
 
-use std::num::NonZero;
-
 use super::for_each_seed;
-use crate::analyze::analyze_one;
-use crate::base::options::{Options, Resources};
-use crate::crosscheck::figures;
-use crate::input::{self, FileBytes};
-
-/// Everything that a user sees.
-fn outcome(text: &[u8], options: &Options, block_size: usize, jobs: usize, fast: bool) -> String {
-    let resources = Resources {
-        block_size,
-        jobs: NonZero::new(jobs),
-        fast_paths: fast,
-        ..Resources::default()
-    };
-    let options = Options { resources, ..options.clone() };
-    let file = FileBytes::new(&text, text.len() as u64, &options.resources.progress);
-    match input::open_file(file).and_then(|source| analyze_one(source, &options)) {
-        Ok(profile) => {
-            let notes: Vec<_> = profile.notes.iter().map(ToString::to_string).collect();
-            format!("{:?} {:?} {notes:?}", figures(&profile), profile.problems())
-        }
-        Err(error) => error.to_string(),
-    }
-}
-
-#[track_caller]
-fn reads_alike_at_every_seam(text: &str, options: &Options, expected: &[&str]) {
-    let plain = outcome(text.as_bytes(), options, 1 << 20, 1, false);
-    expected.iter().for_each(|part| assert!(plain.contains(part), "no `{part}` in {plain}"));
-    for block_size in 1..=text.len() {
-        let jobs = [1, 2, 5][block_size % 3];
-        assert_eq!(
-            outcome(text.as_bytes(), options, block_size, jobs, true),
-            plain,
-            "{block_size}"
-        );
-    }
-}
+use super::seams::{outcome, reads_alike_at_every_seam};
+use crate::base::options::Options;
 
 const QUOTED: &str = "Run 7\r\nname,start,end\r\n\"a\r\nb,1,2\n\"\"c\"\"\",0,10\r\n\r\n\"d,e\",2,\"4\"\r\
     5\" disk,5,6\nf,soon,7\n\u{FEFF}name,start,end\ng,7,8\nh,8,\"9\nnever closed,1,2\n";

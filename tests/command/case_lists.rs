@@ -102,7 +102,6 @@ fn check_cases(name: &str) {
 }
 
 #[test]
-#[ignore = "not every case holds yet"]
 fn what_real_tools_write_gives_the_right_answer() {
     check_cases("writers");
 }

@@ -101,3 +101,20 @@ fn an_unfinished_call_has_no_say_in_how_its_track_is_ordered() {
     let answer = top("", trace).answer();
     assert_eq!([answer["inner"][1], answer["outer"][1]], [8000, 0]);
 }
+
+#[test]
+fn an_overlap_names_its_calls() {
+    let run = top("", chrome(&[("load", 0, 100), ("draw", 60, 130), ("late", 70, 140)]));
+    run.says(&["`draw` starts in `load` and outlasts it"]);
+    assert_eq!(run.json()["problems"][0]["time"], 40);
+}
+
+#[test]
+fn unclosed_calls_affect_each_instant_once() {
+    let log = "a:start:0\nb:start:1\nc:start:2\nb:end:3\nd:start:6\nd:end:9\n";
+    let events = r#"[{"ph":"B","name":"a","ts":0},{"ph":"B","name":"b","ts":0.002},
+        {"ph":"X","name":"c","ts":0.003},{"ph":"X","name":"d","ts":0.004,"dur":0.006}]"#;
+    for input in [log, events] {
+        assert_eq!(top("", input).json()["problems"][0]["time"], 10);
+    }
+}
