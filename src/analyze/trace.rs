@@ -48,8 +48,9 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     }
     profile.problems.merge(trace.problems);
     profile.notes = trace.notes;
-    if profile.problems.has(ProblemKind::UnmatchedEnd) {
-        profile.notes.merge(trace.unmatched_end_hints);
+    for hint in trace.hints {
+        let count = (hint.holds)(&profile).into();
+        profile.notes.add_about(hint.kind, hint.subject, count);
     }
     Ok(profile)
 }

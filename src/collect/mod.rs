@@ -7,7 +7,7 @@ mod tracks;
 
 pub(crate) use log::{Entry, EntryError, Log, outline_entries};
 pub(crate) use symbols::{Attribute, SymbolTable};
-pub(crate) use trace::{FileLabel, Trace};
+pub(crate) use trace::{FileLabel, Hint, Trace};
 pub(crate) use tracks::{Track, Tracks};
 
 use crate::profile::Profile;

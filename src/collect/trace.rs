@@ -11,6 +11,7 @@ use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
 use crate::order::{Batch, Event, Extent, Stores};
+use crate::profile::Profile;
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
     name: "async-left-out",
@@ -28,6 +29,13 @@ pub(crate) struct FileLabel<'a> {
     pub is_one_of_many: bool,
 }
 
+/// A note that holds only if the walk bears it out.
+pub(crate) struct Hint {
+    pub kind: NoteKind,
+    pub subject: String,
+    pub holds: fn(&Profile) -> bool,
+}
+
 /// What a reader has found in one file so far.
 pub(crate) struct Trace {
     pub unit: Unit,
@@ -35,8 +43,7 @@ pub(crate) struct Trace {
     pub tracks: Shared<Tracks>,
     pub problems: Problems,
     pub notes: Notes,
-    /// Notes that hold only if an end turns out to have no call.
-    pub unmatched_end_hints: Notes,
+    pub hints: Vec<Hint>,
     /// The file ends without its closing bracket: legal, but a crash if calls are still open.
     pub is_open_ended: bool,
     /// Some of the file could not be read.
@@ -61,7 +68,7 @@ impl Trace {
             tracks: Shared::default(),
             problems: Problems::default(),
             notes: Notes::default(),
-            unmatched_end_hints: Notes::default(),
+            hints: Vec::new(),
             is_open_ended: false,
             is_partly_read: false,
             has_only_async: false,

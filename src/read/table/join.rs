@@ -6,7 +6,8 @@ use super::totals::Sums;
 use crate::base::error::Position;
 use crate::base::message::{Message, Setting, message};
 use crate::base::note::NoteKind;
-use crate::collect::Trace;
+use crate::base::problem::ProblemKind;
+use crate::collect::{Hint, Trace};
 use crate::read::lines::{Findings, Joiner};
 
 const TIME_FALLS: NoteKind = NoteKind {
@@ -47,7 +48,11 @@ impl RowsAbove {
             trace.notes.add_about(ROW_LEFT_OUT, note, 1);
         }
         if let Some(line) = self.first_fall {
-            trace.unmatched_end_hints.add_about(TIME_FALLS, Position::Line(line).to_string(), 1);
+            trace.hints.push(Hint {
+                kind: TIME_FALLS,
+                subject: Position::Line(line).to_string(),
+                holds: |profile| profile.problems.has(ProblemKind::UnmatchedEnd),
+            });
         }
         trace.notes.add(DECIMAL_POINT_ASSUMED, self.times.notation.is_doubtful().into());
     }

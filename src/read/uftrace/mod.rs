@@ -82,6 +82,6 @@ pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Colle
     let missing = tasks.tids().filter(|tid| !tids.contains(tid)).count();
     trace.notes.add(THREADS_WITHOUT_RECORDS, missing as u64);
     trace.notes.add(KERNEL_LEFT_OUT, info.has_kernel_functions.into());
-    modules.add_note(&mut trace.notes);
+    trace.hints.push(modules::unnamed_addresses());
     Ok(trace.into())
 }

@@ -9,11 +9,11 @@ use super::tasks::{Layout, Session, Tasks};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::message::{Setting, message};
-use crate::base::note::{NoteKind, Notes};
+use crate::base::note::NoteKind;
 use crate::base::problem::Problems;
 use crate::base::symbols::{AddressTable, Symbolizer, demangle_briefly};
 use crate::base::threads::lock;
-use crate::collect::SymbolTable;
+use crate::collect::{Hint, SymbolTable};
 use crate::read::symbols;
 
 const ADDRESSES_UNNAMED: NoteKind = NoteKind {
@@ -49,7 +49,6 @@ struct Loaded {
     tables: HashMap<[String; 2], AddressTable>,
     /// By mangled name, so that each is demangled once.
     symbols: HashMap<Vec<u8>, SymbolId>,
-    has_unnamed: bool,
 }
 
 impl<'a> Modules<'a> {
@@ -66,7 +65,6 @@ impl<'a> Modules<'a> {
     pub fn symbol(&self, layout: Layout, address: u64) -> Result<SymbolId> {
         let loaded = &mut *lock(&self.loaded);
         let Some(name) = self.mangled_name(loaded, layout, address)? else {
-            loaded.has_unnamed = true;
             return self.symbols.named(format!("{address:#x}").as_bytes());
         };
         if let Some(&symbol) = loaded.symbols.get(&name) {
@@ -181,9 +179,14 @@ impl<'a> Modules<'a> {
         });
         code
     }
+}
 
-    pub fn add_note(&self, notes: &mut Notes) {
-        notes.add(ADDRESSES_UNNAMED, lock(&self.loaded).has_unnamed.into());
+/// A block that began in mid-record has looked up addresses that are none, so only the rows tell.
+pub(super) fn unnamed_addresses() -> Hint {
+    Hint {
+        kind: ADDRESSES_UNNAMED,
+        subject: String::new(),
+        holds: |profile| profile.rows().any(|row| profile.names.text(row).contains("0x")),
     }
 }
 
