@@ -17,13 +17,6 @@ fn non_digits(word: u64) -> u64 {
     (((values & 0x7F7F_7F7F_7F7F_7F7F) + 0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080
 }
 
-/// The number that the last `count` bytes of `word` spell, 1 to 8 of them, if they are digits.
-#[inline(always)]
-fn last_digits(word: u64, count: usize) -> Option<u64> {
-    let kept = u64::MAX << (64 - 8 * count);
-    (non_digits(word) & kept == 0).then(|| scan::eight_digits(word & kept))
-}
-
 /// The id and the stamp, if the id has at most 7 digits.
 #[inline(always)]
 pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
@@ -31,7 +24,6 @@ pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
     let head = word_before(8)?;
     let id_length =
         Some(non_digits(head).trailing_zeros() as usize / 8).filter(|it| (1..8).contains(it))?;
-    let id = scan::leading_digits(head, id_length) as u32;
 
     // The keyword may lie within the last eight bytes, so the word that holds it may start earlier.
     let keyword_end = text.len().min(id_length + 8);
@@ -43,7 +35,12 @@ pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
     if keyword << unused_bits != spelling || !(1..=MOST_DIGITS).contains(&digits) {
         return None;
     }
-    let mut tick = last_digits(word_before(text.len())?, digits.min(8))?;
+    let low_length = digits.min(8);
+    let low = word_before(text.len())? >> (64 - 8 * low_length);
+    let ([id, low], 0) = scan::two_numbers([(head, id_length), (low, low_length)]) else {
+        return None;
+    };
+    let mut tick = u64::from(low);
     if digits > 8 {
         let high = &text[text.len() - digits..text.len() - 8];
         let digit = |byte: &u8| byte.is_ascii_digit().then(|| u64::from(byte - b'0'));
