@@ -68,18 +68,18 @@ impl<'a> Change<'a> {
 
     /// A figure in each run of both sides.
     pub(super) fn by_run(&self, figure: Figure<'a>) -> [Vec<u64>; 2] {
-        self.sides.map(|runs| self.place.lookup.by_run(runs, self.name(), figure))
+        self.sides.map(|runs| self.place.lookup.by_run(self.sides, runs, self.name(), figure))
     }
 
     fn function(&self, runs: &'a [Profile]) -> Option<Function<'a>> {
         let (lookup, name) = (self.place.lookup, self.name());
-        let first = runs.iter().find_map(|run| lookup.function(run, name))?;
+        let first = runs.iter().find_map(|run| lookup.function(self.sides, run, name))?;
         if runs.len() == 1 {
             return Some(first);
         }
         let [self_time, total, calls] =
             [Function::self_time, Function::total_time, Function::calls]
-                .map(|figure| median(&lookup.by_run(runs, name, figure)));
+                .map(|figure| median(&lookup.by_run(self.sides, runs, name, figure)));
         Some(Function::with_figures(name, Figures { self_time, total, calls, pauses: 0 }))
     }
 }

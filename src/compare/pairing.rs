@@ -1,7 +1,8 @@
 //! Which rows of the profiles are one function.
 //!
 //! Rows pair by name. Where names differ between the profiles only by an address, a thread's ids or
-//! the name of the file, all the rows with that stable name are summed under it.
+//! the name of the file, all the rows with that stable name are summed under it. A name with an
+//! address that every profile has as it stands keeps its row: that address may well be a constant.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -46,13 +47,14 @@ impl<'a> Pairing<'a> {
         let all = all.collect::<Result<Vec<_>>>()?;
         let mut summed = HashSet::new();
         for &(run, groups) in &all {
-            for &(row, group) in &groups.rows {
-                let (name, stable) = (run.names.text(row), groups.names.text(group));
-                let differs = |(other, theirs): &(&Profile, &Groups)| {
+            for stable in groups.names.ids().map(|group| groups.names.text(group)) {
+                let rows = || rows_to_sum(sides, run, groups, stable);
+                let differs = |&(other, theirs): &(&Profile, &Groups)| {
                     other.function(stable).is_some()
-                        || (theirs.find(stable).is_some() && other.function(name).is_none())
+                        || (rows().any(|row| other.function(run.names.text(row)).is_none())
+                            && rows_to_sum(sides, other, theirs, stable).next().is_some())
                 };
-                if !summed.contains(stable) && all.iter().any(differs) {
+                if !summed.contains(stable) && rows().next().is_some() && all.iter().any(differs) {
                     summed.try_reserve(1).map_err(|_| limits::out_of_memory())?;
                     summed.insert(stable);
                 }
@@ -68,6 +70,16 @@ impl<'a> Pairing<'a> {
         }
     }
 
+    /// The stable name under which a row is summed, if it is.
+    fn sum_of<'r>(&self, run: &'r Profile, groups: &'r Groups, row: RowId) -> Option<&'r str> {
+        let name = run.names.text(row);
+        let stable = match groups.name_of(row) {
+            Some(stable) if keeps_row(self.sides, name, stable) => return None,
+            stable => stable.unwrap_or(name),
+        };
+        self.summed.contains(stable).then_some(stable)
+    }
+
     /// Every function once, in no particular order.
     pub fn changes(&self) -> Result<Vec<Change<'a>>> {
         let mut places = Vec::new();
@@ -76,12 +88,12 @@ impl<'a> Pairing<'a> {
             let groups = run.groups(self.ignores_file)?;
             let rows = run.rows().filter(|&row| {
                 let name = run.names.text(row);
-                !self.summed.contains(groups.name_of(row).unwrap_or(name))
+                self.sum_of(run, groups, row).is_none()
                     && earlier.iter().all(|(it, _)| it.function(name).is_none())
             });
             let sums = groups.names.ids().filter(|&group| {
                 let name = groups.names.text(group);
-                self.summed.contains(name) && earlier.iter().all(|(_, it)| it.find(name).is_none())
+                self.summed.contains(name) && earlier.iter().all(|(_, it)| !it.has(name))
             });
             let of_groups = Lookup::Groups { ignores_file: self.ignores_file };
             for (lookup, index) in
@@ -105,7 +117,7 @@ impl<'a> Pairing<'a> {
         }
         let (groups, mut names) = (run.groups(self.ignores_file)?, Names::default());
         let rows = RowId::all(run.names.len()).map(|row| {
-            let stable = groups.name_of(row).filter(|name| self.summed.contains(name));
+            let stable = self.sum_of(run, groups, row);
             names.intern(stable.unwrap_or(run.names.text(row)).as_bytes()).map(FilteredRow::shown)
         });
         let (rows, mut renamed) = (rows.collect::<Result<Vec<_>>>()?, run.clone());
@@ -114,20 +126,48 @@ impl<'a> Pairing<'a> {
     }
 }
 
+fn keeps_row(sides: Sides<'_>, name: &str, stable: &str) -> bool {
+    Groups::drops_address(stable)
+        && sides.into_iter().flatten().all(|it| it.function(name).is_some())
+}
+
+fn rows_to_sum(
+    sides: Sides<'_>,
+    run: &Profile,
+    groups: &Groups,
+    stable: &str,
+) -> impl Iterator<Item = RowId> {
+    groups.rows_of(stable).filter(move |&row| !keeps_row(sides, run.names.text(row), stable))
+}
+
 impl Lookup {
-    pub fn function<'a>(self, run: &'a Profile, name: &'a str) -> Option<Function<'a>> {
+    pub fn function<'a>(
+        self,
+        sides: Sides<'_>,
+        run: &'a Profile,
+        name: &'a str,
+    ) -> Option<Function<'a>> {
         let Some(groups) = self.groups(run) else { return run.function(name) };
         // A row can have the stable name as it stands.
         let own = run.names.find(name.as_bytes());
         let own = own.filter(|&row| run.is_present(row) && groups.name_of(row).is_none());
-        let parts = own.map(|row| run.figures[row]).into_iter().chain(groups.find(name));
+        let parts = own
+            .into_iter()
+            .chain(rows_to_sum(sides, run, groups, name))
+            .map(|row| run.figures[row]);
         let sum = parts.reduce(|one, other| run.sum_of_rows(one, other))?;
         Some(Function::with_figures(name, sum))
     }
 
     /// A figure of a function, by run; 0 where it is absent.
-    pub fn by_run<'a>(self, runs: &'a [Profile], name: &'a str, figure: Figure<'a>) -> Vec<u64> {
-        runs.iter().map(|run| self.function(run, name).as_ref().map_or(0, figure)).collect()
+    pub fn by_run<'a>(
+        self,
+        sides: Sides<'_>,
+        runs: &'a [Profile],
+        name: &'a str,
+        figure: Figure<'a>,
+    ) -> Vec<u64> {
+        runs.iter().map(|run| self.function(sides, run, name).as_ref().map_or(0, figure)).collect()
     }
 
     /// `None` for rows. Pairing has worked the groups out, so that nothing can fail here.

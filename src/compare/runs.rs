@@ -64,7 +64,8 @@ impl<'a> Diff<'a> {
     /// a function's self time over the runs.
     pub fn quartiles(&self, name: &str) -> [[u64; 3]; 2] {
         let lookup = self.pairing.lookup(name);
-        self.sides.map(|runs| quartiles(&lookup.by_run(runs, name, Function::self_time)))
+        self.sides
+            .map(|runs| quartiles(&lookup.by_run(self.sides, runs, name, Function::self_time)))
     }
 
     /// For each of the changes, or for none of two single profiles: the chance that noise alone makes

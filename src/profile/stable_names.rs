@@ -33,8 +33,8 @@ static ID_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Default)]
 pub(crate) struct Groups {
     pub names: Names<RowId>,
-    /// By group: the sums of its rows' figures.
-    sums: Vec<Figures>,
+    /// Each group with each of its rows, sorted.
+    members: Vec<(RowId, RowId)>,
     /// By rising row: its group.
     pub rows: Vec<(RowId, RowId)>,
 }
@@ -45,8 +45,19 @@ impl Groups {
         Some(self.names.text(self.rows[index].1))
     }
 
-    pub fn find(&self, name: &str) -> Option<Figures> {
-        self.names.find(name.as_bytes()).map(|group| self.sums[group])
+    pub fn has(&self, name: &str) -> bool {
+        self.names.find(name.as_bytes()).is_some()
+    }
+
+    pub fn rows_of(&self, name: &str) -> impl Iterator<Item = RowId> + '_ {
+        let group = self.names.find(name.as_bytes());
+        let first = self.members.partition_point(|it| Some(it.0) < group);
+        self.members[first..].iter().take_while(move |it| Some(it.0) == group).map(|it| it.1)
+    }
+
+    /// Whether the rows of the group with this name have an address in theirs.
+    pub fn drops_address(name: &str) -> bool {
+        name.contains(ANY_ADDRESS)
     }
 }
 
@@ -68,11 +79,12 @@ impl Profile {
         for row in self.rows() {
             let Cow::Owned(name) = stable(self.names.text(row), &keys, file) else { continue };
             let group = groups.names.intern(name.as_bytes())?;
-            limits::lengthen(&mut groups.sums, groups.names.len(), Default::default())?;
-            groups.sums[group] = self.sum_of_rows(groups.sums[group], self.figures[row]);
+            limits::reserve(&mut groups.members, 1)?;
+            groups.members.push((group, row));
             limits::reserve(&mut groups.rows, 1)?;
             groups.rows.push((row, group));
         }
+        groups.members.sort_unstable();
         Ok(known.get_or_init(|| groups))
     }
 
@@ -117,7 +129,15 @@ fn is_part(before: &str, after: &str) -> bool {
         && (after.is_empty() || after.starts_with(BETWEEN_KEYS))
 }
 
-/// An address that is all of a name, or an offset as in `libc.so+0x1a2b3c`, tells code apart.
+/// Whether the address between these texts is one of code, and so all that tells functions apart:
+/// `0x401130`, `0x401130 (app)`, `app!0x401130` or `libc.so+0x1a2b3c`.
+fn is_code_address(before: &str, after: &str, has_parts: bool) -> bool {
+    let starts_name = before.is_empty() || (has_parts && before.ends_with(BETWEEN_KEYS));
+    let ends_name = after.is_empty() || (has_parts && after.starts_with(BETWEEN_KEYS));
+    let precedes_module = [" (", " [", " in "].iter().any(|it| after.starts_with(it));
+    (starts_name && (ends_name || precedes_module)) || before.ends_with(['+', '!', '`'])
+}
+
 fn without_addresses(label: &str, has_parts: bool) -> Option<String> {
     if !label.contains("0x") {
         return None;
@@ -125,8 +145,7 @@ fn without_addresses(label: &str, has_parts: bool) -> Option<String> {
     let changed = ADDRESS.replace_all(label, |found: &Captures<'_>| {
         let range = found.get_match().range();
         let (before, after) = (&label[..range.start], &label[range.end..]);
-        let is_name = if has_parts { is_part(before, after) } else { range.len() == label.len() };
-        if is_name || before.ends_with('+') { &label[range] } else { ANY_ADDRESS }
+        if is_code_address(before, after, has_parts) { &label[range] } else { ANY_ADDRESS }
     });
     (changed != label).then(|| changed.into_owned())
 }
@@ -141,6 +160,8 @@ mod tests {
             ("name", "<mm of type object at 0x7fb6f9e14dd0>", "<mm of type object at 0x…>"),
             ("name", "0x7fb6f9e14dd0", "0x7fb6f9e14dd0"),
             ("name", "libc.so+0x1a2b3c", "libc.so+0x1a2b3c"),
+            ("name", "0x401130 (app)", "0x401130 (app)"),
+            ("name", "app!0x401130", "app!0x401130"),
             ("name", "write<0x1f>", "write<0x1f>"),
             ("name", "wait (pid 5)", "wait (pid 5)"),
             ("thread,name", "main (pid 5, tid 6): 0x401130", "main: 0x401130"),

@@ -64,7 +64,7 @@ fn a_budget_limits_total_time() {
 fn rows_that_differ_only_by_ids_addresses_or_the_file_are_summed() {
     let pool = |first: u64, time: u64| {
         let events = (first..first + 2).flat_map(|tid| {
-            let name = format!("<Job at {:#x}>", 0x7f00_0000_0000 + tid);
+            let name = format!("<Job at {:#x}>", 0x7f00_0000_0000 + 16 * first + tid);
             [
                 json!({"ph": "X", "name": name, "pid": first, "tid": tid, "ts": 0, "dur": time}),
                 json!({"ph": "M", "name": "thread_name", "pid": first, "tid": tid, "args": {"name": "pool"}}),
@@ -141,4 +141,24 @@ fn markdown_fits_in_a_comment() {
     let run = sandbox.run("diff base new --fail-over 1% --min-change 1 --format markdown");
     run.exits(1).prints(&["would not fit in a comment", "400 functions grew too much"]);
     assert!((50_000..=65_536).contains(&run.out.len()));
+}
+
+#[test]
+fn an_address_that_comes_or_goes_hides_no_other_function() {
+    for pattern in ["@ (app)", "hash<@>"] {
+        let name = |number: u64| pattern.replace('@', &format!("{:#x}", 0x40_1100 + number));
+        let sandbox = Sandbox::new()
+            .with("base", table([(name(1), 100), (name(2), 200)]))
+            .with("gone", table([(name(1), 200)]))
+            .with("moved", table([(name(1), 200), (name(3), 100)]));
+        for new in ["gone", "moved"] {
+            sandbox.run(&format!("diff base {new} --fail-over 10%")).exits(1).says(&[&name(1)]);
+        }
+        let rows = pick(&sandbox.json("diff base gone"), "functions", &["name"]);
+        assert_eq!(rows, json!([[name(2)], [name(1)]]));
+    }
+    let jobs = |moving: &str| table([("<Job at 0x7f0001>".into(), 100), (moving.into(), 200)]);
+    let sandbox =
+        Sandbox::new().with("a", jobs("<Job at 0x7f0002>")).with("b", jobs("<Job at 0x7f0003>"));
+    sandbox.run("diff a b --fail-over 1%").exits(0).prints(&["2 functions unchanged"]);
 }
