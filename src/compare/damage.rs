@@ -12,6 +12,9 @@ use crate::profile::Profile;
 /// The kinds of note that count what a directory held and was not read.
 const SKIPPED: [&str; 3] = ["files-skipped", "format-skipped", "run-skipped"];
 
+/// The kind of note that counts the threads whose file is missing or empty.
+const THREADS_WITHOUT_RECORDS: &str = "threads-without-records";
+
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     let [base, new] = diff.sides;
     let typical =
@@ -39,6 +42,11 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
         &problems(ProblemKind::Overlap),
         &|run| shared_time(run).saturating_sub(shared) >= min_change,
         "has more calls that overlap, and they take time from each other",
+    )?;
+    check(
+        &|run| noted(run, &[THREADS_WITHOUT_RECORDS]),
+        &|_| true,
+        "has more threads without records, as where a thread's file is lost",
     )?;
 
     let most_traces = base.iter().filter_map(traces_of).max();
@@ -94,7 +102,11 @@ fn shared_time(run: &Profile) -> u64 {
 }
 
 fn skipped(run: &Profile) -> u64 {
-    let notes = run.notes().filter(|note| SKIPPED.contains(&note.kind()));
+    noted(run, &SKIPPED)
+}
+
+fn noted(run: &Profile, kinds: &[&str]) -> u64 {
+    let notes = run.notes().filter(|note| kinds.contains(&note.kind()));
     notes.map(|note| note.count).fold(0, u64::saturating_add)
 }
 

@@ -162,7 +162,7 @@ fn a_damaged_recording_gives_what_is_whole() {
     assert_eq!((killed.problems(), killed.answer()), ("truncated 1".into(), whole));
     damaged(&|it| fs::remove_file(it.path("data/shop.sym")).unwrap()).says(&["--symbols"]);
     damaged(&|it| fs::remove_file(it.path(&it.records("data"))).unwrap())
-        .refuses(&["no calls", "no file of records"]);
+        .refuses(&["no calls", "have no records"]);
 }
 
 #[test]
@@ -203,4 +203,20 @@ fn each_recording_is_a_run() {
     assert!(runs().contains("3 and 2 runs"), "{}", runs());
     sandbox.write("old/4.json", chrome(&[("main", 0, 7)]));
     assert!(runs().contains("1 and 2 runs"), "{}", runs());
+}
+
+#[test]
+fn the_gate_refuses_a_side_that_has_lost_a_thread() {
+    let sides = ["whole", "deleted", "emptied"].into_iter();
+    let sandbox = sides.fold(Sandbox::new(), |it, side| it.with_recording("threads", side));
+    fs::remove_file(sandbox.path(&sandbox.records("deleted"))).unwrap();
+    sandbox.write(&sandbox.records("emptied"), "");
+    for side in ["deleted", "emptied"] {
+        sandbox.run(&format!("export {side} -o saved.selftime")).says(&["1 thread(s) have no"]);
+        for new in [side, "saved.selftime"] {
+            let run = sandbox.run(&format!("diff whole {new} --fail-over 20%"));
+            run.refuses(&["more threads without records"]);
+        }
+    }
+    sandbox.run("diff deleted emptied --fail-over 20%").exits(0);
 }

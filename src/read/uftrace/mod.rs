@@ -46,8 +46,8 @@ const KERNEL_LEFT_OUT: NoteKind = NoteKind {
 const THREADS_WITHOUT_RECORDS: NoteKind = NoteKind {
     name: "threads-without-records",
     words: |note| {
-        let cause = "uftrace's filters left them no call, or the files are missing";
-        format!("{} thread(s) have no file of records: {cause}", note.count).into()
+        let cause = "uftrace's filters left them no call, or their files are lost";
+        format!("{} thread(s) have no records: {cause}", note.count).into()
     },
 };
 
@@ -75,11 +75,12 @@ pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Colle
     let decoder = Decoder { times, modules: &modules };
 
     let tids = directory.numbered("")?;
+    let mut missing = tasks.tids().filter(|tid| !tids.contains(tid)).count();
     for &tid in &tids {
         let thread = Thread::new(tid, &decoder, &scheduling, info.shortest_call, &trace)?;
-        thread.read(&directory, &mut scheduling, options, &mut trace)?;
+        let has_records = thread.read(&directory, &mut scheduling, options, &mut trace)?;
+        missing += usize::from(!has_records);
     }
-    let missing = tasks.tids().filter(|tid| !tids.contains(tid)).count();
     trace.notes.add(THREADS_WITHOUT_RECORDS, missing as u64);
     trace.notes.add(KERNEL_LEFT_OUT, info.has_kernel_functions.into());
     trace.hints.push(modules::unnamed_addresses());

@@ -66,15 +66,17 @@ impl<'a> Thread<'a> {
         Ok(Self { tid, pid, track, decoder, pause_symbols, shortest_call, end })
     }
 
+    /// Returns whether the file held anything.
     pub fn read(
         &self,
         directory: &Directory<'_>,
         scheduling: &mut Scheduling<'_>,
         options: &Options,
         trace: &mut Trace,
-    ) -> Result<()> {
-        let mut problems = Problems::default();
+    ) -> Result<bool> {
+        let (mut problems, mut has_records) = (Problems::default(), false);
         directory.with_file(&format!("{}.dat", self.tid), &mut problems, |source, problems| {
+            has_records = !source.peek(1)?.is_empty();
             let mut stack = Stack::new(self, problems);
             let mut has_more = true;
             while has_more {
@@ -95,7 +97,7 @@ impl<'a> Thread<'a> {
             stack.finish(trace, LEAD + source.offset())
         })?;
         trace.problems.merge(problems);
-        Ok(())
+        Ok(has_records)
     }
 
     fn read_until(
