@@ -38,24 +38,47 @@ fn open(path: &Path) -> Result<SymbolFile> {
 /// Reads `ADDRESS [SIZE] TYPE NAME`, which is also what uftrace saves. Other lines are headings
 /// and undefined symbols.
 pub(crate) fn from_lines(text: impl Read) -> Result<AddressTable> {
-    /// Text, weak, indirect, and uftrace's type for the stub that calls into a library.
-    const FUNCTION_TYPES: &[u8] = b"TtWwiP";
-    let (mut text, mut table) = (BufReader::new(text), TableBuilder::default());
-    let mut line = Vec::new();
+    let mut table = TableBuilder::default();
+    for_each_line(text, |line| add_line(&mut table, line))?;
+    Ok(table.finish())
+}
+
+/// As [`from_lines`], for a text whose end is lost.
+pub(super) fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
+    let mut table = TableBuilder::default();
+    for_each_line(
+        text,
+        |line| if line.ends_with(b"\n") { add_line(&mut table, line) } else { Ok(()) },
+    )?;
+    Ok(table.finish_cut())
+}
+
+/// A line comes with its line break, if it has one.
+pub(super) fn for_each_line(
+    text: impl Read,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let (mut text, mut line) = (BufReader::new(text), Vec::new());
     loop {
         line.clear();
         let mut longest = text.by_ref().take(EVENT_BYTES.most as u64 + 1);
         match longest.read_until(b'\n', &mut line).map_err(|error| Error::io("read it", error))? {
-            0 => return Ok(table.finish()),
+            0 => return Ok(()),
             length => EVENT_BYTES.check(length)?,
         }
-        match symbol_in(line.trim_ascii()) {
-            Some((start, size, kind, name)) if FUNCTION_TYPES.contains(&kind) => {
-                table.add_function(start, size, name)?;
-            }
-            Some((start, ..)) => table.add_data(start)?,
-            None => {}
+        take(&line)?;
+    }
+}
+
+fn add_line(table: &mut TableBuilder, line: &[u8]) -> Result<()> {
+    /// Text, weak, indirect, and uftrace's type for the stub that calls into a library.
+    const FUNCTION_TYPES: &[u8] = b"TtWwiP";
+    match symbol_in(line.trim_ascii()) {
+        Some((start, size, kind, name)) if FUNCTION_TYPES.contains(&kind) => {
+            table.add_function(start, size, name)
         }
+        Some((start, ..)) => table.add_data(start),
+        None => Ok(()),
     }
 }
 

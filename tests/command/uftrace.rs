@@ -220,3 +220,18 @@ fn the_gate_refuses_a_side_that_has_lost_a_thread() {
     }
     sandbox.run("diff deleted emptied --fail-over 20%").exits(0);
 }
+
+#[test]
+fn a_cut_symbol_file_is_a_problem_and_gives_no_wrong_name() {
+    let sandbox = Sandbox::new().with_recording("shop", "data");
+    let (whole, symbols) = (sandbox.answer("data"), sandbox.text("data/shop.sym"));
+    let name = symbols.find(" T main\n").unwrap() + " T ".len();
+    for length in [0, 20, symbols.len() / 3, name + "ma".len(), name + "main\n".len()] {
+        let run = sandbox.write("data/shop.sym", &symbols[..length]).run("data --format json");
+        assert_eq!(run.says(&["shop.sym"]).problems(), "truncated 1");
+        for (name, [calls, ..]) in run.answer().into_iter().filter(|it| !it.0.starts_with("0x")) {
+            assert!(whole.get(&name).is_some_and(|it| calls <= it[0]), "{name} at {length}");
+        }
+        sandbox.run("data --strict").refuses(&["shop.sym", "truncated"]);
+    }
+}

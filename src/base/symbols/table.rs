@@ -71,6 +71,15 @@ impl TableBuilder {
     }
 
     pub fn finish(self) -> AddressTable {
+        self.finish_with(LAST_SIZE)
+    }
+
+    /// Where later symbols are lost, the last one must not reach over them.
+    pub fn finish_cut(self) -> AddressTable {
+        self.finish_with(0)
+    }
+
+    fn finish_with(self, last_size: u64) -> AddressTable {
         let Self { mut table, mut starts } = self;
         starts.sort_unstable();
         table.functions.sort_by_key(|it| (it.addresses.start, it.addresses.is_empty()));
@@ -78,7 +87,7 @@ impl TableBuilder {
         for Function { addresses, .. } in &mut table.functions {
             if addresses.is_empty() {
                 let next = starts.get(starts.partition_point(|&start| start <= addresses.start));
-                addresses.end = next.copied().unwrap_or(addresses.start.saturating_add(LAST_SIZE));
+                addresses.end = next.copied().unwrap_or(addresses.start.saturating_add(last_size));
             }
         }
         table

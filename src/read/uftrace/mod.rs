@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `info`, `default.opts` | the version, and how the program was recorded | [`info`] |
 //! | `task.txt` | threads, forks, programs and `dlopen`s | [`tasks`] |
-//! | `sid-*.map`, `*.sym` | what was mapped where, and its symbols | [`modules`] |
+//! | `sid-*.map`, `*.sym` | what was mapped where, and its symbols | [`modules`], [`symbol_files`] |
 //! | `perf-cpu*.dat` | when each thread left a CPU and came back | [`scheduling`] |
 //! | `TID.dat` | the entries and exits of one thread | [`record`], [`parser`], [`stack`] |
 
@@ -15,6 +15,7 @@ mod parser;
 mod record;
 mod scheduling;
 mod stack;
+mod symbol_files;
 mod tasks;
 mod thread;
 
@@ -71,7 +72,14 @@ pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Colle
     let times = info.possible_times(tasks.start());
     let cpus = directory.numbered("perf-cpu")?;
     let mut scheduling = Scheduling::read(&directory, cpus, &times, options, &mut trace.problems)?;
-    let modules = Modules::new(&directory, &tasks, &options.filters.symbols, trace.symbols.clone());
+    let cut_files = symbol_files::find_cut(&directory, &mut trace.problems)?;
+    let modules = Modules::new(
+        &directory,
+        &tasks,
+        &options.filters.symbols,
+        trace.symbols.clone(),
+        cut_files,
+    );
     let decoder = Decoder { times, modules: &modules };
 
     let tids = directory.numbered("")?;

@@ -1,10 +1,11 @@
 //! From an address to its symbol. A map or a symbol file is read when an address first needs it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Directory;
+use super::symbol_files::SUFFIX;
 use super::tasks::{Layout, Session, Tasks};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -36,6 +37,8 @@ pub(super) struct Modules<'a> {
     pub tasks: &'a Tasks,
     symbolizer: &'a Symbolizer,
     pub symbols: SymbolTable,
+    /// The symbol files that are cut off.
+    cut_files: BTreeSet<String>,
     loaded: Mutex<Loaded>,
     /// Where any session had any module: sorted, and apart.
     code: OnceLock<Vec<Range<u64>>>,
@@ -57,9 +60,10 @@ impl<'a> Modules<'a> {
         tasks: &'a Tasks,
         symbolizer: &'a Symbolizer,
         symbols: SymbolTable,
+        cut_files: BTreeSet<String>,
     ) -> Self {
         let (loaded, code) = Default::default();
-        Self { directory, tasks, symbolizer, symbols, loaded, code }
+        Self { directory, tasks, symbolizer, symbols, cut_files, loaded, code }
     }
 
     pub fn symbol(&self, layout: Layout, address: u64) -> Result<SymbolId> {
@@ -139,16 +143,21 @@ impl<'a> Modules<'a> {
                     value.is_empty() || stated.is_none_or(|stated| stated == value)
                 };
                 let is_it = agrees("# path name: ", path) && agrees("# build-id: ", build_id);
-                is_it.then(|| symbols::from_lines(source)).transpose()
+                let parse = if self.cut_files.contains(file) {
+                    symbols::from_cut_lines
+                } else {
+                    symbols::from_lines
+                };
+                is_it.then(|| parse(source)).transpose()
             });
             table.map(Option::flatten)
         };
-        if let Some(table) = read(&format!("{name}.sym"))? {
+        if let Some(table) = read(&format!("{name}{SUFFIX}"))? {
             return Ok(table);
         }
         let prefix = format!("{name}-");
         let others = self.directory.names()?.into_iter();
-        let mut others = others.filter(|file| file.starts_with(&prefix) && file.ends_with(".sym"));
+        let mut others = others.filter(|file| file.starts_with(&prefix) && file.ends_with(SUFFIX));
         others.find_map(|file| read(&file).transpose()).unwrap_or(Ok(AddressTable::default()))
     }
 
