@@ -51,6 +51,8 @@ pub(crate) struct Tracks {
     /// By `tid`, the threads among the first `indexed` tracks; `None` where several have one id.
     by_tid: HashMap<Box<str>, Option<TrackId>>,
     indexed: usize,
+    /// The labels of threads leave the process out.
+    pub has_one_process: bool,
 }
 
 impl Tracks {
@@ -205,7 +207,7 @@ impl Tracks {
         let track = &self.tracks[track];
         let ids = [("pid ", &*track.pid), ("tid ", &*track.tid)];
         Origin {
-            thread: file.label(self.thread_name(track), &ids),
+            thread: file.label(self.thread_name(track), &ids[usize::from(self.has_one_process)..]),
             process: file.label(self.process_name(&track.pid), &ids[..1]),
             file: file.name.to_owned(),
         }

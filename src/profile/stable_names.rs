@@ -24,6 +24,10 @@ static ADDRESS: LazyLock<Regex> =
 static IDS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" \([pt]id [^()]*\)(: |$)").expect("it is valid"));
 
+/// In `pid 1, tid worker`, the thread has a name in the place of its id.
+static PID_BEFORE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(^|: )pid [^,:]*, (tid [^-0-9])").expect("it is valid"));
+
 /// PyTorch's `thread 1234 (python)` and uftrace's `[1234] server` have the id in the name too.
 static ID_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(^|: )(?:(thread )[0-9]+ (\()|\[[0-9]+\] )").expect("it is valid")
@@ -105,6 +109,11 @@ fn stable<'a>(label: &'a str, keys: &[Key], file: Option<&str>) -> Cow<'a, str> 
     if let Some(changed) = file.and_then(|file| without_file(&label, keys, file)) {
         label = changed.into();
     }
+    if keys.contains(&Key::Thread)
+        && let Cow::Owned(changed) = PID_BEFORE_NAME.replace_all(&label, "$1$2")
+    {
+        label = changed.into();
+    }
     if keys.iter().any(|key| matches!(key, Key::Thread | Key::Process))
         && let Cow::Owned(changed) = IDS.replace_all(&label, "$1")
     {
@@ -166,6 +175,7 @@ mod tests {
             ("name", "wait (pid 5)", "wait (pid 5)"),
             ("thread,name", "main (pid 5, tid 6): 0x401130", "main: 0x401130"),
             ("thread,name", "pid 5, tid 6: f", "pid 5, tid 6: f"),
+            ("thread,name", "pid 5, tid worker: f", "tid worker: f"),
             ("name,process", "f: shop (pid 5, 5.json)", "f: shop"),
             ("thread", "thread 77 (python) (pid 77, tid 77)", "thread (python)"),
             ("thread", "[77] shop (tid 77)", "shop"),

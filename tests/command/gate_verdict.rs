@@ -162,3 +162,20 @@ fn an_address_that_comes_or_goes_hides_no_other_function() {
         Sandbox::new().with("a", jobs("<Job at 0x7f0002>")).with("b", jobs("<Job at 0x7f0003>"));
     sandbox.run("diff a b --fail-over 1%").exits(0).prints(&["2 functions unchanged"]);
 }
+
+#[test]
+fn the_process_of_a_named_thread_in_a_table_makes_no_row_new() {
+    let workers = |pids: &[usize]| {
+        let rows = pids.iter().map(|pid| format!("f,0,{},worker,{pid}\n", 100 / pids.len()));
+        format!("name,start,dur,thread,pid\n{}", rows.collect::<String>())
+    };
+    let sandbox = Sandbox::new().with("one", workers(&[1])).with("two", workers(&[1, 2]));
+    for pids in [&[2][..], &[3, 4]] {
+        sandbox.write("new", workers(pids));
+        for base in ["one", "two"] {
+            sandbox.run(&format!("diff {base} new --by thread,name --fail-over 5%")).exits(0);
+        }
+    }
+    assert!(sandbox.answer("one --by thread,name").contains_key("tid worker: f"));
+    assert!(sandbox.answer("two --by thread,name").contains_key("pid 2, tid worker: f"));
+}

@@ -42,5 +42,6 @@ pub(super) fn read<S: Splitter>(
     let mut above = RowsAbove::new(times);
     lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut above)?;
     above.finish(&mut trace);
+    tracks::note_only_process(&trace);
     Ok(trace)
 }

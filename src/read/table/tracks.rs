@@ -3,9 +3,9 @@
 use super::layout::Layout;
 use super::row::Row;
 use crate::base::error::Result;
-use crate::base::ids::TrackId;
+use crate::base::ids::{Id, TrackId};
 use crate::base::names::Shared;
-use crate::collect::{Track, Tracks};
+use crate::collect::{Trace, Track, Tracks};
 use crate::read::cache::Cache;
 
 pub(super) struct TrackFinder<'a> {
@@ -33,6 +33,18 @@ impl<'a> TrackFinder<'a> {
             self.tracks.lock().find_or_add(&[b"row", key], || describe(self.layout, row))?;
         Ok(self.known.insert(key, track))
     }
+}
+
+/// A table's only process tells no threads apart.
+pub(super) fn note_only_process(trace: &Trace) {
+    let tracks = &mut *trace.tracks.lock();
+    // A block that began in mid-row may have added tracks that are none.
+    let has_events =
+        |&track: &TrackId| trace.extents[track].has_edges || trace.extents[track].has_spans;
+    let mut pids =
+        TrackId::all(trace.extents.len()).filter(has_events).map(|it| &tracks.get(it).pid);
+    let first = pids.next();
+    tracks.has_one_process = pids.all(|pid| Some(pid) == first);
 }
 
 /// A track that is no thread is named by its cells: `Device 0, Stream 7`.
