@@ -1,5 +1,7 @@
 //! The options that shape a profile's figures, spelled the one way in which it records them.
 
+use regex::Regex;
+
 use crate::base::filters::{Filters, Key};
 use crate::base::message::{Message, Setting, message};
 use crate::base::options::{Clock, Options};
@@ -26,10 +28,7 @@ pub(super) fn ways(options: &Options) -> Vec<Message> {
     add(Setting::Until, texts(filters.until.map(time)));
     add(Setting::Focus, texts(filters.focus.iter().map(|it| &**it)));
     add(Setting::Hide, texts(filters.hide.iter().map(|it| &**it)));
-    add(
-        Setting::Rename,
-        texts(filters.renames.iter().map(|(old, new)| format!("{}=>{new}", **old))),
-    );
+    add(Setting::Rename, texts(filters.renames.iter().map(|(old, new)| spelled_rename(old, new))));
     add(Setting::TimeUnit, texts(time_unit));
     add(Setting::ClockRate, texts(hertz.map(|hertz| format!("{hertz}Hz"))));
     add(Setting::WrapBits, texts(wrap_bits));
@@ -39,6 +38,16 @@ pub(super) fn ways(options: &Options) -> Vec<Message> {
         texts(columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase())),
     );
     ways
+}
+
+fn spelled_rename(old: &Regex, new: &str) -> String {
+    format!("{old}=>{new}")
+}
+
+/// Whether all the traces of a saved profile have been through this rename.
+pub(super) fn is_renamed(profile: &Profile, old: &Regex, new: &str) -> bool {
+    let way = message![Setting::Rename, " ", spelled_rename(old, new)];
+    profile.provenance.as_ref().is_some_and(|it| it.reading.get(&way) == Some(&true))
 }
 
 fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {

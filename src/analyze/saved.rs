@@ -1,5 +1,6 @@
 //! What the options do to a saved profile.
 
+use super::reading;
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
 use crate::base::options::Options;
@@ -17,7 +18,9 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
         return Err(unstored(option));
     }
 
-    let filters = &options.filters;
+    // A second pass could rename further. The profile knows whether the first one matched.
+    let mut filters = options.filters.clone();
+    filters.renames.retain(|(old, new)| !reading::is_renamed(&profile, old, new));
     if !options.extras.spread {
         profile.spreads = None;
     } else if profile.spreads.is_none() {
@@ -31,7 +34,7 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
         ]));
     }
     if filters.matches_names() {
-        let mut labels = Labels::new(filters);
+        let mut labels = Labels::new(&filters);
         let rows = profile.names.ids();
         let filtered_rows = rows
             .map(|row| labels.filtered_row(profile.names.bytes(row)))

@@ -179,3 +179,14 @@ fn the_process_of_a_named_thread_in_a_table_makes_no_row_new() {
     assert!(sandbox.answer("one --by thread,name").contains_key("tid worker: f"));
     assert!(sandbox.answer("two --by thread,name").contains_key("pid 2, tid worker: f"));
 }
+
+#[test]
+fn a_rename_that_a_profile_was_saved_with_is_not_applied_again() {
+    let sandbox = Sandbox::new().with("trace", table([("a::b::f".into(), 100)]));
+    let rename = "--rename ::[^:]*$=>";
+    sandbox.run(&format!("export trace {rename} -o r.selftime")).ok();
+    for new in ["trace", "r.selftime"] {
+        sandbox.run(&format!("diff r.selftime {new} {rename} --fail-over 1%")).exits(0).is_quiet();
+    }
+    assert!(sandbox.answer(&format!("r.selftime {rename} --rename b=>c")).contains_key("a::c"));
+}
