@@ -190,3 +190,19 @@ fn the_cells_of_an_end_count_in_grouping() {
     top("--by name,arg:status", table)
         .gives(&[("get: 404", [1, 5, 5]), ("get: cached", [1, 1, 1])], "");
 }
+
+#[test]
+fn a_blank_cell_does_not_part_a_start_from_its_end() {
+    for column in ["device", "pid", "stream", "queue"] {
+        let table = |start, end| {
+            format!("time,event,name,{column}\n0,start,read,{start}\n10,end,read,{end}\n")
+        };
+        for (start, end) in [("sda", ""), ("", "sda")] {
+            top("", table(start, end)).is_quiet().gives(&[("read", [1, 10, 10])], "");
+        }
+        top("", table("sda", "sdb")).says(&["must agree in", column, "rename"]);
+    }
+    // Blank in both rows, it is a track of its own.
+    let host = "time,event,name,device\n0,B,a,\n2,B,b,gpu\n8,E,b,gpu\n10,E,a,\n";
+    top("", host).is_quiet().gives(&[("a", [1, 10, 10]), ("b", [1, 6, 6])], "");
+}

@@ -10,7 +10,7 @@ use self::cells::Cells;
 use self::header::Header;
 use self::splitter::CsvSplitter;
 use super::lines::Lines;
-use super::table::{self, Notation};
+use super::table::{self, Blanks, Notation};
 use super::{Context, Head, Likeness};
 use crate::base::error::Result;
 use crate::collect::Collector;
@@ -30,8 +30,9 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let head = Head::of(source, options)?;
-    let header = Header::find(&head).ok_or_else(|| Header::missing(&head))?;
-    let (notation, usual_width) = look_ahead(&head, &header);
+    let mut header = Header::find(&head).ok_or_else(|| Header::missing(&head))?;
+    let (notation, usual_width, blanks) = look_ahead(&head, &header);
+    blanks.remove_from(&mut header.layout.track);
     let above = Block { bytes: &head.bytes[..header.end], offset: 0, is_last: true, is_cut: false };
     let mut lines_above = Lines::of(&above);
     while lines_above.next_line().is_some() {}
@@ -41,18 +42,19 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     Ok(table::read(source, lines_above, (&header.layout, notation), options, new_splitter)?.into())
 }
 
-/// From the first rows: how they write numbers, and how many cells a whole row has. That is more
-/// than the header's where each row ends with a separator.
-fn look_ahead(head: &Head<'_>, header: &Header) -> (Notation, usize) {
+/// From the first rows: how they write numbers, how many cells a whole row has (more than the
+/// header where each row ends with a separator), and which cells they leave blank.
+fn look_ahead(head: &Head<'_>, header: &Header) -> (Notation, usize, Blanks) {
     let (layout, mut notation) = (&header.layout, Notation::new(header.delimiter));
-    let mut least_width = None::<usize>;
+    let (mut least_width, mut blanks) = (None::<usize>, Blanks::default());
     Cells::new(header.delimiter).for_each_row(&head.bytes[header.end..], head.is_all, |row, _| {
         layout.shape.time_columns().iter().for_each(|it| notation.learn(row.cell(it.index)));
+        blanks.learn(layout, &row);
         let width = row.cells.len();
         if width >= layout.names.len() && !row.is_no_data(&layout.names) {
             least_width = Some(least_width.unwrap_or(width).min(width));
         }
         true
     });
-    (notation, least_width.unwrap_or(layout.names.len()))
+    (notation, least_width.unwrap_or(layout.names.len()), blanks)
 }

@@ -46,6 +46,10 @@ pub(in crate::read) struct TrackColumns {
 }
 
 impl TrackColumns {
+    pub fn beside_thread(&self) -> impl Iterator<Item = usize> {
+        self.all().filter(|&column| Some(column) != self.thread)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = usize> {
         let usual = [self.process, self.thread, self.thread_name];
         usual.into_iter().flatten().chain(self.others.iter().copied())

@@ -3,6 +3,7 @@
 //! A format says which cell has which role in a [`Layout`], and cuts its lines into cells with a
 //! [`Splitter`]. The rest is here: numbers and units, event words, tracks, counters that wrap.
 
+mod blanks;
 mod join;
 mod layout;
 mod number;
@@ -14,6 +15,7 @@ mod totals;
 mod tracks;
 mod words;
 
+pub(super) use self::blanks::Blanks;
 pub(super) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
 pub(super) use self::number::Notation;
 pub(super) use self::row::{Row, Splitter};
@@ -42,6 +44,7 @@ pub(super) fn read<S: Splitter>(
     let mut above = RowsAbove::new(times);
     lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut above)?;
     above.finish(&mut trace);
+    trace.hints.extend(blanks::hint(layout));
     tracks::note_only_process(&trace);
     Ok(trace)
 }
