@@ -190,3 +190,11 @@ fn a_rename_that_a_profile_was_saved_with_is_not_applied_again() {
     }
     assert!(sandbox.answer(&format!("r.selftime {rename} --rename b=>c")).contains_key("a::c"));
 }
+
+#[test]
+fn the_verdict_fits_in_80_columns() {
+    let sandbox = Sandbox::new().with("base", many("f", |_| 100)).with("new", many("f", |_| 200));
+    let run = sandbox.run("diff base new --fail-over 10%");
+    run.prints(&["400 small changes: 40000 ticks → 80000 ticks"]);
+    assert!(run.out.lines().all(|line| line.chars().count() <= 80), "{}", run.out);
+}

@@ -60,12 +60,8 @@ fn write_verdict(
 ) -> io::Result<()> {
     let is_markdown = style.format == Format::Markdown;
     if let Some(small) = verdict.small_changes().filter(|it| change(it.time()) != 0) {
-        let functions = text::counted(small.functions() as u64, "function");
-        writeln!(
-            out,
-            "Judged together, {functions} with small changes: {}.",
-            growth(small.time(), unit)
-        )?;
+        let changes = text::counted(small.functions() as u64, "small change");
+        writeln!(out, "{changes}: {}.", growth(small.time(), unit))?;
     }
     writeln!(out, "{}", text::traces(verdict.traces()))?;
     if let Some(warning) = verdict.warning().filter(|_| is_markdown) {
