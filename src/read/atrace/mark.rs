@@ -64,7 +64,7 @@ pub(super) fn survives_cut(text: &[u8]) -> bool {
     EventLine::parse(text).is_some_and(begins_no_call) || text.trim_ascii().is_empty()
 }
 
-pub(super) enum Mark<'a> {
+pub(in crate::read) enum Mark<'a> {
     Begin {
         pid: &'a [u8],
         name: &'a [u8],
@@ -79,7 +79,7 @@ pub(super) enum Mark<'a> {
     Other,
 }
 
-pub(super) struct AsyncMark<'a> {
+pub(in crate::read) struct AsyncMark<'a> {
     pub is_begin: bool,
     pub pid: &'a [u8],
     /// With the cookie, it tells one operation from another.

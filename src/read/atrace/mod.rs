@@ -13,6 +13,7 @@ mod parser;
 
 use memchr::memmem;
 
+pub(super) use self::mark::Mark;
 pub(super) use self::marks::Atrace;
 use self::page::Place;
 use self::parser::{Parser, Progress};

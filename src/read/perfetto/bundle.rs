@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::order::{ANY_NAME, Kind};
 use crate::read::Fault;
+use crate::read::atrace::Mark;
 use crate::read::protobuf::{self, Garbled};
 
 #[derive(Default)]
@@ -81,11 +82,9 @@ impl Bundle {
             let pid = str::from_utf8(pid).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0);
             Content::Edge { kind, symbol, pid }
         };
-        let length = text.iter().rposition(|&byte| byte > b' ').map_or(0, |last| last + 1);
-        let mut parts = text[..length].splitn(3, |&byte| byte == b'|');
-        let content = match (parts.next(), parts.next(), parts.next()) {
-            (Some(b"B"), Some(pid), Some(name)) => edge(Kind::Begin, symbol_of(name)?, pid),
-            (Some(b"E"), pid, _) => edge(Kind::End, ANY_NAME, pid.unwrap_or_default()),
+        let content = match Mark::parse(text) {
+            Mark::Begin { pid, name } => edge(Kind::Begin, symbol_of(name)?, pid),
+            Mark::End { pid } => edge(Kind::End, ANY_NAME, pid),
             _ => {
                 self.texts.extend_from_slice(text);
                 Content::Text(self.texts.len() - text.len()..self.texts.len())
