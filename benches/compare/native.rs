@@ -49,16 +49,13 @@ fn uftrace(name: &str, options: &str) -> Result<()> {
 fn xray(mode: &str) -> Result<()> {
     // Each level makes 1.6 times as many calls; 300 MB give about as many as uftrace has.
     let depth = 28 + (megabytes() as f64 / 300.0).log(1.618).round() as i64;
-    // llvm-xray 14 fails on some flight recordings, whose buffers it puts in the wrong order.
+    // llvm-xray 14 mixes up a flight recording of more than 16 buffers, so these are large.
     let script = format!(
         "clang++ -O2 -fxray-instrument -pthread '{XRAY_PROGRAM}' -o xray
-        for attempt in $(seq 30); do
-            XRAY_OPTIONS=xray_logfile_base=new- ./xray {mode} {depth} 1 \
-                func_duration_threshold_us=0:buffer_max={}
-            mv new-* log
-            if llvm-xray account log; then break; fi
-        done",
-        20 * megabytes()
+        XRAY_OPTIONS=xray_logfile_base=new- ./xray {mode} {depth} 1 \
+            func_duration_threshold_us=0:buffer_max=32:buffer_size={}
+        mv new-* log",
+        megabytes() << 14
     );
     let folder = recorded(&format!("native-{mode}"), &script)?;
     let [log, program] = ["log", "xray"].map(|file| format!("{folder}/{file}"));
