@@ -110,3 +110,8 @@ fn what_real_tools_write_gives_the_right_answer() {
 fn the_gate_passes_only_on_evidence() {
     check_cases("gate");
 }
+
+#[test]
+fn logs_as_people_have_them_give_the_right_answer() {
+    check_cases("logs");
+}
