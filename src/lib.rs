@@ -50,6 +50,7 @@ pub use compare::{Change, Diff, Failure, FailureKind, Gate, SmallChanges, Thresh
 pub use export::{Export, ExportKind};
 #[cfg(feature = "tracing")]
 pub use layer::ProfileLayer;
+pub use profile::Measure;
 pub use profile::replay::{Credit, Step, Steps, Timeline};
 pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 

@@ -11,7 +11,7 @@ use crate::base::message::Setting;
 use crate::base::problem::{Problem, Problems};
 use crate::base::text;
 use crate::base::time::Unit;
-use crate::profile::{Profile, print_table};
+use crate::profile::{Measure, Profile, print_table};
 
 /// Two profiles, or two sets of repeated runs, function by function.
 ///
@@ -45,7 +45,7 @@ impl<'a> Diff<'a> {
     ///
     /// # Errors
     ///
-    /// Where the units or the groupings differ.
+    /// Where the measures, the units or the groupings differ.
     pub fn new(base: &'a Profile, new: &'a Profile) -> Result<Self> {
         base.check_comparable(new).map_err(|error| error.in_file(&both_names(base, new)))?;
         Self::of_sides([base, new].map(slice::from_ref), false)
@@ -70,6 +70,11 @@ impl<'a> Diff<'a> {
     /// What the times count.
     pub fn unit(&self) -> Unit {
         self.sides[0][0].unit
+    }
+
+    /// What the figures of both sides measure.
+    pub fn measure(&self) -> Measure {
+        self.sides[0][0].measure
     }
 
     /// The covered time of the base and of the new side; of runs, the medians.

@@ -10,7 +10,7 @@ impl Profile {
     ///
     /// # Errors
     ///
-    /// Where the units differ or a sum overflows.
+    /// Where the measures or the units differ or a sum overflows.
     pub fn merge(mut self, other: Self) -> Result<Self> {
         self.check_comparable(&other)?;
         self.covered = add(self.covered, other.covered)?;
@@ -61,6 +61,7 @@ impl Profile {
     }
 
     pub(crate) fn check_comparable(&self, other: &Self) -> Result<()> {
+        self.measure.check_same(other.measure)?;
         if self.unit != other.unit {
             return Err(Error::usage("the units differ: ticks and nanoseconds do not add up")
                 .with_fix(message![

@@ -7,6 +7,7 @@ mod function;
 mod inverted;
 mod labels;
 pub(crate) mod list;
+mod measure;
 mod merge;
 mod print;
 mod provenance;
@@ -28,6 +29,7 @@ pub use edges::Edge;
 pub(crate) use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
 pub(crate) use labels::{Labels, Origin};
+pub use measure::Measure;
 pub(crate) use print::print_table;
 pub(crate) use provenance::Provenance;
 pub(crate) use sketch::{Sketch, Spread};
@@ -61,6 +63,7 @@ use crate::base::time::Unit;
 #[derive(Clone)]
 pub struct Profile {
     pub(crate) unit: Unit,
+    pub(crate) measure: Measure,
     pub(crate) covered: u64,
     /// What a row is, as `--by` says it.
     pub(crate) grouping: String,
@@ -103,6 +106,7 @@ impl Profile {
     pub(crate) fn empty(unit: Unit, grouping: String) -> Self {
         Self {
             unit,
+            measure: Measure::WallTime,
             covered: 0,
             grouping,
             names: Names::default(),
@@ -128,6 +132,11 @@ impl Profile {
     /// What the times count.
     pub fn unit(&self) -> Unit {
         self.unit
+    }
+
+    /// What the figures measure.
+    pub fn measure(&self) -> Measure {
+        self.measure
     }
 
     /// The time in which some function ran, summed over tracks.

@@ -8,7 +8,7 @@ use super::{corrupted, unknown};
 use crate::base::error::Result;
 use crate::base::message::Setting;
 use crate::base::time::Unit;
-use crate::profile::{Profile, Provenance, Tree};
+use crate::profile::{Measure, Profile, Provenance, Tree};
 
 const UNITS: [Unit; 2] = [Unit::Ticks, Unit::Nanoseconds];
 
@@ -19,6 +19,8 @@ fn unless_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
 pub(super) fn encode(profile: &Profile, tree: &Tree, head: Vec<u8>) -> Result<Vec<u8>> {
     let (mut out, figures) = (Writer::default(), SavedFigures::of(profile, tree));
     out.put("unit", Refuse, Some(profile.unit.to_string()))?;
+    let measure = Some(profile.measure).filter(|&it| it != Measure::WallTime);
+    out.put("measure", Refuse, measure.map(|it| it.to_string()))?;
     out.put("grouping", Refuse, Some(&profile.grouping))?;
     out.put("names", Refuse, Some(figures.names))?;
     out.put("paths", Refuse, Some(figures.paths))?;
@@ -50,6 +52,10 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let known = UNITS.into_iter().find(|it| it.to_string() == unit);
     let grouping = sections.take("grouping")?.ok_or_else(corrupted)?;
     let mut profile = Profile::empty(known.ok_or_else(|| unknown("unit", unit))?, grouping);
+    if let Some(measure) = sections.take::<&str>("measure")? {
+        let known = Measure::ALL.into_iter().find(|it| it.to_string() == measure);
+        profile.measure = known.ok_or_else(|| unknown("measure", measure))?;
+    }
     let (names, paths) = (sections.take("names")?, sections.take("paths")?);
     let spreads = sections.take("spreads")?;
     profile.list_length = sections.take_or_default("list-length")?;

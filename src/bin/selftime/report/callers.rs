@@ -73,7 +73,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
             Cell::Time(function.self_time()),
             Cell::Time(function.total_time()),
         ];
-        let mut document = Document::new(out, unit)?;
+        let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;
         document.value(
             "function",

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use selftime::{Position, Problem, Unit};
+use selftime::{Measure, Position, Problem, Unit};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
@@ -17,8 +17,9 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(out: &'a mut dyn Write, unit: Unit) -> io::Result<Self> {
+    pub fn new(out: &'a mut dyn Write, unit: Unit, measure: Measure) -> io::Result<Self> {
         write!(out, "{{\"schema\": {SCHEMA},\n \"unit\": \"{unit}\"")?;
+        write!(out, ",\n \"measure\": \"{measure}\"")?;
         Ok(Self { out })
     }
 

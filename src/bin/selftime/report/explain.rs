@@ -43,7 +43,7 @@ pub(crate) fn write(
                 exact.iter().map(|column| column.cell(function, profile.covered())).collect(),
             )
         });
-        let mut document = Document::new(out, profile.unit())?;
+        let mut document = Document::new(out, profile.unit(), profile.measure())?;
         document
             .value("covered", profile.covered())?
             .value("events", steps.events())?

@@ -65,7 +65,7 @@ pub(crate) fn write(
         columns.iter().map(|column| column.cell(function, profile.covered())).collect()
     });
     if style.format == Format::Json {
-        let mut document = Document::new(out, profile.unit())?;
+        let mut document = Document::new(out, profile.unit(), profile.measure())?;
         document
             .value("covered", profile.covered())?
             .list("functions", cells.map(|cells| sheet.object(cells)))?;

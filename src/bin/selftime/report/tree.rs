@@ -61,7 +61,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
     };
     let sheet = Sheet { keys, unit: profile.unit() };
     if style.format == Format::Json {
-        let mut document = Document::new(out, profile.unit())?;
+        let mut document = Document::new(out, profile.unit(), profile.measure())?;
         document.value("covered", profile.covered())?.value("inverted", shape.is_inverted)?;
         document.list("paths", rows.map(|cells| sheet.object(cells)))?.value("pruned", pruned)?;
         return Ok(document.problems("problems", profile.problems())?.end()?);

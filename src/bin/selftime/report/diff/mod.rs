@@ -129,7 +129,8 @@ impl<'a> Comparison<'a> {
         out: &mut dyn Write,
         rows: impl Iterator<Item = impl Serialize>,
     ) -> io::Result<()> {
-        let (mut document, covered) = (Document::new(out, self.diff.unit())?, self.diff.covered());
+        let mut document = Document::new(out, self.diff.unit(), self.diff.measure())?;
+        let covered = self.diff.covered();
         document.value("covered_before", covered[0])?.value("covered_after", covered[1])?;
         document.value("covered_change", change(covered))?;
         if let Some(([before, after], tested)) = self.runs {

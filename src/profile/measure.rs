@@ -1,0 +1,83 @@
+//! What a profile's figures measure.
+
+use std::fmt;
+
+use crate::base::error::{Error, Result};
+use crate::base::message::Message;
+
+/// What the figures of a [`Profile`](crate::Profile) measure. Profiles of different measures are
+/// neither added nor compared. It prints as in the command's JSON, such as `wall-time`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The time from the start of each traced call to its end.
+    WallTime,
+    /// The part of that time in which the call's thread ran on a processor.
+    CpuTime,
+    /// The weights of the stacks that a sampler has seen.
+    Samples,
+    /// The time of distributed spans, whose children may run in parallel.
+    Spans,
+}
+
+impl Measure {
+    pub(crate) const ALL: [Self; 4] = [Self::WallTime, Self::CpuTime, Self::Samples, Self::Spans];
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::WallTime => "traced wall time",
+            Self::CpuTime => "traced CPU time",
+            Self::Samples => "samples",
+            Self::Spans => "spans",
+        }
+    }
+
+    pub(super) fn check_same(self, other: Self) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        // In a fixed order, so that the message does not depend on which file was read first.
+        let mut both = [self, other];
+        both.sort_by_key(|&measure| measure as u8);
+        let fix: Message = match both {
+            [Self::WallTime, Self::CpuTime] => "save both with CPU time, or both without".into(),
+            _ => "give inputs of one kind at a time".into(),
+        };
+        let [one, other] = both.map(Self::in_words);
+        Err(Error::usage(format!("{one} and {other} measure different things")).with_fix(fix))
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::WallTime => "wall-time",
+            Self::CpuTime => "cpu-time",
+            Self::Samples => "samples",
+            Self::Spans => "spans",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Analyzer, Diff, Profile};
+
+    #[test]
+    fn a_measure_is_saved_and_goes_with_no_other() {
+        let traced = Analyzer::new().call_tree(true).analyze_path("samples/before.json").unwrap();
+        let saved = Measure::ALL.map(|measure| {
+            let (mut profile, mut bytes) = (traced.clone(), Vec::new());
+            profile.measure = measure;
+            profile.save(&mut bytes).unwrap();
+            Profile::load(&bytes[..]).unwrap()
+        });
+        assert_eq!(saved.each_ref().map(Profile::measure), Measure::ALL);
+        for (one, other) in saved.iter().flat_map(|one| saved.iter().map(move |it| (one, it))) {
+            let is_same = one.measure() == other.measure();
+            assert_eq!(Diff::new(one, other).is_ok(), is_same);
+            assert_eq!(one.clone().merge(other.clone()).is_ok(), is_same);
+        }
+    }
+}
