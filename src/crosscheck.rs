@@ -7,7 +7,7 @@ use crate::analyze::{analyze_one, analyze_path};
 use crate::base::options::{Extras, Options, Resources};
 use crate::input::{self, FileBytes};
 use crate::profile::{Profile, saved};
-use crate::{ErrorKind, Position, Problem};
+use crate::{ErrorKind, Position, Problem, Track};
 
 type Outcome =
     Result<(BTreeMap<String, [u64; 3]>, Vec<Problem>, bool), (ErrorKind, Option<Position>)>;
@@ -26,6 +26,10 @@ fn check_invariants(profile: &Profile) {
             .functions()
             .all(|it| it.self_time() <= it.total_time() && it.total_time() <= profile.covered())
     );
+    if let Ok(tracks) = profile.tracks() {
+        let busy = tracks.inspect(|it| assert!(it.busy() <= it.span())).map(Track::busy);
+        assert_eq!(busy.sum::<u64>(), profile.covered());
+    }
     if let Some(tree) = &profile.tree {
         // Opening works the flat figures out from the tree alone.
         let bytes = saved::encode(profile, tree).expect("it is saved");
@@ -76,7 +80,7 @@ fn check_analysis(
             memory,
             ..Resources::default()
         };
-        let extras = Extras { tree, ..options.extras };
+        let extras = Extras { tree, tracks: true, ..options.extras };
         let options = Options { resources, extras, ..options.clone() };
         let result = analyze(&options);
         result.iter().for_each(check_invariants);
@@ -96,6 +100,9 @@ fn check_analysis(
         let functions = profile.iter().flat_map(Profile::functions);
         functions.map(|it| it.figures.pauses).collect::<Vec<_>>()
     };
+    let tracks = |profile: &Option<Profile>| {
+        Some(profile.as_ref()?.tracks().ok()?.cloned().collect::<Vec<_>>())
+    };
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
     let size = bytes.len();
     for (block_size, jobs, memory, tree) in [
@@ -109,6 +116,7 @@ fn check_analysis(
         let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
         assert_eq!(pauses(&fast), pauses(&profile), "{shown}");
+        assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
         assert!(!tree || saved == plain_tree, "the trees differ: {shown}");
     }
     profile

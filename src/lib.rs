@@ -51,6 +51,7 @@ pub use export::{Export, ExportKind};
 #[cfg(feature = "tracing")]
 pub use layer::ProfileLayer;
 pub use profile::Measure;
+pub use profile::Track;
 pub use profile::replay::{Credit, Step, Steps, Timeline};
 pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 

@@ -85,6 +85,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
     options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
+    profile.tracks.ask(options.extras.tracks);
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),

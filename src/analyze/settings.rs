@@ -193,6 +193,12 @@ impl Analyzer {
         self
     }
 
+    /// Gathers how busy each [track](crate::Profile::tracks) was.
+    pub fn tracks(mut self, gather: bool) -> Self {
+        self.options.extras.tracks = gather;
+        self
+    }
+
     /// Keeps up to this many [steps](crate::Profile::steps) of the stack walk. With one
     /// [job](Self::jobs), tracks are taken in the order of the file; with more, in any order.
     pub fn steps(mut self, most: usize) -> Self {

@@ -19,7 +19,7 @@ use crate::order::{
     Batch, Event, Extent, Pairing, Piece, Reader, Store, Stores, Sweep, ToWalk, outline_edges,
     outline_spans,
 };
-use crate::profile::{Origin, Profile};
+use crate::profile::Profile;
 use crate::walk::Stretch;
 
 /// A piece has an event for so many bytes of a block, and so stays in a core's cache too.
@@ -244,17 +244,13 @@ impl<'a> Plan<'a> {
         may_share: bool,
     ) -> Result<()> {
         let dispatcher = &mut sequence.to.dispatcher;
-        let order = sequence.order.get_or_insert_with(|| {
-            let is_shown = !self.options.filters.rows_are_names() || self.options.extras.steps > 0;
-            dispatcher.begin_track(if is_shown {
-                self.tracks.origin(track, self.file)
-            } else {
-                Origin::default()
-            });
-            match are_spans {
-                true => Order::Spans(Sweep::new(&self.extents[track])),
-                false => Order::Edges(Pairing::new(&self.names)),
-            }
+        if sequence.order.is_none() {
+            let origin = self.options.shows_tracks().then(|| self.tracks.origin(track, self.file));
+            dispatcher.begin_track(origin.unwrap_or_default())?;
+        }
+        let order = sequence.order.get_or_insert_with(|| match are_spans {
+            true => Order::Spans(Sweep::new(&self.extents[track])),
+            false => Order::Edges(Pairing::new(&self.names)),
         });
         match order {
             Order::Edges(it) => dispatcher.begin_stretch(may_share, it.depth(), || it.open_calls()),

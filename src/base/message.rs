@@ -48,6 +48,7 @@ settings! {
     Steps,
     Symbols,
     LoadAddress,
+    Tracks,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

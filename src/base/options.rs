@@ -27,6 +27,11 @@ impl Options {
     pub fn unused(&self) -> Self {
         Self { filters: self.filters.unused(), ..self.clone() }
     }
+
+    /// Whether the result may name a track, so that the labels of each must be worked out.
+    pub fn shows_tracks(&self) -> bool {
+        !self.filters.rows_are_names() || self.extras.steps > 0 || self.extras.tracks
+    }
 }
 
 /// How to read timestamps that come without a unit.
@@ -92,6 +97,7 @@ pub(crate) struct Extras {
     pub tree_is_optional: bool,
     pub pauses: bool,
     pub spread: bool,
+    pub tracks: bool,
     /// How many steps of the stack walk to keep.
     pub steps: usize,
 }

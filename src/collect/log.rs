@@ -73,8 +73,7 @@ pub(crate) struct Log<'a> {
 impl<'a> Log<'a> {
     pub fn new(unit: Unit, options: &'a Options, file: FileLabel<'_>) -> Self {
         let symbols = SymbolTable::new(&options.filters);
-        let mut dispatcher = Dispatcher::new(options, unit, symbols.names.clone());
-        dispatcher.begin_track(file.origin());
+        let dispatcher = Dispatcher::on_track(options, unit, symbols.names.clone(), file.origin());
         Self {
             reporter: Reporter::new(Position::Line, symbols.names.clone()),
             symbols,

@@ -12,7 +12,7 @@ use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 const NO_VALUE: &str = "(none)";
 
 /// The labels of a track and of what it lies in.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Origin {
     pub thread: String,
     pub process: String,
@@ -77,6 +77,10 @@ impl<'a> Labels<'a> {
         };
         let row = self.names.intern(label.as_bytes())?;
         Ok(FilteredRow::new(row, matches(&filters.hide), matches(&filters.focus)))
+    }
+
+    pub fn name(&self, row: RowId) -> &[u8] {
+        self.names.bytes(row)
     }
 
     pub fn take_names(&mut self) -> Names<RowId> {

@@ -44,6 +44,9 @@ impl Profile {
             _ => self.tree = None,
         }
         self.steps = None;
+        self.tracks = self.tracks.merge(other.tracks, |ours, theirs| {
+            limits::reserve(ours, theirs.len()).map(|()| ours.extend(theirs))
+        })?;
         self.groups = Default::default();
         self.has_pauses &= other.has_pauses;
         self.inputs.extend(other.inputs);

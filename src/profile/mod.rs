@@ -4,6 +4,7 @@ mod call_tree;
 mod edges;
 mod filtered_row;
 mod function;
+mod gathered;
 mod inverted;
 mod labels;
 pub(crate) mod list;
@@ -19,6 +20,7 @@ mod stable_names;
 mod steps;
 mod storing;
 mod total;
+mod tracks;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +30,7 @@ pub use call_tree::{CallPath, CallTree, TreeOptions};
 pub use edges::Edge;
 pub(crate) use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
+pub(crate) use gathered::Gathered;
 pub(crate) use labels::{Labels, Origin};
 pub use measure::Measure;
 pub(crate) use print::print_table;
@@ -36,6 +39,7 @@ pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use stable_names::Groups;
 pub(crate) use steps::{Step, Steps};
 pub(crate) use total::Total;
+pub use tracks::Track;
 pub(crate) use tree::{HashedNode, NodeId, Tree, Visit};
 
 use crate::base::error::{Error, Result};
@@ -73,6 +77,8 @@ pub struct Profile {
     pub(crate) spreads: Option<Vec<Spread>>,
     pub(crate) tree: Option<Tree>,
     pub(crate) steps: Option<Steps>,
+    /// In no particular order.
+    pub(crate) tracks: Gathered<Vec<Track>>,
     pub(crate) problems: Problems,
     /// A trace stops in mid-run or could not be read whole, so no gate may pass on it.
     pub(crate) is_incomplete: bool,
@@ -114,6 +120,7 @@ impl Profile {
             spreads: None,
             tree: None,
             steps: None,
+            tracks: Gathered::Unasked,
             problems: Problems::default(),
             is_incomplete: false,
             counts_async: false,

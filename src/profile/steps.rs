@@ -40,6 +40,7 @@ impl Steps {
     }
 
     pub fn begin_track(&mut self, label: &str) {
+        self.tracks.pop_if(|(_, first)| *first == self.kept.len());
         if self.has_room() {
             self.tracks.push((label.to_owned(), self.kept.len()));
         }

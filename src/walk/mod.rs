@@ -20,6 +20,7 @@ mod split_calls;
 mod spreads;
 mod step;
 mod stretch;
+mod track_sums;
 mod walker;
 
 pub(crate) use outline::{Edge, Outline};

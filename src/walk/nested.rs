@@ -199,6 +199,11 @@ impl Walker<'_> {
                 spreads.add(call.row, call.self_time, call.duration)?;
             }
         }
+        if let Some(sums) = &mut self.track_sums {
+            for call in &timed[1..] {
+                sums.credit(call.row, call.self_time, call.is_counted)?;
+            }
+        }
         if let Some(steps) = &mut self.steps {
             steps.count += 2 * (timed.len() as u64 - 1);
         }

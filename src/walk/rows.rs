@@ -58,6 +58,13 @@ impl<'a> Rows<'a> {
         Ok(filtered)
     }
 
+    pub fn name(&self, row: RowId) -> Vec<u8> {
+        match self.labels.are_symbols() {
+            true => self.symbols.lock().bytes(SymbolId(row.0)).to_vec(),
+            false => self.labels.name(row).to_vec(),
+        }
+    }
+
     /// The last user of the symbols takes them. Any other copies those that it may have met.
     pub fn take_names(&mut self, is_last_user: bool) -> Result<Names<RowId>> {
         if !self.labels.are_symbols() {

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use super::Outline;
 use super::split_calls::SplitCalls;
+use super::track_sums::SharedTrack;
 use super::walker::{Call, Walker};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -41,7 +42,7 @@ enum Move {
 /// What a thread needs to walk one stretch.
 struct Task {
     number: u64,
-    origin: Arc<Origin>,
+    track: Arc<SharedTrack>,
     window: Range<i64>,
     start: i64,
     open: Vec<Call>,
@@ -53,17 +54,17 @@ struct Task {
 pub(crate) struct Stretch<'a> {
     pub outline: Outline,
     task: Option<Task>,
-    walker: Option<(Box<Walker<'a>>, Option<Arc<Origin>>)>,
+    walker: Option<Box<Walker<'a>>>,
 }
 
 impl Stretch<'_> {
     /// Walks what [`Dispatcher::end_stretch`] has left to this thread, if anything.
     pub fn walk(&mut self) -> Result<()> {
-        let Some((task, (walker, origin))) = self.task.take().zip(self.walker.as_mut()) else {
+        let Some((task, walker)) = self.task.take().zip(self.walker.as_mut()) else {
             return Ok(());
         };
-        if !origin.as_ref().is_some_and(|origin| Arc::ptr_eq(origin, &task.origin)) {
-            walker.begin_track(origin.insert(task.origin));
+        if !Arc::ptr_eq(&walker.track, &task.track) {
+            walker.begin_track(task.track)?;
         }
         walker.resume(task.number, task.start, &task.open, task.window)?;
         for next in task.moves {
@@ -89,7 +90,8 @@ pub(crate) struct Dispatcher<'a> {
     is_walking: bool,
     task: Option<Task>,
     stretches: u64,
-    origin: Arc<Origin>,
+    /// The time of the present track's first start.
+    track_start: Option<i64>,
     /// The time of the latest start or end.
     time: i64,
     next_serial: u64,
@@ -97,17 +99,22 @@ pub(crate) struct Dispatcher<'a> {
 
 impl<'a> Dispatcher<'a> {
     pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
-        let split_calls = Shared::default();
+        Self::on_track(options, unit, symbols, Origin::default())
+    }
+
+    /// With a track begun.
+    pub fn on_track(options: &'a Options, unit: Unit, symbols: Symbols, origin: Origin) -> Self {
+        let (split_calls, track) = (Shared::default(), Arc::new(SharedTrack::new(origin)));
         Self {
             options,
             unit,
-            walker: Walker::new(options, symbols.clone(), split_calls.clone()),
+            walker: Walker::new(options, symbols.clone(), split_calls.clone(), track),
             symbols,
             split_calls,
             is_walking: true,
             task: None,
             stretches: 0,
-            origin: Arc::default(),
+            track_start: None,
             time: 0,
             next_serial: 0,
         }
@@ -129,9 +136,16 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// No call may be open.
-    pub fn begin_track(&mut self, origin: Origin) {
-        self.walker.begin_track(&origin);
-        self.origin = Arc::new(origin);
+    pub fn begin_track(&mut self, origin: Origin) -> Result<()> {
+        self.end_track();
+        self.walker.begin_track(Arc::new(SharedTrack::new(origin)))
+    }
+
+    fn end_track(&mut self) {
+        if let Some(start) = self.track_start.take() {
+            let Walker { clock, track, .. } = &self.walker;
+            track.set_span(clock.clip(self.time).abs_diff(clock.clip(start)));
+        }
     }
 
     /// Whether nested calls may be taken whole under so many open ones. Near the limit, only the
@@ -164,16 +178,17 @@ impl<'a> Dispatcher<'a> {
         if self.is_walking {
             return self.walker.resume(number, start, &open, window);
         }
-        let origin = Arc::clone(&self.origin);
-        self.task = Some(Task { number, origin, window, start, open, moves: Vec::new() });
+        let track = Arc::clone(&self.walker.track);
+        self.task = Some(Task { number, track, window, start, open, moves: Vec::new() });
         Ok(())
     }
 
     pub fn end_stretch(&mut self, stretch: &mut Stretch<'a>) {
         stretch.task = self.task.take();
         if stretch.task.is_some() && stretch.walker.is_none() {
-            let walker = Walker::new(self.options, self.symbols.clone(), self.split_calls.clone());
-            stretch.walker = Some((Box::new(walker), None));
+            let (symbols, split_calls) = (self.symbols.clone(), self.split_calls.clone());
+            let track = Arc::clone(&self.walker.track);
+            stretch.walker = Some(Box::new(Walker::new(self.options, symbols, split_calls, track)));
         }
     }
 
@@ -181,6 +196,7 @@ impl<'a> Dispatcher<'a> {
     pub fn enter(&mut self, time: i64, symbol: SymbolId) -> Result<Call> {
         let call = Call { serial: self.next_serial, symbol };
         (self.time, self.next_serial) = (time, self.next_serial + 1);
+        self.track_start.get_or_insert(time);
         match &mut self.task {
             Some(task) => task.moves.push(Move::Enter(time, call)),
             None => self.walker.enter(time, call)?,
@@ -203,6 +219,7 @@ impl<'a> Dispatcher<'a> {
         if calls.is_empty() {
             return Ok(());
         }
+        self.track_start.get_or_insert(outline.calls()[calls.start].start);
         self.time = outline.calls()[outline.last_outermost(calls.clone())].end;
         match &mut self.task {
             Some(task) => task.moves.push(Move::Nested(calls)),
@@ -212,9 +229,10 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// The sum of what has been walked here and on the threads that had these `stretches`.
-    pub fn finish(self, stretches: impl IntoIterator<Item = Stretch<'a>>) -> Result<Profile> {
+    pub fn finish(mut self, stretches: impl IntoIterator<Item = Stretch<'a>>) -> Result<Profile> {
+        self.end_track();
         let walkers = stretches.into_iter().filter_map(|stretch| stretch.walker);
-        let shared = walkers.map(|(walker, _)| walker.finish(self.unit, false));
+        let shared = walkers.map(|walker| walker.finish(self.unit, false));
         let shared = shared.collect::<Result<Vec<_>>>()?;
         // This one has every name, and so the others add to it. They have shared one trace.
         let own = self.walker.finish(self.unit, true)?;

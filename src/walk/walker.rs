@@ -2,6 +2,7 @@
 //! request, the call tree, pauses, percentiles and the walk's own steps.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Walk;
 use super::filter_clock::FilterClock;
@@ -9,13 +10,14 @@ use super::nested::Scratch;
 use super::rows::Rows;
 use super::split_calls::{Piece, SplitCalls};
 use super::spreads::Spreads;
+use super::track_sums::{SharedTrack, TrackSums};
 use crate::base::error::Result;
 use crate::base::ids::{Id, RowId, SymbolId};
 use crate::base::limits::{self, TREE_STEPS};
 use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
 use crate::base::time::Unit;
-use crate::profile::{Figures, NodeId, Origin, Profile, Step, Steps, Total, Tree};
+use crate::profile::{Figures, NodeId, Profile, Step, Steps, Total, Tree};
 
 /// An open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +62,8 @@ pub(super) struct Walker<'a> {
     tree_steps: usize,
     pub spreads: Option<Spreads>,
     pub steps: Option<Steps>,
+    pub track: Arc<SharedTrack>,
+    pub track_sums: Option<TrackSums>,
     split_calls: Shared<SplitCalls>,
     stretch: u64,
     pub is_filtered: bool,
@@ -67,9 +71,14 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(options: &'a Options, symbols: Symbols, split_calls: Shared<SplitCalls>) -> Self {
+    pub fn new(
+        options: &'a Options,
+        symbols: Symbols,
+        split_calls: Shared<SplitCalls>,
+        track: Arc<SharedTrack>,
+    ) -> Self {
         let (filters, extras) = (&options.filters, options.extras);
-        Self {
+        let mut walker = Self {
             options,
             walk: Walk::default(),
             frames: Vec::new(),
@@ -82,21 +91,36 @@ impl<'a> Walker<'a> {
             tree_steps: 0,
             spreads: extras.spread.then(Spreads::default),
             steps: (extras.steps > 0).then(|| Steps::new(extras.steps)),
+            track,
+            track_sums: extras.tracks.then(TrackSums::default),
             split_calls,
             stretch: 0,
             is_filtered: filters.has_window()
                 || !filters.focus.is_empty()
                 || !filters.hide.is_empty(),
             scratch: Scratch::default(),
-        }
+        };
+        walker.label_track();
+        walker
     }
 
     /// No call may be open.
-    pub fn begin_track(&mut self, origin: &Origin) {
+    pub fn begin_track(&mut self, track: Arc<SharedTrack>) -> Result<()> {
+        self.leave_track_for(track)?;
+        self.label_track();
+        Ok(())
+    }
+
+    fn leave_track_for(&mut self, next: Arc<SharedTrack>) -> Result<()> {
         self.tree_steps = 0;
-        self.rows.begin_track(origin);
+        let left = std::mem::replace(&mut self.track, next);
+        self.track_sums.as_mut().map_or(Ok(()), |sums| sums.leave(left, &self.rows))
+    }
+
+    fn label_track(&mut self) {
+        self.rows.begin_track(&self.track.origin);
         if let Some(steps) = &mut self.steps {
-            steps.begin_track(&origin.thread);
+            steps.begin_track(&self.track.origin.thread);
         }
     }
 
@@ -204,6 +228,9 @@ impl<'a> Walker<'a> {
     fn close(&mut self, depth: usize, has_ended: bool) -> Result<()> {
         let (frame, now) = (&mut self.frames[depth], self.clock.now());
         self.tallies[frame.row].total.end(now);
+        if let Some(sums) = &mut self.track_sums {
+            sums.credit(frame.row, frame.self_time, frame.is_counted)?;
+        }
         if let Some(spreads) = &mut self.spreads {
             let piece = Piece {
                 self_time: frame.self_time,
@@ -274,6 +301,8 @@ impl<'a> Walker<'a> {
 
     pub fn finish(mut self, unit: Unit, is_last: bool) -> Result<Profile> {
         let mut profile = Profile::empty(unit, self.options.filters.grouping());
+        self.leave_track_for(Arc::default())?;
+        profile.tracks = self.track_sums.take().map(|sums| sums.concluded).into();
         profile.names = self.rows.take_names(is_last)?;
         self.make_room(profile.names.len())?;
         let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));

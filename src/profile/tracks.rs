@@ -1,0 +1,105 @@
+//! How busy each track was.
+
+use std::cmp::Reverse;
+
+use super::{Measure, Origin, Profile};
+use crate::base::error::{Error, Result};
+use crate::base::message::Setting;
+
+/// A thread, a GPU's stream, or whatever else has its own stack. Times are in the profile's
+/// [`Unit`](crate::Unit).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Track {
+    pub(crate) origin: Origin,
+    pub(crate) span: u64,
+    pub(crate) busy: u64,
+    pub(crate) calls: u64,
+    pub(crate) top: String,
+    pub(crate) top_self_time: u64,
+}
+
+impl Track {
+    /// Its name and ids, as [`Key::Thread`](crate::Key::Thread) gives them. The one track of an
+    /// event log has none.
+    pub fn name(&self) -> &str {
+        &self.origin.thread
+    }
+
+    /// Its process, as [`Key::Process`](crate::Key::Process) gives it.
+    pub fn process(&self) -> &str {
+        &self.origin.process
+    }
+
+    /// Its input, as [`Key::File`](crate::Key::File) gives it.
+    pub fn file(&self) -> &str {
+        &self.origin.file
+    }
+
+    /// The time from its first start to its last end. Of the filters, only the window shortens it.
+    pub fn span(&self) -> u64 {
+        self.span
+    }
+
+    /// The time in which some function ran on it: its part of [`Profile::covered`].
+    pub fn busy(&self) -> u64 {
+        self.busy
+    }
+
+    /// The rest of the span.
+    pub fn idle(&self) -> u64 {
+        self.span.saturating_sub(self.busy)
+    }
+
+    /// The number of its calls.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// The function with the most self time on it; of equal ones, the first by name.
+    pub fn top_function(&self) -> &str {
+        &self.top
+    }
+
+    /// That function's self time on this track.
+    pub fn top_self_time(&self) -> u64 {
+        self.top_self_time
+    }
+}
+
+impl Profile {
+    /// The tracks on which the filters leave a call or some time, the busiest first.
+    ///
+    /// ```
+    /// let log = "work:start:0 work:end:2 rest:start:8 rest:end:9";
+    /// let profile = selftime::Analyzer::new().tracks(true).analyze_reader(log.as_bytes())?;
+    ///
+    /// let track = profile.tracks()?.next().unwrap();
+    /// assert_eq!((track.span(), track.busy(), track.idle()), (10, 5, 5));
+    /// assert_eq!(track.top_function(), "work");
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Without [`Analyzer::tracks`](crate::Analyzer::tracks), or where an input has no timeline of
+    /// its threads, as a saved or sampled profile has not.
+    pub fn tracks(&self) -> Result<impl ExactSizeIterator<Item = &Track>> {
+        let lacking = || self.lacks("no timeline of threads");
+        let tracks = self.tracks.get("record of its tracks", Setting::Tracks, lacking)?;
+        let mut tracks: Vec<_> = tracks.iter().collect();
+        tracks.sort_unstable_by_key(|&it| {
+            (Reverse(it.busy), &it.origin, it.span, it.calls, &it.top, it.top_self_time)
+        });
+        Ok(tracks.into_iter())
+    }
+
+    /// The error for a view that needs more than these inputs hold.
+    pub(super) fn lacks(&self, what: &str) -> Error {
+        let (inputs, fix) = match self.measure {
+            Measure::Samples => ("samples hold", "give a trace of starts and ends"),
+            Measure::Spans => ("spans or their saved profile hold", "give a trace of threads"),
+            _ => ("a saved profile holds", "give the traces that it was saved from"),
+        };
+        Error::usage(format!("{inputs} {what}")).in_file(&self.name()).with_fix(fix)
+    }
+}
