@@ -115,3 +115,8 @@ fn the_gate_passes_only_on_evidence() {
 fn logs_as_people_have_them_give_the_right_answer() {
     check_cases("logs");
 }
+
+#[test]
+fn the_next_questions_are_answered() {
+    check_cases("questions");
+}

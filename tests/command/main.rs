@@ -26,6 +26,7 @@ mod symbols;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;
 mod terminal;
+mod threads;
 mod top;
 mod uftrace;
 mod views;

@@ -76,6 +76,17 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// How busy each thread or GPU stream was, and with what
+    #[command(mut_arg("format", values::formats(TABLES)))]
+    Threads {
+        /// Traces, directories, or - for standard input
+        #[arg(value_name = "INPUT")]
+        inputs: Vec<PathBuf>,
+        #[command(flatten)]
+        display: Display,
+        #[command(flatten)]
+        reading: Reading,
+    },
     /// The computation, event by event
     #[command(mut_arg("format", values::formats(&[Format::Table, Format::Json])))]
     Explain {

@@ -11,6 +11,7 @@ mod progress;
 mod report;
 mod target;
 mod values;
+mod views;
 mod wrap;
 
 // Helpers that the library needs too, and that are no part of its interface.
@@ -34,7 +35,7 @@ use self::error::{Error, Result};
 use self::inputs::load;
 use self::output::print;
 use self::report::columns::Column;
-use self::report::{Format, Style, callers, explain, list, top, tree};
+use self::report::{Format, Style, callers, explain, list, threads, top, tree};
 use self::text::quoted;
 
 const GATE_FAILED: u8 = 1;
@@ -42,7 +43,7 @@ const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     memory::prepare();
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(views::command_line());
     match run(cli.command.unwrap_or(Command::Top(cli.top))) {
         Ok(code) => code,
         Err(error) => {
@@ -83,6 +84,10 @@ fn run(command: Command) -> Result<ExitCode> {
             let (style, profile) =
                 (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
             print(|out| callers::write(out, &profile, style, &name))?;
+        }
+        Command::Threads { inputs, display, reading } => {
+            let profile = load(&reading.into_analyzer().tracks(true), &inputs)?;
+            print(|out| threads::write(out, &profile, display.style()))?;
         }
         Command::Explain { input, length, display, reading } => {
             let style = display.style();

@@ -6,7 +6,7 @@ use selftime::{Edge, Function, Profile};
 
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style, escape};
+use super::{Format, Style};
 use crate::error::{Error, Result, Written};
 use crate::text::{self, quoted};
 
@@ -101,18 +101,10 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
     }
 
     let time = |time| text::time_with_unit(time, unit);
-    let name = if style.format == Format::Markdown {
-        escape::markdown(function.name())
-    } else {
-        text::printable(function.name()).into()
-    };
-    let calls = text::counted(function.calls(), "call");
-    writeln!(
-        out,
-        "{name}: self {}, total {}, {calls}",
-        time(function.self_time()),
-        time(function.total_time())
-    )?;
+    let [own, total] = [function.self_time(), function.total_time()].map(time);
+    let figures =
+        format!(": self {own}, total {total}, {}", text::counted(function.calls(), "call"));
+    writeln!(out, "{}{figures}", style.inline(function.name(), figures.chars().count()))?;
     if outermost_calls > 0 || outermost_time > 0 {
         writeln!(
             out,

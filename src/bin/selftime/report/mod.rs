@@ -8,8 +8,12 @@ mod escape;
 pub(crate) mod explain;
 pub(crate) mod list;
 mod sheet;
+mod table;
+pub(crate) mod threads;
 pub(crate) mod top;
 pub(crate) mod tree;
+
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -39,6 +43,15 @@ pub(crate) struct Style {
 impl Style {
     fn is_for_people(&self) -> bool {
         matches!(self.format, Format::Table | Format::Markdown)
+    }
+
+    /// A user's text for a line of prose that has `taken` columns besides.
+    fn inline(&self, name: &str, taken: usize) -> String {
+        if self.format == Format::Markdown {
+            return escape::markdown(&text::fit(name, sheet::LONGEST_NAME));
+        }
+        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(taken));
+        text::fit(&text::printable(name), room.clamp(8, sheet::LONGEST_NAME)).into()
     }
 
     /// People get `usual` rows and programs all of them, unless a limit is asked for.

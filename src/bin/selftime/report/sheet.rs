@@ -2,18 +2,16 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style as Look;
-use comfy_table::{CellAlignment, Table, presets};
 use selftime::Unit;
 use serde::{Serialize, Serializer};
-use unicode_width::UnicodeWidthStr;
 
-use super::{Format, Style, escape};
+use super::{Format, Style, escape, table};
 use crate::text;
 
 const BAR_WIDTH: usize = 10;
-const NARROWEST_NAME: usize = 24;
-const LONGEST_MARKDOWN_NAME: usize = 200;
+
+/// What people read has no longer name, however much room there is.
+pub(super) const LONGEST_NAME: usize = 200;
 
 /// Deeper paths say their depth in figures.
 const DEEPEST_INDENT: usize = 24;
@@ -60,8 +58,13 @@ fn indent(depth: usize, step: &str) -> String {
     step.repeat(depth.min(DEEPEST_INDENT)) + &figure
 }
 
-impl Cell<'_> {
-    fn readable(self, unit: Unit) -> String {
+impl<'a> Cell<'a> {
+    /// An empty name is missing.
+    pub fn optional_name(name: &'a str) -> Self {
+        if name.is_empty() { Self::Missing } else { Self::Name(name, 0) }
+    }
+
+    pub fn readable(self, unit: Unit) -> String {
         match self {
             Self::Time(time) => text::time(time, unit),
             Self::Count(count) => count.to_string(),
@@ -78,18 +81,18 @@ impl Cell<'_> {
         }
     }
 
-    fn is_text(self) -> bool {
+    pub fn is_text(self) -> bool {
         matches!(self, Self::Bar(_) | Self::Name(..) | Self::Word(_))
     }
 }
 
 pub(super) struct Sheet<'k> {
-    pub keys: &'k [&'static str],
+    pub keys: &'k [&'k str],
     pub unit: Unit,
 }
 
 /// A row as a JSON object.
-pub(super) struct Object<'k, 'a>(&'k [&'static str], Vec<Cell<'a>>);
+pub(super) struct Object<'k, 'a>(&'k [&'k str], Vec<Cell<'a>>);
 
 impl Serialize for Object<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -105,7 +108,7 @@ fn keeping_kind(error: csv::Error) -> io::Error {
     }
 }
 
-fn heading(key: &str) -> String {
+pub(super) fn heading(key: &str) -> String {
     match key {
         "bar" | "verdict" => String::new(),
         "percent" | "percent_change" => "%".to_owned(),
@@ -128,7 +131,7 @@ impl<'k> Sheet<'k> {
         match style.format {
             Format::Csv => self.write_csv(out, rows),
             Format::Markdown => self.write_markdown(out, &rows.collect::<Vec<_>>()),
-            _ => self.write_table(out, style.width, &rows.collect::<Vec<_>>()),
+            _ => table::write(out, self, style.width, &rows.collect::<Vec<_>>()),
         }
     }
 
@@ -170,53 +173,10 @@ impl<'k> Sheet<'k> {
     pub fn markdown_row(&self, row: &[Cell<'_>]) -> String {
         let written = |cell: &Cell<'_>| match *cell {
             Cell::Name(name, depth) => {
-                indent(depth, "&emsp;") + &escape::markdown(&text::fit(name, LONGEST_MARKDOWN_NAME))
+                indent(depth, "&emsp;") + &escape::markdown(&text::fit(name, LONGEST_NAME))
             }
             _ => cell.readable(self.unit).replace('<', "&lt;"),
         };
         format!("| {} |\n", row.iter().map(written).collect::<Vec<_>>().join(" | "))
-    }
-
-    /// The last column holds the names. It needs no padding, and takes the width that is left.
-    fn write_table(
-        &self,
-        out: &mut dyn Write,
-        width: Option<usize>,
-        rows: &[Vec<Cell<'_>>],
-    ) -> io::Result<()> {
-        let last = self.keys.len() - 1;
-        let mut table = Table::new();
-        table
-            .load_style(presets::NOTHING)
-            .set_header(self.keys[..last].iter().map(|key| heading(key)));
-        table.add_rows(
-            rows.iter().map(|row| row[..last].iter().map(|cell| cell.readable(self.unit))),
-        );
-        for (index, column) in table.column_iter_mut().enumerate() {
-            let is_text = rows.iter().any(|row| row[index].is_text());
-            column.set_padding((0, 2)).set_cell_alignment(if is_text {
-                CellAlignment::Left
-            } else {
-                CellAlignment::Right
-            });
-        }
-        let mut lines = table.lines().chain(std::iter::repeat(String::new()));
-        let bold = Look::new().bold();
-        writeln!(
-            out,
-            "{bold}{}{}{bold:#}",
-            lines.next().unwrap_or_default(),
-            heading(self.keys[last])
-        )?;
-        for (row, figures) in rows.iter().zip(lines) {
-            let name = row[last].readable(self.unit);
-            let room = width.map_or(usize::MAX, |width| {
-                width.saturating_sub(figures.width()).max(NARROWEST_NAME)
-            });
-            let (indent, name) = name.split_at(name.len() - name.trim_start_matches(' ').len());
-            let indent = &indent[..indent.len().min(room - NARROWEST_NAME / 2)];
-            writeln!(out, "{figures}{indent}{}", text::fit(name, room - indent.len()))?;
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,57 @@
+//! How busy each thread was, and with what.
+
+use std::io::Write;
+
+use selftime::{Profile, Track};
+
+use super::document::Document;
+use super::sheet::{Cell, Sheet};
+use super::{Format, Style};
+use crate::error::Written;
+use crate::text;
+
+const USUAL_ROWS: usize = 20;
+
+const EXACT: &[&str] =
+    &["thread", "process", "file", "span", "busy", "idle", "calls", "top", "top_self"];
+const READABLE: &[&str] = &["span", "busy", "percent", "idle", "thread", "top_function"];
+
+fn exact(track: &Track) -> Vec<Cell<'_>> {
+    let names = [track.name(), track.process(), track.file()].map(|name| Cell::Name(name, 0));
+    let times = [track.span(), track.busy(), track.idle()].map(Cell::Time);
+    let top = [Cell::Name(track.top_function(), 0), Cell::Time(track.top_self_time())];
+    [&names[..], &times, &[Cell::Count(track.calls())], &top].concat()
+}
+
+fn readable(track: &Track) -> Vec<Cell<'_>> {
+    vec![
+        Cell::Time(track.span()),
+        Cell::Time(track.busy()),
+        Cell::Percent(text::percent(track.busy(), track.span())),
+        Cell::Time(track.idle()),
+        Cell::optional_name(track.name()),
+        Cell::Name(track.top_function(), 0),
+    ]
+}
+
+pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style) -> Written {
+    let (tracks, unit) = (profile.tracks()?, profile.unit());
+    let (count, most) = (tracks.len(), style.rows(USUAL_ROWS));
+    let (tracks, sheet) = (tracks.take(most), Sheet { keys: EXACT, unit });
+    if style.format == Format::Json {
+        let mut document = Document::new(out, unit, profile.measure())?;
+        document.value("covered", profile.covered())?;
+        document.list("threads", tracks.map(|track| sheet.object(exact(track))))?;
+        return Ok(document.problems("problems", profile.problems())?.end()?);
+    }
+    if !style.is_for_people() {
+        return Ok(sheet.write(out, style, tracks.map(exact))?);
+    }
+    Sheet { keys: READABLE, unit }.write(out, style, tracks.map(readable))?;
+    let covered = text::time_with_unit(profile.covered(), unit);
+    writeln!(out, "\n{covered} busy on {}.", text::counted(count as u64, "thread"))?;
+    if count > most {
+        writeln!(out, "{} more not shown; --limit 0 shows all.", count - most)?;
+    }
+    Ok(())
+}
