@@ -1,5 +1,6 @@
 //! From paths and streams to one profile.
 
+mod examples;
 mod inputs;
 mod log;
 mod many;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{log, reading, saved, trace};
+use super::{examples, log, reading, saved, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
@@ -52,6 +52,7 @@ pub(super) fn analyze_source(
             trace::finish(*trace, &options, file)?
         }
         Collector::Log(log) => log::finish(*log, options)?,
+        Collector::Examples(pasted) => examples::finish(pasted, options)?,
         Collector::Saved(profile) => {
             remedies::match_pseudo_frames(&options.filters);
             saved::filter(*profile, options)?

@@ -52,6 +52,14 @@ pub(crate) fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
 /// An error, with the index of the entry that caused it.
 pub(crate) type EntryError = (usize, Error);
 
+/// One example of the classic problem, from a paste.
+pub(crate) struct Example<'a> {
+    pub log: Log<'a>,
+    pub line: u64,
+    /// What the paste says its answer is.
+    pub answers: Vec<Vec<u64>>,
+}
+
 pub(crate) struct Log<'a> {
     pub symbols: SymbolTable,
     /// The log stops while calls are open.

@@ -5,7 +5,7 @@ mod symbols;
 mod trace;
 mod tracks;
 
-pub(crate) use log::{Entry, EntryError, Log, outline_entries};
+pub(crate) use log::{Entry, EntryError, Example, Log, outline_entries};
 pub(crate) use symbols::{Attribute, SymbolTable};
 pub(crate) use trace::{FileLabel, Hint, Trace};
 pub(crate) use tracks::{Track, Tracks};
@@ -17,6 +17,8 @@ pub(crate) enum Collector<'a> {
     /// Events of many tracks, in any order.
     Trace(Box<Trace>),
     Log(Box<Log<'a>>),
+    /// The logs of a paste: at least one.
+    Examples(Vec<Example<'a>>),
     /// A saved profile, before any filter.
     Saved(Box<Profile>),
 }

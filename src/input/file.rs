@@ -29,6 +29,10 @@ impl<'a> FileBytes<'a> {
         Source::plain(self.reader_at(0), 0).of_file(self)
     }
 
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
     pub fn reader_at(&self, offset: u64) -> impl Read + Send + use<'a> {
         Cursor::new_pos(self.clone(), offset)
     }

@@ -16,6 +16,21 @@ pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
 }
 
 impl Profile {
+    /// Where the one input was a paste with several examples of the classic problem: the profile of
+    /// each. Of any other profile, only itself.
+    ///
+    /// ```
+    /// let paste = r#"solve(1, ["0:start:0", "0:end:6"]) and solve(2, ["1:start:0", "1:end:0"])"#;
+    /// let profile = selftime::Analyzer::new().analyze_reader(paste.as_bytes())?;
+    ///
+    /// let lists: Result<Vec<_>, _> = profile.examples().map(|it| it.list(None)).collect();
+    /// assert_eq!(lists?, [vec![7], vec![0, 1]]);
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    pub fn examples(&self) -> impl ExactSizeIterator<Item = &Self> {
+        if self.examples.is_empty() { std::slice::from_ref(self) } else { &self.examples }.iter()
+    }
+
     /// The classic answer: self times by id. Without a `length`, the list is as long as the log
     /// says, or else as its highest id needs.
     ///

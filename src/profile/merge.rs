@@ -47,6 +47,7 @@ impl Profile {
         self.tracks = self.tracks.merge(other.tracks, |ours, theirs| {
             limits::reserve(ours, theirs.len()).map(|()| ours.extend(theirs))
         })?;
+        self.examples.clear();
         self.groups = Default::default();
         self.has_pauses &= other.has_pauses;
         self.inputs.extend(other.inputs);

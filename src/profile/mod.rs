@@ -87,6 +87,8 @@ pub struct Profile {
     pub(crate) has_exclusive_ends: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     pub(crate) list_length: u64,
+    /// Where the one input is a paste with several examples: each of them alone.
+    pub(crate) examples: Vec<Profile>,
     /// `None` where a part was saved in version 1, which did not record it.
     pub(crate) provenance: Option<Provenance>,
     pub(crate) notes: Notes,
@@ -126,6 +128,7 @@ impl Profile {
             counts_async: false,
             has_exclusive_ends: false,
             list_length: 0,
+            examples: Vec::new(),
             provenance: Some(Provenance::of_one_trace()),
             notes: Notes::default(),
             matches: Matches::default(),

@@ -14,6 +14,7 @@ mod gate_verdict;
 mod kernel;
 mod limits;
 mod manual;
+mod pastes;
 #[path = "../peers/mod.rs"]
 mod peers;
 mod perfetto;

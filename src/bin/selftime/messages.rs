@@ -49,7 +49,10 @@ pub(super) fn gate_failure(failure: &Failure) {
 
 pub(super) fn remarks(profile: &Profile) {
     profile.problems().iter().for_each(|it| warning(&it.describe(profile.unit())));
-    profile.notes().for_each(|it| note(&it.message().naming(flag)));
+    for remark in profile.notes() {
+        let say = if remark.kind() == "other-answer" { warning } else { note };
+        say(&remark.message().naming(flag));
+    }
 }
 
 pub(super) fn unmatched_filters(profile: &Profile) {

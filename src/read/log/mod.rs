@@ -4,6 +4,7 @@ mod entry;
 mod fast_path;
 mod order;
 mod parser;
+mod paste;
 mod simple_entry;
 mod tokens;
 
@@ -18,12 +19,12 @@ use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::options::Resources;
 use crate::base::time::Unit;
-use crate::collect::{Collector, EntryError, Log, outline_entries};
+use crate::collect::{Collector, EntryError, Example, Log, outline_entries};
 use crate::input::{Block, Flow, Source, in_blocks};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {
-        return Likeness::of(head.has_key("logs") && head.keys.len() <= 2, false);
+        return Likeness::of(head.has_key("logs") && head.keys.len() <= 2, has_pasted_keys(head));
     }
     let starts_with_entry = |text: &[u8]| tokens::entries(text).next().is_some();
     let is_json_events =
@@ -43,10 +44,30 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
-pub(super) fn read<'a>(
+/// A test case as JSON, with its answer.
+fn has_pasted_keys(head: &Head<'_>) -> bool {
+    head.has_key("logs") && head.contains(":start:")
+}
+
+pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+    let pasted = paste::examples(source, context.options)?;
+    if pasted.is_empty() {
+        return Ok(Collector::Log(Box::new(read_log(source, context, 1, None)?)));
+    }
+    let examples = pasted.into_iter().map(|pasted| {
+        let (mut source, line) = (Source::plain(pasted.log.as_bytes(), 0), pasted.first_line);
+        let log = read_log(&mut source, context, line, pasted.functions)?;
+        Ok(Example { log, line, answers: pasted.answers })
+    });
+    Ok(Collector::Examples(examples.collect::<Result<_>>()?))
+}
+
+fn read_log<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
-) -> Result<Collector<'a>> {
+    first_line: u64,
+    stated_functions: Option<u64>,
+) -> Result<Log<'a>> {
     let clock = options.clock;
     let unit = if clock.exponent.is_some() || clock.hertz.is_some() {
         Unit::Nanoseconds
@@ -59,10 +80,10 @@ pub(super) fn read<'a>(
         is_inclusive: !options.exclusive_ends,
         uses_fast_path: options.resources.fast_paths,
         previous: None,
-        first_line: 1,
+        first_line,
         is_list_closed: false,
         highest_id: None,
-        stated_functions: None,
+        stated_functions,
     };
     reader.log.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
     let symbols = reader.log.symbols.names.clone();
@@ -73,7 +94,7 @@ pub(super) fn read<'a>(
     let parsers =
         in_blocks(source, &resources, new_parser, |parser, block| reader.absorb(parser, block))?;
     reader.log.stretches = parsers.into_iter().map(|parser| parser.stretch).collect();
-    Ok(Collector::Log(Box::new(reader.finish(source.was_cut())?)))
+    reader.finish(source.was_cut())
 }
 
 struct Reader<'a> {

@@ -17,5 +17,6 @@ pub(super) fn self_times(profile: &Profile, length: Option<u64>) -> Result<Vec<u
 }
 
 pub(crate) fn write(out: &mut dyn Write, profile: &Profile, length: Option<u64>) -> Written {
-    Ok(writeln!(out, "{:?}", self_times(profile, length)?)?)
+    let lists = profile.examples().map(|example| self_times(example, length));
+    Ok(lists.collect::<Result<Vec<_>>>()?.iter().try_for_each(|it| writeln!(out, "{it:?}"))?)
 }
