@@ -1,5 +1,10 @@
 //! The recorded steps of the stack walk, put into words. Every credit here is the walk's own.
 
+mod timeline;
+
+pub use timeline::Timeline;
+
+use self::timeline::timeline;
 use super::{Profile, Steps as Recorded};
 use crate::base::error::{Error, Result};
 use crate::base::ids::RowId;
@@ -171,43 +176,4 @@ fn replay<'a>(
             totals: shown.iter().map(|row| (name(row), so_far[*row].unwrap_or(0))).collect(),
         }
     })
-}
-
-/// For a short log: what each function does in each tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Timeline<'a> {
-    /// The tick of the first character of each row.
-    pub first_tick: i64,
-    /// Each function, with a character a tick: `#` running, `-` paused by a callee, `.` not on the
-    /// stack.
-    pub rows: Vec<(&'a str, String)>,
-}
-
-const RUNNING: char = '#';
-const PAUSED: char = '-';
-const ABSENT: char = '.';
-
-fn timeline<'a>(profile: &'a Profile, steps: &'a Recorded) -> Option<Timeline<'a>> {
-    const MOST_TICKS: u64 = 120;
-    let (first_tick, last) = (steps.kept.first()?.time, steps.kept.last()?.time);
-    if !steps.are_complete() || steps.tracks.len() > 1 || last.abs_diff(first_tick) > MOST_TICKS {
-        return None;
-    }
-    let mut rows: Vec<(&str, Vec<char>)> = Vec::new();
-    for step in replay(profile, steps) {
-        if step.depth_before > LISTED_CALLS || rows.len() > LISTED_CALLS {
-            return None;
-        }
-        if rows.iter().all(|(name, _)| *name != step.name) {
-            rows.push((step.name, vec![ABSENT; last.abs_diff(first_tick) as usize]));
-        }
-        let Some(credit) = step.credit else { continue };
-        for (name, ticks) in rows.iter_mut().filter(|(name, _)| step.stack_before.contains(name)) {
-            let interval = (credit.from - first_tick) as usize..(credit.to - first_tick) as usize;
-            ticks[interval].fill(if *name == credit.name { RUNNING } else { PAUSED });
-        }
-    }
-    let rows = rows.into_iter().map(|(name, ticks)| (name, ticks.into_iter().collect()));
-    Some(Timeline { first_tick, rows: rows.collect() })
 }
