@@ -52,7 +52,7 @@ pub use export::{Export, ExportKind};
 pub use layer::ProfileLayer;
 pub use profile::Measure;
 pub use profile::Track;
-pub use profile::replay::{Credit, Step, Steps, Timeline};
+pub use profile::replay::{Credit, EndedCall, IgnoredEnd, Step, Steps, Timeline};
 pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 
 #[cfg(doctest)]

@@ -98,3 +98,12 @@ impl<T> Clone for Shared<T> {
 
 /// The names of one file as its events spell them.
 pub(crate) type Symbols = Shared<Names<SymbolId>>;
+
+impl Symbols {
+    /// The first part of a symbol, for a message.
+    pub fn function_name(&self, symbol: SymbolId) -> String {
+        let symbols = self.lock();
+        let name = symbols.bytes(symbol).split(|&byte| byte == PART_SEPARATOR).next();
+        String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+    }
+}

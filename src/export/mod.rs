@@ -3,6 +3,7 @@
 mod flame;
 mod folded;
 mod json;
+mod lesson;
 mod markup;
 mod page;
 mod pprof;

@@ -54,6 +54,7 @@ impl Nesting {
         if !is_innermost {
             let Some(depth) = self.0.depths_of(name).next() else {
                 report.unmatched_ends(position, 1);
+                walk.mark_ignored(time, name);
                 return Ok(false);
             };
             self.close_unclosed(walk, depth + 1, time, report)?;
@@ -74,6 +75,7 @@ impl Nesting {
             let added = self.0.count_top_as_unclosed(time);
             if let Some(call) = self.0.pop() {
                 report.unclosed_call(call.position, added);
+                walk.mark_unclosed(call.handle);
                 walk.leave(time, call.handle)?;
             }
         }

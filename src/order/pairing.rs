@@ -35,6 +35,9 @@ pub(crate) trait Calls {
     fn close(&mut self, time: i64, call: Self::Open, ending: Ending) -> Result<()>;
 
     fn reporter(&mut self) -> &mut Reporter;
+
+    /// An end has closed nothing.
+    fn ignore(&mut self, _time: i64, _name: SymbolId) {}
 }
 
 /// The walk, and where the problems on the way to it go.
@@ -53,12 +56,17 @@ impl Calls for ToWalk<'_> {
     fn close(&mut self, time: i64, call: Call, ending: Ending) -> Result<()> {
         if let Ending::Unclosed { position, time } = ending {
             self.reporter.unclosed_call(position, time);
+            self.dispatcher.mark_unclosed(call);
         }
         self.dispatcher.leave(time, call)
     }
 
     fn reporter(&mut self) -> &mut Reporter {
         &mut self.reporter
+    }
+
+    fn ignore(&mut self, time: i64, name: SymbolId) {
+        self.dispatcher.mark_ignored(time, name);
     }
 }
 
@@ -174,15 +182,15 @@ impl<'a, C: Calls> Pairing<'a, C> {
     fn match_held(&mut self, calls: &mut C) -> Result<()> {
         let (mut matched, mut lifted) = (Vec::new(), Vec::new());
         for (name, held) in std::mem::take(&mut self.held) {
-            let (before, report) = (matched.len(), calls.reporter());
+            let before = matched.len();
             let depths = self.open.depths_of(name).take(held.count as usize);
             matched.extend(depths.map(|depth| (depth, held.symbol)));
-            match (matched.len() - before) as u64 {
-                0 => report.unmatched_ends(held.first_position, held.count),
-                used if used < held.count => {
-                    report.unmatched_ends(held.last_position, held.count - used)
-                }
-                _ => {}
+            let unused = held.count - (matched.len() - before) as u64;
+            if unused > 0 {
+                let all_unused = unused == held.count;
+                let position = if all_unused { held.first_position } else { held.last_position };
+                calls.reporter().unmatched_ends(position, unused);
+                (0..unused).for_each(|_| calls.ignore(self.now, name));
             }
         }
         matched.sort_unstable();

@@ -2,7 +2,7 @@
 
 use crate::base::error::Position;
 use crate::base::ids::SymbolId;
-use crate::base::names::{PART_SEPARATOR, Symbols};
+use crate::base::names::Symbols;
 use crate::base::problem::{ProblemKind, Problems};
 
 pub(crate) struct Reporter {
@@ -31,11 +31,7 @@ impl Reporter {
     /// The second of the `calls`, which stands at `position`, outlasts the first.
     #[cold]
     pub fn overlap(&mut self, position: u64, time: u64, calls: [SymbolId; 2]) {
-        let name = |symbol| {
-            let symbols = self.symbols.lock();
-            let name = symbols.bytes(symbol).split(|&byte| byte == PART_SEPARATOR).next();
-            String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
-        };
+        let name = |symbol| self.symbols.function_name(symbol);
         self.problems.report_overlap((self.place)(position), time, || calls.map(name));
     }
 }

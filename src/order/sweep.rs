@@ -114,11 +114,12 @@ impl<'a> Sweep<'a> {
         let Range { start, end } = self.extent.times_of(span);
         self.close_until(start, to)?;
         self.has_unfinished |= span.end() == UNFINISHED;
-        if span.end() == UNFINISHED || span.is(Kind::UnclosedPair) {
-            to.reporter.unclosed_call(span.position(), affect(&mut self.unclosed, start..end));
-        }
         DEPTH.check(self.depth() + 1)?;
         let ending = (Reverse(end), to.dispatcher.enter(start, span.symbol)?);
+        if span.end() == UNFINISHED || span.is(Kind::UnclosedPair) {
+            to.reporter.unclosed_call(span.position(), affect(&mut self.unclosed, start..end));
+            to.dispatcher.mark_unclosed(ending.1);
+        }
         match self.nested.last().max(self.crossing.peek()) {
             _ if span.is(Kind::Source) => self.sources.push(ending),
             Some(&(Reverse(other_end), other)) if end > other_end => {

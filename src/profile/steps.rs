@@ -1,5 +1,7 @@
 //! The first steps of the stack walk, as it took them.
 
+use std::collections::BTreeSet;
+
 use crate::base::ids::RowId;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +13,16 @@ pub(crate) struct Step {
     pub credited: u64,
     /// For an end, how many calls lie beneath the one that ends.
     pub ends_at_depth: Option<usize>,
+    /// An end that the input lacks.
+    pub is_repair: bool,
+}
+
+/// An end that the input has and the walk never saw.
+#[derive(Clone, Debug)]
+pub(crate) struct Ignored {
+    pub time: i64,
+    pub name: String,
+    pub steps_before: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -19,6 +31,9 @@ pub(crate) struct Steps {
     /// The walk's clock at the last step that is kept.
     clock: u64,
     pub kept: Vec<Step>,
+    pub ignored: Vec<Ignored>,
+    /// The serials of the open calls that are known to have no end of their own.
+    pub unclosed: BTreeSet<u64>,
     /// All the steps, kept or not.
     pub count: u64,
     /// Each track's label, and the index of its first step.
@@ -33,6 +48,8 @@ impl Steps {
             most,
             clock: 0,
             kept: Vec::new(),
+            ignored: Vec::new(),
+            unclosed: BTreeSet::new(),
             count: 0,
             tracks: Vec::new(),
             has_inclusive_ends: false,
@@ -52,6 +69,12 @@ impl Steps {
         self.count += 1;
         if self.has_room() {
             self.kept.push(step(now - std::mem::replace(&mut self.clock, now)));
+        }
+    }
+
+    pub fn ignore_end(&mut self, time: i64, name: impl FnOnce() -> String) {
+        if self.are_complete() && self.ignored.len() < self.most {
+            self.ignored.push(Ignored { time, name: name(), steps_before: self.kept.len() });
         }
     }
 

@@ -214,6 +214,22 @@ impl<'a> Dispatcher<'a> {
         Ok(())
     }
 
+    /// Marks among the steps the coming end of `call`, which the input lacks.
+    #[cold]
+    pub fn mark_unclosed(&mut self, call: Call) {
+        if let Some(steps) = self.walker.steps.as_mut().filter(|steps| steps.has_room()) {
+            steps.unclosed.insert(call.serial);
+        }
+    }
+
+    /// Marks among the steps an end that closes nothing.
+    #[cold]
+    pub fn mark_ignored(&mut self, time: i64, name: SymbolId) {
+        if let Some(steps) = &mut self.walker.steps {
+            steps.ignore_end(time, || self.symbols.function_name(name));
+        }
+    }
+
     /// Takes whole calls of the stretch's outline.
     pub fn take_nested(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
         if calls.is_empty() {

@@ -183,7 +183,8 @@ impl<'a> Walker<'a> {
             tree[node].calls += u64::from(is_counted);
         }
         if let Some(steps) = &mut self.steps {
-            steps.record(now, |credited| Step { time, row, credited, ends_at_depth: None });
+            let (ends_at_depth, is_repair) = (None, false);
+            steps.record(now, |credited| Step { time, row, credited, ends_at_depth, is_repair });
         }
         limits::reserve(&mut self.frames, 1)?;
         let Call { serial, .. } = call;
@@ -214,10 +215,11 @@ impl<'a> Walker<'a> {
             _ => self.frames.partition_point(|below| below.serial < call.serial),
         };
         if let Some(steps) = &mut self.steps {
+            let is_repair = steps.unclosed.remove(&call.serial);
             steps.record(self.clock.now(), |credited| {
                 let ended_above = self.frames[depth..].iter().filter(|it| it.has_ended).count();
                 let ends_at_depth = Some(depth - (self.ended_frames - ended_above));
-                Step { time, row: filtered.row(), credited, ends_at_depth }
+                Step { time, row: filtered.row(), credited, ends_at_depth, is_repair }
             });
         }
         self.close(depth, true)

@@ -4,6 +4,7 @@ mod answers;
 mod case_lists;
 mod classic;
 mod damage;
+mod explain;
 mod exports;
 mod files;
 mod filters;

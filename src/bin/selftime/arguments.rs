@@ -11,6 +11,7 @@ use selftime::{Amount, Analyzer, ColumnRole, Key, Threshold, TimeUnit};
 
 use crate::report::Format;
 use crate::report::columns::Column;
+use crate::report::explain::Method;
 use crate::values;
 
 const EXAMPLES: &str = "\
@@ -92,6 +93,9 @@ pub(super) enum Command {
     Explain {
         /// One trace, or - for standard input
         input: Option<PathBuf>,
+        /// Which of the two usual solutions to show
+        #[arg(long, value_enum, default_value = "stack")]
+        method: Method,
         /// The length of the final list
         #[arg(short = 'n', value_name = "N")]
         length: Option<u64>,

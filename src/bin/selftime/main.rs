@@ -19,6 +19,8 @@ mod wrap;
 mod decimal;
 #[path = "../../export/json.rs"]
 mod json;
+#[path = "../../export/lesson.rs"]
+mod lesson;
 #[path = "../../base/text.rs"]
 mod text;
 
@@ -28,7 +30,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 // The shared files above find these at the root of either crate.
 use selftime::{Analyzer, ExportKind};
-use selftime::{Credit, Step, Timeline, Unit};
+use selftime::{IgnoredEnd, Step, Steps, Timeline, Unit};
 
 use self::arguments::{Cli, Command, Display, Top};
 use self::error::{Error, Result};
@@ -89,7 +91,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let profile = load(&reading.into_analyzer().tracks(true), &inputs)?;
             print(|out| threads::write(out, &profile, display.style()))?;
         }
-        Command::Explain { input, length, display, reading } => {
+        Command::Explain { input, method, length, display, reading } => {
             let style = display.style();
             let steps = style
                 .limit
@@ -97,7 +99,7 @@ fn run(command: Command) -> Result<ExitCode> {
             // On one thread, tracks are numbered, and so explained, in the order of the file.
             let analyzer = reading.into_analyzer().jobs(1).steps(steps.min(explain::MOST_EVENTS));
             let profile = load(&analyzer, input.as_slice())?;
-            print(|out| explain::write(out, &profile, style, length))?;
+            print(|out| explain::write(out, &profile, style, method, length))?;
         }
         Command::Diff(arguments) => {
             let style = arguments.display.style();

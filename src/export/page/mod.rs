@@ -1,16 +1,18 @@
 //! One self-contained HTML page: the markup, style and script beside this file, and the data.
 
+mod steps;
+
 use std::io::Write;
 
 use serde::Serialize;
 
+use self::steps::Lesson;
 use super::flame::{Figures, Flame, Frame, Room};
-use super::json::{StepEntry, TimelineEntry, write_json};
+use super::json::write_json;
 use super::markup::markup;
 use super::{Subject, Written};
 use crate::base::ids::RowId;
 use crate::base::limits::PAGE_ROWS;
-use crate::base::time::Unit;
 use crate::profile::Profile;
 
 const ROOM: Room = Room { frames: 60_000, depth: 400, resolution: 1_000_000 };
@@ -29,8 +31,7 @@ struct Data<'a> {
     frames: Vec<Frame>,
     flame_width: u64,
     left_out: usize,
-    steps: Vec<StepEntry<'a>>,
-    timeline: Option<TimelineEntry<'a>>,
+    lesson: Option<Lesson>,
 }
 
 #[derive(Serialize)]
@@ -72,9 +73,6 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let place = |name: &str| listed.partition_point(|other| *other < name) as u32;
     frames.iter_mut().for_each(|frame| frame.name = place(names.text(RowId(frame.name))));
 
-    let steps = profile.steps().ok();
-    let steps =
-        steps.filter(|it| it.are_complete() && profile.unit == Unit::Ticks && base.is_none());
     let mut all_warnings: Vec<_> =
         base.into_iter().flat_map(warnings).map(|warning| format!("base: {warning}")).collect();
     let notes = profile.notes().map(|note| match naming {
@@ -105,8 +103,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
         frames,
         flame_width: width,
         left_out,
-        steps: steps.into_iter().flat_map(|steps| steps.iter()).map(Into::into).collect(),
-        timeline: steps.and_then(|steps| steps.timeline()).map(Into::into),
+        lesson: Lesson::of(profile).filter(|_| base.is_none()),
     };
 
     write!(

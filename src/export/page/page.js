@@ -5,16 +5,8 @@
  * @typedef {{calls: number, self: number, total: number}} Figures
  * @typedef {Figures & {name: string, before?: Figures}} Row
  * @typedef {Figures & {name: number, depth: number, left: number, width: number, before?: Figures}} Frame
- * @typedef {{name: string, from: number, to: number, arithmetic: string}} Credit
- * @typedef {object} Step
- * @property {string} name
- * @property {string} event
- * @property {number} time
- * @property {number} instant
- * @property {string[]} stack_before
- * @property {string[]} stack_after
- * @property {Credit | null} credit
- * @property {{name: string, self: number}[]} totals
+ * @typedef {{text: string, lines: string[], credited: [number, number]}} Entry
+ * @typedef {{firstTick: string, legend: string, rows: [string, string][]}} Timeline
  * @typedef {object} Data
  * @property {string} title
  * @property {string} unit
@@ -26,8 +18,7 @@
  * @property {Frame[]} frames Depth first.
  * @property {number} flameWidth
  * @property {number} leftOut
- * @property {Step[]} steps
- * @property {{first_tick: number, rows: {name: string, ticks: string}[]} | null} timeline
+ * @property {{entries: Entry[], timeline: Timeline | null} | null} lesson
  */
 
 /** @param {string} id */
@@ -242,38 +233,30 @@ function setUpFlameGraph() {
   draw();
 }
 
-function setUpSteps() {
+/** @param {{entries: Entry[], timeline: Timeline | null}} lesson */
+function setUpSteps({ entries, timeline }) {
   let index = 0;
-  /** @param {Step} step */
-  function drawTimeline(step) {
-    if (!data.timeline) return;
-    const { first_tick: first, rows } = data.timeline;
-    const ticks = [...rows[0].ticks].map((_, offset) => element("th", "", String(first + offset)));
-    const lines = rows.map((row) => {
-      const cells = [...row.ticks].map((mark, offset) => {
-        const state = first + offset >= step.instant ? "" : { "#": "running", "-": "paused" }[mark] ?? "";
-        const isCredited = step.credit?.name === row.name && first + offset >= step.credit.from && state !== "";
-        const made = element("td", isCredited ? `${state} credited` : state, state ? mark : "");
-        made.title = state;
-        return made;
+  /** @param {Entry} entry */
+  function drawTimeline({ credited: [from, to] }) {
+    if (!timeline) return;
+    const ticks = [...timeline.rows[0][1]].map((_, offset) => element("th", "", String(Number(timeline.firstTick) + offset)));
+    const lines = timeline.rows.map(([label, marks]) => {
+      const cells = [...marks].map((mark, offset) => {
+        const state = offset >= to ? "" : { "#": "running", "-": "paused" }[mark] ?? "";
+        return element("td", state === "running" && offset >= from ? "running credited" : state, state ? mark : "");
       });
-      return element("tr", "", element("th", "", row.name), ...cells);
+      return element("tr", "", element("th", "", label), ...cells);
     });
-    byId("timeline").replaceChildren(element("caption", "quiet", "# running, - paused"), element("tr", "", element("th", "", "tick"), ...ticks), ...lines);
+    byId("timeline").replaceChildren(element("caption", "quiet", timeline.legend), element("tr", "", element("th", "", "tick"), ...ticks), ...lines);
   }
   /** @param {number} by */
   function move(by) {
-    index = Math.min(Math.max(index + by, 0), data.steps.length - 1);
-    const step = data.steps[index];
-    byId("step-number").textContent = `Event ${index + 1} of ${data.steps.length}: ${step.name}:${step.event}:${step.time}`;
-    byId("step").textContent = [
-      `stack   [${step.stack_before.join(", ")}] → [${step.stack_after.join(", ")}]`,
-      `credit  ${step.credit ? `to ${step.credit.name}: ${step.credit.arithmetic}` : "none: nothing was running"}`,
-      `totals  ${step.totals.map((total) => `${total.name}: ${total.self}`).join(", ")}`,
-    ].join("\n");
+    index = Math.min(Math.max(index + by, 0), entries.length - 1);
+    byId("step-number").textContent = `Event ${index + 1} of ${entries.length}: ${entries[index].text}`;
+    byId("step").textContent = entries[index].lines.join("\n");
     byId("back").ariaDisabled = String(index === 0);
-    byId("forward").ariaDisabled = String(index === data.steps.length - 1);
-    drawTimeline(step);
+    byId("forward").ariaDisabled = String(index === entries.length - 1);
+    drawTimeline(entries[index]);
   }
   byId("explain").hidden = false;
   byId("back").addEventListener("click", () => move(-1));
@@ -297,7 +280,7 @@ function setUp() {
   });
   setUpTable();
   setUpFlameGraph();
-  if (data.steps.length > 0) setUpSteps();
+  if (data.lesson) setUpSteps(data.lesson);
 }
 
 setUp();

@@ -1,7 +1,9 @@
 //! The recorded steps of the stack walk, put into words. Every credit here is the walk's own.
 
+mod durations;
 mod timeline;
 
+pub use durations::EndedCall;
 pub use timeline::Timeline;
 
 use self::timeline::timeline;
@@ -58,6 +60,24 @@ impl<'a> Steps<'a> {
         replay(self.profile, self.recorded)
     }
 
+    /// The other usual solution: for each of the [steps](Self::iter) that is an end, the call whose
+    /// whole duration goes to its function and is taken off its caller's.
+    pub fn ended_calls(&self) -> impl ExactSizeIterator<Item = Option<EndedCall<'a>>> + use<'a> {
+        durations::ended_calls(self.profile, self.recorded)
+    }
+
+    /// The ends among the kept steps that closed no call, in their order. The walk took no step for
+    /// them. Of a track that mixes begins and ends with whole calls, they are only
+    /// [counted](Profile::problems).
+    pub fn ignored(&self) -> impl ExactSizeIterator<Item = IgnoredEnd<'a>> + use<'a> {
+        let lateness = i64::from(self.recorded.has_inclusive_ends);
+        self.recorded.ignored.iter().map(move |it| IgnoredEnd {
+            name: &it.name,
+            time: it.time - lateness,
+            steps_before: it.steps_before,
+        })
+    }
+
     /// The number of steps that the walk took, kept or not.
     pub fn events(&self) -> u64 {
         self.recorded.count
@@ -87,6 +107,8 @@ pub struct Step<'a> {
     pub track: &'a str,
     /// Whether a call ends, or else starts.
     pub is_end: bool,
+    /// Whether this is an end that the input lacks, and that a repair has made up.
+    pub is_repair: bool,
     /// That call's function.
     pub name: &'a str,
     /// The timestamp, as the input has it.
@@ -103,6 +125,18 @@ pub struct Step<'a> {
     pub credit: Option<Credit<'a>>,
     /// The self times so far. Past 16 functions, only that of the one that is credited.
     pub totals: Vec<(&'a str, u64)>,
+}
+
+/// An end in the input that has no open call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IgnoredEnd<'a> {
+    /// The function that it names, if any.
+    pub name: &'a str,
+    /// The timestamp, as the input has it.
+    pub time: i64,
+    /// How many steps come before it.
+    pub steps_before: usize,
 }
 
 /// The time between two steps, which goes to the function on top of the stack.
@@ -166,6 +200,7 @@ fn replay<'a>(
         Step {
             track: track.map_or("", |(label, _)| label),
             is_end: step.ends_at_depth.is_some(),
+            is_repair: step.is_repair,
             name: name(&step.row),
             time: step.time - i64::from(is_inclusive_end),
             instant: step.time,
