@@ -8,6 +8,7 @@ mod one;
 mod pairs_as_spans;
 mod reading;
 mod recorder;
+mod running;
 mod runs;
 mod same_file;
 mod saved;

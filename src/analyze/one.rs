@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{examples, log, reading, saved, trace};
+use super::{examples, log, reading, running, saved, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
@@ -58,6 +58,7 @@ pub(super) fn analyze_source(
             saved::filter(*profile, options)?
         }
     };
+    running::check(&profile, is_saved, options)?;
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;

@@ -37,6 +37,7 @@ pub(super) fn ways(options: &Options) -> Vec<Message> {
         Setting::Column,
         texts(columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase())),
     );
+    ways.extend(options.single_core.then(|| message![Setting::SingleCore]));
     ways
 }
 
@@ -46,8 +47,12 @@ fn spelled_rename(old: &Regex, new: &str) -> String {
 
 /// Whether all the traces of a saved profile have been through this rename.
 pub(super) fn is_renamed(profile: &Profile, old: &Regex, new: &str) -> bool {
-    let way = message![Setting::Rename, " ", spelled_rename(old, new)];
-    profile.provenance.as_ref().is_some_and(|it| it.reading.get(&way) == Some(&true))
+    is_read_with(profile, &message![Setting::Rename, " ", spelled_rename(old, new)])
+}
+
+/// Whether all the traces of a saved profile have been read in this way.
+pub(super) fn is_read_with(profile: &Profile, way: &Message) -> bool {
+    profile.provenance.as_ref().is_some_and(|it| it.reading.get(way) == Some(&true))
 }
 
 fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {

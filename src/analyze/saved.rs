@@ -17,6 +17,9 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
     {
         return Err(unstored(option));
     }
+    if options.single_core && !reading::is_read_with(&profile, &message![Setting::SingleCore]) {
+        return Err(unstored(Setting::SingleCore));
+    }
 
     // A second pass could rename further. The profile knows whether the first one matched.
     let mut filters = options.filters.clone();

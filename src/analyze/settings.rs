@@ -40,6 +40,28 @@ impl Analyzer {
         self
     }
 
+    /// Counts only the time in which each thread ran, by the trace's thread times or scheduler
+    /// events. An input without any is an error, and a [`Note`](crate::Note) counts the calls
+    /// without.
+    ///
+    /// ```
+    /// let trace = r#"[{"name": "wait", "ph": "X", "ts": 0, "dur": 90, "tts": 7, "tdur": 2}]"#;
+    /// let profile = selftime::Analyzer::new().cpu_time(true).analyze_reader(trace.as_bytes())?;
+    /// assert_eq!((profile.measure(), profile.covered()), (selftime::Measure::CpuTime, 2000));
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    pub fn cpu_time(mut self, only: bool) -> Self {
+        self.options.cpu_time = only;
+        self
+    }
+
+    /// Says that the threads of each input share one CPU: the thread of the latest event runs, and
+    /// when its stack empties, the one that it has pre-empted resumes.
+    pub fn single_core(mut self, is_single: bool) -> Self {
+        self.options.single_core = is_single;
+        self
+    }
+
     /// The names that [`format`](Self::format) takes.
     pub fn formats() -> impl Iterator<Item = &'static str> {
         FORMATS.iter().map(|format| format.name)

@@ -1,5 +1,6 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
+use super::running;
 use super::walk_tracks::Plan;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::ids::{Id, TrackId};
@@ -9,7 +10,7 @@ use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::{FileLabel, Trace};
 use crate::order::{Reporter, ToWalk};
-use crate::profile::Profile;
+use crate::profile::{Measure, Profile};
 use crate::walk::Dispatcher;
 
 pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
@@ -22,6 +23,8 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let Some(first_start) = starts.min() else {
         return Err(no_calls(&trace, !counted.is_empty()));
     };
+    let names = trace.symbols.bare_names()?;
+    let minds_running = running::settle(&mut trace, &counted, &names, options)?;
     let mut selected = counted;
     selected.retain(|&track| tracks.is_selected(track, &options.filters));
     let mut to = ToWalk {
@@ -29,7 +32,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         reporter: Reporter::new(trace.place, trace.symbols.names.clone()),
     };
     to.dispatcher.set_first_start(first_start)?;
-    let names = trace.symbols.bare_names()?;
+    to.reporter.explained = trace.explained_ends;
     let plan = Plan {
         options,
         file,
@@ -39,7 +42,11 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         extents: &trace.extents,
         events: trace.events,
     };
-    let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, to)?;
+    let running = minds_running.then_some(trace.running);
+    let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, running, to)?;
+    if options.cpu_time {
+        profile.measure = Measure::CpuTime;
+    }
 
     profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
     if trace.has_only_async {
@@ -47,7 +54,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         profile.provenance.iter_mut().for_each(|it| it.read_with([way.clone()]));
     }
     profile.problems.merge(trace.problems);
-    profile.notes = trace.notes;
+    profile.notes.merge(trace.notes);
     for hint in trace.hints {
         let count = (hint.holds)(&profile).into();
         profile.notes.add_about(hint.kind, hint.subject, count);

@@ -16,8 +16,8 @@ use crate::base::progress::Stage;
 use crate::base::threads::{self, Turns, lock};
 use crate::collect::{FileLabel, SymbolTable, Tracks};
 use crate::order::{
-    Batch, Event, Extent, Pairing, Piece, Reader, Store, Stores, Sweep, ToWalk, outline_edges,
-    outline_spans,
+    Batch, Event, Extent, Pairing, Piece, Reader, Running, Store, Stores, Sweep, ToWalk,
+    outline_edges, outline_spans,
 };
 use crate::profile::Profile;
 use crate::walk::Stretch;
@@ -73,12 +73,17 @@ impl<'a> Plan<'a> {
         &self,
         selected: &[TrackId],
         stores: Stores,
-        to: ToWalk<'a>,
+        running: Option<Running>,
+        mut to: ToWalk<'a>,
     ) -> Result<(Profile, bool)> {
         let Stores { edges, mut spans } = stores;
         let (of_spans, of_edges): (Vec<_>, Vec<_>) = selected.iter().partition(|&&track| {
             self.extents[track].has_spans || self.symbols.ends_have_attributes()
         });
+        if let Some(running) = running {
+            let clock = |window| running.into_clock([&of_edges, &of_spans], window, self.options);
+            to.dispatcher.set_run_clock(clock)?;
+        }
         let mut sequence = Sequence { to, order: None, has_open_calls: false, failure: None };
         let (mut edges, mut stretches) = (edges.into_reader()?, Vec::new());
 
@@ -100,6 +105,7 @@ impl<'a> Plan<'a> {
         let progress = &self.options.resources.progress;
         let mut profile = progress.timed(Stage::Merge, || dispatcher.finish(stretches))?;
         profile.problems = reporter.problems;
+        profile.notes.merge(reporter.notes);
         Ok((profile, sequence.has_open_calls))
     }
 
@@ -247,6 +253,7 @@ impl<'a> Plan<'a> {
         if sequence.order.is_none() {
             let origin = self.options.shows_tracks().then(|| self.tracks.origin(track, self.file));
             dispatcher.begin_track(origin.unwrap_or_default())?;
+            dispatcher.begin_run_clock(track)?;
         }
         let order = sequence.order.get_or_insert_with(|| match are_spans {
             true => Order::Spans(Sweep::new(&self.extents[track])),

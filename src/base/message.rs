@@ -25,6 +25,8 @@ settings! {
     Format,
     ExclusiveEnds,
     CountAsync,
+    CpuTime,
+    SingleCore,
     TimeUnit,
     ClockRate,
     WrapBits,

@@ -14,6 +14,8 @@ pub(crate) struct Options {
     pub format: Option<String>,
     pub exclusive_ends: bool,
     pub count_async: bool,
+    pub cpu_time: bool,
+    pub single_core: bool,
     pub clock: Clock,
     /// Which header of a CSV file plays which role, beyond the usual names.
     pub column_names: Vec<(ColumnRole, String)>,

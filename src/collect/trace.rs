@@ -10,7 +10,7 @@ use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
-use crate::order::{Batch, Event, Extent, Stores};
+use crate::order::{Batch, Event, Extent, Running, Stores};
 use crate::profile::Profile;
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
@@ -58,10 +58,14 @@ pub(crate) struct Trace {
     pub extents: Vec<Extent>,
     pub stores: Stores,
     pub events: usize,
+    pub running: Running,
+    /// Names whose unmatched ends have a known cause, each with the note that tells it.
+    pub explained_ends: Vec<(&'static str, NoteKind)>,
 }
 
 impl Trace {
     pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
+        let stores = Stores::new(&options.resources);
         Self {
             unit,
             symbols: SymbolTable::new(&options.filters),
@@ -76,7 +80,9 @@ impl Trace {
             place,
             batch: Batch::default(),
             extents: Vec::new(),
-            stores: Stores::new(&options.resources),
+            running: Running::beside(&stores),
+            explained_ends: Vec::new(),
+            stores,
             events: 0,
         }
     }

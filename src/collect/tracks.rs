@@ -110,6 +110,11 @@ impl Tracks {
         Ok(task)
     }
 
+    /// The threads that the kernel's traces speak of, in any order.
+    pub fn tasks(&self) -> impl Iterator<Item = TrackId> {
+        self.tasks.values().copied()
+    }
+
     fn only_thread(&mut self, tid: &str) -> Option<TrackId> {
         for id in TrackId::all(self.tracks.len()).skip(self.indexed) {
             let track = &self.tracks[id];

@@ -23,6 +23,9 @@ pub(crate) enum Kind {
     Pair,
     /// Such a begin without an end of its own, which lasts until its caller or its track ends.
     UnclosedPair,
+    /// A track gets a CPU, or leaves it. These are no calls, and are stored apart from those.
+    SwitchIn,
+    SwitchOut,
 }
 
 /// Edges and spans are stored apart, since they are put in order differently.

@@ -190,6 +190,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
                 let all_unused = unused == held.count;
                 let position = if all_unused { held.first_position } else { held.last_position };
                 calls.reporter().unmatched_ends(position, unused);
+                calls.reporter().explain_unmatched(name, unused);
                 (0..unused).for_each(|_| calls.ignore(self.now, name));
             }
         }

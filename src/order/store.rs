@@ -40,16 +40,7 @@ pub(crate) struct Stores {
 impl Stores {
     pub fn new(resources: &Resources) -> Self {
         let held = Arc::default();
-        let store = |family| Store {
-            family,
-            chains: Vec::new(),
-            pages: HugePages::default(),
-            spill: Spill::default(),
-            stragglers: Sorter::default(),
-            memory: resources.memory,
-            jobs: resources.jobs(),
-            held: Arc::clone(&held),
-        };
+        let store = |family| Store::new(family, resources.memory, resources.jobs(), &held);
         Self { edges: store(Family::Edge), spans: store(Family::Span) }
     }
 
@@ -74,7 +65,7 @@ pub(crate) struct Store {
     held: Arc<Held>,
 }
 
-/// The bytes that a store and its sibling hold in memory.
+/// The bytes that a store and its siblings hold in memory.
 #[derive(Default)]
 struct Held {
     runs: AtomicUsize,
@@ -83,6 +74,16 @@ struct Held {
 }
 
 impl Store {
+    fn new(family: Family, memory: usize, jobs: usize, held: &Arc<Held>) -> Self {
+        let (chains, pages, spill, stragglers) = Default::default();
+        Self { family, chains, pages, spill, stragglers, memory, jobs, held: Arc::clone(held) }
+    }
+
+    /// An empty store of the same family, within the same budget.
+    pub fn sibling(&self) -> Self {
+        Self::new(self.family, self.memory, self.jobs, &self.held)
+    }
+
     fn room_for_runs(&self) -> usize {
         (self.memory / 8 * 5).saturating_sub(self.held.runs.load(Ordering::Relaxed))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::base::error::{Error, Result};
-use crate::base::message::Message;
+use crate::base::message::{Message, Setting, message};
 
 /// What the figures of a [`Profile`](crate::Profile) measure. Profiles of different measures are
 /// neither added nor compared. It prints as in the command's JSON, such as `wall-time`.
@@ -40,7 +40,9 @@ impl Measure {
         let mut both = [self, other];
         both.sort_by_key(|&measure| measure as u8);
         let fix: Message = match both {
-            [Self::WallTime, Self::CpuTime] => "save both with CPU time, or both without".into(),
+            [Self::WallTime, Self::CpuTime] => {
+                message!["read or save both with ", Setting::CpuTime, ", or both without"]
+            }
             _ => "give inputs of one kind at a time".into(),
         };
         let [one, other] = both.map(Self::in_words);

@@ -88,6 +88,26 @@ pub(super) fn for_each_field<'a, E: From<Garbled>>(
     Ok(())
 }
 
+/// Each value of a repeated field of integers, packed or not.
+pub(super) fn for_each_repeated(
+    message: &[u8],
+    number: u64,
+    mut visit: impl FnMut(u64),
+) -> Result<(), Garbled> {
+    let mut rest = message;
+    while !rest.is_empty() {
+        let is_packed = varint(&mut { rest }) == Some(bytes_tag(number));
+        let Field { number: found, value, mut bytes } = field(&mut rest).ok_or(Garbled)?;
+        while is_packed && !bytes.is_empty() {
+            visit(varint(&mut bytes).ok_or(Garbled)?);
+        }
+        if found == number && !is_packed {
+            visit(value);
+        }
+    }
+    Ok(())
+}
+
 /// The last field of each of these numbers.
 pub(super) fn pick<const N: usize>(
     message: &[u8],

@@ -42,8 +42,14 @@ pub(crate) fn apply<'a>(
         match ODDITIES[row] {
             Oddity::PseudoFrame { name, writer } => {
                 trace.notes.add_about(PSEUDO_FRAME, format!("{writer}'s `{name}`"), 1);
-                let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
-                options.to_mut().filters.hide.extend(exactly.map(Watched::new));
+                hide(name, options.to_mut());
+            }
+            Oddity::Pause { name, lone_end } => {
+                trace.explained_ends.push((name, lone_end));
+                if options.cpu_time {
+                    trace.running.watch_all();
+                    hide(name, options.to_mut());
+                }
             }
             Oddity::NumberedName { hint, .. } => trace.notes.add_about(WRITER_HINT, hint, 1),
             _ => {}
@@ -52,10 +58,15 @@ pub(crate) fn apply<'a>(
     Ok(options)
 }
 
+fn hide(name: &str, options: &mut Options) {
+    let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
+    options.filters.hide.extend(exactly.map(Watched::new));
+}
+
 /// The indices of the rows that some name of the trace calls up.
 fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
     let applies = |oddity: &Oddity, found: &[u8]| match *oddity {
-        Oddity::PseudoFrame { name, .. } => found == name.as_bytes(),
+        Oddity::PseudoFrame { name, .. } | Oddity::Pause { name, .. } => found == name.as_bytes(),
         Oddity::NumberedName { around: [before, after], .. } => found
             .strip_prefix(before.as_bytes())
             .and_then(|rest| rest.strip_suffix(after.as_bytes()))

@@ -24,6 +24,8 @@ pub(super) enum Oddity {
     CopiedFile { name: &'static str, original: &'static str, what: &'static str },
     /// A frame that is no function. Its time is its caller's.
     PseudoFrame { name: &'static str, writer: &'static str },
+    /// A call that is a time on no CPU. The note tells why one may have an end and no start.
+    Pause { name: &'static str, lone_end: NoteKind },
     /// A name that is a number between two texts calls for a hint.
     NumberedName { around: [&'static str; 2], hint: &'static str },
     /// `X` events whose `pid` and `tid` are both `id` have a track for each value of `argument`.
@@ -83,6 +85,8 @@ pub(super) const ODDITIES: &[Oddity] = &[
     PseudoFrame { name: "CPU_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "UNMANAGED_CODE_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "[self]", writer: "pyinstrument" },
+    Pause { name: "linux:schedule", lone_end: PREEMPTIONS_LOST },
+    Pause { name: "linux:schedule (pre-empted)", lone_end: PREEMPTIONS_LOST },
     OverflowEvent {
         name: "trace_buffer_overflowed",
         hint: "Chromium's trace buffer overflowed; record fewer categories, or a shorter time",
@@ -97,6 +101,15 @@ pub(super) const ODDITIES: &[Oddity] = &[
 pub(crate) const COPIES_LEFT_OUT: NoteKind = NoteKind {
     name: "copies-left-out",
     words: |note| message![format!("left out {} ", note.count), note.subject.clone()],
+};
+
+const PREEMPTIONS_LOST: NoteKind = NoteKind {
+    name: "preemptions-lost",
+    words: |note| {
+        let lost = format!("uftrace's JSON keeps only the end of {} pre-emption(s)", note.count);
+        let way_out = "give the recording's directory instead";
+        format!("{lost}, so their time counts for the functions that ran; {way_out}").into()
+    },
 };
 
 pub(super) const WRITER_HINT: NoteKind =

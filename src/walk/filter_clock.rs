@@ -15,11 +15,14 @@ pub(super) struct FilterClock {
     time: i64,
     /// The time covered so far. No figure of the walk exceeds it, so only this sum needs a check.
     now: u64,
+    /// How much of the way to the next event counts, where that is not all of it.
+    pub stated: Option<u64>,
 }
 
 impl FilterClock {
     pub fn new(has_focus: bool) -> Self {
-        Self { window: i64::MIN..i64::MAX, has_focus, focused_calls: 0, time: 0, now: 0 }
+        let window = i64::MIN..i64::MAX;
+        Self { window, has_focus, focused_calls: 0, time: 0, now: 0, stated: None }
     }
 
     pub fn now(&self) -> u64 {
@@ -46,7 +49,8 @@ impl FilterClock {
     #[inline(always)]
     pub fn move_to(&mut self, time: i64) -> u64 {
         let time = self.clip(time);
-        time.abs_diff(std::mem::replace(&mut self.time, time))
+        let elapsed = time.abs_diff(std::mem::replace(&mut self.time, time));
+        self.stated.take().unwrap_or(elapsed)
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ mod filter_clock;
 mod nested;
 mod outline;
 mod rows;
+mod run_clock;
 mod split_calls;
 mod spreads;
 mod step;
@@ -24,6 +25,7 @@ mod track_sums;
 mod walker;
 
 pub(crate) use outline::{Edge, Outline};
+pub(crate) use run_clock::RunClock;
 pub(crate) use step::push_or_pop;
 pub(crate) use stretch::{Dispatcher, Stretch};
 pub(crate) use walker::Call;

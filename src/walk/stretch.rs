@@ -15,6 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Outline;
+use super::run_clock::Clocked;
 use super::split_calls::SplitCalls;
 use super::track_sums::SharedTrack;
 use super::walker::{Call, Walker};
@@ -37,6 +38,8 @@ enum Move {
     Enter(i64, Call),
     Leave(i64, Call),
     Nested(Range<usize>),
+    /// So much of the time up to the next move counts.
+    Ran(u64),
 }
 
 /// What a thread needs to walk one stretch.
@@ -72,6 +75,7 @@ impl Stretch<'_> {
                 Move::Enter(time, call) => walker.enter(time, call)?,
                 Move::Leave(time, call) => walker.leave(time, call)?,
                 Move::Nested(calls) => walker.take_nested(&self.outline, calls)?,
+                Move::Ran(time) => walker.clock.stated = Some(time),
             }
         }
         walker.suspend()
@@ -95,6 +99,7 @@ pub(crate) struct Dispatcher<'a> {
     /// The time of the latest start or end.
     time: i64,
     next_serial: u64,
+    pub(super) clocked: Option<Clocked>,
 }
 
 impl<'a> Dispatcher<'a> {
@@ -117,6 +122,7 @@ impl<'a> Dispatcher<'a> {
             track_start: None,
             time: 0,
             next_serial: 0,
+            clocked: None,
         }
     }
 
@@ -173,7 +179,10 @@ impl<'a> Dispatcher<'a> {
         self.stretches += 1;
         let (number, start, mut open) = (self.stretches, self.time, open());
         open.sort_unstable();
-        let window = self.walker.clock.window.clone();
+        if let Some(Clocked { left_out, .. }) = &self.clocked {
+            open.retain(|call| !left_out.contains(&call.serial));
+        }
+        let window = self.window();
         self.is_walking = !shares;
         if self.is_walking {
             return self.walker.resume(number, start, &open, window);
@@ -192,11 +201,26 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
+    pub(super) fn window(&self) -> Range<i64> {
+        self.walker.clock.window.clone()
+    }
+
+    /// Says how much of the time up to the next start or end counts.
+    pub(super) fn state_next_interval(&mut self, time: u64) {
+        match &mut self.task {
+            Some(task) => task.moves.push(Move::Ran(time)),
+            None => self.walker.clock.stated = Some(time),
+        }
+    }
+
     #[inline]
     pub fn enter(&mut self, time: i64, symbol: SymbolId) -> Result<Call> {
         let call = Call { serial: self.next_serial, symbol };
         (self.time, self.next_serial) = (time, self.next_serial + 1);
         self.track_start.get_or_insert(time);
+        if self.clocked.is_some() && !self.run_to_start(time, call)? {
+            return Ok(call);
+        }
         match &mut self.task {
             Some(task) => task.moves.push(Move::Enter(time, call)),
             None => self.walker.enter(time, call)?,
@@ -207,6 +231,9 @@ impl<'a> Dispatcher<'a> {
     #[inline]
     pub fn leave(&mut self, time: i64, call: Call) -> Result<()> {
         self.time = time;
+        if self.clocked.is_some() && !self.run_to_end(time, call)? {
+            return Ok(());
+        }
         match &mut self.task {
             Some(task) => task.moves.push(Move::Leave(time, call)),
             None => self.walker.leave(time, call)?,
@@ -232,7 +259,9 @@ impl<'a> Dispatcher<'a> {
 
     /// Takes whole calls of the stretch's outline.
     pub fn take_nested(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
-        if calls.is_empty() {
+        if calls.is_empty()
+            || (self.clocked.is_some() && !self.run_to_nested(outline, calls.clone())?)
+        {
             return Ok(());
         }
         self.track_start.get_or_insert(outline.calls()[calls.start].start);
@@ -255,6 +284,7 @@ impl<'a> Dispatcher<'a> {
         let provenance = own.provenance.clone();
         let mut sum = shared.into_iter().try_fold(own, Profile::merge)?;
         sum.provenance = provenance;
+        self.clocked.iter().for_each(|it| sum.notes.merge(it.clock.notes()));
         Ok(sum)
     }
 }

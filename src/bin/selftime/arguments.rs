@@ -237,6 +237,12 @@ pub(super) struct Reading {
     /// Count async slices too, each operation on a track of its own
     #[arg(long = "async")]
     count_async: bool,
+    /// Count only the time in which each thread ran, by the trace's thread times or switches
+    #[arg(long)]
+    cpu_time: bool,
+    /// All threads share one CPU: the one with the latest event runs, and the others are paused
+    #[arg(long)]
+    single_core: bool,
     /// The format, where its content does not tell
     #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(Analyzer::formats()))]
     from: Option<String>,
@@ -283,6 +289,8 @@ impl Reading {
             .strict(self.strict)
             .exclusive_ends(self.end == End::Exclusive)
             .count_async(self.count_async)
+            .cpu_time(self.cpu_time)
+            .single_core(self.single_core)
             .jobs(self.jobs.map_or(0, NonZero::get))
             .memory(self.memory);
         analyzer = each(analyzer, self.from.as_deref(), Analyzer::format);

@@ -2,6 +2,7 @@
 
 use super::mark::{Content, Mark};
 use super::operations::{BEGIN_REPEATED, Operations};
+use super::switch::Switches;
 use crate::base::error::Result;
 use crate::base::ids::TrackId;
 use crate::base::options::Options;
@@ -41,6 +42,7 @@ pub(in crate::read) struct Atrace {
     counts_async: bool,
     /// By tid alone, since an end need not say its process.
     threads: Cache<TrackId>,
+    switches: Option<Switches>,
     pub(super) operations: Operations,
     pub(super) skipped: Skipped,
 }
@@ -48,7 +50,8 @@ pub(in crate::read) struct Atrace {
 impl Atrace {
     pub fn new(options: &Options) -> Self {
         let (threads, operations, skipped) = Default::default();
-        Self { counts_async: options.count_async, threads, operations, skipped }
+        let switches = Switches::new(options.cpu_time);
+        Self { counts_async: options.count_async, threads, switches, operations, skipped }
     }
 
     pub fn take_line(&mut self, trace: &mut Trace, text: &[u8], position: u64) -> Result<()> {
@@ -60,7 +63,14 @@ impl Atrace {
             Content::Lost(count) => {
                 trace.problems.report_many(ProblemKind::LostEvents, place, count)
             }
-            Content::OtherEvent(_) => self.skipped.events += 1,
+            Content::OtherEvent(line) => {
+                self.skipped.events += 1;
+                if let Some(switches) = &mut self.switches
+                    && !switches.take(&line, position, &trace.tracks, trace.running.batch()?)?
+                {
+                    trace.problems.report(ProblemKind::InvalidEvent, place);
+                }
+            }
             Content::Invalid => trace.problems.report(ProblemKind::InvalidEvent, place),
             Content::Nothing => {}
         }
@@ -104,7 +114,7 @@ impl Atrace {
         trace.push(Event::edge(kind, track, symbol, time, position))
     }
 
-    pub fn finish(mut self, trace: &mut Trace) {
+    pub fn finish(mut self, trace: &mut Trace) -> Result<()> {
         let mut edges = self.operations.release_all().into_iter();
         if let Err(error) = edges.try_for_each(|edge| trace.push(edge)) {
             trace.is_partly_read = true;
@@ -118,5 +128,10 @@ impl Atrace {
                 .other_content
                 .push(format!("{count} kernel event(s) that are no `B|` or `E` mark"));
         }
+        // The kernel reports the switches of all its threads or of none.
+        if self.switches.is_some() && trace.running.has_switches() {
+            trace.tracks.lock().tasks().try_for_each(|task| trace.running.watch(task, i64::MIN))?;
+        }
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ mod marks;
 mod operations;
 mod page;
 mod parser;
+mod switch;
 
 use memchr::memmem;
 
@@ -63,6 +64,6 @@ fn read_text<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collec
     if matches!(progress.place, Place::InElement | Place::InString) || source.was_cut() {
         trace.problems.report_truncation(source.position());
     }
-    progress.atrace.finish(&mut trace);
+    progress.atrace.finish(&mut trace)?;
     Ok(trace.into())
 }

@@ -8,6 +8,7 @@ use super::fast_path::{self, Usual};
 use super::mark::{Content, Mark, survives_cut};
 use super::marks::{Atrace, Skipped, describe};
 use super::page::Place;
+use super::switch::{self, Switches};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::names::Shared;
@@ -57,6 +58,12 @@ pub(super) struct Parser {
     descriptions: Vec<(TrackId, usize, Box<[u8]>)>,
     async_edges: Vec<Event>,
     skipped: Skipped,
+    switches: Option<Switches>,
+}
+
+#[inline(never)]
+fn is_switch(text: &[u8]) -> bool {
+    memmem::find(text, switch::EVENT).is_some()
 }
 
 impl Parser {
@@ -75,6 +82,7 @@ impl Parser {
             descriptions: Vec::new(),
             async_edges: Vec::new(),
             skipped: Skipped::default(),
+            switches: Switches::new(options.cpu_time),
         }
     }
 
@@ -117,6 +125,7 @@ impl Parser {
         let (kind, pid, symbol) = match usual {
             Usual::Begin { pid, name } => (Kind::Begin, pid, self.symbol(line.block, name)?),
             Usual::End { pid } => (Kind::End, pid, ANY_NAME),
+            Usual::Other if self.switches.is_some() && is_switch(line.text()) => return Ok(false),
             Usual::Other => {
                 self.skipped.events += 1;
                 return Ok(true);
@@ -128,7 +137,8 @@ impl Parser {
     }
 
     #[inline(never)]
-    fn take_plain(&mut self, text: &[u8], number: u64, found: &mut Findings) -> Result<()> {
+    fn take_plain(&mut self, text: &[u8], whole: Line<'_>, found: &mut Findings) -> Result<()> {
+        let number = whole.number;
         if self.place != Place::InText && memmem::find(text, b"\"dur\"").is_some() {
             found.notes.add(JSON_IN_PAGE, 1);
         }
@@ -140,6 +150,12 @@ impl Parser {
             Content::OtherEvent(line) => {
                 self.task(&line);
                 self.skipped.events += 1;
+                if let Some(switches) = &mut self.switches
+                    && !switches.take(&line, number, &self.tracks, &mut found.running)?
+                {
+                    use ProblemKind::{InvalidEvent, Truncated};
+                    found.report(if whole.is_ended() { InvalidEvent } else { Truncated }, number);
+                }
             }
             Content::Lost(count) => {
                 found.problems.report_many(ProblemKind::LostEvents, Position::Line(number), count)
@@ -207,7 +223,7 @@ impl LineParser for Parser {
             found.report(ProblemKind::Truncated, line.number);
             return Ok(());
         }
-        self.take_plain(text, line.number, found)
+        self.take_plain(text, line, found)
     }
 }
 

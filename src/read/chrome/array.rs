@@ -49,16 +49,13 @@ impl Events {
         let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
         let new_parser = || {
             let ids = Ids::new(&symbols, tracks.clone());
-            Parser::new(
-                EventBuilder::new(ids, options.count_async),
-                options.resources.fast_paths,
-                is_in_object,
-            )
+            Parser::new(EventBuilder::new(ids, options), options.resources.fast_paths, is_in_object)
         };
         let mut is_closed = false;
         in_blocks(source, &options.resources, new_parser, |parser, _| {
             is_closed = std::mem::replace(&mut parser.has_closed_array, Ok(false))?;
             trace.absorb(&mut parser.builder.batch)?;
+            trace.running.absorb(&mut parser.builder.running)?;
             self.take(trace, std::mem::take(&mut parser.builder.found))?;
             Ok(if is_closed { Flow::Enough } else { Flow::More })
         })?;

@@ -9,9 +9,10 @@ use crate::base::error::{Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::limits;
 use crate::base::note::Notes;
+use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
-use crate::order::{Batch, Event, Kind, UNFINISHED};
+use crate::order::{Batch, Event, Kind, RunningBatch, Switch, UNFINISHED};
 use crate::read::writers::WRITER_HINT;
 use crate::read::{Fault, json};
 
@@ -37,9 +38,11 @@ pub(super) struct Found {
 
 pub(super) struct EventBuilder<'a> {
     pub batch: Batch,
+    pub running: RunningBatch,
     pub found: Found,
     pub ids: Ids<'a>,
     counts_async: bool,
+    takes_cpu_time: bool,
 }
 
 #[inline(always)]
@@ -54,12 +57,15 @@ fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Res
 }
 
 impl<'a> EventBuilder<'a> {
-    pub fn new(ids: Ids<'a>, counts_async: bool) -> Self {
-        Self { batch: Batch::default(), found: Found::default(), ids, counts_async }
+    pub fn new(ids: Ids<'a>, options: &Options) -> Self {
+        let (batch, running, found) = Default::default();
+        let (counts_async, takes_cpu_time) = (options.count_async, options.cpu_time);
+        Self { batch, running, found, ids, counts_async, takes_cpu_time }
     }
 
     pub fn clear(&mut self) {
         self.batch.clear();
+        self.running.clear();
         self.found = Found::default();
     }
 
@@ -107,7 +113,28 @@ impl<'a> EventBuilder<'a> {
             )
         };
         self.batch.push(event);
+        if self.takes_cpu_time {
+            self.take_cpu_time(text, fields, event);
+        }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn take_cpu_time(&mut self, text: &[u8], fields: &Fields, event: Event) {
+        let (Event { track, time, .. }, is_whole) = (event, event.is(Kind::Complete));
+        if !is_whole && oddities::is_pause(fields.token(text, Field::Name as usize)) {
+            let switch = if event.is(Kind::Begin) { Switch::Out } else { Switch::In };
+            return self.running.push_switch(switch, track, time, event.position());
+        }
+        let value = |field| fields.has(field).then(|| time_of(UNREAD, text, fields, field).ok())?;
+        let Some(start) = value(Field::ThreadStart) else { return };
+        self.running.push_reading(track, time, start);
+        if is_whole
+            && event.end() != UNFINISHED
+            && let Some(length) = value(Field::ThreadDuration).filter(|&length| length >= 0)
+        {
+            self.running.push_reading(track, event.end(), start.saturating_add(length));
+        }
     }
 
     #[cold]

@@ -121,7 +121,7 @@ fn read_member(
             let read = json::string_lines(source, |line, offset| {
                 atrace.take_line(trace, line.as_bytes(), offset)
             });
-            atrace.finish(trace);
+            atrace.finish(trace)?;
             read
         }
         ("samples", b'[') => json::array(source, |source| {

@@ -97,3 +97,8 @@ pub(super) fn overflow_flag(name: &str) -> Option<(&'static str, &'static str)> 
         _ => None,
     })
 }
+
+/// Whether a call of this name is a time in which its thread was on no CPU.
+pub(super) fn is_pause(name_token: &[u8]) -> bool {
+    ODDITIES.iter().any(|it| matches!(it, Oddity::Pause { name, .. } if spells(name_token, name)))
+}

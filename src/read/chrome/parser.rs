@@ -98,6 +98,7 @@ impl BlockParser for Parser<'_> {
         self.builder.clear();
         let reached = self.take_all(block);
         self.builder.batch.seal();
+        self.builder.running.seal();
         let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) =
             *reached.as_ref().unwrap_or(&Reached::Rest(0));
         self.has_closed_array = reached.map(|reached| matches!(reached, Reached::ArrayEnd(_)));

@@ -16,7 +16,8 @@ use self::graph::Graph;
 use self::line::{Body, GraphLine, REPORTED_EVENTS};
 use self::parser::Parser;
 use super::{Context, Head, Likeness, lines};
-use crate::base::error::{Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::message::{Setting, message};
 use crate::base::time::Unit;
 use crate::collect::{Collector, Trace};
 use crate::input::Source;
@@ -45,6 +46,11 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 }
 
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+    if context.options.single_core {
+        let cause =
+            message![Setting::SingleCore, " needs exact timestamps, which ftrace's text lacks"];
+        return Err(Error::usage(cause).with_fix("leave it out, and record with `nosleep-time`"));
+    }
     let resources = &context.options.resources;
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Line, context.options);
     let (mut graph, symbols) = (Graph::new(&trace, context.options), trace.symbols.clone());

@@ -4,13 +4,14 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::note::{NoteKind, Notes};
 use crate::base::problem::{Problem, ProblemKind, Problems};
 use crate::collect::Trace;
-use crate::order::Batch;
+use crate::order::{Batch, RunningBatch};
 
 /// Until the block is joined, its lines are numbered from 1. From then on, a line's number is the
 /// one in the file, which [`line_in_file`](Self::line_in_file) gives.
 #[derive(Default)]
 pub(in crate::read) struct Findings {
     pub batch: Batch,
+    pub running: RunningBatch,
     pub problems: Problems,
     pub notes: Notes,
     /// Notes whose subject is a line.
@@ -54,6 +55,7 @@ impl Findings {
     pub(super) fn number_after(&mut self, lines_before: u64) {
         self.lines_before = lines_before;
         self.batch.shift(lines_before);
+        self.running.shift(lines_before);
         let lines = self.notes_on_lines.iter_mut().map(|(_, line)| line);
         let lines = lines.chain(self.failure.as_mut().map(|(line, _)| line));
         lines.for_each(|line| *line += lines_before);
@@ -75,6 +77,7 @@ impl Findings {
         for (kind, line) in self.notes_on_lines.drain(..) {
             trace.notes.add_about(kind, Position::Line(line).to_string(), 1);
         }
+        trace.running.absorb(&mut self.running)?;
         self.batch.seal();
         trace.absorb(&mut self.batch)
     }

@@ -113,6 +113,7 @@ impl<P: LineParser> Worker<'_, '_, P> {
             }
         }
         self.found.batch.seal();
+        self.found.running.seal();
         self.lines = lines.count();
         lines.offset()
     }

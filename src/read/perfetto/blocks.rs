@@ -22,8 +22,9 @@ const GROWTH: usize = 4;
 /// Reads up to the first packet that is broken or cut.
 pub(super) fn read(source: &mut Source<'_>, reader: &mut Reader<'_>) -> Result<()> {
     let (resources, symbols) = (&reader.options.resources, reader.trace.symbols.clone());
+    let needs_whole_events = reader.options.cpu_time || !symbols.attributes().is_empty();
     let new_parser = || Parser {
-        names: NameCache::new(&symbols),
+        names: NameCache::new(&symbols, needs_whole_events),
         decoded: Decoded::default(),
         room: (resources.memory / resources.jobs() / GROWTH).min(MOST_INFLATED),
         is_stuck: false,
@@ -77,11 +78,13 @@ impl BatchQueue {
 struct NameCache<'a> {
     symbols: &'a SymbolTable,
     cache: Cache<SymbolId>,
+    /// A name is not all that is wanted of an event, so none takes the fast path.
+    needs_whole_events: bool,
 }
 
 impl<'a> NameCache<'a> {
-    fn new(symbols: &'a SymbolTable) -> Self {
-        Self { symbols, cache: Cache::default() }
+    fn new(symbols: &'a SymbolTable, needs_whole_events: bool) -> Self {
+        Self { symbols, cache: Cache::default(), needs_whole_events }
     }
 
     fn symbol(&mut self, name: &[u8]) -> Result<SymbolId> {
@@ -115,14 +118,13 @@ impl Decoded {
     fn decode(&mut self, bytes: &[u8], names: &mut NameCache<'_>, mut room: usize) -> usize {
         self.events.clear();
         self.others.clear();
-        let has_attributes = !names.symbols.attributes().is_empty();
         let mut rest = bytes;
         while let Some((packet, after)) = split_packet(rest)
             && packet.len() <= EVENT_BYTES.most
         {
             let at = bytes.len() - rest.len();
             rest = after;
-            if !has_attributes
+            if !names.needs_whole_events
                 && let Some(event) = fast_path::decode(packet, |name| names.symbol(name).ok())
             {
                 self.events.push(PlainEvent { at: at as u32, ..event });

@@ -11,6 +11,7 @@ use super::held::{HeldEdges, HeldTexts, MarkText};
 use super::schema::clock_id::{BOOTTIME, MONOTONIC_RAW};
 use super::schema::ftrace_bundle::{FTRACE_CLOCK_MONO_RAW, FTRACE_CLOCK_UNSPECIFIED};
 use super::sequence::SequenceId;
+use super::switches::{self, Cpu, Scheduler};
 use super::threads::{Threads, id_text};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, TrackId};
@@ -52,6 +53,7 @@ pub(super) struct Kernel {
     starts: Map<u32, (i64, Position)>,
     edges: HeldEdges,
     texts: HeldTexts,
+    scheduler: Scheduler,
 }
 
 fn clock_of(bundle: &Bundle, clocks: &mut Clocks, id: SequenceId) -> Result<ClockIndex, Garbled> {
@@ -75,8 +77,8 @@ fn clock_of(bundle: &Bundle, clocks: &mut Clocks, id: SequenceId) -> Result<Cloc
 impl Kernel {
     pub fn new(options: &Options) -> Self {
         let (atrace, counts_async) = (Atrace::new(options), options.count_async);
-        let (tasks, cpus, starts, edges, texts) = Default::default();
-        Self { atrace, counts_async, tasks, cpus, starts, edges, texts }
+        let (tasks, cpus, starts, edges, texts, scheduler) = Default::default();
+        Self { atrace, counts_async, tasks, cpus, starts, edges, texts, scheduler }
     }
 
     /// The marks take the positions that follow `position`.
@@ -124,6 +126,19 @@ impl Kernel {
         Ok(())
     }
 
+    /// `bytes` are those of the bundle.
+    pub fn take_switches(
+        &mut self,
+        trace: &mut Trace,
+        clocks: &mut Clocks,
+        sequence: SequenceId,
+        cpu: Cpu<'_>,
+        bytes: &[u8],
+    ) -> Result<(), Fault> {
+        let (clock, switches) = (clock_of(cpu.bundle, clocks, sequence)?, switches::decode(bytes)?);
+        self.scheduler.take(trace, cpu, &switches, |timestamp| clocks.common_time(clock, timestamp))
+    }
+
     #[inline(always)]
     fn task(
         &mut self,
@@ -151,7 +166,7 @@ impl Kernel {
     }
 
     pub fn finish(self, trace: &mut Trace, threads: &Threads, resources: &Resources) -> Result<()> {
-        let Self { mut atrace, tasks, starts, edges, texts, .. } = self;
+        let Self { mut atrace, tasks, starts, edges, texts, scheduler, .. } = self;
         let start_on = |machine| starts.get(&machine).map_or(i64::MIN, |&(start, _)| start);
         let mut track_starts = vec![i64::MIN; trace.tracks.lock().len()];
         for (&(machine, tid), task) in &tasks {
@@ -168,7 +183,10 @@ impl Kernel {
             early += 1;
             Ok(())
         })?;
-        atrace.finish(trace);
+        atrace.finish(trace)?;
+        for (&(machine, _), &track) in &scheduler.tracks {
+            trace.running.watch(track, start_on(machine))?;
+        }
         if let Some(place) = starts.values().map(|&(_, place)| place).min().filter(|_| early > 0) {
             trace.problems.report_many(ProblemKind::LostEvents, place, early);
             trace.notes.add(RING_WRAPPED, early);

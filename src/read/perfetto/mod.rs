@@ -22,6 +22,8 @@ mod reader;
 mod schema;
 mod sequence;
 mod slices;
+mod switches;
+mod thread_time;
 mod threads;
 mod tracks;
 

@@ -10,6 +10,8 @@ use super::packet::{LONGEST_HEADER, PACKET_TAG, Packet, header, split_packet};
 use super::schema::{trace_packet, track_event};
 use super::sequence::{Sequence, SequenceId};
 use super::slices::Slices;
+use super::switches;
+use super::thread_time::ThreadTimes;
 use super::tracks::TrackTable;
 use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::ids::SymbolId;
@@ -33,6 +35,8 @@ pub(super) struct Reader<'a> {
     tracks: TrackTable,
     kernel: Kernel,
     loss: Loss,
+    /// Only where CPU time is asked for.
+    thread_times: Option<ThreadTimes>,
     other_events: u64,
     /// The present packet's offset. Where several share one, as compressed packets do, it counts
     /// on, since it keeps the order of events at one instant.
@@ -51,6 +55,7 @@ impl<'a> Reader<'a> {
             tracks: TrackTable::default(),
             kernel: Kernel::new(options),
             loss: Loss::default(),
+            thread_times: options.cpu_time.then(ThreadTimes::default),
             other_events: 0,
             position: 0,
             next_position: 0,
@@ -202,9 +207,12 @@ impl<'a> Reader<'a> {
             let clock = sequence.clock(clocks, packet.clock)?;
             clocks.advance(clock, timestamp)
         });
+        let thread_time = self.thread_times.as_mut().map(|it| it.take(id, packet)).transpose()?;
         match number {
             trace_packet::TRACK_EVENT => {
-                let mut slices = Slices { trace, batch, clocks, tracks, sequence, writer };
+                let thread_time = thread_time.unwrap_or_default();
+                let mut slices =
+                    Slices { trace, batch, clocks, tracks, sequence, writer, thread_time };
                 *other_events += u64::from(!slices.take(content, time, *position)?);
             }
             trace_packet::TRACK_DESCRIPTOR => {
@@ -232,6 +240,11 @@ impl<'a> Reader<'a> {
                 };
                 self.next_position += bundle.marks.len() as u64;
                 self.kernel.take_bundle(trace, clocks, &tracks.threads, id, bundle, *position)?;
+                if self.options.cpu_time {
+                    let (threads, position) = (&tracks.threads, *position);
+                    let cpu = switches::Cpu { machine: id.machine, bundle, threads, position };
+                    self.kernel.take_switches(trace, clocks, id, cpu, content)?;
+                }
             }
             _ => {}
         }

@@ -41,19 +41,25 @@ pub mod packet_defaults {
 
 pub mod event_defaults {
     pub const TRACK_UUID: u64 = 11;
+    pub const EXTRA_COUNTER_TRACK_UUIDS: u64 = 31;
 }
 
 pub mod track_event {
     pub const TIMESTAMP_DELTA_US: u64 = 1;
+    pub const THREAD_TIME_DELTA_US: u64 = 2;
     pub const CATEGORY_IIDS: u64 = 3;
     pub const DEBUG_ANNOTATIONS: u64 = 4;
     pub const LEGACY_EVENT: u64 = 6;
     pub const TYPE: u64 = 9;
     pub const NAME_IID: u64 = 10;
     pub const TRACK_UUID: u64 = 11;
+    pub const EXTRA_COUNTER_VALUES: u64 = 12;
     pub const TIMESTAMP_ABSOLUTE_US: u64 = 16;
+    pub const THREAD_TIME_ABSOLUTE_US: u64 = 17;
     pub const CATEGORIES: u64 = 22;
     pub const NAME: u64 = 23;
+    pub const COUNTER_VALUE: u64 = 30;
+    pub const EXTRA_COUNTER_TRACK_UUIDS: u64 = 31;
 
     // The values of `TYPE`.
     pub const TYPE_SLICE_BEGIN: u64 = 1;
@@ -64,6 +70,7 @@ pub mod legacy_event {
     pub const NAME_IID: u64 = 1;
     pub const PHASE: u64 = 2;
     pub const DURATION_US: u64 = 3;
+    pub const THREAD_DURATION_US: u64 = 4;
     pub const UNSCOPED_ID: u64 = 6;
     pub const LOCAL_ID: u64 = 10;
     pub const GLOBAL_ID: u64 = 11;
@@ -102,8 +109,18 @@ pub mod track_descriptor {
     pub const PROCESS: u64 = 3;
     pub const THREAD: u64 = 4;
     pub const PARENT_UUID: u64 = 5;
+    pub const COUNTER: u64 = 8;
     pub const STATIC_NAME: u64 = 10;
     pub const ATRACE_NAME: u64 = 13;
+}
+
+pub mod counter_descriptor {
+    pub const TYPE: u64 = 1;
+    pub const UNIT_MULTIPLIER: u64 = 4;
+    pub const IS_INCREMENTAL: u64 = 5;
+
+    // A value of `TYPE`.
+    pub const COUNTER_THREAD_TIME_NS: u64 = 1;
 }
 
 pub mod thread_descriptor {
@@ -111,6 +128,7 @@ pub mod thread_descriptor {
     pub const TID: u64 = 2;
     pub const THREAD_NAME: u64 = 5;
     pub const REFERENCE_TIMESTAMP_US: u64 = 6;
+    pub const REFERENCE_THREAD_TIME_US: u64 = 7;
 }
 
 pub mod process_descriptor {
@@ -143,6 +161,7 @@ pub mod ftrace_bundle {
     pub const CPU: u64 = 1;
     pub const EVENT: u64 = 2;
     pub const LOST_EVENTS: u64 = 3;
+    pub const COMPACT_SCHED: u64 = 4;
     pub const FTRACE_CLOCK: u64 = 5;
     pub const FTRACE_TIMESTAMP: u64 = 6;
     pub const BOOT_TIMESTAMP: u64 = 7;
@@ -159,6 +178,18 @@ pub mod ftrace_event {
     /// The kernel's word for a thread's id.
     pub const PID: u64 = 2;
     pub const PRINT: u64 = 3;
+    pub const SCHED_SWITCH: u64 = 4;
+}
+
+pub mod sched_switch {
+    pub const PREV_PID: u64 = 2;
+    pub const NEXT_PID: u64 = 6;
+}
+
+pub mod compact_sched {
+    /// Each is the difference from the one before.
+    pub const SWITCH_TIMESTAMP: u64 = 1;
+    pub const SWITCH_NEXT_PID: u64 = 3;
 }
 
 pub mod print_event {

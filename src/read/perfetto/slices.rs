@@ -5,6 +5,7 @@ use super::clocks::Clocks;
 use super::packet::TrackEvent;
 use super::schema::{clock_id, legacy_event, track_event};
 use super::sequence::Sequence;
+use super::thread_time::ThreadTime;
 use super::threads::{Writer, id_text};
 use super::tracks::TrackTable;
 use crate::base::error::Result;
@@ -14,7 +15,7 @@ use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
 use crate::read::Fault;
 use crate::read::protobuf::{self, Garbled};
 
-const NANOSECONDS_PER_MICROSECOND: i64 = 1000;
+pub(super) const NANOSECONDS_PER_MICROSECOND: i64 = 1000;
 
 /// A `LegacyEvent`: an event of Chrome's JSON, carried over.
 #[derive(Default)]
@@ -66,6 +67,7 @@ pub(super) struct Slices<'a> {
     pub tracks: &'a mut TrackTable,
     pub sequence: &'a mut Sequence,
     pub writer: Writer,
+    pub thread_time: ThreadTime,
 }
 
 impl Slices<'_> {
@@ -100,11 +102,19 @@ impl Slices<'_> {
         self.tracks.count_event(track, kind != Kind::End);
         let symbol = self.symbol(event.name, event.name_id.or(legacy.name_id), kind)?;
         let symbol = self.with_attributes(symbol, bytes, kind)?;
+        // An async slice may end on another thread, whose clock is another.
+        let ThreadTime { now, at_end } = self.thread_time;
+        if let Some(value) = now.filter(|_| self.tracks.is_thread(track)) {
+            self.trace.running.batch()?.push_reading(track, time, value);
+        }
         if kind == Kind::Complete {
             let length =
                 legacy.duration_us.and_then(|it| it.checked_mul(NANOSECONDS_PER_MICROSECOND));
             let end =
                 length.filter(|&it| it >= 0).map_or(Some(UNFINISHED), |it| time.checked_add(it));
+            if let Some((end, value)) = end.filter(|&end| end != UNFINISHED).zip(at_end) {
+                self.trace.running.batch()?.push_reading(track, end, value);
+            }
             // Their order in the file matters, which batches of edges need not keep.
             self.trace.push(Event::span(
                 kind,

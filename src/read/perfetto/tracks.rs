@@ -56,6 +56,10 @@ impl TrackTable {
         usage.slices += u64::from(begins_slice);
     }
 
+    pub fn is_thread(&mut self, track: TrackId) -> bool {
+        self.usage(track).is_thread
+    }
+
     /// The track of an event of this sequence. A track may be used before it is described.
     pub fn of_event(
         &mut self,

@@ -20,11 +20,16 @@ const BIG_ENDIAN: u8 = 2;
 const KERNEL_FUNCTIONS: u8 = 1 << 2;
 const RELATIVE_SYMBOLS: u8 = 1 << 5;
 
+/// Options that turn scheduling events off, or may. uftrace takes them abbreviated too.
+const NO_SWITCHES: [&str; 3] = ["--no-sc", "--no-e", "--op"];
+
 #[derive(Default)]
 pub(super) struct Info {
     pub has_kernel_functions: bool,
     /// Shorter calls were not recorded (`-t`).
     pub shortest_call: i64,
+    /// Its command line leaves scheduling events on.
+    pub asks_for_switches: bool,
     duration: Option<i64>,
 }
 
@@ -38,15 +43,20 @@ impl Info {
         };
         check(header)?;
         // A line without its line break may have lost digits.
-        let mut lines = lines.split_inclusive(|&byte| byte == b'\n');
-        let seconds =
-            lines.find_map(|line| line.strip_prefix(b"elapsed_time:")?.strip_suffix(b" sec\n"));
+        let value = |key: &[u8], end: &[u8]| {
+            let mut lines = lines.split_inclusive(|&byte| byte == b'\n');
+            lines.find_map(|line| line.strip_prefix(key)?.strip_suffix(end))
+        };
+        let seconds = value(b"elapsed_time:", b" sec\n");
+        let command = value(b"cmdline:", b"\n").map(String::from_utf8_lossy);
         let options = directory.text("default.opts")?;
         let shortest = options.split_whitespace().skip_while(|&word| word != "-t").nth(1);
         let shortest = shortest.and_then(|time| time.parse::<Amount>().ok()?.value.try_into().ok());
         Ok(Self {
             has_kernel_functions: header[FEATURES_AT] & KERNEL_FUNCTIONS != 0,
             shortest_call: shortest.unwrap_or(0),
+            asks_for_switches: command
+                .is_some_and(|it| !NO_SWITCHES.iter().any(|no| it.contains(no))),
             duration: seconds.and_then(|seconds| time::decimal(seconds, SECONDS)),
         })
     }

@@ -72,6 +72,7 @@ pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Colle
     let times = info.possible_times(tasks.start());
     let cpus = directory.numbered("perf-cpu")?;
     let mut scheduling = Scheduling::read(&directory, cpus, &times, options, &mut trace.problems)?;
+    let has_cpu_time = options.cpu_time && scheduling.is_watched(info.asks_for_switches);
     let cut_files = symbol_files::find_cut(&directory, &mut trace.problems)?;
     let modules = Modules::new(
         &directory,
@@ -86,6 +87,9 @@ pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Colle
     let mut missing = tasks.tids().filter(|tid| !tids.contains(tid)).count();
     for &tid in &tids {
         let thread = Thread::new(tid, &decoder, &scheduling, info.shortest_call, &trace)?;
+        if has_cpu_time {
+            thread.take_switches(&mut scheduling, &mut trace)?;
+        }
         let has_records = thread.read(&directory, &mut scheduling, options, &mut trace)?;
         missing += usize::from(!has_records);
     }

@@ -88,6 +88,12 @@ impl<'a> Scheduling<'a> {
         Ok(scheduling)
     }
 
+    /// Whether the kernel was watching, so that a thread without a switch has run throughout. It
+    /// must be asked before any pause is taken.
+    pub fn is_watched(&self, was_asked_for: bool) -> bool {
+        !self.page.is_empty() || (was_asked_for && !self.lives.is_empty())
+    }
+
     /// The next pauses of a thread, in order, and whether more may follow. Tids must not fall.
     pub fn next_pauses(&mut self, tid: u32) -> Result<(Vec<Pause>, bool)> {
         if self.taken == self.page.len() && self.has_more_pages {

@@ -17,7 +17,7 @@ use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::collect::Trace;
 use crate::input::{Flow, Source, in_blocks};
-use crate::order::{Batch, Event, Kind};
+use crate::order::{Batch, Event, Kind, Switch};
 
 /// What uftrace calls a pause, by whether it is a pre-emption.
 const PAUSE_NAMES: [&str; 2] = ["linux:schedule", "linux:schedule (pre-empted)"];
@@ -64,6 +64,22 @@ impl<'a> Thread<'a> {
         let [waiting, preempted] = PAUSE_NAMES.map(|name| trace.symbols.named(name.as_bytes()));
         let (pause_symbols, end) = ([waiting?, preempted?], life.and_then(|life| life.end));
         Ok(Self { tid, pid, track, decoder, pause_symbols, shortest_call, end })
+    }
+
+    /// Makes switches of all its pauses, so that none is left to count as a call.
+    pub fn take_switches(&self, scheduling: &mut Scheduling<'_>, trace: &mut Trace) -> Result<()> {
+        let (mut has_more, mut position) = (true, 0);
+        while has_more {
+            let pauses;
+            (pauses, has_more) = scheduling.next_pauses(self.tid)?;
+            for Pause { start, end, .. } in pauses {
+                let batch = trace.running.batch()?;
+                batch.push_switch(Switch::Out, self.track, start, position);
+                batch.push_switch(Switch::In, self.track, end, position + 1);
+                position += 2;
+            }
+        }
+        trace.running.watch(self.track, i64::MIN)
     }
 
     /// Returns whether the file held anything.
