@@ -1,5 +1,6 @@
 //! The one event that every reader produces.
 
+use super::Switch;
 use crate::base::ids::{SymbolId, TrackId};
 use std::ops::Range;
 
@@ -75,6 +76,12 @@ impl Event {
     #[inline(always)]
     pub fn family(&self) -> Family {
         if self.mark % (1 << KIND_BITS) <= Kind::End as u64 { Family::Edge } else { Family::Span }
+    }
+
+    #[inline(always)]
+    pub fn switch(&self) -> Option<Switch> {
+        let is_switch = self.mark % (1 << KIND_BITS) >= Kind::SwitchIn as u64;
+        is_switch.then(|| if self.is(Kind::SwitchIn) { Switch::In } else { Switch::Out })
     }
 
     pub fn position(&self) -> u64 {

@@ -4,7 +4,7 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::note::{NoteKind, Notes};
 use crate::base::problem::{Problem, ProblemKind, Problems};
 use crate::collect::Trace;
-use crate::order::{Batch, RunningBatch};
+use crate::order::{Batch, Event, RunningBatch};
 
 /// Until the block is joined, its lines are numbered from 1. From then on, a line's number is the
 /// one in the file, which [`line_in_file`](Self::line_in_file) gives.
@@ -24,6 +24,15 @@ impl Findings {
     pub(super) fn clear(&mut self) {
         self.batch.clear();
         *self = Self { batch: std::mem::take(&mut self.batch), ..Self::default() };
+    }
+
+    /// Takes an event that may be a switch.
+    #[inline(always)]
+    pub fn push(&mut self, event: Event) {
+        match event.switch() {
+            None => self.batch.push(event),
+            Some(it) => self.running.push_switch(it, event.track, event.time, event.position()),
+        }
     }
 
     pub fn report(&mut self, kind: ProblemKind, line: u64) {

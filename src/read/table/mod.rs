@@ -9,6 +9,7 @@ mod layout;
 mod number;
 mod row;
 mod rows;
+mod switches;
 mod symbols;
 mod times;
 mod totals;

@@ -3,6 +3,7 @@
 use super::layout::{Layout, Shape};
 use super::number::Notation;
 use super::row::{Row, Splitter};
+use super::switches;
 use super::symbols::SymbolFinder;
 use super::times::Times;
 use super::totals::{Label, Sums};
@@ -126,7 +127,7 @@ impl<'a> Rows<'a> {
             kept.first_fall.get_or_insert(line);
         }
         kept.last_time = event.time;
-        found.batch.push(event);
+        found.push(event);
         Ok(())
     }
 
@@ -136,7 +137,8 @@ impl<'a> Rows<'a> {
         let [first, second] = self.layout.shape.time_columns();
         let first_cell = row.range(first.index);
         if let Shape::Events { event, .. } = self.layout.shape {
-            let kind = self.words.kind(row.text, row.range(event)).ok_or_else(|| {
+            let kind = self.words.kind(row.text, row.range(event));
+            let kind = kind.or_else(|| switches::kind_of(row.cell(event))).ok_or_else(|| {
                 let words = "start/end, enter/exit, begin/end and B/E";
                 Fault::Unusable(format!("{} is none of {words}", quoted(row.cell(event))).into())
             })?;
@@ -213,7 +215,7 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
     fn follow_up(&mut self, found: &mut Findings) {
         for reading in &self.1.kept.readings {
             match reading.event(&self.1.times.counter) {
-                Ok(event) => found.batch.push(event),
+                Ok(event) => found.push(event),
                 Err(error) => return found.fail(reading.line, error),
             }
         }

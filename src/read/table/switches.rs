@@ -1,0 +1,49 @@
+//! The words of the rows that pause a task and resume it.
+
+use crate::order::Kind;
+
+/// These may stand before the rest, as in FreeRTOS's `traceTASK_SWITCHED_IN`.
+const PREFIXES: [&str; 5] = ["trace", "task", "thread", "context", "ctx"];
+/// Each is followed by `in` or `out`.
+const STEMS: [&str; 6] = ["switch", "switched", "swap", "swapped", "sched", "scheduled"];
+const INS: [&str; 2] = ["resume", "resumed"];
+const OUTS: [&str; 6] = ["preempt", "preempted", "pause", "paused", "suspend", "suspended"];
+
+/// What `word` means, in any case and whatever parts its words.
+pub(in crate::read) fn kind_of(word: &[u8]) -> Option<Kind> {
+    let (mut letters, mut length) = ([0; 32], 0);
+    for letter in word.iter().filter(|byte| !b"_-. ".contains(byte)) {
+        *letters.get_mut(length)? = letter.to_ascii_lowercase();
+        length += 1;
+    }
+    let word = &letters[..length];
+    let rest =
+        PREFIXES.iter().fold(word, |rest, it| rest.strip_prefix(it.as_bytes()).unwrap_or(rest));
+    let is_among = |word: &[u8], words: &[&str]| words.iter().any(|it| word == it.as_bytes());
+    // Without a prefix, `in` and `out` alone start and end a call.
+    let is_stem = |stem: &[u8]| is_among(stem, &STEMS) || (stem.is_empty() && rest != word);
+    let means = |direction: &[u8], others: &[&str]| {
+        rest.strip_suffix(direction).is_some_and(is_stem) || is_among(rest, others)
+    };
+    match means(b"in", &INS) {
+        true => Some(Kind::SwitchIn),
+        false => means(b"out", &OUTS).then_some(Kind::SwitchOut),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_spellings_are_known() {
+        let spellings = [
+            (Some(Kind::SwitchIn), "switch_in,SwitchIn,traceTASK_SWITCHED_IN,task in,resume"),
+            (Some(Kind::SwitchOut), "switch-out,thread_switched_out,ctx.out,pre-empted,SWAP_OUT"),
+            (None, ",in,out,task,switch,begin,sched_switch,switch_in_and_then_a_very_long_way_on"),
+        ];
+        for (kind, words) in spellings {
+            words.split(',').for_each(|word| assert_eq!(kind_of(word.as_bytes()), kind, "{word}"));
+        }
+    }
+}
