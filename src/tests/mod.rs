@@ -7,6 +7,7 @@ mod logs;
 mod native;
 mod perfetto;
 mod reference;
+mod running;
 mod seams;
 mod speedscope;
 #[path = "../../tests/synthetic/mod.rs"]

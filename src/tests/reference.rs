@@ -31,6 +31,15 @@ impl Default for Filters {
 
 /// The flat figures, and the self time of each stack.
 pub fn by_tick(calls: &[Call], filters: &Filters) -> (Answer, BTreeMap<Vec<String>, u64>) {
+    by_tick_where(calls, filters, |_, _| true)
+}
+
+/// Likewise, of the ticks in which a track `runs`.
+pub fn by_tick_where(
+    calls: &[Call],
+    filters: &Filters,
+    runs: impl Fn(u8, i64) -> bool,
+) -> (Answer, BTreeMap<Vec<String>, u64>) {
     let (mut answer, mut stacks) = (Answer::new(), BTreeMap::new());
     let first = calls.iter().map(|call| call.times.start).min().unwrap_or(0);
     let last = calls.iter().map(|call| call.times.end).max().unwrap_or(0);
@@ -58,7 +67,7 @@ pub fn by_tick(calls: &[Call], filters: &Filters) -> (Answer, BTreeMap<Vec<Strin
         }
         let names: Vec<_> =
             stack.iter().copied().filter(is_shown).map(|call| call.name.clone()).collect();
-        if let Some(top) = names.last().filter(|_| is_in_focus(&stack)) {
+        if let Some(top) = names.last().filter(|_| is_in_focus(&stack) && runs(track, tick)) {
             answer.entry(top.clone()).or_default()[1] += 1;
             for name in names.iter().collect::<BTreeSet<_>>() {
                 answer.entry(name.clone()).or_default()[2] += 1;
