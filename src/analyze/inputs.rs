@@ -8,7 +8,7 @@ use std::{fmt, fs};
 use walkdir::WalkDir;
 
 use crate::base::error::{Error, Result};
-use crate::read;
+use crate::read::{self, Turn};
 
 /// Something to [analyse](crate::Analyzer::analyze). Any path converts into one: that of a trace,
 /// a saved profile or a directory of either.
@@ -77,8 +77,8 @@ pub(super) struct Inputs<'a> {
     pub names: Vec<String>,
     /// Sockets, links to directories and the like, met in directories.
     pub special_files: u64,
-    /// They are part of a directory that may hold traces elsewhere, so formats that give way do.
-    pub has_traces_elsewhere: bool,
+    /// They are part of a directory that may hold files of this turn elsewhere, so later ones wait.
+    pub last_turn: Option<Turn>,
 }
 
 impl<'a> Inputs<'a> {

@@ -9,35 +9,40 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::inputs::{Content, InputFile, Inputs, is_named_like_trace};
 use super::one::{analyze_source, conclude};
+use super::spans;
 use super::sum::{Outcome, Sum};
 use crate::base::error::{Error, Result};
 use crate::base::options::Options;
 use crate::base::threads;
-use crate::collect::FileLabel;
+use crate::collect::{FileLabel, Pool};
 use crate::input::{self, FileBytes, Source};
-use crate::profile::Profile;
-use crate::read::{self, Context};
+use crate::profile::{Measure, Profile};
+use crate::read::{self, Context, Turn};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
     let (options, mut sum) = (&options.unused(), Sum::default());
     let all: Vec<_> =
         (0..inputs.files.len()).filter(|&it| inputs.files[it].copy.is_none()).collect();
-    add_files(inputs, &all, options.format.is_none(), &mut sum, options);
-    if !inputs.has_traces_elsewhere {
-        let alone = sum.take_waiting_without_rival(&inputs.files);
-        add_files(inputs, &alone, false, &mut sum, options);
+    let pool = Pool::new(options);
+    for turn in Turn::ALL.into_iter().filter(|&turn| turn <= inputs.last_turn.unwrap_or(turn)) {
+        let indices = match turn {
+            Turn::Traces => all.clone(),
+            _ => sum.take_waiting_without_rival(turn, &inputs.files),
+        };
+        add_files(inputs, &indices, turn, &mut sum, &pool, options);
     }
     // Whatever else a cancelled read has been taken for.
     options.resources.progress.check()?;
-    conclude(sum.finish(inputs)?, options)
+    conclude(spans::add_pool(sum.finish(inputs)?, pool, options)?, options)
 }
 
-/// `may_wait`: a file in a directory is not read yet if its format gives way to others.
+/// A file in a directory waits if its turn is later than `turn`.
 fn add_files(
     inputs: &Inputs<'_>,
     indices: &[usize],
-    may_wait: bool,
+    turn: Turn,
     sum: &mut Sum,
+    pool: &Pool,
     options: &Options,
 ) {
     let files = &inputs.files;
@@ -53,7 +58,7 @@ fn add_files(
     let (next, sum) = (AtomicUsize::new(0), Mutex::new(sum));
     let work = || {
         while let Some(&index) = indices.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let result = analyze_file(&files[index], &share, files.len() > 1, may_wait);
+            let result = analyze_file(&files[index], &share, files.len() > 1, turn, pool);
             let mut sum = threads::lock(&sum);
             if let Err(error) = sum.add(index, files, result, options.strict) {
                 // Files are taken in order, so the first that fails has been started by now.
@@ -69,7 +74,8 @@ fn analyze_file(
     input: &InputFile<'_>,
     options: &Options,
     is_one_of_many: bool,
-    may_wait: bool,
+    turn: Turn,
+    pool: &Pool,
 ) -> Result<Outcome> {
     let file = FileLabel { name: &input.label, is_one_of_many };
     let is_named = input.directory.is_none();
@@ -77,11 +83,16 @@ fn analyze_file(
     progress.check()?;
     let read = |source: Source<'_>| {
         let (format, source) = read::recognise(source, options, is_named)?;
-        if format.gives_way && may_wait && !is_named {
-            return Ok(Outcome::Waiting(format.name));
+        if format.turn > turn && !is_named && options.format.is_none() {
+            return Ok(Outcome::Waiting(format.turn, Some(format.name)));
         }
-        let mut found =
-            analyze_source(format, source, Context { options, file, path: input.path() })?;
+        let context = Context { options, file, path: input.path(), pool };
+        let mut found = analyze_source(format, source, context)?;
+        // Of a format that holds either calls or samples, only reading tells which.
+        let is_sampled = found.profile.measure == Measure::Samples && !found.is_saved;
+        if is_sampled && format.turn.max(turn) < Turn::Samples && !is_named {
+            return Ok(Outcome::Waiting(Turn::Samples, None));
+        }
         if !found.is_saved {
             found.profile.problems.set_file(&input.name);
         }

@@ -13,6 +13,7 @@ mod runs;
 mod same_file;
 mod saved;
 mod settings;
+mod spans;
 mod sum;
 mod trace;
 mod walk_tracks;
@@ -40,7 +41,7 @@ pub(crate) fn analyze_path(path: &Path, options: &Options) -> Result<Profile> {
 
 /// Reads traces. Format and compression are recognised by content.
 ///
-/// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV, XRay logs and saved
+/// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV, XRay logs, spans and saved
 /// profiles, plain or compressed with gzip or zstd, and uftrace's directories.
 ///
 /// One analyzer can be used again and again, and from several threads at once. A setting with a bad

@@ -2,13 +2,13 @@
 
 use std::io::Read;
 
-use super::{examples, log, reading, running, saved, trace};
+use super::{examples, log, reading, running, saved, spans, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, FileLabel};
+use crate::collect::{Collector, FileLabel, Pool};
 use crate::input::{self, Source};
 use crate::profile::Profile;
 use crate::read::{self, Context, Format, remedies};
@@ -53,12 +53,19 @@ pub(super) fn analyze_source(
         }
         Collector::Log(log) => log::finish(*log, options)?,
         Collector::Examples(pasted) => examples::finish(pasted, options)?,
+        Collector::Spans(mut spans) => {
+            if source.was_cut() {
+                spans.problems.report_truncation(source.position());
+            }
+            spans::close(*spans, options)?
+        }
         Collector::Saved(profile) => {
             remedies::match_pseudo_frames(&options.filters);
             saved::filter(*profile, options)?
         }
     };
     running::check(&profile, is_saved, options)?;
+    spans::refuse_without_spans(&profile, options)?;
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
@@ -76,8 +83,10 @@ pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Res
 pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
     let options = &options.unused();
     let (format, source) = read::recognise(source, options, true)?;
-    let context = Context { options, file: FileLabel::default(), path: None };
-    conclude(analyze_source(format, source, context)?.profile, options)
+    let pool = Pool::new(options);
+    let context = Context { options, file: FileLabel::default(), path: None, pool: &pool };
+    let profile = analyze_source(format, source, context)?.profile;
+    conclude(spans::add_pool(profile, pool, options)?, options)
 }
 
 /// Notes what the filters have matched, and refuses problems if reading is strict.

@@ -10,6 +10,7 @@ use crate::base::message::message;
 use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::profile::Profile;
+use crate::read::Turn;
 
 const RUN_SKIPPED: NoteKind = NoteKind {
     name: "run-skipped",
@@ -23,25 +24,26 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
             .in_file(&name)
             .with_fix("put a trace, a saved profile or a directory there for each run")
     };
-    let all = Inputs::find(vec![directory.into()])?;
+    let all = || Inputs::find(vec![directory.into()]);
+    let size = all()?.size();
     if !directory.is_dir() {
         return Err(refuse("repeated runs must lie in a directory"));
     }
-    options.resources.progress.expect(all.size());
-    let (mut runs, mut notes) = find_runs(directory, all, true, options)?;
-    if runs.is_empty() {
-        // Now the formats that give way to others have their turn.
-        (runs, notes) =
-            find_runs(directory, Inputs::find(vec![directory.into()])?, false, options)?;
+    options.resources.progress.expect(size);
+    for turn in Turn::ALL {
+        let (mut runs, notes) = find_runs(directory, all()?, turn, options)?;
+        if let Some(first) = runs.first_mut() {
+            first.notes.merge(notes);
+            return Ok(runs);
+        }
     }
-    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
-    Ok(runs)
+    Err(refuse("it holds no run"))
 }
 
 fn find_runs(
     directory: &Path,
     all: Inputs<'_>,
-    has_traces_elsewhere: bool,
+    turn: Turn,
     options: &Options,
 ) -> Result<(Vec<Profile>, Notes)> {
     let run_of = |file: &InputFile<'_>| -> Option<PathBuf> {
@@ -51,7 +53,7 @@ fn find_runs(
     let mut rest = all.files.into_iter().peekable();
     while let Some(run) = rest.peek().and_then(run_of) {
         let names = vec![run.display().to_string()];
-        let mut inputs = Inputs { names, has_traces_elsewhere, ..Inputs::default() };
+        let mut inputs = Inputs { names, last_turn: Some(turn), ..Inputs::default() };
         while let Some(file) = rest.next_if(|file| run_of(file).as_ref() == Some(&run)) {
             // Grouping by file must give the same rows in every run.
             let within = file.path().and_then(|path| path.strip_prefix(&run).ok());

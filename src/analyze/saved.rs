@@ -1,13 +1,13 @@
 //! What the options do to a saved profile.
 
-use super::reading;
+use super::{reading, spans};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
-use crate::base::options::Options;
+use crate::base::options::{Options, Weight};
 use crate::profile::{Labels, Profile};
 
 pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile> {
-    refuse_unstored(options)?;
+    refuse_unstored(&profile, options)?;
     let asked = [options.count_async, options.exclusive_ends];
     if let Some(((option, _), _)) = profile
         .reading()
@@ -37,12 +37,22 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
         ]));
     }
     if filters.matches_names() {
+        // So that a pattern meets the service and the name as it does in the spans themselves.
+        let has_services = profile.grouping == "service,name";
+        filters.by = if has_services { spans::usual_keys() } else { Vec::new() };
         let mut labels = Labels::new(&filters);
-        let rows = profile.names.ids();
-        let filtered_rows = rows
-            .map(|row| labels.filtered_row(profile.names.bytes(row)))
-            .collect::<Result<Vec<_>>>()?;
+        let filtered_rows = profile.names.ids().map(|row| {
+            let label = profile.names.text(row);
+            let parts = label.split_once(": ").filter(|_| has_services);
+            let (service, name) = parts.unwrap_or(("", label));
+            service.clone_into(&mut labels.origin.process);
+            labels.filtered_row(name.as_bytes())
+        });
+        let filtered_rows = filtered_rows.collect::<Result<Vec<_>>>()?;
         profile.refilter(&filtered_rows, labels.take_names(), !filters.focus.is_empty())?;
+    }
+    if options.weight == Weight::Critical && profile.measure.is_of_spans() {
+        profile.weigh_by_critical_path()?;
     }
     if !options.extras.pauses {
         profile.figures.iter_mut().for_each(|figures| figures.pauses = 0);
@@ -51,14 +61,19 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
     Ok(profile)
 }
 
-fn refuse_unstored(options: &Options) -> Result<()> {
+fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
     let filters = &options.filters;
+    // The rows of spans are not mere names, so there even grouping by name would change them.
+    let regroups = match profile.measure.is_of_spans() {
+        true => !filters.by.is_empty() && filters.grouping() != profile.grouping,
+        false => !filters.rows_are_names(),
+    };
     let needs = [
         (filters.since.is_some(), Setting::Since),
         (filters.until.is_some(), Setting::Until),
         (!filters.threads.is_empty(), Setting::Thread),
         (!filters.processes.is_empty(), Setting::Process),
-        (!filters.rows_are_names(), Setting::GroupBy),
+        (regroups, Setting::GroupBy),
     ];
     needs
         .iter()

@@ -11,10 +11,10 @@ use super::Analyzer;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::filters::{Key, MOST_ARGUMENTS, Watched};
 use crate::base::message::{Setting, message};
-use crate::base::options::{ColumnRole, Options};
+use crate::base::options::{ColumnRole, Options, Weight};
 use crate::base::progress::Progress;
 use crate::base::time::{Amount, TimeUnit};
-use crate::read::FORMATS;
+use crate::read::format_names;
 use crate::read::symbols::read_symbol_file;
 
 const WRAP_BITS: RangeInclusive<u32> = 2..=64;
@@ -64,7 +64,7 @@ impl Analyzer {
 
     /// The names that [`format`](Self::format) takes.
     pub fn formats() -> impl Iterator<Item = &'static str> {
-        FORMATS.iter().map(|format| format.name)
+        format_names()
     }
 
     /// The format, where its content does not tell: one of [`formats`](Self::formats).
@@ -183,8 +183,15 @@ impl Analyzer {
         self
     }
 
-    /// Adds a part to the label of a row, which is otherwise the name alone. Up to three may be
-    /// arguments.
+    /// With [`Weight::Critical`], a span's time on the critical path takes the place of its self
+    /// time. Totals, the tree, exports and comparisons then follow that path too.
+    pub fn weight(mut self, weight: Weight) -> Self {
+        self.options.weight = weight;
+        self
+    }
+
+    /// Adds a part to the label of a row, which is otherwise the name alone, or for a span its
+    /// service and name. Up to three may be arguments.
     pub fn group_by(mut self, key: Key) -> Self {
         self.options.filters.by.push(Watched::new(key));
         self

@@ -9,8 +9,8 @@ use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::problem::{Problem, ProblemKind};
-use crate::profile::Profile;
-use crate::read::COPIES_LEFT_OUT;
+use crate::profile::{Measure, Profile};
+use crate::read::{COPIES_LEFT_OUT, Turn};
 
 /// A note says of so many unreadable files what is wrong with each.
 const MOST_CAUSES: usize = 5;
@@ -41,10 +41,18 @@ const FORMAT_SKIPPED: NoteKind = NoteKind {
     },
 };
 
+const SAMPLED_SKIPPED: NoteKind = NoteKind {
+    name: FORMAT_SKIPPED.name,
+    words: |note| {
+        let cause = "since other traces lie beside them; name them to have them read";
+        format!("skipped {} sampled profile(s), {cause}", note.count).into()
+    },
+};
+
 pub(super) enum Outcome {
     Read(Box<Found>),
-    /// It has this format, which gives way to others.
-    Waiting(&'static str),
+    /// Its turn has not come. With the format, if asking for that would have it read.
+    Waiting(Turn, Option<&'static str>),
 }
 
 /// What the files have come to so far. Files are known by their index.
@@ -60,8 +68,7 @@ pub(super) struct Sum {
     skipped: u64,
     /// The skipped files that are in no known format.
     foreign: BTreeSet<usize>,
-    /// With their formats.
-    waiting: BTreeMap<usize, &'static str>,
+    waiting: BTreeMap<usize, (Turn, Option<&'static str>)>,
 }
 
 impl Sum {
@@ -75,8 +82,8 @@ impl Sum {
         let directory = files[index].directory;
         let found = match result {
             Ok(Outcome::Read(found)) => found,
-            Ok(Outcome::Waiting(format)) => {
-                self.waiting.insert(index, format);
+            Ok(Outcome::Waiting(turn, format)) => {
+                self.waiting.insert(index, (turn, format));
                 return Ok(());
             }
             Err(error) if directory.is_none() => return Err(error),
@@ -113,13 +120,24 @@ impl Sum {
         self.failure = self.failure.take().filter(|first| first.0 < index).or(Some((index, error)));
     }
 
-    /// The waiting files in whose directories nothing else has been read.
-    pub fn take_waiting_without_rival(&mut self, files: &[InputFile<'_>]) -> Vec<usize> {
+    /// The files of this turn in whose directories nothing else has been read. Spans and samples
+    /// cannot be added to traces, so they give way to those of any input.
+    pub fn take_waiting_without_rival(
+        &mut self,
+        turn: Turn,
+        files: &[InputFile<'_>],
+    ) -> Vec<usize> {
         let read: BTreeSet<_> = self.examples.keys().map(|&(it, _)| Some(it)).collect();
-        let is_alone = |index: usize| !read.contains(&files[index].directory);
-        let waiting = self.waiting.keys().copied().filter(|_| self.failure.is_none());
-        let alone = waiting.filter(|&index| is_alone(index)).collect();
-        self.waiting.retain(|&index, _| !is_alone(index));
+        let is_traced = |it: &Profile| matches!(it.measure, Measure::WallTime | Measure::CpuTime);
+        if self.failure.is_some() || (turn >= Turn::Spans && self.profile.iter().any(is_traced)) {
+            return Vec::new();
+        }
+        let mut alone = Vec::new();
+        self.waiting.retain(|&index, &mut (own_turn, _)| {
+            let is_alone = own_turn == turn && !read.contains(&files[index].directory);
+            alone.extend(is_alone.then_some(index));
+            !is_alone
+        });
         alone
     }
 
@@ -146,6 +164,9 @@ impl Sum {
                     .with_fix("name one of the files to learn why it is not read")
             }));
         };
+        // An earlier export may be among them, and the next may overwrite it.
+        let other_kinds = self.waiting.iter().filter(|(_, (turn, _))| *turn >= Turn::Spans);
+        self.foreign.extend(other_kinds.map(|(&index, _)| index));
         let traces = inputs.files.iter().enumerate().filter(|it| !self.foreign.contains(&it.0));
         profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
         profile.inputs.clone_from(&inputs.names);
@@ -153,9 +174,12 @@ impl Sum {
         for what in inputs.files.iter().filter_map(|file| file.copy) {
             profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
         }
-        self.waiting
-            .values()
-            .for_each(|&format| profile.notes.add_about(FORMAT_SKIPPED, format, 1));
+        for (_, format) in self.waiting.values() {
+            match *format {
+                Some(format) => profile.notes.add_about(FORMAT_SKIPPED, format, 1),
+                None => profile.notes.add(SAMPLED_SKIPPED, 1),
+            }
+        }
         let causes = self.unreadable.values().take(MOST_CAUSES).map(Error::headline);
         if let Some(causes) = causes.reduce(|all, next| message![all, "; ", next]) {
             profile.notes.add_about(FILES_UNREADABLE, causes, self.unreadable.len() as u64);

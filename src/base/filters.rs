@@ -34,7 +34,7 @@ pub(crate) struct Filters {
 pub(crate) const MOST_ARGUMENTS: usize = 3;
 
 /// One part of a row's label, for [`Analyzer::group_by`](crate::Analyzer::group_by). It prints as,
-/// and parses from, `name`, `category`, `thread`, `process`, `file` or `arg:KEY`.
+/// and parses from, `name`, `category`, `thread`, `process`, `service`, `file` or `arg:KEY`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Key {
@@ -50,6 +50,8 @@ pub enum Key {
     File,
     /// The value of the event's argument of this name.
     Argument(String),
+    /// The service that a distributed span comes from.
+    Service,
 }
 
 impl FromStr for Key {
@@ -59,12 +61,15 @@ impl FromStr for Key {
         let text = text.trim();
         let argument = text.strip_prefix("arg:").filter(|key| !key.is_empty());
         let mut keys =
-            [Self::Name, Self::Category, Self::Thread, Self::Process, Self::File].into_iter();
+            [Self::Name, Self::Category, Self::Thread, Self::Process, Self::Service, Self::File]
+                .into_iter();
         argument
             .map(|key| Self::Argument(key.to_owned()))
             .or_else(|| keys.find(|key| key.to_string() == text))
             .ok_or_else(|| {
-                Error::usage("the keys are name, category, thread, process, file and arg:KEY")
+                Error::usage(
+                    "the keys are name, category, thread, process, service, file and arg:KEY",
+                )
             })
     }
 }
@@ -83,6 +88,7 @@ impl fmt::Display for Key {
             Self::Category => "category",
             Self::Thread => "thread",
             Self::Process => "process",
+            Self::Service => "service",
             Self::File => "file",
             Self::Argument(key) => return write!(f, "arg:{key}"),
         })

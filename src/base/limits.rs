@@ -35,6 +35,11 @@ pub(crate) const DEPTH: Limit = Limit {
 };
 pub(crate) const TRACKS: Limit =
     Limit { most: 1_000_000, what: "tracks in one file", fix: || "split the trace".into() };
+pub(crate) const TRACE_SPANS: Limit = Limit {
+    most: 4_000_000,
+    what: "spans with one trace id",
+    fix: || "start a new trace for each request or job".into(),
+};
 pub(crate) const NAMES: Limit =
     Limit { most: 7_000_000, what: "different names", fix: shorten_names };
 pub(crate) const NAME_BYTES: Limit =

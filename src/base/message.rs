@@ -47,6 +47,7 @@ settings! {
     FailTotal,
     MinChange,
     Pauses,
+    Weight,
     Steps,
     Symbols,
     LoadAddress,

@@ -19,6 +19,7 @@ pub(crate) struct Options {
     pub clock: Clock,
     /// Which header of a CSV file plays which role, beyond the usual names.
     pub column_names: Vec<(ColumnRole, String)>,
+    pub weight: Weight,
     pub filters: Filters,
     pub extras: Extras,
     pub resources: Resources,
@@ -88,6 +89,30 @@ impl FromStr for ColumnRole {
                 return Err(Error::usage(roles));
             }
         })
+    }
+}
+
+/// What counts as a span's own time, for [`Analyzer::weight`](crate::Analyzer::weight). It parses
+/// from `self` or `critical`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weight {
+    /// The time in which none of its children runs.
+    #[default]
+    SelfTime,
+    /// Its time on the critical path.
+    Critical,
+}
+
+impl FromStr for Weight {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "self" => Ok(Self::SelfTime),
+            "critical" => Ok(Self::Critical),
+            _ => Err(Error::usage("the weights are self and critical")),
+        }
     }
 }
 

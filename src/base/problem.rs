@@ -25,11 +25,17 @@ pub enum ProblemKind {
     LostEvents,
     /// A file in a directory cannot be opened or decoded; it is left out, and a note says why.
     UnreadableFile,
+    /// A span names a parent that no input holds; it becomes a root.
+    MissingParent,
+    /// A span has the ids of another; only one counts.
+    DuplicateSpan,
+    /// Spans are each other's ancestors; the first of them becomes a root.
+    ParentCycle,
 }
 
 impl ProblemKind {
     /// A kind's place in this list is its number in a saved profile of version 1.
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
         Self::Overlap,
@@ -37,6 +43,9 @@ impl ProblemKind {
         Self::InvalidEvent,
         Self::LostEvents,
         Self::UnreadableFile,
+        Self::MissingParent,
+        Self::DuplicateSpan,
+        Self::ParentCycle,
     ];
 
     /// The name, what happened, and what the repair does.
@@ -54,6 +63,15 @@ impl ProblemKind {
             Self::Truncated => ["truncated", "the input is cut off", "what is whole is counted"],
             Self::InvalidEvent => ["invalid-event", "an event cannot be read", "it is left out"],
             Self::UnreadableFile => ["unreadable-file", "a file cannot be read", "it is left out"],
+            Self::MissingParent => {
+                ["missing-parent", "a span's parent is in no input", "the span is a root"]
+            }
+            Self::DuplicateSpan => {
+                ["duplicate-span", "a span is there more than once", "it counts once"]
+            }
+            Self::ParentCycle => {
+                ["parent-cycle", "a span is its own ancestor", "the cycle's first span is a root"]
+            }
             Self::LostEvents => [
                 "lost-events",
                 "the tracer dropped events",

@@ -1,11 +1,13 @@
 //! What a reader fills. `analyze/` makes a profile of it.
 
 mod log;
+mod spans;
 mod symbols;
 mod trace;
 mod tracks;
 
 pub(crate) use log::{Entry, EntryError, Example, Log, outline_entries};
+pub(crate) use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
 pub(crate) use symbols::{Attribute, SymbolTable};
 pub(crate) use trace::{FileLabel, Hint, Trace};
 pub(crate) use tracks::{Track, Tracks};
@@ -19,6 +21,8 @@ pub(crate) enum Collector<'a> {
     Log(Box<Log<'a>>),
     /// The logs of a paste: at least one.
     Examples(Vec<Example<'a>>),
+    /// Distributed spans, which have gone to the pool.
+    Spans(Box<SpanFile<'a>>),
     /// A saved profile, before any filter.
     Saved(Box<Profile>),
 }

@@ -44,6 +44,11 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
         "has more calls that overlap, and they take time from each other",
     )?;
     check(
+        &problems(ProblemKind::MissingParent),
+        &|run| whole_calls(run) < calls,
+        "has more spans whose parent is missing, and fewer spans, as where a service's file is lost",
+    )?;
+    check(
         &|run| noted(run, &[THREADS_WITHOUT_RECORDS]),
         &|_| true,
         "has more threads without records, as where a thread's file is lost",

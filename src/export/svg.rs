@@ -8,6 +8,7 @@ use super::{Subject, Written};
 use crate::base::ids::RowId;
 use crate::base::text;
 use crate::base::time::Unit;
+use crate::profile::Measure;
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
@@ -64,6 +65,8 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let levels = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let height = HEADING + levels * ROW + MARGIN as usize;
     let mut legend = format!("{} covered.", text::time_with_unit(profile.covered, profile.unit));
+    let is_critical = profile.measure == Measure::CriticalPath;
+    legend.extend(is_critical.then_some(" Only the time on the critical path counts."));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
     if flame.left_out > 0 {
         legend += &format!(

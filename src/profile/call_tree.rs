@@ -143,6 +143,7 @@ impl<'a> CallTree<'a> {
                 calls: node.calls,
                 self_time: node.self_time,
                 total_time: self.totals[id.index()],
+                critical_time: self.profile.measure.is_of_spans().then(|| self.tree.critical(id)),
             }
         })
     }
@@ -184,6 +185,7 @@ pub struct CallPath<'a> {
     calls: u64,
     self_time: u64,
     total_time: u64,
+    critical_time: Option<u64>,
 }
 
 impl<'a> CallPath<'a> {
@@ -215,5 +217,14 @@ impl<'a> CallPath<'a> {
     /// Their time with that of their callees.
     pub fn total_time(&self) -> u64 {
         self.total_time
+    }
+
+    /// Their own [time on the critical path](crate::Function::critical_time).
+    ///
+    /// # Errors
+    ///
+    /// Where the profile is not of spans.
+    pub fn critical_time(&self) -> Result<u64> {
+        self.critical_time.ok_or_else(super::no_critical_path)
     }
 }

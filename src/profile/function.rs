@@ -11,6 +11,7 @@ use crate::base::message::Setting;
 pub struct Function<'a> {
     pub(super) name: &'a str,
     pub(crate) figures: Figures,
+    pub(super) critical: Option<u64>,
     pub(super) has_pauses: bool,
     pub(super) spread: Option<&'a Spread>,
 }
@@ -34,6 +35,16 @@ impl<'a> Function<'a> {
     /// The number of its calls, those of zero length included.
     pub fn calls(&self) -> u64 {
         self.figures.calls
+    }
+
+    /// Its time on the critical paths of distributed traces: what requests have waited for. It can
+    /// exceed the self time, where a child runs that is not waited for.
+    ///
+    /// # Errors
+    ///
+    /// Where the profile is not of spans.
+    pub fn critical_time(&self) -> Result<u64> {
+        self.critical.ok_or_else(super::no_critical_path)
     }
 
     /// How often it was paused by a call that it made.
@@ -70,7 +81,7 @@ impl<'a> Function<'a> {
 
     /// A function that belongs to no one profile, such as the median of several runs.
     pub(crate) fn with_figures(name: &'a str, figures: Figures) -> Self {
-        Self { name, figures, has_pauses: false, spread: None }
+        Self { name, figures, critical: None, has_pauses: false, spread: None }
     }
 }
 

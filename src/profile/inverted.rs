@@ -55,6 +55,7 @@ pub(super) fn invert(
             let (origin, reached) = (climber.origin, upright[climber.reached]);
             let id = result.tree.child(climber.inverted, reached.row)?;
             result.tree.add_to(id, upright[origin].calls, upright[origin].self_time)?;
+            result.tree.add_critical(id, upright.critical(origin))?;
             result.totals.resize(result.tree.len(), Total::default());
             result.totals[id.index()].cover(climber.times.clone());
             (climber.reached, climber.inverted) = (reached.parent, id);

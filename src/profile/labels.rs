@@ -49,7 +49,7 @@ impl<'a> Labels<'a> {
         let parts = keys.iter().map(|key| match **key {
             Key::Name => name,
             Key::Thread => &self.origin.thread,
-            Key::Process => &self.origin.process,
+            Key::Process | Key::Service => &self.origin.process,
             Key::File => &self.origin.file,
             Key::Category | Key::Argument(_) => {
                 values.next().filter(|value| key.matched(!value.is_empty())).unwrap_or("")
@@ -67,8 +67,9 @@ impl<'a> Labels<'a> {
             label => label,
         };
 
-        // An argument is part of what a call is ("Source: vector"); its thread and file are not.
-        let has_argument = keys.iter().any(|key| matches!(**key, Key::Argument(_)));
+        // An argument or a service is part of what a call is ("Source: vector"); its thread and
+        // file are not.
+        let has_argument = keys.iter().any(|key| matches!(**key, Key::Argument(_) | Key::Service));
         let (new_name, old_label) = (filters.rename(name), parts.join(": "));
         let subjects = [name, &new_name, &old_label, &label];
         let subjects = &subjects[..if has_argument { 4 } else { 2 }];

@@ -18,10 +18,13 @@ pub enum Measure {
     Samples,
     /// The time of distributed spans, whose children may run in parallel.
     Spans,
+    /// Of distributed spans, only the time on the critical path: see [`Weight`](crate::Weight).
+    CriticalPath,
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 4] = [Self::WallTime, Self::CpuTime, Self::Samples, Self::Spans];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::WallTime, Self::CpuTime, Self::Samples, Self::Spans, Self::CriticalPath];
 
     fn in_words(self) -> &'static str {
         match self {
@@ -29,6 +32,7 @@ impl Measure {
             Self::CpuTime => "traced CPU time",
             Self::Samples => "samples",
             Self::Spans => "spans",
+            Self::CriticalPath => "the critical path of spans",
         }
     }
 
@@ -42,6 +46,9 @@ impl Measure {
         let fix: Message = match both {
             [Self::WallTime, Self::CpuTime] => {
                 message!["read or save both with ", Setting::CpuTime, ", or both without"]
+            }
+            [Self::Spans, Self::CriticalPath] => {
+                message!["read both with ", Setting::Weight, " critical"]
             }
             _ => "give inputs of one kind at a time".into(),
         };
@@ -57,6 +64,7 @@ impl fmt::Display for Measure {
             Self::CpuTime => "cpu-time",
             Self::Samples => "samples",
             Self::Spans => "spans",
+            Self::CriticalPath => "critical-path",
         })
     }
 }

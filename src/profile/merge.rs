@@ -30,6 +30,10 @@ impl Profile {
                 pauses: add(ours.pauses, theirs.pauses)?,
             };
         }
+        for (&row, &theirs) in row_here.iter().zip(&other.critical) {
+            limits::lengthen(&mut self.critical, self.names.len(), 0)?;
+            self.critical[row] = add(self.critical[row], theirs)?;
+        }
         match (&mut self.spreads, &other.spreads) {
             (Some(ours), Some(theirs)) => {
                 limits::lengthen(ours, self.names.len(), Spread::default())?;

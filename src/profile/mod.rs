@@ -1,6 +1,7 @@
 //! The one model that every report reads.
 
 mod call_tree;
+mod critical;
 mod edges;
 mod filtered_row;
 mod function;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use call_tree::{CallPath, CallTree, TreeOptions};
+pub(crate) use critical::no_critical_path;
 pub use edges::Edge;
 pub(crate) use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
@@ -75,6 +77,8 @@ pub struct Profile {
     pub(crate) names: Names<RowId>,
     pub(crate) figures: Vec<Figures>,
     pub(crate) spreads: Option<Vec<Spread>>,
+    /// By row, the time on the critical path. It may end early, and is empty without spans.
+    pub(crate) critical: Vec<u64>,
     pub(crate) tree: Option<Tree>,
     pub(crate) steps: Option<Steps>,
     /// In no particular order.
@@ -120,6 +124,7 @@ impl Profile {
             names: Names::default(),
             figures: Vec::new(),
             spreads: None,
+            critical: Vec::new(),
             tree: None,
             steps: None,
             tracks: Gathered::Unasked,
@@ -226,7 +231,7 @@ impl Profile {
     /// A name can be known from a stray end, or lie outside the filters.
     pub(crate) fn is_present(&self, row: RowId) -> bool {
         let figures = self.figures[row];
-        figures.calls > 0 || figures.total > 0
+        figures.calls > 0 || figures.total > 0 || self.critical_time(row) > Some(0)
     }
 
     /// The rows that have something to show, in no particular order.
@@ -256,6 +261,7 @@ impl Profile {
         Function {
             name: self.names.text(row),
             figures: self.figures[row],
+            critical: self.critical_time(row),
             has_pauses: self.has_pauses,
             spread: self.spreads.as_ref().map(|spreads| &spreads[row]),
         }

@@ -15,6 +15,12 @@ impl Profile {
         self.figures.clear();
         limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
 
+        self.critical.clear();
+        for id in tree.ids().filter(|&id| tree.critical(id) > 0) {
+            limits::lengthen(&mut self.critical, self.names.len(), 0)?;
+            self.critical[tree[id].row] = add(self.critical[tree[id].row], tree.critical(id))?;
+        }
+
         let mut totals = vec![Total::default(); self.names.len()];
         for (visit, times) in tree.laid_out(&self.names) {
             let node = tree[visit.id];
@@ -55,6 +61,7 @@ impl Profile {
             };
             if is_kept && target != NodeId::ROOT {
                 tree.add_to(target, calls, node.self_time)?;
+                tree.add_critical(target, old.critical(id))?;
             }
             targets[id.index()] = (target, is_kept);
         }

@@ -37,6 +37,8 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     /// By node.
     path_hashes: Vec<u32>,
+    /// By node, the time on the critical path. It may end early, and is empty without spans.
+    critical: Vec<u64>,
     by_path: HashTable<NodeId>,
     /// Nobody has asked for it, so outgrowing the limit spoils the tree and fails nothing else.
     is_optional: bool,
@@ -49,6 +51,7 @@ impl Default for Tree {
         Self {
             nodes: vec![root],
             path_hashes: vec![RandomState::default().hash_one(()) as u32],
+            critical: Vec::new(),
             by_path: HashTable::new(),
             is_optional: false,
             is_spoilt: false,
@@ -167,6 +170,18 @@ impl Tree {
         Ok(())
     }
 
+    pub fn critical(&self, id: NodeId) -> u64 {
+        self.critical.get(id.index()).copied().unwrap_or(0)
+    }
+
+    pub fn add_critical(&mut self, id: NodeId, time: u64) -> Result<()> {
+        if time > 0 {
+            limits::lengthen(&mut self.critical, id.index() + 1, 0)?;
+            self.critical[id.index()] = limits::add(self.critical(id), time)?;
+        }
+        Ok(())
+    }
+
     /// Adds the paths of `other`, whose rows `row_here` translates. Returns where each one went.
     pub fn absorb(&mut self, other: &Self, row_here: &[RowId]) -> Result<Vec<NodeId>> {
         self.is_spoilt |= other.is_spoilt;
@@ -175,6 +190,7 @@ impl Tree {
             let node = other[id];
             id_here[id.index()] = self.child(id_here[node.parent.index()], row_here[node.row])?;
             self.add_to(id_here[id.index()], node.calls, node.self_time)?;
+            self.add_critical(id_here[id.index()], other.critical(id))?;
         }
         Ok(id_here)
     }
@@ -198,7 +214,7 @@ impl Tree {
     /// The nodes that hold a call or some time, depth first. Siblings go by falling `weight`, then
     /// by name, so the order does not depend on how the tree was built.
     pub fn depth_first(&self, names: &Names<RowId>, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
-        let contents = self.sums(|id| self[id].calls | self[id].self_time);
+        let contents = self.sums(|id| self[id].calls | self[id].self_time | self.critical(id));
         let mut siblings: Vec<_> = self.ids().filter(|id| contents[id.index()] > 0).collect();
         drop(contents);
         siblings.sort_unstable_by(|&a, &b| {

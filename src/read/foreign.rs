@@ -1,7 +1,7 @@
 //! Says why an input is not read.
 
 use super::signatures::SIGNATURES;
-use super::{FORMATS, Head};
+use super::{Head, format_names};
 use crate::base::error::{Error, ErrorKind, quoted};
 use crate::base::message::{Setting, message};
 
@@ -51,7 +51,7 @@ pub(super) fn unknown(head: &Head<'_>) -> Error {
         true => "it is binary data".to_owned(),
         false => format!("it starts with {}", quoted(line)),
     };
-    let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+    let names: Vec<_> = format_names().collect();
     Error::new(ErrorKind::NotATrace, format!("not a trace in a known format: {start}")).with_fix(
         message![format!("if it is one of {}, say which with ", names.join(", ")), Setting::Format],
     )

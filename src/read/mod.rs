@@ -17,6 +17,7 @@ pub(crate) mod remedies;
 mod saved;
 mod scan;
 mod signatures;
+mod spans;
 mod speedscope;
 pub(crate) mod symbols;
 mod table;
@@ -30,11 +31,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use writers::COPIES_LEFT_OUT;
 
+use self::spans::{console, jaeger, otlp_json, otlp_protobuf, zipkin};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
-use crate::collect::{Collector, FileLabel};
+use crate::collect::{Collector, FileLabel, Pool};
 use crate::input::{self, Source};
 
 const REST_UNREAD: NoteKind = NoteKind {
@@ -42,13 +44,18 @@ const REST_UNREAD: NoteKind = NoteKind {
     words: |note| message!["the rest of the file is not read: ", note.subject.clone()],
 };
 
-/// In the order in which they are tried.
+/// In the order in which they are tried. The encodings of one format share its name.
 pub(crate) const FORMATS: &[Format] = &[
     Format::binary("selftime", saved::resembles, saved::read),
     Format::binary("uftrace", uftrace::resembles, uftrace::read)
         .in_directory(uftrace::KEY_FILES)
         .giving_way(),
     Format::binary("xray", xray::resembles, xray::read).giving_way(),
+    Format::binary("otlp", otlp_protobuf::resembles, otlp_protobuf::read).of_spans(),
+    Format::text("otlp", otlp_json::resembles, otlp_json::read).of_spans(),
+    Format::text("jaeger", jaeger::resembles, jaeger::read).of_spans(),
+    Format::text("zipkin", zipkin::resembles, zipkin::read).of_spans(),
+    Format::text("otel-console", console::resembles, console::read).of_spans(),
     Format::text("speedscope", speedscope::resembles, speedscope::read),
     Format::text("log", log::resembles, log::read).taking_clock(),
     Format::text("chrome", chrome::resembles, chrome::read),
@@ -58,8 +65,28 @@ pub(crate) const FORMATS: &[Format] = &[
     Format::text("csv", csv::resembles, csv::read).taking_clock(),
 ];
 
+/// Each once.
+pub(crate) fn format_names() -> impl Iterator<Item = &'static str> {
+    FORMATS.chunk_by(|one, next| one.name == next.name).map(|encodings| encodings[0].name)
+}
+
 type Resembles = fn(&Head<'_>) -> Likeness;
 type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
+
+/// Of the files in a directory, only those of the earliest turn count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Turn {
+    /// With saved profiles.
+    Traces,
+    /// They often lie beside a conversion of themselves, which would count the same calls again.
+    Recordings,
+    Spans,
+    Samples,
+}
+
+impl Turn {
+    pub const ALL: [Self; 4] = [Self::Traces, Self::Recordings, Self::Spans, Self::Samples];
+}
 
 pub(crate) struct Format {
     pub name: &'static str,
@@ -69,9 +96,7 @@ pub(crate) struct Format {
     is_text: bool,
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
-    /// Whether a directory's files of this format count only if it holds no other traces. They
-    /// often lie beside a conversion of themselves, which would count the same calls again.
-    pub gives_way: bool,
+    pub turn: Turn,
     /// If a recording is a whole directory: the files by which that is known. The reader gets the
     /// first that resembles the format, and finds the rest beside it.
     key_files: &'static [&'static str],
@@ -79,8 +104,8 @@ pub(crate) struct Format {
 
 impl Format {
     const fn binary(name: &'static str, resembles: Resembles, read: Reader) -> Self {
-        let (is_text, takes_clock, gives_way) = (false, false, false);
-        Self { name, resembles, read, is_text, takes_clock, gives_way, key_files: &[] }
+        let (is_text, takes_clock, turn) = (false, false, Turn::Traces);
+        Self { name, resembles, read, is_text, takes_clock, turn, key_files: &[] }
     }
 
     const fn text(name: &'static str, resembles: Resembles, read: Reader) -> Self {
@@ -92,7 +117,11 @@ impl Format {
     }
 
     const fn giving_way(self) -> Self {
-        Self { gives_way: true, ..self }
+        Self { turn: Turn::Recordings, ..self }
+    }
+
+    const fn of_spans(self) -> Self {
+        Self { turn: Turn::Spans, ..self }
     }
 
     const fn in_directory(self, key_files: &'static [&'static str]) -> Self {
@@ -150,6 +179,8 @@ pub(crate) struct Context<'a> {
     pub file: FileLabel<'a>,
     /// `None` for a stream.
     pub path: Option<&'a Path>,
+    /// Where the spans of all the inputs go.
+    pub pool: &'a Pool,
 }
 
 /// The start of an input.
@@ -201,7 +232,6 @@ pub(crate) fn recognise<'a>(
     options: &Options,
     is_named: bool,
 ) -> Result<(&'static Format, Source<'a>)> {
-    let chosen = FORMATS.iter().find(|format| options.format.as_deref() == Some(format.name));
     source.peek(Head::SIZE)?;
     let was_cut = source.was_cut();
     let raw = Head::of(&mut source, options)?;
@@ -211,6 +241,9 @@ pub(crate) fn recognise<'a>(
     let keys = if needs_decoding { json::leading_keys(&text) } else { raw.keys.clone() };
     let head = Head { bytes: &text, keys, ..raw };
     let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
+    let named = || FORMATS.iter().filter(|format| options.format.as_deref() == Some(format.name));
+    // Of several encodings, the last is the one for whatever resembles none.
+    let chosen = named().find(|format| likeness(format) != Likeness::None).or(named().next_back());
     let is_settled = chosen.is_some_and(|format| is_named || likeness(format) == Likeness::Clear);
     if !is_settled && let Some(refusal) = foreign::by_signature(&head) {
         return Err(refusal);

@@ -24,7 +24,6 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
 }
 
 const UFTRACE: &str = "give the directory uftrace.data itself";
-const SPANS: &str = "its spans nest by id and run in parallel, so they form no stack; use the trace statistics of Jaeger";
 
 #[rustfmt::skip]
 pub(super) const SIGNATURES: &[Signature] = {
@@ -71,8 +70,6 @@ pub(super) const SIGNATURES: &[Signature] = {
             "it holds sums, not calls; use `gprof`, or record the same program with uftrace"),
         row(Magic(&[b"go 1."]), "a Go execution trace",
             "it holds scheduling events, not calls; use `go tool trace`"),
-        row(Json(&["resourceSpans", "resource_spans"], ""), "OTLP JSON", SPANS),
-        row(Json(&["data", "traceID", "spans"], "\"traceID\""), "Jaeger JSON", SPANS),
 
         // Wrappings.
         row(Magic(&[b"PK\x03\x04"]), "a zip archive", "unpack it with `unzip`, and give the file or directory"),

@@ -150,10 +150,6 @@ fn real_files_of_formats_that_are_not_read_are_named() {
         ("speedscope/Chrome/65/simple.cpuprofile", ".cpuprofile"),
         ("speedscope/stackcollapse/simple-utf16-le.txt", "folded"),
         ("speedscope/stackcollapse/perf-vertx-stacks-01-collapsed-all.txt.gz", "folded"),
-        ("opentelemetry-proto/trace.json", "OTLP"),
-        ("jaeger-ui/otlp2jaeger-multi-in.json.txt", "OTLP"),
-        ("jaeger-ui/traceWithOverlappingChildren.json", "Jaeger"),
-        ("jaeger-ui/TraceFlamegraph/testTrace.json", "Jaeger"),
     ] {
         top(&folder.join(name), &[]).refuses(&[format, "help:"]);
     }

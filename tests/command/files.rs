@@ -103,16 +103,10 @@ fn recordings_that_are_not_read_say_what_to_do() {
     let sandbox = Sandbox::new()
         .with("perf.data", "PERFILE2h\0\0\0")
         .with("stacks", "main;parse 12\nmain;print 3\n")
-        .with("spans", r#"{"resourceSpans":[]}"#)
-        .with("jaeger", r#"{"data":[{"traceID":"1","spans":[]}]}"#)
         .with("v8", r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"}}],"samples":[1]}"#);
-    for (input, advice) in [
-        ("perf.data", "perf report"),
-        ("stacks", "folded stacks"),
-        ("spans", "OTLP"),
-        ("jaeger", "Jaeger"),
-        ("v8", ".cpuprofile"),
-    ] {
+    for (input, advice) in
+        [("perf.data", "perf report"), ("stacks", "folded stacks"), ("v8", ".cpuprofile")]
+    {
         sandbox.run(input).refuses(&[input, advice]);
     }
 }

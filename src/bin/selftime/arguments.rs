@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regex::Regex;
-use selftime::{Amount, Analyzer, ColumnRole, Key, Threshold, TimeUnit};
+use selftime::{Amount, Analyzer, ColumnRole, Key, Threshold, TimeUnit, Weight};
 
 use crate::report::Format;
 use crate::report::columns::Column;
@@ -135,7 +135,7 @@ pub(super) struct Top {
     /// Traces, directories, saved profiles, or - for standard input
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// The figures to show: self, percent, bar, total, calls, paused, pauses, and self_ or
+    /// The figures to show: self, percent, bar, total, critical, calls, paused, pauses, and self_ or
     /// duration_ followed by mean, min, max, p50, p90 or p99
     #[arg(long, value_name = "COLUMN", value_delimiter = ',', value_parser = values::column)]
     pub columns: Vec<&'static Column>,
@@ -202,7 +202,7 @@ struct Filtering {
     /// Keep only this thread, by name or id (repeatable)
     #[arg(long, value_name = "THREAD", allow_negative_numbers = true)]
     thread: Vec<String>,
-    /// Keep only this process, by name or id (repeatable)
+    /// Keep only this process or service, by name or id (repeatable)
     #[arg(long, value_name = "PROCESS", allow_negative_numbers = true)]
     process: Vec<String>,
     /// Keep time from here on, counted from each file's first call: 7ms, 1.5s, or ticks
@@ -220,9 +220,12 @@ struct Filtering {
     /// Rewrite names, and merge those that become equal; $1 is a group (repeatable)
     #[arg(long, value_name = "REGEX=>TEXT", value_parser = values::rename, allow_hyphen_values = true)]
     rename: Vec<(Regex, String)>,
-    /// What a row is: name, category, thread, process, file, arg:KEY, or several of them
+    /// What a row is: name, category, thread, process, service, file, arg:KEY, or several of them
     #[arg(long, value_name = "KEY", value_delimiter = ',')]
     by: Vec<Key>,
+    /// Of spans, count only the time on the critical path: self or critical
+    #[arg(long, value_name = "WEIGHT")]
+    weight: Option<Weight>,
 }
 
 #[derive(Debug, Args)]
@@ -313,6 +316,7 @@ impl Filtering {
         analyzer = each(analyzer, self.focus, |it, pattern| it.focus(pattern.as_str()));
         analyzer = each(analyzer, self.hide, |it, pattern| it.hide(pattern.as_str()));
         analyzer = each(analyzer, self.rename, |it, (old, new)| it.rename(old.as_str(), &new));
+        analyzer = each(analyzer, self.weight, Analyzer::weight);
         each(analyzer, self.by, Analyzer::group_by)
     }
 }

@@ -45,6 +45,12 @@ impl Profile {
     pub fn steps(&self) -> Result<Steps<'_>> {
         let steps = self.steps.as_ref().map(|recorded| Steps { profile: self, recorded });
         steps.ok_or_else(|| {
+            if self.measure.is_of_spans() {
+                return Error::usage(
+                    "distributed spans form no stack, so there is no walk to show",
+                )
+                .with_fix("look at their call tree");
+            }
             Error::usage("the profile has no steps").with_fix(message![
                 "ask for them with ",
                 Setting::Steps,

@@ -26,6 +26,8 @@ pub(super) struct SavedSketch {
 pub(super) struct SavedFigures<'a> {
     pub names: Vec<&'a str>,
     pub paths: Vec<Path>,
+    /// By path; empty without spans.
+    pub critical: Vec<u64>,
     /// By name: self times, then durations.
     pub spreads: Option<Vec<[SavedSketch; 2]>>,
 }
@@ -40,6 +42,8 @@ impl<'a> SavedFigures<'a> {
         for (index, &row) in (0..).zip(&rows) {
             name_index[row] = index;
         }
+        let critical = visits.iter().take_while(|_| profile.measure.is_of_spans());
+        let critical = critical.map(|visit| tree.critical(visit.id)).collect();
         let paths = visits.into_iter().map(|visit| {
             let node = tree[visit.id];
             let name = name_index[node.row];
@@ -50,7 +54,7 @@ impl<'a> SavedFigures<'a> {
             spreads.map(|spread| [&spread.self_time, &spread.duration].map(save_sketch)).collect()
         });
         let names = rows.iter().map(|&row| profile.names.text(row)).collect();
-        Self { names, paths: paths.collect(), spreads }
+        Self { names, paths: paths.collect(), critical, spreads }
     }
 
     /// Fills a profile that has no rows yet.
@@ -66,10 +70,15 @@ impl<'a> SavedFigures<'a> {
 
         let mut tree = Tree::default();
         let mut ancestors = vec![NodeId::ROOT];
+        if ![0, self.paths.len()].contains(&self.critical.len()) {
+            return Err(corrupted());
+        }
+        let mut critical = self.critical.into_iter();
         for path in self.paths {
             let parent = ancestors.get(path.depth as usize).filter(|_| (path.name as usize) < rows);
             let id = tree.child(*parent.ok_or_else(corrupted)?, RowId(path.name))?;
             tree.add_to(id, path.calls, path.self_time)?;
+            tree.add_critical(id, critical.next().unwrap_or(0))?;
             ancestors.truncate(path.depth as usize + 1);
             ancestors.push(id);
         }

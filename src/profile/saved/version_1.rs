@@ -43,8 +43,13 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Profile> {
     profile.has_exclusive_ends = body.has_exclusive_ends;
     profile.list_length = body.list_length;
     profile.provenance = None;
-    SavedFigures { names: body.names, paths: body.paths, spreads: body.spreads }
-        .restore(&mut profile)?;
+    SavedFigures {
+        names: body.names,
+        paths: body.paths,
+        critical: Vec::new(),
+        spreads: body.spreads,
+    }
+    .restore(&mut profile)?;
     for SavedProblem { kind, count, file, position, time } in body.problems {
         let kind = *ProblemKind::ALL.get(usize::from(kind)).ok_or_else(corrupted)?;
         let (file, position) = (file.to_owned(), position.into());

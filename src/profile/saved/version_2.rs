@@ -24,6 +24,7 @@ pub(super) fn encode(profile: &Profile, tree: &Tree, head: Vec<u8>) -> Result<Ve
     out.put("grouping", Refuse, Some(&profile.grouping))?;
     out.put("names", Refuse, Some(figures.names))?;
     out.put("paths", Refuse, Some(figures.paths))?;
+    out.put("critical", Skip, unless_empty(figures.critical))?;
     out.put("spreads", Skip, figures.spreads)?;
     out.put("list-length", Skip, Some(profile.list_length).filter(|&length| length > 0))?;
 
@@ -57,6 +58,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
         profile.measure = known.ok_or_else(|| unknown("measure", measure))?;
     }
     let (names, paths) = (sections.take("names")?, sections.take("paths")?);
+    let critical = sections.take_or_default("critical")?;
     let spreads = sections.take("spreads")?;
     profile.list_length = sections.take_or_default("list-length")?;
 
@@ -83,6 +85,6 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     // A later kind of profile may have other sections in the place of these.
     sections.finish()?;
     let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
-    SavedFigures { names, paths, spreads }.restore(&mut profile)?;
+    SavedFigures { names, paths, critical, spreads }.restore(&mut profile)?;
     Ok(profile)
 }

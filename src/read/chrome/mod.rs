@@ -9,7 +9,7 @@ mod oddities;
 mod parser;
 mod pattern;
 mod resync;
-mod syntax;
+pub(super) mod syntax;
 mod values;
 
 use self::array::Events;

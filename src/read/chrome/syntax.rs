@@ -3,16 +3,18 @@
 
 use std::ops::Range;
 
+use crate::read::scan::Lanes;
+
 /// Why a value has no end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(in crate::read) enum Stop {
     /// More bytes may complete it.
     Incomplete,
     /// The offset just past the fault.
     Invalid(usize),
 }
 
-pub(super) struct Scanner<'a> {
+pub(in crate::read) struct Scanner<'a> {
     text: &'a [u8],
     pub at: usize,
     /// Whether `\"` ends a string where a member or a bracket follows, as in `"C:\dir\"}`.
@@ -20,7 +22,7 @@ pub(super) struct Scanner<'a> {
 }
 
 /// The length of the valid value that `text` starts with.
-pub(super) fn value_length(text: &[u8]) -> Result<usize, Stop> {
+pub(in crate::read) fn value_length(text: &[u8]) -> Result<usize, Stop> {
     Scanner::new(text).value().map(|range| range.end)
 }
 
@@ -140,6 +142,13 @@ impl<'a> Scanner<'a> {
     fn string(&mut self) -> Result<(), Stop> {
         self.expect(b'"')?;
         loop {
+            while let Some(lanes) = Lanes::at(self.text, self.at) {
+                if let stops @ 1.. = lanes.string_stops() {
+                    self.at += stops.trailing_zeros() as usize;
+                    break;
+                }
+                self.at += 16;
+            }
             self.at += match self.text[self.at..] {
                 [] => return Err(Stop::Incomplete),
                 [b'"', ..] => break,

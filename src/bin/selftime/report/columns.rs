@@ -17,6 +17,7 @@ enum Source {
     Time(fn(Function<'_>) -> u64),
     Count(fn(Function<'_>) -> u64),
     Pauses,
+    Critical,
     /// Self time as a share of the covered time.
     Percent,
     Bar,
@@ -34,8 +35,8 @@ const fn column(key: &'static str, source: Source) -> Column {
     Column { key, source }
 }
 
-pub(crate) static COLUMNS: [Column; 20] = {
-    use Source::{Bar, Count, Durations, Name, Pauses, Percent, SelfTimes, Time};
+pub(crate) static COLUMNS: [Column; 21] = {
+    use Source::{Bar, Count, Critical, Durations, Name, Pauses, Percent, SelfTimes, Time};
     use Statistic::{Mean, Percentile};
     [
         column("name", Name),
@@ -43,6 +44,7 @@ pub(crate) static COLUMNS: [Column; 20] = {
         column("percent", Percent),
         column("bar", Bar),
         column("total", Time(|it| it.total_time())),
+        column("critical", Critical),
         column("calls", Count(|it| it.calls())),
         column("paused", Time(|it| it.total_time() - it.self_time())),
         column("pauses", Pauses),
@@ -97,6 +99,7 @@ impl Column {
             Source::Time(figure) => Cell::Time(figure(function)),
             Source::Count(figure) => Cell::Count(figure(function)),
             Source::Pauses => function.pauses().map_or(Cell::Missing, Cell::Count),
+            Source::Critical => function.critical_time().map_or(Cell::Missing, Cell::Time),
             Source::Percent => Cell::Percent(text::percent(function.self_time(), covered)),
             Source::Bar => Cell::Bar(text::percent(function.self_time(), covered)),
             Source::SelfTimes(which) => statistic(function.self_times().ok(), which),

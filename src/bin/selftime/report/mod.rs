@@ -30,6 +30,11 @@ pub(crate) enum Format {
     List,
 }
 
+/// Follows a time that is only a part of what was recorded.
+fn of_what(measure: selftime::Measure) -> &'static str {
+    if measure == selftime::Measure::CriticalPath { " on the critical path" } else { "" }
+}
+
 /// How to print.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {

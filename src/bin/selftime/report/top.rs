@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use selftime::Profile;
+use selftime::{Measure, Profile};
 
 use super::columns::Column;
 use super::document::Document;
@@ -25,6 +25,7 @@ fn columns(
     format: Format,
     picked: &[&'static Column],
     sort: &'static Column,
+    measure: Measure,
 ) -> Vec<&'static Column> {
     let mut columns: Vec<&Column> = match (format, picked) {
         (Format::Json, _) | (Format::Csv, []) => named(&EXACT),
@@ -32,6 +33,10 @@ fn columns(
         (_, []) => named(&READABLE),
         _ => Vec::new(),
     };
+    if measure == Measure::Spans && (picked.is_empty() || format == Format::Json) {
+        let after_total = columns.iter().position(|it| it.key == "total").map_or(0, |at| at + 1);
+        columns.splice(after_total..after_total, named(&["critical"]));
+    }
     let unpicked_sort = (picked.is_empty() || format == Format::Json).then_some(&sort);
     for &column in picked.iter().chain(unpicked_sort).chain(&Column::named("name")) {
         if columns.iter().all(|present| present.key != column.key) {
@@ -52,11 +57,14 @@ pub(crate) fn write(
     picked: &[&'static Column],
     sort: &'static Column,
 ) -> Written {
+    if picked.iter().chain([&sort]).any(|column| column.key == "critical") {
+        profile.functions().next().map(|function| function.critical_time()).transpose()?;
+    }
     let functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
     let count = functions.len();
     let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
 
-    let columns = columns(style.format, picked, sort);
+    let columns = columns(style.format, picked, sort, profile.measure());
     let keys: Vec<_> = columns.iter().map(|column| column.key).collect();
     let sheet = Sheet { keys: &keys, unit: profile.unit() };
     let mut time_left_out = profile.covered();
@@ -75,6 +83,7 @@ pub(crate) fn write(
     if style.is_for_people() {
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
         let covered = text::time_with_unit(profile.covered(), profile.unit());
+        let covered = covered + super::of_what(profile.measure());
         writeln!(out, "\n{covered} in {}.", text::counted(count as u64, noun))?;
         if left_out > 0 {
             let share = text::percent(time_left_out, profile.covered());

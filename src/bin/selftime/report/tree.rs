@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use selftime::{Profile, TreeOptions};
+use selftime::{Measure, Profile, TreeOptions};
 use serde::Serialize;
 
 use super::document::Document;
@@ -42,24 +42,32 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
     let (self_time, depth) = (tree.pruned_self_time(), tree.depth());
     let pruned = Pruned { paths: tree.pruned_paths(), self_time, depth, min_percent };
 
+    let critical_place =
+        (profile.measure() == Measure::Spans).then(|| if style.is_for_people() { 3 } else { 6 });
     let rows = tree.paths().map(|path| {
         let parent = path.parent().map_or(Cell::Missing, |parent| Cell::Count(parent as u64));
         let (name, calls) = (Cell::Name(path.name(), path.depth()), Cell::Count(path.calls()));
         let (own, total) = (Cell::Time(path.self_time()), Cell::Time(path.total_time()));
         let weight = if shape.is_inverted { path.self_time() } else { path.total_time() };
         let share = Cell::Percent(text::percent(weight, profile.covered()));
-        match (style.is_for_people(), shape.is_inverted) {
+        let mut cells = match (style.is_for_people(), shape.is_inverted) {
             (false, _) => vec![name, Cell::Count(path.depth() as u64), parent, calls, own, total],
             (true, false) => vec![total, share, own, calls, name],
             (true, true) => vec![own, share, total, calls, name],
+        };
+        if let Some(place) = critical_place {
+            cells.insert(place, path.critical_time().map_or(Cell::Missing, Cell::Time));
         }
+        cells
     });
     let keys: &[_] = match (style.is_for_people(), shape.is_inverted) {
         (false, _) => &["name", "depth", "parent", "calls", "self", "total"],
         (true, false) => &["total", "percent", "self", "calls", "name"],
         (true, true) => &["self", "percent", "total", "calls", "name"],
     };
-    let sheet = Sheet { keys, unit: profile.unit() };
+    let mut keys = keys.to_vec();
+    critical_place.into_iter().for_each(|place| keys.insert(place, "critical"));
+    let sheet = Sheet { keys: &keys, unit: profile.unit() };
     if style.format == Format::Json {
         let mut document = Document::new(out, profile.unit(), profile.measure())?;
         document.value("covered", profile.covered())?.value("inverted", shape.is_inverted)?;
@@ -67,6 +75,9 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     sheet.write(out, style, rows)?;
+    if style.is_for_people() && profile.measure() == Measure::CriticalPath {
+        writeln!(out, "\nOnly the time on the critical path counts.")?;
+    }
     if style.is_for_people() && pruned.paths > 0 {
         let reasons = [
             (min_percent > 0.0).then(|| format!("--min-percent {min_percent}")),

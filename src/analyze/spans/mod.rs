@@ -1,0 +1,126 @@
+//! From the pool of distributed spans to a profile, a trace at a time on each thread.
+
+mod family;
+mod rows;
+mod tally;
+mod times;
+
+use std::ops::Range;
+
+pub(super) use rows::usual_keys;
+
+use self::family::Family;
+use self::rows::Rows;
+use self::tally::Tally;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::filters::Key;
+use crate::base::message::{Setting, message};
+use crate::base::names::Names;
+use crate::base::note::NoteKind;
+use crate::base::options::{Options, Weight};
+use crate::base::problem::ProblemKind;
+use crate::base::threads;
+use crate::base::time::Unit;
+use crate::collect::{Pool, SpanFile};
+use crate::order::Span;
+use crate::profile::{Profile, no_critical_path};
+
+/// What a span takes up while its trace is worked on.
+const WORKING_BYTES: usize = 2 * size_of::<Span>();
+
+const SPANS_WITHOUT_END: NoteKind = NoteKind {
+    name: "spans-without-end",
+    words: |note| format!("{} span(s) without an end count with no length", note.count).into(),
+};
+
+/// The profile of one input. It has the input's problems, but no figures: those are the pool's.
+pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile> {
+    let filters = &options.filters;
+    let by_thread = filters.by.iter().any(|key| **key == Key::Thread);
+    if by_thread || !filters.threads.is_empty() {
+        let what =
+            if by_thread { message![Setting::GroupBy, " thread"] } else { Setting::Thread.into() };
+        return Err(Error::usage(message![what, " needs threads, and spans have none"]).with_fix(
+            message!["pick a service with ", Setting::Process, ", or group by service"],
+        ));
+    }
+    if !file.close()? {
+        return Err(no_spans(&file));
+    }
+    let mut profile = tally::empty_profile(options, Names::default())?;
+    (profile.problems, profile.notes) = (file.problems, file.notes);
+    profile.is_incomplete = file.is_partly_read;
+    Ok(profile)
+}
+
+/// Refuses the options that need spans, for a profile of anything else.
+pub(super) fn refuse_without_spans(profile: &Profile, options: &Options) -> Result<()> {
+    if profile.measure.is_of_spans() {
+        Ok(())
+    } else if options.weight == Weight::Critical {
+        Err(no_critical_path())
+    } else if options.filters.by.iter().any(|key| **key == Key::Service) {
+        let cause = " service needs distributed spans, and this input holds none";
+        Err(Error::usage(message![Setting::GroupBy, cause]).with_fix("group by process"))
+    } else {
+        Ok(())
+    }
+}
+
+fn no_spans(file: &SpanFile<'_>) -> Error {
+    match file.problems.first() {
+        Some(problem) => Error::malformed(format!("it holds no whole span: {}", problem.kind))
+            .at(problem.position)
+            .cut_off(file.problems.has(ProblemKind::Truncated))
+            .with_fix("it is cut off or damaged, or its spans lack ids or starts; export it again"),
+        None => Error::new(ErrorKind::NoCalls, "it holds no span")
+            .with_fix("export traces, and not only logs or metrics"),
+    }
+}
+
+/// Adds the figures of the pool's spans, if it has any, to the sum of the inputs' profiles.
+pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Result<Profile> {
+    let files = threads::unlocked(pool.files);
+    let Some(first_start) = files.iter().filter_map(|file| file.first_start).min() else {
+        return Ok(sum);
+    };
+    let (symbols, resources) = (pool.symbols.names.lock(), &options.resources);
+    let (rows, window) = (Rows::new(&symbols, options)?, window(first_start, options)?);
+    let (jobs, symbols) = (resources.jobs(), &*symbols);
+    let most = resources.memory / 4 / jobs / WORKING_BYTES;
+    let work = || {
+        let mut tally = Tally::new(options, &rows, window.clone())?;
+        let (mut family, mut spans) = (Family::new(symbols, &files), Vec::new());
+        while threads::lock_soon(&pool.store).take_traces(most, &mut spans)? {
+            resources.progress.check()?;
+            spans.retain(|span| files[span.file as usize].first_start.is_some());
+            spans.sort_unstable_by_key(|it| (it.trace[0], it.trace[1], it.id, it.is_server()));
+            for trace in spans.chunk_by_mut(|one, next| one.trace == next.trace) {
+                let trace = family.relate(trace)?;
+                tally.add_trace(trace, &family)?;
+            }
+        }
+        let mut profile = tally.finish();
+        profile.notes.add(SPANS_WITHOUT_END, family.problems.count(ProblemKind::UnclosedCall));
+        profile.problems = family.problems;
+        Ok(profile)
+    };
+    let (own, others): (Result<Profile>, _) = threads::run(jobs, work);
+    // The inputs have been counted, and how they were read is known.
+    let provenance = sum.provenance.take();
+    for part in others.into_iter().chain([own]) {
+        sum = sum.merge(part?)?;
+    }
+    sum.provenance = provenance;
+    Ok(sum)
+}
+
+/// The time that the filters keep. It counts from the first start in the whole pool.
+fn window(first_start: u64, options: &Options) -> Result<Range<u64>> {
+    let end = |given: Option<crate::Amount>, setting, otherwise| match given {
+        Some(it) => Ok(first_start.saturating_add(it.in_unit(Unit::Nanoseconds, setting)?)),
+        None => Ok::<_, Error>(otherwise),
+    };
+    let filters = &options.filters;
+    Ok(end(filters.since, Setting::Since, 0)?..end(filters.until, Setting::Until, u64::MAX)?)
+}

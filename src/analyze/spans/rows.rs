@@ -1,0 +1,46 @@
+//! The row of each span's symbol, and what the filters say of it.
+
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Key, Watched};
+use crate::base::ids::{RowId, SymbolId};
+use crate::base::names::Names;
+use crate::base::options::Options;
+use crate::collect::SpanSymbol;
+use crate::profile::{FilteredRow, Labels, Origin};
+
+pub(super) struct Rows {
+    pub names: Names<RowId>,
+    /// With whether its service is among those that are kept.
+    pub by_symbol: Vec<(FilteredRow, bool)>,
+}
+
+pub(in crate::analyze) fn usual_keys() -> Vec<Watched<Key>> {
+    [Key::Service, Key::Name].map(Watched::new).into()
+}
+
+/// The filters, with a row being `service: name` unless they say otherwise.
+pub(super) fn with_usual_rows(filters: &Filters) -> Filters {
+    let mut filters = filters.clone();
+    if filters.by.is_empty() {
+        filters.by = usual_keys();
+    }
+    filters
+}
+
+impl Rows {
+    pub fn new(symbols: &Names<SymbolId>, options: &Options) -> Result<Self> {
+        let filters = with_usual_rows(&options.filters);
+        let mut labels = Labels::new(&filters);
+        let by_symbol = symbols.ids().map(|id| {
+            let symbol = SpanSymbol::of(symbols.bytes(id));
+            let [service, file] =
+                [symbol.service, symbol.file].map(|it| String::from_utf8_lossy(it).into_owned());
+            let is_kept = filters.processes.is_empty()
+                || Watched::any(&filters.processes, |wanted| *wanted == service);
+            labels.origin = Origin { process: service, file, ..Origin::default() };
+            Ok((labels.filtered_row(symbol.call)?, is_kept))
+        });
+        let by_symbol = by_symbol.collect::<Result<_>>()?;
+        Ok(Self { names: labels.take_names(), by_symbol })
+    }
+}

@@ -1,0 +1,125 @@
+//! Distributed spans. Those of all the inputs form one pool, since a trace may lie in many files.
+
+use std::sync::Mutex;
+
+use super::{Attribute, FileLabel, SymbolTable};
+use crate::base::error::Result;
+use crate::base::filters::Key;
+use crate::base::ids::SymbolId;
+use crate::base::names::PART_SEPARATOR;
+use crate::base::note::Notes;
+use crate::base::options::Options;
+use crate::base::problem::Problems;
+use crate::base::threads::{lock, lock_soon};
+use crate::order::{Span, SpanStore};
+
+/// So many spans enter the store at once.
+const BATCH: usize = 512;
+
+pub(crate) struct Pool {
+    pub store: Mutex<SpanStore>,
+    /// See [`SpanSymbol`].
+    pub symbols: SymbolTable,
+    pub files: Mutex<Vec<PooledFile>>,
+    is_grouped_by_file: bool,
+}
+
+pub(crate) struct PooledFile {
+    /// For messages.
+    pub name: String,
+    /// `None` unless it has been read to its end: the spans of a file that fails do not count.
+    pub first_start: Option<u64>,
+}
+
+/// The parts of a span's symbol. Separators stand between them.
+pub(crate) struct SpanSymbol<'a> {
+    pub service: &'a [u8],
+    /// Empty unless rows are grouped by it.
+    pub file: &'a [u8],
+    /// The name and the attributes, as in the symbol of a call.
+    pub call: &'a [u8],
+}
+
+impl<'a> SpanSymbol<'a> {
+    pub fn of(symbol: &'a [u8]) -> Self {
+        let mut parts = symbol.splitn(3, |&byte| byte == PART_SEPARATOR);
+        let [service, file, call] = [(); 3].map(|()| parts.next().unwrap_or_default());
+        Self { service, file, call }
+    }
+
+    pub fn name(&self) -> &'a [u8] {
+        self.call.split(|&byte| byte == PART_SEPARATOR).next().unwrap_or_default()
+    }
+}
+
+impl Pool {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            // The rest is for reading, and then for the traces that are being worked on.
+            store: Mutex::new(SpanStore::new(options.resources.memory / 2)),
+            symbols: SymbolTable::new(&options.filters),
+            files: Mutex::default(),
+            is_grouped_by_file: options.filters.by.iter().any(|key| **key == Key::File),
+        }
+    }
+
+    pub fn open<'a>(&'a self, name: String, label: FileLabel<'a>) -> SpanFile<'a> {
+        let mut files = lock(&self.files);
+        files.push(PooledFile { name, first_start: None });
+        SpanFile {
+            pool: self,
+            number: files.len() as u32 - 1,
+            label: if self.is_grouped_by_file { label.name } else { "" },
+            batch: Vec::new(),
+            first_start: None,
+            problems: Problems::default(),
+            notes: Notes::default(),
+            is_partly_read: false,
+        }
+    }
+}
+
+/// What one input adds to the pool.
+pub(crate) struct SpanFile<'a> {
+    pool: &'a Pool,
+    number: u32,
+    label: &'a str,
+    batch: Vec<Span>,
+    first_start: Option<u64>,
+    pub problems: Problems,
+    pub notes: Notes,
+    pub is_partly_read: bool,
+}
+
+impl<'a> SpanFile<'a> {
+    /// What a reader must find in each span. Mostly nothing.
+    pub fn attributes(&self) -> &'a [Attribute] {
+        self.pool.symbols.attributes()
+    }
+
+    pub fn symbol(&self, service: &[u8], call: &[u8]) -> Result<SymbolId> {
+        let symbol = [service, self.label.as_bytes(), call].join(&PART_SEPARATOR);
+        self.pool.symbols.names.lock().intern(&symbol)
+    }
+
+    #[inline]
+    pub fn add(&mut self, mut span: Span) -> Result<()> {
+        span.file = self.number;
+        self.first_start = Some(self.first_start.unwrap_or(u64::MAX).min(span.start));
+        self.batch.push(span);
+        if self.batch.len() < BATCH { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        lock_soon(&self.pool.store).add(&self.batch)?;
+        self.batch.clear();
+        Ok(())
+    }
+
+    /// Makes its spans count, and says whether it has any.
+    pub fn close(&mut self) -> Result<bool> {
+        self.flush()?;
+        lock(&self.pool.files)[self.number as usize].first_start = self.first_start;
+        Ok(self.first_start.is_some())
+    }
+}

@@ -1,0 +1,42 @@
+//! The time on the critical path, which only spans have, and profiles that are weighted by it.
+
+use super::{Measure, Profile};
+use crate::base::error::{Error, Result};
+use crate::base::ids::{Id, RowId};
+use crate::base::message::{Setting, message};
+
+impl Measure {
+    /// Whether the figures come from distributed spans.
+    pub(crate) fn is_of_spans(self) -> bool {
+        matches!(self, Self::Spans | Self::CriticalPath)
+    }
+}
+
+pub(crate) fn no_critical_path() -> Error {
+    Error::usage("only distributed spans have a critical path, and this input holds none")
+        .with_fix("on one stack, self time says the same")
+}
+
+impl Profile {
+    pub(crate) fn critical_time(&self, row: RowId) -> Option<u64> {
+        self.measure.is_of_spans().then(|| self.critical.get(row.index()).copied().unwrap_or(0))
+    }
+
+    /// Puts each path's critical time in the place of its self time.
+    pub(crate) fn weigh_by_critical_path(&mut self) -> Result<()> {
+        if self.measure == Measure::CriticalPath {
+            return Ok(());
+        }
+        if self.spreads.is_some() {
+            let cause = " beside a mean, min, max or percentile needs the spans themselves";
+            return Err(Error::usage(message![Setting::Weight, cause])
+                .with_fix("apply it when saving the profile from its spans"));
+        }
+        let mut tree = self.tree.take().unwrap_or_default();
+        for id in tree.ids() {
+            tree[id].self_time = tree.critical(id);
+        }
+        self.measure = Measure::CriticalPath;
+        self.adopt(tree)
+    }
+}

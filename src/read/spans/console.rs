@@ -1,0 +1,102 @@
+//! What the `ConsoleSpanExporter` of OpenTelemetry's Python SDK prints: an object for each span,
+//! among whatever else the program prints.
+
+use super::documents::{self, Stop, next_byte, skip_line, with_token};
+use super::values::{self, members, pick, text};
+use super::{Builder, Draft, Resource};
+use crate::base::error::Result;
+use crate::base::note::NoteKind;
+use crate::collect::Collector;
+use crate::input::Source;
+use crate::read::{Context, Head, Likeness, json};
+
+const OTHER_OUTPUT: NoteKind = NoteKind {
+    name: "other-output",
+    words: |note| format!("skipped {} line(s) or object(s) between the spans", note.count).into(),
+};
+
+/// So much of an object is enough to tell that it is a span.
+const SPAN_HEAD: usize = 1024;
+
+/// Whether a span begins here, whole or not.
+fn starts_span(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(SPAN_HEAD)];
+    let contains = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
+    head.starts_with(b"{") && contains("\"trace_id\"") && {
+        let keys = json::leading_keys(head);
+        keys.starts_with(&["name".to_owned(), "context".to_owned()])
+            || ["context", "start_time"].iter().all(|key| keys.iter().any(|it| it == key))
+    }
+}
+
+pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+    let text = head.bytes.trim_ascii_start();
+    let line_starts = memchr::memchr2_iter(b'\n', b'\r', text).map(|at| at + 1).chain([0]);
+    let is_console = head.contains("\"span_id\"")
+        && head.contains("\"start_time\"")
+        && !["traceEvents", "ph"].iter().any(|key| head.has_key(key))
+        && line_starts.into_iter().any(|at| starts_span(&text[at..]));
+    Likeness::of(is_console, false)
+}
+
+pub(in crate::read) fn read<'a>(
+    source: &mut Source<'_>,
+    context: Context<'a>,
+) -> Result<Collector<'a>> {
+    let (mut builder, mut others) = (Builder::new(context), 0);
+    documents::read_all(source, &mut builder, |source, builder| {
+        let is_span = match next_byte(source)? {
+            b'{' => with_token(source, |token, offset| add_span(token, offset, builder)),
+            _ => Err(Stop::Invalid),
+        };
+        match is_span {
+            Err(Stop::Invalid) if !starts_span(source.peek(SPAN_HEAD)?) => {
+                others += 1;
+                skip_line(source)?;
+            }
+            is_span => others += u64::from(!is_span?),
+        }
+        Ok(())
+    })?;
+    builder.file.notes.add(OTHER_OUTPUT, others);
+    Ok(builder.finish())
+}
+
+/// Says whether the object is a span. The exporters of logs and metrics print objects too.
+fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<bool> {
+    let (mut draft, mut resource) = (Draft::new(builder.wanted), Resource::new(builder.wanted));
+    let (mut has_context, mut has_start) = (false, false);
+    members(token, |key, value| match key {
+        b"context" => {
+            let [trace, id] = pick(value, ["trace_id", "span_id"]);
+            (draft.trace, draft.id) = (values::id(trace).unwrap_or(0), values::id(id).unwrap_or(0));
+            has_context = true;
+        }
+        b"parent_id" => draft.set_parent(values::id(value)),
+        b"name" => draft.name = text(value),
+        b"kind" => draft.kind = values::kind(value),
+        b"start_time" => (draft.start, has_start) = (instant(value), true),
+        b"end_time" => draft.end = instant(value),
+        b"attributes" if draft.values.are_wanted() => {
+            values::attributes(value, |key, value| draft.values.offer(key, value));
+        }
+        b"resource" => {
+            // Older releases put the attributes directly in it.
+            let [inner] = pick(value, ["attributes"]);
+            let attributes = if inner.starts_with(b"{") { inner } else { value };
+            values::attributes(attributes, |key, value| resource.offer(key, value));
+        }
+        _ => {}
+    });
+    let is_span = has_context && (has_start || draft.id != 0);
+    if is_span {
+        builder.add(&draft, &resource, offset)?;
+    }
+    Ok(is_span)
+}
+
+/// In nanoseconds; 0 where there is none.
+fn instant(token: &[u8]) -> u64 {
+    let parsed = text(token).parse::<jiff::Timestamp>().ok();
+    parsed.and_then(|it| it.as_nanosecond().try_into().ok()).unwrap_or(0)
+}

@@ -1,0 +1,172 @@
+//! Steps through JSON documents that follow each other, and of which each may be too large to hold.
+//!
+//! It is strict about commas and brackets: a line that a crash has cut short must not swallow the
+//! lines that follow it.
+
+use super::Builder;
+use crate::base::error::{Error, Result};
+use crate::base::problem::ProblemKind;
+use crate::input::Source;
+use crate::read::chrome::syntax::{self, value_length};
+
+/// Why a document cannot be read on.
+pub(super) enum Stop {
+    Cut,
+    /// What comes next is not what should.
+    Invalid,
+    /// A value follows without a comma, as where a writer has crashed and begun a new document.
+    Interrupted,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub(super) type Step<T = ()> = Result<T, Stop>;
+
+/// Calls `document` at each one. After damage it goes on at the next line that starts with a bracket.
+pub(super) fn read_all<'a>(
+    source: &mut Source<'_>,
+    builder: &mut Builder<'a>,
+    mut document: impl FnMut(&mut Source<'_>, &mut Builder<'a>) -> Step,
+) -> Result<()> {
+    while source.skip_while(|byte| byte <= b' ')?.is_some() {
+        match document(source, builder) {
+            Ok(()) => {}
+            Err(Stop::Cut) => {
+                builder.report_loss(ProblemKind::Truncated, source.offset());
+                break;
+            }
+            Err(Stop::Interrupted) => {
+                builder.report_loss(ProblemKind::InvalidEvent, source.offset())
+            }
+            Err(Stop::Invalid) => {
+                builder.report_loss(ProblemKind::InvalidEvent, source.offset());
+                skip_line(source)?;
+                while !matches!(source.peek(1)?, [] | [b'{' | b'[', ..]) {
+                    skip_line(source)?;
+                }
+            }
+            Err(Stop::Failed(error)) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn skip_line(source: &mut Source<'_>) -> Result<()> {
+    if source.skip_while(|byte| !matches!(byte, b'\n' | b'\r'))?.is_some() {
+        source.consume(1);
+    }
+    Ok(())
+}
+
+/// The next byte that is not blank.
+#[inline]
+pub(super) fn next_byte(source: &mut Source<'_>) -> Step<u8> {
+    match source.buffered().first() {
+        Some(&byte) if byte > b' ' => Ok(byte),
+        _ => source.skip_while(|byte| byte <= b' ')?.ok_or(Stop::Cut),
+    }
+}
+
+/// Steps over `byte` if it comes next.
+#[inline]
+fn take(source: &mut Source<'_>, byte: u8) -> Step<bool> {
+    let is_next = next_byte(source)? == byte;
+    source.consume(is_next.into());
+    Ok(is_next)
+}
+
+fn expect(source: &mut Source<'_>, byte: u8) -> Step {
+    if take(source, byte)? { Ok(()) } else { Err(Stop::Invalid) }
+}
+
+/// Lends the next value, which must be small enough to hold, and its offset.
+pub(super) fn with_token<T>(
+    source: &mut Source<'_>,
+    visit: impl FnOnce(&[u8], u64) -> Result<T>,
+) -> Step<T> {
+    next_byte(source)?;
+    loop {
+        match value_length(source.buffered()) {
+            Ok(length) => {
+                let result = visit(&source.buffered()[..length], source.offset())?;
+                source.consume(length);
+                return Ok(result);
+            }
+            Err(syntax::Stop::Incomplete) if source.peek_further()? => {}
+            Err(syntax::Stop::Incomplete) => return Err(Stop::Cut),
+            Err(syntax::Stop::Invalid(_)) => return Err(Stop::Invalid),
+        }
+    }
+}
+
+pub(super) fn skip(source: &mut Source<'_>) -> Step {
+    with_token(source, |_, _| Ok(()))
+}
+
+/// `null` is an empty list.
+#[inline]
+fn list(
+    source: &mut Source<'_>,
+    [open, close]: [u8; 2],
+    mut item: impl FnMut(&mut Source<'_>) -> Step,
+) -> Step {
+    if next_byte(source)? == b'n' {
+        return skip(source);
+    }
+    expect(source, open)?;
+    if take(source, close)? {
+        return Ok(());
+    }
+    loop {
+        item(source)?;
+        match next_byte(source)? {
+            b',' => source.consume(1),
+            b'{' | b'[' => return Err(Stop::Interrupted),
+            _ => return expect(source, close),
+        }
+    }
+}
+
+/// `item` must consume one value.
+#[inline]
+pub(super) fn array(source: &mut Source<'_>, item: impl FnMut(&mut Source<'_>) -> Step) -> Step {
+    list(source, *b"[]", item)
+}
+
+/// `member` gets each of these `keys` that the object has, and must consume its value. The others
+/// are skipped.
+pub(super) fn object(
+    source: &mut Source<'_>,
+    keys: &[&'static str],
+    mut member: impl FnMut(&mut Source<'_>, &'static str) -> Step,
+) -> Step {
+    list(source, *b"{}", |source| {
+        if next_byte(source)? != b'"' {
+            return Err(Stop::Invalid);
+        }
+        let key = with_token(source, |token, _| {
+            Ok(keys.iter().find(|key| key.as_bytes() == &token[1..token.len() - 1]))
+        })?;
+        expect(source, b':')?;
+        match key {
+            Some(key) => member(source, key),
+            None => skip(source),
+        }
+    })
+}
+
+/// The keys of the first object in an array, or in an array of arrays, as far as `head` goes.
+pub(super) fn keys_of_first_item(head: &[u8]) -> Vec<String> {
+    let is_outer = |byte: &&u8| b"[],".contains(byte) || byte.is_ascii_whitespace();
+    match head.trim_ascii_start() {
+        text @ [b'[', ..] => {
+            crate::read::json::leading_keys(&text[text.iter().take_while(is_outer).count()..])
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,100 @@
+//! A span and its resource, as far as a reader has found them.
+
+use std::borrow::Cow;
+
+use crate::collect::Attribute;
+use crate::order::SpanKind;
+
+/// The values of the attributes that rows are grouped by.
+#[derive(Clone, Default)]
+pub(super) struct Values<'a> {
+    wanted: &'a [Attribute],
+    /// As `wanted`; empty where there is none.
+    found: Vec<String>,
+}
+
+impl<'a> Values<'a> {
+    #[inline]
+    pub fn new(wanted: &'a [Attribute]) -> Self {
+        let found = if wanted.is_empty() { Vec::new() } else { vec![String::new(); wanted.len()] };
+        Self { wanted, found }
+    }
+
+    pub fn are_wanted(&self) -> bool {
+        !self.wanted.is_empty()
+    }
+
+    pub fn offer(&mut self, key: &str, value: impl Fn() -> String) {
+        for (wanted, found) in self.wanted.iter().zip(&mut self.found) {
+            if matches!(wanted, Attribute::Argument(name) if name == key) {
+                *found = value();
+            }
+        }
+    }
+
+    /// A span's category is its kind.
+    pub fn of_kind(&self, kind: SpanKind) -> impl Iterator<Item = &str> {
+        self.wanted.iter().zip(&self.found).map(move |(wanted, found)| match wanted {
+            Attribute::Category => kind.name(),
+            Attribute::Argument(_) => found,
+        })
+    }
+}
+
+/// An id or a time of 0 is absent. Times are nanoseconds.
+#[derive(Default)]
+pub(super) struct Draft<'a> {
+    pub trace: u128,
+    pub id: u64,
+    pub parent: u64,
+    /// It states a parent's id that cannot be read.
+    pub has_bad_parent: bool,
+    pub start: u64,
+    pub end: u64,
+    pub kind: SpanKind,
+    pub name: Cow<'a, str>,
+    pub values: Values<'a>,
+}
+
+impl<'a> Draft<'a> {
+    #[inline]
+    pub fn new(wanted: &'a [Attribute]) -> Self {
+        Self { values: Values::new(wanted), ..Self::default() }
+    }
+
+    /// `None` is an id that cannot be read.
+    pub fn set_parent(&mut self, id: Option<u64>) {
+        (self.parent, self.has_bad_parent) = (id.unwrap_or(0), id.is_none());
+    }
+
+    /// For the formats that state how long a span took, and not when it ended.
+    pub fn set_duration(&mut self, duration: Option<i64>) {
+        self.end = duration.and_then(|it| self.start.checked_add_signed(it)).unwrap_or(0);
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.trace != 0 && self.id != 0 && self.start != 0 && !self.has_bad_parent
+    }
+}
+
+/// What has sent some spans. Its attributes stand in for those that a span lacks.
+#[derive(Clone)]
+pub(super) struct Resource<'a> {
+    pub service: String,
+    pub values: Values<'a>,
+}
+
+impl<'a> Resource<'a> {
+    pub const SERVICE_NAME: &'static str = "service.name";
+
+    pub fn new(wanted: &'a [Attribute]) -> Self {
+        Self { service: String::new(), values: Values::new(wanted) }
+    }
+
+    pub fn offer(&mut self, key: &str, value: impl Fn() -> String) {
+        if key == Self::SERVICE_NAME {
+            self.service = value();
+        }
+        self.values.offer(key, value);
+    }
+}

@@ -1,0 +1,103 @@
+//! What the JSON tokens of a span say. A token is a value as it stands, a string with its quotes.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::base::time::decimal;
+use crate::order::SpanKind;
+use crate::read::chrome::syntax::Scanner;
+use crate::read::json;
+
+/// Calls `visit` with each key, without its quotes, and its value. Anything but an object has none.
+pub(super) fn members<'a>(token: &'a [u8], mut visit: impl FnMut(&'a [u8], &'a [u8])) {
+    // A token has been scanned before, so nothing can be wrong with it.
+    let _ = Scanner::new(token).object(|scanner, key| {
+        visit(&key[1..key.len() - 1], &token[scanner.value()?]);
+        Ok(())
+    });
+}
+
+/// The value of each of these keys; `null` where there is none.
+pub(super) fn pick<'a, const N: usize>(token: &'a [u8], keys: [&str; N]) -> [&'a [u8]; N] {
+    let mut picked = [&b"null"[..]; N];
+    members(token, |key, value| {
+        if let Some(index) = keys.iter().position(|it| it.as_bytes() == key) {
+            picked[index] = value;
+        }
+    });
+    picked
+}
+
+/// Anything but an array has none.
+pub(super) fn items(token: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut scanner = Scanner::new(if token.starts_with(b"[") { token } else { b"[]" });
+    std::iter::from_fn(move || {
+        scanner.peek().ok().filter(|&before| before != b']')?;
+        scanner.at += 1;
+        scanner.value().ok().map(|place| &token[place])
+    })
+}
+
+/// `null` is empty.
+pub(super) fn text(token: &[u8]) -> Cow<'_, str> {
+    match token {
+        b"null" => "".into(),
+        _ => json::text(token).unwrap_or_else(|| json::lossy_text(token).into()),
+    }
+}
+
+/// Offers each member of an object whose keys are the names of attributes.
+pub(super) fn attributes(token: &[u8], mut offer: impl FnMut(&str, &dyn Fn() -> String)) {
+    members(token, |key, value| {
+        offer(&text(&[b"\"", key, b"\""].concat()), &|| text(value).into_owned());
+    });
+}
+
+/// Hexadecimal, perhaps after `0x`, or base64. An absent id is 0; `None` is one that cannot be read.
+pub(super) fn id<T: TryFrom<u128>>(token: &[u8]) -> Option<T> {
+    let text = text(token);
+    let number = if text.ends_with('=') {
+        big_endian(&STANDARD.decode(&*text).ok()?)
+    } else {
+        let mut digits = text.strip_prefix("0x").unwrap_or(&text).chars();
+        digits.try_fold(0u128, |id, it| Some(id.checked_mul(16)? | u128::from(it.to_digit(16)?)))
+    };
+    number?.try_into().ok()
+}
+
+pub(super) fn big_endian(bytes: &[u8]) -> Option<u128> {
+    bytes.iter().try_fold(0u128, |id, &byte| Some(id.checked_mul(256)? | u128::from(byte)))
+}
+
+/// A number, in quotes or not, times ten to the `exponent`.
+pub(super) fn number(token: &[u8], exponent: u32) -> Option<i64> {
+    decimal(text(token).as_bytes(), exponent)
+}
+
+/// In nanoseconds; 0 where there is none.
+pub(super) fn instant(token: &[u8], exponent: u32) -> u64 {
+    let whole = || text(token).parse::<u64>().ok()?.checked_mul(10u64.pow(exponent));
+    whole().or_else(|| number(token, exponent)?.try_into().ok()).unwrap_or(0)
+}
+
+/// `server`, `SERVER`, `SPAN_KIND_SERVER`, `SpanKind.SERVER`, or OTLP's number for it.
+pub(super) fn kind(token: &[u8]) -> SpanKind {
+    let text = text(token);
+    match text.parse() {
+        Ok(number) => numbered_kind(number),
+        Err(_) => SpanKind::named(text.rsplit(['_', '.']).next().unwrap_or_default()),
+    }
+}
+
+pub(super) fn numbered_kind(number: u64) -> SpanKind {
+    match number {
+        1 => SpanKind::INTERNAL,
+        2 => SpanKind::SERVER,
+        3 => SpanKind::CLIENT,
+        4 => SpanKind::PRODUCER,
+        5 => SpanKind::CONSUMER,
+        _ => SpanKind::NONE,
+    }
+}

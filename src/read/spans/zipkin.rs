@@ -1,0 +1,68 @@
+//! Zipkin's JSON of version 2: an array of spans, or an array of such arrays.
+
+use super::documents::{self, array, next_byte, with_token};
+use super::values::{self, members, pick, text};
+use super::{Builder, Draft, Resource};
+use crate::base::error::Result;
+use crate::collect::Collector;
+use crate::input::Source;
+use crate::order::SpanKind;
+use crate::read::{Context, Head, Likeness};
+
+const MICROSECONDS: u32 = 3;
+
+/// Chrome's events have ids too, but also a phase.
+pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+    let keys = documents::keys_of_first_item(head.bytes);
+    let has_key = |key: &str| keys.iter().any(|it| it == key);
+    Likeness::of(has_key("traceId") && has_key("id") && !has_key("ph"), false)
+}
+
+pub(in crate::read) fn read<'a>(
+    source: &mut Source<'_>,
+    context: Context<'a>,
+) -> Result<Collector<'a>> {
+    let mut builder = Builder::new(context);
+    documents::read_all(source, &mut builder, |source, builder| {
+        let mut span = |source: &mut Source<'_>| {
+            with_token(source, |token, offset| add_span(token, offset, builder))
+        };
+        let mut span_or_trace = |source: &mut Source<'_>| match next_byte(source)? {
+            b'[' => array(source, &mut span),
+            _ => span(source),
+        };
+        match next_byte(source)? {
+            b'{' => span_or_trace(source),
+            _ => array(source, span_or_trace),
+        }
+    })?;
+    Ok(builder.finish())
+}
+
+fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<()> {
+    let (mut draft, mut resource) = (Draft::new(builder.wanted), Resource::new(builder.wanted));
+    let (mut duration, mut is_shared) = (None, false);
+    members(token, |key, value| match key {
+        b"traceId" => draft.trace = values::id(value).unwrap_or(0),
+        b"id" => draft.id = values::id(value).unwrap_or(0),
+        b"parentId" => draft.set_parent(values::id(value)),
+        b"name" => draft.name = text(value),
+        b"kind" => draft.kind = values::kind(value),
+        b"shared" => is_shared = value == b"true",
+        b"timestamp" => draft.start = values::instant(value, MICROSECONDS),
+        b"duration" => duration = values::number(value, MICROSECONDS),
+        b"localEndpoint" => {
+            let [service] = pick(value, ["serviceName"]);
+            resource.offer(Resource::SERVICE_NAME, || text(service).into_owned());
+        }
+        b"tags" if draft.values.are_wanted() => {
+            values::attributes(value, |key, value| draft.values.offer(key, value));
+        }
+        _ => {}
+    });
+    draft.set_duration(duration);
+    if is_shared && draft.kind == SpanKind::NONE {
+        draft.kind = SpanKind::SERVER;
+    }
+    builder.add(&draft, &resource, offset)
+}
