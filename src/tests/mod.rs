@@ -9,6 +9,7 @@ mod perfetto;
 mod reference;
 mod running;
 mod seams;
+mod spans;
 mod speedscope;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;

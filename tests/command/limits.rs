@@ -188,3 +188,24 @@ fn spilling_changes_nothing_and_leaves_nothing() {
     let full = format!("trap '' XFSZ; ulimit -f 100; {spill} trace");
     sandbox.shell(&full).refuses(&["temporary", "TMPDIR"]);
 }
+
+#[test]
+fn a_million_spans_in_a_chain_or_under_one_parent() {
+    use crate::synthetic::spans::{EPOCH, Span, answer_in, otlp_protobuf};
+    const COUNT: u64 = 1_000_000;
+    let top = |span: &dyn Fn(u64) -> (u64, u64, u64)| {
+        let span = |id| {
+            let ((parent, start, end), name) = (span(id), (id > 1).into());
+            let (start, end) = (EPOCH + start, EPOCH + end);
+            Span { trace: 1, id, parent, name, start, end, ..Span::default() }
+        };
+        let bytes = otlp_protobuf(&(1..=COUNT + 1).rev().map(span).collect::<Vec<_>>());
+        answer_in(&capped("input --format json --memory 8MB", bytes).json())["s0: op1"]
+    };
+    // The first span closes the chain to a cycle.
+    let chain = top(&|id| (if id == 1 { COUNT + 1 } else { id - 1 }, id, 2 * COUNT + 3 - id));
+    assert_eq!(chain, [COUNT, 2 * COUNT - 1, 2 * COUNT - 1, 2 * COUNT - 1]);
+    // Each child overlaps the next by half, so every second one is on the critical path.
+    let fan = top(&|id| if id == 1 { (0, 0, 4 * COUNT) } else { (1, 2 * id + 1, 2 * id + 5) });
+    assert_eq!(fan, [COUNT, 4 * COUNT, 4 * COUNT, 2 * COUNT]);
+}

@@ -22,6 +22,7 @@ mod perfetto;
 mod perfetto_system;
 mod refusals;
 mod saved;
+mod spans;
 mod speedscope;
 mod support;
 mod symbols;
