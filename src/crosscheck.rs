@@ -7,7 +7,7 @@ use crate::analyze::{analyze_one, analyze_path};
 use crate::base::options::{Extras, Options, Resources};
 use crate::input::{self, FileBytes};
 use crate::profile::{Profile, saved};
-use crate::{ErrorKind, Position, Problem, Track};
+use crate::{CallQuery, ErrorKind, Position, Problem, Track};
 
 type Outcome =
     Result<(BTreeMap<String, [u64; 3]>, Vec<Problem>, bool), (ErrorKind, Option<Position>)>;
@@ -81,7 +81,9 @@ fn check_analysis(
             ..Resources::default()
         };
         let extras = Extras { tree, tracks: true, ..options.extras };
-        let options = Options { resources, extras, ..options.clone() };
+        // The empty text is part of every name.
+        let query = CallQuery::new("").limit(5).by_self_time(bytes.len().is_multiple_of(3));
+        let options = Options { resources, extras, slowest_calls: Some(query), ..options.clone() };
         let result = analyze(&options);
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
@@ -103,6 +105,9 @@ fn check_analysis(
     let tracks = |profile: &Option<Profile>| {
         Some(profile.as_ref()?.tracks().ok()?.cloned().collect::<Vec<_>>())
     };
+    let calls = |profile: &Option<Profile>| {
+        Some(profile.as_ref()?.slowest_calls().ok()?.cloned().collect::<Vec<_>>())
+    };
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
     let size = bytes.len();
     for (block_size, jobs, memory, tree) in [
@@ -117,6 +122,7 @@ fn check_analysis(
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
         assert_eq!(pauses(&fast), pauses(&profile), "{shown}");
         assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
+        assert_eq!(calls(&fast), calls(&profile), "{shown}");
         assert!(!tree || saved == plain_tree, "the trees differ: {shown}");
     }
     profile

@@ -37,6 +37,7 @@ mod tests;
 mod walk;
 
 pub use analyze::{Analyzer, Input, Recorder};
+pub use base::call_query::CallQuery;
 pub use base::error::{Error, ErrorKind, Position};
 pub use base::filters::Key;
 pub use base::message::{Message, Setting};
@@ -51,8 +52,8 @@ pub use export::{Export, ExportKind};
 #[cfg(feature = "tracing")]
 pub use layer::ProfileLayer;
 pub use profile::Measure;
-pub use profile::Track;
 pub use profile::replay::{Credit, EndedCall, IgnoredEnd, Step, Steps, Timeline};
+pub use profile::{Call, Track};
 pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
 
 #[cfg(doctest)]

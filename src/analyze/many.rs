@@ -95,6 +95,7 @@ fn analyze_file(
         }
         if !found.is_saved {
             found.profile.problems.set_file(&input.name);
+            found.profile.set_file_of_calls(&input.name);
         }
         Ok(Outcome::Read(Box::new(found)))
     };

@@ -97,6 +97,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
     profile.tracks.ask(options.extras.tracks);
+    profile.calls.ask(options.slowest_calls.is_some());
     match profile.problems.first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use regex::{Captures, Regex};
 
 use super::Analyzer;
+use crate::base::call_query::CallQuery;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::filters::{Key, MOST_ARGUMENTS, Watched};
 use crate::base::message::{Setting, message};
@@ -225,6 +226,12 @@ impl Analyzer {
     /// Gathers how busy each [track](crate::Profile::tracks) was.
     pub fn tracks(mut self, gather: bool) -> Self {
         self.options.extras.tracks = gather;
+        self
+    }
+
+    /// Keeps the [slowest single calls](crate::Profile::slowest_calls) of a function.
+    pub fn slowest_calls(mut self, query: CallQuery) -> Self {
+        self.options.slowest_calls = Some(query);
         self
     }
 

@@ -41,12 +41,14 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         tracks: &tracks,
         extents: &trace.extents,
         events: trace.events,
+        needs_positions: !trace.arguments.is_empty(),
     };
     let running = minds_running.then_some(trace.running);
     let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, running, to)?;
     if options.cpu_time {
         profile.measure = Measure::CpuTime;
     }
+    trace.arguments.complete(profile.calls_mut())?;
 
     profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
     if trace.has_only_async {

@@ -16,7 +16,7 @@ use crate::base::progress::Stage;
 use crate::base::threads::{self, Turns, lock};
 use crate::collect::{FileLabel, SymbolTable, Tracks};
 use crate::order::{
-    Batch, Event, Extent, Pairing, Piece, Reader, Running, Store, Stores, Sweep, ToWalk,
+    Batch, Event, Extent, Kind, Pairing, Piece, Reader, Running, Store, Stores, Sweep, ToWalk,
     outline_edges, outline_spans,
 };
 use crate::profile::Profile;
@@ -37,6 +37,8 @@ pub(super) struct Plan<'a> {
     pub tracks: &'a Tracks,
     pub extents: &'a [Extent],
     pub events: usize,
+    /// The arguments of single calls are looked up by their positions.
+    pub needs_positions: bool,
 }
 
 /// The tracks of one store that are still to be handed out.
@@ -193,6 +195,9 @@ impl<'a> Plan<'a> {
                     (false, _) => stretch.outline.of_nothing(events.len()),
                     (true, true) => outline_spans(&mut stretch.outline, &events),
                     (true, false) => outline_edges(&mut stretch.outline, &events, &self.names),
+                }
+                if self.needs_positions {
+                    stretch.outline.note_positions(&events, |it| (it.position(), it.is(Kind::End)));
                 }
             });
             let may_go_on = turn.take(|sequence| {

@@ -52,6 +52,7 @@ settings! {
     Symbols,
     LoadAddress,
     Tracks,
+    SlowestCalls,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

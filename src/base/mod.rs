@@ -1,5 +1,6 @@
 //! What every other folder builds on: errors, limits, time, names and options.
 
+pub(crate) mod call_query;
 mod decimal;
 pub(crate) mod error;
 pub(crate) mod filters;

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::str::FromStr;
 
+use crate::base::call_query::CallQuery;
 use crate::base::error::{Error, Result};
 use crate::base::filters::Filters;
 use crate::base::progress::Progress;
@@ -22,6 +23,7 @@ pub(crate) struct Options {
     pub weight: Weight,
     pub filters: Filters,
     pub extras: Extras,
+    pub slowest_calls: Option<CallQuery>,
     pub resources: Resources,
 }
 
@@ -33,7 +35,10 @@ impl Options {
 
     /// Whether the result may name a track, so that the labels of each must be worked out.
     pub fn shows_tracks(&self) -> bool {
-        !self.filters.rows_are_names() || self.extras.steps > 0 || self.extras.tracks
+        !self.filters.rows_are_names()
+            || self.extras.steps > 0
+            || self.extras.tracks
+            || self.slowest_calls.is_some()
     }
 }
 

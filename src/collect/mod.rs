@@ -1,11 +1,13 @@
 //! What a reader fills. `analyze/` makes a profile of it.
 
+mod arguments;
 mod log;
 mod spans;
 mod symbols;
 mod trace;
 mod tracks;
 
+pub(crate) use arguments::{ArgumentRecords, ArgumentStore, Arguments, WantedSymbols};
 pub(crate) use log::{Entry, EntryError, Example, Log, outline_entries};
 pub(crate) use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
 pub(crate) use symbols::{Attribute, SymbolTable};

@@ -1,6 +1,6 @@
 //! Collects the events of one file.
 
-use super::{SymbolTable, Tracks};
+use super::{ArgumentStore, SymbolTable, Tracks};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits;
@@ -58,6 +58,7 @@ pub(crate) struct Trace {
     pub extents: Vec<Extent>,
     pub stores: Stores,
     pub events: usize,
+    pub arguments: ArgumentStore,
     pub running: Running,
     /// Names whose unmatched ends have a known cause, each with the note that tells it.
     pub explained_ends: Vec<(&'static str, NoteKind)>,
@@ -84,6 +85,7 @@ impl Trace {
             explained_ends: Vec::new(),
             stores,
             events: 0,
+            arguments: ArgumentStore::new(options),
         }
     }
 

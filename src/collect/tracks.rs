@@ -211,10 +211,14 @@ impl Tracks {
     pub fn origin(&self, track: TrackId, file: FileLabel<'_>) -> Origin {
         let track = &self.tracks[track];
         let ids = [("pid ", &*track.pid), ("tid ", &*track.tid)];
+        // Several tracks with names of their own may share the ids of a thread.
+        let is_named = !track.name.is_empty() && !self.tasks.contains_key(&track.tid);
         Origin {
             thread: file.label(self.thread_name(track), &ids[usize::from(self.has_one_process)..]),
             process: file.label(self.process_name(&track.pid), &ids[..1]),
             file: file.name.to_owned(),
+            thread_id: if is_named { &track.name } else { &track.tid }.to_string(),
+            process_id: if self.has_one_process { "" } else { &track.pid }.to_owned(),
         }
     }
 }
@@ -234,6 +238,11 @@ impl FileLabel<'_> {
     /// The origin of a file's only track, which has neither name nor ids.
     pub fn origin(&self) -> Origin {
         let label = self.label("", &[]);
-        Origin { thread: label.clone(), process: label, file: self.name.to_owned() }
+        Origin {
+            thread: label.clone(),
+            process: label,
+            file: self.name.to_owned(),
+            ..Origin::default()
+        }
     }
 }

@@ -38,7 +38,8 @@ impl Nesting {
         time: i64,
         position: u64,
     ) -> Result<()> {
-        self.0.push(OpenCall::new(name, time, position, walk.enter(time, name)?))
+        // A log has no arguments, so the walk needs no position.
+        self.0.push(OpenCall::new(name, time, position, walk.enter(time, name, 0)?))
     }
 
     /// Closes the innermost call of `name` and all inside it. Says whether that was the top one.

@@ -49,8 +49,8 @@ pub(crate) struct ToWalk<'a> {
 impl Calls for ToWalk<'_> {
     type Open = Call;
 
-    fn open(&mut self, time: i64, symbol: SymbolId, _: u64) -> Result<Call> {
-        self.dispatcher.enter(time, symbol)
+    fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Call> {
+        self.dispatcher.enter(time, symbol, position)
     }
 
     fn close(&mut self, time: i64, call: Call, ending: Ending) -> Result<()> {

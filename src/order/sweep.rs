@@ -115,7 +115,7 @@ impl<'a> Sweep<'a> {
         self.close_until(start, to)?;
         self.has_unfinished |= span.end() == UNFINISHED;
         DEPTH.check(self.depth() + 1)?;
-        let ending = (Reverse(end), to.dispatcher.enter(start, span.symbol)?);
+        let ending = (Reverse(end), to.dispatcher.enter(start, span.symbol, span.position())?);
         if span.end() == UNFINISHED || span.is(Kind::UnclosedPair) {
             to.reporter.unclosed_call(span.position(), affect(&mut self.unclosed, start..end));
             to.dispatcher.mark_unclosed(ending.1);

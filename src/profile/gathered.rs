@@ -21,6 +21,10 @@ impl<T> Gathered<T> {
         }
     }
 
+    pub fn as_mut(&mut self) -> Option<&mut T> {
+        if let Self::Some(value) = self { Some(value) } else { None }
+    }
+
     /// A sum has it only if both parts do.
     pub fn merge(self, other: Self, add: impl FnOnce(&mut T, T) -> Result<()>) -> Result<Self> {
         Ok(match (self, other) {

@@ -17,6 +17,9 @@ pub(crate) struct Origin {
     pub thread: String,
     pub process: String,
     pub file: String,
+    /// What the filters take to select them. Empty where nothing does.
+    pub thread_id: String,
+    pub process_id: String,
 }
 
 pub(crate) struct Labels<'a> {

@@ -1,6 +1,6 @@
 //! Adding profiles up. The sum is exact and does not depend on the order.
 
-use super::{Figures, Profile, Spread};
+use super::{Figures, Profile, SlowestCalls, Spread};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
@@ -52,6 +52,7 @@ impl Profile {
             limits::reserve(ours, theirs.len()).map(|()| ours.extend(theirs))
         })?;
         self.examples.clear();
+        self.calls = self.calls.merge(other.calls, SlowestCalls::merge)?;
         self.groups = Default::default();
         self.has_pauses &= other.has_pauses;
         self.inputs.extend(other.inputs);

@@ -1,6 +1,7 @@
 //! The one model that every report reads.
 
 mod call_tree;
+mod calls;
 mod critical;
 mod edges;
 mod filtered_row;
@@ -28,6 +29,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use call_tree::{CallPath, CallTree, TreeOptions};
+pub use calls::Call;
+pub(crate) use calls::SlowestCalls;
 pub(crate) use critical::no_critical_path;
 pub use edges::Edge;
 pub(crate) use filtered_row::FilteredRow;
@@ -83,6 +86,7 @@ pub struct Profile {
     pub(crate) steps: Option<Steps>,
     /// In no particular order.
     pub(crate) tracks: Gathered<Vec<Track>>,
+    pub(crate) calls: Gathered<SlowestCalls>,
     pub(crate) problems: Problems,
     /// A trace stops in mid-run or could not be read whole, so no gate may pass on it.
     pub(crate) is_incomplete: bool,
@@ -128,6 +132,7 @@ impl Profile {
             tree: None,
             steps: None,
             tracks: Gathered::Unasked,
+            calls: Gathered::Unasked,
             problems: Problems::default(),
             is_incomplete: false,
             counts_async: false,

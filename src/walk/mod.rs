@@ -12,6 +12,7 @@
 //! `exclusive_time` needs nothing more. For traces, `walker` adds totals, filters and the call tree
 //! around it; `outline` and `nested` are its fast path; and `stretch` shares one track among threads.
 
+mod call_finder;
 mod filter_clock;
 mod nested;
 mod outline;

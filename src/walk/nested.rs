@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Outline;
+use super::call_finder::{Beginning, Candidate};
 use super::outline::NestedCall;
 use super::walker::{Call, Walker};
 use crate::base::error::Result;
@@ -62,7 +63,7 @@ impl Walker<'_> {
     pub fn take_nested(&mut self, outline: &Outline, range: Range<usize>) -> Result<()> {
         let calls = Calls { before: range.start as u32 - 1, list: &outline.calls()[range.clone()] };
         if self.steps.as_ref().is_some_and(|steps| steps.has_room()) {
-            return self.take_step_by_step(calls);
+            return self.take_step_by_step(calls, outline);
         }
         self.advance(calls.list[0].start)?;
         let mut scratch = std::mem::take(&mut self.scratch);
@@ -80,6 +81,7 @@ impl Walker<'_> {
         self.make_room(self.rows.count())?;
         self.tally(&timed[1..], before);
         self.gather_extras(timed, &mut scratch.nodes)?;
+        self.find_calls(calls, outline, &scratch)?;
         self.scratch = scratch;
 
         // What lies between the calls belongs to the call beneath them.
@@ -88,7 +90,7 @@ impl Walker<'_> {
     }
 
     /// The plain way, which shows each step.
-    fn take_step_by_step(&mut self, calls: Calls<'_>) -> Result<()> {
+    fn take_step_by_step(&mut self, calls: Calls<'_>, outline: &Outline) -> Result<()> {
         // They lie above every other call, and are gone before the next one starts.
         let handle = |index: u32| Call {
             serial: 1 << 63 | u64::from(index),
@@ -102,7 +104,8 @@ impl Walker<'_> {
                 top = calls.caller_of(call);
             }
             if let Some(call) = next {
-                self.enter(call.start, handle(index))?;
+                let position = outline.position((calls.before + index) as usize);
+                self.enter(call.start, handle(index), position)?;
                 top = index;
             }
         }
@@ -171,6 +174,30 @@ impl Walker<'_> {
             tallies[call.row].total.cover(now..now + call.duration);
             now += call.self_time;
         }
+    }
+
+    #[inline(never)]
+    fn find_calls(&mut self, calls: Calls<'_>, outline: &Outline, scratch: &Scratch) -> Result<()> {
+        let Some(finder) = &mut self.call_finder else { return Ok(()) };
+        finder.meet(&self.rows)?;
+        for (index, call) in (1..).zip(calls.list) {
+            let (shown_as, is_hidden) = match self.is_filtered {
+                true => {
+                    (scratch.filtering[index].shown_as, scratch.filtering[index].row.is_hidden())
+                }
+                false => (index as u32, false),
+            };
+            let Timed { row, duration, self_time, is_counted, .. } =
+                scratch.timed[shown_as as usize];
+            if !is_hidden && finder.admits(row, call.start, duration, self_time) && is_counted {
+                let position = outline.position(calls.before as usize + index);
+                let (beginning, end) =
+                    (Beginning { time: call.start, position }, self.clock.clip(call.end));
+                let candidate = Candidate { row, beginning, end, duration, self_time };
+                finder.offer(&candidate, &self.track.origin)?;
+            }
+        }
+        Ok(())
     }
 
     #[inline(never)]

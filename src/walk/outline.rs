@@ -50,6 +50,8 @@ pub(crate) struct Outline {
     /// Each but the last is followed by a loose event.
     parts: Vec<Part>,
     next_part: [usize; 2],
+    /// By call, on request: where it stands in the file.
+    positions: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -75,6 +77,24 @@ impl Outline {
         let caller =
             |&call: &usize| Some(self.calls[call].caller as usize).filter(|it| calls.contains(it));
         std::iter::successors(Some(calls.end - 1), caller).last().unwrap_or(calls.start)
+    }
+
+    /// 0 unless the positions have been [noted](Self::note_positions).
+    pub fn position(&self, call: usize) -> u64 {
+        self.positions.get(call).copied().unwrap_or(0)
+    }
+
+    /// `place_of` gives the position of each outlined event, and whether it is an end.
+    pub fn note_positions<T>(&mut self, events: &[T], place_of: impl Fn(&T) -> (u64, bool)) {
+        self.positions.resize(events.len() + 2, 0);
+        for part in &self.parts {
+            let mut call = part.calls.start;
+            for (position, is_end) in events[part.events.clone()].iter().map(&place_of) {
+                // The next start overwrites that of an end.
+                self.positions[call] = position;
+                call += usize::from(!is_end);
+            }
+        }
     }
 
     fn clear(&mut self, events: usize) {

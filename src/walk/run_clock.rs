@@ -96,7 +96,8 @@ impl Dispatcher<'_> {
                 self.leave(all[index].end, call)?;
             }
             if let Some(next) = next {
-                open.push((next, self.enter(all[next].start, all[next].symbol)?));
+                let call = self.enter(all[next].start, all[next].symbol, outline.position(next))?;
+                open.push((next, call));
             }
         }
         Ok(false)

@@ -1,7 +1,9 @@
-//! Calls that cross from one stretch into the next. Percentiles need each call whole, so the
-//! threads put its pieces together here.
+//! Calls that cross from one stretch into the next. Percentiles and the slowest calls need each call
+//! whole, so the threads put its pieces together here.
 
 use std::collections::HashMap;
+
+use super::call_finder::Beginning;
 
 /// What one stretch has seen of a call, or what several have.
 #[derive(Clone, Copy, Default)]
@@ -13,6 +15,9 @@ pub(super) struct Piece {
     /// The numbers of the stretches in which it starts and ends.
     pub first: Option<u64>,
     pub last: Option<u64>,
+    /// Of a call that may be among the slowest.
+    pub beginning: Option<Beginning>,
+    pub end: Option<i64>,
 }
 
 /// By the call's serial number: the sum of its pieces so far, and how many they are.
@@ -30,6 +35,8 @@ impl SplitCalls {
             is_counted: sum.is_counted || piece.is_counted,
             first: sum.first.or(piece.first),
             last: sum.last.or(piece.last),
+            beginning: sum.beginning.or(piece.beginning),
+            end: sum.end.or(piece.end),
         };
         let is_whole = sum.last? - sum.first? + 1 == *pieces;
         is_whole.then(|| self.0.remove(&serial)).flatten().map(|(whole, _)| whole)

@@ -25,7 +25,7 @@ use crate::base::limits::DEPTH;
 use crate::base::message::Setting;
 use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
-use crate::base::time::Unit;
+use crate::base::time::{Unit, unsigned};
 use crate::profile::{Origin, Profile};
 
 /// A deeper stack costs more to hand over than a stretch does to walk.
@@ -35,7 +35,8 @@ const DEEPEST_SHARED: usize = 1024;
 const MOST_SHARED_NAMES: usize = 1 << 17;
 
 enum Move {
-    Enter(i64, Call),
+    /// With its position in the file.
+    Enter(i64, Call, u64),
     Leave(i64, Call),
     Nested(Range<usize>),
     /// So much of the time up to the next move counts.
@@ -72,7 +73,7 @@ impl Stretch<'_> {
         walker.resume(task.number, task.start, &task.open, task.window)?;
         for next in task.moves {
             match next {
-                Move::Enter(time, call) => walker.enter(time, call)?,
+                Move::Enter(time, call, position) => walker.enter(time, call, position)?,
                 Move::Leave(time, call) => walker.leave(time, call)?,
                 Move::Nested(calls) => walker.take_nested(&self.outline, calls)?,
                 Move::Ran(time) => walker.clock.stated = Some(time),
@@ -94,7 +95,8 @@ pub(crate) struct Dispatcher<'a> {
     is_walking: bool,
     task: Option<Task>,
     stretches: u64,
-    /// The time of the present track's first start.
+    /// The times of the file's first start, and of the present track's.
+    first_start: i64,
     track_start: Option<i64>,
     /// The time of the latest start or end.
     time: i64,
@@ -119,6 +121,7 @@ impl<'a> Dispatcher<'a> {
             is_walking: true,
             task: None,
             stretches: 0,
+            first_start: 0,
             track_start: None,
             time: 0,
             next_serial: 0,
@@ -128,6 +131,7 @@ impl<'a> Dispatcher<'a> {
 
     /// Places the window of time, which counts from the file's earliest call.
     pub fn set_first_start(&mut self, first_start: i64) -> Result<()> {
+        self.first_start = first_start;
         let (filters, window) = (&self.options.filters, &mut self.walker.clock.window);
         let ends = [
             (filters.since, Setting::Since, &mut window.start),
@@ -214,7 +218,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     #[inline]
-    pub fn enter(&mut self, time: i64, symbol: SymbolId) -> Result<Call> {
+    pub fn enter(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Call> {
         let call = Call { serial: self.next_serial, symbol };
         (self.time, self.next_serial) = (time, self.next_serial + 1);
         self.track_start.get_or_insert(time);
@@ -222,8 +226,8 @@ impl<'a> Dispatcher<'a> {
             return Ok(call);
         }
         match &mut self.task {
-            Some(task) => task.moves.push(Move::Enter(time, call)),
-            None => self.walker.enter(time, call)?,
+            Some(task) => task.moves.push(Move::Enter(time, call, position)),
+            None => self.walker.enter(time, call, position)?,
         }
         Ok(call)
     }
@@ -284,6 +288,10 @@ impl<'a> Dispatcher<'a> {
         let provenance = own.provenance.clone();
         let mut sum = shared.into_iter().try_fold(own, Profile::merge)?;
         sum.provenance = provenance;
+        for call in sum.calls_mut() {
+            let since_first = |time: u64| time.saturating_sub(unsigned(self.first_start));
+            (call.start, call.end) = (since_first(call.start), since_first(call.end));
+        }
         self.clocked.iter().for_each(|it| sum.notes.merge(it.clock.notes()));
         Ok(sum)
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Walk;
+use super::call_finder::{Beginning, CallFinder, Candidate};
 use super::filter_clock::FilterClock;
 use super::nested::Scratch;
 use super::rows::Rows;
@@ -64,6 +65,7 @@ pub(super) struct Walker<'a> {
     pub steps: Option<Steps>,
     pub track: Arc<SharedTrack>,
     pub track_sums: Option<TrackSums>,
+    pub call_finder: Option<CallFinder<'a>>,
     split_calls: Shared<SplitCalls>,
     stretch: u64,
     pub is_filtered: bool,
@@ -93,6 +95,7 @@ impl<'a> Walker<'a> {
             steps: (extras.steps > 0).then(|| Steps::new(extras.steps)),
             track,
             track_sums: extras.tracks.then(TrackSums::default),
+            call_finder: options.slowest_calls.as_ref().map(CallFinder::new),
             split_calls,
             stretch: 0,
             is_filtered: filters.has_window()
@@ -155,12 +158,14 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    pub fn enter(&mut self, time: i64, call: Call) -> Result<()> {
-        self.push(time, call, false)
+    pub fn enter(&mut self, time: i64, call: Call, position: u64) -> Result<()> {
+        self.push(time, call, Some(Beginning { time, position }))
     }
 
+    /// A call without a `beginning` started in an earlier stretch.
     #[inline(always)]
-    fn push(&mut self, time: i64, call: Call, is_resumed: bool) -> Result<()> {
+    fn push(&mut self, time: i64, call: Call, beginning: Option<Beginning>) -> Result<()> {
+        let is_resumed = beginning.is_none();
         let filtered = self.rows.of(call.symbol)?;
         self.advance(time)?;
         self.clock.focused_calls += u32::from(filtered.is_focused());
@@ -185,6 +190,12 @@ impl<'a> Walker<'a> {
         if let Some(steps) = &mut self.steps {
             let (ends_at_depth, is_repair) = (None, false);
             steps.record(now, |credited| Step { time, row, credited, ends_at_depth, is_repair });
+        }
+        if let Some(finder) = &mut self.call_finder {
+            finder.meet(&self.rows)?;
+            if let Some(beginning) = beginning.filter(|_| finder.wants(row)) {
+                finder.open(call.serial, beginning)?;
+            }
         }
         limits::reserve(&mut self.frames, 1)?;
         let Call { serial, .. } = call;
@@ -222,31 +233,42 @@ impl<'a> Walker<'a> {
                 Step { time, row: filtered.row(), credited, ends_at_depth, is_repair }
             });
         }
-        self.close(depth, true)
+        self.close(depth, Some(self.clock.clip(time)))
     }
 
-    /// Takes a call off the stack. Unless it `has_ended`, it goes on in the next stretch.
+    /// Takes a call off the stack. Without an `end`, it goes on in the next stretch.
     #[inline(always)]
-    fn close(&mut self, depth: usize, has_ended: bool) -> Result<()> {
+    fn close(&mut self, depth: usize, end: Option<i64>) -> Result<()> {
         let (frame, now) = (&mut self.frames[depth], self.clock.now());
         self.tallies[frame.row].total.end(now);
         if let Some(sums) = &mut self.track_sums {
             sums.credit(frame.row, frame.self_time, frame.is_counted)?;
         }
-        if let Some(spreads) = &mut self.spreads {
+        let mut finder = self.call_finder.as_mut().filter(|finder| finder.wants(frame.row));
+        if self.spreads.is_some() || finder.is_some() {
             let piece = Piece {
                 self_time: frame.self_time,
                 duration: now - frame.entered,
                 is_counted: frame.is_counted,
                 first: (!frame.is_resumed).then_some(self.stretch),
-                last: has_ended.then_some(self.stretch),
+                last: end.map(|_| self.stretch),
+                beginning: finder.as_mut().and_then(|finder| finder.close(frame.serial)),
+                end,
             };
-            let whole = match has_ended && !frame.is_resumed {
+            let whole = match end.is_some() && !frame.is_resumed {
                 true => Some(piece),
                 false => self.split_calls.lock().add(frame.serial, piece),
             };
             if let Some(whole) = whole.filter(|whole| whole.is_counted) {
-                spreads.add(frame.row, whole.self_time, whole.duration)?;
+                let (row, Piece { self_time, duration, .. }) = (frame.row, whole);
+                if let Some(spreads) = &mut self.spreads {
+                    spreads.add(row, self_time, duration)?;
+                }
+                if let Some((finder, (beginning, end))) = finder.zip(whole.beginning.zip(whole.end))
+                {
+                    let candidate = Candidate { row, beginning, end, duration, self_time };
+                    finder.offer(&candidate, &self.track.origin)?;
+                }
             }
         }
         frame.has_ended = true;
@@ -289,14 +311,14 @@ impl<'a> Walker<'a> {
         window: Range<i64>,
     ) -> Result<()> {
         (self.stretch, self.clock.window) = (number, window);
-        open.iter().try_for_each(|&call| self.push(time, call, true))
+        open.iter().try_for_each(|&call| self.push(time, call, None))
     }
 
     /// Ends a stretch at its last event. The calls that are open go on in the next.
     pub fn suspend(&mut self) -> Result<()> {
         self.clock.focused_calls = 0;
         while let Some(top) = self.frames.len().checked_sub(1) {
-            self.close(top, false)?;
+            self.close(top, None)?;
         }
         Ok(())
     }
@@ -305,6 +327,7 @@ impl<'a> Walker<'a> {
         let mut profile = Profile::empty(unit, self.options.filters.grouping());
         self.leave_track_for(Arc::default())?;
         profile.tracks = self.track_sums.take().map(|sums| sums.concluded).into();
+        profile.calls = self.call_finder.take().map(|finder| finder.slowest).into();
         profile.names = self.rows.take_names(is_last)?;
         self.make_room(profile.names.len())?;
         let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));

@@ -1,6 +1,7 @@
 //! The product as its users meet it: the command, and the library's public calls.
 
 mod answers;
+mod calls;
 mod case_lists;
 mod classic;
 mod damage;

@@ -77,6 +77,10 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// The slowest single calls of a function
+    #[command(mut_arg("format", values::formats(TABLES)))]
+    #[command(mut_arg("limit", |it| it.help("Show at most this many calls; 0 shows all [default: 20]")))]
+    Calls(Calls),
     /// How busy each thread or GPU stream was, and with what
     #[command(mut_arg("format", values::formats(TABLES)))]
     Threads {
@@ -149,6 +153,30 @@ pub(super) struct Top {
     pub display: Display,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Calls {
+    /// The function's name, or a part that no other name has
+    pub name: String,
+    /// Traces, directories, or - for standard input
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The figure to rank by
+    #[arg(long, value_enum, default_value = "duration", ignore_case = true)]
+    pub sort: CallOrder,
+    #[command(flatten)]
+    pub display: Display,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum CallOrder {
+    #[value(alias = "total")]
+    Duration,
+    #[value(name = "self")]
+    SelfTime,
 }
 
 #[derive(Debug, Args)]

@@ -8,6 +8,7 @@ use selftime::{Analyzer, Input, Profile};
 
 use crate::arguments::Cli;
 use crate::error::{Error, Result};
+use crate::text::quoted;
 use crate::{messages, progress};
 
 pub(super) fn is_standard_input(path: &Path) -> bool {
@@ -31,6 +32,15 @@ pub(super) fn or_piped(paths: &[PathBuf]) -> Result<Vec<&Path>> {
         [] => Ok(vec![Path::new("-")]),
         _ => Ok(paths.iter().map(PathBuf::as_path).collect()),
     }
+}
+
+/// Refuses `selftime VIEW INPUT NAME`.
+pub(super) fn check_function_first(view: &str, name: &str, paths: &[PathBuf]) -> Result<()> {
+    if Path::new(name).is_file() && paths.iter().any(|it| !it.exists() && !is_standard_input(it)) {
+        return Err(Error::new(format!("{} is a file, not a function", quoted(name)))
+            .with_fix(format!("put the function first: selftime {view} NAME INPUT")));
+    }
+    Ok(())
 }
 
 /// Analyses the paths, and says what was wrong with them.

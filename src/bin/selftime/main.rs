@@ -1,6 +1,7 @@
 //! The command: arguments in, a report and an exit code out.
 
 mod arguments;
+mod calls;
 mod diff;
 mod error;
 mod inputs;
@@ -33,12 +34,11 @@ use selftime::{Analyzer, ExportKind};
 use selftime::{IgnoredEnd, Step, Steps, Timeline, Unit};
 
 use self::arguments::{Cli, Command, Display, Top};
-use self::error::{Error, Result};
+use self::error::Result;
 use self::inputs::load;
 use self::output::print;
 use self::report::columns::Column;
 use self::report::{Format, Style, callers, explain, list, threads, top, tree};
-use self::text::quoted;
 
 const GATE_FAILED: u8 = 1;
 const ERROR: u8 = 2;
@@ -77,15 +77,14 @@ fn run(command: Command) -> Result<ExitCode> {
             print(|out| tree::write(out, &profile, style, shape))?;
         }
         Command::Callers { name, inputs, display, reading } => {
-            if Path::new(&name).is_file()
-                && inputs.iter().any(|it| !it.exists() && it != Path::new("-"))
-            {
-                return Err(Error::new(format!("{} is a file, not a function", quoted(&name)))
-                    .with_fix("put the function first: selftime callers NAME INPUT"));
-            }
+            inputs::check_function_first("callers", &name, &inputs)?;
             let (style, profile) =
                 (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
             print(|out| callers::write(out, &profile, style, &name))?;
+        }
+        Command::Calls(arguments) => {
+            let style = arguments.display.style();
+            calls::run(arguments, style)?;
         }
         Command::Threads { inputs, display, reading } => {
             let profile = load(&reading.into_analyzer().tracks(true), &inputs)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::builder::{EventBuilder, Found};
+use super::fields::arguments_of;
 use super::ids::Ids;
 use super::parser::Parser;
 use crate::base::error::{Position, Result};
@@ -12,7 +13,7 @@ use crate::base::message::message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
-use crate::collect::Trace;
+use crate::collect::{ArgumentRecords, Trace};
 use crate::input::{Flow, Source, in_blocks};
 use crate::order::{Event, Kind, UNFINISHED};
 use crate::read::writers::COPIES_LEFT_OUT;
@@ -46,6 +47,7 @@ impl Events {
         is_in_object: bool,
     ) -> Result<bool> {
         self.were_found = true;
+        trace.arguments.decode = arguments_of;
         let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
         let new_parser = || {
             let ids = Ids::new(&symbols, tracks.clone());
@@ -82,10 +84,20 @@ impl Events {
         for (track, pid) in &found.owners {
             trace.tracks.lock().set_owner(*track, pid);
         }
-        found.sources.into_iter().try_for_each(|edge| self.pair_source(trace, edge))
+        trace.arguments.absorb(found.arguments)?;
+        let mut references = ArgumentRecords::default();
+        for edge in found.sources {
+            self.pair_source(trace, edge, &mut references)?;
+        }
+        trace.arguments.absorb(references)
     }
 
-    fn pair_source(&mut self, trace: &mut Trace, edge: Event) -> Result<()> {
+    fn pair_source(
+        &mut self,
+        trace: &mut Trace,
+        edge: Event,
+        references: &mut ArgumentRecords,
+    ) -> Result<()> {
         let open = self.open_sources.entry(edge.track).or_default();
         if edge.is(Kind::Begin) {
             open.push(edge);
@@ -95,6 +107,9 @@ impl Events {
             trace.problems.report(ProblemKind::UnmatchedEnd, Position::Byte(edge.position()));
             return trace.extend_track(edge.track, edge.time);
         };
+        if !trace.arguments.is_empty() {
+            references.refer(edge.position(), begin.position());
+        }
         let end = if edge.time < begin.time { UNFINISHED } else { edge.time };
         trace.push(Event::span(
             Kind::Source,

@@ -1,17 +1,21 @@
 //! What the fields of an event mean, whichever path has found them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::fields::{Field, Fields, UNREAD};
 use super::ids::Ids;
 use super::oddities::{self, LeftOut};
 use crate::base::error::{Position, Result};
-use crate::base::ids::TrackId;
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits;
 use crate::base::note::Notes;
 use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
+use crate::collect::{ArgumentRecords, WantedSymbols};
 use crate::order::{Batch, Event, Kind, RunningBatch, Switch, UNFINISHED};
 use crate::read::writers::WRITER_HINT;
 use crate::read::{Fault, json};
@@ -34,6 +38,7 @@ pub(super) struct Found {
     pub summaries: u64,
     /// By what a note calls them.
     pub copies: BTreeMap<&'static str, u64>,
+    pub arguments: ArgumentRecords,
 }
 
 pub(super) struct EventBuilder<'a> {
@@ -43,6 +48,10 @@ pub(super) struct EventBuilder<'a> {
     pub ids: Ids<'a>,
     counts_async: bool,
     takes_cpu_time: bool,
+    /// The calls whose arguments are kept.
+    wanted: Option<WantedSymbols>,
+    /// The symbol of the call that the last event has started.
+    started: Option<SymbolId>,
 }
 
 #[inline(always)]
@@ -60,7 +69,8 @@ impl<'a> EventBuilder<'a> {
     pub fn new(ids: Ids<'a>, options: &Options) -> Self {
         let (batch, running, found) = Default::default();
         let (counts_async, takes_cpu_time) = (options.count_async, options.cpu_time);
-        Self { batch, running, found, ids, counts_async, takes_cpu_time }
+        let wanted = WantedSymbols::new(options, &ids.symbols.names);
+        Self { batch, running, found, ids, counts_async, takes_cpu_time, wanted, started: None }
     }
 
     pub fn clear(&mut self) {
@@ -87,6 +97,20 @@ impl<'a> EventBuilder<'a> {
         Ok(())
     }
 
+    /// Follows [`take`](Self::take), with the text of that event alone.
+    #[inline(always)]
+    pub fn keep_arguments(&mut self, event: &[u8], offset: u64) -> Result<()> {
+        static ARGUMENTS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(b"\"args\""));
+        if let Some(wanted) = &mut self.wanted
+            && let Some(symbol) = self.started.take()
+            && wanted.has(symbol)?
+            && ARGUMENTS.find(event).is_some()
+        {
+            self.found.arguments.add(offset, event);
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn take_call(
         &mut self,
@@ -101,6 +125,7 @@ impl<'a> EventBuilder<'a> {
         let start = time_of(fields.start, text, fields, Field::Start)?;
         let track = self.ids.thread(text, fields)?;
         let symbol = self.ids.symbol(text, fields, phase == b'E')?;
+        self.started = (phase != b'E').then_some(symbol);
         let event = if phase == b'X' {
             Event::span(Kind::Complete, track, symbol, start..end_of(start, text, fields)?, offset)
         } else {
@@ -163,6 +188,7 @@ impl<'a> EventBuilder<'a> {
                 let kind = if phase == b'b' { Kind::Begin } else { Kind::End };
                 let time = time_of(fields.start, text, fields, Field::Start)?;
                 let symbol = self.ids.symbol(text, fields, kind == Kind::End)?;
+                self.started = (kind == Kind::Begin).then_some(symbol);
                 if is_source {
                     let track = self.ids.thread(text, fields)?;
                     self.found.sources.push(Event::edge(kind, track, symbol, time, offset));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::oddities;
 use super::syntax::{Scanner, Stop};
 use crate::base::filters::MOST_ARGUMENTS;
+use crate::collect::Arguments;
 use crate::read::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +108,24 @@ pub(super) fn parse_event(
         }
         result => result,
     }
+}
+
+/// The keys and values under `args` in the text of a whole event.
+pub(super) fn arguments_of(event: &[u8]) -> Arguments {
+    let attempt = |allows_final_backslash| {
+        let (mut scanner, mut arguments) = (Scanner::new(event), Vec::new());
+        scanner.allows_final_backslash = allows_final_backslash;
+        let read = for_each_member(&mut scanner, |scanner, key| match key {
+            "args" => for_each_member(scanner, |scanner, key| {
+                arguments.push((key.to_owned(), json::lossy_text(&event[scanner.value()?])));
+                Ok(())
+            })
+            .map(drop),
+            _ => scanner.value().map(drop),
+        });
+        read.ok().map(|_| arguments)
+    };
+    attempt(false).or_else(|| attempt(true)).unwrap_or_default()
 }
 
 /// Steps over a value, and says whether it is an object. `member` must step over each of its values.

@@ -22,7 +22,7 @@ pub(super) struct Ids<'a> {
     pub arguments: Vec<&'a str>,
     /// The field of each attribute that grouping asks for.
     attribute_fields: Vec<usize>,
-    symbols: SymbolTable,
+    pub symbols: SymbolTable,
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
     /// Direct-mapped. Ids that share a slot, and long ones, fall back on `track_cache`.

@@ -41,8 +41,10 @@ impl<'a> Parser<'a> {
         loop {
             fields.clear();
             let Some(event) = layouts.read(text, at, &mut fields) else { return Ok(at) };
-            self.builder.take(text, &fields, block.offset + event.start as u64)?;
+            let offset = block.offset + event.start as u64;
             at = event.end;
+            self.builder.take(text, &fields, offset)?;
+            self.builder.keep_arguments(text.get(event).unwrap_or_default(), offset)?;
         }
     }
 
@@ -68,6 +70,7 @@ impl<'a> Parser<'a> {
                         let event = &rest[..length];
                         if event[1..].trim_ascii_start() != b"}" {
                             self.builder.take(event, &fields, offset)?;
+                            self.builder.keep_arguments(event, offset)?;
                             self.layouts.iter_mut().for_each(|layouts| {
                                 layouts.learn(&text[at..start], event, &fields)
                             });

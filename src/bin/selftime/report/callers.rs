@@ -14,7 +14,7 @@ const USUAL_ROWS: usize = 20;
 const CANDIDATES: usize = 10;
 
 /// The whole name, or else a part that only one name has, in its own case or else in any.
-fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a>> {
+pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a>> {
     if let Some(function) = profile.function(wanted) {
         return Ok(function);
     }
@@ -67,18 +67,9 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
 
     if style.format == Format::Json {
         let sheet = Sheet { keys: &["name", "calls", "time"], unit };
-        let own = vec![
-            Cell::Name(function.name(), 0),
-            Cell::Count(function.calls()),
-            Cell::Time(function.self_time()),
-            Cell::Time(function.total_time()),
-        ];
         let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;
-        document.value(
-            "function",
-            Sheet { keys: &["name", "calls", "self", "total"], unit }.object(own),
-        )?;
+        document.value("function", super::top::exact(profile, function))?;
         document.value(
             "outermost",
             Sheet { keys: &["calls", "time"], unit }

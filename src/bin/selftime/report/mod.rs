@@ -1,6 +1,7 @@
 //! The views, each as a table, CSV, Markdown or JSON.
 
 pub(crate) mod callers;
+pub(crate) mod calls;
 pub(crate) mod columns;
 pub(crate) mod diff;
 mod document;

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use selftime::{Measure, Profile};
+use selftime::{Function, Measure, Profile};
 
 use super::columns::Column;
 use super::document::Document;
-use super::sheet::Sheet;
+use super::sheet::{Object, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
 use crate::text;
@@ -19,6 +19,12 @@ const READABLE: [&str; 5] = ["self", "percent", "bar", "total", "calls"];
 
 pub(super) fn named(keys: &[&str]) -> Vec<&'static Column> {
     keys.iter().filter_map(|key| Column::named(key)).collect()
+}
+
+/// A function as a JSON object.
+pub(super) fn exact<'a>(profile: &Profile, function: Function<'a>) -> Object<'static, 'a> {
+    let cells = named(&EXACT).into_iter().map(|column| column.cell(function, profile.covered()));
+    Sheet { keys: &EXACT, unit: profile.unit() }.object(cells.collect())
 }
 
 fn columns(
