@@ -1,0 +1,180 @@
+//! How a column spells its dates, as its first cells show.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::civil::Date;
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::tz::Offset;
+
+use super::{DAY, MINUTE, Parts};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::message::{Setting, message};
+use crate::base::note::{NoteKind, Notes};
+use crate::base::options::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
+
+const DATE_AMBIGUOUS: NoteKind = NoteKind {
+    name: "date-ambiguous",
+    words: |_| {
+        let cause =
+            "day and month are ambiguous, which changes nothing as all times have one date; ";
+        message![cause, Setting::DateOrder, " says which comes first"]
+    },
+};
+
+/// For `strptime`, with `-` for any separator. Those with an order compete for the same text.
+const DATES: [(&str, Option<DateOrder>); 13] = [
+    ("", None),
+    ("%Y-%m-%d", None),
+    ("%Y%m%d", None),
+    ("%d-%b-%Y", None),
+    ("%b-%d-%Y", None),
+    ("%b-%d", None),
+    ("%m-%d", None),
+    ("%d-%m-%Y", Some(DayFirst)),
+    ("%m-%d-%Y", Some(MonthFirst)),
+    ("%d-%m-%y", Some(DayFirst)),
+    ("%m-%d-%y", Some(MonthFirst)),
+    ("%y-%m-%d", Some(YearFirst)),
+    ("%d-%m", Some(DayFirst)),
+];
+
+/// A date without a year is put in this one, which has a 29 February.
+const LEAP_YEAR: i16 = 1972;
+
+/// After how long the times of a column start again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::read) enum Cycle {
+    Day,
+    Year,
+    Never,
+}
+
+impl Cycle {
+    pub fn length(self) -> Option<i64> {
+        match self {
+            Self::Day => Some(DAY),
+            Self::Year => Some(366 * DAY),
+            Self::Never => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::read) struct Form {
+    format: &'static str,
+    /// Where day and month cannot be told apart: the one day on which that does not matter.
+    only_day: Option<i64>,
+}
+
+/// The date of `minute` in the spelling of [`DATES`], and its hour and minute as `HH:MM`.
+fn date_and_clock(minute: &[u8]) -> Option<(String, String)> {
+    let text = str::from_utf8(minute).ok()?.trim_end_matches(':');
+    let (rest, minutes) = text.split_at_checked(text.len().checked_sub(2)?)?;
+    let rest = rest.trim_end_matches(':');
+    let digits = rest.bytes().rev().take_while(u8::is_ascii_digit).count();
+    let (date, hours) = rest.split_at(rest.len() - digits);
+    let is_weekday = |word: &&str| BrokenDownTime::parse("%a", word).is_ok();
+    let words = date.trim_end_matches(['T', 't']).split(|it: char| !it.is_ascii_alphanumeric());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).skip_while(is_weekday).collect();
+    Some((words.join("-"), format!("{hours}:{minutes}")))
+}
+
+/// Counted from 1970, or without a year from 1 January.
+fn day_of(date: &str, format: &str) -> Option<i64> {
+    if format.is_empty() {
+        return date.is_empty().then_some(0);
+    }
+    let fields = BrokenDownTime::parse(format, date).ok()?;
+    let date =
+        Date::new(fields.year().unwrap_or(LEAP_YEAR), fields.month()?, fields.day()?).ok()?;
+    let origin = Date::new(if fields.year().is_some() { 1970 } else { LEAP_YEAR }, 1, 1).ok()?;
+    let day = date.duration_since(origin).as_hours() / 24;
+    // With room for the time of day and the zone. This also keeps `%Y` from taking `26`.
+    (day.abs() + 3).checked_mul(DAY).map(|_| day)
+}
+
+/// Since midnight in UTC, which is the zone where none is named.
+fn time_of_day(clock: &str, zone: &[u8]) -> Option<i64> {
+    let text = format!("{clock} {}", str::from_utf8(zone).ok()?);
+    let (fields, length) =
+        ["%I:%M %p", "%H:%M"].iter().find_map(|it| BrokenDownTime::parse_prefix(it, &text).ok())?;
+    let offset = match text.get(length..)?.trim() {
+        "" | "Z" | "z" | "UTC" | "GMT" => Offset::UTC,
+        zone => {
+            ["%z", "%:::z"].iter().find_map(|it| BrokenDownTime::parse(it, zone).ok())?.offset()?
+        }
+    };
+    let time = fields.to_time().ok()?;
+    let minutes = i64::from(time.hour()) * 60 + i64::from(time.minute());
+    Some(minutes * MINUTE - i64::from(offset.seconds()) * (MINUTE / 60))
+}
+
+impl Form {
+    /// The form that reads the most of `cells`.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, order: Option<DateOrder>) -> Self {
+        let mut minutes = BTreeMap::<_, usize>::new();
+        cells.filter_map(Parts::of).for_each(|it| *minutes.entry(it.minute).or_default() += 1);
+        let mut dates = BTreeMap::<_, usize>::new();
+        for (minute, count) in minutes {
+            *dates.entry(date_and_clock(minute).unwrap_or_default().0).or_default() += count;
+        }
+        let is_allowed = |&&(format, own): &&(&str, Option<DateOrder>)| match format {
+            // logcat puts the month first.
+            "%m-%d" => order != Some(DayFirst),
+            "%d-%m" => order == Some(DayFirst),
+            _ => own.zip(order).is_none_or(|(own, order)| own == order),
+        };
+        let read_by = |format| dates.iter().filter(move |(date, _)| day_of(date, format).is_some());
+        let score = |format| read_by(format).map(|(_, count)| count).sum::<usize>();
+        let scores: Vec<_> = DATES.iter().filter(is_allowed).map(|it| (score(it.0), it)).collect();
+        let most = scores.iter().map(|it| it.0).max();
+        let mut best = scores.iter().filter(|it| Some(it.0) == most).map(|it| *it.1);
+        let (format, own) = best.next().unwrap_or(DATES[0]);
+        let is_ambiguous = own.is_some() && best.next().is_some();
+        let usual = read_by(format).max_by_key(|(_, count)| **count).filter(|_| is_ambiguous);
+        Self { format, only_day: usual.and_then(|(date, _)| day_of(date, format)) }
+    }
+
+    pub fn cycle(&self) -> Cycle {
+        match self.format {
+            "" => Cycle::Day,
+            format if format.contains(['Y', 'y']) => Cycle::Never,
+            _ => Cycle::Year,
+        }
+    }
+
+    pub fn add_note(forms: &[Option<Self>], notes: &mut Notes) {
+        notes.add(DATE_AMBIGUOUS, forms.iter().flatten().any(|it| it.only_day.is_some()).into());
+    }
+
+    /// Two columns of one table must not each settle on a day of their own.
+    pub fn agree_with(&mut self, first: Self) {
+        if self.only_day.is_some() {
+            *self = first;
+        }
+    }
+
+    /// When the minute of `cell` begins. `None` if it is not of this form.
+    pub(super) fn minute(&self, parts: &Parts<'_>, cell: &[u8]) -> Result<Option<i64>> {
+        let Some((date, clock)) = date_and_clock(parts.minute) else { return Ok(None) };
+        let day = day_of(&date, self.format);
+        let is_date = || DATES.iter().any(|it| it.1.is_some() && day_of(&date, it.0).is_some());
+        if self.only_day.is_some() && day != self.only_day && is_date() {
+            let cause = "the date changes, and its day and month are ambiguous";
+            return Err(Error::usage(format!("{cause}: {}", quoted(cell))).with_fix(message![
+                "give ",
+                Setting::DateOrder,
+                " dmy, mdy or ymd"
+            ]));
+        }
+        let time = day.zip(time_of_day(&clock, parts.zone)).map(|(day, time)| day * DAY + time);
+        Ok(time.map(|time| self.cycle().length().map_or(time, |cycle| time.rem_euclid(cycle))))
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.cycle() == Cycle::Day { "time of day" } else { "date and time" })
+    }
+}

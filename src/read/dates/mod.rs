@@ -1,0 +1,160 @@
+//! Dates and times of day to nanoseconds. `jiff` reads the calendar's part.
+//!
+//! ```text
+//! 2026-03-01 12:00:07,250 +0100
+//! └─── minute ────┘└────┘└zone┘
+//!                 seconds
+//! ```
+//!
+//! The minute and the zone seldom change from one line to the next, so mostly only the seconds are
+//! read.
+
+mod extent;
+mod form;
+mod leap_days;
+
+use std::ops::Range;
+
+pub(super) use self::extent::{Extents, is_date};
+pub(super) use self::form::{Cycle, Form};
+pub(super) use self::leap_days::LeapDays;
+use super::Fault;
+use super::lines::decimal_before;
+use super::scan::Lanes;
+use crate::base::error::quoted;
+use crate::base::message::Message;
+use crate::base::time::{SECONDS, decimal};
+
+const MINUTE: i64 = 60_000_000_000;
+const DAY: i64 = 24 * 60 * MINUTE;
+
+/// A cell in its three parts.
+struct Parts<'a> {
+    /// With the colon before the seconds.
+    minute: &'a [u8],
+    seconds: &'a [u8],
+    zone: &'a [u8],
+}
+
+impl<'a> Parts<'a> {
+    fn of(cell: &'a [u8]) -> Option<Self> {
+        let clock = extent::minute_end(cell)?;
+        let start = clock + usize::from(cell[clock..].starts_with(b":"));
+        let length = cell[start..].iter().take_while(|byte| b"0123456789.,".contains(byte)).count();
+        let (minute, rest) = cell.split_at(start);
+        let (seconds, zone) = rest.split_at(length);
+        Some(Self { minute, seconds, zone })
+    }
+
+    /// Up to 60, for a leap second.
+    fn nanoseconds(&self) -> Option<i64> {
+        let number = match self.seconds {
+            [] if !self.minute.ends_with(b":") => return Some(0),
+            whole @ [b'0'..=b'9', b'0'..=b'9'] => whole.to_vec(),
+            // Zephyr groups the fraction: `07.250,125`.
+            [tens, ones, b'.' | b',', fraction @ ..] if !fraction.is_empty() => {
+                let digits = fraction.iter().filter(|&&byte| byte != b',');
+                [*tens, *ones, b'.'].iter().chain(digits).copied().collect()
+            }
+            _ => return None,
+        };
+        decimal(&number, SECONDS).filter(|&time| time < MINUTE + MINUTE / 60)
+    }
+}
+
+/// Up to 32 bytes, for comparing without a loop.
+#[derive(Clone, Copy)]
+struct Short {
+    bytes: [u8; 32],
+    length: usize,
+}
+
+impl Short {
+    fn of(text: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 32];
+        bytes.get_mut(..text.len())?.copy_from_slice(text);
+        Some(Self { bytes, length: text.len() })
+    }
+
+    fn text(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+
+    /// Bit `i` says whether byte `i` is the one at `at + i`.
+    #[inline(always)]
+    fn equal_bytes(&self, text: &[u8], at: usize) -> Option<u32> {
+        let half = |from| Some(Lanes::at(text, at + from)?.equal(Lanes::at(&self.bytes, from)?));
+        Some(half(0)? | half(16)? << 16)
+    }
+
+    #[inline(always)]
+    fn is_at(&self, text: &[u8], at: usize) -> bool {
+        self.equal_bytes(text, at).is_some_and(|it| it.trailing_ones() as usize >= self.length)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct KnownMinute {
+    minute: Short,
+    zone: Short,
+    decimal_mark: u8,
+    time: i64,
+}
+
+/// Reads the cells of one column.
+#[derive(Clone, Copy)]
+pub(super) struct Dates {
+    form: Form,
+    has_fast_path: bool,
+    latest: Option<KnownMinute>,
+}
+
+impl Dates {
+    pub fn new(form: Form, has_fast_path: bool) -> Self {
+        Self { form, has_fast_path, latest: None }
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, text: &[u8], cell: Range<usize>) -> Result<i64, Fault<Message>> {
+        if let Some(known) = &self.latest
+            && known.minute.is_at(text, cell.start)
+            && let Some(end) = cell.end.checked_sub(known.zone.length)
+            && (known.zone.length == 0 || known.zone.is_at(text, end))
+            && let Some(seconds) = decimal_before(text, end, known.decimal_mark, SECONDS)
+            && seconds.start == cell.start + known.minute.length
+            && seconds.value < MINUTE
+            && match seconds.has_fraction {
+                true => text[seconds.start + 2] == known.decimal_mark,
+                false => end == seconds.start + 2,
+            }
+        {
+            return Ok(known.time + seconds.value);
+        }
+        self.read_plain(&text[cell])
+    }
+
+    #[inline(never)]
+    fn read_plain(&mut self, cell: &[u8]) -> Result<i64, Fault<Message>> {
+        let unreadable = || {
+            let cause =
+                format!("{} is no {} like those of the first lines", quoted(cell), self.form);
+            Fault::Unusable(cause.into())
+        };
+        let parts = Parts::of(cell).ok_or_else(unreadable)?;
+        let known = self
+            .latest
+            .filter(|it| it.minute.text() == parts.minute && it.zone.text() == parts.zone);
+        let minute = match known {
+            Some(known) => known.time,
+            None => self.form.minute(&parts, cell)?.ok_or_else(unreadable)?,
+        };
+        let time = minute + parts.nanoseconds().ok_or_else(unreadable)?;
+        if self.has_fast_path
+            && let [Some(text), Some(zone)] = [parts.minute, parts.zone].map(Short::of)
+        {
+            let decimal_mark = if parts.seconds.get(2) == Some(&b',') { b',' } else { b'.' };
+            self.latest = Some(KnownMinute { minute: text, zone, decimal_mark, time: minute });
+        }
+        Ok(time)
+    }
+}
