@@ -1,0 +1,282 @@
+//! Finds a pattern in a line: as far left as it can be, and with each field as short as it can be.
+//!
+//! A field of free text that has failed with every end from some place on will do so again, so that
+//! place is kept. This keeps the search linear in the length of the line.
+
+use std::ops::Range;
+
+use super::events::{EventWords, is_in_word};
+use super::syntax::{Field, Pattern};
+use super::text::{Text, after_blanks, is_blank};
+use super::times::{TimeField, starts_like_number};
+use crate::base::options::ColumnRole::{Duration, Event};
+use crate::read::dates::Extents;
+use crate::read::lines::{Line, search};
+use crate::read::scan::Lanes;
+use crate::read::table::{Vocabulary, switches};
+
+#[derive(Clone)]
+enum Rule {
+    /// Any text of at least this length.
+    Free(usize),
+    /// The field opens the pattern.
+    Word,
+    /// The field ends the pattern, and has at least this length.
+    Rest(usize),
+    /// Whether the word must not be the tail of another.
+    Event(bool),
+    /// Whether it may be missing.
+    Time(TimeField, bool),
+}
+
+#[derive(Clone)]
+struct Part {
+    rule: Rule,
+    then: Text,
+    /// No end from here on leads to a match.
+    hopeless: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Matcher {
+    lead: Text,
+    parts: Vec<Part>,
+    event: Option<usize>,
+    events: EventWords,
+    /// For the fast path: a text that each match holds, and whether the event follows it.
+    landmark: Option<(Text, bool)>,
+    /// Whether any word will do for a time, and whether one has been turned down.
+    takes_bad_times: bool,
+    has_bad_time: bool,
+    /// Of the latest match.
+    pub cells: Vec<Range<usize>>,
+    pub end: usize,
+}
+
+impl Matcher {
+    pub fn new(pattern: &Pattern, vocabulary: &Vocabulary, has_fast_path: bool) -> Self {
+        let Pattern { mut lead, mut steps } = pattern.clone();
+        if !has_fast_path {
+            lead.without_fast_path();
+            steps.iter_mut().for_each(|step| step.then.without_fast_path());
+        }
+        let before = |index: usize| index.checked_sub(1).map_or(&lead, |it| &steps[it].then);
+        let is_last = |index: usize| index + 1 == steps.len() && steps[index].then.is_empty();
+        let rule = |index: usize| match steps[index].field {
+            Field::Role(Event) => Rule::Event(before(index).is_empty()),
+            field if field.is_time() => {
+                let (dates, is_last) = (Some(Extents::new(has_fast_path)), is_last(index));
+                let takes_unit = is_last || field == Field::Role(Duration);
+                Rule::Time(TimeField { dates, takes_unit, is_last }, !before(index).ends_blank())
+            }
+            field if is_last(index) => Rule::Rest((field != Field::Skip).into()),
+            Field::Skip => Rule::Free(0),
+            _ if index == 0 && lead.is_empty() => Rule::Word,
+            _ => Rule::Free(1),
+        };
+        let part = |it| Part { rule: rule(it), then: steps[it].then.clone(), hopeless: usize::MAX };
+        let event = pattern.position(Field::Role(Event));
+        let may_run_on = event.is_some_and(|it| steps[it].then.is_empty() && !is_last(it));
+        let texts = steps.iter().map(|step| &step.then).chain([&lead]);
+        let longest = texts.max_by_key(|text| text.weight()).filter(|text| text.weight() > 0);
+        let landmark = event.map(before).filter(|text| !text.is_empty()).map(|it| (it, true));
+        let landmark = landmark.or(longest.map(|text| (text, false))).filter(|_| has_fast_path);
+        Self {
+            parts: (0..steps.len()).map(part).collect(),
+            event,
+            events: EventWords::new(vocabulary, may_run_on, has_fast_path),
+            landmark: landmark.map(|(text, has_event)| (text.clone(), has_event)),
+            takes_bad_times: false,
+            has_bad_time: false,
+            cells: vec![0..0; steps.len()],
+            end: 0,
+            lead,
+        }
+    }
+
+    /// Says that the field with this index holds no dates.
+    pub fn expect_numbers(&mut self, index: usize) {
+        if let Rule::Time(field, _) = &mut self.parts[index].rule {
+            field.dates = None;
+        }
+    }
+
+    /// A match whose times look like times is preferred to any other.
+    #[inline(always)]
+    pub fn matches(&mut self, line: &Line<'_>) -> bool {
+        self.has_bad_time = false;
+        let first = self.next_start(line, line.start);
+        first.is_some_and(|start| self.matches_at(line, start) || self.matches_later(line, start))
+    }
+
+    /// As [`matches`](Self::matches), but only with times that look like times.
+    pub fn matches_well(&mut self, line: &Line<'_>) -> bool {
+        self.matches_from(line, line.start)
+    }
+
+    #[inline(never)]
+    fn matches_later(&mut self, line: &Line<'_>, first: usize) -> bool {
+        if !self.has_landmark(line) {
+            self.forget();
+            return false;
+        }
+        if self.matches_from(line, first + 1) {
+            return true;
+        }
+        self.takes_bad_times = true;
+        let is_match = self.has_bad_time && self.matches_from(line, first);
+        self.takes_bad_times = false;
+        is_match
+    }
+
+    fn matches_from(&mut self, line: &Line<'_>, mut from: usize) -> bool {
+        while let Some(start) = self.next_start(line, from) {
+            if self.matches_at(line, start) {
+                return true;
+            }
+            from = start + 1;
+        }
+        self.forget();
+        false
+    }
+
+    #[inline(always)]
+    fn forget(&mut self) {
+        self.parts.iter_mut().for_each(|part| part.hopeless = usize::MAX);
+    }
+
+    #[inline(always)]
+    fn has_landmark(&mut self, line: &Line<'_>) -> bool {
+        let Some((text, has_event)) = &self.landmark else { return true };
+        let mut at = text.find(line.block, line.start, line.end);
+        while at < line.end {
+            let end = text.end_at(line, at);
+            if end.is_some_and(|end| !has_event || self.events.end_at(line, end).is_some()) {
+                return true;
+            }
+            let next = if text.starts_blank() { after_blanks(line, at) } else { at + 1 };
+            at = text.find(line.block, next, line.end);
+        }
+        false
+    }
+
+    /// The first place from `from` on at which a match may begin.
+    #[inline(always)]
+    fn next_start(&self, line: &Line<'_>, from: usize) -> Option<usize> {
+        let is_gap = |at: usize| line.block[at] <= b' ';
+        let follows_gap = |at: usize| at == line.start || is_gap(at - 1);
+        let mut places = from..line.end;
+        match self.parts.first().map(|part| &part.rule) {
+            _ if self.lead.starts_blank() => {
+                places.find(|&at| at == line.start || (is_gap(at) && !follows_gap(at)))
+            }
+            _ if !self.lead.is_empty() => {
+                Some(self.lead.find(line.block, from, line.end)).filter(|&at| at < line.end)
+            }
+            Some(Rule::Word | Rule::Time(..)) => places.find(|&at| follows_gap(at) && !is_gap(at)),
+            Some(Rule::Event(_)) => places.next(),
+            _ => (from == line.start).then_some(from),
+        }
+    }
+
+    #[inline(always)]
+    fn matches_at(&mut self, line: &Line<'_>, start: usize) -> bool {
+        let Some(mut at) = self.lead.end_at(line, start) else { return false };
+        let (mut index, mut tried) = (0, None);
+        while index < self.parts.len() {
+            if let Some([end, next]) = self.next_end(index, line, at, tried) {
+                self.cells[index] = at..end;
+                (index, at, tried) = (index + 1, next, None);
+            } else if index > 0 {
+                index -= 1;
+                (at, tried) = (self.cells[index].start, Some(self.cells[index].end));
+            } else {
+                return false;
+            }
+        }
+        self.end = at;
+        self.forget();
+        true
+    }
+
+    /// For the field at `at`: its next end after the one `tried`, and the end of the text after it.
+    #[inline(always)]
+    fn next_end(
+        &mut self,
+        index: usize,
+        line: &Line<'_>,
+        at: usize,
+        tried: Option<usize>,
+    ) -> Option<[usize; 2]> {
+        let Part { rule, then, hopeless } = &mut self.parts[index];
+        match rule {
+            Rule::Free(least) => {
+                let (from, last) =
+                    (tried.map_or(at + *least, |it| it + 1), line.end.min(*hopeless));
+                let found = first_end(line, at, from, last, then);
+                *hopeless = if found.is_some() { *hopeless } else { last.min(at + *least) };
+                found
+            }
+            Rule::Word => {
+                let from = tried.unwrap_or(at) + 1;
+                if tried.is_none() {
+                    *hopeless = search::find_soon(line.block, at..line.end, Lanes::gaps);
+                }
+                first_end(line, at, from, *hopeless, then)
+            }
+            _ if tried.is_some() => None,
+            Rule::Rest(least) => {
+                // A switch need not name a function.
+                let is_switch =
+                    |it: usize| switches::kind_of(&line.block[self.cells[it].clone()]).is_some();
+                (at + *least <= line.end || self.event.is_some_and(is_switch))
+                    .then_some([line.end; 2])
+            }
+            Rule::Event(must_start_word) => {
+                let is_letter = |at: usize| at < line.end && is_in_word(line.block[at]);
+                if *must_start_word && at > line.start && is_letter(at - 1) && is_letter(at) {
+                    return None;
+                }
+                let end = self.events.end_at(line, at)?;
+                Some([end, then.end_at(line, end)?])
+            }
+            Rule::Time(field, may_be_missing) => {
+                let at = after_blanks(line, at);
+                if let found @ Some(_) = field.date(line, at, then) {
+                    return found;
+                }
+                if !starts_like_number(line, at) {
+                    self.has_bad_time = true;
+                    if !self.takes_bad_times || (at == line.end && !*may_be_missing) {
+                        return None;
+                    }
+                }
+                field.word(line, at, then)
+            }
+        }
+    }
+}
+
+/// Of a field that begins at `start`: the first end from `from` to `last` that `then` follows.
+#[inline(always)]
+fn first_end(
+    line: &Line<'_>,
+    start: usize,
+    from: usize,
+    last: usize,
+    then: &Text,
+) -> Option<[usize; 2]> {
+    let mut end = from;
+    while end <= last {
+        // A `{*}` may be empty even where no blank follows it.
+        if end > start {
+            end = then.find(line.block, end, last);
+        }
+        let is_within_blanks = then.starts_blank() && end > start && is_blank(line.block[end - 1]);
+        if !is_within_blanks && let Some(next) = then.end_at(line, end) {
+            return Some([end, next]);
+        }
+        end += 1;
+    }
+    None
+}

@@ -1,0 +1,96 @@
+//! How far a time reaches in a line. Whether it is a valid one is found out later.
+
+use super::text::{Text, after_blanks};
+use crate::base::time::unit_exponent;
+use crate::read::dates::Extents;
+use crate::read::lines::{Line, search};
+
+/// No time is longer, and a limit keeps the search in a huge word linear.
+const LONGEST: usize = 64;
+
+#[derive(Clone)]
+pub(super) struct TimeField {
+    /// `None` once the field is known to hold no dates.
+    pub dates: Option<Extents>,
+    /// Whether `12 ms` may be one value.
+    pub takes_unit: bool,
+    /// Whether it ends the pattern.
+    pub is_last: bool,
+}
+
+#[inline(always)]
+fn word_end(line: &Line<'_>, at: usize) -> usize {
+    let limit = line.end.min(at + LONGEST);
+    search::find_soon(line.block, at..limit, |it| it.bytes_of(b' ') | it.bytes_of(b'\t'))
+}
+
+/// Without the punctuation of the sentence around it.
+#[inline(always)]
+fn value_end(line: &Line<'_>, at: usize) -> usize {
+    let end = word_end(line, at);
+    if end > at && search::find_soon(line.block, at..end, |it| !it.digits()) == end {
+        return end;
+    }
+    let word = &line.block[at..end];
+    let stops = |at: &usize| match word[*at] {
+        b',' => !word.get(at + 1).is_some_and(u8::is_ascii_digit),
+        byte => matches!(byte, b';' | b')' | b']' | b'}' | b'>' | b'|' | b'"' | b'\''),
+    };
+    let length = (0..word.len()).find(stops).unwrap_or(word.len());
+    at + length - usize::from(matches!(word[..length], [.., b'.' | b':']))
+}
+
+/// The end of the unit that follows a number after a blank.
+#[inline(never)]
+fn unit_end(line: &Line<'_>, number_end: usize) -> Option<usize> {
+    let start = Some(after_blanks(line, number_end)).filter(|&start| start > number_end)?;
+    let rest = &line.block[start..word_end(line, start)];
+    let length = rest.iter().take_while(|it| it.is_ascii_alphanumeric() || !it.is_ascii()).count();
+    unit_exponent(str::from_utf8(&rest[..length]).ok()?).map(|_| start + length)
+}
+
+#[inline(always)]
+pub(super) fn starts_like_number(line: &Line<'_>, at: usize) -> bool {
+    matches!(line.block[at..line.end], [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..])
+}
+
+/// Each method gives the end of the field, and that of the text after it.
+impl TimeField {
+    #[inline(always)]
+    pub fn date(&mut self, line: &Line<'_>, at: usize, then: &Text) -> Option<[usize; 2]> {
+        let [bare, zoned] = self.dates.as_mut()?.ends(line.block, at, line.end)?;
+        if zoned > bare
+            && let Some(next) = then.end_at(line, zoned)
+        {
+            return Some([zoned, next]);
+        }
+        Some([bare, then.end_at(line, bare)?])
+    }
+
+    #[inline(always)]
+    pub fn word(&self, line: &Line<'_>, at: usize, then: &Text) -> Option<[usize; 2]> {
+        let limit = if self.is_last { value_end(line, at) } else { word_end(line, at) };
+        if self.takes_unit
+            && limit < line.end
+            && let Some(end) = unit_end(line, limit)
+            && let Some(next) = then.end_at(line, end)
+        {
+            return Some([end, next]);
+        }
+        if self.is_last {
+            return Some([limit; 2]);
+        }
+        if then.is_empty() {
+            let number = line.block[at..limit].iter().take_while(|it| b"0123456789.".contains(it));
+            return Some([at + number.count(); 2]);
+        }
+        let mut end = at;
+        while end < limit {
+            end = then.find(line.block, end + 1, limit);
+            if let Some(next) = then.end_at(line, end) {
+                return Some([end, next]);
+            }
+        }
+        None
+    }
+}
