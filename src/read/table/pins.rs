@@ -1,0 +1,188 @@
+//! A logic analyser's table: a time, and for each pin a level, which is high while its function
+//! runs. Pins need not nest, so each pulse is a whole call.
+
+use super::layout::{Layout, TimeColumn};
+use super::preview::Habits;
+use super::row::{Row, Splitter};
+use super::rows::Fault;
+use super::times::Times;
+use crate::base::error::{Error, Position, Result, quoted};
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::message::Message;
+use crate::base::options::Options;
+use crate::base::problem::ProblemKind;
+use crate::collect::{Trace, Track};
+use crate::input::Source;
+use crate::order::{Event, Kind, UNFINISHED};
+use crate::read::lines::{self, Findings, Joiner, Line, LineParser, Lines};
+
+/// One bit each.
+pub(in crate::read) const MOST_PINS: usize = 64;
+
+/// Every column of `layout` but its time is a pin. `source` comes after `lines_before` lines.
+pub(in crate::read) fn read_pins<S: Splitter>(
+    source: &mut Source<'_>,
+    lines_before: u64,
+    (layout, habits): (&Layout, &Habits),
+    options: &Options,
+    new_splitter: impl Fn() -> S + Sync,
+) -> Result<Trace> {
+    let (times, [time, _]) = (Times::new(layout, habits, options)?, layout.shape.time_columns());
+    let mut trace = Trace::new(times.unit, |at| Position::Line(at / MOST_PINS as u64), options);
+    let columns: Vec<_> = (0..layout.names.len()).filter(|&it| it != time.index).collect();
+    let symbol = |&column: &usize| {
+        trace.symbols.with_attributes(layout.names[column].as_bytes(), |_, _| String::new())
+    };
+    let pins = columns.iter().map(symbol).collect::<Result<Vec<_>>>()?;
+    let track = trace.tracks.lock().find_or_add(&[b"pins"], || Track::thread("", ""))?;
+    let mut pulses = Pulses {
+        rises: vec![(0, 0); pins.len()],
+        pins,
+        track,
+        times,
+        levels: 0,
+        time: None,
+        first_fault: None,
+    };
+    let new_parser = || Levels {
+        splitter: new_splitter(),
+        reader: LevelReader { layout, time, columns: &columns, times },
+        rows: Vec::new(),
+        first_fault: None,
+    };
+    lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut pulses)?;
+    for pin in high_pins(pulses.levels) {
+        trace.push(pulses.pulse(pin, UNFINISHED))?;
+    }
+    pulses.time.map_or(Ok(()), |last| trace.extend_track(track, last))?;
+    super::join::note_fault(pulses.first_fault, &mut trace);
+    Ok(trace)
+}
+
+fn high_pins(mut levels: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let pin = (levels != 0).then(|| levels.trailing_zeros())?;
+        levels ^= 1 << pin;
+        Some(pin as usize)
+    })
+}
+
+struct Sample {
+    count: i64,
+    levels: u64,
+    line: u64,
+}
+
+struct LevelReader<'a> {
+    layout: &'a Layout,
+    time: TimeColumn,
+    columns: &'a [usize],
+    times: Times,
+}
+
+impl LevelReader<'_> {
+    fn read(&mut self, row: &Row<'_>, line: u64) -> Result<Sample, Fault> {
+        if let Some(flaw) = row.flaw {
+            return Err(Fault::Unusable(flaw.into()));
+        }
+        let mut levels = 0;
+        for (pin, &column) in self.columns.iter().enumerate() {
+            levels |= match row.cell(column) {
+                [level @ (b'0' | b'1')] => u64::from(level & 1) << pin,
+                cell => {
+                    return Err(Fault::Unusable(format!("{} is no level", quoted(cell)).into()));
+                }
+            };
+        }
+        // Only the first rows teach the notation, so that no row depends on its block.
+        let notation = self.times.notation;
+        let count = self.times.read(row.text, row.range(self.time.index), self.time);
+        self.times.notation = notation;
+        Ok(Sample { count: count?, levels, line })
+    }
+}
+
+struct Levels<'a, S> {
+    splitter: S,
+    reader: LevelReader<'a>,
+    rows: Vec<Sample>,
+    first_fault: Option<(u64, Message)>,
+}
+
+impl<S: Splitter> LineParser for Levels<'_, S> {
+    fn clear(&mut self) {
+        self.rows.clear();
+        self.first_fault = None;
+    }
+
+    fn take<'a>(
+        &mut self,
+        line: Line<'a>,
+        lines: &mut Lines<'a>,
+        found: &mut Findings,
+    ) -> Result<()> {
+        let Some(row) = self.splitter.split(line, lines, found)? else { return Ok(()) };
+        match self.reader.read(&row, line.number) {
+            Ok(sample) => self.rows.push(sample),
+            Err(Fault::Failed(error)) => return Err(error),
+            Err(Fault::Unusable(_)) if row.is_no_data(&self.reader.layout.names) => {}
+            Err(Fault::Unusable(_)) if !row.is_ended => {
+                found.report(ProblemKind::Truncated, line.number);
+            }
+            Err(Fault::Unusable(cause)) => {
+                self.first_fault.get_or_insert((line.number, cause));
+                found.report(ProblemKind::InvalidEvent, line.number);
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Pulses {
+    pins: Vec<SymbolId>,
+    /// By pin: the time and the line at which it last rose.
+    rises: Vec<(i64, u64)>,
+    track: TrackId,
+    times: Times,
+    /// Of the latest row.
+    levels: u64,
+    time: Option<i64>,
+    first_fault: Option<(u64, Message)>,
+}
+
+impl Pulses {
+    /// Of two equal pulses, the left pin's comes first in the file, and so is the parent.
+    fn pulse(&self, pin: usize, end: i64) -> Event {
+        let (start, line) = self.rises[pin];
+        let position = line * MOST_PINS as u64 + pin as u64;
+        let kind = if end == UNFINISHED { Kind::Complete } else { Kind::Pair };
+        Event::span(kind, self.track, self.pins[pin], start..end, position)
+    }
+
+    fn take(&mut self, sample: &Sample, line: u64, found: &mut Findings) -> Result<()> {
+        let count = self.times.unwrap(sample.count)?;
+        let time = self.times.counter.time(count.into())?;
+        if self.time.replace(time) > Some(time) {
+            return Err(Error::malformed("time runs backwards").with_fix("sort the rows by time"));
+        }
+        high_pins(self.levels & !sample.levels)
+            .for_each(|it| found.batch.push(self.pulse(it, time)));
+        high_pins(sample.levels & !self.levels).for_each(|pin| self.rises[pin] = (time, line));
+        self.levels = sample.levels;
+        Ok(())
+    }
+}
+
+impl<S> Joiner<Levels<'_, S>> for Pulses {
+    fn join(&mut self, parser: &mut Levels<'_, S>, found: &mut Findings) {
+        if let Some((line, cause)) = parser.first_fault.take() {
+            self.first_fault.get_or_insert((found.line_in_file(line), cause));
+        }
+        for sample in &parser.rows {
+            let line = found.line_in_file(sample.line);
+            if let Err(error) = self.take(sample, line, found) {
+                return found.fail(line, error);
+            }
+        }
+    }
+}
