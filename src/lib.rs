@@ -42,7 +42,7 @@ pub use base::error::{Error, ErrorKind, Position};
 pub use base::filters::Key;
 pub use base::message::{Message, Setting};
 pub use base::note::Note;
-pub use base::options::{ColumnRole, Weight};
+pub use base::options::{ColumnRole, DateOrder, Weight};
 pub use base::problem::{Problem, ProblemKind};
 pub use base::progress::Progress;
 pub use base::time::{Amount, TimeUnit, Unit};

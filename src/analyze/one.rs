@@ -24,7 +24,7 @@ const CLOCK_UNUSED: NoteKind = NoteKind {
             ClockRate,
             " and ",
             WrapBits,
-            " apply to event logs and CSV only",
+            " apply to logs and tables only",
             rest
         ]
     },

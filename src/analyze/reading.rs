@@ -4,7 +4,7 @@ use regex::Regex;
 
 use crate::base::filters::{Filters, Key};
 use crate::base::message::{Message, Setting, message};
-use crate::base::options::{Clock, Options};
+use crate::base::options::{Clock, DateOrder, Options};
 use crate::base::time::{Amount, Unit};
 use crate::profile::Profile;
 
@@ -37,6 +37,10 @@ pub(super) fn ways(options: &Options) -> Vec<Message> {
         Setting::Column,
         texts(columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase())),
     );
+    let ends = if options.inclusive_ends { " (with inclusive ends)" } else { "" };
+    add(Setting::Pattern, texts(options.pattern.as_ref().map(|it| format!("'{it}'{ends}"))));
+    add(Setting::EventWords, texts(options.event_words.iter().map(|pair| pair.join("/"))));
+    add(Setting::DateOrder, texts(options.date_order.map(DateOrder::letters)));
     ways.extend(options.single_core.then(|| message![Setting::SingleCore]));
     ways
 }

@@ -12,10 +12,11 @@ use crate::base::call_query::CallQuery;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::filters::{Key, MOST_ARGUMENTS, Watched};
 use crate::base::message::{Setting, message};
-use crate::base::options::{ColumnRole, Options, Weight};
+use crate::base::options::{ColumnRole, DateOrder, Options, Weight};
 use crate::base::progress::Progress;
 use crate::base::time::{Amount, TimeUnit};
 use crate::read::format_names;
+use crate::read::pattern::Pattern;
 use crate::read::symbols::read_symbol_file;
 
 const WRAP_BITS: RangeInclusive<u32> = 2..=64;
@@ -29,9 +30,11 @@ impl Analyzer {
     }
 
     /// Makes an end in an event log close at its timestamp, as in logs from a real clock, and not
-    /// at the end of that tick.
+    /// at the end of that tick. Under a [`pattern`](Self::pattern) that is so unless this is set to
+    /// `false`.
     pub fn exclusive_ends(mut self, exclusive: bool) -> Self {
         self.options.exclusive_ends = exclusive;
+        self.options.inclusive_ends = !exclusive;
         self
     }
 
@@ -78,7 +81,7 @@ impl Analyzer {
         self
     }
 
-    /// The unit of the times in a CSV file or an event log.
+    /// The unit of the times in a table or a log, where they are bare numbers.
     pub fn time_unit(mut self, unit: TimeUnit) -> Self {
         self.options.clock.exponent = Some(unit.exponent());
         self
@@ -102,9 +105,46 @@ impl Analyzer {
         self
     }
 
-    /// Says what the CSV column with this header holds.
+    /// Says what the CSV column with this header holds, or the one with this number, from 1. In JSON
+    /// lines, `header` is a key, or a path such as `span.name`.
     pub fn column(mut self, role: ColumnRole, header: &str) -> Self {
         self.options.column_names.push((role, header.to_owned()));
+        self
+    }
+
+    /// Reads any text log: the lines that hold this pattern are events or calls. Its fields are the
+    /// [roles](ColumnRole) and `{process}`, and `{*}` skips text.
+    ///
+    /// ```
+    /// let log = "12:00:00.100 [main] ENTER load\nready\n12:00:00.350 [main] EXIT load\n";
+    /// let analyzer = selftime::Analyzer::new().pattern("{time} [{thread}] {event} {function}");
+    ///
+    /// assert_eq!(analyzer.analyze_reader(log.as_bytes())?.covered(), 250_000_000);
+    /// # Ok::<(), selftime::Error>(())
+    /// ```
+    pub fn pattern(mut self, pattern: &str) -> Self {
+        if let Err(why) = Pattern::parse(pattern) {
+            self.refuse(Setting::Pattern, &why);
+        }
+        self.options.pattern = Some(pattern.to_owned());
+        self
+    }
+
+    /// Adds a pair of words for the start and the end of a call, in tables, JSON lines and patterns.
+    /// The pairs that are given replace the usual words.
+    pub fn event_words(mut self, start: &str, end: &str) -> Self {
+        self.options.event_words.push([start, end].map(|word| word.trim().to_ascii_lowercase()));
+        let pairs = &self.options.event_words;
+        let is_start = |word: &String| pairs.iter().any(|[start, _]| start == word);
+        if pairs.iter().any(|[start, end]| start.is_empty() || end.is_empty() || is_start(end)) {
+            self.refuse(Setting::EventWords, "needs one word for a start and another for an end");
+        }
+        self
+    }
+
+    /// Says how to read dates whose day and month cannot be told apart.
+    pub fn date_order(mut self, order: DateOrder) -> Self {
+        self.options.date_order = Some(order);
         self
     }
 

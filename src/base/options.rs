@@ -20,6 +20,13 @@ pub(crate) struct Options {
     pub clock: Clock,
     /// Which header of a CSV file plays which role, beyond the usual names.
     pub column_names: Vec<(ColumnRole, String)>,
+    /// What the lines of a text log look like.
+    pub pattern: Option<String>,
+    /// Under a pattern ends are exclusive, unless this is set.
+    pub inclusive_ends: bool,
+    /// Each a start's and an end's, in place of the usual words.
+    pub event_words: Vec<[String; 2]>,
+    pub date_order: Option<DateOrder>,
     pub weight: Weight,
     pub filters: Filters,
     pub extras: Extras,
@@ -57,7 +64,7 @@ impl Clock {
     }
 }
 
-/// What a column of a CSV file holds. It parses from its name, in any case.
+/// What a column of a table, or a key of JSON lines, holds. It parses from its name, in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ColumnRole {
@@ -94,6 +101,35 @@ impl FromStr for ColumnRole {
                 return Err(Error::usage(roles));
             }
         })
+    }
+}
+
+/// What comes first in a date such as `01/02/2026`. It parses from `dmy`, `mdy` and `ymd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// Day, month, year.
+    DayFirst,
+    /// Month, day, year.
+    MonthFirst,
+    /// Year, month, day.
+    YearFirst,
+}
+
+impl DateOrder {
+    pub(crate) fn letters(self) -> &'static str {
+        ["dmy", "mdy", "ymd"][self as usize]
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        [Self::DayFirst, Self::MonthFirst, Self::YearFirst]
+            .into_iter()
+            .find(|order| text.eq_ignore_ascii_case(order.letters()))
+            .ok_or_else(|| Error::usage("the orders are dmy, mdy and ymd"))
     }
 }
 

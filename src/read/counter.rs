@@ -36,6 +36,11 @@ impl Counter {
         Self { range, lateness: 0, previous: None, wrapped: 0, period }
     }
 
+    /// For nanoseconds that start again after `range`, as those of a time of day do.
+    pub fn of_nanoseconds(range: Option<i64>) -> Self {
+        Self { range: range.map(i128::from), ..Self::new(Clock::default(), 0) }
+    }
+
     /// Lets readings lag behind a wrap by the range over `divisor`.
     pub fn allow_lateness(mut self, divisor: i128) -> Self {
         self.lateness = self.range.unwrap_or(0) / divisor;

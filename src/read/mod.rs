@@ -5,12 +5,15 @@ mod cache;
 mod chrome;
 mod counter;
 mod csv;
+mod dates;
 mod foreign;
 mod ftrace;
 mod json;
+mod json_lines;
 mod kernel_text;
 mod lines;
 pub(crate) mod log;
+pub(crate) mod pattern;
 mod perfetto;
 mod protobuf;
 pub(crate) mod remedies;
@@ -56,13 +59,17 @@ pub(crate) const FORMATS: &[Format] = &[
     Format::text("jaeger", jaeger::resembles, jaeger::read).of_spans(),
     Format::text("zipkin", zipkin::resembles, zipkin::read).of_spans(),
     Format::text("otel-console", console::resembles, console::read).of_spans(),
+    Format::text("pattern", pattern::resembles, pattern::read).taking_clock(),
     Format::text("speedscope", speedscope::resembles, speedscope::read),
-    Format::text("log", log::resembles, log::read).taking_clock(),
+    Format::text("log", log::resembles, |source, it| pattern::proposing(log::read, source, it))
+        .taking_clock(),
     Format::text("chrome", chrome::resembles, chrome::read),
     Format::binary("perfetto", perfetto::resembles, perfetto::read),
     Format::text("ftrace", ftrace::resembles, ftrace::read),
     Format::text("atrace", atrace::resembles, atrace::read),
-    Format::text("csv", csv::resembles, csv::read).taking_clock(),
+    Format::text("jsonl", json_lines::resembles, json_lines::read).taking_clock(),
+    Format::text("csv", csv::resembles, |source, it| pattern::proposing(csv::read, source, it))
+        .taking_clock(),
 ];
 
 /// Each once.
@@ -191,6 +198,9 @@ struct Head<'a> {
     /// If the input is a JSON object: its keys, as far as they lie in `bytes`.
     keys: Vec<String>,
     options: &'a Options,
+    /// The user has named it, or said how to read it. A log that merely lies in a directory is no
+    /// trace.
+    is_wanted: bool,
 }
 
 impl<'a> Head<'a> {
@@ -199,7 +209,7 @@ impl<'a> Head<'a> {
     fn of(source: &'a mut Source<'_>, options: &'a Options) -> Result<Self> {
         let bytes = source.peek(Self::SIZE)?;
         let (bytes, is_all) = (&bytes[..bytes.len().min(Self::SIZE)], bytes.len() < Self::SIZE);
-        Ok(Self { bytes, is_all, keys: json::leading_keys(bytes), options })
+        Ok(Self { bytes, is_all, keys: json::leading_keys(bytes), options, is_wanted: true })
     }
 
     fn has_key(&self, key: &str) -> bool {
@@ -239,12 +249,14 @@ pub(crate) fn recognise<'a>(
     input::as_text(raw.bytes).read_to_end(&mut text).map_err(input::read_error)?;
     let needs_decoding = text != raw.bytes;
     let keys = if needs_decoding { json::leading_keys(&text) } else { raw.keys.clone() };
-    let head = Head { bytes: &text, keys, ..raw };
+    let is_wanted = is_named || options.format.is_some() || !options.column_names.is_empty();
+    let head = Head { bytes: &text, keys, is_wanted, ..raw };
     let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
     let named = || FORMATS.iter().filter(|format| options.format.as_deref() == Some(format.name));
     // Of several encodings, the last is the one for whatever resembles none.
     let chosen = named().find(|format| likeness(format) != Likeness::None).or(named().next_back());
     let is_settled = chosen.is_some_and(|format| is_named || likeness(format) == Likeness::Clear);
+    let is_settled = is_settled || pattern::is_in(&head);
     if !is_settled && let Some(refusal) = foreign::by_signature(&head) {
         return Err(refusal);
     }
@@ -262,7 +274,7 @@ pub(crate) fn recognise<'a>(
         true => Error::malformed("the compressed data is cut off before the first event")
             .cut_off(true)
             .with_fix("copy the file again"),
-        false => foreign::unknown(&head),
+        false => pattern::with_proposal(foreign::unknown(&head), &head),
     })?;
     // Text that is UTF-8 already stays a file, which many threads can read at once.
     Ok((format, if format.is_text && needs_decoding { source.into_text() } else { source }))

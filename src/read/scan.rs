@@ -35,6 +35,12 @@ impl Lanes {
         values.min(u8x16::splat(9)).cmp_eq(values).move_mask() as u32
     }
 
+    /// Blanks and control characters.
+    #[inline(always)]
+    pub fn gaps(self) -> u32 {
+        self.0.min(u8x16::splat(b' ')).cmp_eq(self.0).move_mask() as u32
+    }
+
     /// Quotes, backslashes and control characters: where a JSON string stops being plain text.
     #[inline(always)]
     pub fn string_stops(self) -> u32 {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regex::Regex;
-use selftime::{Amount, Analyzer, ColumnRole, Key, Threshold, TimeUnit, Weight};
+use selftime::{Amount, Analyzer, ColumnRole, DateOrder, Key, Threshold, TimeUnit, Weight};
 
 use crate::report::Format;
 use crate::report::columns::Column;
@@ -262,9 +262,14 @@ pub(super) struct Reading {
     /// Make the first problem in a trace an error
     #[arg(long)]
     strict: bool,
-    /// Whether an end in an event log includes its tick; logs from a real clock are exclusive
-    #[arg(long, value_enum, default_value = "inclusive")]
-    end: End,
+    /// Whether an end in a log includes its tick; logs from a real clock are exclusive [default:
+    /// inclusive, but exclusive under --pattern]
+    #[arg(long, value_enum)]
+    end: Option<End>,
+    /// Read any text log by the lines that hold this, such as '{time} [{thread}] {event} {function}'
+    /// or '{end} {*} {function} took {duration}'
+    #[arg(long, allow_hyphen_values = true)]
+    pattern: Option<String>,
     /// Count async slices too, each operation on a track of its own
     #[arg(long = "async")]
     count_async: bool,
@@ -277,7 +282,7 @@ pub(super) struct Reading {
     /// The format, where its content does not tell
     #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(Analyzer::formats()))]
     from: Option<String>,
-    /// The unit of the times in a CSV file or an event log: ns, us, ms or s
+    /// The unit of bare times in a table or a log: ns, us, ms or s
     #[arg(long, value_name = "UNIT")]
     time_unit: Option<TimeUnit>,
     /// Those times are cycles of this clock, such as 168MHz
@@ -286,9 +291,16 @@ pub(super) struct Reading {
     /// Those times come from a counter of this many bits, which overflows
     #[arg(long, value_name = "BITS", value_parser = clap::value_parser!(u32).range(2..=64))]
     wrap_bits: Option<u32>,
-    /// Say which CSV column is time, event, function, thread, start, end or duration
+    /// Say which column (by header, or number from 1) or JSON key is time, event, function, thread,
+    /// start, end or duration
     #[arg(long, value_name = "ROLE=HEADER", value_delimiter = ',', value_parser = values::mapping)]
     map: Vec<(ColumnRole, String)>,
+    /// The words for a start and an end, in place of the usual ones (repeatable)
+    #[arg(long, value_name = "START/END", value_delimiter = ',', value_parser = values::event_words, allow_hyphen_values = true)]
+    events: Vec<(String, String)>,
+    /// How to read a date such as 01/02/2026: dmy, mdy or ymd
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
     /// Name addresses and XRay's ids from this executable, or from the output of nm
     #[arg(long, value_name = "FILE")]
     symbols: Option<PathBuf>,
@@ -318,7 +330,6 @@ impl Reading {
     pub fn into_analyzer(self) -> Analyzer {
         let mut analyzer = Analyzer::new()
             .strict(self.strict)
-            .exclusive_ends(self.end == End::Exclusive)
             .count_async(self.count_async)
             .cpu_time(self.cpu_time)
             .single_core(self.single_core)
@@ -329,6 +340,10 @@ impl Reading {
         analyzer = each(analyzer, self.clock.map(NonZero::get), Analyzer::clock_rate);
         analyzer = each(analyzer, self.wrap_bits, Analyzer::wrap_bits);
         analyzer = each(analyzer, self.map, |it, (role, header)| it.column(role, &header));
+        analyzer = each(analyzer, self.end, |it, end| it.exclusive_ends(end == End::Exclusive));
+        analyzer = each(analyzer, self.pattern.as_deref(), Analyzer::pattern);
+        analyzer = each(analyzer, self.events, |it, (start, end)| it.event_words(&start, &end));
+        analyzer = each(analyzer, self.date_order, Analyzer::date_order);
         analyzer = each(analyzer, self.symbols, Analyzer::symbols);
         analyzer = each(analyzer, self.load_address, Analyzer::load_address);
         self.filtering.apply_to(analyzer)

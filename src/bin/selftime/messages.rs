@@ -18,6 +18,7 @@ pub(super) fn flag(setting: Setting) -> String {
         Setting::CountAsync => "--async".to_owned(),
         Setting::ClockRate => "--clock".to_owned(),
         Setting::Column => "--map".to_owned(),
+        Setting::EventWords => "--events".to_owned(),
         Setting::GroupBy => "--by".to_owned(),
         Setting::Percentiles => "--columns with a mean, min, max or percentile".to_owned(),
         _ => format!("--{setting}").replace('_', "-"),
@@ -81,7 +82,11 @@ pub(super) fn error(error: &Error) {
     if let Some(fix) = &error.fix {
         // The margin is as wide as the excerpt's line number.
         let margin = error.excerpt.as_ref().map_or(0, |it| it.line.to_string().len());
-        let wrapped = |line| wrap::lines(&printable(line), margin + " = help: ".len()).join("\n");
+        let wrapped = |line: &str| match line.starts_with("--") {
+            // Flags that are there to be pasted stay on one line.
+            true => printable(line).into_owned(),
+            false => wrap::lines(&printable(line), margin + " = help: ".len()).join("\n"),
+        };
         let lines: Vec<_> = fix.split('\n').map(wrapped).collect();
         group = group.element(Level::HELP.message(lines.join("\n")));
     }

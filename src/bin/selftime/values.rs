@@ -45,6 +45,11 @@ pub(super) fn mapping(text: &str) -> Parsed<(ColumnRole, String)> {
     Ok((role.parse().map_err(|_| FORM)?, header.to_owned()))
 }
 
+pub(super) fn event_words(text: &str) -> Parsed<(String, String)> {
+    let (start, end) = text.split_once('/').ok_or("write START/END, such as opened/closed")?;
+    Ok((start.to_owned(), end.to_owned()))
+}
+
 /// The number in `1.5k<unit>`, and which of k, M and G stands before the unit (0 for none).
 fn with_prefix<'a>(text: &'a str, units: &[&str]) -> Option<(&'a [u8], u32)> {
     let (number, suffix) = split_quantity(text);

@@ -123,7 +123,7 @@ impl Cells {
 
     /// Gives `visit` each whole row with the offset after it, while it answers true.
     pub fn for_each_row(
-        mut self,
+        &mut self,
         bytes: &[u8],
         is_all: bool,
         mut visit: impl FnMut(Row<'_>, usize) -> bool,

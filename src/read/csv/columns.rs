@@ -84,7 +84,7 @@ impl Heading {
     }
 }
 
-pub(super) struct Columns<'a> {
+pub(in crate::read) struct Columns<'a> {
     cells: &'a [String],
     headings: Vec<Heading>,
     mapped: &'a [(ColumnRole, String)],
@@ -136,7 +136,10 @@ impl<'a> Columns<'a> {
             with_end.or(with_duration)
         };
         let events = || Some(Shape::Events { time: self.time(Time)?, event: self.find(Event)? });
-        self.time(Start).and_then(calls).or_else(events).or_else(|| self.time(Time).and_then(calls))
+        let until =
+            || Some(Shape::CallsUntil { end: self.time(End)?, duration: self.time(Duration)? });
+        let with_time = || self.time(Time).and_then(calls);
+        self.time(Start).and_then(calls).or_else(events).or_else(with_time).or_else(until)
     }
 
     fn track(&self, thread: Option<usize>) -> TrackColumns {
@@ -166,10 +169,26 @@ impl<'a> Columns<'a> {
             None => (self.headings.iter().position(|it| it.name.starts_with("task"))?, None),
         };
         let (names, track) = (self.cells.to_vec(), self.track(thread));
-        Some(Layout { names, shape: self.shape()?, function, track })
+        Some(Layout { names, shape: self.shape()?, function, track, is_log: false })
+    }
+
+    /// As a logic analyser's columns, if one is a time. The time stands in for the other roles.
+    pub fn layout_of_pins(&self) -> Option<Layout> {
+        let time = self.time(Time)?;
+        Some(Layout {
+            names: self.cells.to_vec(),
+            shape: Shape::Events { time, event: time.index },
+            function: time.index,
+            track: TrackColumns::default(),
+            is_log: false,
+        })
+    }
+
+    pub fn has(&self, role: ColumnRole) -> bool {
+        self.find(role).is_some()
     }
 
     pub fn known_roles(&self) -> usize {
-        ROLES.iter().filter(|(role, _)| self.find(*role).is_some()).count()
+        ROLES.iter().filter(|(role, _)| self.has(*role)).count()
     }
 }

@@ -7,7 +7,7 @@ use crate::base::message::{Setting, message};
 use crate::read::Head;
 use crate::read::table::Layout;
 
-const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+pub(super) const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
 /// A title and the like may stand above the header.
 const MOST_ROWS_ABOVE: usize = 30;
@@ -21,6 +21,10 @@ pub(super) struct Header {
     /// The offset after its line break.
     pub end: usize,
     pub layout: Layout,
+    /// The rows are a logic analyser's.
+    pub has_pins: bool,
+    /// The lines above it that a note is to count.
+    pub skipped: u64,
 }
 
 /// A row that may be the header.
@@ -49,10 +53,11 @@ fn candidates(head: &Head<'_>) -> Vec<Candidate> {
 }
 
 impl Header {
+    /// A header with a table's names, among the first rows.
     pub fn find(head: &Head<'_>) -> Option<Self> {
         candidates(head).into_iter().find_map(|Candidate { delimiter, end, cells, .. }| {
             let layout = Columns::new(&cells, &head.options.column_names).layout()?;
-            Some(Self { delimiter, end, layout })
+            Some(Self { delimiter, end, layout, has_pins: false, skipped: 0 })
         })
     }
 
@@ -74,7 +79,9 @@ impl Header {
             format!("its columns are {}", cells.join(", "))
         });
         let fix = "name the columns in a header, or say which is which, as in ";
+        let examples =
+            " function=Routine,time=Stamp or, without a header, time=1,event=2,function=3";
         Error::new(ErrorKind::NotATrace, format!("the table needs the columns {needed}; {found}"))
-            .with_fix(message![fix, Setting::Column, " function=Routine,time=Stamp"])
+            .with_fix(message![fix, Setting::Column, examples])
     }
 }

@@ -4,13 +4,17 @@
 mod cells;
 mod columns;
 mod header;
+mod search;
 mod splitter;
+
+pub(super) use self::columns::Columns;
 
 use self::cells::Cells;
 use self::header::Header;
 use self::splitter::CsvSplitter;
+use super::dates::is_date;
 use super::lines::Lines;
-use super::table::{self, Blanks, Notation};
+use super::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
 use super::{Context, Head, Likeness};
 use crate::base::error::Result;
 use crate::collect::Collector;
@@ -18,43 +22,72 @@ use crate::input::{Block, Source};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let first_zero = head.bytes.iter().take(1024).position(|&byte| byte == 0);
-    if first_zero.is_some_and(|at| !head.bytes[..at].iter().any(|byte| b"\r\n".contains(byte))) {
-        return Likeness::None;
+    let is_binary =
+        first_zero.is_some_and(|at| !head.bytes[..at].iter().any(|byte| b"\r\n".contains(byte)));
+    match Header::find(head).filter(|_| !is_binary) {
+        Some(header) => Likeness::of(head.is_wanted || !is_log_like(head, &header), false),
+        None => Likeness::of(
+            head.is_wanted && search::further(head).is_some(),
+            first_zero.is_none() && Header::nearest(head).is_some(),
+        ),
     }
-    match Header::find(head) {
-        Some(_) => Likeness::Clear,
-        None => Likeness::of(false, first_zero.is_none() && Header::nearest(head).is_some()),
+}
+
+/// Whether the table has the manners of a log, such as dates. Those lie in directories for all kinds
+/// of reasons.
+fn is_log_like(head: &Head<'_>, header: &Header) -> bool {
+    const ENOUGH: usize = 100;
+    let (preview, shape) = (preview(head, header, ENOUGH), header.layout.shape);
+    let is_all = |column, test: fn(&[u8]) -> bool| {
+        preview.column(column).next().is_some() && preview.column(column).all(test)
+    };
+    let has_other_words = |event| {
+        is_all(event, |word| !is_plain_word(word) || word.eq_ignore_ascii_case(b"e"))
+            && !is_all(event, is_plain_word)
+    };
+    let has_dates = preview.column(shape.time_columns()[0].index).next().is_some_and(is_date);
+    match shape {
+        Shape::Events { event, .. } => has_dates || has_other_words(event),
+        Shape::CallsUntil { .. } => true,
+        _ => has_dates,
     }
 }
 
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let head = Head::of(source, options)?;
-    let mut header = Header::find(&head).ok_or_else(|| Header::missing(&head))?;
-    let (notation, usual_width, blanks) = look_ahead(&head, &header);
-    blanks.remove_from(&mut header.layout.track);
+    let header = Header::find(&head).or_else(|| search::further(&head));
+    let mut header = header.ok_or_else(|| Header::missing(&head))?;
+    let preview = preview(&head, &header, usize::MAX);
+    let habits = preview.habits(&header.layout, Notation::new(header.delimiter), options);
+    preview.drop_half_filled(&mut header.layout, &habits.vocabulary);
+    let usual_width = usual_width(&preview, &header.layout.names);
     let above = Block { bytes: &head.bytes[..header.end], offset: 0, is_last: true, is_cut: false };
     let mut lines_above = Lines::of(&above);
     while lines_above.next_line().is_some() {}
     let lines_above = lines_above.count();
     source.consume(header.end);
     let new_splitter = || CsvSplitter::new(&header, usual_width, options.resources.fast_paths);
-    Ok(table::read(source, lines_above, (&header.layout, notation), options, new_splitter)?.into())
+    let read = if header.has_pins { table::read_pins } else { table::read };
+    let mut trace = read(source, lines_above, (&header.layout, &habits), options, new_splitter)?;
+    trace.notes.add(LINES_SKIPPED, header.skipped);
+    Ok(trace.into())
 }
 
-/// From the first rows: how they write numbers, how many cells a whole row has (more than the
-/// header where each row ends with a separator), and which cells they leave blank.
-fn look_ahead(head: &Head<'_>, header: &Header) -> (Notation, usize, Blanks) {
-    let (layout, mut notation) = (&header.layout, Notation::new(header.delimiter));
-    let (mut least_width, mut blanks) = (None::<usize>, Blanks::default());
+fn preview(head: &Head<'_>, header: &Header, mut most_rows: usize) -> Preview {
+    let mut preview = Preview::default();
     Cells::new(header.delimiter).for_each_row(&head.bytes[header.end..], head.is_all, |row, _| {
-        layout.shape.time_columns().iter().for_each(|it| notation.learn(row.cell(it.index)));
-        blanks.learn(layout, &row);
-        let width = row.cells.len();
-        if width >= layout.names.len() && !row.is_no_data(&layout.names) {
-            least_width = Some(least_width.unwrap_or(width).min(width));
+        if !row.is_no_data(&header.layout.names) {
+            preview.add(&row);
+            most_rows -= 1;
         }
-        true
+        most_rows > 0
     });
-    (notation, least_width.unwrap_or(layout.names.len()), blanks)
+    preview
+}
+
+/// How many cells a whole row has: more than the header where each row ends with a separator.
+fn usual_width(preview: &Preview, names: &[String]) -> usize {
+    let widths = preview.rows().map(|row| row.cells.len());
+    widths.filter(|&width| width >= names.len()).min().unwrap_or(names.len())
 }

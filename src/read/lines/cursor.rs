@@ -109,3 +109,8 @@ impl<'a> Lines<'a> {
         (self.offset, self.count, self.is_stopped) = (line.start, line.number - 1, true);
     }
 }
+
+/// The lines of the start of an input. Unless that `is_all` of it, the last is left out if it may go on.
+pub(in crate::read) fn whole_lines(bytes: &[u8], is_all: bool) -> Lines<'_> {
+    Lines::of(&Block { bytes, offset: 0, is_last: is_all, is_cut: false })
+}

@@ -16,11 +16,13 @@
 mod cursor;
 mod decimal;
 mod findings;
+mod opening;
 pub(super) mod search;
 
-pub(super) use self::cursor::{Line, Lines};
+pub(super) use self::cursor::{Line, Lines, whole_lines};
 pub(super) use self::decimal::decimal_before;
 pub(super) use self::findings::Findings;
+pub(super) use self::opening::Opening;
 use crate::base::error::{Error, Result};
 use crate::base::options::Resources;
 use crate::base::threads::Turns;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::layout::{Layout, Shape, TrackColumns};
 use super::row::Row;
-use super::words::kind_of;
+use super::words::Vocabulary;
 use crate::base::error::quoted;
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
@@ -21,16 +21,16 @@ const COLUMNS_PART_STACKS: NoteKind = NoteKind {
 
 /// Learns from the first rows of a table which those columns are.
 #[derive(Default)]
-pub(in crate::read) struct Blanks {
+pub(super) struct Blanks {
     /// By column and function: the open calls whose cell is filled, and those whose cell is blank.
     open: HashMap<(usize, Vec<u8>), [usize; 2]>,
     half_filled: Vec<usize>,
 }
 
 impl Blanks {
-    pub fn learn(&mut self, layout: &Layout, row: &Row<'_>) {
+    pub fn learn(&mut self, layout: &Layout, vocabulary: &Vocabulary, row: &Row<'_>) {
         let Shape::Events { event, .. } = layout.shape else { return };
-        let Some(kind) = kind_of(row.cell(event)) else { return };
+        let Some(kind) = vocabulary.kind_of(row.cell(event)) else { return };
         for column in layout.track.beside_thread() {
             let open = self.open.entry((column, row.cell(layout.function).into())).or_default();
             let alike = usize::from(row.cell(column).is_empty());

@@ -29,6 +29,19 @@ const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
 const ROW_LEFT_OUT: NoteKind =
     NoteKind { name: "row-left-out", words: |note| note.subject.clone() };
 
+pub(in crate::read) const LINES_SKIPPED: NoteKind = NoteKind {
+    name: "lines-skipped",
+    words: |note| format!("skipped {} line(s) that are no event or call", note.count).into(),
+};
+
+/// Says why the first row that is left out is.
+pub(super) fn note_fault(first: Option<(u64, Message)>, trace: &mut Trace) {
+    if let Some((line, cause)) = first {
+        let note = message![format!("line {line} is left out: "), cause];
+        trace.notes.add_about(ROW_LEFT_OUT, note, 1);
+    }
+}
+
 pub(super) struct RowsAbove {
     times: Times,
     sums: Sums,
@@ -43,10 +56,7 @@ impl RowsAbove {
     }
 
     pub fn finish(self, trace: &mut Trace) {
-        if let Some((line, cause)) = self.first_fault {
-            let note = message![format!("line {line} is left out: "), cause];
-            trace.notes.add_about(ROW_LEFT_OUT, note, 1);
-        }
+        note_fault(self.first_fault, trace);
         if let Some(line) = self.first_fall {
             trace.hints.push(Hint {
                 kind: TIME_FALLS,
@@ -84,7 +94,7 @@ impl<S> Joiner<(S, Rows<'_>)> for RowsAbove {
         }
         for reading in &mut kept.readings {
             reading.line = found.line_in_file(reading.line);
-            match self.times.counter.unwrap(reading.count) {
+            match self.times.unwrap(reading.count) {
                 Ok(count) => reading.count = count,
                 Err(error) => found.fail(reading.line, error),
             }

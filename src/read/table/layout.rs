@@ -6,6 +6,9 @@ pub(in crate::read) struct Layout {
     pub shape: Shape,
     pub function: usize,
     pub track: TrackColumns,
+    /// The rows are picked from the lines of a log, which has no header, comments or totals, and in
+    /// which no bad value is worth more than its line.
+    pub is_log: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +25,7 @@ pub(in crate::read) enum Shape {
     Events { time: TimeColumn, event: usize },
     CallsWithEnd { start: TimeColumn, end: TimeColumn },
     CallsWithDuration { start: TimeColumn, duration: TimeColumn },
+    CallsUntil { end: TimeColumn, duration: TimeColumn },
 }
 
 impl Shape {
@@ -30,6 +34,7 @@ impl Shape {
             Self::Events { time, .. } => [time; 2],
             Self::CallsWithEnd { start, end: second }
             | Self::CallsWithDuration { start, duration: second } => [start, second],
+            Self::CallsUntil { end, duration } => [end, duration],
         }
     }
 }

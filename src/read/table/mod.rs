@@ -7,23 +7,30 @@ mod blanks;
 mod join;
 mod layout;
 mod number;
+mod pins;
+mod preview;
 mod row;
 mod rows;
-mod switches;
+pub(super) mod switches;
 mod symbols;
 mod times;
 mod totals;
 mod tracks;
+mod units;
 mod words;
 
-pub(super) use self::blanks::Blanks;
+pub(super) use self::join::LINES_SKIPPED;
 pub(super) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
 pub(super) use self::number::Notation;
+pub(super) use self::pins::{MOST_PINS, read_pins};
+pub(super) use self::preview::{Habits, Preview};
 pub(super) use self::row::{Row, Splitter};
+pub(super) use self::words::{Vocabulary, is_plain_word};
 
 use self::join::RowsAbove;
 use self::rows::Rows;
 use self::times::Times;
+use super::dates::Form;
 use super::lines;
 use crate::base::error::{Position, Result};
 use crate::base::options::Options;
@@ -34,17 +41,19 @@ use crate::input::Source;
 pub(super) fn read<S: Splitter>(
     source: &mut Source<'_>,
     lines_before: u64,
-    (layout, notation): (&Layout, Notation),
+    (layout, habits): (&Layout, &Habits),
     options: &Options,
     new_splitter: impl Fn() -> S + Sync,
 ) -> Result<Trace> {
-    let times = Times::new(layout, notation, options)?;
+    let times = Times::new(layout, habits, options)?;
     let mut trace = Trace::new(times.unit, Position::Line, options);
     let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
-    let new_parser = || (new_splitter(), Rows::new(layout, times, &symbols, &tracks));
+    let new_parser =
+        || (new_splitter(), Rows::new(layout, &habits.vocabulary, times, &symbols, &tracks));
     let mut above = RowsAbove::new(times);
     lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut above)?;
     above.finish(&mut trace);
+    Form::add_note(&habits.dates, &mut trace.notes);
     trace.hints.extend(blanks::hint(layout));
     tracks::note_only_process(&trace);
     Ok(trace)

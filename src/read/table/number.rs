@@ -51,6 +51,10 @@ impl Notation {
         Self { mark: None, has_semicolons: delimiter == b';', is_doubtful: false }
     }
 
+    pub fn of_json() -> Self {
+        Self { mark: Some(b'.'), ..Self::new(b',') }
+    }
+
     pub fn is_doubtful(&self) -> bool {
         self.is_doubtful
     }

@@ -25,6 +25,11 @@ pub(in crate::read) trait Splitter: Send {
         lines: &mut Lines<'a>,
         found: &mut Findings,
     ) -> Result<Option<Row<'s>>>;
+
+    /// How many lines it has passed over since it was last asked, blank ones apart.
+    fn take_skipped(&mut self) -> u64 {
+        0
+    }
 }
 
 impl<'a> Row<'a> {

@@ -1,5 +1,6 @@
 //! The rows of one block to events.
 
+use super::join::LINES_SKIPPED;
 use super::layout::{Layout, Shape};
 use super::number::Notation;
 use super::row::{Row, Splitter};
@@ -8,8 +9,8 @@ use super::symbols::SymbolFinder;
 use super::times::Times;
 use super::totals::{Label, Sums};
 use super::tracks::TrackFinder;
-use super::words::Words;
-use crate::base::error::{Result, quoted};
+use super::words::{Vocabulary, Words};
+use crate::base::error::{ErrorKind, Result, quoted};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::message::{Message, Setting, message};
 use crate::base::names::Shared;
@@ -17,7 +18,6 @@ use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::collect::{SymbolTable, Tracks};
 use crate::order::{Event, Kind, UNFINISHED};
-use crate::read::counter::Counter;
 use crate::read::lines::{Findings, Line, LineParser, Lines};
 
 const TOTALS_LEFT_OUT: NoteKind = NoteKind {
@@ -35,21 +35,24 @@ pub(super) struct Reading {
     track: TrackId,
     symbol: SymbolId,
     pub count: i64,
-    /// Of a call that has ended.
+    /// Of a call that has ended. Below zero, `count` is its end.
     length: Option<i64>,
     pub line: u64,
 }
 
 impl Reading {
     #[inline(always)]
-    fn event(&self, counter: &Counter) -> Result<Event> {
-        let Self { kind, track, symbol, count, length, line } = *self;
-        let time = counter.time(count.into())?;
+    fn event(&self, times: &Times) -> Result<Event> {
+        let (Self { kind, track, symbol, count, length, line }, counter) = (*self, &times.counter);
         if kind != Kind::Complete {
+            let lateness = times.end_tick * i64::from(kind == Kind::End);
+            let time = counter.time(i128::from(count) + i128::from(lateness))?;
             return Ok(Event::edge(kind, track, symbol, time, line));
         }
-        let end = length.map(|length| counter.time(i128::from(count) + i128::from(length)));
-        Ok(Event::span(kind, track, symbol, time..end.unwrap_or(Ok(UNFINISHED))?, line))
+        let count = i128::from(count) + i128::from(times.call_shift);
+        let time = counter.time(count)?;
+        let other = length.map_or(Ok(UNFINISHED), |it| counter.time(count + i128::from(it)))?;
+        Ok(Event::span(kind, track, symbol, time.min(other)..time.max(other), line))
     }
 }
 
@@ -81,7 +84,7 @@ pub(super) struct Rows<'a> {
     /// The rows above the block, once it has turned out to hold their totals.
     pub above: Option<Sums>,
     pub kept: Kept,
-    words: Words,
+    words: Words<'a>,
     tracks: TrackFinder<'a>,
     symbols: SymbolFinder,
 }
@@ -89,6 +92,7 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(
         layout: &'a Layout,
+        vocabulary: &'a Vocabulary,
         times: Times,
         symbols: &SymbolTable,
         tracks: &Shared<Tracks>,
@@ -99,7 +103,7 @@ impl<'a> Rows<'a> {
             assumed: times.notation,
             above: None,
             kept: Kept::default(),
-            words: Words::new(),
+            words: Words::new(vocabulary),
             tracks: TrackFinder::new(layout, tracks.clone()),
             symbols: SymbolFinder::new(layout, symbols.clone()),
         }
@@ -120,7 +124,7 @@ impl<'a> Rows<'a> {
             self.kept.readings.push(reading);
             return Ok(());
         }
-        let (event, kept) = (reading.event(&self.times.counter)?, &mut self.kept);
+        let (event, kept) = (reading.event(&self.times)?, &mut self.kept);
         if kept.first.is_none() {
             kept.first = Some((event.time, line));
         } else if has_fallen(kept.last_time, event.time) {
@@ -139,23 +143,25 @@ impl<'a> Rows<'a> {
         if let Shape::Events { event, .. } = self.layout.shape {
             let kind = self.words.kind(row.text, row.range(event));
             let kind = kind.or_else(|| switches::kind_of(row.cell(event))).ok_or_else(|| {
-                let words = "start/end, enter/exit, begin/end and B/E";
-                Fault::Unusable(format!("{} is none of {words}", quoted(row.cell(event))).into())
+                let (word, words) = (quoted(row.cell(event)), self.words.vocabulary.examples());
+                let cause = format!("{word} is none of {words}; ");
+                Fault::Unusable(message![cause, Setting::EventWords, " names other words"])
             })?;
             return Ok(Some((kind, self.times.read(row.text, first_cell, first)?, None)));
         }
-        let label = Label::of(row.cell(self.layout.function));
+        let label = Label::of(row.cell(self.layout.function)).filter(|_| !self.layout.is_log);
         if label.is_some() && first_cell.is_empty() {
             return Ok(None);
         }
         let start = self.times.read(row.text, first_cell, first)?;
         let second_cell = row.range(second.index);
-        if second_cell.is_empty() {
+        let is_until = matches!(self.layout.shape, Shape::CallsUntil { .. });
+        if second_cell.is_empty() && !is_until {
             return Ok(Some((Kind::Complete, start, None)));
         }
         let mut length = self.times.read(row.text, second_cell, second)?;
         if matches!(self.layout.shape, Shape::CallsWithEnd { .. }) {
-            length = self.times.counter.distance(start, length)?;
+            length = self.times.distance(start, length)?;
         }
         if length < 0 {
             let cause = "the call ends before it starts; for a counter that overflows, use ";
@@ -169,12 +175,12 @@ impl<'a> Rows<'a> {
                 return Ok(None);
             }
         }
-        Ok(Some((Kind::Complete, start, Some(length))))
+        Ok(Some((Kind::Complete, start, Some(if is_until { -length } else { length }))))
     }
 
     #[cold]
     fn leave_out(&mut self, row: &Row<'_>, cause: Message, line: u64, found: &mut Findings) {
-        if row.is_no_data(&self.layout.names) {
+        if !self.layout.is_log && row.is_no_data(&self.layout.names) {
             return;
         }
         if row.is_ended {
@@ -189,7 +195,8 @@ impl<'a> Rows<'a> {
 
 impl<S: Splitter> LineParser for (S, Rows<'_>) {
     fn clear(&mut self) {
-        let rows = &mut self.1;
+        let (splitter, rows) = self;
+        splitter.take_skipped();
         rows.times.notation = rows.assumed;
         rows.kept.readings.clear();
         rows.kept = Kept { readings: std::mem::take(&mut rows.kept.readings), ..Kept::default() };
@@ -207,14 +214,20 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
         match rows.take(&row, line.number, found) {
             Ok(()) => {}
             Err(Fault::Unusable(cause)) => rows.leave_out(&row, cause, line.number, found),
+            Err(Fault::Failed(error))
+                if rows.layout.is_log && error.kind() == ErrorKind::Malformed =>
+            {
+                rows.leave_out(&row, error.cause().clone(), line.number, found);
+            }
             Err(Fault::Failed(error)) => return Err(error),
         }
         Ok(())
     }
 
     fn follow_up(&mut self, found: &mut Findings) {
+        found.notes.add(LINES_SKIPPED, self.0.take_skipped());
         for reading in &self.1.kept.readings {
-            match reading.event(&self.1.times.counter) {
+            match reading.event(&self.1.times) {
                 Ok(event) => found.push(event),
                 Err(error) => return found.fail(reading.line, error),
             }

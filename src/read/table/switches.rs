@@ -31,6 +31,23 @@ pub(in crate::read) fn kind_of(word: &[u8]) -> Option<Kind> {
     }
 }
 
+/// The length of the switch word that `text` starts with, as in a line of a log.
+pub(in crate::read) fn length_at(text: &[u8]) -> Option<usize> {
+    const LONGEST: usize = 32;
+    let start = text.get(..3)?;
+    let mut words = PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS);
+    words.find(|word| start.eq_ignore_ascii_case(&word.as_bytes()[..3]))?;
+    let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    let ends_word =
+        |&end: &usize| is_letter(end - 1) && !is_letter(end) && text.get(end) != Some(&b'_');
+    (1..=text.len().min(LONGEST)).filter(ends_word).find(|&end| kind_of(&text[..end]).is_some())
+}
+
+/// The first letters of all switch words.
+pub(in crate::read) fn initials() -> impl Iterator<Item = u8> {
+    PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS).map(|word| word.as_bytes()[0])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

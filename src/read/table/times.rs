@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use super::layout::{Layout, Shape, TimeColumn};
 use super::number::{Notation, ambiguous};
+use super::preview::Habits;
 use super::rows::Fault;
+use super::units;
 use crate::base::error::{Error, Result, quoted};
+use crate::base::limits::overflow;
 use crate::base::message::{Setting, message};
-use crate::base::options::{Clock, Options};
+use crate::base::options::Options;
 use crate::base::time::{self, Unit};
 use crate::read::counter::Counter;
+use crate::read::dates::{Cycle, Dates, LeapDays};
 use crate::read::lines::decimal_before;
 
 #[derive(Clone, Copy)]
@@ -17,56 +21,79 @@ pub(super) struct Times {
     pub unit: Unit,
     pub notation: Notation,
     pub counter: Counter,
-    /// For a column without a unit of its own. `None`: ticks or cycles, which cannot be split.
+    /// Under inclusive ends, the counts from an end's timestamp to the end itself.
+    pub end_tick: i64,
+    /// The same for a call that is placed by its end.
+    pub call_shift: i64,
+    /// For the first time column, and for any other.
+    dates: [Option<Dates>; 2],
+    first_column: usize,
+    /// Where dates lack a year.
+    leap_days: Option<LeapDays>,
+    /// For a column without a unit of its own. `None`: ticks or cycles, which cannot be split, or
+    /// else each cell has a unit.
     exponent: Option<u32>,
     /// Cells are read straight as nanoseconds, so each may name a unit of its own.
     takes_units_in_cells: bool,
+    needs_units_in_cells: bool,
     has_fast_path: bool,
 }
 
-fn check_units(layout: &Layout, clock: Clock) -> Result<()> {
-    let [first, second] = layout.shape.time_columns();
-    let name = |column: TimeColumn| quoted(&layout.names[column.index]);
-    let Some(stated) = [first, second].into_iter().find(|it| it.exponent.is_some()) else {
-        return Ok(());
-    };
-    let contradicts = clock.exponent.zip(first.exponent).is_some_and(|(given, own)| given != own);
-    if contradicts || clock.hertz.is_some() {
-        let cause = format!("the column {} has a unit, and the options give another", name(stated));
-        let settings = message![Setting::TimeUnit, " and ", Setting::ClockRate];
-        let fix = message!["leave out ", settings, ", or mend the header"];
-        return Err(Error::usage(cause).with_fix(fix));
-    }
-    if first.is_count || second.is_count {
-        let both = format!("{} and {}", name(first), name(second));
-        let cause = format!("of the columns {both}, one counts time and one ticks or cycles");
-        return Err(Error::usage(cause).with_fix("write both in a unit of time, or both as counts"));
-    }
-    Ok(())
-}
-
 /// The number in `1.5 ms`, and the power of ten from its unit to nanoseconds.
-fn split_unit(cell: &[u8]) -> Option<(&[u8], u32)> {
+pub(super) fn split_unit(cell: &[u8]) -> Option<(&[u8], u32)> {
     let (number, unit) = time::split_quantity(str::from_utf8(cell).ok()?);
     Some((number.as_bytes(), time::unit_exponent(Some(unit).filter(|it| !it.is_empty())?)?))
 }
 
 impl Times {
-    pub fn new(layout: &Layout, notation: Notation, options: &Options) -> Result<Self> {
+    pub fn new(layout: &Layout, habits: &Habits, options: &Options) -> Result<Self> {
         let (clock, [first, second]) = (options.clock, layout.shape.time_columns());
-        check_units(layout, clock)?;
+        units::check(layout, habits, options)?;
         let exponent = clock.exponent.or(first.exponent).or(second.exponent);
-        let has_unit = exponent.is_some() || clock.hertz.is_some();
+        let cells_tell = habits.dates[0].is_some() || habits.has_units[0];
+        let has_unit = exponent.is_some() || cells_tell;
         // A call may be written long after it started; an event is late by little.
         let lateness = if matches!(layout.shape, Shape::Events { .. }) { 16 } else { 2 };
-        let counter = Counter::new(clock, first.exponent.or(exponent).unwrap_or(0));
+        let cycle = habits.dates[0].map(|form| form.cycle());
+        let counter = match cycle {
+            Some(cycle) => Counter::of_nanoseconds(cycle.length()),
+            None => Counter::new(clock, first.exponent.or(exponent).unwrap_or(0)),
+        };
+        let is_inclusive = options.inclusive_ends && options.pattern.is_some();
+        let tick = |end: TimeColumn| {
+            i64::from(is_inclusive) * 10i64.pow(end.exponent.or(exponent).unwrap_or(0))
+        };
+        let has_fast_path = options.resources.fast_paths;
         Ok(Self {
-            unit: if has_unit { Unit::Nanoseconds } else { Unit::Ticks },
-            notation,
+            unit: if has_unit || clock.hertz.is_some() { Unit::Nanoseconds } else { Unit::Ticks },
+            notation: habits.notation,
             counter: counter.allow_lateness(lateness),
+            end_tick: tick(second),
+            call_shift: tick(first) * i64::from(matches!(layout.shape, Shape::CallsUntil { .. })),
+            dates: habits.dates.map(|form| form.map(|form| Dates::new(form, has_fast_path))),
+            first_column: first.index,
+            leap_days: (cycle == Some(Cycle::Year)).then(LeapDays::default),
             exponent,
-            takes_units_in_cells: exponent.is_some() && clock.wrap_bits.is_none(),
-            has_fast_path: options.resources.fast_paths,
+            takes_units_in_cells: has_unit && clock.wrap_bits.is_none(),
+            needs_units_in_cells: exponent.is_none() && cells_tell,
+            has_fast_path,
+        })
+    }
+
+    /// The count since the first reading's cycle began. Readings must come in the order of the file.
+    #[inline]
+    pub fn unwrap(&mut self, reading: i64) -> Result<i64> {
+        let count = self.counter.unwrap(reading)?;
+        Ok(self.leap_days.as_mut().map_or(count, |days| days.correct(count)))
+    }
+
+    /// The counts from the start of a call to its end. Below zero if it ends before it starts.
+    #[inline]
+    pub fn distance(&self, start: i64, end: i64) -> Result<i64> {
+        Ok(match self.counter.distance(start, end)? {
+            length @ ..0 => length,
+            length if self.leap_days.is_some() => LeapDays::shorten(start, length),
+            length => length.checked_add(self.end_tick).ok_or_else(overflow)?,
         })
     }
 
@@ -78,9 +105,12 @@ impl Times {
         cell: Range<usize>,
         column: TimeColumn,
     ) -> Result<i64, Fault> {
+        if let Some(dates) = &mut self.dates[usize::from(column.index != self.first_column)] {
+            return dates.read(text, cell);
+        }
         let exponent = column.exponent.or(self.exponent).unwrap_or(0);
         let mark = self.notation.sure_mark();
-        if self.has_fast_path
+        if (self.has_fast_path & !self.needs_units_in_cells)
             && let Some(number) = decimal_before(text, cell.end, mark.unwrap_or(b'.'), exponent)
             && number.start == cell.start
             && (mark.is_some() || !number.has_fraction)
@@ -92,8 +122,12 @@ impl Times {
 
     #[inline(never)]
     fn read_plain(&mut self, cell: &[u8], exponent: u32) -> Result<i64, Fault> {
-        let (number, exponent) =
-            split_unit(cell).filter(|_| self.takes_units_in_cells).unwrap_or((cell, exponent));
+        let quantity = split_unit(cell).filter(|_| self.takes_units_in_cells);
+        if self.needs_units_in_cells && quantity.is_none() && cell != b"0" {
+            return Err(Fault::Unusable(format!("the time {} has no unit", quoted(cell)).into()));
+        }
+        let is_count = self.exponent.is_none() && !self.needs_units_in_cells;
+        let (number, exponent) = quantity.unwrap_or((cell, exponent));
         let scaled = match number {
             [b'0', b'x' | b'X', digits @ ..] => str::from_utf8(digits)
                 .ok()
@@ -101,13 +135,13 @@ impl Times {
                 .and_then(|count| time::scale_decimal(count.to_string().as_bytes(), exponent)),
             _ => time::scale_decimal(&self.notation.plain(number)?, exponent),
         };
-        if self.exponent.is_none() && self.notation.is_doubtful() {
+        if is_count && self.notation.is_doubtful() {
             return Err(ambiguous(cell).into());
         }
         let scaled = scaled.ok_or_else(|| {
             Fault::Unusable(format!("the time {} is no number of 64 bits", quoted(cell)).into())
         })?;
-        if self.exponent.is_none() && scaled.was_rounded {
+        if is_count && scaled.was_rounded {
             let cause = format!("the time {} is no whole number of ticks or cycles", quoted(cell));
             let fix = message![
                 "give the unit with ",
