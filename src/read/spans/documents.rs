@@ -14,7 +14,7 @@ pub(super) enum Stop {
     Cut,
     /// What comes next is not what should.
     Invalid,
-    /// A value follows without a comma, as where a writer has crashed and begun a new document.
+    /// A bracket opens where none should, as where a writer has crashed and begun a new document.
     Interrupted,
     Failed(Error),
 }
@@ -34,16 +34,17 @@ pub(super) fn read_all<'a>(
     mut document: impl FnMut(&mut Source<'_>, &mut Builder<'a>) -> Step,
 ) -> Result<()> {
     while source.skip_while(|byte| byte <= b' ')?.is_some() {
+        let start = source.offset();
         match document(source, builder) {
             Ok(()) => {}
             Err(Stop::Cut) => {
                 builder.report_loss(ProblemKind::Truncated, source.offset());
                 break;
             }
-            Err(Stop::Interrupted) => {
+            Err(Stop::Interrupted) if source.offset() > start => {
                 builder.report_loss(ProblemKind::InvalidEvent, source.offset())
             }
-            Err(Stop::Invalid) => {
+            Err(Stop::Invalid | Stop::Interrupted) => {
                 builder.report_loss(ProblemKind::InvalidEvent, source.offset());
                 skip_line(source)?;
                 while !matches!(source.peek(1)?, [] | [b'{' | b'[', ..]) {
@@ -81,7 +82,11 @@ fn take(source: &mut Source<'_>, byte: u8) -> Step<bool> {
 }
 
 fn expect(source: &mut Source<'_>, byte: u8) -> Step {
-    if take(source, byte)? { Ok(()) } else { Err(Stop::Invalid) }
+    if take(source, byte)? { Ok(()) } else { Err(unexpected(source)) }
+}
+
+fn unexpected(source: &Source<'_>) -> Stop {
+    if matches!(source.buffered(), [b'{' | b'[', ..]) { Stop::Interrupted } else { Stop::Invalid }
 }
 
 /// Lends the next value, which must be small enough to hold, and its offset.
@@ -124,10 +129,8 @@ fn list(
     }
     loop {
         item(source)?;
-        match next_byte(source)? {
-            b',' => source.consume(1),
-            b'{' | b'[' => return Err(Stop::Interrupted),
-            _ => return expect(source, close),
+        if !take(source, b',')? {
+            return expect(source, close);
         }
     }
 }
@@ -147,7 +150,7 @@ pub(super) fn object(
 ) -> Step {
     list(source, *b"{}", |source| {
         if next_byte(source)? != b'"' {
-            return Err(Stop::Invalid);
+            return Err(unexpected(source));
         }
         let key = with_token(source, |token, _| {
             Ok(keys.iter().find(|key| key.as_bytes() == &token[1..token.len() - 1]))
