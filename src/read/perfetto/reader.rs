@@ -197,6 +197,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         sequence.take_state(packet, trace, self.options.count_async)?;
+        let thread_time = self.thread_times.as_mut().map(|it| it.take(id, packet)).transpose()?;
 
         let (number, content) = packet.content.map_or((0, &[][..]), |it| (it.number, it.bytes));
         if number == trace_packet::CLOCK_SNAPSHOT {
@@ -207,7 +208,6 @@ impl<'a> Reader<'a> {
             let clock = sequence.clock(clocks, packet.clock)?;
             clocks.advance(clock, timestamp)
         });
-        let thread_time = self.thread_times.as_mut().map(|it| it.take(id, packet)).transpose()?;
         match number {
             trace_packet::TRACK_EVENT => {
                 let thread_time = thread_time.unwrap_or_default();
