@@ -40,7 +40,17 @@ pub(in crate::read) fn length_at(text: &[u8]) -> Option<usize> {
     let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
     let ends_word =
         |&end: &usize| is_letter(end - 1) && !is_letter(end) && text.get(end) != Some(&b'_');
-    (1..=text.len().min(LONGEST)).filter(ends_word).find(|&end| kind_of(&text[..end]).is_some())
+    (1..=text.len().min(LONGEST)).filter(ends_word).find(|&end| {
+        let word = &text[..end];
+        kind_of(word).is_some() && !may_be_prose(word)
+    })
+}
+
+/// A message such as `pause video` or `task out of retries` must not stop its thread's clock.
+fn may_be_prose(word: &[u8]) -> bool {
+    let word = String::from_utf8_lossy(word).to_lowercase();
+    let is_everyday = word.starts_with("pause") || word.starts_with("suspend");
+    is_everyday || (word.contains(' ') && !word.contains("switch"))
 }
 
 /// The first letters of all switch words.
@@ -51,6 +61,12 @@ pub(in crate::read) fn initials() -> impl Iterator<Item = u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn in_a_log_everyday_words_are_no_switches() {
+        let lines = ["switched out x", "task_suspend x", "pause video", "task out of retries"];
+        assert_eq!(lines.map(|it| length_at(it.as_bytes())), [Some(12), Some(12), None, None]);
+    }
 
     #[test]
     fn the_usual_spellings_are_known() {
