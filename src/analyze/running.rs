@@ -37,7 +37,7 @@ fn no_cpu_time() -> Error {
 
 /// Refuses what an input cannot give, so that wall time never passes for CPU time.
 pub(super) fn check(profile: &Profile, is_saved: bool, options: &Options) -> Result<()> {
-    if options.single_core && matches!(profile.measure, Measure::Samples | Measure::Spans) {
+    if options.single_core && !matches!(profile.measure, Measure::WallTime | Measure::CpuTime) {
         let cause = message![Setting::SingleCore, " needs the starts and ends of calls on threads"];
         return Err(Error::usage(cause).with_fix("leave it out"));
     }

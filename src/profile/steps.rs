@@ -40,6 +40,8 @@ pub(crate) struct Steps {
     pub tracks: Vec<(String, usize)>,
     /// The input's ends name the last tick of a call, one before the step's time.
     pub has_inclusive_ends: bool,
+    /// Only the time in which a track ran is credited.
+    pub has_run_clock: bool,
 }
 
 impl Steps {
@@ -53,6 +55,7 @@ impl Steps {
             count: 0,
             tracks: Vec::new(),
             has_inclusive_ends: false,
+            has_run_clock: false,
         }
     }
 

@@ -292,7 +292,10 @@ impl<'a> Dispatcher<'a> {
             let since_first = |time: u64| time.saturating_sub(unsigned(self.first_start));
             (call.start, call.end) = (since_first(call.start), since_first(call.end));
         }
-        self.clocked.iter().for_each(|it| sum.notes.merge(it.clock.notes()));
+        if let Some(Clocked { clock, .. }) = self.clocked {
+            sum.notes.merge(clock.notes());
+            sum.steps.iter_mut().for_each(|steps| steps.has_run_clock = true);
+        }
         Ok(sum)
     }
 }

@@ -66,7 +66,13 @@ pub(super) fn ended_calls<'a>(
         Some(EndedCall {
             start: call.start,
             duration,
-            arithmetic: arithmetic(call.start, step.time, steps.has_inclusive_ends, duration),
+            arithmetic: arithmetic(
+                steps,
+                call.start,
+                step.time,
+                steps.has_inclusive_ends,
+                duration,
+            ),
             changes: changes.into_iter().map(|(row, change)| (name(row), change)).collect(),
             totals: shown.into_iter().map(|row| (name(row), sums[row].unwrap_or(0))).collect(),
         })

@@ -161,14 +161,21 @@ pub struct Credit<'a> {
     pub arithmetic: String,
 }
 
-fn arithmetic(from: i64, to: i64, is_inclusive_end: bool, credited: u64) -> String {
+fn arithmetic(
+    steps: &Recorded,
+    from: i64,
+    to: i64,
+    is_inclusive_end: bool,
+    credited: u64,
+) -> String {
     let (length, start) =
         (to.abs_diff(from), if from < 0 { format!("({from})") } else { from.to_string() });
     let sum = match is_inclusive_end {
         true => format!("{} − {start} + 1 = {length}", to - 1),
         false => format!("{to} − {start} = {length}"),
     };
-    if credited == length { sum } else { format!("{sum}, of which the filters keep {credited}") }
+    let kept = if steps.has_run_clock { "it ran" } else { "the filters keep" };
+    if credited == length { sum } else { format!("{sum}, of which {kept} {credited}") }
 }
 
 fn replay<'a>(
@@ -193,7 +200,7 @@ fn replay<'a>(
         let from = std::mem::replace(&mut previous_time, step.time);
         let credit = top.map(|top| {
             *so_far[top].get_or_insert(0) += step.credited;
-            let arithmetic = arithmetic(from, step.time, is_inclusive_end, step.credited);
+            let arithmetic = arithmetic(steps, from, step.time, is_inclusive_end, step.credited);
             Credit { name: name(&top), from, to: step.time, time: step.credited, arithmetic }
         });
         match step.ends_at_depth {

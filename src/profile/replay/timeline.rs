@@ -37,6 +37,10 @@ pub(super) fn timeline<'a>(profile: &'a Profile, steps: &'a Recorded) -> Option<
             functions.push((step.name, vec![blank.clone()]));
         }
         let Some(credit) = step.credit else { continue };
+        // The steps do not say in which of these ticks the track was switched out.
+        if steps.has_run_clock && credit.time != credit.to.abs_diff(credit.from) {
+            return None;
+        }
         let interval = (credit.from - first_tick) as usize..(credit.to - first_tick) as usize;
         for (name, levels) in &mut functions {
             let open = step.stack_before.iter().filter(|&open| open == name).count();

@@ -33,7 +33,11 @@ pub(crate) enum Format {
 
 /// Follows a time that is only a part of what was recorded.
 fn of_what(measure: selftime::Measure) -> &'static str {
-    if measure == selftime::Measure::CriticalPath { " on the critical path" } else { "" }
+    match measure {
+        selftime::Measure::CriticalPath => " on the critical path",
+        selftime::Measure::CpuTime => " of CPU time",
+        _ => "",
+    }
 }
 
 /// How to print.
