@@ -135,15 +135,17 @@ fn check_analysis(
 /// Where two ways of reading disagree, or an invariant breaks.
 pub fn check(format: &str, bytes: &[u8]) {
     let format = (!format.is_empty()).then(|| format.to_owned());
+    let [count_async, cpu_time, single_core] = [2, 3, 5].map(|it| bytes.len().is_multiple_of(it));
     check_with(
         bytes,
-        &Options { format, count_async: bytes.len().is_multiple_of(2), ..Options::default() },
+        &Options { format, count_async, cpu_time, single_core, ..Options::default() },
     );
 }
 
 /// [`check`] for a recording that is a directory.
 pub fn check_files(bytes: &[u8]) {
-    check_directory(bytes, &Options::default());
+    let cpu_time = bytes.len().is_multiple_of(3);
+    check_directory(bytes, &Options { cpu_time, ..Options::default() });
 }
 
 /// Reads `bytes` as an executable and as the lines of `nm`, and looks a few addresses up.

@@ -1,16 +1,33 @@
 // Self time by Perfetto's trace processor, in the WebAssembly build that its viewer runs as a worker.
-// Usage: node perfetto.mjs FOLDER_OF_ENGINE_BUNDLE TRACE. Prints [name, calls, self] for each function.
+// Usage: node perfetto.mjs FOLDER_OF_ENGINE_BUNDLE TRACE [wall|thread|sched].
+// Prints [name, calls, self] for each function.
 
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
 
-const QUERY = `
+const ON_THREADS = "slice join thread_track track on slice.track_id = track.id";
+const SCHEDULED = `select sum(min(run.ts + run.dur, slice.ts + slice.dur) - max(run.ts, slice.ts))
+  from sched run
+  where run.utid = track.utid and run.ts < slice.ts + slice.dur and run.ts + run.dur > slice.ts`;
+
+/** By clock: the calls, each with its time. @type {Record<string, string>} */
+const CALLS = {
+  wall: "select id, parent_id, name, dur as time from slice",
+  thread: `select slice.id, slice.parent_id, slice.name, thread_dur as time from ${ON_THREADS}
+    where thread_dur >= 0 and dur > 0`,
+  sched: `select slice.id, slice.parent_id, slice.name, ifnull((${SCHEDULED}), 0) as time
+    from ${ON_THREADS}`,
+};
+
+/** @param {string} clock */
+const query = (clock) => `
+  with call as not materialized (${CALLS[clock]})
   select json_array(name, sum(calls), sum(time)) from (
-    select name, count(*) as calls, sum(dur) as time from slice where dur >= 0 group by name
+    select name, count(*) as calls, sum(time) as time from call where time >= 0 group by name
     union all
-    select parent.name, 0, -sum(child.dur)
-    from slice child join slice parent on child.parent_id = parent.id group by parent.name
+    select parent.name, 0, -sum(child.time)
+    from call child join call parent on child.parent_id = parent.id group by parent.name
   ) group by name`;
 
 // From trace_processor.proto.
@@ -72,13 +89,14 @@ async function startEngine(folder) {
   };
 }
 
-const [folder, trace] = process.argv.slice(2);
+const [folder, trace, clock = "wall"] = process.argv.slice(2);
 const call = await startEngine(folder);
 for await (const chunk of fs.createReadStream(trace, { highWaterMark: 4 << 20 })) {
   call(Method.append, field(Field.data, chunk));
 }
 call(Method.finalize);
-const replies = call(Method.query, field(Field.query, field(Field.sql, Buffer.from(QUERY))));
+const sql = field(Field.sql, Buffer.from(query(clock)));
+const replies = call(Method.query, field(Field.query, sql));
 for (const result of replies.flatMap((reply) => fields(reply, Field.result))) {
   for (const error of fields(result, Result.error)) throw new Error(error.toString());
   for (const rows of fields(result, Result.batch).flatMap((it) => fields(it, Result.strings))) {

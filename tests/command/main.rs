@@ -4,6 +4,7 @@ mod answers;
 mod calls;
 mod case_lists;
 mod classic;
+mod cpu_time;
 mod damage;
 mod explain;
 mod exports;

@@ -25,7 +25,7 @@ const LENGTH_DELIMITED: u64 = 2;
 pub struct Message(pub Vec<u8>);
 
 impl Message {
-    fn varint(mut self, mut value: u64) -> Self {
+    pub fn varint(mut self, mut value: u64) -> Self {
         while value >= 0x80 {
             self.0.push(value as u8 | 0x80);
             value >>= 7;
