@@ -5,6 +5,7 @@
 mod chart;
 mod classic;
 mod compression;
+mod cpu_time;
 mod generate;
 mod measure;
 mod native;
@@ -40,6 +41,7 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),
+    ("cpu-time", false, cpu_time::suite),
     #[cfg(feature = "tracing")]
     ("tracing", true, spans::suite),
 ];
