@@ -30,15 +30,12 @@ fn check_invariants(profile: &Profile) {
         let busy = tracks.inspect(|it| assert!(it.busy() <= it.span())).map(Track::busy);
         assert_eq!(busy.sum::<u64>(), profile.covered());
     }
-    if let Some(tree) = &profile.tree {
+    if profile.tree.is_some() || profile.measure == crate::Measure::CallSums {
         // Opening works the flat figures out from the tree alone.
-        let bytes = saved::encode(profile, tree).expect("it is saved");
+        let bytes = saved::encode(profile).expect("it is saved");
         let opened = saved::decode(&bytes).expect("it opens");
         assert_eq!(figures(&opened), figures(profile));
-        assert_eq!(
-            saved::encode(&opened, opened.call_tree().expect("a tree")).expect("it is saved"),
-            bytes
-        );
+        assert_eq!(saved::encode(&opened).expect("it is saved"), bytes);
     }
 }
 
@@ -92,10 +89,7 @@ fn check_analysis(
             }
             Err(error) => Err((error.kind(), error.position())),
         };
-        let saved = result
-            .as_ref()
-            .ok()
-            .and_then(|profile| saved::encode(profile, profile.tree.as_ref()?).ok());
+        let saved = result.as_ref().ok().and_then(|profile| saved::encode(profile).ok());
         (result.ok(), outcome, saved)
     };
     let pauses = |profile: &Option<Profile>| {
@@ -140,6 +134,13 @@ pub fn check(format: &str, bytes: &[u8]) {
         bytes,
         &Options { format, count_async, cpu_time, single_core, ..Options::default() },
     );
+}
+
+/// [`check`] for the samples of a format.
+pub fn check_samples(format: &str, bytes: &[u8]) {
+    let format = Some(format.to_owned());
+    let samples = format.as_deref() != Some("pstats");
+    check_with(bytes, &Options { format, samples, ..Options::default() });
 }
 
 /// [`check`] for a recording that is a directory.

@@ -1,5 +1,6 @@
 //! From paths and streams to one profile.
 
+mod call_sums;
 mod examples;
 mod inputs;
 mod log;
@@ -42,7 +43,8 @@ pub(crate) fn analyze_path(path: &Path, options: &Options) -> Result<Profile> {
 /// Reads traces. Format and compression are recognised by content.
 ///
 /// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV, XRay logs, spans and saved
-/// profiles, plain or compressed with gzip or zstd, and uftrace's directories.
+/// profiles, plain or compressed with gzip or zstd, and uftrace's directories. It also reads sampled
+/// profiles: V8's, pprof, `perf script`, folded stacks, speedscope's and Firefox's, and cProfile's sums.
 ///
 /// One analyzer can be used again and again, and from several threads at once. A setting with a bad
 /// value makes each analysis fail with [`ErrorKind::Usage`](crate::ErrorKind::Usage).

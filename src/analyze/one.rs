@@ -2,13 +2,13 @@
 
 use std::io::Read;
 
-use super::{examples, log, reading, running, saved, spans, trace};
+use super::{call_sums, examples, log, reading, running, saved, spans, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, FileLabel, Pool};
+use crate::collect::{Collector, FileLabel, Pool, needs};
 use crate::input::{self, Source};
 use crate::profile::Profile;
 use crate::read::{self, Context, Format, remedies};
@@ -59,6 +59,13 @@ pub(super) fn analyze_source(
             }
             spans::close(*spans, options)?
         }
+        Collector::Samples(mut samples) => {
+            if source.was_cut() {
+                samples.problems.report_truncation(source.position());
+            }
+            samples.finish()?
+        }
+        Collector::CallSums(profile) => call_sums::finish(*profile, options, file)?,
         Collector::Saved(profile) => {
             remedies::match_pseudo_frames(&options.filters);
             saved::filter(*profile, options)?
@@ -66,6 +73,7 @@ pub(super) fn analyze_source(
     };
     running::check(&profile, is_saved, options)?;
     spans::refuse_without_spans(&profile, options)?;
+    needs::check_samples(options, format.has_sample_types || is_saved, &profile)?;
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;

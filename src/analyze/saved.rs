@@ -1,13 +1,24 @@
 //! What the options do to a saved profile.
 
-use super::{reading, spans};
+use super::{call_sums, reading, spans};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
 use crate::base::options::{Options, Weight};
-use crate::profile::{Labels, Profile};
+use crate::collect::FileLabel;
+use crate::collect::needs::{self, Has};
+use crate::profile::{Labels, Measure, Profile, Sampling};
 
 pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile> {
     refuse_unstored(&profile, options)?;
+    if matches!(profile.measure, Measure::Samples | Measure::CallSums) {
+        needs::check(options, "saved samples and sums", Has::default())?;
+    }
+    if let Some(wanted) = &options.sample_type
+        && profile.sample_type() != Some(wanted)
+        && (profile.sample_type().is_some() || !Sampling::is_usual(wanted.as_bytes()))
+    {
+        return Err(unstored(Setting::SampleType));
+    }
     let asked = [options.count_async, options.exclusive_ends];
     if let Some(((option, _), _)) = profile
         .reading()
@@ -36,7 +47,9 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
             " beside a mean, min, max or percentile"
         ]));
     }
-    if filters.matches_names() {
+    if profile.measure == Measure::CallSums {
+        call_sums::regroup(&mut profile, &filters, FileLabel::default())?;
+    } else if filters.matches_names() {
         // So that a pattern meets the service and the name as it does in the spans themselves.
         let has_services = profile.grouping == "service,name";
         filters.by = if has_services { spans::usual_keys() } else { Vec::new() };

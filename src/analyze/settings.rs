@@ -66,6 +66,19 @@ impl Analyzer {
         self
     }
 
+    /// Of an input that holds both calls and samples, such as a DevTools trace, counts the samples
+    /// instead. An input without samples is then an error.
+    pub fn samples(mut self, count: bool) -> Self {
+        self.options.samples = count;
+        self
+    }
+
+    /// Which value of a pprof profile counts, such as `alloc_space`, or which event of `perf script`.
+    pub fn sample_type(mut self, name: &str) -> Self {
+        self.options.sample_type = Some(name.to_owned());
+        self
+    }
+
     /// The names that [`format`](Self::format) takes.
     pub fn formats() -> impl Iterator<Item = &'static str> {
         format_names()

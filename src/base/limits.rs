@@ -65,6 +65,11 @@ pub(crate) const PAGE_ROWS: Limit = Limit {
     what: "functions and caller-callee pairs in a page",
     fix: shrink_tree,
 };
+pub(crate) const SAMPLES_HELD: Limit = Limit {
+    most: 10_000_000,
+    what: "samples, stacks or names in one table of a sampled profile",
+    fix: || "record for a shorter time, or at a lower rate".into(),
+};
 pub(crate) const LIST_LENGTH: Limit =
     Limit { most: 10_000_000, what: "ids in a list", fix: || "number the functions from 0".into() };
 pub(crate) const RUNS: Limit =

@@ -54,6 +54,8 @@ settings! {
     Steps,
     Symbols,
     LoadAddress,
+    Samples,
+    SampleType,
     Tracks,
     SlowestCalls,
 }

@@ -17,6 +17,10 @@ pub(crate) struct Options {
     pub count_async: bool,
     pub cpu_time: bool,
     pub single_core: bool,
+    /// Of an input that holds both calls and samples, the samples count.
+    pub samples: bool,
+    /// Which of a sample's values, or which event, counts.
+    pub sample_type: Option<String>,
     pub clock: Clock,
     /// Which header of a CSV file plays which role, beyond the usual names.
     pub column_names: Vec<(ColumnRole, String)>,

@@ -8,15 +8,16 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::Unit;
 
-/// Three significant digits. Ticks are exact and bare.
+/// Three significant digits. Ticks and samples are exact and bare.
 pub(crate) fn time(time: u64, unit: Unit) -> String {
-    if unit == Unit::Ticks {
-        return time.to_string();
-    }
-    let scales = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
+    let (scales, least) = match unit {
+        Unit::Nanoseconds => ([(1e9, "s"), (1e6, "ms"), (1e3, "µs")], "ns"),
+        Unit::Bytes => ([(1_073_741_824.0, "GiB"), (1_048_576.0, "MiB"), (1024.0, "KiB")], "B"),
+        _ => return time.to_string(),
+    };
     let Some((scale, name)) = scales.into_iter().find(|(scale, _)| time as f64 >= scale * 0.9995)
     else {
-        return format!("{time} ns");
+        return format!("{time} {least}");
     };
     let value = time as f64 / scale;
     let decimals = usize::from(value < 9.995) + usize::from(value < 99.95);
@@ -24,7 +25,11 @@ pub(crate) fn time(time: u64, unit: Unit) -> String {
 }
 
 pub(crate) fn time_with_unit(value: u64, unit: Unit) -> String {
-    if unit == Unit::Ticks { counted(value, "tick") } else { time(value, unit) }
+    match unit {
+        Unit::Ticks => counted(value, "tick"),
+        Unit::Samples => counted(value, "sample"),
+        _ => time(value, unit),
+    }
 }
 
 pub(crate) fn counted(count: u64, noun: &str) -> String {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-pub(crate) use super::decimal::{decimal, scale_decimal, split_quantity};
+pub(crate) use super::decimal::{Scaled, decimal, scale_decimal, split_quantity};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
 
@@ -16,6 +16,10 @@ pub enum Unit {
     Ticks,
     /// Nanoseconds: every input that has a unit is converted to them.
     Nanoseconds,
+    /// Samples of unknown length, or the [events](crate::Profile::sample_type) that they stand for.
+    Samples,
+    /// Bytes, as in a heap profile.
+    Bytes,
 }
 
 impl fmt::Display for Unit {
@@ -23,6 +27,8 @@ impl fmt::Display for Unit {
         f.write_str(match self {
             Self::Ticks => "ticks",
             Self::Nanoseconds => "ns",
+            Self::Samples => "samples",
+            Self::Bytes => "bytes",
         })
     }
 }
@@ -81,7 +87,8 @@ impl FromStr for TimeUnit {
     }
 }
 
-/// A length of time: a [`Duration`], a number of ticks, or text such as `7ms`.
+/// A length of time: a [`Duration`], a number of ticks, or text such as `7ms`. For sampled profiles
+/// in other units it is a bare number, or text such as `20 samples` or `1.5MiB`.
 ///
 /// ```
 /// use selftime::Amount;
@@ -107,7 +114,15 @@ impl FromStr for Amount {
 
     fn from_str(text: &str) -> Result<Self> {
         let (number, unit) = split_quantity(text);
+        if let Some(prefix) = ["B", "KiB", "MiB", "GiB"].iter().position(|&it| it == unit) {
+            let bytes =
+                decimal(number.as_bytes(), 3).and_then(|it| it.checked_mul(1 << (10 * prefix)));
+            let value = bytes.and_then(|it| u64::try_from(it / 1000).ok());
+            let size = value.map(|value| Self { value, unit: Unit::Bytes });
+            return size.ok_or_else(|| Error::usage("write a size such as 64KiB or 1.5MiB"));
+        }
         let (exponent, unit) = match unit {
+            "sample" | "samples" => (Some(0), Unit::Samples),
             "" | "tick" | "ticks" => (Some(0), Unit::Ticks),
             _ => (unit_exponent(unit), Unit::Nanoseconds),
         };
@@ -128,7 +143,8 @@ impl Amount {
 
     /// The amount in the input's unit. Zero is zero in any.
     pub(crate) fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
-        if self.unit == unit || self.value == 0 {
+        let is_bare_count = self.unit == Unit::Ticks && unit != Unit::Nanoseconds;
+        if self.unit == unit || is_bare_count || self.value == 0 {
             return Ok(self.value);
         }
         Err(match unit {
@@ -142,6 +158,11 @@ impl Amount {
                     ],
                 )
             }
+            Unit::Samples | Unit::Bytes => Error::usage(message![
+                setting,
+                format!(" has another unit than the input's {unit}")
+            ])
+            .with_fix("give a bare number"),
             Unit::Nanoseconds => Error::usage(message![setting, " needs a unit for this input"])
                 .with_fix(message!["write, for example, ", setting, format!(" {}ms", self.value)]),
         })

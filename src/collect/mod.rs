@@ -2,14 +2,19 @@
 
 mod arguments;
 mod log;
+pub(crate) mod needs;
+mod samples;
 mod spans;
+mod stack_table;
 mod symbols;
 mod trace;
 mod tracks;
 
 pub(crate) use arguments::{ArgumentRecords, ArgumentStore, Arguments, WantedSymbols};
 pub(crate) use log::{Entry, EntryError, Example, Log, outline_entries};
+pub(crate) use samples::Samples;
 pub(crate) use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
+pub(crate) use stack_table::{StackEntry, StackTable};
 pub(crate) use symbols::{Attribute, SymbolTable};
 pub(crate) use trace::{FileLabel, Hint, Trace};
 pub(crate) use tracks::{Track, Tracks};
@@ -25,6 +30,9 @@ pub(crate) enum Collector<'a> {
     Examples(Vec<Example<'a>>),
     /// Distributed spans, which have gone to the pool.
     Spans(Box<SpanFile<'a>>),
+    Samples(Box<Samples<'a>>),
+    /// Sums by function and by caller, before any filter.
+    CallSums(Box<Profile>),
     /// A saved profile, before any filter.
     Saved(Box<Profile>),
 }
@@ -32,5 +40,11 @@ pub(crate) enum Collector<'a> {
 impl From<Trace> for Collector<'_> {
     fn from(trace: Trace) -> Self {
         Self::Trace(Box::new(trace))
+    }
+}
+
+impl<'a> From<Samples<'a>> for Collector<'a> {
+    fn from(samples: Samples<'a>) -> Self {
+        Self::Samples(Box::new(samples))
     }
 }

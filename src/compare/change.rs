@@ -80,7 +80,11 @@ impl<'a> Change<'a> {
         let [self_time, total, calls] =
             [Function::self_time, Function::total_time, Function::calls]
                 .map(|figure| median(&lookup.by_run(self.sides, runs, name, figure)));
-        Some(Function::with_figures(name, Figures { self_time, total, calls, pauses: 0 }))
+        Some(Function::with_figures(
+            name,
+            Figures { self_time, total, calls, pauses: 0 },
+            first.has_calls,
+        ))
     }
 }
 

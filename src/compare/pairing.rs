@@ -156,7 +156,7 @@ impl Lookup {
             .chain(rows_to_sum(sides, run, groups, name))
             .map(|row| run.figures[row]);
         let sum = parts.reduce(|one, other| run.sum_of_rows(one, other))?;
-        Some(Function::with_figures(name, sum))
+        Some(Function::with_figures(name, sum, run.measure.has_calls()))
     }
 
     /// A figure of a function, by run; 0 where it is absent.

@@ -10,6 +10,7 @@ use super::{Subject, Written};
 use crate::base::limits::{self, EXPORT_BYTES};
 use crate::base::text;
 use crate::base::time::Unit;
+use crate::profile::Tally;
 
 /// Messages that follow each other add up to one, so the profile is written a piece at a time.
 #[derive(Message)]
@@ -24,6 +25,10 @@ struct Piece {
     function: Option<Function>,
     #[prost(string, repeated, tag = "6")]
     strings: Vec<String>,
+    #[prost(message, optional, tag = "11")]
+    period_type: Option<ValueType>,
+    #[prost(uint64, tag = "12")]
+    period: u64,
 }
 
 #[derive(Message)]
@@ -80,11 +85,26 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
 
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
     let mut write = |piece: Piece| out.write_all(&piece.encode_to_vec());
-    let unit = if profile.unit == Unit::Ticks { "ticks" } else { "nanoseconds" };
-    let strings = ["", "calls", "count", "time", unit].map(String::from);
+    let unit = match profile.unit {
+        Unit::Ticks => "ticks",
+        Unit::Nanoseconds => "nanoseconds",
+        Unit::Samples => "count",
+        Unit::Bytes => "bytes",
+    };
+    let usual_type = if profile.unit == Unit::Samples { "samples" } else { "time" };
+    let strings = ["", "calls", "count", profile.sample_type().unwrap_or(usual_type), unit];
     let first_name = strings.len() as u64;
-    let sample_types = vec![ValueType { kind: 1, unit: 2 }, ValueType { kind: 3, unit: 4 }];
-    write(Piece { sample_types, strings: strings.into(), ..Piece::default() })?;
+    // Where calls are unknown, their column is left out.
+    let first_value = usize::from(!profile.measure.has_calls());
+    let types = || [ValueType { kind: 1, unit: 2 }, ValueType { kind: 3, unit: 4 }].into_iter();
+    let period = profile.sampling.weight.and_then(Tally::period);
+    write(Piece {
+        sample_types: types().skip(first_value).collect(),
+        strings: strings.map(String::from).into(),
+        period_type: period.and(types().next_back()),
+        period: period.unwrap_or(0),
+        ..Piece::default()
+    })?;
 
     // Numbered as they are met, so that the file does not depend on the order of the rows.
     let (mut ids, mut last_id) = (vec![0; profile.names.len()], 0);
@@ -102,7 +122,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     }
     for visit in samples() {
         let locations = tree.rows_upward(visit.id).map(|row| ids[row]).collect();
-        let values = vec![tree[visit.id].calls, tree[visit.id].self_time];
+        let values = [tree[visit.id].calls, tree[visit.id].self_time][first_value..].to_vec();
         write(Piece { sample: Some(Sample { locations, values }), ..Piece::default() })?;
     }
     out.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;

@@ -7,8 +7,7 @@ use super::markup::markup;
 use super::{Subject, Written};
 use crate::base::ids::RowId;
 use crate::base::text;
-use crate::base::time::Unit;
-use crate::profile::Measure;
+use crate::profile::{Measure, Profile};
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
@@ -36,26 +35,29 @@ fn colour(frame: &Frame, name: &str, largest_change: i128) -> String {
     }
 }
 
-fn description(frame: &Frame, covered: u64, unit: Unit) -> String {
+fn description(frame: &Frame, profile: &Profile) -> String {
+    let (covered, unit) = (profile.covered, profile.unit);
     let time = |time| text::time_with_unit(time, unit);
     let now = frame.figures;
+    let calls = match frame.before {
+        _ if !profile.measure.has_calls() => String::new(),
+        None => format!(", {}", text::counted(now.calls, "call")),
+        Some(before) => format!(", calls {} → {}", before.calls, now.calls),
+    };
     match frame.before.zip(self_change(frame)) {
         None => format!(
-            "total {} ({:.1}%), self {}, {}",
+            "total {} ({:.1}%), self {}{calls}",
             time(now.total),
             text::percent(now.total, covered),
             time(now.self_time),
-            text::counted(now.calls, "call")
         ),
         Some((before, change)) => format!(
-            "self {} → {} ({}), total {} → {}, calls {} → {}",
+            "self {} → {} ({}), total {} → {}{calls}",
             time(before.self_time),
             time(now.self_time),
             text::signed(change, time),
             time(before.total),
             time(now.total),
-            before.calls,
-            now.calls
         ),
     }
 }
@@ -97,7 +99,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
             out,
             "<g><title>{}: {}</title>",
             markup(&text::fit(&name, 1000)),
-            description(frame, profile.covered, profile.unit)
+            description(frame, profile)
         )?;
         let fill = colour(frame, &name, largest_change);
         write!(

@@ -204,7 +204,7 @@ impl<'a> CallPath<'a> {
         self.parent
     }
 
-    /// The number of calls that came this way.
+    /// The number of calls that came this way; 0 where they are [unknown](crate::Measure::has_calls).
     pub fn calls(&self) -> u64 {
         self.calls
     }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::{NodeId, Profile, Total};
+use super::call_sums::EdgeRows;
+use super::{Measure, NodeId, Profile, Total};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::ids::RowId;
 
@@ -27,7 +28,7 @@ impl<'a> Edge<'a> {
         self.callee
     }
 
-    /// The number of such calls.
+    /// The number of such calls; 0 where they are [unknown](crate::Measure::has_calls).
     pub fn calls(&self) -> u64 {
         self.calls
     }
@@ -68,6 +69,28 @@ impl Profile {
         &self,
         wanted: impl Fn(Option<RowId>, RowId) -> bool,
     ) -> Result<Vec<Edge<'_>>> {
+        let name = |row| self.names.text(row);
+        let edge = |((caller, callee), [calls, time]): (EdgeRows, [u64; 2])| Edge {
+            caller: caller.map(name),
+            callee: name(callee),
+            calls,
+            time,
+        };
+        let mut edges: Vec<_> = if self.measure == Measure::CallSums {
+            let sums = self.edge_sums.0.iter().map(|(&rows, &sums)| (rows, sums));
+            sums.filter(|&((caller, callee), _)| wanted(caller, callee)).map(edge).collect()
+        } else {
+            self.edges_of_tree(wanted)?.map(edge).collect()
+        };
+        edges.sort_unstable_by_key(|edge| (Reverse(edge.time), edge.caller, edge.callee));
+        Ok(edges)
+    }
+
+    /// By caller and callee: the calls and their time.
+    fn edges_of_tree(
+        &self,
+        wanted: impl Fn(Option<RowId>, RowId) -> bool,
+    ) -> Result<impl Iterator<Item = (EdgeRows, [u64; 2])>> {
         let tree = self.call_tree()?;
         let mut found = HashMap::<_, (u64, Total), foldhash::fast::RandomState>::default();
         for (visit, times) in tree.laid_out(&self.names) {
@@ -79,15 +102,6 @@ impl Profile {
                 total.cover(times);
             }
         }
-        let name = |row| self.names.text(row);
-        let edges = found.into_iter().map(|((caller, callee), (calls, total))| Edge {
-            caller: caller.map(name),
-            callee: name(callee),
-            calls,
-            time: total.time(),
-        });
-        let mut edges: Vec<_> = edges.collect();
-        edges.sort_unstable_by_key(|edge| (Reverse(edge.time), edge.caller, edge.callee));
-        Ok(edges)
+        Ok(found.into_iter().map(|(rows, (calls, total))| (rows, [calls, total.time()])))
     }
 }

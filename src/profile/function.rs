@@ -12,6 +12,7 @@ pub struct Function<'a> {
     pub(super) name: &'a str,
     pub(crate) figures: Figures,
     pub(super) critical: Option<u64>,
+    pub(crate) has_calls: bool,
     pub(super) has_pauses: bool,
     pub(super) spread: Option<&'a Spread>,
 }
@@ -32,7 +33,8 @@ impl<'a> Function<'a> {
         self.figures.total
     }
 
-    /// The number of its calls, those of zero length included.
+    /// The number of its calls, those of zero length included. It is 0 where they are
+    /// [unknown](Self::known_calls).
     pub fn calls(&self) -> u64 {
         self.figures.calls
     }
@@ -45,6 +47,11 @@ impl<'a> Function<'a> {
     /// Where the profile is not of spans.
     pub fn critical_time(&self) -> Result<u64> {
         self.critical.ok_or_else(super::no_critical_path)
+    }
+
+    /// The number of its calls; `None` in a profile of samples, which cannot know it.
+    pub fn known_calls(&self) -> Option<u64> {
+        self.has_calls.then_some(self.figures.calls)
     }
 
     /// How often it was paused by a call that it made.
@@ -80,8 +87,8 @@ impl<'a> Function<'a> {
     }
 
     /// A function that belongs to no one profile, such as the median of several runs.
-    pub(crate) fn with_figures(name: &'a str, figures: Figures) -> Self {
-        Self { name, figures, critical: None, has_pauses: false, spread: None }
+    pub(crate) fn with_figures(name: &'a str, figures: Figures, has_calls: bool) -> Self {
+        Self { name, figures, critical: None, has_calls, has_pauses: false, spread: None }
     }
 }
 

@@ -14,6 +14,9 @@ pub enum Measure {
     WallTime,
     /// The part of that time in which the call's thread ran on a processor.
     CpuTime,
+    /// Wall time that a profiler has summed by function and by caller, as cProfile does. It has no
+    /// call tree.
+    CallSums,
     /// The weights of the stacks that a sampler has seen.
     Samples,
     /// The time of distributed spans, whose children may run in parallel.
@@ -23,13 +26,25 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::WallTime, Self::CpuTime, Self::Samples, Self::Spans, Self::CriticalPath];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::WallTime,
+        Self::CpuTime,
+        Self::CallSums,
+        Self::Samples,
+        Self::Spans,
+        Self::CriticalPath,
+    ];
+
+    /// Whether numbers of calls are known. Where they are not, they are all 0.
+    pub fn has_calls(self) -> bool {
+        self != Self::Samples
+    }
 
     fn in_words(self) -> &'static str {
         match self {
             Self::WallTime => "traced wall time",
             Self::CpuTime => "traced CPU time",
+            Self::CallSums => "cProfile's sums",
             Self::Samples => "samples",
             Self::Spans => "spans",
             Self::CriticalPath => "the critical path of spans",
@@ -62,6 +77,7 @@ impl fmt::Display for Measure {
         f.write_str(match self {
             Self::WallTime => "wall-time",
             Self::CpuTime => "cpu-time",
+            Self::CallSums => "call-sums",
             Self::Samples => "samples",
             Self::Spans => "spans",
             Self::CriticalPath => "critical-path",

@@ -1,6 +1,6 @@
 //! Adding profiles up. The sum is exact and does not depend on the order.
 
-use super::{Figures, Profile, SlowestCalls, Spread};
+use super::{Figures, Measure, Profile, SlowestCalls, Spread};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
@@ -47,6 +47,8 @@ impl Profile {
             (Some(ours), Some(theirs)) => drop(ours.absorb(theirs, &row_here)?),
             _ => self.tree = None,
         }
+        self.edge_sums.absorb(&other.edge_sums, &row_here)?;
+        self.sampling.merge(&other.sampling)?;
         self.steps = None;
         self.tracks = self.tracks.merge(other.tracks, |ours, theirs| {
             limits::reserve(ours, theirs.len()).map(|()| ours.extend(theirs))
@@ -71,6 +73,13 @@ impl Profile {
 
     pub(crate) fn check_comparable(&self, other: &Self) -> Result<()> {
         self.measure.check_same(other.measure)?;
+        self.sampling.check_same(&other.sampling)?;
+        if self.unit != other.unit && self.measure == Measure::Samples {
+            let mut units = [self.unit, other.unit].map(|unit| unit.to_string());
+            units.sort();
+            return Err(Error::usage(format!("the units differ: {}", units.join(" and ")))
+                .with_fix("record or save both in the same format"));
+        }
         if self.unit != other.unit {
             return Err(Error::usage("the units differ: ticks and nanoseconds do not add up")
                 .with_fix(message![

@@ -1,5 +1,6 @@
 //! The one model that every report reads.
 
+mod call_sums;
 mod call_tree;
 mod calls;
 mod critical;
@@ -16,6 +17,7 @@ mod print;
 mod provenance;
 mod rebuild;
 pub(crate) mod replay;
+mod sampling;
 pub(crate) mod saved;
 mod sketch;
 mod stable_names;
@@ -40,6 +42,7 @@ pub(crate) use labels::{Labels, Origin};
 pub use measure::Measure;
 pub(crate) use print::print_table;
 pub(crate) use provenance::Provenance;
+pub(crate) use sampling::{Sampling, Tally};
 pub(crate) use sketch::{Sketch, Spread};
 pub(crate) use stable_names::Groups;
 pub(crate) use steps::{Step, Steps};
@@ -47,6 +50,7 @@ pub(crate) use total::Total;
 pub use tracks::Track;
 pub(crate) use tree::{HashedNode, NodeId, Tree, Visit};
 
+use self::call_sums::EdgeSums;
 use crate::base::error::{Error, Result};
 use crate::base::filters::Matches;
 use crate::base::ids::{Id, RowId};
@@ -83,6 +87,9 @@ pub struct Profile {
     /// By row, the time on the critical path. It may end early, and is empty without spans.
     pub(crate) critical: Vec<u64>,
     pub(crate) tree: Option<Tree>,
+    /// Empty unless it is of call sums.
+    pub(crate) edge_sums: EdgeSums,
+    pub(crate) sampling: Sampling,
     pub(crate) steps: Option<Steps>,
     /// In no particular order.
     pub(crate) tracks: Gathered<Vec<Track>>,
@@ -130,6 +137,8 @@ impl Profile {
             spreads: None,
             critical: Vec::new(),
             tree: None,
+            edge_sums: EdgeSums::default(),
+            sampling: Sampling::default(),
             steps: None,
             tracks: Gathered::Unasked,
             calls: Gathered::Unasked,
@@ -246,6 +255,9 @@ impl Profile {
 
     /// The call tree of a profile for which it was asked.
     pub(crate) fn call_tree(&self) -> Result<&Tree> {
+        if self.measure == Measure::CallSums {
+            return Err(call_sums::no_tree().in_file(&self.name()));
+        }
         self.tree.as_ref().ok_or_else(|| not_gathered("call tree", Setting::CallTree))?.whole()
     }
 
@@ -267,6 +279,7 @@ impl Profile {
             name: self.names.text(row),
             figures: self.figures[row],
             critical: self.critical_time(row),
+            has_calls: self.measure.has_calls(),
             has_pauses: self.has_pauses,
             spread: self.spreads.as_ref().map(|spreads| &spreads[row]),
         }

@@ -25,7 +25,14 @@ impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = |time| text::time(time, self.unit);
         let rows = self.functions().map(|it| {
-            ([time(it.self_time()), time(it.total_time()), it.calls().to_string()], it.name())
+            (
+                [
+                    time(it.self_time()),
+                    time(it.total_time()),
+                    it.known_calls().map_or("-".to_owned(), |calls| calls.to_string()),
+                ],
+                it.name(),
+            )
         });
         print_table(f, ["self", "total", "calls"], rows)?;
         write!(f, "Covered time: {}.", text::time_with_unit(self.covered, self.unit))?;

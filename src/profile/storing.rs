@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use super::{Profile, saved};
+use super::{Measure, Profile, saved};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::SAVED_BYTES;
 
@@ -25,7 +25,7 @@ impl Profile {
     /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past the limit on its size, or
     /// where `out` fails.
     pub fn save(&self, mut out: impl Write) -> Result<()> {
-        let bytes = saved::encode(self, self.call_tree()?)?;
+        let bytes = saved::encode(self)?;
         let written = out.write_all(&bytes).and_then(|()| out.flush());
         written.map_err(|error| Error::io("write the profile", error))
     }
@@ -45,6 +45,8 @@ impl Profile {
                 .with_fix("give a trace to an `Analyzer`"));
         }
         SAVED_BYTES.check(bytes.len())?;
-        Ok(Self { has_pauses: true, ..saved::decode(&bytes)? })
+        let profile = saved::decode(&bytes)?;
+        let has_pauses = !matches!(profile.measure, Measure::Samples | Measure::CallSums);
+        Ok(Self { has_pauses, ..profile })
     }
 }

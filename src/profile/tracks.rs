@@ -96,6 +96,7 @@ impl Profile {
     /// The error for a view that needs more than these inputs hold.
     pub(super) fn lacks(&self, what: &str) -> Error {
         let (inputs, fix) = match self.measure {
+            Measure::CallSums => ("cProfile's sums hold", "give a trace of starts and ends"),
             Measure::Samples => ("samples hold", "give a trace of starts and ends"),
             Measure::Spans => ("spans or their saved profile hold", "give a trace of threads"),
             _ => ("a saved profile holds", "give the traces that it was saved from"),

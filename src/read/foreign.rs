@@ -19,11 +19,6 @@ pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
     Some(refusal(found.what, found.instead))
 }
 
-fn is_folded_stack(line: &[u8]) -> bool {
-    let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    digits > 0 && line[..line.len() - digits].ends_with(b" ")
-}
-
 /// Why nothing recognises this input.
 pub(super) fn unknown(head: &Head<'_>) -> Error {
     let Some(line) = head.lines().next() else {
@@ -35,12 +30,6 @@ pub(super) fn unknown(head: &Head<'_>) -> Error {
         return Error::new(ErrorKind::NotATrace, format!("the input {what}"))
             .with_fix("check that the tracer has written it");
     };
-    if head.mostly(is_folded_stack) && head.lines().any(|line| line.contains(&b';')) {
-        return refusal(
-            "a file of folded stacks",
-            "it holds no starts and ends; open it in speedscope or inferno",
-        );
-    }
     let zeros = head.bytes.iter().take(8).filter(|&&byte| byte == 0).count();
     let is_bare_utf16 = zeros == 4
         && head.bytes.chunks(2).take(4).all(|pair| pair.iter().any(|&byte| byte >= b'\n'));

@@ -17,6 +17,7 @@ pub(crate) mod pattern;
 mod perfetto;
 mod protobuf;
 pub(crate) mod remedies;
+mod sampled;
 mod saved;
 mod scan;
 mod signatures;
@@ -34,6 +35,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use writers::COPIES_LEFT_OUT;
 
+use self::sampled::v8::cpuprofile;
+use self::sampled::{firefox, folded, perf, pprof, pstats};
 use self::spans::{console, jaeger, otlp_json, otlp_protobuf, zipkin};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
@@ -54,6 +57,10 @@ pub(crate) const FORMATS: &[Format] = &[
         .in_directory(uftrace::KEY_FILES)
         .giving_way(),
     Format::binary("xray", xray::resembles, xray::read).giving_way(),
+    Format::binary("pprof", pprof::resembles, pprof::read).of_samples().with_sample_types(),
+    Format::binary("pstats", pstats::resembles, pstats::read).of_samples(),
+    Format::text("cpuprofile", cpuprofile::resembles, cpuprofile::read).of_samples(),
+    Format::text("firefox", firefox::resembles, firefox::read).of_samples(),
     Format::binary("otlp", otlp_protobuf::resembles, otlp_protobuf::read).of_spans(),
     Format::text("otlp", otlp_json::resembles, otlp_json::read).of_spans(),
     Format::text("jaeger", jaeger::resembles, jaeger::read).of_spans(),
@@ -70,6 +77,8 @@ pub(crate) const FORMATS: &[Format] = &[
     Format::text("jsonl", json_lines::resembles, json_lines::read).taking_clock(),
     Format::text("csv", csv::resembles, |source, it| pattern::proposing(csv::read, source, it))
         .taking_clock(),
+    Format::text("perf", perf::resembles, perf::read).of_samples().with_sample_types(),
+    Format::text("folded", folded::resembles, folded::read).of_samples(),
 ];
 
 /// Each once.
@@ -104,6 +113,8 @@ pub(crate) struct Format {
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
     pub turn: Turn,
+    /// Whether its samples have several values, or are of several events.
+    pub has_sample_types: bool,
     /// If a recording is a whole directory: the files by which that is known. The reader gets the
     /// first that resembles the format, and finds the rest beside it.
     key_files: &'static [&'static str],
@@ -112,7 +123,16 @@ pub(crate) struct Format {
 impl Format {
     const fn binary(name: &'static str, resembles: Resembles, read: Reader) -> Self {
         let (is_text, takes_clock, turn) = (false, false, Turn::Traces);
-        Self { name, resembles, read, is_text, takes_clock, turn, key_files: &[] }
+        Self {
+            name,
+            resembles,
+            read,
+            is_text,
+            takes_clock,
+            turn,
+            has_sample_types: false,
+            key_files: &[],
+        }
     }
 
     const fn text(name: &'static str, resembles: Resembles, read: Reader) -> Self {
@@ -129,6 +149,14 @@ impl Format {
 
     const fn of_spans(self) -> Self {
         Self { turn: Turn::Spans, ..self }
+    }
+
+    const fn of_samples(self) -> Self {
+        Self { turn: Turn::Samples, ..self }
+    }
+
+    const fn with_sample_types(self) -> Self {
+        Self { has_sample_types: true, ..self }
     }
 
     const fn in_directory(self, key_files: &'static [&'static str]) -> Self {

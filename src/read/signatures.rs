@@ -52,18 +52,11 @@ pub(super) const SIGNATURES: &[Signature] = {
         row(Magic(&[b"SQLite format 3\0"]), "an SQLite database",
             "export each call's name, start and end with `sqlite3 -header -csv`, and give that"),
 
-        // Samples and sums, which hold no starts and ends.
-        row(Json(&["nodes", "head"], "\"functionName\""), "a V8 .cpuprofile",
-            "it holds samples, not calls; open it in Chrome DevTools or speedscope"),
+        // Samples and sums.
         row(Magic(&[b"PERFILE2", b"2ELIFREP"]), "perf.data",
-            "it holds samples, not calls; use `perf report --no-children`"),
-        row(Test(is_pprof), "a pprof profile", "it holds sums, not calls; use `go tool pprof -top`"),
-        row(Json(&["meta"], "\"preprocessedProfileVersion\""), "a Firefox or samply profile",
-            "it holds samples, not calls; open it in the Firefox Profiler"),
+            "run `perf script -i FILE | selftime`"),
         row(Magic(&[b"FLR\0"]), "a Java Flight Recorder file",
             "it holds samples, not calls; use `jfr view hot-methods FILE`"),
-        row(Test(is_pstats), "a file of Python's cProfile",
-            "it holds sums, not calls; use `python -m pstats FILE`, or record with VizTracer"),
         row(Start("# callgrind format"), "a Callgrind profile",
             "it holds sums, not calls; use `callgrind_annotate`"),
         row(Magic(&[b"gmon\x01\0\0\0"]), "a gmon.out",
@@ -125,23 +118,6 @@ fn is_xplane(head: &Head<'_>) -> bool {
         && ["/host:", "/device:", "#Chip", "Task Environment"]
             .iter()
             .any(|name| rest.starts_with(name.as_bytes()))
-}
-
-/// It starts with a sample type, which is two indices of strings. Go puts the time first.
-fn is_pprof(head: &Head<'_>) -> bool {
-    const TIME: u64 = protobuf::varint_tag(9);
-    const SAMPLE_TYPE: u64 = protobuf::bytes_tag(1);
-    const TYPE: u64 = protobuf::varint_tag(1);
-    const UNIT: u64 = protobuf::varint_tag(2);
-    let mut rest = head.bytes;
-    take_field(&mut rest, TIME);
-    [SAMPLE_TYPE, TYPE, UNIT].into_iter().all(|tag| take_field(&mut rest, tag).is_some())
-}
-
-/// A marshalled dictionary whose first key is a tuple of three: a file, a line and a function.
-fn is_pstats(head: &Head<'_>) -> bool {
-    // The high bit of a type says that the object may be referred to again.
-    matches!(head.bytes, [b'{' | 0xFB, b')' | 0xA9, 3, ..])
 }
 
 fn is_tar(head: &Head<'_>) -> bool {

@@ -15,7 +15,12 @@ use crate::base::symbols::{AddressTable, SymbolFile, TableBuilder};
 use crate::input;
 
 pub(crate) fn read_symbol_file(path: &Path) -> Result<SymbolFile> {
-    open(path).map_err(|error| error.in_file(&path.display().to_string()))
+    let file = open(path).map_err(|error| error.in_file(&path.display().to_string()))?;
+    let is_added = path
+        .extension()
+        .is_some_and(|it| ["nm", "sym", "txt", "debug"].iter().any(|added| it == *added));
+    let name = if is_added { path.file_stem() } else { path.file_name() };
+    Ok(SymbolFile { name: name.unwrap_or_default().to_string_lossy().into(), ..file })
 }
 
 fn open(path: &Path) -> Result<SymbolFile> {
@@ -129,7 +134,7 @@ pub(crate) fn from_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFi
         None => Vec::new(),
     };
     let first_address = first_segment.map_or(file.relative_address_base(), |it| it.address());
-    Ok(SymbolFile { functions, first_address, xray_functions })
+    Ok(SymbolFile { name: String::new(), functions, first_address, xray_functions })
 }
 
 /// The map lists each place that XRay can patch, in four words: its address, its function's, and

@@ -167,7 +167,7 @@ fn filters_do_to_a_saved_profile_what_they_do_to_its_trace() {
             ..Options::default()
         };
         (options.extras.tree, options.extras.pauses) = (true, true);
-        let bytes = saved::encode(&whole, whole.call_tree().unwrap()).unwrap();
+        let bytes = saved::encode(&whole).unwrap();
         let [from_trace, from_saved] =
             [json.as_bytes(), &bytes].map(|input| analyze_reader(input, &options).unwrap());
         assert_eq!(

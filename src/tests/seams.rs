@@ -31,7 +31,7 @@ pub(super) fn outcome(
     match input::open_file(file).and_then(|source| analyze_one(source, &options)) {
         Ok(profile) => {
             let notes: Vec<_> = profile.notes.iter().map(ToString::to_string).collect();
-            let saved = profile.tree.as_ref().map(|tree| saved::encode(&profile, tree).unwrap());
+            let saved = profile.tree.as_ref().map(|_| saved::encode(&profile).unwrap());
             format!("{:?} {:?} {notes:?} {saved:?}", figures(&profile), profile.problems())
         }
         Err(error) => error.to_string(),

@@ -63,7 +63,7 @@ fn every_format_gives_the_same_profile() {
             let profile = check_with(&bytes, &options).expect(format);
             assert_eq!(figures(&profile), workload.answer(synthetic::name), "{format}");
             assert_eq!(profile.problems(), [], "{format}");
-            let bytes = saved::encode(&profile, profile.call_tree().unwrap()).unwrap();
+            let bytes = saved::encode(&profile).unwrap();
             assert!(*first.get_or_insert(bytes.clone()) == bytes, "{format}");
         }
     });

@@ -140,17 +140,3 @@ fn real_systrace_and_speedscope_files_are_read() {
     run("speedscope/speedscope/0.0.1/simple.speedscope.json").gives(&figures, "");
     run("speedscope/Chrome/116/Trace-20230603T221323.json.gz").says(&["samples", "not counted"]);
 }
-
-#[test]
-fn real_files_of_formats_that_are_not_read_are_named() {
-    let Some(folder) = public_traces() else { return };
-    for (name, format) in [
-        ("speedscope/speedscope/0.1.2/simple-sampled.speedscope.json", "sampled"),
-        ("speedscope/node/10.11.0/example.cpuprofile", ".cpuprofile"),
-        ("speedscope/Chrome/65/simple.cpuprofile", ".cpuprofile"),
-        ("speedscope/stackcollapse/simple-utf16-le.txt", "folded"),
-        ("speedscope/stackcollapse/perf-vertx-stacks-01-collapsed-all.txt.gz", "folded"),
-    ] {
-        top(&folder.join(name), &[]).refuses(&[format, "help:"]);
-    }
-}

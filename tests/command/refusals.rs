@@ -10,7 +10,7 @@ fn a_refusal_names_the_format_and_a_way_out() {
     let [xplane, replay] = ["jax.xplane.pb", "uftrace-replay.txt"]
         .map(|name| fs::read(data("writers").join(name)).unwrap());
     let tar = [&b"t.json"[..], &[0; 251], b"ustar\x0000", &[0; 247], b"[]"].concat();
-    let inputs: [(&[u8], [&str; 2]); 16] = [
+    let inputs: [(&[u8], [&str; 2]); 13] = [
         (&xplane, ["XPlane", ".trace.json.gz"]),
         (b"\x0A\xFF\x7F\x08\x01\x12\x0D/device:GPU:0\x1A", ["XPlane", "trace_viewer"]),
         (&replay, ["uftrace replay", "uftrace.data"]),
@@ -19,9 +19,6 @@ fn a_refusal_names_the_format_and_a_way_out() {
         (b"tr\xFDP\x01\x04", ["Tracy", "tracy-csvexport"]),
         (b"Nettrace\x14\0\0\0", [".nettrace", "dotnet-trace convert"]),
         (b"# ninja log v6\n1\t5\t0\ta.o\t9f\n", ["Ninja", "ninjatracing"]),
-        (b"\x48\x80\x01\x0A\x04\x08\x01\x10\x02", ["pprof", "go tool pprof"]),
-        (b"\xFB\xA9\x03\xFA\x01~", ["cProfile", "pstats"]),
-        (br#"{"meta":{"preprocessedProfileVersion":49}}"#, ["samply", "Firefox Profiler"]),
         (b"go 1.22 trace\0\0\0", ["Go execution trace", "go tool trace"]),
         (b"PK\x03\x04\x14\0", ["zip", "unzip"]),
         (&tar, ["tar archive", "tar -xf"]),

@@ -25,6 +25,8 @@ const NOTHING_RESOLVED: NoteKind = NoteKind {
 /// An executable, or what `nm` has printed of one.
 #[derive(Debug, Default)]
 pub(crate) struct SymbolFile {
+    /// The name of the file, up to any `.nm`, `.sym`, `.txt` or `.debug`.
+    pub name: String,
     pub functions: AddressTable,
     /// The address that the file gives its own first byte: 0 if it is position-independent.
     pub first_address: u64,
@@ -82,6 +84,17 @@ impl Symbolizer {
                 whole.to_owned()
             })
         })
+    }
+
+    /// For a format whose addresses count from the start of their library. One that lies in another
+    /// library than the file's becomes an offset, which nothing resolves.
+    pub fn resolve_in<'a>(&self, name: &'a str, library: &str, is_own: bool) -> Cow<'a, str> {
+        let address = name.strip_prefix("0x").and_then(|it| u64::from_str_radix(it, 16).ok());
+        let Some(address) = address.filter(|_| self.file.is_some() && !library.is_empty()) else {
+            return name.into();
+        };
+        let function = is_own.then(|| self.mangled_name(address, 0)).flatten();
+        function.map_or_else(|| format!("{library}+{name}"), demangle).into()
     }
 
     fn function(&self, file: &SymbolFile, found: &Captures<'_>) -> Option<&[u8]> {

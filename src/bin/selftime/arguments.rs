@@ -279,6 +279,12 @@ pub(super) struct Reading {
     /// All threads share one CPU: the one with the latest event runs, and the others are paused
     #[arg(long)]
     single_core: bool,
+    /// Count the samples of a DevTools trace or a speedscope file, and not its calls
+    #[arg(long)]
+    samples: bool,
+    /// Which value of a pprof profile counts, such as alloc_space, or which event of perf
+    #[arg(long, value_name = "NAME")]
+    sample_type: Option<String>,
     /// The format, where its content does not tell
     #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(Analyzer::formats()))]
     from: Option<String>,
@@ -333,9 +339,11 @@ impl Reading {
             .count_async(self.count_async)
             .cpu_time(self.cpu_time)
             .single_core(self.single_core)
+            .samples(self.samples)
             .jobs(self.jobs.map_or(0, NonZero::get))
             .memory(self.memory);
         analyzer = each(analyzer, self.from.as_deref(), Analyzer::format);
+        analyzer = each(analyzer, self.sample_type.as_deref(), Analyzer::sample_type);
         analyzer = each(analyzer, self.time_unit, Analyzer::time_unit);
         analyzer = each(analyzer, self.clock.map(NonZero::get), Analyzer::clock_rate);
         analyzer = each(analyzer, self.wrap_bits, Analyzer::wrap_bits);

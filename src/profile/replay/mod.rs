@@ -51,6 +51,9 @@ impl Profile {
                 )
                 .with_fix("look at their call tree");
             }
+            if matches!(self.measure, super::Measure::Samples | super::Measure::CallSums) {
+                return self.lacks("no starts and ends to step through");
+            }
             Error::usage("the profile has no steps").with_fix(message![
                 "ask for them with ",
                 Setting::Steps,

@@ -1,5 +1,6 @@
 //! The saved profile: a version, a body and a checksum. `docs/saved-profiles.md` describes it.
 
+mod call_sums;
 mod figures;
 mod remarks;
 mod sections;
@@ -8,7 +9,7 @@ mod version_2;
 
 use flate2::Crc;
 
-use super::{Profile, Tree};
+use super::Profile;
 use crate::base::error::{Error, Result};
 use crate::base::limits::SAVED_BYTES;
 use crate::base::text::quoted;
@@ -23,9 +24,9 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 }
 
 /// The same profile always gives the same bytes.
-pub(crate) fn encode(profile: &Profile, tree: &Tree) -> Result<Vec<u8>> {
+pub(crate) fn encode(profile: &Profile) -> Result<Vec<u8>> {
     let head = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-    let mut bytes = version_2::encode(profile, tree, head)?;
+    let mut bytes = version_2::encode(profile, head)?;
     bytes.extend(checksum(&bytes));
     SAVED_BYTES.check(bytes.len())?;
     Ok(bytes)

@@ -1,5 +1,6 @@
 //! Version 2: which sections there are. A section's type never changes; a feature adds a section.
 
+use super::call_sums::SavedSums;
 use super::figures::SavedFigures;
 use super::remarks::{SavedMessage, SavedNote, SavedProblem};
 use super::sections::IfUnknown::{Refuse, Skip};
@@ -8,24 +9,32 @@ use super::{corrupted, unknown};
 use crate::base::error::Result;
 use crate::base::message::Setting;
 use crate::base::time::Unit;
-use crate::profile::{Measure, Profile, Provenance, Tree};
+use crate::profile::{Measure, Profile, Provenance, Tally};
 
-const UNITS: [Unit; 2] = [Unit::Ticks, Unit::Nanoseconds];
+const UNITS: [Unit; 4] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes];
 
 fn unless_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
 }
 
-pub(super) fn encode(profile: &Profile, tree: &Tree, head: Vec<u8>) -> Result<Vec<u8>> {
-    let (mut out, figures) = (Writer::default(), SavedFigures::of(profile, tree));
+pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
+    let mut out = Writer::default();
     out.put("unit", Refuse, Some(profile.unit.to_string()))?;
     let measure = Some(profile.measure).filter(|&it| it != Measure::WallTime);
     out.put("measure", Refuse, measure.map(|it| it.to_string()))?;
     out.put("grouping", Refuse, Some(&profile.grouping))?;
-    out.put("names", Refuse, Some(figures.names))?;
-    out.put("paths", Refuse, Some(figures.paths))?;
-    out.put("critical", Skip, unless_empty(figures.critical))?;
-    out.put("spreads", Skip, figures.spreads)?;
+    if profile.measure == Measure::CallSums {
+        out.put("call-sums", Refuse, Some(SavedSums::of(profile)))?;
+    } else {
+        let figures = SavedFigures::of(profile, profile.call_tree()?);
+        out.put("names", Refuse, Some(figures.names))?;
+        out.put("paths", Refuse, Some(figures.paths))?;
+        out.put("critical", Skip, unless_empty(figures.critical))?;
+        out.put("spreads", Skip, figures.spreads)?;
+    }
+    let tally = profile.sampling.weight.map(|it| (it.samples, it.sum, it.squares));
+    out.put("samples", Refuse, tally)?;
+    out.put("sample-type", Refuse, profile.sampling.kind.as_ref())?;
     out.put("list-length", Skip, Some(profile.list_length).filter(|&length| length > 0))?;
 
     out.put("incomplete", Refuse, profile.is_incomplete.then_some(()))?;
@@ -60,6 +69,10 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let (names, paths) = (sections.take("names")?, sections.take("paths")?);
     let critical = sections.take_or_default("critical")?;
     let spreads = sections.take("spreads")?;
+    let sums: Option<SavedSums<'_>> = sections.take("call-sums")?;
+    let tally = sections.take("samples")?;
+    profile.sampling.weight = tally.map(|(samples, sum, squares)| Tally { sum, samples, squares });
+    profile.sampling.kind = sections.take("sample-type")?;
     profile.list_length = sections.take_or_default("list-length")?;
 
     profile.is_incomplete = sections.take_flag("incomplete")?;
@@ -84,6 +97,9 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
 
     // A later kind of profile may have other sections in the place of these.
     sections.finish()?;
+    if profile.measure == Measure::CallSums {
+        return sums.ok_or_else(corrupted)?.restore(&mut profile).map(|()| profile);
+    }
     let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
     SavedFigures { names, paths, critical, spreads }.restore(&mut profile)?;
     Ok(profile)

@@ -9,7 +9,7 @@ use super::parser::Parser;
 use crate::base::error::{Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::limits::DEPTH;
-use crate::base::message::message;
+use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
@@ -21,9 +21,10 @@ use crate::read::writers::COPIES_LEFT_OUT;
 const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
     name: "samples-left-out",
     words: |_| {
-        let where_functions_are =
-            "in a DevTools trace, JavaScript functions are only in those samples";
-        message!["this trace holds sampled stacks, which are not counted; ", where_functions_are]
+        let cause = "this trace holds sampled stacks, which are not counted; ";
+        let gain =
+            " counts them instead, and only they have a DevTools trace's JavaScript functions";
+        message![cause, Setting::Samples, gain]
     },
 };
 

@@ -53,6 +53,9 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
+    if options.samples {
+        return super::sampled::v8::trace::read(source, context);
+    }
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
     let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
     let mut events = Events::default();

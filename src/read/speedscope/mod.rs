@@ -1,19 +1,23 @@
-//! speedscope's evented profiles. Each profile is a track, in a unit of its own.
+//! speedscope's files. Each profile is a track, in a unit of its own. Of a file with both kinds of
+//! profile, the evented ones count unless samples are asked for.
 
 mod events;
 mod fast_path;
 mod postponed;
+mod sampled;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use self::events::Profile;
 use self::postponed::{Place, Postponed};
+use self::sampled::Sampled;
 use super::json::{self, Step, Stop};
-use super::{Context, Head, Likeness, foreign};
+use super::{Context, Head, Likeness};
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::{self, NAMES};
+use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Resources;
 use crate::base::time::{self, Unit};
@@ -25,7 +29,8 @@ const NO_UNIT: &str = "none";
 const SAMPLED_LEFT_OUT: NoteKind = NoteKind {
     name: "sampled-left-out",
     words: |note| {
-        format!("{} sampled profile(s) hold no calls and are left out", note.count).into()
+        let count = format!("{} sampled profile(s) hold no calls and are left out; ", note.count);
+        message![count, Setting::Samples, " counts them instead"]
     },
 };
 
@@ -49,6 +54,9 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         sampled: 0,
         postponed: Postponed::default(),
         waiting: Vec::new(),
+        wants_samples: context.options.samples,
+        with_samples: Vec::new(),
+        has_all_frames: false,
     };
     match file.read(source) {
         Ok(()) => {}
@@ -59,11 +67,8 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     if let Err(Stop::Failed(error)) = file.read_postponed(source) {
         return Err(error);
     }
-    if file.evented == 0 && file.sampled > 0 {
-        return Err(foreign::refusal(
-            "a sampled speedscope profile",
-            "it holds samples, not calls; open it in speedscope",
-        ));
+    if file.evented == 0 && (file.sampled > 0 || !file.with_samples.is_empty()) {
+        return sampled::read(file, source, context).map(Into::into);
     }
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
     file.trace.unit = file.unit.unwrap_or(Unit::Nanoseconds);
@@ -93,13 +98,17 @@ struct File<'a> {
     postponed: Postponed,
     /// The profiles whose events came before their unit or before the frames.
     waiting: Vec<(TrackId, String, Place)>,
+    wants_samples: bool,
+    with_samples: Vec<Sampled>,
+    /// Whether the list of frames has been read to its end.
+    has_all_frames: bool,
 }
 
 impl File<'_> {
     fn read(&mut self, source: &mut Source<'_>) -> Step<()> {
         json::object(source, |source, key| match key {
             "shared" => json::object(source, |source, key| match key {
-                "frames" => self.read_frames(source),
+                "frames" => self.read_frames(source).map(|()| self.has_all_frames = true),
                 _ => json::skip(source),
             }),
             "profiles" => json::array(source, |source| self.read_profile(source)),
@@ -113,6 +122,7 @@ impl File<'_> {
         for (track, unit, place) in std::mem::take(&mut self.waiting) {
             postponed.read(source, place, |source| self.read_events(source, track, &unit))?;
         }
+        self.postponed = postponed;
         Ok(())
     }
 
@@ -144,9 +154,15 @@ impl File<'_> {
             .lock()
             .find_or_add(&[number.as_bytes()], || Track::thread("", &number))?;
         let (mut unit, mut postponed, mut has_events) = (None::<String>, None, false);
+        let (mut stacks, mut weights) = (None, None);
         let whole = json::object(source, |source, key| {
-            has_events |= key == "events";
+            has_events |= key == "events" && !self.wants_samples;
             match (key, &unit) {
+                ("events", _) if self.wants_samples => json::skip(source)?,
+                ("samples" | "weights", _) if json::next_byte(source)? == b'[' => {
+                    let place = self.postponed.skip_array(source, self.resources)?;
+                    *if key == "samples" { &mut stacks } else { &mut weights } = Some(place);
+                }
                 ("name", _) => {
                     let name = json::with_value(source, json::lossy_text)?;
                     self.trace.tracks.lock().get_mut(track).name = name.into();
@@ -164,6 +180,12 @@ impl File<'_> {
         });
         self.evented += u64::from(has_events);
         self.sampled += u64::from(!has_events && whole.is_ok());
+        if let Some((stacks, weights)) =
+            stacks.zip(weights).filter(|_| unit.is_some() || whole.is_ok())
+        {
+            let unit = unit.clone().unwrap_or_else(|| NO_UNIT.to_owned());
+            self.with_samples.push(Sampled { track, unit, stacks, weights });
+        }
         if let Some(place) = postponed.filter(|_| unit.is_some() || whole.is_ok()) {
             self.waiting.push((track, unit.unwrap_or_else(|| NO_UNIT.to_owned()), place));
         }

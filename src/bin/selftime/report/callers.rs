@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use selftime::{Edge, Function, Profile};
+use selftime::{Edge, Function, Measure, Profile};
 
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
@@ -49,8 +49,8 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
 }
 
 /// An edge, with the name of the function at its other end.
-fn exact<'a>(&(other, edge): &(&'a str, &Edge<'a>)) -> Vec<Cell<'a>> {
-    vec![Cell::Name(other, 0), Cell::Count(edge.calls()), Cell::Time(edge.time())]
+fn exact<'a>(&(other, edge): &(&'a str, &Edge<'a>), measure: Measure) -> Vec<Cell<'a>> {
+    vec![Cell::Name(other, 0), Cell::Count(edge.calls()).of_calls(measure), Cell::Time(edge.time())]
 }
 
 pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: &str) -> Written {
@@ -63,28 +63,37 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
     let outermost = edges.iter().find(|edge| edge.caller().is_none());
     let (outermost_calls, outermost_time) = outermost.map_or((0, 0), |it| (it.calls(), it.time()));
     let most = style.rows(USUAL_ROWS);
-    let unit = profile.unit();
+    let (unit, measure) = (profile.unit(), profile.measure());
 
     if style.format == Format::Json {
         let sheet = Sheet { keys: &["name", "calls", "time"], unit };
-        let mut document = Document::new(out, unit, profile.measure())?;
+        let mut document = Document::of(out, profile)?;
         document.value("covered", profile.covered())?;
         document.value("function", super::top::exact(profile, function))?;
         document.value(
             "outermost",
-            Sheet { keys: &["calls", "time"], unit }
-                .object(vec![Cell::Count(outermost_calls), Cell::Time(outermost_time)]),
+            Sheet { keys: &["calls", "time"], unit }.object(vec![
+                Cell::Count(outermost_calls).of_calls(measure),
+                Cell::Time(outermost_time),
+            ]),
         )?;
-        document
-            .list("callers", callers.iter().take(most).map(|edge| sheet.object(exact(edge))))?;
-        document
-            .list("callees", callees.iter().take(most).map(|edge| sheet.object(exact(edge))))?;
+        document.list(
+            "callers",
+            callers.iter().take(most).map(|edge| sheet.object(exact(edge, measure))),
+        )?;
+        document.list(
+            "callees",
+            callees.iter().take(most).map(|edge| sheet.object(exact(edge, measure))),
+        )?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     let sides = [("caller", &callers), ("callee", &callees)];
     if style.format == Format::Csv {
         let rows = sides.iter().flat_map(|&(side, edges)| {
-            edges.iter().take(most).map(move |edge| [vec![Cell::Word(side)], exact(edge)].concat())
+            edges
+                .iter()
+                .take(most)
+                .map(move |edge| [vec![Cell::Word(side)], exact(edge, measure)].concat())
         });
         return Ok(
             Sheet { keys: &["relation", "name", "calls", "time"], unit }.write(out, style, rows)?
@@ -93,10 +102,12 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
 
     let time = |time| text::time_with_unit(time, unit);
     let [own, total] = [function.self_time(), function.total_time()].map(time);
-    let figures =
-        format!(": self {own}, total {total}, {}", text::counted(function.calls(), "call"));
+    let calls = function.known_calls().map(|calls| format!(", {}", text::counted(calls, "call")));
+    let figures = format!(": self {own}, total {total}{}", calls.unwrap_or_default());
     writeln!(out, "{}{figures}", style.inline(function.name(), figures.chars().count()))?;
-    if outermost_calls > 0 || outermost_time > 0 {
+    if outermost_time > 0 && !measure.has_calls() {
+        writeln!(out, "\nNothing calls it in {}.", time(outermost_time))?;
+    } else if outermost_calls > 0 || outermost_time > 0 {
         writeln!(
             out,
             "\nNothing calls it in {} ({}).",
@@ -107,7 +118,12 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: 
     for (side, edges) in sides.into_iter().filter(|(_, edges)| !edges.is_empty()) {
         let rows = edges.iter().take(most).map(|&(other, edge)| {
             let share = Cell::Percent(text::percent(edge.time(), function.total_time()));
-            vec![Cell::Time(edge.time()), share, Cell::Count(edge.calls()), Cell::Name(other, 0)]
+            vec![
+                Cell::Time(edge.time()),
+                share,
+                Cell::Count(edge.calls()).of_calls(measure),
+                Cell::Name(other, 0),
+            ]
         });
         writeln!(out)?;
         Sheet { keys: &["time", "percent", "calls", side], unit }.write(out, style, rows)?;

@@ -15,7 +15,7 @@ pub(crate) struct Column {
 enum Source {
     Name,
     Time(fn(Function<'_>) -> u64),
-    Count(fn(Function<'_>) -> u64),
+    Calls,
     Pauses,
     Critical,
     /// Self time as a share of the covered time.
@@ -36,7 +36,7 @@ const fn column(key: &'static str, source: Source) -> Column {
 }
 
 pub(crate) static COLUMNS: [Column; 21] = {
-    use Source::{Bar, Count, Critical, Durations, Name, Pauses, Percent, SelfTimes, Time};
+    use Source::{Bar, Calls, Critical, Durations, Name, Pauses, Percent, SelfTimes, Time};
     use Statistic::{Mean, Percentile};
     [
         column("name", Name),
@@ -45,7 +45,7 @@ pub(crate) static COLUMNS: [Column; 21] = {
         column("bar", Bar),
         column("total", Time(|it| it.total_time())),
         column("critical", Critical),
-        column("calls", Count(|it| it.calls())),
+        column("calls", Calls),
         column("paused", Time(|it| it.total_time() - it.self_time())),
         column("pauses", Pauses),
         column("self_mean", SelfTimes(Mean)),
@@ -97,7 +97,7 @@ impl Column {
         match self.source {
             Source::Name => Cell::Name(function.name(), 0),
             Source::Time(figure) => Cell::Time(figure(function)),
-            Source::Count(figure) => Cell::Count(figure(function)),
+            Source::Calls => function.known_calls().map_or(Cell::Unknown, Cell::Count),
             Source::Pauses => function.pauses().map_or(Cell::Missing, Cell::Count),
             Source::Critical => function.critical_time().map_or(Cell::Missing, Cell::Time),
             Source::Percent => Cell::Percent(text::percent(function.self_time(), covered)),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use selftime::{Measure, Position, Problem, Unit};
+use selftime::{Measure, Position, Problem, Profile, Unit};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
@@ -21,6 +21,17 @@ impl<'a> Document<'a> {
         write!(out, "{{\"schema\": {SCHEMA},\n \"unit\": \"{unit}\"")?;
         write!(out, ",\n \"measure\": \"{measure}\"")?;
         Ok(Self { out })
+    }
+
+    /// With what the profile knows of its samples, if it is of those.
+    pub fn of(out: &'a mut dyn Write, profile: &Profile) -> io::Result<Self> {
+        let mut document = Self::new(out, profile.unit(), profile.measure())?;
+        if profile.measure() == Measure::Samples {
+            document
+                .value("samples", profile.samples())?
+                .value("sample_type", profile.sample_type())?;
+        }
+        Ok(document)
     }
 
     pub fn value(&mut self, key: &str, value: impl Serialize) -> io::Result<&mut Self> {

@@ -8,6 +8,7 @@ mod document;
 mod escape;
 pub(crate) mod explain;
 pub(crate) mod list;
+mod sampled;
 mod sheet;
 mod table;
 pub(crate) mod threads;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use selftime::Unit;
+use selftime::{Measure, Unit};
 use serde::{Serialize, Serializer};
 
 use super::{Format, Style, escape, table};
@@ -31,6 +31,8 @@ pub(super) enum Cell<'a> {
     Name(&'a str, usize),
     Word(&'static str),
     Missing,
+    /// What no row of this input can know. People are not shown its column.
+    Unknown,
 }
 
 impl Serialize for Cell<'_> {
@@ -43,7 +45,7 @@ impl Serialize for Cell<'_> {
             }
             Self::Probability(value) => value.serialize(serializer),
             Self::Name(text, _) | Self::Word(text) => text.serialize(serializer),
-            Self::Missing => serializer.serialize_none(),
+            Self::Missing | Self::Unknown => serializer.serialize_none(),
         }
     }
 }
@@ -64,6 +66,11 @@ impl<'a> Cell<'a> {
         if name.is_empty() { Self::Missing } else { Self::Name(name, 0) }
     }
 
+    /// This figure about calls, unless the measure does not know those.
+    pub fn of_calls(self, measure: Measure) -> Self {
+        if measure.has_calls() { self } else { Self::Unknown }
+    }
+
     pub fn readable(self, unit: Unit) -> String {
         match self {
             Self::Time(time) => text::time(time, unit),
@@ -77,7 +84,7 @@ impl<'a> Cell<'a> {
             Self::Bar(percent) => bar(percent),
             Self::Name(name, depth) => indent(depth, "  ") + &text::printable(name),
             Self::Word(word) => word.to_owned(),
-            Self::Missing => "-".to_owned(),
+            Self::Missing | Self::Unknown => "-".to_owned(),
         }
     }
 
@@ -128,10 +135,22 @@ impl<'k> Sheet<'k> {
         style: Style,
         rows: impl Iterator<Item = Vec<Cell<'a>>>,
     ) -> io::Result<()> {
+        if style.format == Format::Csv {
+            return self.write_csv(out, rows);
+        }
+        let (mut keys, mut rows) = (self.keys.to_vec(), rows.collect::<Vec<_>>());
+        while let Some(column) =
+            rows.first().and_then(|row| row.iter().position(|it| matches!(it, Cell::Unknown)))
+        {
+            keys.remove(column);
+            for row in &mut rows {
+                row.remove(column);
+            }
+        }
+        let sheet = Sheet { keys: &keys, ..*self };
         match style.format {
-            Format::Csv => self.write_csv(out, rows),
-            Format::Markdown => self.write_markdown(out, &rows.collect::<Vec<_>>()),
-            _ => table::write(out, self, style.width, &rows.collect::<Vec<_>>()),
+            Format::Markdown => sheet.write_markdown(out, &rows),
+            _ => table::write(out, &sheet, style.width, &rows),
         }
     }
 

@@ -7,8 +7,8 @@ use selftime::{Function, Measure, Profile};
 use super::columns::Column;
 use super::document::Document;
 use super::sheet::{Object, Sheet};
-use super::{Format, Style};
-use crate::error::Written;
+use super::{Format, Style, sampled};
+use crate::error::{Error, Written};
 use crate::text;
 
 const USUAL_ROWS: usize = 20;
@@ -66,6 +66,11 @@ pub(crate) fn write(
     if picked.iter().chain([&sort]).any(|column| column.key == "critical") {
         profile.functions().next().map(|function| function.critical_time()).transpose()?;
     }
+    if !profile.measure().has_calls() && picked.iter().chain([&sort]).any(|it| it.key == "calls") {
+        return Err(Error::new("the column `calls` needs single calls, which samples do not have")
+            .with_fix("leave it out, or record a trace of calls")
+            .into());
+    }
     let functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
     let count = functions.len();
     let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
@@ -79,7 +84,7 @@ pub(crate) fn write(
         columns.iter().map(|column| column.cell(function, profile.covered())).collect()
     });
     if style.format == Format::Json {
-        let mut document = Document::new(out, profile.unit(), profile.measure())?;
+        let mut document = Document::of(out, profile)?;
         document
             .value("covered", profile.covered())?
             .list("functions", cells.map(|cells| sheet.object(cells)))?;
@@ -88,9 +93,13 @@ pub(crate) fn write(
     sheet.write(out, style, cells)?;
     if style.is_for_people() {
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
-        let covered = text::time_with_unit(profile.covered(), profile.unit());
-        let covered = covered + super::of_what(profile.measure());
-        writeln!(out, "\n{covered} in {}.", text::counted(count as u64, noun))?;
+        let covered = sampled::covered(profile) + super::of_what(profile.measure());
+        writeln!(
+            out,
+            "\n{covered} in {}{}.",
+            text::counted(count as u64, noun),
+            sampled::origin(profile)
+        )?;
         if left_out > 0 {
             let share = text::percent(time_left_out, profile.covered());
             writeln!(

@@ -46,7 +46,10 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
         (profile.measure() == Measure::Spans).then(|| if style.is_for_people() { 3 } else { 6 });
     let rows = tree.paths().map(|path| {
         let parent = path.parent().map_or(Cell::Missing, |parent| Cell::Count(parent as u64));
-        let (name, calls) = (Cell::Name(path.name(), path.depth()), Cell::Count(path.calls()));
+        let (name, calls) = (
+            Cell::Name(path.name(), path.depth()),
+            Cell::Count(path.calls()).of_calls(profile.measure()),
+        );
         let (own, total) = (Cell::Time(path.self_time()), Cell::Time(path.total_time()));
         let weight = if shape.is_inverted { path.self_time() } else { path.total_time() };
         let share = Cell::Percent(text::percent(weight, profile.covered()));
@@ -69,7 +72,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
     critical_place.into_iter().for_each(|place| keys.insert(place, "critical"));
     let sheet = Sheet { keys: &keys, unit: profile.unit() };
     if style.format == Format::Json {
-        let mut document = Document::new(out, profile.unit(), profile.measure())?;
+        let mut document = Document::of(out, profile)?;
         document.value("covered", profile.covered())?.value("inverted", shape.is_inverted)?;
         document.list("paths", rows.map(|cells| sheet.object(cells)))?.value("pruned", pruned)?;
         return Ok(document.problems("problems", profile.problems())?.end()?);

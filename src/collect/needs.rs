@@ -1,0 +1,56 @@
+//! Refuses the options that need what an input of samples or sums lacks.
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::filters::Key;
+use crate::base::message::{Setting, message};
+use crate::base::options::Options;
+use crate::profile::{Measure, Profile};
+
+/// What a format records beside stacks and weights.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Has {
+    pub times: bool,
+    pub threads: bool,
+}
+
+/// `input` is a plural, such as "folded stacks".
+pub(crate) fn check(options: &Options, input: &str, has: Has) -> Result<()> {
+    let (filters, extras) = (&options.filters, &options.extras);
+    let by_track = filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process));
+    refuse(
+        input,
+        &[
+            (filters.since.is_some() && !has.times, Setting::Since, "timestamps"),
+            (filters.until.is_some() && !has.times, Setting::Until, "timestamps"),
+            (!filters.threads.is_empty() && !has.threads, Setting::Thread, "threads"),
+            (!filters.processes.is_empty() && !has.threads, Setting::Process, "processes"),
+            (by_track && !has.threads, Setting::GroupBy, "threads or processes"),
+            (extras.spread, Setting::Percentiles, "single calls"),
+            (extras.pauses, Setting::Pauses, "single calls"),
+            (options.count_async, Setting::CountAsync, "async slices"),
+        ],
+    )
+}
+
+/// Each row says whether a setting is given, which, and what it needs.
+pub(crate) fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()> {
+    needs.iter().find(|(is_given, ..)| *is_given).map_or(Ok(()), |&(_, setting, what)| {
+        Err(Error::usage(message![setting, format!(" needs {what}, which {input} do not have")])
+            .with_fix("leave it out, or record a trace of calls"))
+    })
+}
+
+/// Refuses an input that lacks the samples that are asked for. `has_types`: its format tells types
+/// of samples apart.
+pub(crate) fn check_samples(options: &Options, has_types: bool, profile: &Profile) -> Result<()> {
+    let is_sampled = profile.measure == Measure::Samples;
+    let setting = match options.sample_type {
+        Some(_) if !(is_sampled && has_types) => {
+            message![Setting::SampleType, " finds no types of"]
+        }
+        _ if options.samples && !is_sampled => message![Setting::Samples, " finds no"],
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::NoCalls, message![setting, " samples in this input"])
+        .with_fix("leave it out"))
+}

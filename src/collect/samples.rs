@@ -1,0 +1,267 @@
+//! Collects the samples of one file: each is a stack and a weight.
+//!
+//! A sample is added up as it comes, so memory grows with the functions or, if the call tree is
+//! asked for, with the different stacks.
+
+use std::ops::Range;
+
+use super::needs::{self, Has};
+use super::{FileLabel, SymbolTable, Tracks};
+use crate::base::error::{Error, ErrorKind, Result, quoted};
+use crate::base::ids::{Id, SymbolId, TrackId};
+use crate::base::limits;
+use crate::base::message::{Setting, message};
+use crate::base::note::{NoteKind, Notes};
+use crate::base::options::Options;
+use crate::base::problem::{ProblemKind, Problems};
+use crate::base::time::Unit;
+use crate::profile::{
+    Figures, FilteredRow, Labels, Measure, NodeId, Profile, Sampling, Tally, Tree,
+};
+
+const EMPTY_STACKS: NoteKind = NoteKind {
+    name: "empty-stacks",
+    words: |note| format!("{} sample(s) have no stack and belong to nobody", note.count).into(),
+};
+
+const WEIGHTS_ARE_EVENTS: NoteKind = NoteKind {
+    name: "weights-are-events",
+    words: |note| message!["the figures count ", note.subject.clone(), ", not samples or time"],
+};
+
+/// A stack as the filters leave it.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    node: NodeId,
+    is_kept: bool,
+    /// Whether it had a frame before the filters.
+    has_frames: bool,
+}
+
+pub(crate) struct Samples<'a> {
+    pub unit: Unit,
+    /// What the weights are of, unless that is running time or the samples themselves.
+    pub kind: Option<String>,
+    /// Whether the input tells how many samples lie behind its weights.
+    pub has_counts: bool,
+    pub symbols: SymbolTable,
+    pub tracks: Tracks,
+    pub problems: Problems,
+    pub notes: Notes,
+    options: &'a Options,
+    file: FileLabel<'a>,
+    labels: Labels<'a>,
+    /// By symbol: its row, and the track for which that was worked out.
+    rows: Vec<(FilteredRow, TrackId)>,
+    /// The rows on other tracks, where they differ.
+    rows_by_track:
+        hashbrown::HashMap<(TrackId, SymbolId), FilteredRow, foldhash::fast::RandomState>,
+    track: TrackId,
+    /// Without a tree, stacks go straight to `figures`.
+    tree: Option<Tree>,
+    figures: Vec<Figures>,
+    /// By row: the number of the latest stack that it was on, so that recursion counts once.
+    latest_stack: Vec<u64>,
+    stacks: u64,
+    /// Whether the file has a sample, though the filters may leave none.
+    has_any: bool,
+    /// Nanoseconds from the first sample.
+    window: Range<i128>,
+    weight: Tally,
+    without_stack: u64,
+}
+
+impl<'a> Samples<'a> {
+    /// `input` is what an error calls the format, in the plural.
+    pub fn new(options: &'a Options, file: FileLabel<'a>, input: &str, has: Has) -> Result<Self> {
+        needs::check(options, input, has)?;
+        let filters = &options.filters;
+        let [since, until] = [(filters.since, Setting::Since), (filters.until, Setting::Until)]
+            .map(|(time, setting)| time.map(|it| it.in_unit(Unit::Nanoseconds, setting)));
+        let mut labels = Labels::new(filters);
+        labels.origin = file.origin();
+        Ok(Self {
+            unit: Unit::Nanoseconds,
+            kind: None,
+            has_counts: true,
+            symbols: SymbolTable::new(filters),
+            tracks: Tracks::default(),
+            problems: Problems::default(),
+            notes: Notes::default(),
+            options,
+            file,
+            labels,
+            rows: Vec::new(),
+            rows_by_track: hashbrown::HashMap::default(),
+            track: TrackId(0),
+            tree: options.extras.tree.then(Tree::default),
+            figures: Vec::new(),
+            latest_stack: Vec::new(),
+            stacks: 0,
+            has_any: false,
+            window: since.transpose()?.map_or(i128::MIN, i128::from)
+                ..until.transpose()?.map_or(i128::MAX, i128::from),
+            weight: Tally::default(),
+            without_stack: 0,
+        })
+    }
+
+    /// Whether it matters which thread a sample is of.
+    pub fn minds_tracks(&self) -> bool {
+        self.options.filters.selects_tracks() || self.labels.depend_on_track()
+    }
+
+    /// Says whose the next samples are. False if the filters leave them out.
+    pub fn turn_to(&mut self, track: TrackId) -> bool {
+        self.has_any = true;
+        if self.labels.depend_on_track() {
+            (self.track, self.labels.origin) = (track, self.tracks.origin(track, self.file));
+        }
+        self.tracks.is_selected(track, &self.options.filters)
+    }
+
+    /// Whether the filters keep a sample at `time`, in a file whose first sample is at `first`.
+    pub fn is_in_window(&mut self, time: i64, first: i64) -> bool {
+        self.has_any = true;
+        self.window.contains(&(i128::from(time) - i128::from(first)))
+    }
+
+    /// Takes a stack, outermost function first.
+    #[inline]
+    pub fn add(&mut self, stack: impl Iterator<Item = SymbolId>, weight: Tally) -> Result<()> {
+        let mut path = self.root();
+        if self.tree.is_some() {
+            for symbol in stack {
+                path = self.enter(path, symbol)?;
+            }
+            return self.credit(path, weight);
+        }
+        self.stacks += 1;
+        let mut stack = stack.peekable();
+        // No figure exceeds the sum of all weights, so its check for overflow covers them.
+        self.count(stack.peek().is_some(), weight)?;
+        let (mut top, mut shown) = (None, Vec::new());
+        for symbol in stack {
+            let filtered = self.row_of(symbol)?;
+            path.is_kept |= filtered.is_focused();
+            if filtered.is_hidden() {
+                continue;
+            }
+            let row = *top.insert(filtered.row());
+            if std::mem::replace(&mut self.latest_stack[row], self.stacks) != self.stacks {
+                match path.is_kept {
+                    true => self.figures[row].total += weight.sum,
+                    false => shown.push(row),
+                }
+            }
+        }
+        if let Some(top) = top.filter(|_| path.is_kept) {
+            // The callers of the function in focus.
+            shown.into_iter().for_each(|row| self.figures[row].total += weight.sum);
+            self.figures[top].self_time += weight.sum;
+        }
+        Ok(())
+    }
+
+    /// The empty stack.
+    pub(super) fn root(&self) -> Path {
+        Path {
+            node: NodeId::ROOT,
+            is_kept: self.options.filters.focus.is_empty(),
+            has_frames: false,
+        }
+    }
+
+    /// `path` and then `symbol`. A file that comes this way must not use [`add`](Self::add) before.
+    pub(super) fn enter(&mut self, path: Path, symbol: SymbolId) -> Result<Path> {
+        let filtered = self.row_of(symbol)?;
+        let node = match filtered.is_hidden() {
+            true => path.node,
+            false => self.tree.get_or_insert_default().child(path.node, filtered.row())?,
+        };
+        Ok(Path { node, is_kept: path.is_kept || filtered.is_focused(), has_frames: true })
+    }
+
+    pub(super) fn credit(&mut self, path: Path, weight: Tally) -> Result<()> {
+        self.count(path.has_frames, weight)?;
+        match &mut self.tree {
+            Some(tree) if path.is_kept && path.node != NodeId::ROOT => {
+                tree.add_to(path.node, 0, weight.sum)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn count(&mut self, has_frames: bool, weight: Tally) -> Result<()> {
+        self.has_any = true;
+        if has_frames {
+            return self.weight.add(weight);
+        }
+        self.without_stack = self.without_stack.saturating_add(weight.samples);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn row_of(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
+        match self.rows.get(symbol.index()) {
+            Some(&(row, track)) if row != FilteredRow::UNKNOWN && track == self.track => Ok(row),
+            _ => self.find_row(symbol),
+        }
+    }
+
+    #[cold]
+    fn find_row(&mut self, symbol: SymbolId) -> Result<FilteredRow> {
+        let row = match self.rows_by_track.get(&(self.track, symbol)) {
+            Some(&row) => row,
+            None => self.labels.filtered_row(self.symbols.names.lock().bytes(symbol))?,
+        };
+        if self.labels.depend_on_track() {
+            self.rows_by_track.try_reserve(1).map_err(|_| limits::out_of_memory())?;
+            self.rows_by_track.insert((self.track, symbol), row);
+        }
+        limits::lengthen(&mut self.rows, symbol.index() + 1, (FilteredRow::UNKNOWN, self.track))?;
+        self.rows[symbol] = (row, self.track);
+        let rows = row.row().index() + 1;
+        limits::lengthen(&mut self.figures, rows, Figures::default())?;
+        limits::lengthen(&mut self.latest_stack, rows, 0)?;
+        Ok(row)
+    }
+
+    pub fn finish(mut self) -> Result<Profile> {
+        if !self.has_any {
+            return Err(self.no_samples());
+        }
+        let mut profile = Profile::empty(self.unit, self.options.filters.grouping());
+        profile.measure = Measure::Samples;
+        profile.names = self.labels.take_names();
+        match self.tree {
+            Some(tree) => profile.adopt(tree)?,
+            None => {
+                profile.covered = self.figures.iter().map(|it| it.self_time).sum();
+                profile.figures = self.figures;
+            }
+        }
+        profile.tree.take_if(|_| !self.options.extras.tree);
+        self.notes.add(EMPTY_STACKS, self.without_stack);
+        if let Some(kind) = self.kind.as_ref().filter(|_| self.unit == Unit::Samples) {
+            self.notes.add_about(WEIGHTS_ARE_EVENTS, quoted(kind), 1);
+        }
+        profile.sampling =
+            Sampling { kind: self.kind, weight: self.has_counts.then_some(self.weight) };
+        (profile.problems, profile.notes) = (self.problems, self.notes);
+        Ok(profile)
+    }
+
+    fn no_samples(&self) -> Error {
+        let Some(problem) = self.problems.first() else {
+            return Error::new(ErrorKind::NoCalls, "the profile has no samples")
+                .with_fix("record for longer, or at a higher rate");
+        };
+        let is_cut_off = self.problems.has(ProblemKind::Truncated);
+        let cause = if is_cut_off { "is cut off before" } else { "cannot be read up to" };
+        Error::malformed(format!("the profile {cause} its first whole sample"))
+            .at(problem.position)
+            .cut_off(is_cut_off)
+            .with_fix("record or copy it again")
+    }
+}

@@ -1,0 +1,52 @@
+//! Stacks as V8 and Firefox store them: each is a shorter stack and one more function.
+
+use super::Samples;
+use super::samples::Path;
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::limits;
+use crate::profile::Tally;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StackEntry {
+    /// An index into the same table. One that is not in it ends the stack.
+    pub parent: Option<u32>,
+    /// `None` for an entry that is no function.
+    pub symbol: Option<SymbolId>,
+}
+
+/// Takes the samples of one track, and follows each entry of their table once.
+pub(crate) struct StackTable<'t> {
+    entries: &'t [StackEntry],
+    paths: hashbrown::HashMap<u32, Path, foldhash::fast::RandomState>,
+    pending: Vec<u32>,
+}
+
+impl<'t> StackTable<'t> {
+    pub fn new(entries: &'t [StackEntry]) -> Self {
+        Self { entries, paths: hashbrown::HashMap::default(), pending: Vec::new() }
+    }
+
+    /// `stack` is an index, or `None` for the empty stack.
+    pub fn add(&mut self, to: &mut Samples<'_>, stack: Option<u32>, weight: Tally) -> Result<()> {
+        let (mut path, mut next) = (to.root(), stack);
+        while let Some(index) = next.filter(|&index| (index as usize) < self.entries.len()) {
+            if let Some(&known) = self.paths.get(&index) {
+                path = known;
+                break;
+            }
+            // Until it is known, an entry counts as the empty stack, which ends any cycle.
+            self.paths.try_reserve(1).map_err(|_| limits::out_of_memory())?;
+            self.paths.insert(index, to.root());
+            self.pending.push(index);
+            next = self.entries[index as usize].parent;
+        }
+        while let Some(index) = self.pending.pop() {
+            if let Some(symbol) = self.entries[index as usize].symbol {
+                path = to.enter(path, symbol)?;
+            }
+            self.paths.insert(index, path);
+        }
+        to.credit(path, weight)
+    }
+}

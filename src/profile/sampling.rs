@@ -1,0 +1,96 @@
+//! How many samples lie behind a profile's figures, and what they weigh.
+
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits::{self, add};
+use crate::base::message::{Setting, message};
+
+/// Some samples, summed. The squares tell how coarse the figures are that they add up to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub sum: u64,
+    pub samples: u64,
+    /// The sum of the squares of the samples' weights. It never exceeds `sum` squared.
+    pub squares: u128,
+}
+
+impl Tally {
+    pub fn of_one(weight: u64) -> Self {
+        Self { sum: weight, samples: 1, squares: u128::from(weight).pow(2) }
+    }
+
+    /// So many samples of equal weight, which add up to `sum`.
+    pub fn of_many(samples: u64, sum: u64) -> Self {
+        Self { sum, samples, squares: u128::from(sum).pow(2) / u128::from(samples.max(1)) }
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: Self) -> Result<()> {
+        *self = Self {
+            sum: add(self.sum, other.sum)?,
+            samples: add(self.samples, other.samples)?,
+            squares: self.squares.checked_add(other.squares).ok_or_else(limits::overflow)?,
+        };
+        Ok(())
+    }
+
+    /// The weight of the sample in which a random bit of the sum lies. A figure is as uncertain as
+    /// a count of `figure / grain` samples.
+    pub fn grain(self) -> f64 {
+        (self.squares as f64 / self.sum.max(1) as f64).max(1.0)
+    }
+
+    /// What each sample weighs, if all weigh the same.
+    pub fn period(self) -> Option<u64> {
+        let period = self.sum.checked_div(self.samples)?;
+        (u128::from(period) * u128::from(self.sum) == self.squares).then_some(period)
+    }
+}
+
+/// Empty unless the profile is of samples.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sampling {
+    /// What the weights are of, unless that is running time or the samples themselves.
+    pub kind: Option<String>,
+    /// The samples with a stack, before the filters on names. `None` where an input has only sums.
+    pub weight: Option<Tally>,
+}
+
+impl Sampling {
+    /// Whether weights of this name are running time or the samples themselves.
+    pub fn is_usual(name: &[u8]) -> bool {
+        matches!(name, b"cpu" | b"time" | b"samples" | b"cpu-clock" | b"task-clock")
+    }
+
+    pub fn check_same(&self, other: &Self) -> Result<()> {
+        if self.kind == other.kind {
+            return Ok(());
+        }
+        let mut kinds = [&self.kind, &other.kind];
+        kinds.sort();
+        let [one, other] = kinds.map(|kind| kind.as_ref().map_or("running time".into(), quoted));
+        Err(Error::usage(format!("samples of {one} and of {other} do not go together"))
+            .with_fix(message!["record the same event, or choose one with ", Setting::SampleType]))
+    }
+
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        match (&mut self.weight, other.weight) {
+            (Some(ours), Some(theirs)) => ours.add(theirs)?,
+            _ => self.weight = None,
+        }
+        Ok(())
+    }
+}
+
+impl super::Profile {
+    /// How many [samples](crate::Measure::Samples) with a stack were taken from the inputs, before
+    /// the filters on names. `None` for other measures, and where an input does not tell.
+    pub fn samples(&self) -> Option<u64> {
+        self.sampling.weight.map(|weight| weight.samples)
+    }
+
+    /// What the samples weigh, as the input calls it: `cycles`, say, or `alloc_space`. `None` for
+    /// running time and for plain numbers of samples.
+    pub fn sample_type(&self) -> Option<&str> {
+        self.sampling.kind.as_deref()
+    }
+}

@@ -1,0 +1,80 @@
+//! Sampled profiles, and cProfile's sums. speedscope's samples are read beside its events.
+
+pub(super) mod firefox;
+pub(super) mod folded;
+pub(super) mod perf;
+pub(super) mod pprof;
+pub(super) mod pstats;
+mod text;
+pub(super) mod v8;
+
+use super::json::{self, Step};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::ids::SymbolId;
+use crate::base::limits::{self, SAMPLES_HELD};
+use crate::base::message::{Setting, message};
+use crate::base::time::{self, Unit};
+use crate::collect::{Attribute, SymbolTable};
+use crate::input::Source;
+
+type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
+
+/// The unit that a profile's name for one stands for, and the power of ten that converts to it.
+pub(super) fn unit_named(name: &str) -> (Unit, u32) {
+    match (time::unit_exponent(name), name) {
+        (Some(exponent), _) => (Unit::Nanoseconds, exponent),
+        (None, "bytes") => (Unit::Bytes, 0),
+        (None, "ticks") => (Unit::Ticks, 0),
+        (None, _) => (Unit::Samples, 0),
+    }
+}
+
+/// The symbol of a function, with the values that grouping by an argument can ask for.
+fn symbol(symbols: &SymbolTable, name: &[u8], arguments: &[(&str, &[u8])]) -> Result<SymbolId> {
+    symbols.with_attributes(name, |_, attribute| {
+        let is_it = |key: &str| matches!(attribute, Attribute::Argument(wanted) if wanted == key);
+        let value = arguments.iter().find(|(key, _)| is_it(key));
+        value.map(|(_, value)| String::from_utf8_lossy(value).into_owned()).unwrap_or_default()
+    })
+}
+
+/// Adds to a list that a format needs whole before it can add anything up.
+fn hold<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    SAMPLES_HELD.check(list.len() + 1)?;
+    limits::reserve(list, 1)?;
+    list.push(item);
+    Ok(())
+}
+
+/// Appends what `convert` makes of each item of a JSON array, or of none for `null`.
+pub(super) fn read_list<T>(
+    source: &mut Source<'_>,
+    list: &mut Vec<T>,
+    convert: impl Fn(&[u8]) -> T,
+) -> Step<()> {
+    if json::next_byte(source)? == b'n' {
+        return json::skip(source);
+    }
+    json::array(source, |source| Ok(hold(list, json::with_value(source, &convert)?)?))
+}
+
+pub(super) fn index(text: &[u8]) -> Option<u32> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
+fn no_such_type<'a>(wanted: &str, present: impl Iterator<Item = &'a [u8]>) -> Error {
+    let present = present.take(20).map(quoted).collect::<Vec<_>>().join(", ");
+    Error::usage(message![
+        Setting::SampleType,
+        format!(" {} is not in this profile", quoted(wanted))
+    ])
+    .with_fix(format!("it has {present}"))
+}
+
+/// For a format whose samples mean nothing without what comes after them.
+pub(super) fn cut_off(source: &Source<'_>) -> Error {
+    Error::malformed("the profile is cut off, and its samples cannot be named without the rest")
+        .at(source.position())
+        .cut_off(true)
+        .with_fix("record or copy it again")
+}

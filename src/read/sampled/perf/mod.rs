@@ -1,0 +1,149 @@
+//! The text of `perf script`: a header line for each sample, and then its frames, innermost first.
+
+mod line;
+mod syntax;
+
+use std::collections::BTreeSet;
+
+use self::line::Header;
+use self::syntax::PerfScript;
+use super::{no_such_type, text};
+use crate::base::error::{Result, quoted};
+use crate::base::ids::SymbolId;
+use crate::base::message::{Setting, message};
+use crate::base::note::NoteKind;
+use crate::base::options::Options;
+use crate::base::time::Unit;
+use crate::collect::needs::Has;
+use crate::collect::{Collector, Samples, Track};
+use crate::input::Source;
+use crate::profile::Tally;
+use crate::read::{Context, Head, Likeness};
+
+/// The events whose periods are nanoseconds.
+const CLOCKS: [&[u8]; 2] = [b"cpu-clock", b"task-clock"];
+
+/// A note names so many other events.
+const MOST_EVENTS: usize = 8;
+
+const EVENTS_LEFT_OUT: NoteKind = NoteKind {
+    name: "events-left-out",
+    words: |note| {
+        let count = format!("left out {} sample(s) of {}; ", note.count, note.subject);
+        message![count, Setting::SampleType, " chooses the event"]
+    },
+};
+
+pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+    let header = |line: &[u8]| line::header(line, 0..line.len());
+    let mut lines = head.lines().skip_while(|line| header(line).is_none()).take(20);
+    let Some(first) = lines.next() else { return Likeness::None };
+    let has_frame = |line: &[u8]| line::frame(line).is_some_and(|it| it.object.is_some());
+    let is_sample =
+        |line: &[u8]| header(line).map_or(has_frame(line), |it| has_frame(&line[it.rest]));
+    let has_period = header(first).is_some_and(|it| it.period.is_some());
+    Likeness::of(is_sample(first) || lines.any(is_sample), has_period)
+}
+
+pub(in crate::read) fn read<'a>(
+    source: &mut Source<'_>,
+    Context { options, file, .. }: Context<'a>,
+) -> Result<Collector<'a>> {
+    let has = Has { times: true, threads: true };
+    let mut samples = Samples::new(options, file, "perf's samples", has)?;
+    let mut reader = Reader { options, event: None, others: BTreeSet::new(), first_time: None };
+    text::read::<PerfScript>(
+        source,
+        &mut samples,
+        &options.resources,
+        |to, header, stack, block| reader.take(to, header, stack, block),
+    )?;
+    match &options.sample_type {
+        Some(wanted) if reader.event.is_none() && !reader.others.is_empty() => {
+            Err(no_such_type(wanted, reader.others.iter().map(Vec::as_slice)))
+        }
+        _ => Ok(samples.into()),
+    }
+}
+
+struct Reader<'a> {
+    options: &'a Options,
+    /// The event that counts, once it has been met.
+    event: Option<Vec<u8>>,
+    others: BTreeSet<Vec<u8>>,
+    first_time: Option<i64>,
+}
+
+/// `cycles` of `cycles:ppp` and of `cycles/period=9/`.
+fn without_modifiers(event: &[u8]) -> &[u8] {
+    let is_modifier = |text: &[u8]| text.iter().all(|byte| b"ukhIGHpPSDWeb".contains(byte));
+    match (memchr::memchr(b'/', event), memchr::memrchr(b':', event)) {
+        (Some(at), _) if CLOCKS.contains(&&event[..at]) => &event[..at],
+        (_, Some(at)) if is_modifier(&event[at + 1..]) => &event[..at],
+        _ => event,
+    }
+}
+
+impl Reader<'_> {
+    fn take(
+        &mut self,
+        samples: &mut Samples<'_>,
+        header: &Header,
+        stack: &[SymbolId],
+        block: &[u8],
+    ) -> Result<()> {
+        let event = &block[header.event.clone()];
+        if self.event.is_none() {
+            self.choose(samples, event, header.period.is_some());
+        }
+        if self.event.as_deref() != Some(event) {
+            self.leave_out(samples, event);
+            return Ok(());
+        }
+        if samples.minds_tracks() {
+            let [command, ids] = [&header.command, &header.ids].map(|range| &block[range.clone()]);
+            let track = samples.tracks.find_or_add(&[command, ids], || track(command, ids))?;
+            let Track { pid, tid, name, .. } = samples.tracks.get(track).clone();
+            if pid == tid {
+                samples.tracks.set_name(&pid, None, &name)?;
+            }
+            if !samples.turn_to(track) {
+                self.first_time.get_or_insert(header.time);
+                return Ok(());
+            }
+        }
+        if !samples.is_in_window(header.time, *self.first_time.get_or_insert(header.time)) {
+            return Ok(());
+        }
+        samples.add(stack.iter().rev().copied(), Tally::of_one(header.period.unwrap_or(1)))
+    }
+
+    /// Makes `event` the one that counts, unless another is asked for.
+    fn choose(&mut self, samples: &mut Samples<'_>, event: &[u8], has_period: bool) {
+        let name = without_modifiers(event);
+        let wanted = self.options.sample_type.as_ref();
+        if wanted.is_none_or(|wanted| [event, name].contains(&wanted.as_bytes())) {
+            self.event = Some(event.to_vec());
+            let is_clock = CLOCKS.contains(&name);
+            samples.unit = if is_clock && has_period { Unit::Nanoseconds } else { Unit::Samples };
+            samples.kind = (!is_clock && has_period).then(|| String::from_utf8_lossy(name).into());
+        }
+    }
+
+    fn leave_out(&mut self, samples: &mut Samples<'_>, event: &[u8]) {
+        if self.others.len() < MOST_EVENTS {
+            self.others.insert(event.to_vec());
+        }
+        if self.options.sample_type.is_none() {
+            let name =
+                if self.others.contains(event) { quoted(event) } else { "other events".into() };
+            samples.notes.add_about(EVENTS_LEFT_OUT, name, 1);
+        }
+    }
+}
+
+fn track(command: &[u8], ids: &[u8]) -> Track {
+    let ids = String::from_utf8_lossy(ids);
+    let (pid, tid) = ids.split_once('/').unwrap_or(("", &ids));
+    Track { name: String::from_utf8_lossy(command).into(), ..Track::thread(pid, tid) }
+}

@@ -1,0 +1,110 @@
+//! cProfile's `.pstats`: sums for each function and for each of its callers. It has no samples and
+//! no tree.
+
+mod marshal;
+
+use self::marshal::{IS_SHARED, Object, Unmarshaller};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::ids::RowId;
+use crate::base::problem::ProblemKind;
+use crate::base::time::{self, SECONDS, Unit};
+use crate::collect::Collector;
+use crate::input::Source;
+use crate::profile::{Figures, Measure, Profile};
+use crate::read::{Context, Fault, Head, Likeness};
+
+/// A dictionary whose first key is a tuple of three: a file, a line and a function.
+pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+    let kinds: Vec<_> = head.bytes.iter().take(5).map(|byte| byte & !IS_SHARED).collect();
+    Likeness::of(matches!(kinds[..], [b'{', b')', 3, ..] | [b'{', b'(', 3, 0, 0]), false)
+}
+
+pub(in crate::read) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
+    let mut profile = Profile::empty(Unit::Nanoseconds, String::new());
+    profile.measure = Measure::CallSums;
+    let mut file = Unmarshaller::new(source);
+    file.open_dictionary()?;
+    loop {
+        let position = file.source.position();
+        match file.entry(0) {
+            Ok(None) => break,
+            Ok(Some((key, value))) => match add_function(&mut profile, &key, &value) {
+                Ok(()) => {}
+                Err(Fault::Unusable(())) => {
+                    profile.problems.report(ProblemKind::InvalidEvent, position)
+                }
+                Err(Fault::Failed(error)) => return Err(error.at(position)),
+            },
+            Err(error) if error.is_cut_off() && !profile.is_empty() => {
+                profile.problems.report_truncation(position);
+                break;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if profile.is_empty() {
+        return Err(Error::new(ErrorKind::NoCalls, "the profile has no function that can be read")
+            .with_fix("record it with `python -m cProfile -o FILE`"));
+    }
+    Ok(Collector::CallSums(Box::new(profile)))
+}
+
+/// Totals of one name cannot be added up without the stacks, so the name holds the place.
+fn name(key: &Object) -> Option<String> {
+    let Object::Tuple(key) = key else { return None };
+    let [Object::Text(file), Object::Integer(line), Object::Text(name)] = &key[..] else {
+        return None;
+    };
+    let [file, name] = [file, name].map(|text| String::from_utf8_lossy(text));
+    Some(if file == "~" { name.into_owned() } else { format!("{name} ({file}:{line})") })
+}
+
+fn count(object: &Object) -> Option<u64> {
+    if let Object::Integer(count) = *object { count.try_into().ok() } else { None }
+}
+
+/// A time below zero comes of calibration, and counts as none.
+fn nanoseconds(object: &Object) -> Option<u64> {
+    let seconds = match object {
+        Object::Float(seconds) => format!("{seconds:e}"),
+        Object::Integer(seconds) => seconds.to_string(),
+        _ => return None,
+    };
+    Some(time::decimal(seconds.as_bytes(), SECONDS)?.max(0).unsigned_abs())
+}
+
+/// The name of a caller, with the calls and their time. The module `profile` has only the calls.
+fn caller((key, sums): &(Object, Object)) -> Option<(String, [u64; 2])> {
+    let sums = match sums {
+        Object::Tuple(sums) => [count(sums.first()?)?, nanoseconds(sums.get(3)?)?],
+        calls => [count(calls)?, 0],
+    };
+    Some((name(key)?, sums))
+}
+
+fn add_function(profile: &mut Profile, key: &Object, value: &Object) -> Result<(), Fault> {
+    let read = || {
+        let Object::Tuple(value) = value else { return None };
+        let [_, calls, own, total, Object::Dictionary(callers)] = &value[..] else { return None };
+        let (calls, self_time, total) = (count(calls)?, nanoseconds(own)?, nanoseconds(total)?);
+        let callers = callers.iter().map(caller).collect::<Option<Vec<_>>>()?;
+        Some((name(key)?, Figures { calls, self_time, total, ..Figures::default() }, callers))
+    };
+    let (name, figures, callers) = read().ok_or(Fault::Unusable(()))?;
+    let row = add_row(profile, &name, figures)?;
+    let mut outermost = [figures.calls, figures.total];
+    for (caller, sums) in callers {
+        let caller = add_row(profile, &caller, Figures::default())?;
+        profile.edge_sums.add((Some(caller), row), sums)?;
+        outermost = [0, 1].map(|at| outermost[at].saturating_sub(sums[at]));
+    }
+    if outermost[0] > 0 {
+        profile.edge_sums.add((None, row), outermost)?;
+    }
+    Ok(())
+}
+
+fn add_row(profile: &mut Profile, name: &str, figures: Figures) -> Result<RowId> {
+    let row = profile.names.intern(name.as_bytes())?;
+    profile.add_sums(row, figures).map(|()| row)
+}

@@ -1,0 +1,114 @@
+//! The way onto all cores for samples that are written as text.
+//!
+//! Side by side, threads turn their blocks into stacks of symbols. Those are added up in order.
+
+use std::ops::Range;
+
+use crate::base::error::{Error, Position, Result};
+use crate::base::ids::SymbolId;
+use crate::base::options::Resources;
+use crate::base::problem::ProblemKind;
+use crate::collect::{Samples, SymbolTable};
+use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
+use crate::read::cache::Cache;
+use crate::read::lines::Lines;
+
+pub(super) trait Syntax {
+    /// What a sample has beside its stack.
+    type Header: Send;
+
+    /// Where a sample probably begins in `bytes`, as late as can be found.
+    fn guess_boundary(bytes: &[u8]) -> Option<usize>;
+
+    /// Takes the whole samples of a block, and leaves the rest in `lines`.
+    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Self::Header>) -> Result<()>;
+}
+
+/// What one block holds. Its lines are numbered from 1.
+pub(super) struct Stacks<Header> {
+    /// The frames of all its samples, in the order of the file.
+    pub frames: Vec<SymbolId>,
+    /// Each with its range of `frames`.
+    pub samples: Vec<(Header, Range<usize>)>,
+    pub problems: Vec<(ProblemKind, u64)>,
+    symbols: SymbolTable,
+    cache: Option<Cache<Option<SymbolId>>>,
+}
+
+impl<Header> Stacks<Header> {
+    /// Adds the frame that is spelled `block[range]`. False if `read` finds that it is none.
+    #[inline(always)]
+    pub fn push_frame(
+        &mut self,
+        block: &[u8],
+        range: Range<usize>,
+        read: impl FnOnce(&[u8], &SymbolTable) -> Result<Option<SymbolId>>,
+    ) -> Result<bool> {
+        let known = self.cache.as_ref().and_then(|cache| cache.get_within(block, range.clone()));
+        let symbol = match known {
+            Some(symbol) => symbol,
+            None => {
+                let (spelling, cache) = (&block[range], self.cache.as_mut());
+                let symbol = read(spelling, &self.symbols)?;
+                cache.map_or(symbol, |cache| cache.insert(spelling, symbol))
+            }
+        };
+        self.frames.extend(symbol);
+        Ok(symbol.is_some())
+    }
+}
+
+struct Worker<S: Syntax> {
+    stacks: Stacks<S::Header>,
+    lines: u64,
+    failure: Option<Error>,
+}
+
+impl<S: Syntax> BlockParser for Worker<S> {
+    fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
+        S::guess_boundary(bytes)
+    }
+
+    fn parse(&mut self, block: &Block<'_>) -> usize {
+        self.stacks.frames.clear();
+        self.stacks.samples.clear();
+        self.stacks.problems.clear();
+        let mut lines = Lines::of(block);
+        self.failure = S::parse(&mut lines, &mut self.stacks).err();
+        self.lines = lines.count();
+        lines.offset()
+    }
+}
+
+/// Gives `take` each sample in the order of the file, with the bytes of its block.
+pub(super) fn read<'a, S: Syntax>(
+    source: &mut Source<'_>,
+    samples: &mut Samples<'a>,
+    resources: &Resources,
+    mut take: impl FnMut(&mut Samples<'a>, &S::Header, &[SymbolId], &[u8]) -> Result<()> + Send,
+) -> Result<()> {
+    let (symbols, mut lines_before) = (samples.symbols.clone(), 0);
+    let new_worker = || Worker::<S> {
+        stacks: Stacks {
+            frames: Vec::new(),
+            samples: Vec::new(),
+            problems: Vec::new(),
+            symbols: symbols.clone(),
+            cache: resources.fast_paths.then(Cache::default),
+        },
+        lines: 0,
+        failure: None,
+    };
+    in_blocks(source, resources, new_worker, |Worker { stacks, lines, failure }, block| {
+        failure.take().map_or(Ok(()), Err)?;
+        for &(kind, line) in &stacks.problems {
+            samples.problems.report(kind, Position::Line(lines_before + line));
+        }
+        for (header, frames) in &stacks.samples {
+            take(samples, header, &stacks.frames[frames.clone()], block.bytes)?;
+        }
+        lines_before += *lines;
+        Ok(Flow::More)
+    })
+    .map(drop)
+}

@@ -1,0 +1,219 @@
+//! The samples in a Chrome trace: DevTools' `ProfileChunk` events, or the top-level `samples` and
+//! `stackFrames` that Hermes writes.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::recording::{CallFrame, Node, Recording};
+use super::{microseconds, parse_leniently};
+use crate::base::error::{Error, ErrorKind, Position, Result};
+use crate::base::limits::{self, SAMPLES_HELD};
+use crate::base::message::{Setting, message};
+use crate::base::problem::ProblemKind;
+use crate::collect::needs::Has;
+use crate::collect::{Collector, Samples};
+use crate::input::Source;
+use crate::read::json::{self, Step, Stop};
+use crate::read::sampled::{hold, index};
+use crate::read::{Context, Head};
+
+type Raw = Option<Box<RawValue>>;
+
+fn text(raw: &Raw) -> String {
+    json::lossy_text(raw.as_deref().map_or("", RawValue::get).as_bytes())
+}
+
+fn time(raw: &RawValue) -> Option<i64> {
+    microseconds(raw.get().as_bytes())
+}
+
+/// An event, or one of Hermes' samples or frames.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Item {
+    name: Raw,
+    pid: Raw,
+    tid: Raw,
+    id: Raw,
+    ts: Raw,
+    args: Raw,
+    sf: Raw,
+    parent: Raw,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments {
+    name: Raw,
+    data: Data,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Data {
+    start_time: Raw,
+    cpu_profile: CpuProfile,
+    time_deltas: Vec<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CpuProfile {
+    nodes: Vec<Node>,
+    samples: Vec<u32>,
+}
+
+/// What one `pid` and `id` have recorded.
+#[derive(Default)]
+struct Thread {
+    tid: String,
+    start: i64,
+    recording: Recording,
+    /// Each with the time of its chunk, its node and its delta.
+    pending: Vec<(i64, u32, i64)>,
+    place: Option<Position>,
+}
+
+struct Reader<'a> {
+    samples: Samples<'a>,
+    threads: BTreeMap<[String; 2], Thread>,
+    held: usize,
+    /// Hermes' frames, which its threads share.
+    frames: Vec<Node>,
+}
+
+pub(in crate::read) fn read<'a>(
+    source: &mut Source<'_>,
+    Context { options, file, .. }: Context<'a>,
+) -> Result<Collector<'a>> {
+    let samples = Samples::new(options, file, "V8's samples", Has { times: true, threads: true })?;
+    let mut reader = Reader { samples, threads: BTreeMap::new(), held: 0, frames: Vec::new() };
+    let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
+    match reader.read(source, is_one_event_a_line) {
+        Ok(()) => {}
+        Err(Stop::Cut) => reader.samples.problems.report_truncation(source.position()),
+        Err(Stop::Failed(error)) => return Err(error),
+    }
+    if reader.held == 0 && reader.samples.problems.first().is_none() {
+        let fix = "leave it out, or record the category disabled-by-default-v8.cpu_profiler";
+        let cause = message![Setting::Samples, " finds no samples in this trace"];
+        return Err(Error::new(ErrorKind::NoCalls, cause).with_fix(fix));
+    }
+    reader.finish().map(Into::into)
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, source: &mut Source<'_>, is_one_event_a_line: bool) -> Step<()> {
+        if is_one_event_a_line || json::next_byte(source)? != b'{' {
+            // A bare array may lack its `]`.
+            while source.skip_while(|byte| byte <= b' ' || b"[,]".contains(&byte))?.is_some() {
+                self.read_event(source)?;
+            }
+            return Ok(());
+        }
+        json::object(source, |source, key| match (key, json::next_byte(source)?) {
+            ("traceEvents", _) => json::array(source, |source| self.read_event(source)),
+            ("samples", b'[') => json::array(source, |source| self.read_sample(source)),
+            ("stackFrames", b'{') => json::object(source, |source, id| self.read_frame(source, id)),
+            _ => json::skip(source),
+        })?;
+        json::end(source)
+    }
+
+    fn read_event(&mut self, source: &mut Source<'_>) -> Step<()> {
+        let position = source.position();
+        let event = json::with_value(source, |text| {
+            let has = |word: &[u8]| memchr::memmem::find(text, word).is_some();
+            (has(b"\"Profile") || has(b"_name\"")).then(|| parse_leniently::<Item>(text))
+        })?;
+        let Some(event) = event.flatten() else { return Ok(()) };
+        let (name, pid, tid) = (text(&event.name), text(&event.pid), text(&event.tid));
+        if !["Profile", "ProfileChunk", "thread_name", "process_name"].contains(&&*name) {
+            return Ok(());
+        }
+        let arguments = event.args.as_deref().map_or("{}", RawValue::get);
+        let Some(Arguments { name: label, data }) = parse_leniently(arguments.as_bytes()) else {
+            self.samples.problems.report(ProblemKind::InvalidEvent, position);
+            return Ok(());
+        };
+        if name.ends_with("_name") {
+            let tid = (name == "thread_name").then_some(&*tid);
+            return Ok(self.samples.tracks.set_name(&pid, tid, &text(&label))?);
+        }
+        limits::TRACKS.check(self.threads.len())?;
+        let thread = self.threads.entry([pid, text(&event.id)]).or_default();
+        let now = event.ts.as_deref().and_then(time).unwrap_or(0);
+        // The chunks come from the profiler's own thread.
+        if name == "Profile" {
+            (thread.tid, thread.start) =
+                (tid, data.start_time.as_deref().and_then(time).unwrap_or(now));
+        }
+        thread.place.get_or_insert(position);
+        for node in &data.cpu_profile.nodes {
+            thread.recording.add_node(node, &self.samples.symbols)?;
+        }
+        for (at, &node) in data.cpu_profile.samples.iter().enumerate() {
+            self.held += 1;
+            SAMPLES_HELD.check(self.held)?;
+            match data.time_deltas.get(at).and_then(|delta| time(delta)) {
+                Some(delta) => hold(&mut thread.pending, (now, node, delta))?,
+                None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_sample(&mut self, source: &mut Source<'_>) -> Step<()> {
+        let position = source.position();
+        let sample: Item = json::with_value(source, parse_leniently)?.unwrap_or_default();
+        let Some(now) = sample.ts.as_deref().and_then(time) else {
+            self.samples.problems.report(ProblemKind::InvalidEvent, position);
+            return Ok(());
+        };
+        self.held += 1;
+        SAMPLES_HELD.check(self.held)?;
+        let tid = text(&sample.tid);
+        let thread = self.threads.entry([text(&sample.pid), format!("tid {tid}")]).or_default();
+        thread.tid = tid;
+        thread.place.get_or_insert(position);
+        Ok(thread.recording.add_sample(now, index(text(&sample.sf).as_bytes()))?)
+    }
+
+    fn read_frame(&mut self, source: &mut Source<'_>, id: &str) -> Step<()> {
+        let frame: Item = json::with_value(source, parse_leniently)?.unwrap_or_default();
+        let Some(id) = index(id.as_bytes()) else { return Ok(()) };
+        let name = text(&frame.name);
+        let function_name = if name == "[root]" { "(root)".to_owned() } else { name };
+        let call_frame = CallFrame { function_name, ..CallFrame::default() };
+        let parent = index(text(&frame.parent).as_bytes());
+        Ok(hold(&mut self.frames, Node { id, call_frame, parent, children: Vec::new() })?)
+    }
+
+    fn finish(mut self) -> Result<Samples<'a>> {
+        SAMPLES_HELD.check(self.frames.len().saturating_mul(self.threads.len()))?;
+        for thread in self.threads.values_mut() {
+            if thread.pending.is_empty() {
+                let symbols = &self.samples.symbols;
+                self.frames.iter().try_for_each(|it| thread.recording.add_node(it, symbols))?;
+            }
+            thread.pending.sort_by_key(|&(chunk, ..)| chunk);
+            let mut now = thread.start;
+            for (_, node, delta) in std::mem::take(&mut thread.pending) {
+                now = now.checked_add(delta).ok_or_else(limits::overflow)?;
+                thread.recording.add_sample(now, Some(node))?;
+            }
+        }
+        let first = self.threads.values().filter_map(|it| it.recording.first_time()).min();
+        for ([pid, _], Thread { tid, recording, place, .. }) in self.threads {
+            let track = self.samples.tracks.thread(&pid, &tid)?;
+            if let Some((first, place)) = first.zip(place)
+                && self.samples.turn_to(track)
+            {
+                recording.finish(&mut self.samples, first, place)?;
+            }
+        }
+        Ok(self.samples)
+    }
+}

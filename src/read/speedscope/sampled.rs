@@ -1,0 +1,91 @@
+//! speedscope's sampled profiles: a list of stacks, and a list of their weights.
+
+use super::File;
+use super::postponed::Place;
+use crate::base::error::{Error, Result};
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::limits;
+use crate::base::problem::ProblemKind;
+use crate::base::time::{self, Unit};
+use crate::collect::Samples;
+use crate::collect::needs::Has;
+use crate::input::Source;
+use crate::profile::Tally;
+use crate::read::Context;
+use crate::read::json::{self, Step, Stop};
+use crate::read::sampled::{cut_off, index, read_list, unit_named};
+
+/// One profile, whose lists are read once the frames are known.
+pub(super) struct Sampled {
+    pub track: TrackId,
+    pub unit: String,
+    pub stacks: Place,
+    pub weights: Place,
+}
+
+pub(super) fn read<'a>(
+    mut file: File<'_>,
+    source: &mut Source<'_>,
+    Context { options, file: label, .. }: Context<'a>,
+) -> Result<Samples<'a>> {
+    if !file.has_all_frames && file.trace.problems.has(ProblemKind::Truncated) {
+        return Err(cut_off(source));
+    }
+    let unit = file.with_samples.first().map_or(Unit::Nanoseconds, |it| unit_named(&it.unit).0);
+    // The samples follow each other without a gap, so weights of time tell their times.
+    let has = Has { times: unit == Unit::Nanoseconds, threads: true };
+    let mut samples = Samples::new(options, label, "these samples", has)?;
+    (samples.unit, samples.has_counts) = (unit, unit != Unit::Bytes);
+    (samples.symbols, samples.problems) = (file.trace.symbols, file.trace.problems);
+    samples.tracks = std::mem::take(&mut *file.trace.tracks.lock());
+    let frames = file.frames.unwrap_or_default();
+    for profile in file.with_samples {
+        let (own_unit, exponent) = unit_named(&profile.unit);
+        if own_unit != unit {
+            let cause = format!("profiles in {unit} and in {own_unit} do not add up");
+            return Err(Error::malformed(cause).with_fix("save them apart"));
+        }
+        if !samples.turn_to(profile.track) {
+            continue;
+        }
+        let mut weights = Vec::new();
+        let weight = |text: &[u8]| time::decimal(text, exponent)?.try_into().ok();
+        let read =
+            file.postponed.read(source, profile.weights, |it| read_list(it, &mut weights, weight));
+        let read = read.and_then(|()| {
+            file.postponed
+                .read(source, profile.stacks, |it| read_stacks(it, weights, &frames, &mut samples))
+        });
+        match read {
+            Ok(()) => {}
+            Err(Stop::Cut) => return Err(cut_off(source)),
+            Err(Stop::Failed(error)) => return Err(error),
+        }
+    }
+    Ok(samples)
+}
+
+/// `None` stands for a weight that cannot be read.
+fn read_stacks(
+    source: &mut Source<'_>,
+    weights: Vec<Option<u64>>,
+    frames: &[SymbolId],
+    samples: &mut Samples<'_>,
+) -> Step<()> {
+    let (mut weights, mut stack, mut now) = (weights.into_iter(), Vec::new(), 0i64);
+    json::array(source, |source| {
+        let position = source.position();
+        stack.clear();
+        read_list(source, &mut stack, |text| frames.get(index(text)? as usize).copied())?;
+        let Some(weight) = weights.next().flatten().filter(|_| !stack.contains(&None)) else {
+            samples.problems.report(ProblemKind::InvalidEvent, position);
+            return Ok(());
+        };
+        if samples.is_in_window(now, 0) {
+            let count = if samples.unit == Unit::Samples { weight } else { 1 };
+            samples.add(stack.iter().flatten().copied(), Tally::of_many(count, weight))?;
+        }
+        now = now.checked_add_unsigned(weight).ok_or_else(limits::overflow)?;
+        Ok(())
+    })
+}
