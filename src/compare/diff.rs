@@ -77,6 +77,12 @@ impl<'a> Diff<'a> {
         self.sides[0][0].measure
     }
 
+    /// The [samples](Profile::samples) of the base and of the new side; of runs, in all of them.
+    pub fn samples(&self) -> [Option<u64>; 2] {
+        self.sides
+            .map(|runs| runs.iter().try_fold(0u64, |sum, run| sum.checked_add(run.samples()?)))
+    }
+
     /// The covered time of the base and of the new side; of runs, the medians.
     pub fn covered(&self) -> [u64; 2] {
         self.covered

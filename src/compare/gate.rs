@@ -3,10 +3,11 @@
 use super::budgets::{self, Budget};
 use super::rank_test::RankTest;
 use super::runs::{SIGNIFICANCE, covered_by_run, median, require_enough};
+use super::sample_test::SampleTest;
 use super::{Change, Diff, Failure, FailureKind, SmallChanges, Threshold, Verdict, refusals};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
-use crate::profile::Function;
+use crate::profile::{Function, Measure};
 
 const USUAL_MIN_CHANGE_PERCENT: f64 = 1.0;
 
@@ -61,16 +62,18 @@ impl Gate {
     /// For each of the [changes](Diff::changes) between repeated runs: the chance that noise alone
     /// makes any tested function grow so clearly, by an exact rank test. A function that is smaller
     /// than the least change on both sides is not tested, and has `None`. The list is empty for two
-    /// single profiles.
+    /// single profiles, unless both know their [samples](crate::Profile::samples): the chance is then
+    /// that of sampling error.
     ///
     /// # Errors
     ///
     /// Where a threshold is not in the unit of the profiles.
     pub fn p_values(&self, diff: &Diff<'_>) -> Result<Vec<Option<f64>>> {
-        diff.runs().map_or(Ok(Vec::new()), |_| Ok(diff.p_values(self.least_change(diff)?)))
+        let is_tested = diff.runs().is_some() || SampleTest::of(diff).is_some();
+        Ok(if is_tested { diff.p_values(self.least_change(diff)?) } else { Vec::new() })
     }
 
-    /// The verdict. Of [repeated runs](Diff::of_runs), growth fails only where its
+    /// The verdict. Of [repeated runs](Diff::of_runs) and of samples, growth fails only where its
     /// [p-value](Self::p_values) is at most 0.05.
     ///
     /// # Errors
@@ -88,10 +91,12 @@ impl Gate {
         let (mut tested, mut suspects) = budgets::judge(&self.budgets, diff)?;
         suspects.retain(|(it, _)| self.min_change.is_none() || grows_by(it.time(), least));
         let (mut failures, mut small_changes) = (Vec::new(), None);
+        let (of_samples, mut undecided) = (SampleTest::of(diff), Vec::new());
         if let Some(fail_over) = self.fail_over {
             let is_over = |time| fail_over.is_exceeded(time, diff.unit(), Setting::FailOver);
             let chances = diff.p_values(least);
-            tested += chances.iter().flatten().count();
+            let functions = chances.iter().flatten().count();
+            tested += functions;
             // The changes fall in size.
             let large =
                 diff.changes().partition_point(|it| it.self_time_change().abs() >= least.into());
@@ -100,8 +105,13 @@ impl Gate {
                     if change.before().is_some() { FailureKind::Grew } else { FailureKind::New };
                 let is_real =
                     chances.get(index).is_none_or(|it| it.is_some_and(|it| it <= SIGNIFICANCE));
-                if (is_over(change.self_time)? || kind == FailureKind::New) && is_real {
-                    failures.push(Failure::of(kind, change, change.self_time, diff.unit()));
+                if is_over(change.self_time)? || kind == FailureKind::New {
+                    let failure = Failure::of(kind, change, change.self_time, diff.unit());
+                    match &of_samples {
+                        _ if is_real => failures.push(failure),
+                        Some(test) => undecided.push(failure.needing(test, functions)),
+                        None => {}
+                    }
                 }
             }
             let rest = time_outside(&diff.changes()[..large], diff);
@@ -119,8 +129,19 @@ impl Gate {
             suspects
                 .retain(|(_, times)| test.chance_of_growth(times) * tested as f64 <= SIGNIFICANCE);
         }
-        failures.extend(suspects.into_iter().map(|(failure, _)| failure));
-        Ok(Verdict { failures, small_changes, traces: diff.traces() })
+        for (failure, _) in suspects {
+            match &of_samples {
+                Some(test)
+                    if test.chance_of_growth(failure.time()) * tested as f64 > SIGNIFICANCE =>
+                {
+                    undecided.push(failure.needing(test, tested))
+                }
+                _ => failures.push(failure),
+            }
+        }
+        let lacks_samples =
+            diff.measure() == Measure::Samples && diff.runs().is_none() && of_samples.is_none();
+        Ok(Verdict { failures, undecided, lacks_samples, small_changes, traces: diff.traces() })
     }
 
     /// In the unit of the profiles.

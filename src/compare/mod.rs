@@ -10,6 +10,7 @@ mod pairing;
 mod rank_test;
 mod refusals;
 mod runs;
+mod sample_test;
 mod threshold;
 mod verdict;
 

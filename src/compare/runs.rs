@@ -2,6 +2,7 @@
 
 use super::diff::both_names;
 use super::rank_test::RankTest;
+use super::sample_test::SampleTest;
 use super::{Change, Diff};
 use crate::base::error::{Error, Result};
 use crate::base::limits::RUNS;
@@ -68,17 +69,23 @@ impl<'a> Diff<'a> {
             .map(|runs| quartiles(&lookup.by_run(self.sides, runs, name, Function::self_time)))
     }
 
-    /// For each of the changes, or for none of two single profiles: the chance that noise alone makes
+    /// For each of the changes, or for none of two single traces: the chance that noise alone makes
     /// any tested function grow so clearly. A function that is small on both sides is not tested, so
     /// that it costs the others no power.
     pub(super) fn p_values(&self, min_change: u64) -> Vec<Option<f64>> {
-        let Some(mut test) = self.runs().map(RankTest::new) else { return Vec::new() };
+        let (mut of_runs, of_samples) = (self.runs().map(RankTest::new), SampleTest::of(self));
+        if of_runs.is_none() && of_samples.is_none() {
+            return Vec::new();
+        }
         let is_tested = |change: &Change<'_>| change.self_time.iter().any(|&it| it >= min_change);
         let tested = self.changes().iter().filter(|change| is_tested(change)).count() as f64;
         let chances = self.changes().iter().map(|change| {
-            is_tested(change).then(|| {
-                (test.chance_of_growth(&change.by_run(Function::self_time)) * tested).min(1.0)
-            })
+            let chance = match &mut of_runs {
+                _ if !is_tested(change) => return None,
+                Some(test) => test.chance_of_growth(&change.by_run(Function::self_time)),
+                None => of_samples.as_ref()?.chance_of_growth(change.self_time),
+            };
+            Some((chance * tested).min(1.0))
         });
         chances.collect()
     }

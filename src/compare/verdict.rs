@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Change;
+use super::sample_test::SampleTest;
 use crate::base::text;
 use crate::base::time::Unit;
 use crate::profile::Function;
@@ -13,6 +14,9 @@ use crate::profile::Function;
 #[must_use = "a gate that fails is no error: ask the verdict whether it has passed"]
 pub struct Verdict {
     pub(super) failures: Vec<Failure>,
+    pub(super) undecided: Vec<Failure>,
+    /// The sides are sampled, and one does not tell how many samples it has.
+    pub(super) lacks_samples: bool,
     pub(super) small_changes: Option<SmallChanges>,
     pub(super) traces: [Option<u64>; 2],
 }
@@ -28,6 +32,12 @@ impl Verdict {
         &self.failures
     }
 
+    /// What is over its limit but fails nothing, since the samples are too few to tell that from
+    /// chance. Each says how many it [would need](Failure::samples_needed).
+    pub fn undecided(&self) -> &[Failure] {
+        &self.undecided
+    }
+
     /// What was judged together; `None` where the gate has only budgets on total time.
     pub fn small_changes(&self) -> Option<SmallChanges> {
         self.small_changes
@@ -40,15 +50,20 @@ impl Verdict {
     }
 
     /// A sentence where the numbers of [traces](Self::traces) differ: a trace that was never written
-    /// leaves no other sign.
+    /// leaves no other sign. Also where sampled profiles are judged without their sampling error.
     pub fn warning(&self) -> Option<String> {
-        let [base, new] = [self.traces[0]?, self.traces[1]?];
-        (base != new).then(|| {
+        let traces = self.traces[0].zip(self.traces[1]).filter(|(base, new)| base != new);
+        let traces = traces.map(|(base, new)| {
             let base = text::counted(base, "trace");
             format!(
                 "the base has {base} and the new side {new}, so they may not hold the same work"
             )
-        })
+        });
+        let samples = self.lacks_samples.then(|| {
+            "a side does not tell its number of samples, so its figures are judged as exact"
+                .to_owned()
+        });
+        traces.into_iter().chain(samples).reduce(|first, second| format!("{first}; {second}"))
     }
 }
 
@@ -56,6 +71,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.passed() { "The gate passes." } else { "The gate fails:" })?;
         self.failures.iter().try_for_each(|failure| write!(f, "\n{failure}"))?;
+        self.undecided.iter().try_for_each(|growth| write!(f, "\nUndecided: {growth}"))?;
         write!(f, "\n{}", text::traces(self.traces))?;
         self.warning().map_or(Ok(()), |warning| write!(f, "\nWarning: {warning}."))
     }
@@ -103,18 +119,37 @@ pub struct Failure {
     time: [u64; 2],
     calls: Option<[u64; 2]>,
     unit: Unit,
+    samples_needed: Option<u64>,
 }
 
 impl Failure {
     pub(super) fn of(kind: FailureKind, change: &Change<'_>, time: [u64; 2], unit: Unit) -> Self {
-        let calls = Some(change.both(Function::calls));
-        Self { kind, name: change.name().to_owned(), time, calls, unit }
+        let has_calls = change.after().or(change.before()).is_some_and(|it| it.has_calls);
+        let calls = has_calls.then(|| change.both(Function::calls));
+        Self { kind, name: change.name().to_owned(), time, calls, unit, samples_needed: None }
     }
 
     pub(super) fn of_small_changes(small: SmallChanges, unit: Unit) -> Self {
         let name =
             format!("{} with small changes", text::counted(small.functions as u64, "function"));
-        Self { kind: FailureKind::SmallChanges, name, time: small.time, calls: None, unit }
+        Self {
+            kind: FailureKind::SmallChanges,
+            name,
+            time: small.time,
+            calls: None,
+            unit,
+            samples_needed: None,
+        }
+    }
+
+    pub(super) fn needing(self, test: &SampleTest, tested: usize) -> Self {
+        Self { samples_needed: Some(test.samples_needed(self.time, tested)), ..self }
+    }
+
+    /// For [undecided](Verdict::undecided) growth: the least number of samples on the new side at
+    /// which the same growth would fail, if the base has more in the same proportion.
+    pub fn samples_needed(&self) -> Option<u64> {
+        self.samples_needed
     }
 
     /// Why it fails.
@@ -135,6 +170,15 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_growth(f)?;
+        self.samples_needed.map_or(Ok(()), |needed| {
+            write!(f, ", which may be chance; telling needs at least {needed} samples a side")
+        })
+    }
+}
+
+impl Failure {
+    fn write_growth(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = text::printable(&self.name);
         let [before, after] = self.time.map(|time| text::time_with_unit(time, self.unit));
         match self.kind {

@@ -45,6 +45,9 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
         output::write_file(&target, |file| diff.export(&export, file))?;
     }
     output::print(|out| report::diff::write(out, &diff, &p_values, verdict.as_ref(), style))?;
+    for growth in verdict.iter().flat_map(Verdict::undecided) {
+        messages::warning(&growth.to_string());
+    }
     verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);
     Ok(verdict.is_none_or(|verdict| verdict.passed()))
 }

@@ -1,6 +1,6 @@
 //! A row of a comparison, and its cells.
 
-use selftime::{Change, Diff, Function};
+use selftime::{Change, Diff, Function, Measure};
 
 use crate::report::Style;
 use crate::report::sheet::Cell;
@@ -12,9 +12,10 @@ pub(super) struct Row<'a> {
     is_present: [bool; 2],
     self_time: [u64; 2],
     calls: [u64; 2],
+    measure: Measure,
     /// With `--runs`, where the figures above are medians: the quartiles of the self time.
     spread: Option<[[u64; 2]; 2]>,
-    /// With `--runs`, for a function that is tested: how likely such growth is by chance in any.
+    /// With `--runs` or samples, for a function that is tested: how likely such growth is by chance in any.
     chance: Option<f64>,
     pub fails: bool,
 }
@@ -30,6 +31,7 @@ impl<'a> Row<'a> {
             self_time: figure(Function::self_time),
             calls: figure(Function::calls),
             spread: diff.runs().map(|_| diff.quartiles(name).map(|[low, _, high]| [low, high])),
+            measure: diff.measure(),
             chance,
             fails,
         }
@@ -68,7 +70,12 @@ fn status(row: &Row<'_>) -> &'static str {
 }
 
 /// `has_verdicts`: some function fails, or is on one side only.
-pub(super) fn columns(has_runs: bool, has_verdicts: bool, style: Style) -> Vec<Column> {
+pub(super) fn columns(
+    has_runs: bool,
+    has_chances: bool,
+    has_verdicts: bool,
+    style: Style,
+) -> Vec<Column> {
     let name: Column = ("name", |row| Cell::Name(row.name, 0));
     let chance: Column = ("p", |row| row.chance.map_or(Cell::Missing, Cell::Probability));
     if !style.is_for_people() {
@@ -79,18 +86,18 @@ pub(super) fn columns(has_runs: bool, has_verdicts: bool, style: Style) -> Vec<C
             ("self_after", |row| Cell::Time(row.self_time[1])),
             ("self_change", |row| Cell::TimeChange(change(row.self_time))),
             ("percent_change", percent),
-            ("calls_before", |row| Cell::Count(row.calls[0])),
-            ("calls_after", |row| Cell::Count(row.calls[1])),
-            ("calls_change", |row| Cell::CountChange(change(row.calls))),
+            ("calls_before", |row| Cell::Count(row.calls[0]).of_calls(row.measure)),
+            ("calls_after", |row| Cell::Count(row.calls[1]).of_calls(row.measure)),
+            ("calls_change", |row| Cell::CountChange(change(row.calls)).of_calls(row.measure)),
         ];
-        let of_runs: [Column; 5] = [
+        let of_runs: [Column; 4] = [
             ("q1_before", |row| quartile(row, 0, 0)),
             ("q3_before", |row| quartile(row, 0, 1)),
             ("q1_after", |row| quartile(row, 1, 0)),
             ("q3_after", |row| quartile(row, 1, 1)),
-            chance,
         ];
-        columns.extend(of_runs.into_iter().filter(|_| has_runs));
+        columns
+            .extend(of_runs.into_iter().filter(|_| has_runs).chain(has_chances.then_some(chance)));
         return columns;
     }
     fn width<'a>(row: &Row<'a>, side: usize) -> Cell<'a> {
@@ -103,9 +110,9 @@ pub(super) fn columns(has_runs: bool, has_verdicts: bool, style: Style) -> Vec<C
         (has_runs, ("spread", |row| width(row, 1))),
         (true, ("change", |row| Cell::TimeChange(change(row.self_time)))),
         (true, ("percent_change", percent)),
-        (has_runs, chance),
-        (true, ("calls", |row| Cell::Count(row.calls[1]))),
-        (true, ("change", |row| Cell::CountChange(change(row.calls)))),
+        (has_chances, chance),
+        (true, ("calls", |row| Cell::Count(row.calls[1]).of_calls(row.measure))),
+        (true, ("change", |row| Cell::CountChange(change(row.calls)).of_calls(row.measure))),
         (
             has_verdicts,
             ("verdict", |row| match (row.fails, status(row)) {

@@ -6,7 +6,7 @@ mod summary;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use selftime::{Diff, Failure, FailureKind, Verdict};
+use selftime::{Diff, Failure, FailureKind, Measure, Verdict};
 use serde::Serialize;
 
 use self::columns::{Column, Row, change, columns};
@@ -47,6 +47,21 @@ struct SmallChanges {
     passed: bool,
 }
 
+#[derive(Serialize)]
+struct Undecided<'a> {
+    name: &'a str,
+    before: u64,
+    after: u64,
+    samples_needed: Option<u64>,
+}
+
+impl<'a> From<&'a Failure> for Undecided<'a> {
+    fn from(growth: &'a Failure) -> Self {
+        let [before, after] = growth.time();
+        Self { name: growth.name(), before, after, samples_needed: growth.samples_needed() }
+    }
+}
+
 pub(crate) fn write(
     out: &mut dyn Write,
     diff: &Diff<'_>,
@@ -60,7 +75,7 @@ pub(crate) fn write(
     if style.is_for_people() {
         return Ok(comparison.write_for_people(out, style)?);
     }
-    let columns = columns(runs.is_some(), false, style);
+    let columns = columns(runs.is_some(), comparison.has_chances(), false, style);
     let sheet = Sheet { keys: &keys(&columns), unit: diff.unit() };
     // A function that fails the gate is shown whatever the limit.
     let rows = comparison.rows().enumerate();
@@ -89,6 +104,10 @@ fn cells<'a>(columns: &[Column], row: &Row<'a>) -> Vec<Cell<'a>> {
 }
 
 impl<'a> Comparison<'a> {
+    fn has_chances(&self) -> bool {
+        self.runs.is_some() || !self.p_values.is_empty()
+    }
+
     /// They are made as they are needed, since there may be millions.
     fn rows(&self) -> impl Iterator<Item = Row<'a>> {
         self.diff.changes().iter().enumerate().map(|(index, change)| {
@@ -109,7 +128,7 @@ impl<'a> Comparison<'a> {
                 hidden.left_out += 1;
             }
         }
-        let columns = columns(self.runs.is_some(), has_verdicts, style);
+        let columns = columns(self.runs.is_some(), self.has_chances(), has_verdicts, style);
         let sheet = Sheet { keys: &keys(&columns), unit: self.diff.unit() };
         if style.format == Format::Markdown {
             let wanted = shown.len();
@@ -137,9 +156,17 @@ impl<'a> Comparison<'a> {
             document.value("runs_before", before)?.value("runs_after", after)?;
             document.value("functions_tested", tested)?;
         }
+        let is_sampled = self.diff.measure() == Measure::Samples;
+        if is_sampled {
+            let [before, after] = self.diff.samples();
+            document.value("samples_before", before)?.value("samples_after", after)?;
+        }
         document.list("functions", rows)?;
         if let Some(verdict) = self.verdict {
             write_verdict(&mut document, verdict)?;
+            if is_sampled {
+                document.list("undecided", verdict.undecided().iter().map(Undecided::from))?;
+            }
         }
         document.problems("problems_before", self.diff.problems()[0])?;
         document.problems("problems_after", self.diff.problems()[1])?.end()

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use selftime::{FailureKind, Unit, Verdict};
+use selftime::{Failure, FailureKind, Unit, Verdict};
 
 use super::Comparison;
 use super::columns::change;
@@ -32,6 +32,16 @@ pub(super) fn write(
             "Medians of {before} and {after} runs; the spread is that of the middle half."
         )?;
         writeln!(out, "p is the chance of such growth by noise in any of the {tested} tested.")?;
+    }
+    if let [Some(before), Some(after)] = comparison.diff.samples() {
+        writeln!(out, "Samples: {before} → {after}.")?;
+        if comparison.runs.is_none() {
+            let tested = comparison.p_values.iter().flatten().count();
+            writeln!(
+                out,
+                "p is the chance of such growth by sampling in any of the {tested} tested."
+            )?;
+        }
     }
     if unchanged > 0 {
         writeln!(out, "{} unchanged.", text::counted(unchanged as u64, "function"))?;
@@ -66,6 +76,13 @@ fn write_verdict(
     writeln!(out, "{}", text::traces(verdict.traces()))?;
     if let Some(warning) = verdict.warning().filter(|_| is_markdown) {
         writeln!(out, "Warning: {warning}.")?;
+    }
+    if let Some(needed) = verdict.undecided().iter().filter_map(Failure::samples_needed).min() {
+        let count = text::counted(verdict.undecided().len() as u64, "change");
+        writeln!(
+            out,
+            "{count} over the limit may be chance; telling needs at least {needed} samples a side."
+        )?;
     }
     if verdict.passed() {
         return writeln!(out, "The gate passes.");
