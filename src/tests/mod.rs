@@ -8,6 +8,7 @@ mod native;
 mod perfetto;
 mod reference;
 mod running;
+mod sampled;
 mod seams;
 mod spans;
 mod speedscope;

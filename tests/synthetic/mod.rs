@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each user needs a part of it")]
 
 pub mod protobuf;
+pub mod sampled;
 pub mod spans;
 pub mod writers;
 

@@ -1,0 +1,82 @@
+//! The gate on sampled profiles.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, chrome};
+
+fn sides(base: &str, new: &str) -> Sandbox {
+    Sandbox::new().with("base", base).with("new", new)
+}
+
+#[test]
+fn growth_fails_once_the_samples_are_as_many_as_the_gate_asks_for() {
+    let gate = |factor: u64| {
+        let profile = |hot: u64| format!("main;hot {}\nmain;rest {}\n", hot * factor, 10 * factor);
+        sides(&profile(10), &profile(15)).run("diff base new --fail-over 10% --format json")
+    };
+    let few = gate(1);
+    let verdict = few.says(&["hot grew from 10 samples to 15 samples", "may be chance"]).json();
+    assert_eq!((&verdict["passed"], &verdict["samples_after"]), (&json!(true), &json!(25)));
+    let needed = verdict["undecided"][0]["samples_needed"].as_u64().unwrap();
+    // (15 - 10)² n / (15 + 10) reaches 1.96² at n = 3.8, and whole samples need a little more.
+    assert!((95..115).contains(&needed), "{needed}");
+    gate(needed / 25 - 1).exits(0);
+    gate(needed.div_ceil(25)).exits(1).says(&["failed: hot grew"]);
+}
+
+#[test]
+fn new_functions_budgets_and_small_changes_are_tested_too() {
+    let many = |each: u64| (0..200).map(|it| format!("main;f{it} {each}\n")).collect::<String>();
+    let few = |each: u64| (0..4).map(|it| format!("main;f{it} {each}\n")).collect::<String>();
+    for (base, new, options, code) in [
+        (few(5), few(5) + "main;fresh 2\n", "--fail-over 10%", 0),
+        (few(5), few(5) + "main;fresh 20\n", "--fail-over 10%", 1),
+        (few(5), few(6), "--fail-total main=10%", 0),
+        (few(500), few(600), "--fail-total main=10%", 1),
+        (few(5), few(6), "--fail-over 10% --min-change 3", 0),
+        (many(5), many(6), "--fail-over 10%", 1),
+    ] {
+        let run = sides(&base, &new).run(&format!("diff base new {options}"));
+        assert_eq!(run.exits(code).out.contains("may be chance"), code == 0, "{options}");
+    }
+}
+
+#[test]
+fn a_sample_counts_once_whatever_it_weighs_and_after_saving() {
+    let script =
+        |samples, period| format!("app 1 1.0: {period} cpu-clock: 1f f (/app)\n").repeat(samples);
+    for (base, new, code) in [
+        (script(4, 1_000_000), script(6, 1_000_000), 0),
+        (script(400, 10_000), script(600, 10_000), 1),
+        (script(4, 1_000_000), script(600, 10_000), 0),
+        (script(400, 10_000), script(4000, 1000), 0),
+    ] {
+        let sandbox = sides(&base, &new);
+        sandbox.run("export base -o base.selftime").ok();
+        sandbox.run("diff base.selftime new --fail-over 10%").exits(code).prints(&["Samples: "]);
+    }
+}
+
+#[test]
+fn equal_work_seldom_raises_an_alarm() {
+    use selftime::{Analyzer, Diff, Gate, Threshold};
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut record = || {
+        let text: String = (0..300).map(|_| format!("main;f{} 1\n", random.u32(..8))).collect();
+        Analyzer::new().analyze_reader(text.as_bytes()).unwrap()
+    };
+    let gate = Gate::new(Threshold::percent(5.0));
+    let verdicts = (0..200).map(|_| gate.judge(&Diff::new(&record(), &record()).unwrap()).unwrap());
+    let (passed, failed): (Vec<_>, Vec<_>) = verdicts.partition(|it| it.passed());
+    assert!(failed.len() <= 10, "{}", failed.len());
+    assert!(passed.iter().filter(|it| !it.undecided().is_empty()).count() > 150);
+}
+
+#[test]
+fn without_counts_the_gate_warns_and_a_cut_side_is_refused() {
+    let sandbox =
+        sides(&chrome(&[("f", 0, 10)]), &chrome(&[("f", 0, 12)])).with("cut", "a;b 5\na;");
+    sandbox.shell("selftime export base -o base.pb.gz; selftime export new -o new.pb.gz").ok();
+    sandbox.run("diff base.pb.gz new.pb.gz --fail-over 10%").exits(1).says(&["judged as exact"]);
+    sandbox.run("diff cut cut --fail-over 10%").refuses(&["truncated"]);
+}
