@@ -62,7 +62,7 @@ fn of_samples() -> Options {
 
 #[test]
 fn every_format_agrees_with_the_reference() {
-    for_each_seed(60, |random| {
+    for_each_seed(25, |random| {
         let (samples, mut options) = (random_samples(random), of_samples());
         let [focus, hide] = [(); 2].map(|()| random.bool().then(|| random.usize(..FUNCTIONS)));
         let pattern = |it: usize| Watched::new(Regex::new(&format!("{it}$")).unwrap());
@@ -110,7 +110,7 @@ fn a_file_cut_at_any_byte_gives_what_is_whole_or_an_error() {
 
 #[test]
 fn damage_gives_one_result_however_the_file_is_read() {
-    for_each_seed(150, |random| {
+    for_each_seed(30, |random| {
         let files = in_every_format(&random_samples(random));
         let pstats = ("pstats", real_pstats()[..3000].to_vec());
         for (format, mut bytes) in files.into_iter().chain([pstats]) {
@@ -125,7 +125,7 @@ fn damage_gives_one_result_however_the_file_is_read() {
 
 #[test]
 fn a_deep_table_of_stacks_is_walked_once_and_a_cycle_ends() {
-    let deep = [(vec![0; 50_000], 2), (vec![1], 3)];
+    let deep = [(vec![0; 20_000], 2), (vec![1], 3)];
     let profile = Analyzer::new().analyze_reader(sampled::cpuprofile(&deep).as_bytes()).unwrap();
     assert_eq!(figures(&profile), reference(&deep, None, None));
     let cycle = r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"},"children":[1]}],

@@ -95,7 +95,9 @@ impl Syntax for PerfScript {
 fn is_cut(line: Line<'_>, lines: &Lines<'_>) -> bool {
     let frame =
         line::header(line.block, line.start..line.end).map_or(line.start..line.end, |it| it.rest);
-    let is_whole = line::frame(&line.block[frame]).is_some_and(|it| it.object.is_some());
+    // A symbol such as `f<int (*)(a)>` can be cut where it seems to end in an object.
+    let object = line::frame(&line.block[frame]).and_then(|it| it.object);
+    let is_whole = matches!(object, Some([b'/' | b'[', ..] | b"inlined"));
     lines.is_cut() || !(is_whole || line.text().starts_with(b"#"))
 }
 
