@@ -23,6 +23,7 @@ mod sketch;
 mod stable_names;
 mod steps;
 mod storing;
+pub(crate) mod summary;
 mod total;
 mod tracks;
 mod tree;
@@ -58,6 +59,7 @@ use crate::base::message::{Setting, message};
 use crate::base::names::Names;
 use crate::base::note::{Note, Notes};
 use crate::base::problem::{Problem, Problems};
+use crate::base::text;
 use crate::base::time::Unit;
 
 /// The figures of every function in one or more traces, and what was wrong with those.

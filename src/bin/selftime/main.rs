@@ -22,6 +22,8 @@ mod decimal;
 mod json;
 #[path = "../../export/lesson.rs"]
 mod lesson;
+#[path = "../../profile/summary.rs"]
+mod summary;
 #[path = "../../base/text.rs"]
 mod text;
 
@@ -31,7 +33,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 // The shared files above find these at the root of either crate.
 use selftime::{Analyzer, ExportKind};
-use selftime::{IgnoredEnd, Step, Steps, Timeline, Unit};
+use selftime::{IgnoredEnd, Measure, Profile, Step, Steps, Timeline, Unit};
 
 use self::arguments::{Cli, Command, Display, Top};
 use self::error::Result;

@@ -8,7 +8,6 @@ mod document;
 mod escape;
 pub(crate) mod explain;
 pub(crate) mod list;
-mod sampled;
 mod sheet;
 mod table;
 pub(crate) mod threads;
@@ -30,15 +29,6 @@ pub(crate) enum Format {
     Markdown,
     /// The classic answer, such as [3, 4]
     List,
-}
-
-/// Follows a time that is only a part of what was recorded.
-fn of_what(measure: selftime::Measure) -> &'static str {
-    match measure {
-        selftime::Measure::CriticalPath => " on the critical path",
-        selftime::Measure::CpuTime => " of CPU time",
-        _ => "",
-    }
 }
 
 /// How to print.

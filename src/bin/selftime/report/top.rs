@@ -7,7 +7,7 @@ use selftime::{Function, Measure, Profile};
 use super::columns::Column;
 use super::document::Document;
 use super::sheet::{Object, Sheet};
-use super::{Format, Style, sampled};
+use super::{Format, Style};
 use crate::error::{Error, Written};
 use crate::text;
 
@@ -93,12 +93,12 @@ pub(crate) fn write(
     sheet.write(out, style, cells)?;
     if style.is_for_people() {
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
-        let covered = sampled::covered(profile) + super::of_what(profile.measure());
+        let covered = crate::summary::covered(profile) + crate::summary::of_what(profile.measure());
         writeln!(
             out,
             "\n{covered} in {}{}.",
             text::counted(count as u64, noun),
-            sampled::origin(profile)
+            crate::summary::origin(profile)
         )?;
         if left_out > 0 {
             let share = text::percent(time_left_out, profile.covered());

@@ -1,11 +1,12 @@
-//! The words that say what the figures of a sampled profile are.
+//! The words that say what a profile's figures are.
+//!
+//! The command compiles this file too, so it imports only what is public, and `text`.
 
-use selftime::{Measure, Profile, Unit};
-
-use crate::text;
+use super::text;
+use crate::{Measure, Profile, Unit};
 
 /// `1.20 s`, `800 samples` or `91234 cycles`.
-pub(super) fn covered(profile: &Profile) -> String {
+pub(crate) fn covered(profile: &Profile) -> String {
     let amount = text::time_with_unit(profile.covered(), profile.unit());
     // A name from the input, which must not act as Markdown either.
     let is_plain = |c: char| c.is_alphanumeric() || "_-:./=, ".contains(c);
@@ -18,12 +19,21 @@ pub(super) fn covered(profile: &Profile) -> String {
 }
 
 /// `, from 800 samples`, unless the covered figure is that very number.
-pub(super) fn origin(profile: &Profile) -> String {
+pub(crate) fn origin(profile: &Profile) -> String {
     let is_said = profile.unit() == Unit::Samples && profile.sample_type().is_none();
     match profile.samples() {
         _ if profile.measure() != Measure::Samples => String::new(),
         Some(samples) if is_said && samples == profile.covered() => String::new(),
         Some(samples) => format!(", from {}", text::counted(samples, "sample")),
         None => ", from an unknown number of samples".to_owned(),
+    }
+}
+
+/// Follows a time that is only a part of what was recorded.
+pub(crate) fn of_what(measure: Measure) -> &'static str {
+    match measure {
+        Measure::CriticalPath => " on the critical path",
+        Measure::CpuTime => " of CPU time",
+        _ => "",
     }
 }
