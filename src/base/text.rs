@@ -57,6 +57,15 @@ pub(crate) fn percent_change([before, after]: [u64; 2]) -> Option<f64> {
     (before > 0).then(|| (i128::from(after) - i128::from(before)) as f64 / before as f64 * 100.0)
 }
 
+/// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
+pub(crate) fn growth(times: [u64; 2], unit: Unit) -> String {
+    let time = |time| time_with_unit(time, unit);
+    let [before, after] = times.map(time);
+    let change = signed(i128::from(times[1]) - i128::from(times[0]), time);
+    let share = percent_change(times).map(|it| format!(", {it:+.1}%")).unwrap_or_default();
+    format!("{before} → {after} ({change}{share})")
+}
+
 /// Characters that act on a terminal or reorder the text around them, or that XML forbids.
 pub(crate) fn is_active(c: char) -> bool {
     c.is_control()

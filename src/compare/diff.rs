@@ -1,6 +1,7 @@
 //! What changed between two profiles.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::{fmt, slice};
 
 use super::pairing::Pairing;
@@ -118,6 +119,15 @@ impl<'a> Diff<'a> {
     /// In all the runs of each side, where that is known.
     pub(super) fn traces(&self) -> [Option<u64>; 2] {
         self.sides.map(traces)
+    }
+
+    /// What each side was read from. Of runs, that is the directory that holds them.
+    pub(crate) fn inputs(&self) -> [Vec<String>; 2] {
+        let folder = |run: &String| Some(Path::new(run).parent()?.display().to_string());
+        self.sides.map(|runs| match self.is_of_runs {
+            true => runs[0].inputs.iter().take(1).filter_map(folder).collect(),
+            false => runs[0].inputs.clone(),
+        })
     }
 
     /// Of each side, the run with the median covered time, under the names of the changes.

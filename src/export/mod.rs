@@ -8,13 +8,14 @@ mod markup;
 mod page;
 mod pprof;
 mod svg;
+mod title;
 
 use std::io::{self, BufWriter, Write};
 
 use crate::base::error::{Error, Result};
 use crate::base::message::Setting;
 use crate::base::text;
-use crate::compare::Diff;
+use crate::compare::{Diff, Verdict};
 use crate::profile::Profile;
 
 /// A kind of file that other programs open.
@@ -51,15 +52,17 @@ pub struct Export {
     kind: ExportKind,
     title: Option<String>,
     naming: Option<fn(Setting) -> String>,
+    verdict: Option<Verdict>,
 }
 
 impl Export {
     /// A file of this kind.
     pub fn new(kind: ExportKind) -> Self {
-        Self { kind, title: None, naming: None }
+        Self { kind, title: None, naming: None, verdict: None }
     }
 
-    /// The heading of a page or a picture. By default it names the inputs.
+    /// The heading of a page or a picture. By default it names the inputs, without the folders of
+    /// an absolute path.
     pub fn title(self, title: &str) -> Self {
         Self { title: Some(title.to_owned()), ..self }
     }
@@ -69,7 +72,19 @@ impl Export {
         Self { naming: Some(name), ..self }
     }
 
-    fn write(&self, out: &mut dyn Write, profile: &Profile, base: Option<&Profile>) -> Result<()> {
+    /// A gate's verdict, for the page of the [`Diff`] that it has judged.
+    pub fn verdict(self, verdict: &Verdict) -> Self {
+        Self { verdict: Some(verdict.clone()), ..self }
+    }
+
+    /// `diff` is that of which `base` and `profile` are the sides.
+    fn write(
+        &self,
+        out: &mut dyn Write,
+        profile: &Profile,
+        base: Option<&Profile>,
+        diff: Option<&Diff<'_>>,
+    ) -> Result<()> {
         let write = match (self.kind, base) {
             (ExportKind::Html, _) => page::write,
             (ExportKind::Svg, _) => svg::write,
@@ -80,13 +95,18 @@ impl Export {
                     .with_fix("export it as Html or Svg"));
             }
         };
-        let names = base.into_iter().chain([profile]).map(Profile::name);
-        let names = names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" → ");
-        let title = self.title.as_ref().unwrap_or(&names);
+        let inputs = diff.map_or_else(|| vec![profile.inputs.clone()], |it| it.inputs().into());
+        let names = title::of(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let subject = Subject {
+            title: self.title.as_ref().unwrap_or(&names),
+            profile,
+            base,
+            is_of_runs: diff.is_some_and(|diff| diff.runs().is_some()),
+            verdict: self.verdict.as_ref().filter(|_| diff.is_some()),
+            naming: self.naming,
+        };
         let mut out = BufWriter::new(out);
-        write(&mut out, Subject { title, profile, base, naming: self.naming })
-            .and_then(|()| Ok(out.flush()?))
-            .map_err(|Stopped(error)| error)
+        write(&mut out, subject).and_then(|()| Ok(out.flush()?)).map_err(|Stopped(error)| error)
     }
 }
 
@@ -98,7 +118,7 @@ impl Profile {
     /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past a stated limit, or where
     /// `out` fails.
     pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
-        export.write(&mut out, self, None)
+        export.write(&mut out, self, None, None)
     }
 }
 
@@ -111,7 +131,7 @@ impl Diff<'_> {
     /// For any other kind, and as for [`Profile::export`].
     pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
         let [base, new] = self.typical_runs()?;
-        export.write(&mut out, &new, Some(&base))
+        export.write(&mut out, &new, Some(&base), Some(self))
     }
 }
 
@@ -121,6 +141,8 @@ struct Subject<'a> {
     title: &'a str,
     profile: &'a Profile,
     base: Option<&'a Profile>,
+    is_of_runs: bool,
+    verdict: Option<&'a Verdict>,
     naming: Option<fn(Setting) -> String>,
 }
 

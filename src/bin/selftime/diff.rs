@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use selftime::{Analyzer, Diff, ExportKind, Gate, Profile, Verdict};
+use selftime::{Analyzer, Diff, Export, ExportKind, Gate, Profile, Verdict};
 
 use crate::error::{Error, Result};
 use crate::report::{self, Style};
@@ -41,7 +41,7 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     let p_values = gate.p_values(&diff)?;
     if let Some((target, kind)) = output.zip(kind) {
         output::check_target(&target, before.iter().chain(&after).flat_map(Profile::files))?;
-        let export = output::export(kind, &paths.map(inputs::name).join(" → "));
+        let export = verdict.iter().fold(output::export(kind), Export::verdict);
         output::write_file(&target, |file| diff.export(&export, file))?;
     }
     output::print(|out| report::diff::write(out, &diff, &p_values, verdict.as_ref(), style))?;

@@ -127,15 +127,14 @@ fn export(analyzer: Analyzer, paths: &[PathBuf], target: &Path) -> Result<()> {
     /// A page replays a log of up to this many events.
     const PAGE_STEPS: usize = 200;
     let kind = output::kind_of(target, output::KINDS)?;
-    let steps = if kind == Some(ExportKind::Html) { PAGE_STEPS } else { 0 };
-    let named = inputs::or_piped(paths)?;
-    output::check_target(target, named.iter().copied())?;
-    let profile = load(&analyzer.call_tree(true).steps(steps), paths)?;
+    let is_page = kind == Some(ExportKind::Html);
+    let analyzer = if is_page { analyzer.steps(PAGE_STEPS).tracks(true) } else { analyzer };
+    output::check_target(target, inputs::or_piped(paths)?)?;
+    let profile = load(&analyzer.call_tree(true), paths)?;
     // Only now is it known which files of a directory are inputs: an earlier export is none.
     output::check_target(target, profile.files())?;
-    let title = named.into_iter().map(inputs::name).collect::<Vec<_>>().join(", ");
     output::write_file(target, |file| match kind {
-        Some(kind) => profile.export(&output::export(kind, &title), file),
+        Some(kind) => profile.export(&output::export(kind), file),
         None => profile.save(file),
     })
 }

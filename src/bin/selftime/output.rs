@@ -34,8 +34,8 @@ pub(super) fn kind_of<T: Copy>(path: &Path, kinds: &[(&str, T)]) -> Result<T> {
     })
 }
 
-pub(super) fn export(kind: ExportKind, title: &str) -> Export {
-    Export::new(kind).title(title).naming(messages::flag)
+pub(super) fn export(kind: ExportKind) -> Export {
+    Export::new(kind).naming(messages::flag)
 }
 
 /// `COLUMNS`, or else the width of the terminal that `stream` is.

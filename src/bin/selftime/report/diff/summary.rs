@@ -7,7 +7,7 @@ use selftime::{Failure, FailureKind, Unit, Verdict};
 use super::Comparison;
 use super::columns::change;
 use crate::report::{Format, Style};
-use crate::text::{self, percent_change};
+use crate::text::{self, growth};
 
 /// The functions that the table does not show.
 #[derive(Default)]
@@ -105,13 +105,4 @@ fn write_verdict(
         true => writeln!(out, "\n**The gate fails: {reasons}.**"),
         false => writeln!(out, "The gate fails: {reasons}."),
     }
-}
-
-/// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
-fn growth(times: [u64; 2], unit: Unit) -> String {
-    let time = |time| text::time_with_unit(time, unit);
-    let [before, after] = times.map(time);
-    let share =
-        percent_change(times).map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
-    format!("{before} → {after} ({}{share})", text::signed(change(times), time))
 }

@@ -1,0 +1,56 @@
+// The columns of the table of functions.
+
+import { data, growth } from "./data.js";
+import { amount, percentChange, share, signedAmount } from "./format.js";
+
+/**
+ * @typedef {import("./data.js").Row} Row
+ * @typedef {object} Column
+ * @property {string} heading
+ * @property {(row: Row, index: number) => number} rank The greatest comes first.
+ * @property {(row: Row) => string} text
+ * @property {"share" | "status" | "name"} [kind]
+ */
+
+/** @type {(heading: string, rank: (row: Row) => number, text: (value: number) => string) => Column} */
+const figure = (heading, rank, text) => ({ heading, rank, text: (row) => text(rank(row)) });
+
+/** @param {Row} row */
+const selfBefore = (row) => row.before?.self ?? 0;
+
+/** @type {(Column | false)[]} */
+const ofProfile = [
+  figure("Self", (row) => row.self, amount),
+  { ...figure("Share", (row) => row.self, share), kind: "share" },
+];
+
+/** @type {(Column | false)[]} */
+const ofDifference = [
+  figure("Change", growth, signedAmount),
+  {
+    heading: "%",
+    rank: (row) => (selfBefore(row) ? growth(row) / selfBefore(row) : row.self && Number.MAX_VALUE),
+    text: (row) => percentChange(selfBefore(row), row.self),
+  },
+  figure("Self before", selfBefore, amount),
+  figure("Self", (row) => row.self, amount),
+  data.hasCalls && figure("Calls before", (row) => row.before?.calls ?? 0, String),
+];
+
+/** @type {Column} */
+const status = {
+  heading: "Status",
+  rank: (row) => (row.fails ? 4 : 0) + { new: 2, vanished: 1, "": 0 }[row.status ?? ""],
+  text: (row) => [row.fails && "FAIL", row.status].filter(Boolean).join(" "),
+  kind: "status",
+};
+
+/** @type {Column[]} */
+export const columns = [
+  ...(data.before ? ofDifference : ofProfile),
+  data.hasCalls && figure("Calls", (row) => row.calls, String),
+  figure("Total", (row) => row.total, amount),
+  data.functions.some((row) => row.critical !== undefined) && figure("Critical", (row) => row.critical ?? 0, amount),
+  data.functions.some(status.text) && status,
+  /** @type {Column} */ ({ heading: "Name", rank: (_, index) => -index, text: (row) => row.name, kind: "name" }),
+].filter((column) => column !== false);
