@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["target", "fuzz/target"] },
   js.configs.recommended,
-  { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
-  { files: ["tests/page/*"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/page/*", "benches/programs/page.mjs"], languageOptions: { globals: globals.browser } },
 ];
