@@ -10,6 +10,7 @@ mod generate;
 mod measure;
 mod native;
 mod noise;
+mod page;
 mod peers;
 mod readers;
 mod real;
@@ -38,6 +39,7 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("peers", true, real::peers),
     ("native", true, native::suite),
     ("files", true, real::many_files),
+    ("page", false, page::suite),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),
