@@ -1,6 +1,7 @@
 //! From paths and streams to one profile.
 
 mod call_sums;
+mod device;
 mod examples;
 mod inputs;
 mod log;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{call_sums, examples, log, reading, running, saved, spans, trace};
+use super::{call_sums, device, examples, log, reading, running, saved, spans, trace};
 use crate::base::error::Result;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
@@ -71,6 +71,7 @@ pub(super) fn analyze_source(
             saved::filter(*profile, options)?
         }
     };
+    device::check(&profile, is_saved, options)?;
     running::check(&profile, is_saved, options)?;
     spans::refuse_without_spans(&profile, options)?;
     needs::check_samples(options, format.has_sample_types || is_saved, &profile)?;
@@ -104,6 +105,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
     options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
+    profile.choices.merge(&options.filters.choices.lock());
     profile.tracks.ask(options.extras.tracks);
     profile.calls.ask(options.slowest_calls.is_some());
     match profile.problems.first().filter(|_| options.strict) {

@@ -86,6 +86,7 @@ fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
         (filters.until.is_some(), Setting::Until),
         (!filters.threads.is_empty(), Setting::Thread),
         (!filters.processes.is_empty(), Setting::Process),
+        (!filters.categories.is_empty(), Setting::Category),
         (regroups, Setting::GroupBy),
     ];
     needs

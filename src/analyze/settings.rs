@@ -79,6 +79,16 @@ impl Analyzer {
         self
     }
 
+    /// Counts only the time of a GPU's kernels, copies and memsets, and gives each to the operator
+    /// that launched it. It needs a trace of PyTorch's profiler.
+    ///
+    /// [`category`](Self::category) then chooses among the work, a thread or process may be the
+    /// device's or the host's, and a window keeps the work that was launched in it.
+    pub fn gpu(mut self, only: bool) -> Self {
+        self.options.filters.gpu = only;
+        self
+    }
+
     /// The names that [`format`](Self::format) takes.
     pub fn formats() -> impl Iterator<Item = &'static str> {
         format_names()
@@ -197,9 +207,16 @@ impl Analyzer {
         self
     }
 
-    /// Keeps only this process, by name or id.
+    /// Keeps only this process, by name, id or label.
     pub fn process(mut self, process: &str) -> Self {
         self.options.filters.processes.push(Watched::new(process.to_owned()));
+        self
+    }
+
+    /// Keeps only the calls of this category. The self time of any other goes to its caller, as
+    /// with [`hide`](Self::hide).
+    pub fn category(mut self, category: &str) -> Self {
+        self.options.filters.categories.push(Watched::new(category.to_owned()));
         self
     }
 
@@ -346,6 +363,9 @@ impl Analyzer {
             )
         } else if clock.exponent.is_some() && clock.hertz.is_some() {
             (message![TimeUnit, " and ", ClockRate, " contradict each other"], "give one of them")
+        } else if filters.gpu && (self.options.cpu_time || self.options.single_core) {
+            let other = if self.options.cpu_time { Setting::CpuTime } else { Setting::SingleCore };
+            (message![Setting::Gpu, " and ", other, " contradict each other"], "give one of them")
         } else if filters.symbols.load_address.is_some() && filters.symbols.file.is_none() {
             (message![LoadAddress, " needs ", Symbols], "give the program too")
         } else {

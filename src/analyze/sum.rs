@@ -128,7 +128,9 @@ impl Sum {
         files: &[InputFile<'_>],
     ) -> Vec<usize> {
         let read: BTreeSet<_> = self.examples.keys().map(|&(it, _)| Some(it)).collect();
-        let is_traced = |it: &Profile| matches!(it.measure, Measure::WallTime | Measure::CpuTime);
+        let is_traced = |it: &Profile| {
+            matches!(it.measure, Measure::WallTime | Measure::CpuTime | Measure::GpuTime)
+        };
         if self.failure.is_some() || (turn >= Turn::Spans && self.profile.iter().any(is_traced)) {
             return Vec::new();
         }

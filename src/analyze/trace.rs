@@ -1,5 +1,6 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
+use super::device;
 use super::running;
 use super::walk_tracks::Plan;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -15,6 +16,7 @@ use crate::walk::Dispatcher;
 
 pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
     trace.flush()?;
+    let options = &*device::options_for_walk(options);
     let tracks = std::mem::take(&mut *trace.tracks.lock());
     let counted: Vec<_> = TrackId::all(trace.extents.len())
         .filter(|&track| trace.extents[track].has_events() && !tracks.is_left_out(track))
@@ -25,13 +27,19 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     };
     let names = trace.symbols.bare_names()?;
     let minds_running = running::settle(&mut trace, &counted, &names, options)?;
-    let mut selected = counted;
-    selected.retain(|&track| tracks.is_selected(track, &options.filters));
     let mut to = ToWalk {
         dispatcher: Dispatcher::new(options, trace.unit, trace.symbols.names.clone()),
         reporter: Reporter::new(trace.place, trace.symbols.names.clone()),
     };
     to.dispatcher.set_first_start(first_start)?;
+    let mut selected = counted;
+    if options.filters.gpu {
+        selected =
+            device::prepare(&mut trace, &tracks, &options.filters, file, &mut to.dispatcher)?;
+    } else {
+        selected.retain(|&track| tracks.is_selected(track, &options.filters));
+        device::note_mixture(&mut trace, &selected, &options.filters);
+    }
     to.reporter.explained = trace.explained_ends;
     let plan = Plan {
         options,
@@ -41,12 +49,14 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         tracks: &tracks,
         extents: &trace.extents,
         events: trace.events,
-        needs_positions: !trace.arguments.is_empty(),
+        needs_positions: options.filters.gpu || !trace.arguments.is_empty(),
     };
-    let running = minds_running.then_some(trace.running);
+    let running = (minds_running && !options.filters.gpu).then_some(trace.running);
     let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, running, to)?;
     if options.cpu_time {
         profile.measure = Measure::CpuTime;
+    } else if options.filters.gpu {
+        profile.measure = Measure::GpuTime;
     }
     trace.arguments.complete(profile.calls_mut())?;
 

@@ -37,7 +37,7 @@ pub(super) struct Plan<'a> {
     pub tracks: &'a Tracks,
     pub extents: &'a [Extent],
     pub events: usize,
-    /// The arguments of single calls are looked up by their positions.
+    /// Launches, and the arguments of single calls, are looked up by their positions.
     pub needs_positions: bool,
 }
 
@@ -259,6 +259,7 @@ impl<'a> Plan<'a> {
             let origin = self.options.shows_tracks().then(|| self.tracks.origin(track, self.file));
             dispatcher.begin_track(origin.unwrap_or_default())?;
             dispatcher.begin_run_clock(track)?;
+            dispatcher.begin_launches(track);
         }
         let order = sequence.order.get_or_insert_with(|| match are_spans {
             true => Order::Spans(Sweep::new(&self.extents[track])),

@@ -10,8 +10,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::Regex;
 
+use crate::base::choices::Choices;
 use crate::base::error::{Error, Result};
 use crate::base::message::Setting;
+use crate::base::names::Shared;
 use crate::base::symbols::Symbolizer;
 use crate::base::time::Amount;
 
@@ -19,6 +21,7 @@ use crate::base::time::Amount;
 pub(crate) struct Filters {
     pub threads: Vec<Watched<String>>,
     pub processes: Vec<Watched<String>>,
+    pub categories: Vec<Watched<String>>,
     pub since: Option<Amount>,
     pub until: Option<Amount>,
     pub focus: Vec<Watched<Regex>>,
@@ -28,6 +31,9 @@ pub(crate) struct Filters {
     pub by: Vec<Watched<Key>>,
     /// It comes first: all the others see functions, not addresses.
     pub symbols: Symbolizer,
+    /// Only a device's time counts, for the calls that launched its work.
+    pub gpu: bool,
+    pub choices: Shared<Choices>,
 }
 
 /// How many `--by arg:KEY` there may be.
@@ -106,7 +112,27 @@ impl Filters {
 
     pub fn matches_names(&self) -> bool {
         let rewrites = !self.renames.is_empty() || self.symbols.file.is_some();
-        !self.focus.is_empty() || !self.hide.is_empty() || rewrites
+        !self.focus.is_empty() || !self.hide.is_empty() || rewrites || self.needs_category()
+    }
+
+    /// Whether each symbol ends with its call's category, after the values for grouping.
+    pub fn needs_category(&self) -> bool {
+        self.gpu || !self.categories.is_empty()
+    }
+
+    /// An event may have several, with commas between them.
+    pub fn keeps_category(&self, category: &str) -> bool {
+        let own = || category.split(',').map(str::trim);
+        own().for_each(|one| self.offer(Setting::Category, &self.categories, || one.to_owned()));
+        self.categories.is_empty()
+            || Watched::any(&self.categories, |it| it == category || own().any(|one| one == it))
+    }
+
+    /// Notes something that the `wanted` values could name, while one of them has matched nothing.
+    pub fn offer(&self, setting: Setting, wanted: &[Watched<String>], choice: impl Fn() -> String) {
+        if wanted.iter().any(|one| !one.has_matched.load(Ordering::Relaxed)) {
+            self.choices.lock().offer(setting, &choice());
+        }
     }
 
     pub fn rows_are_names(&self) -> bool {
@@ -142,6 +168,8 @@ impl Filters {
         renew(copy.focus.iter_mut().chain(&mut copy.hide));
         renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));
         renew(&mut copy.by);
+        renew(&mut copy.categories);
+        copy.choices = Shared::default();
         copy
     }
 
@@ -157,6 +185,7 @@ impl Filters {
         }
         let all = list(Setting::Thread, &self.threads)
             .chain(list(Setting::Process, &self.processes))
+            .chain(list(Setting::Category, &self.categories))
             .chain(list(Setting::Focus, &self.focus))
             .chain(list(Setting::Hide, &self.hide))
             .chain(list(Setting::Rename, self.renames.iter().map(|(pattern, _)| pattern)))

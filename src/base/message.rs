@@ -58,6 +58,8 @@ settings! {
     SampleType,
     Tracks,
     SlowestCalls,
+    Gpu,
+    Category,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

@@ -1,6 +1,7 @@
 //! What every other folder builds on: errors, limits, time, names and options.
 
 pub(crate) mod call_query;
+pub(crate) mod choices;
 mod decimal;
 pub(crate) mod error;
 pub(crate) mod filters;

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{Id, SymbolId};
-use crate::base::names::{PART_SEPARATOR, Symbols, UNNAMED};
+use crate::base::message::Setting;
+use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED};
 use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
@@ -23,6 +25,9 @@ pub(crate) struct SymbolTable {
     pub names: Symbols,
     attributes: Arc<[Attribute]>,
     ends_have_attributes: Arc<AtomicBool>,
+    /// By attribute: it is an argument that no call has had so far.
+    is_sought: Arc<[AtomicBool]>,
+    choices: Shared<Choices>,
 }
 
 impl SymbolTable {
@@ -32,9 +37,13 @@ impl SymbolTable {
             Key::Argument(name) => Some(Attribute::Argument(name.clone())),
             _ => None,
         });
+        let attributes = attributes.chain(filters.needs_category().then_some(Attribute::Category));
+        let attributes: Arc<[_]> = attributes.collect();
         Self {
             names: Symbols::default(),
-            attributes: attributes.collect(),
+            is_sought: attributes.iter().map(|it| (*it != Attribute::Category).into()).collect(),
+            choices: filters.choices.clone(),
+            attributes,
             ends_have_attributes: Arc::default(),
         }
     }
@@ -42,6 +51,18 @@ impl SymbolTable {
     /// What a reader must find in each event. Mostly nothing.
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    /// Whether an argument may yet match nothing, so that the keys that calls have are of interest.
+    pub fn seeks_arguments(&self) -> bool {
+        self.is_sought.iter().any(|it| it.load(Ordering::Relaxed))
+    }
+
+    /// Says that some call has an argument with this key.
+    pub fn offer_argument(&self, key: &str) {
+        if self.seeks_arguments() {
+            self.choices.lock().offer(Setting::GroupBy, &format!("arg:{key}"));
+        }
     }
 
     /// The symbol of a name alone. Bytes that are not UTF-8 are replaced.
@@ -59,7 +80,15 @@ impl SymbolTable {
         let mut symbol = text_of(name).into_owned().into_bytes();
         for (index, attribute) in self.attributes.iter().enumerate() {
             symbol.push(PART_SEPARATOR);
-            symbol.extend(value_of(index, attribute).bytes());
+            let value = value_of(index, attribute);
+            if let Attribute::Argument(key) = attribute
+                && !value.is_empty()
+                && self.is_sought[index].load(Ordering::Relaxed)
+            {
+                self.offer_argument(key);
+                self.is_sought[index].store(false, Ordering::Relaxed);
+            }
+            symbol.extend(value.bytes());
         }
         self.names.lock().intern(&symbol)
     }

@@ -1,5 +1,7 @@
 //! Collects the events of one file.
 
+use std::collections::BTreeSet;
+
 use super::{ArgumentStore, SymbolTable, Tracks};
 use crate::base::error::{Position, Result};
 use crate::base::ids::{Id, TrackId};
@@ -10,7 +12,7 @@ use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
-use crate::order::{Batch, Event, Extent, Running, Stores};
+use crate::order::{Batch, Event, Extent, Links, Running, Stores};
 use crate::profile::Profile;
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
@@ -59,6 +61,9 @@ pub(crate) struct Trace {
     pub stores: Stores,
     pub events: usize,
     pub arguments: ArgumentStore,
+    /// The tracks that hold a GPU's work.
+    pub device_tracks: BTreeSet<TrackId>,
+    pub links: Links,
     pub running: Running,
     /// Names whose unmatched ends have a known cause, each with the note that tells it.
     pub explained_ends: Vec<(&'static str, NoteKind)>,
@@ -85,6 +90,8 @@ impl Trace {
             explained_ends: Vec::new(),
             stores,
             events: 0,
+            device_tracks: BTreeSet::new(),
+            links: Links::new(&options.resources),
             arguments: ArgumentStore::new(options),
         }
     }

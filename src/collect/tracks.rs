@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::filters::{Filters, Watched};
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
+use crate::base::message::Setting;
 use crate::base::names::{Names, PART_SEPARATOR};
 use crate::profile::Origin;
 
@@ -46,6 +47,8 @@ pub(crate) struct Tracks {
     tracks: Vec<Track>,
     /// By `pid`, and by `pid` and `tid`. Names often come last in a file.
     names: HashMap<Named, Box<str>>,
+    /// By `pid`: further words for a process, such as `GPU 0`, with commas between them.
+    labels: HashMap<Box<str>, Box<str>>,
     /// By `tid`: the threads that the kernel's traces speak of.
     tasks: HashMap<Box<str>, TrackId>,
     /// By `tid`, the threads among the first `indexed` tracks; `None` where several have one id.
@@ -163,6 +166,11 @@ impl Tracks {
         TRACKS.check(self.names.len() / 2)
     }
 
+    pub fn set_labels(&mut self, pid: &str, labels: &str) -> Result<()> {
+        self.labels.insert(pid.into(), labels.into());
+        TRACKS.check(self.labels.len())
+    }
+
     /// As [`set_name`](Self::set_name), for what has no name yet.
     pub fn offer_name(&mut self, pid: &str, tid: Option<&str>, name: &str) -> Result<()> {
         if self.name(pid, tid).is_some() { Ok(()) } else { self.set_name(pid, tid, name) }
@@ -193,19 +201,32 @@ impl Tracks {
     }
 
     pub fn is_selected(&self, track: TrackId, filters: &Filters) -> bool {
-        if !filters.selects_tracks() {
-            return true;
-        }
+        !filters.selects_tracks() || self.matches(track, filters) == [true; 2]
+    }
+
+    /// Whether the filter on threads keeps it, and whether that on processes does.
+    pub fn matches(&self, track: TrackId, filters: &Filters) -> [bool; 2] {
         let track = &self.tracks[track];
-        let is_among = |wanted: &[Watched<String>], id: &str, name: &str| {
+        let is_among = |setting, wanted: &[Watched<String>], id: &str, name: &str, labels: &str| {
             let own_id = id.split_once(Track::ELSEWHERE).map_or(id, |(own, _)| own);
+            filters.offer(setting, wanted, || {
+                let words = [name.trim(), labels].into_iter().filter(|it| !it.is_empty());
+                match (id, &*words.collect::<Vec<_>>().join(", ")) {
+                    (only, "") | ("", only) => only.to_owned(),
+                    (id, words) => format!("{id} ({words})"),
+                }
+            });
+            let names =
+                || [id, own_id, name, name.trim(), labels].into_iter().chain(labels.split(','));
             wanted.is_empty()
-                || Watched::any(wanted, |one| {
-                    !one.is_empty() && [id, own_id, name].contains(&&**one)
-                })
+                || Watched::any(wanted, |one| !one.is_empty() && names().any(|it| it == one))
         };
-        is_among(&filters.threads, &track.tid, self.thread_name(track))
-            & is_among(&filters.processes, &track.pid, self.process_name(&track.pid))
+        let (process, labels) = (self.process_name(&track.pid), self.labels.get(&track.pid));
+        let labels = labels.map_or("", |it| it);
+        [
+            is_among(Setting::Thread, &filters.threads, &track.tid, self.thread_name(track), ""),
+            is_among(Setting::Process, &filters.processes, &track.pid, process, labels),
+        ]
     }
 
     pub fn origin(&self, track: TrackId, file: FileLabel<'_>) -> Origin {

@@ -30,7 +30,9 @@ fn out_of_date((setting, value): (Setting, &str), place: &str) -> Error {
 /// Refuses a side that could pass only because something is missing from it.
 fn admit_run(profile: &Profile) -> Result<()> {
     // Ids change from run to run, so a track must be found in each.
-    let is_track = |(setting, _): &_| matches!(setting, Setting::Thread | Setting::Process);
+    let is_track = |(setting, _): &_| {
+        matches!(setting, Setting::Thread | Setting::Process | Setting::Category)
+    };
     if let Some(filter) = profile.unmatched_filters().find(is_track) {
         return Err(out_of_date(filter, ""));
     }

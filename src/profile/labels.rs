@@ -80,7 +80,9 @@ impl<'a> Labels<'a> {
             Watched::any(patterns, |pattern| subjects.iter().any(|text| pattern.is_match(text)))
         };
         let row = self.names.intern(label.as_bytes())?;
-        Ok(FilteredRow::new(row, matches(&filters.hide), matches(&filters.focus)))
+        // Under device time, the category chooses among the work and not among its callers.
+        let is_left_out = !filters.gpu && !filters.keeps_category(values.next().unwrap_or(""));
+        Ok(FilteredRow::new(row, matches(&filters.hide) | is_left_out, matches(&filters.focus)))
     }
 
     pub fn name(&self, row: RowId) -> &[u8] {

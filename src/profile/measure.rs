@@ -23,13 +23,16 @@ pub enum Measure {
     Spans,
     /// Of distributed spans, only the time on the critical path: see [`Weight`](crate::Weight).
     CriticalPath,
+    /// The time of a GPU's work, given to the operators that launched it.
+    GpuTime,
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::WallTime,
         Self::CpuTime,
         Self::CallSums,
+        Self::GpuTime,
         Self::Samples,
         Self::Spans,
         Self::CriticalPath,
@@ -45,6 +48,7 @@ impl Measure {
             Self::WallTime => "traced wall time",
             Self::CpuTime => "traced CPU time",
             Self::CallSums => "cProfile's sums",
+            Self::GpuTime => "GPU time",
             Self::Samples => "samples",
             Self::Spans => "spans",
             Self::CriticalPath => "the critical path of spans",
@@ -62,6 +66,9 @@ impl Measure {
             [Self::WallTime, Self::CpuTime] => {
                 message!["read or save both with ", Setting::CpuTime, ", or both without"]
             }
+            [Self::WallTime, Self::GpuTime] => {
+                message!["read or save both with ", Setting::Gpu, ", or both without"]
+            }
             [Self::Spans, Self::CriticalPath] => {
                 message!["read both with ", Setting::Weight, " critical"]
             }
@@ -78,6 +85,7 @@ impl fmt::Display for Measure {
             Self::WallTime => "wall-time",
             Self::CpuTime => "cpu-time",
             Self::CallSums => "call-sums",
+            Self::GpuTime => "gpu-time",
             Self::Samples => "samples",
             Self::Spans => "spans",
             Self::CriticalPath => "critical-path",

@@ -64,6 +64,7 @@ impl Profile {
             self.provenance.zip(other.provenance).map(|(ours, theirs)| ours.merge(theirs));
         self.notes.merge(other.notes);
         self.matches.merge(other.matches.0);
+        self.choices.merge(&other.choices);
         self.is_incomplete |= other.is_incomplete;
         self.counts_async |= other.counts_async;
         self.has_exclusive_ends |= other.has_exclusive_ends;

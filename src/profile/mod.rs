@@ -52,6 +52,7 @@ pub use tracks::Track;
 pub(crate) use tree::{HashedNode, NodeId, Tree, Visit};
 
 use self::call_sums::EdgeSums;
+use crate::base::choices::Choices;
 use crate::base::error::{Error, Result};
 use crate::base::filters::Matches;
 use crate::base::ids::{Id, RowId};
@@ -110,6 +111,7 @@ pub struct Profile {
     pub(crate) provenance: Option<Provenance>,
     pub(crate) notes: Notes,
     pub(crate) matches: Matches,
+    pub(crate) choices: Choices,
     pub(crate) has_pauses: bool,
     /// The inputs as they were given, for messages.
     pub(crate) inputs: Vec<String>,
@@ -153,6 +155,7 @@ impl Profile {
             provenance: Some(Provenance::of_one_trace()),
             notes: Notes::default(),
             matches: Matches::default(),
+            choices: Choices::default(),
             has_pauses: false,
             inputs: Vec::new(),
             files: Vec::new(),
@@ -223,6 +226,19 @@ impl Profile {
     /// The filters that matched nothing, each with its value. Mostly they are misspelt.
     pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &str)> {
         self.matches.unmatched()
+    }
+
+    /// What there was for an [unmatched filter](Self::unmatched_filters) to match, by name: the
+    /// functions for a pattern, and else up to 1,000 threads, processes, categories or `arg:KEY`s.
+    pub fn choices(&self, setting: Setting) -> impl ExactSizeIterator<Item = &str> {
+        let mut choices: Vec<_> = match setting {
+            Setting::Focus | Setting::Hide | Setting::Rename => {
+                self.names.ids().map(|row| self.names.text(row)).collect()
+            }
+            _ => self.choices.of(setting).collect(),
+        };
+        choices.sort_unstable();
+        choices.into_iter()
     }
 
     /// The files that were taken for traces or saved profiles, sound or not. A directory's other

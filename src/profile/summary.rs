@@ -34,6 +34,7 @@ pub(crate) fn of_what(measure: Measure) -> &'static str {
     match measure {
         Measure::CriticalPath => " on the critical path",
         Measure::CpuTime => " of CPU time",
+        Measure::GpuTime => " of GPU time",
         _ => "",
     }
 }

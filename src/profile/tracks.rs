@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Measure, Origin, Profile};
 use crate::base::error::{Error, Result};
-use crate::base::message::Setting;
+use crate::base::message::{Setting, message};
 
 /// A thread, a GPU's stream, or whatever else has its own stack. Times are in the profile's
 /// [`Unit`](crate::Unit).
@@ -84,7 +84,15 @@ impl Profile {
     /// Without [`Analyzer::tracks`](crate::Analyzer::tracks), or where an input has no timeline of
     /// its threads, as a saved or sampled profile has not.
     pub fn tracks(&self) -> Result<impl ExactSizeIterator<Item = &Track>> {
-        let lacking = || self.lacks("no timeline of threads");
+        let lacking = || match self.measure {
+            Measure::GpuTime => Error::usage("GPU time by operator has no timeline of threads")
+                .with_fix(message![
+                    "read the trace without ",
+                    Setting::Gpu,
+                    ": a stream's share of busy time is its utilisation"
+                ]),
+            _ => self.lacks("no timeline of threads"),
+        };
         let tracks = self.tracks.get("record of its tracks", Setting::Tracks, lacking)?;
         let mut tracks: Vec<_> = tracks.iter().collect();
         tracks.sort_unstable_by_key(|&it| {

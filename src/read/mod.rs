@@ -33,7 +33,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(crate) use writers::COPIES_LEFT_OUT;
+pub(crate) use writers::{COPIES_LEFT_OUT, DeviceRole};
 
 use self::sampled::v8::cpuprofile;
 use self::sampled::{firefox, folded, perf, pprof, pstats};

@@ -98,6 +98,33 @@ pub(super) const ODDITIES: &[Oddity] = &[
     },
 ];
 
+/// What an event of PyTorch's profiler has to do with a GPU. Any other call is an operator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DeviceRole {
+    /// It runs there.
+    Work,
+    /// It may start work there, which then has the same [argument](Self::ID_ARGUMENT).
+    Launch,
+    /// It calls operators, or they call it. PyTorch gives it no device time of its own.
+    Caller,
+}
+
+impl DeviceRole {
+    pub(super) const ID_ARGUMENT: &str = "correlation";
+
+    /// The capitalised categories are those of older releases.
+    pub fn of(category: &[u8]) -> Option<Self> {
+        match category {
+            b"kernel" | b"gpu_memcpy" | b"gpu_memset" | b"Kernel" | b"Memcpy" | b"Memset" => {
+                Some(Self::Work)
+            }
+            b"cuda_runtime" | b"cuda_driver" | b"xpu_runtime" | b"Runtime" => Some(Self::Launch),
+            b"python_function" | b"overhead" => Some(Self::Caller),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) const COPIES_LEFT_OUT: NoteKind = NoteKind {
     name: "copies-left-out",
     words: |note| message![format!("left out {} ", note.count), note.subject.clone()],

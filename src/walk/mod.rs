@@ -13,6 +13,7 @@
 //! around it; `outline` and `nested` are its fast path; and `stretch` shares one track among threads.
 
 mod call_finder;
+mod device_time;
 mod filter_clock;
 mod nested;
 mod outline;
@@ -25,6 +26,7 @@ mod stretch;
 mod track_sums;
 mod walker;
 
+pub(crate) use device_time::{DeviceTime, Launches};
 pub(crate) use outline::{Edge, Outline};
 pub(crate) use run_clock::RunClock;
 pub(crate) use step::push_or_pop;

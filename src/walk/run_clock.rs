@@ -89,7 +89,11 @@ impl Dispatcher<'_> {
             self.state_next_interval(ran);
             return Ok(true);
         }
-        let mut open: Vec<(usize, Call)> = Vec::new();
+        self.take_one_by_one(outline, calls).map(|()| false)
+    }
+
+    pub(super) fn take_one_by_one(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
+        let (all, mut open) = (outline.calls(), Vec::<(usize, Call)>::new());
         for next in calls.map(Some).chain([None]) {
             let caller = next.map(|next| all[next].caller as usize);
             while let Some((index, call)) = open.pop_if(|(index, _)| Some(*index) != caller) {
@@ -100,6 +104,6 @@ impl Dispatcher<'_> {
                 open.push((next, call));
             }
         }
-        Ok(false)
+        Ok(())
     }
 }

@@ -15,12 +15,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Outline;
+use super::device_time::DeviceTime;
 use super::run_clock::Clocked;
 use super::split_calls::SplitCalls;
 use super::track_sums::SharedTrack;
 use super::walker::{Call, Walker};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::DEPTH;
 use crate::base::message::Setting;
 use crate::base::names::{Shared, Symbols};
@@ -101,6 +102,7 @@ pub(crate) struct Dispatcher<'a> {
     /// The time of the latest start or end.
     time: i64,
     next_serial: u64,
+    device_time: Option<Box<DeviceTime>>,
     pub(super) clocked: Option<Clocked>,
 }
 
@@ -125,6 +127,7 @@ impl<'a> Dispatcher<'a> {
             track_start: None,
             time: 0,
             next_serial: 0,
+            device_time: None,
             clocked: None,
         }
     }
@@ -151,6 +154,22 @@ impl<'a> Dispatcher<'a> {
         self.walker.begin_track(Arc::new(SharedTrack::new(origin)))
     }
 
+    /// From now on only a device's time counts. The window, which must be in place, then chooses
+    /// among the launches and clips nothing.
+    pub fn count_device_time(&mut self, mut device_time: DeviceTime) {
+        device_time.window = std::mem::replace(&mut self.walker.clock.window, i64::MIN..i64::MAX);
+        self.device_time = Some(Box::new(device_time));
+    }
+
+    pub fn begin_launches(&mut self, track: TrackId) {
+        self.device_time.iter_mut().for_each(|it| it.launches.begin_track(track));
+    }
+
+    pub fn take_unlaunched(&mut self, symbol: SymbolId, start: i64, work: u64) -> Result<()> {
+        let Some(device_time) = &self.device_time else { return Ok(()) };
+        device_time.take_unlaunched(&mut self.walker, symbol, start, work)
+    }
+
     fn end_track(&mut self) {
         if let Some(start) = self.track_start.take() {
             let Walker { clock, track, .. } = &self.walker;
@@ -173,6 +192,7 @@ impl<'a> Dispatcher<'a> {
         open: impl FnOnce() -> Vec<Call>,
     ) -> Result<()> {
         let shares = may_share
+            && self.device_time.is_none()
             && depth <= DEEPEST_SHARED
             && self.options.extras.steps == 0
             && self.symbols.lock().len() <= MOST_SHARED_NAMES;
@@ -222,6 +242,9 @@ impl<'a> Dispatcher<'a> {
         let call = Call { serial: self.next_serial, symbol };
         (self.time, self.next_serial) = (time, self.next_serial + 1);
         self.track_start.get_or_insert(time);
+        if let Some(device_time) = &mut self.device_time {
+            return device_time.enter(&mut self.walker, time, call, position).map(|()| call);
+        }
         if self.clocked.is_some() && !self.run_to_start(time, call)? {
             return Ok(call);
         }
@@ -235,6 +258,9 @@ impl<'a> Dispatcher<'a> {
     #[inline]
     pub fn leave(&mut self, time: i64, call: Call) -> Result<()> {
         self.time = time;
+        if let Some(device_time) = &mut self.device_time {
+            return device_time.leave(&mut self.walker, time, call);
+        }
         if self.clocked.is_some() && !self.run_to_end(time, call)? {
             return Ok(());
         }
@@ -263,6 +289,9 @@ impl<'a> Dispatcher<'a> {
 
     /// Takes whole calls of the stretch's outline.
     pub fn take_nested(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
+        if self.device_time.is_some() {
+            return self.take_one_by_one(outline, calls);
+        }
         if calls.is_empty()
             || (self.clocked.is_some() && !self.run_to_nested(outline, calls.clone())?)
         {

@@ -100,7 +100,8 @@ impl<'a> Walker<'a> {
             stretch: 0,
             is_filtered: filters.has_window()
                 || !filters.focus.is_empty()
-                || !filters.hide.is_empty(),
+                || !filters.hide.is_empty()
+                || !filters.categories.is_empty(),
             scratch: Scratch::default(),
         };
         walker.label_track();

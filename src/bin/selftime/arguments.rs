@@ -230,9 +230,12 @@ struct Filtering {
     /// Keep only this thread, by name or id (repeatable)
     #[arg(long, value_name = "THREAD", allow_negative_numbers = true)]
     thread: Vec<String>,
-    /// Keep only this process or service, by name or id (repeatable)
+    /// Keep only this process or service, by name, id or label (repeatable)
     #[arg(long, value_name = "PROCESS", allow_negative_numbers = true)]
     process: Vec<String>,
+    /// Keep only the calls of this category (repeatable)
+    #[arg(long, value_name = "CATEGORY")]
+    category: Vec<String>,
     /// Keep time from here on, counted from each file's first call: 7ms, 1.5s, or ticks
     #[arg(long, value_name = "TIME")]
     since: Option<Amount>,
@@ -276,6 +279,9 @@ pub(super) struct Reading {
     /// Count only the time in which each thread ran, by the trace's thread times or switches
     #[arg(long)]
     cpu_time: bool,
+    /// Count only a GPU's time, and give it to the PyTorch operators that launched the work
+    #[arg(long)]
+    gpu: bool,
     /// All threads share one CPU: the one with the latest event runs, and the others are paused
     #[arg(long)]
     single_core: bool,
@@ -338,6 +344,7 @@ impl Reading {
             .strict(self.strict)
             .count_async(self.count_async)
             .cpu_time(self.cpu_time)
+            .gpu(self.gpu)
             .single_core(self.single_core)
             .samples(self.samples)
             .jobs(self.jobs.map_or(0, NonZero::get))
@@ -362,6 +369,7 @@ impl Filtering {
     fn apply_to(self, mut analyzer: Analyzer) -> Analyzer {
         analyzer = each(analyzer, self.thread, |it, thread| it.thread(&thread));
         analyzer = each(analyzer, self.process, |it, process| it.process(&process));
+        analyzer = each(analyzer, self.category, |it, category| it.category(&category));
         analyzer = each(analyzer, self.since, Analyzer::since);
         analyzer = each(analyzer, self.until, Analyzer::until);
         analyzer = each(analyzer, self.focus, |it, pattern| it.focus(pattern.as_str()));

@@ -33,11 +33,11 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     let diff =
         if runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
 
+    for filter in diff.unmatched_filters() {
+        messages::matches_nothing(filter, " on either side", before.iter().chain(&after));
+    }
     let verdict = is_gated.then(|| gate.judge(&diff)).transpose()?;
     verdict.iter().filter_map(Verdict::warning).for_each(|it| messages::warning(&it));
-    for filter in diff.unmatched_filters() {
-        messages::warning(&format!("{} on either side", messages::matches_nothing(filter)));
-    }
     let p_values = gate.p_values(&diff)?;
     if let Some((target, kind)) = output.zip(kind) {
         output::check_target(&target, before.iter().chain(&after).flat_map(Profile::files))?;

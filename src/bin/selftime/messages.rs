@@ -1,5 +1,7 @@
 //! What goes to standard error. A closed one is no reason to stop, so failures to write are ignored.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -7,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use selftime::{Failure, Profile, Setting};
 
 use crate::error::Error;
-use crate::text::printable;
+use crate::text::{self, printable};
 use crate::wrap;
 
 /// What the command calls a setting of the library.
@@ -25,8 +27,45 @@ pub(super) fn flag(setting: Setting) -> String {
     }
 }
 
-pub(super) fn matches_nothing((setting, value): (Setting, &str)) -> String {
-    format!("{} {value} matches nothing", flag(setting))
+/// Warns of a filter that matches nothing in `place`, and lists what the `profiles` have.
+pub(super) fn matches_nothing<'a>(
+    (setting, value): (Setting, &str),
+    place: &str,
+    profiles: impl IntoIterator<Item = &'a Profile>,
+) {
+    let choices: BTreeSet<_> = profiles.into_iter().flat_map(|it| it.choices(setting)).collect();
+    // Another filter has then left out the calls that have it.
+    let is_there = setting == Setting::GroupBy && choices.contains(value);
+    let there_is = match setting {
+        _ if is_there => "the other filters leave no call with it".to_owned(),
+        Setting::GroupBy if !value.starts_with("arg:") => "no call has a category".to_owned(),
+        _ => listing(choices.into_iter().collect(), value),
+    };
+    warning(&format!("{} {value} matches nothing{place}; {there_is}", flag(setting)));
+}
+
+/// Of too many choices, those most like `wanted`.
+pub(super) fn listing(mut choices: Vec<&str>, wanted: &str) -> String {
+    const SHOWN: usize = 12;
+    const LONGEST: usize = 60;
+    let more = choices.len().saturating_sub(SHOWN);
+    if more > 0 {
+        sort_by_likeness(&mut choices, wanted.trim_matches(['^', '$']));
+    }
+    let shown = choices.iter().take(SHOWN).map(|it| format!("`{}`", text::fit(it, LONGEST)));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match (choices.len(), more) {
+        (0, _) => "the input has none".to_owned(),
+        (1, _) => format!("there is only {shown}"),
+        (_, 0) => format!("there are {shown}"),
+        _ => format!("there are {shown} and more"),
+    }
+}
+
+pub(super) fn sort_by_likeness(names: &mut [&str], wanted: &str) {
+    let wanted = wanted.to_lowercase();
+    let likeness = |name| strsim::jaro_winkler(&wanted, &text::fit(name, 100).to_lowercase());
+    names.sort_by_cached_key(|&name| Reverse((likeness(name) * 1e6) as u32));
 }
 
 fn line(label: &str, colour: AnsiColor, text: &str) {
@@ -57,9 +96,8 @@ pub(super) fn remarks(profile: &Profile) {
 }
 
 pub(super) fn unmatched_filters(profile: &Profile) {
-    let unmatched: Vec<_> = profile.unmatched_filters().map(matches_nothing).collect();
-    unmatched.iter().for_each(|filter| warning(filter));
-    if unmatched.is_empty() && profile.is_empty() {
+    profile.unmatched_filters().for_each(|filter| matches_nothing(filter, "", [profile]));
+    if profile.unmatched_filters().next().is_none() && profile.is_empty() {
         warning("the filters leave no call");
     }
 }

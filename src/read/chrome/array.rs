@@ -85,6 +85,12 @@ impl Events {
         for (track, pid) in &found.owners {
             trace.tracks.lock().set_owner(*track, pid);
         }
+        for (pid, labels) in &found.labels {
+            trace.tracks.lock().set_labels(pid, labels)?;
+        }
+        found.keys.iter().for_each(|key| trace.symbols.offer_argument(key));
+        trace.device_tracks.extend(found.device_tracks);
+        found.links.into_iter().try_for_each(|link| trace.links.add(link))?;
         trace.arguments.absorb(found.arguments)?;
         let mut references = ArgumentRecords::default();
         for edge in found.sources {

@@ -1,14 +1,16 @@
 //! What the fields of an event mean, whichever path has found them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::fields::{Field, Fields, UNREAD};
+use super::device;
+use super::fields::{Field, Fields, UNREAD, arguments_of};
 use super::ids::Ids;
 use super::oddities::{self, LeftOut};
 use crate::base::error::{Position, Result};
+use crate::base::filters::Filters;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits;
 use crate::base::note::Notes;
@@ -16,7 +18,7 @@ use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::{self, MICROSECONDS};
 use crate::collect::{ArgumentRecords, WantedSymbols};
-use crate::order::{Batch, Event, Kind, RunningBatch, Switch, UNFINISHED};
+use crate::order::{Batch, Event, Kind, Link, RunningBatch, Switch, UNFINISHED};
 use crate::read::writers::WRITER_HINT;
 use crate::read::{Fault, json};
 
@@ -39,6 +41,12 @@ pub(super) struct Found {
     /// By what a note calls them.
     pub copies: BTreeMap<&'static str, u64>,
     pub arguments: ArgumentRecords,
+    /// A `pid`, and the labels of that process.
+    pub labels: Vec<(String, String)>,
+    pub device_tracks: Vec<TrackId>,
+    pub links: Vec<Link>,
+    /// The keys of the calls' arguments, where rows go by some.
+    pub keys: BTreeSet<String>,
 }
 
 pub(super) struct EventBuilder<'a> {
@@ -48,6 +56,7 @@ pub(super) struct EventBuilder<'a> {
     pub ids: Ids<'a>,
     counts_async: bool,
     takes_cpu_time: bool,
+    filters: &'a Filters,
     /// The calls whose arguments are kept.
     wanted: Option<WantedSymbols>,
     /// The symbol of the call that the last event has started.
@@ -66,11 +75,21 @@ fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Res
 }
 
 impl<'a> EventBuilder<'a> {
-    pub fn new(ids: Ids<'a>, options: &Options) -> Self {
+    pub fn new(ids: Ids<'a>, options: &'a Options) -> Self {
         let (batch, running, found) = Default::default();
         let (counts_async, takes_cpu_time) = (options.count_async, options.cpu_time);
         let wanted = WantedSymbols::new(options, &ids.symbols.names);
-        Self { batch, running, found, ids, counts_async, takes_cpu_time, wanted, started: None }
+        Self {
+            batch,
+            running,
+            found,
+            ids,
+            counts_async,
+            takes_cpu_time,
+            filters: &options.filters,
+            wanted,
+            started: None,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -95,6 +114,16 @@ impl<'a> EventBuilder<'a> {
             Err(Fault::Failed(error)) => return Err(error.at(Position::Byte(offset))),
         }
         Ok(())
+    }
+
+    /// Takes an event on the plain path, which sees each layout and so each key of an argument.
+    pub fn take_plain(&mut self, event: &[u8], fields: &Fields, offset: u64) -> Result<()> {
+        self.started = None;
+        self.take(event, fields, offset)?;
+        if self.started.is_some() && self.ids.symbols.seeks_arguments() {
+            self.found.keys.extend(arguments_of(event).into_iter().map(|(key, _)| key));
+        }
+        self.keep_arguments(event, offset)
     }
 
     /// Follows [`take`](Self::take), with the text of that event alone.
@@ -138,6 +167,9 @@ impl<'a> EventBuilder<'a> {
             )
         };
         self.batch.push(event);
+        if fields.has(Field::Correlation) | self.filters.gpu {
+            device::take(text, fields, &event, self.filters, &mut self.found);
+        }
         if self.takes_cpu_time {
             self.take_cpu_time(text, fields, event);
         }
@@ -203,6 +235,11 @@ impl<'a> EventBuilder<'a> {
                 let [pid, tid] = Ids::pid_and_tid(text, fields);
                 let tid = (token(Field::Name) == b"\"thread_name\"").then_some(tid);
                 self.found.names.push((pid, tid, json::lossy_text(token(Field::GivenName))));
+            }
+            b'M' if token(Field::Name) == b"\"process_labels\"" => {
+                let [pid, labels] =
+                    [Field::Pid, Field::Labels].map(|it| json::lossy_text(token(it)));
+                self.found.labels.push((pid, labels));
             }
             b'M' => {
                 if let Some(hint) = oddities::overflow_event(token(Field::Name)) {

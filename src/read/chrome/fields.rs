@@ -6,7 +6,7 @@ use super::oddities;
 use super::syntax::{Scanner, Stop};
 use crate::base::filters::MOST_ARGUMENTS;
 use crate::collect::Arguments;
-use crate::read::json;
+use crate::read::{DeviceRole, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
@@ -23,6 +23,10 @@ pub(super) enum Field {
     LocalId,
     /// `args.name`, which metadata has.
     GivenName,
+    /// `args.labels`, which a process's metadata has.
+    Labels,
+    /// An argument that joins a device's work to its launch.
+    Correlation,
     /// An argument that gives a summary away.
     SummaryArgument,
     /// An argument that names a stream, unless grouping asks for it too and so has its place.
@@ -155,6 +159,8 @@ impl Fields {
                 let wanted = wanted.map(|(index, _)| Field::Argument as usize + index);
                 let own = match key {
                     "name" => Some(Field::GivenName),
+                    "labels" => Some(Field::Labels),
+                    DeviceRole::ID_ARGUMENT => Some(Field::Correlation),
                     _ => oddities::argument_field(key),
                 };
                 // The fast path puts a value in one place only.

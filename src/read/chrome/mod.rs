@@ -2,6 +2,7 @@
 
 mod array;
 mod builder;
+mod device;
 mod fields;
 mod ids;
 mod layout;

@@ -69,8 +69,7 @@ impl<'a> Parser<'a> {
                     Ok((Some(fields), length)) => {
                         let event = &rest[..length];
                         if event[1..].trim_ascii_start() != b"}" {
-                            self.builder.take(event, &fields, offset)?;
-                            self.builder.keep_arguments(event, offset)?;
+                            self.builder.take_plain(event, &fields, offset)?;
                             self.layouts.iter_mut().for_each(|layouts| {
                                 layouts.learn(&text[at..start], event, &fields)
                             });

@@ -8,6 +8,7 @@ use super::document::Document;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::{Error, Result, Written};
+use crate::messages;
 use crate::text::{self, quoted};
 
 const USUAL_ROWS: usize = 20;
@@ -30,8 +31,7 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
         return Ok(function);
     }
     let (cause, fix) = if found.is_empty() {
-        let likeness = |name| strsim::jaro_winkler(&lower, &text::fit(name, 100).to_lowercase());
-        names.sort_by_cached_key(|&name| std::cmp::Reverse((likeness(name) * 1e6) as u32));
+        messages::sort_by_likeness(&mut names, wanted);
         (format!("no function has {} in its name", quoted(wanted)), "the nearest names are")
     } else {
         names = found;
