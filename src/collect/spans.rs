@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Attribute, FileLabel, SymbolTable};
+use super::{FileLabel, SymbolTable};
 use crate::base::error::Result;
 use crate::base::filters::Key;
 use crate::base::ids::SymbolId;
@@ -93,8 +93,8 @@ pub(crate) struct SpanFile<'a> {
 
 impl<'a> SpanFile<'a> {
     /// What a reader must find in each span. Mostly nothing.
-    pub fn attributes(&self) -> &'a [Attribute] {
-        self.pool.symbols.attributes()
+    pub fn symbols(&self) -> &'a SymbolTable {
+        &self.pool.symbols
     }
 
     pub fn symbol(&self, service: &[u8], call: &[u8]) -> Result<SymbolId> {

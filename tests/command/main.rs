@@ -3,6 +3,7 @@
 mod answers;
 mod calls;
 mod case_lists;
+mod choices;
 mod classic;
 mod cpu_time;
 mod damage;
@@ -15,6 +16,7 @@ mod gate;
 mod gate_damage;
 mod gate_samples;
 mod gate_verdict;
+mod gpu;
 mod kernel;
 mod limits;
 mod manual;

@@ -3,6 +3,7 @@
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key, Watched};
 use crate::base::ids::{RowId, SymbolId};
+use crate::base::message::Setting;
 use crate::base::names::Names;
 use crate::base::options::Options;
 use crate::collect::SpanSymbol;
@@ -35,6 +36,7 @@ impl Rows {
             let symbol = SpanSymbol::of(symbols.bytes(id));
             let [service, file] =
                 [symbol.service, symbol.file].map(|it| String::from_utf8_lossy(it).into_owned());
+            filters.offer(Setting::Process, &filters.processes, || service.clone());
             let is_kept = filters.processes.is_empty()
                 || Watched::any(&filters.processes, |wanted| *wanted == service);
             labels.origin = Origin { process: service, file, ..Origin::default() };

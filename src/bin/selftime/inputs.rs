@@ -45,14 +45,24 @@ pub(super) fn check_function_first(view: &str, name: &str, paths: &[PathBuf]) ->
 
 /// Analyses the paths, and says what was wrong with them.
 pub(super) fn analyze(analyzer: &Analyzer, paths: &[&Path]) -> Result<Profile, selftime::Error> {
-    let profile = progress::watched(analyzer, |it| it.analyze(paths.iter().copied().map(input)))?;
-    messages::remarks(&profile);
-    Ok(profile)
+    quietly(analyzer, paths).inspect(messages::remarks)
+}
+
+fn quietly(analyzer: &Analyzer, paths: &[&Path]) -> Result<Profile, selftime::Error> {
+    progress::watched(analyzer, |it| it.analyze(paths.iter().copied().map(input)))
 }
 
 /// The profile for a view or an export.
 pub(super) fn load(analyzer: &Analyzer, paths: &[PathBuf]) -> Result<Profile> {
-    let profile = analyze(analyzer, &or_piped(paths)?).map_err(|error| {
+    load_without_notes(analyzer, paths, &[])
+}
+
+pub(super) fn load_without_notes(
+    analyzer: &Analyzer,
+    paths: &[PathBuf],
+    kinds: &[&str],
+) -> Result<Profile> {
+    let profile = quietly(analyzer, &or_piped(paths)?).map_err(|error| {
         match error.file().filter(|file| !Path::new(file).exists()).and_then(view_like) {
             Some(view) => {
                 Error::from(error).with_fix(format!("for the view, start with `selftime {view}`"))
@@ -60,6 +70,7 @@ pub(super) fn load(analyzer: &Analyzer, paths: &[PathBuf]) -> Result<Profile> {
             None => error.into(),
         }
     })?;
+    messages::remarks_but(&profile, kinds);
     messages::unmatched_filters(&profile);
     Ok(profile)
 }

@@ -89,7 +89,9 @@ fn run(command: Command) -> Result<ExitCode> {
             calls::run(arguments, style)?;
         }
         Command::Threads { inputs, display, reading } => {
-            let profile = load(&reading.into_analyzer().tracks(true), &inputs)?;
+            let analyzer = reading.into_analyzer().tracks(true);
+            // Each row is either a CPU's or a GPU's.
+            let profile = inputs::load_without_notes(&analyzer, &inputs, &["cpu-and-gpu"])?;
             print(|out| threads::write(out, &profile, display.style()))?;
         }
         Command::Explain { input, method, length, display, reading } => {

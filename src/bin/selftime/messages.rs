@@ -88,8 +88,13 @@ pub(super) fn gate_failure(failure: &Failure) {
 }
 
 pub(super) fn remarks(profile: &Profile) {
+    remarks_but(profile, &[]);
+}
+
+/// Without the notes of some kinds, which do not concern a view.
+pub(super) fn remarks_but(profile: &Profile, kinds: &[&str]) {
     profile.problems().iter().for_each(|it| warning(&it.describe(profile.unit())));
-    for remark in profile.notes() {
+    for remark in profile.notes().filter(|it| !kinds.contains(&it.kind())) {
         let say = if remark.kind() == "other-answer" { warning } else { note };
         say(&remark.message().naming(flag));
     }

@@ -1,6 +1,6 @@
 //! A `TrackEvent`, new style or legacy, to the begin or end of a slice.
 
-use super::arguments::{argument, categories};
+use super::arguments::{arguments, categories};
 use super::clocks::Clocks;
 use super::packet::TrackEvent;
 use super::schema::{clock_id, legacy_event, track_event};
@@ -179,7 +179,13 @@ impl Slices<'_> {
             return Ok(symbol);
         }
         let values = symbols.attributes().iter().map(|attribute| match attribute {
-            Attribute::Argument(key) => argument(event, self.sequence, key),
+            Attribute::Argument(wanted) => {
+                let is_wanted = |key: &str| {
+                    symbols.offer_argument(key);
+                    key == wanted
+                };
+                Ok(arguments(event, self.sequence, is_wanted)?.pop().unwrap_or_default().1)
+            }
             Attribute::Category => categories(event, self.sequence),
         });
         let values = values.collect::<Result<Vec<_>, _>>()?;

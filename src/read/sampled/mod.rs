@@ -31,6 +31,7 @@ pub(super) fn unit_named(name: &str) -> (Unit, u32) {
 
 /// The symbol of a function, with the values that grouping by an argument can ask for.
 fn symbol(symbols: &SymbolTable, name: &[u8], arguments: &[(&str, &[u8])]) -> Result<SymbolId> {
+    arguments.iter().for_each(|(key, _)| symbols.offer_argument(key));
     symbols.with_attributes(name, |_, attribute| {
         let is_it = |key: &str| matches!(attribute, Attribute::Argument(wanted) if wanted == key);
         let value = arguments.iter().find(|(key, _)| is_it(key));

@@ -6,7 +6,7 @@ use crate::base::error::{Position, Result};
 use crate::base::ids::SymbolId;
 use crate::base::names::{PART_SEPARATOR, UNNAMED};
 use crate::base::problem::ProblemKind;
-use crate::collect::{Attribute, Collector, SpanFile};
+use crate::collect::{Collector, SpanFile, SymbolTable};
 use crate::order::{Span, SpanKind};
 use crate::read::Context;
 use crate::read::cache::Cache;
@@ -15,7 +15,7 @@ const UNKNOWN_SERVICE: &str = "unknown_service";
 
 pub(super) struct Builder<'a> {
     pub file: SpanFile<'a>,
-    pub wanted: &'a [Attribute],
+    pub wanted: &'a SymbolTable,
     /// Where a compressed message begins, while one is read: its spans have no place of their own.
     pub message_offset: Option<u64>,
     /// By spelling: a service, a name and the values, with separators.
@@ -28,7 +28,7 @@ impl<'a> Builder<'a> {
     pub fn new(Context { pool, file, path, .. }: Context<'a>) -> Self {
         let name = path.map_or(file.name.to_owned(), |path| path.display().to_string());
         let (file, (symbols, spelling, waiting)) = (pool.open(name, file), Default::default());
-        Self { wanted: file.attributes(), file, message_offset: None, symbols, spelling, waiting }
+        Self { wanted: file.symbols(), file, message_offset: None, symbols, spelling, waiting }
     }
 
     pub fn report(&mut self, kind: ProblemKind, offset: u64) {

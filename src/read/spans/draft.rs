@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::collect::Attribute;
+use crate::collect::{Attribute, SymbolTable};
 use crate::order::SpanKind;
 
 /// The values of the attributes that rows are grouped by.
 #[derive(Clone, Default)]
 pub(super) struct Values<'a> {
+    symbols: Option<&'a SymbolTable>,
     wanted: &'a [Attribute],
     /// As `wanted`; empty where there is none.
     found: Vec<String>,
@@ -15,9 +16,10 @@ pub(super) struct Values<'a> {
 
 impl<'a> Values<'a> {
     #[inline]
-    pub fn new(wanted: &'a [Attribute]) -> Self {
+    pub fn new(symbols: &'a SymbolTable) -> Self {
+        let wanted = symbols.attributes();
         let found = if wanted.is_empty() { Vec::new() } else { vec![String::new(); wanted.len()] };
-        Self { wanted, found }
+        Self { symbols: Some(symbols), wanted, found }
     }
 
     pub fn are_wanted(&self) -> bool {
@@ -25,6 +27,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn offer(&mut self, key: &str, value: impl Fn() -> String) {
+        self.symbols.iter().for_each(|symbols| symbols.offer_argument(key));
         for (wanted, found) in self.wanted.iter().zip(&mut self.found) {
             if matches!(wanted, Attribute::Argument(name) if name == key) {
                 *found = value();
@@ -58,7 +61,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     #[inline]
-    pub fn new(wanted: &'a [Attribute]) -> Self {
+    pub fn new(wanted: &'a SymbolTable) -> Self {
         Self { values: Values::new(wanted), ..Self::default() }
     }
 
@@ -87,7 +90,7 @@ pub(super) struct Resource<'a> {
 impl<'a> Resource<'a> {
     pub const SERVICE_NAME: &'static str = "service.name";
 
-    pub fn new(wanted: &'a [Attribute]) -> Self {
+    pub fn new(wanted: &'a SymbolTable) -> Self {
         Self { service: String::new(), values: Values::new(wanted) }
     }
 

@@ -6,7 +6,7 @@ use super::documents::{self, Step, array, next_byte, object, with_token};
 use super::values::{self, items, members, pick, text};
 use super::{Builder, Draft, Resource};
 use crate::base::error::Result;
-use crate::collect::{Attribute, Collector};
+use crate::collect::{Collector, SymbolTable};
 use crate::input::Source;
 use crate::read::{Context, Head, Likeness};
 
@@ -97,7 +97,7 @@ fn tags(list: &[u8]) -> impl Iterator<Item = [&[u8]; 2]> {
     items(list).map(|tag| pick(tag, ["key", "value"]))
 }
 
-fn process_of<'a>(token: &[u8], wanted: &'a [Attribute]) -> Resource<'a> {
+fn process_of<'a>(token: &[u8], wanted: &'a SymbolTable) -> Resource<'a> {
     let (mut process, [service, list]) =
         (Resource::new(wanted), pick(token, ["serviceName", "tags"]));
     tags(list).for_each(|[key, value]| process.offer(&text(key), || text(value).into_owned()));

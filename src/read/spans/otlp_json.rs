@@ -4,7 +4,7 @@ use super::documents::{self, Step, array, object, with_token};
 use super::values::{self, items, members, pick, text};
 use super::{Builder, Draft, Resource};
 use crate::base::error::Result;
-use crate::collect::{Attribute, Collector};
+use crate::collect::{Collector, SymbolTable};
 use crate::input::Source;
 use crate::read::{Context, Head, Likeness};
 
@@ -75,13 +75,13 @@ fn read_spans(
     })
 }
 
-fn resource_of<'a>(token: &[u8], wanted: &'a [Attribute]) -> Resource<'a> {
+fn resource_of<'a>(token: &[u8], wanted: &'a SymbolTable) -> Resource<'a> {
     let (mut resource, [list]) = (Resource::new(wanted), pick(token, ["attributes"]));
     attributes(list, |key, value| resource.offer(key, value));
     resource
 }
 
-fn draft_of<'a>(token: &'a [u8], wanted: &'a [Attribute]) -> Draft<'a> {
+fn draft_of<'a>(token: &'a [u8], wanted: &'a SymbolTable) -> Draft<'a> {
     let mut draft = Draft::new(wanted);
     members(token, |key, value| match key {
         b"traceId" | b"trace_id" => draft.trace = values::id(value).unwrap_or(0),

@@ -9,7 +9,7 @@ use super::{Builder, Draft, Resource, otlp_json, values};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::EVENT_BYTES;
 use crate::base::problem::ProblemKind;
-use crate::collect::{Attribute, Collector};
+use crate::collect::{Collector, SymbolTable};
 use crate::input::{self, Source};
 use crate::read::protobuf::{self, Garbled, LONGEST_VARINT, bytes_tag};
 use crate::read::{Context, Head, Likeness};
@@ -219,7 +219,7 @@ fn skip_to(source: &mut Source<'_>, end: u64) -> Step {
     Ok(())
 }
 
-fn resource_of<'a>(message: &[u8], wanted: &'a [Attribute]) -> Result<Resource<'a>, Garbled> {
+fn resource_of<'a>(message: &[u8], wanted: &'a SymbolTable) -> Result<Resource<'a>, Garbled> {
     let mut resource = Resource::new(wanted);
     protobuf::for_each_field(message, |field| match field.number {
         RESOURCE_ATTRIBUTE => attribute(field.bytes, |key, value| resource.offer(key, value)),
@@ -228,7 +228,7 @@ fn resource_of<'a>(message: &[u8], wanted: &'a [Attribute]) -> Result<Resource<'
     Ok(resource)
 }
 
-fn draft_of<'a>(message: &'a [u8], wanted: &'a [Attribute]) -> Result<Draft<'a>, Garbled> {
+fn draft_of<'a>(message: &'a [u8], wanted: &'a SymbolTable) -> Result<Draft<'a>, Garbled> {
     let mut draft = Draft::new(wanted);
     let span_id = |bytes| values::big_endian(bytes)?.try_into().ok();
     protobuf::for_each_field(message, |field| {

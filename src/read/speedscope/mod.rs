@@ -127,6 +127,7 @@ impl File<'_> {
     }
 
     fn read_frames(&mut self, source: &mut Source<'_>) -> Step<()> {
+        ["file", "line"].iter().for_each(|key| self.trace.symbols.offer_argument(key));
         let frames = self.frames.insert(Vec::new());
         json::array(source, |source| {
             let symbol = json::with_value(source, |text| {

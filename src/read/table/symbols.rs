@@ -24,6 +24,7 @@ impl SymbolFinder {
             let is_it = |name: &String| wanted.iter().any(|it| name.eq_ignore_ascii_case(it));
             layout.names.iter().position(is_it).unwrap_or(MISSING)
         };
+        layout.names.iter().for_each(|name| symbols.offer_argument(name));
         let attributes = symbols.attributes().iter().map(|attribute| match attribute {
             Attribute::Argument(name) => column(&[name]),
             Attribute::Category => column(&["category", "cat"]),
