@@ -46,61 +46,82 @@ fn first_buffer(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(EXTENT, bytes).find(|&at| starts_with_buffer(&bytes[at..]))
 }
 
-/// The size and the pid and tid of the buffer that `bytes` start with.
-fn preamble(bytes: &[u8], buffer_size: u64) -> Option<(usize, [u32; 2])> {
+/// The first record of the buffer that `bytes`, which lie at `offset`, start with.
+fn preamble(bytes: &[u8], offset: u64, buffer_size: u64) -> Option<Place> {
     let value = |record| field(bytes, record * METADATA_SIZE + 1).map(u32::from_le_bytes);
     let extent = u64::from_le_bytes(field(bytes, 1)?);
-    let size = usize::try_from(extent).ok()?.checked_add(METADATA_SIZE)?;
-    let is_valid = starts_with_buffer(bytes) && extent <= buffer_size && size >= PREAMBLE_SIZE;
-    is_valid.then_some((size, [value(3)?, value(1)?]))
+    let buffer_end = (offset + METADATA_SIZE as u64).checked_add(extent)?;
+    let offset = offset + PREAMBLE_SIZE as u64;
+    let is_valid = starts_with_buffer(bytes) && extent <= buffer_size && offset <= buffer_end;
+    is_valid.then_some(Place { offset, buffer_end, thread: [value(3)?, value(1)?], cycles: None })
 }
 
-/// Takes whole buffers, and gives how many bytes they are.
-pub(super) fn parse(block: &Block<'_>, buffer_size: u64, events: &mut Events<'_>) -> usize {
-    let mut taken = 0;
+/// A place within a buffer, with all that is needed to read on from there.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    offset: u64,
+    buffer_end: u64,
+    thread: [u32; 2],
+    cycles: Option<u64>,
+}
+
+/// Gives how many bytes it has taken, and the place after them if that is within a buffer, which
+/// may be far longer than a block. Some bytes are then always left over, so the next block is
+/// parsed again behind them, with that place as `left_off`.
+pub(super) fn parse(
+    block: &Block<'_>,
+    buffer_size: u64,
+    left_off: Option<Place>,
+    events: &mut Events<'_>,
+) -> (usize, Option<Place>) {
+    let (mut taken, mut left_off) = (0, left_off.filter(|place| place.offset == block.offset));
+    let index = |offset: u64| usize::try_from(offset - block.offset).unwrap_or(usize::MAX);
     while let rest = &block.bytes[taken..]
-        && rest.len() >= PREAMBLE_SIZE
+        && (left_off.is_some() || rest.len() >= PREAMBLE_SIZE)
     {
         let offset = block.offset + taken as u64;
-        let Some((size, thread)) = preamble(rest, buffer_size) else {
+        let Some(mut place) = left_off.take().or_else(|| preamble(rest, offset, buffer_size))
+        else {
             let next = first_buffer(&rest[1..]).map(|at| at + 1);
             let Some(next) = next.or(block.is_last.then_some(rest.len())) else { break };
             events.report_invalid(offset);
             taken += next;
             continue;
         };
-        if size > rest.len() && !block.is_last {
-            break;
+        let (first, end) = (index(place.offset), index(place.buffer_end));
+        if end > block.bytes.len() && !block.is_last {
+            let Some(records) = block.bytes.get(first..block.bytes.len() - 1) else { break };
+            parse_records(records, &mut place, events);
+            return (index(place.offset), Some(place));
         }
-        let buffer = &rest[..size.min(rest.len())];
-        let whole = parse_buffer(buffer, offset, thread, events);
-        if size > rest.len() {
-            events.problems.report_truncation(Position::Byte(offset + whole as u64));
-        } else if whole < size {
-            events.report_invalid(offset + whole as u64);
+        taken = end.min(block.bytes.len());
+        parse_records(&block.bytes[first..taken], &mut place, events);
+        if end > taken {
+            events.problems.report_truncation(Position::Byte(place.offset));
+        } else if place.offset < place.buffer_end {
+            events.report_invalid(place.offset);
         }
-        taken += buffer.len();
     }
-    taken
+    (taken, None)
 }
 
-/// Stops at what it cannot read, since each time builds on the one before. Gives where that is.
-fn parse_buffer(buffer: &[u8], offset: u64, thread: [u32; 2], events: &mut Events<'_>) -> usize {
-    let track = events.track(thread);
-    let (mut at, mut cycles) = (PREAMBLE_SIZE, None::<u64>);
-    while let Some(word) = field(buffer, at).map(u64::from_le_bytes) {
+/// Moves `place` up to what it cannot read, since each time builds on the one before.
+fn parse_records(records: &[u8], place: &mut Place, events: &mut Events<'_>) {
+    let track = events.track(place.thread);
+    let (mut at, mut cycles) = (0, place.cycles);
+    while let Some(word) = field(records, at).map(u64::from_le_bytes) {
         if word & 1 == 1 {
-            let Some(size) = take_metadata(&buffer[at..], &mut cycles) else { break };
+            let Some(size) = take_metadata(&records[at..], &mut cycles) else { break };
             at += size;
             continue;
         }
         let (kind, id, step) = ((word as u8 >> 1) % 8, word as u32 >> 4, word >> 32);
         let Some(now) = cycles.as_mut().filter(|_| id != 0 && Events::is_kind(kind)) else { break };
         *now = now.wrapping_add(step);
-        events.add(track, kind, id, *now, offset + at as u64);
+        events.add(track, kind, id, *now, place.offset + at as u64);
         at += CALL_SIZE;
     }
-    at
+    (place.offset, place.cycles) = (place.offset + at as u64, cycles);
 }
 
 /// Gives the size of the record and of what it carries.
@@ -112,8 +133,10 @@ fn take_metadata(bytes: &[u8], cycles: &mut Option<u64>) -> Option<usize> {
         ARGUMENT => {}
         CUSTOM_EVENT | TYPED_EVENT => {
             let [length, step] = [0, 4].map(|at| field(&body, at).map(u32::from_le_bytes));
+            let size =
+                METADATA_SIZE.checked_add(length? as usize).filter(|&it| it <= bytes.len())?;
             *cycles = Some((*cycles)?.wrapping_add(step?.into()));
-            return METADATA_SIZE.checked_add(length? as usize).filter(|&size| size <= bytes.len());
+            return Some(size);
         }
         _ => return None,
     }

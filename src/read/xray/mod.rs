@@ -7,9 +7,11 @@ mod flight_recorder;
 
 use self::clock::Clock;
 use self::events::Events;
+use self::flight_recorder::Place;
 use super::{Context, Head, Likeness};
 use crate::base::error::{Error, Position, Result};
 use crate::base::message::{Setting, message};
+use crate::base::names::Shared;
 use crate::base::note::NoteKind;
 use crate::collect::{Collector, Trace};
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
@@ -91,9 +93,14 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     let clock = Clock::new(header.hertz)?;
     let mut trace = Trace::new(clock.unit(), Position::Byte, options);
     let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
-    let new_parser = || Parser { header, events: Events::new(clock, &symbols, &tracks) };
+    let left_off = Shared::default();
+    let new_parser = || {
+        let events = Events::new(clock, &symbols, &tracks);
+        Parser { header, events, left_off: &left_off, stopped_at: None }
+    };
     in_blocks(source, &options.resources, new_parser, |parser, _| {
         parser.events.hand_over(&mut trace)?;
+        *left_off.lock() = parser.stopped_at;
         Ok(Flow::More)
     })?;
     if !source.peek(1)?.is_empty() {
@@ -108,6 +115,9 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
 struct Parser<'a> {
     header: Header,
     events: Events<'a>,
+    /// Where the last block that was absorbed has stopped within a buffer, and where this one has.
+    left_off: &'a Shared<Option<Place>>,
+    stopped_at: Option<Place>,
 }
 
 impl BlockParser for Parser<'_> {
@@ -118,9 +128,11 @@ impl BlockParser for Parser<'_> {
 
     fn parse(&mut self, block: &Block<'_>) -> usize {
         self.events.clear();
-        let taken = match self.header.mode {
-            BASIC => basic::parse(block, &mut self.events),
-            _ => flight_recorder::parse(block, self.header.buffer_size, &mut self.events),
+        let left_off = *self.left_off.lock();
+        let taken;
+        (taken, self.stopped_at) = match self.header.mode {
+            BASIC => (basic::parse(block, &mut self.events), None),
+            _ => flight_recorder::parse(block, self.header.buffer_size, left_off, &mut self.events),
         };
         self.events.seal();
         taken
