@@ -121,7 +121,8 @@ fn each_script_succeeds() {
                     sandbox.write(name, format!("{block}\n"));
                     continue;
                 }
-                ("sh", _) => vec![block.to_owned()],
+                // This test is itself a part of the tests that the README starts.
+                ("sh", _) => vec![block.replace("cargo test --all-features", "")],
                 ("yaml", _) => steps(block),
                 _ => continue,
             };
