@@ -1,5 +1,6 @@
 //! The event log: `{id}:start:{t}` and `{id}:end:{t}`.
 
+mod cut;
 mod entry;
 mod fast_path;
 mod order;
@@ -19,7 +20,7 @@ use super::{Context, Head, Likeness};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::options::Resources;
 use crate::base::time::Unit;
-use crate::collect::{Collector, EntryError, Example, Log, outline_entries};
+use crate::collect::{Collector, Entry, EntryError, Example, Log, outline_entries};
 use crate::input::{Block, Flow, Source, in_blocks};
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
@@ -82,6 +83,7 @@ fn read_log<'a>(
         previous: None,
         first_line,
         is_list_closed: false,
+        is_cut: false,
         highest_id: None,
         stated_functions,
     };
@@ -106,6 +108,8 @@ struct Reader<'a> {
     /// The number of the next block's first line.
     first_line: u64,
     is_list_closed: bool,
+    /// The last entry lacks its line break and cannot be taken.
+    is_cut: bool,
     highest_id: Option<u64>,
     stated_functions: Option<u64>,
 }
@@ -115,19 +119,37 @@ impl<'a> Reader<'a> {
         parser.is_absorbed = true;
         let refusal = self.check_count(parser, block.bytes);
         let sound = refusal.as_ref().err().map_or(parser.entries.len(), |(index, _)| *index);
-        if let Err((index, error)) = self.take(parser, sound) {
-            let line = Position::Line(self.first_line + u64::from(parser.entries[index].line));
-            let range = tokens::entries(block.bytes).nth(index).map(|entry| entry.range);
-            return Err(error.showing(block.bytes, range.unwrap_or_default()).at(line));
+        let range = |index| tokens::entries(block.bytes).nth(index).map_or(0..0, |it| it.range);
+        let first_line = self.first_line;
+        let placed = |(index, error): EntryError, entries: &[Entry]| {
+            let line = Position::Line(first_line + u64::from(entries[index].line));
+            error.showing(block.bytes, range(index)).at(line)
+        };
+        let disorder = self.take(parser, sound).map_err(|it| placed(it, &parser.entries))?;
+        if let Some((index, error)) = disorder {
+            self.excuse(placed((index, error), &parser.entries), block, range(index).start)?;
+        } else if let Err((index, error)) = refusal {
+            // What is left of `12:end:5` looks like a number of functions.
+            match parser.counts.last().filter(|(it, before)| it.is_bare && *before == index) {
+                Some((count, _)) => self.excuse(error, block, count.range.start)?,
+                None => return Err(error),
+            }
         }
-        refusal.map_err(|(_, error)| error)?;
         self.is_list_closed = parser.closes_list.unwrap_or(self.is_list_closed);
         self.highest_id = self.highest_id.max(parser.highest_id);
         self.first_line += u64::from(parser.lines);
-        match parser.failure.take() {
-            Some(error) => Err(error.at(Position::Line(self.first_line))),
-            None => Ok(Flow::More),
+        if let Some(error) = parser.failure.take() {
+            self.excuse(error.at(Position::Line(self.first_line)), block, parser.failed_at)?;
         }
+        Ok(Flow::More)
+    }
+
+    /// Gives back the error of the entry at `start`, unless a cut explains it.
+    fn excuse(&mut self, error: Error, block: &Block<'_>, start: usize) -> Result<()> {
+        self.is_cut = error.kind() == ErrorKind::Malformed
+            && self.log.has_calls()
+            && cut::may_be_cut(block, start);
+        if self.is_cut { Ok(()) } else { Err(error) }
     }
 
     /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound entries.
@@ -155,14 +177,19 @@ impl<'a> Reader<'a> {
         misplaced.into_iter().chain(beyond).min_by_key(|(index, _)| *index).map_or(Ok(()), Err)
     }
 
-    /// Takes the first entries of the parser, as far as they are `sound` and in order.
-    fn take(&mut self, parser: &mut Parser<'a>, sound: usize) -> Result<(), EntryError> {
+    /// Takes the first entries of the parser, as far as they are `sound` and in order, and gives the
+    /// first that is out of order.
+    fn take(
+        &mut self,
+        parser: &mut Parser<'a>,
+        sound: usize,
+    ) -> Result<Option<EntryError>, EntryError> {
         let (entries, outline) = (&mut parser.entries, &mut parser.stretch.outline);
         let timed = match parser.outlined {
-            _ if sound == 0 => return Ok(()),
+            _ if sound == 0 => return Ok(None),
             Some([first, last]) => {
-                let seam = first.follow(self.previous.replace(last), self.is_inclusive);
-                seam.map(drop).map_err(|error| (0, error))
+                let seam = first.follow(self.previous, self.is_inclusive);
+                seam.map(|_| self.previous = Some(last)).map_err(|error| (0, error))
             }
             None => order::set_times(
                 &mut entries[..sound],
@@ -177,7 +204,7 @@ impl<'a> Reader<'a> {
         } else if parser.outlined.is_none() || usable.len() < entries.len() {
             outline_entries(outline, usable);
         }
-        self.log.take(usable, self.first_line, &mut parser.stretch).and(timed)
+        self.log.take(usable, self.first_line, &mut parser.stretch).map(|()| timed.err())
     }
 
     fn converted(&self, time: i64) -> Result<i64> {
@@ -195,7 +222,7 @@ impl<'a> Reader<'a> {
         let end =
             self.converted(Stamp { is_end: true, ..last }.follow(None, self.is_inclusive)?)?;
         self.log.has_crashed = self.log.close(end)? && !self.is_list_closed;
-        if was_cut {
+        if was_cut || self.is_cut {
             self.log.reporter.problems.report_truncation(Position::Line(self.first_line));
         }
         let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));

@@ -15,7 +15,8 @@ pub(super) fn set_times(
     let mut set_time = |entry: &mut Entry| -> Result<()> {
         let tick = counter.as_mut().map_or(Ok(entry.time), |counter| counter.unwrap(entry.time))?;
         let stamp = Stamp { tick, is_end: entry.is_end() };
-        let instant = stamp.follow(previous.replace(stamp), is_inclusive)?;
+        let instant = stamp.follow(*previous, is_inclusive)?;
+        *previous = Some(stamp);
         entry.time =
             counter.as_ref().map_or(Ok(instant), |counter| counter.time(instant.into()))?;
         Ok(())

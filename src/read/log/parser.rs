@@ -34,6 +34,8 @@ pub(super) struct Parser<'a> {
     /// Whether the block's last bracket, if it has one, closes a list.
     pub closes_list: Option<bool>,
     pub failure: Option<Error>,
+    /// Where in the block the entry of the failure starts.
+    pub failed_at: usize,
     /// In any block so far.
     pub highest_id: Option<u64>,
     pub is_absorbed: bool,
@@ -151,6 +153,7 @@ impl Parser<'_> {
                 return Ok(end);
             }
             self.lines += line_breaks(&text[start..tokens.at]) as u32;
+            self.failed_at = tokens.at;
             match token.transpose()? {
                 Some(Token::Entry(entry)) => {
                     let symbol = self.symbol(&entry.id)?;
