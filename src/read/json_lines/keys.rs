@@ -77,6 +77,12 @@ pub(super) fn text(value: &str) -> Cow<'_, str> {
 #[derive(Default)]
 pub(super) struct Paths(pub Vec<String>);
 
+impl Paths {
+    pub fn add(&mut self, more: &Self) {
+        more.0.iter().for_each(|path| self.take(path, ""));
+    }
+}
+
 impl Picker for Paths {
     fn enters(&self, _: &str) -> bool {
         true
