@@ -233,10 +233,16 @@ struct Head<'a> {
 
 impl<'a> Head<'a> {
     const SIZE: usize = 64 << 10;
+    /// For what may follow a long banner.
+    const LONG: usize = 1 << 20;
 
     fn of(source: &'a mut Source<'_>, options: &'a Options) -> Result<Self> {
-        let bytes = source.peek(Self::SIZE)?;
-        let (bytes, is_all) = (&bytes[..bytes.len().min(Self::SIZE)], bytes.len() < Self::SIZE);
+        Self::of_size(source, options, Self::SIZE)
+    }
+
+    fn of_size(source: &'a mut Source<'_>, options: &'a Options, size: usize) -> Result<Self> {
+        let bytes = source.peek(size)?;
+        let (bytes, is_all) = (&bytes[..bytes.len().min(size)], bytes.len() < size);
         Ok(Self { bytes, is_all, keys: json::leading_keys(bytes), options, is_wanted: true })
     }
 
@@ -298,12 +304,18 @@ pub(crate) fn recognise<'a>(
             resembling(Likeness::Clear).or_else(|| resembling(Likeness::Faint).filter(|_| is_named))
         }
     };
-    let format = found.ok_or_else(|| match was_cut {
+    let may_be_banner = is_named
+        && chosen.is_none()
+        && !head.is_all
+        && found.is_none_or(|format| likeness(format) == Likeness::Faint);
+    let found = found.ok_or_else(|| match was_cut {
         true => Error::malformed("the compressed data is cut off before the first event")
             .cut_off(true)
             .with_fix("copy the file again"),
         false => pattern::with_proposal(foreign::unknown(&head), &head),
-    })?;
+    });
+    let is_late_table = may_be_banner && csv::is_below_banner(&mut source, options)?;
+    let format = FORMATS.iter().find(|it| is_late_table && it.name == "csv").map_or(found, Ok)?;
     // Text that is UTF-8 already stays a file, which many threads can read at once.
     Ok((format, if format.is_text && needs_decoding { source.into_text() } else { source }))
 }

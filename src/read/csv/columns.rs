@@ -174,7 +174,7 @@ impl<'a> Columns<'a> {
 
     /// As a logic analyser's columns, if one is a time. The time stands in for the other roles.
     pub fn layout_of_pins(&self) -> Option<Layout> {
-        let time = self.time(Time)?;
+        let time = self.time(Time).filter(|_| self.mapped.iter().all(|it| it.0 == Time))?;
         Some(Layout {
             names: self.cells.to_vec(),
             shape: Shape::Events { time, event: time.index },

@@ -17,6 +17,7 @@ use super::lines::Lines;
 use super::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
 use super::{Context, Head, Likeness};
 use crate::base::error::Result;
+use crate::base::options::Options;
 use crate::collect::Collector;
 use crate::input::{Block, Source};
 
@@ -53,11 +54,24 @@ fn is_log_like(head: &Head<'_>, header: &Header) -> bool {
     }
 }
 
+/// For an input whose start resembles nothing clearly.
+pub(super) fn is_below_banner(source: &mut Source<'_>, options: &Options) -> Result<bool> {
+    Ok(search::further(&Head::of_size(source, options, Head::LONG)?).is_some())
+}
+
+fn find_header(source: &mut Source<'_>, options: &Options) -> Result<Header> {
+    let head = Head::of(source, options)?;
+    if let Some(header) = Header::find(&head).or_else(|| search::further(&head)) {
+        return Ok(header);
+    }
+    let head = Head::of_size(source, options, Head::LONG)?;
+    search::further(&head).ok_or_else(|| Header::missing(&head))
+}
+
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
-    let head = Head::of(source, options)?;
-    let header = Header::find(&head).or_else(|| search::further(&head));
-    let mut header = header.ok_or_else(|| Header::missing(&head))?;
+    let mut header = find_header(source, options)?;
+    let head = Head::of_size(source, options, header.end + Head::SIZE)?;
     let preview = preview(&head, &header, usize::MAX);
     let habits = preview.habits(&header.layout, Notation::new(header.delimiter), options);
     preview.drop_half_filled(&mut header.layout, &habits.vocabulary);
