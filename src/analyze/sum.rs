@@ -163,7 +163,14 @@ impl Sum {
             return Err(self.unreadable.pop_first().map(|(_, error)| error).unwrap_or_else(|| {
                 Error::new(ErrorKind::NotATrace, format!("no trace among its {skipped} file(s)"))
                     .in_file(&inputs.names.join(", "))
-                    .with_fix("name one of the files to learn why it is not read")
+                    .with_fix(message![
+                        "name one of the files to learn why it is not read; logs need ",
+                        Setting::Pattern,
+                        ", ",
+                        Setting::Column,
+                        " or ",
+                        Setting::Format
+                    ])
             }));
         };
         // An earlier export may be among them, and the next may overwrite it.

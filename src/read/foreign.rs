@@ -40,8 +40,13 @@ pub(super) fn unknown(head: &Head<'_>) -> Error {
         true => "it is binary data".to_owned(),
         false => format!("it starts with {}", quoted(line)),
     };
-    let names: Vec<_> = format_names().collect();
+    let names: Vec<_> = format_names().filter(|&name| name != "pattern").collect();
     Error::new(ErrorKind::NotATrace, format!("not a trace in a known format: {start}")).with_fix(
-        message![format!("if it is one of {}, say which with ", names.join(", ")), Setting::Format],
+        message![
+            format!("if it is one of {}, say which with ", names.join(", ")),
+            Setting::Format,
+            "; for any other log, give ",
+            Setting::Pattern
+        ],
     )
 }

@@ -68,7 +68,9 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let mut rivals = FORMATS.iter().filter(|it| it.name != "pattern");
     let has_rival = rivals
         .any(|it| !(it.takes_clock && head.is_wanted) && (it.resembles)(head) == Likeness::Clear);
-    Likeness::of(!has_rival || is_in(head), false)
+    // The first match may lie anywhere, but a directory's binary files are not searched for one.
+    let may_match_later = !has_rival && (head.is_wanted || !head.bytes.contains(&0));
+    Likeness::of(may_match_later || is_in(head), false)
 }
 
 pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {

@@ -64,7 +64,8 @@ pub(in crate::read) fn with_proposal(error: Error, head: &Head<'_>) -> Error {
             return error;
         }
     }
-    let old = error.fix().filter(|_| error.kind() == ErrorKind::Malformed);
+    // A list of the formats is of no use beside a pattern.
+    let old = error.fix().filter(|old| old.parts().all(|it| it.1 != Some(Setting::Format)));
     let lead = old.map_or_else(Message::default, |old| message![old.clone(), "\nor, "]);
     error.with_fix(message![lead, proposal.fix(head.options)])
 }
@@ -149,6 +150,11 @@ fn best_for(events: &Events<'_>, words: [String; 2], head: &Head<'_>) -> Option<
 fn patterns(events: &Events<'_>, &Roles { time, function, thread }: &Roles) -> Vec<String> {
     let line = events.lines[0].0;
     let last = time.max(function).max(events.event).max(thread.unwrap_or(0));
+    // One call is little evidence, unless its two lines are otherwise alike.
+    let has_role = |it| [time, function, events.event].contains(&it) || Some(it) == thread;
+    if events.lines.len() < 4 && (0..last).any(|it| !has_role(it) && events.variety(it) > 1) {
+        return Vec::new();
+    }
     let literal = |text: &str| text.replace('{', "{{").replace('}', "}}").replace('\t', " ");
     let is_fixed = |index| {
         let may_change = |it: char| it.is_ascii_digit() || is_active(it) || it == '\u{FFFD}';
@@ -179,8 +185,16 @@ fn patterns(events: &Events<'_>, &Roles { time, function, thread }: &Roles) -> V
         ' ' | '\t' => " {*}".to_owned(),
         _ => literal(&next.to_string()),
     };
-    let endings = [String::new()].into_iter().chain(closing.into_iter().map(ending));
-    endings.map(|ending| body.clone() + &ending).collect()
+    let mut endings: Vec<_> = closing.into_iter().map(ending).collect();
+    // Of equals the first is taken, and a name that ends the pattern takes the rest of its line.
+    let is_more_than_name = |(line, _): &(&Tokens, bool)| {
+        let rest = line.ranges.get(last).map_or("", |name| &line.text[name.end..]);
+        rest.starts_with(['\'', '"', ']', ')', '}']) || rest.contains('=')
+    };
+    let must_stop =
+        Some(last) == thread || (last == function && events.lines.iter().any(is_more_than_name));
+    endings.insert(if must_stop { endings.len() } else { 0 }, String::new());
+    endings.iter().map(|ending| body.clone() + ending).collect()
 }
 
 /// How well the first lines nest under this pattern. Each call that stays open counts a little

@@ -9,6 +9,7 @@ use crate::read::dates::is_date;
 
 const MOST_PIECES: usize = 20;
 const LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fine", "finer"];
+const TIME_KEYS: [&str; 8] = ["t", "ts", "time", "timestamp", "at", "tick", "ticks", "cycles"];
 const THREAD_WORDS: [&str; 8] = ["thread", "tid", "worker", "pool", "task", "exec", "core", "cpu"];
 
 /// The calls that nest, less the ends that do not. An event is whether it is an end, its function
@@ -59,7 +60,7 @@ impl<'a> Events<'a> {
         nesting(self.lines.iter().map(|&(line, is_end)| (is_end, line.get(function), thread(line))))
     }
 
-    /// The finer the better; a count of the lines is a last resort.
+    /// The finer the better; a count of the lines, or a number by another name, is a last resort.
     fn worth_as_time(&self, index: usize) -> Option<(bool, usize, bool)> {
         if self.mostly(index, |piece| is_date(piece.as_bytes())) {
             return Some((true, self.variety(index), false));
@@ -75,7 +76,12 @@ impl<'a> Events<'a> {
         let falls = steps().filter(|&step| step < 0.0).count();
         let is_time = 10 * values.len() >= 9 * self.lines.len() && 6 * falls < values.len();
         let variety = self.variety(index);
-        (is_time && variety > 1).then(|| (steps().any(|step| step != 1.0), variety, true))
+        let names_time = |key: &str| {
+            let key = key.to_lowercase();
+            key.split(['_', '.']).any(|it| TIME_KEYS.contains(&it) || unit_exponent(it).is_some())
+        };
+        let is_apt = self.lines[0].0.key(index).is_none_or(names_time);
+        (is_time && variety > 1).then(|| (is_apt && steps().any(|step| step != 1.0), variety, true))
     }
 
     fn is_like_thread(&self, index: usize) -> bool {
