@@ -14,6 +14,7 @@ mod spans;
 mod speedscope;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;
+mod text_logs;
 mod workloads;
 
 use fastrand::Rng;

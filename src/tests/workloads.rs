@@ -25,6 +25,7 @@ pub fn in_every_format(calls: &[Call]) -> Vec<(&'static str, Vec<u8>)> {
         ("shuffled", array(shuffled.iter().map(writers::chrome_with_arguments).collect())),
         ("csv events", writers::csv_events(calls)),
         ("csv calls", writers::csv_calls(&by_end)),
+        ("json lines", super::synthetic::text_logs::json_lines(calls)),
         ("atrace", writers::atrace(calls)),
         (
             "system events",

@@ -35,6 +35,8 @@ mod symbols;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;
 mod terminal;
+mod text_logs;
+mod text_tables;
 mod threads;
 mod top;
 mod uftrace;

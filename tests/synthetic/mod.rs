@@ -5,6 +5,7 @@
 pub mod protobuf;
 pub mod sampled;
 pub mod spans;
+pub mod text_logs;
 pub mod writers;
 
 use std::collections::BTreeMap;
