@@ -22,6 +22,7 @@ mod spans;
 mod suites;
 #[path = "../../tests/synthetic/mod.rs"]
 mod synthetic;
+mod text_logs;
 
 use std::error::Error;
 
@@ -33,6 +34,7 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("classic", true, classic::call),
     ("formats", true, suites::formats),
     ("readers", true, readers::against_json),
+    ("logs", true, text_logs::suite),
     ("compression", true, compression::suite),
     ("options", true, suites::options),
     ("memory", true, suites::memory),

@@ -7,7 +7,7 @@ use crate::suites::check;
 use crate::synthetic::{Call, protobuf, writers};
 
 /// Gets all the calls of the trace, in the order of their ends.
-type Writer = fn(&[Call]) -> Vec<u8>;
+pub type Writer = fn(&[Call]) -> Vec<u8>;
 
 /// Each holds the calls of the shape `b-e` of the same nominal size.
 const SHAPES: &[(&str, Writer)] = &[
@@ -22,7 +22,11 @@ const SHAPES: &[(&str, Writer)] = &[
 ];
 
 pub fn writer(shape: &str) -> Option<Writer> {
-    SHAPES.iter().find(|(name, _)| *name == shape).map(|&(_, writer)| writer)
+    SHAPES
+        .iter()
+        .chain(crate::text_logs::SHAPES)
+        .find(|(name, _)| *name == shape)
+        .map(|&(_, writer)| writer)
 }
 
 pub fn against_json() -> Result<()> {
