@@ -66,16 +66,8 @@ impl Pool {
     pub fn open<'a>(&'a self, name: String, label: FileLabel<'a>) -> SpanFile<'a> {
         let mut files = lock(&self.files);
         files.push(PooledFile { name, first_start: None });
-        SpanFile {
-            pool: self,
-            number: files.len() as u32 - 1,
-            label: if self.is_grouped_by_file { label.name } else { "" },
-            batch: Vec::new(),
-            first_start: None,
-            problems: Problems::default(),
-            notes: Notes::default(),
-            is_partly_read: false,
-        }
+        let label = if self.is_grouped_by_file { label.name } else { "" };
+        SpanFile::new(self, files.len() as u32 - 1, label)
     }
 }
 
@@ -92,6 +84,21 @@ pub(crate) struct SpanFile<'a> {
 }
 
 impl<'a> SpanFile<'a> {
+    fn new(pool: &'a Pool, number: u32, label: &'a str) -> Self {
+        let (batch, first_start, problems, notes, is_partly_read) = Default::default();
+        Self { pool, number, label, batch, first_start, problems, notes, is_partly_read }
+    }
+
+    /// For another thread that adds spans of the same input.
+    pub fn helper(&self) -> Self {
+        Self::new(self.pool, self.number, self.label)
+    }
+
+    pub fn absorb(&mut self, mut helper: Self) -> Result<()> {
+        self.first_start = self.first_start.into_iter().chain(helper.first_start).min();
+        helper.flush()
+    }
+
     /// What a reader must find in each span. Mostly nothing.
     pub fn symbols(&self) -> &'a SymbolTable {
         &self.pool.symbols

@@ -31,8 +31,13 @@ impl Lanes {
 
     #[inline(always)]
     pub fn digits(self) -> u32 {
-        let values = self.0 - u8x16::splat(b'0');
-        values.min(u8x16::splat(9)).cmp_eq(values).move_mask() as u32
+        self.between(b'0', b'9')
+    }
+
+    #[inline(always)]
+    pub fn between(self, least: u8, greatest: u8) -> u32 {
+        let values = self.0 - u8x16::splat(least);
+        values.min(u8x16::splat(greatest - least)).cmp_eq(values).move_mask() as u32
     }
 
     /// Blanks and control characters.

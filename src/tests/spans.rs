@@ -125,13 +125,24 @@ fn every_prefix_gives_the_spans_that_are_whole_or_an_error() {
     }
 }
 
+/// With all that the fast path steps over.
+fn rich_lines() -> String {
+    let more = r#","attributes":[{"key":"a","value":{"stringValue":"\""}},{"key":"b","value":{"intValue":"1"}},{"key":"c","value":{"boolValue":true}}],"links":[{"traceId":"1"},{"traceId":"2"}]"#;
+    let spans = few_spans().into_iter().map(|it| Span { trace: 0xFEDC_BA98_7654_3210, ..it });
+    let lines = spans::otlp_json_with(&spans.collect::<Vec<_>>(), |_| more.to_owned());
+    let one_document = lines.replacen("]}\n{\"resourceSpans\":[", ",", 1);
+    let with_logs = lines.replace("]}]}]}\n", "],\"schemaUrl\":\"\"}]}]}\n{\"resourceLogs\":[]}\n");
+    one_document + &with_logs
+}
+
 #[test]
 fn garbled_spans_read_alike_on_every_path() {
     const BYTES: &[u8] = b"\"\\{}[],: \n0aF=-.e\0\xFF\x0A\x12";
     for_each_seed(500, |random| {
         // Half are the format that has a fast path.
         let (format, write) = WRITERS[random.usize(..WRITERS.len()) * random.usize(..2)];
-        let mut bytes = write(&few_spans());
+        let is_rich = format == "otlp" && random.bool();
+        let mut bytes = if is_rich { rich_lines().into() } else { write(&few_spans()) };
         for _ in 0..random.usize(1..4) {
             let (at, byte) = (random.usize(..bytes.len()), BYTES[random.usize(..BYTES.len())]);
             drop(bytes.splice(at..at + random.usize(..2), random.bool().then_some(byte)));

@@ -64,13 +64,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over `byte` if it comes next.
-    fn take(&mut self, byte: u8) -> Result<bool, Stop> {
+    pub fn take(&mut self, byte: u8) -> Result<bool, Stop> {
         let is_next = self.peek()? == byte;
         self.at += usize::from(is_next);
         Ok(is_next)
     }
 
-    fn expect(&mut self, byte: u8) -> Result<(), Stop> {
+    pub fn expect(&mut self, byte: u8) -> Result<(), Stop> {
         if self.take(byte)? { Ok(()) } else { Err(self.fault()) }
     }
 
@@ -131,7 +131,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over a key and its colon.
-    fn key(&mut self) -> Result<&'a [u8], Stop> {
+    pub fn key(&mut self) -> Result<&'a [u8], Stop> {
         self.peek()?;
         let start = self.at;
         self.string()?;

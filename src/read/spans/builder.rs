@@ -4,14 +4,12 @@ use super::waiting::Waiting;
 use super::{Draft, Resource};
 use crate::base::error::{Position, Result};
 use crate::base::ids::SymbolId;
-use crate::base::names::{PART_SEPARATOR, UNNAMED};
+use crate::base::names::PART_SEPARATOR;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, SpanFile, SymbolTable};
-use crate::order::{Span, SpanKind};
+use crate::order::Span;
 use crate::read::Context;
 use crate::read::cache::Cache;
-
-const UNKNOWN_SERVICE: &str = "unknown_service";
 
 pub(super) struct Builder<'a> {
     pub file: SpanFile<'a>,
@@ -21,14 +19,24 @@ pub(super) struct Builder<'a> {
     /// By spelling: a service, a name and the values, with separators.
     symbols: Cache<SymbolId>,
     spelling: Vec<u8>,
+    call: Vec<u8>,
     waiting: Waiting,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(Context { pool, file, path, .. }: Context<'a>) -> Self {
         let name = path.map_or(file.name.to_owned(), |path| path.display().to_string());
-        let (file, (symbols, spelling, waiting)) = (pool.open(name, file), Default::default());
-        Self { wanted: file.symbols(), file, message_offset: None, symbols, spelling, waiting }
+        Self::of_file(pool.open(name, file))
+    }
+
+    fn of_file(file: SpanFile<'a>) -> Self {
+        let (message_offset, symbols, spelling, call, waiting) = Default::default();
+        Self { wanted: file.symbols(), file, message_offset, symbols, spelling, call, waiting }
+    }
+
+    /// For another thread that reads the same input. Its file must be absorbed at the end.
+    pub fn helper(&self) -> Self {
+        Self::of_file(self.file.helper())
     }
 
     pub fn report(&mut self, kind: ProblemKind, offset: u64) {
@@ -49,17 +57,33 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn add(&mut self, draft: &Draft<'_>, resource: &Resource<'_>, offset: u64) -> Result<()> {
-        let Some(mut span) = self.span(draft, offset) else { return Ok(()) };
-        let values = draft.values.of_kind(draft.kind).map(str::as_bytes);
-        span.symbol = self.symbol(resource, draft.name.as_bytes(), values)?;
+        let Some(span) = self.span(draft, offset) else { return Ok(()) };
+        let mut call = std::mem::take(&mut self.call);
+        call.clear();
+        draft.spell_call(&mut call);
+        self.add_spelled(span, &call, resource)?;
+        self.call = call;
+        Ok(())
+    }
+
+    /// `call` is as [`Draft::spell_call`] has written it.
+    #[inline]
+    pub fn add_spelled(
+        &mut self,
+        mut span: Span,
+        call: &[u8],
+        resource: &Resource<'_>,
+    ) -> Result<()> {
+        span.symbol = self.symbol(call, resource)?;
         self.file.add(span)
     }
 
     /// Keeps a span until [`settle`](Self::settle) tells which resource `key` stands for.
     pub fn postpone(&mut self, draft: &Draft<'_>, key: &str, offset: u64) -> Result<()> {
         let Some(mut span) = self.span(draft, offset) else { return Ok(()) };
-        let parts = [key, &draft.name].into_iter().chain(draft.values.of_kind(draft.kind));
-        spell(&mut self.spelling, parts.map(str::as_bytes));
+        self.spelling.clear();
+        self.spelling.extend(key.bytes().chain([PART_SEPARATOR]));
+        draft.spell_call(&mut self.spelling);
         span.symbol = self.waiting.symbols.intern(&self.spelling)?;
         self.waiting.add(span)
     }
@@ -78,18 +102,21 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub fn has_waiting(&self) -> bool {
+        self.waiting.count() > 0
+    }
+
     pub fn settle<'r>(
         &mut self,
         resource_of: impl Fn(&[u8]) -> Option<&'r Resource<'r>>,
     ) -> Result<()> {
-        if self.waiting.count() == 0 {
+        if !self.has_waiting() {
             return Ok(());
         }
         let (waiting, unknown) = (std::mem::take(&mut self.waiting), Resource::new(self.wanted));
         let symbols = waiting.symbols.ids().map(|id| {
-            let mut parts = waiting.symbols.bytes(id).split(|&byte| byte == PART_SEPARATOR);
-            let [key, name] = [(); 2].map(|()| parts.next().unwrap_or_default());
-            self.symbol(resource_of(key).unwrap_or(&unknown), name, parts)
+            let (key, call) = first_part(waiting.symbols.bytes(id));
+            self.symbol(call, resource_of(key).unwrap_or(&unknown))
         });
         let symbols = symbols.collect::<Result<Vec<_>>>()?;
         waiting.for_each(|mut span| {
@@ -102,47 +129,29 @@ impl<'a> Builder<'a> {
         Collector::Spans(Box::new(self.file))
     }
 
-    #[inline]
     fn span(&mut self, draft: &Draft<'_>, offset: u64) -> Option<Span> {
-        if !draft.is_usable() {
+        let span = draft.to_span(self.message_offset.unwrap_or(offset));
+        if span.is_none() {
             self.report(ProblemKind::InvalidEvent, offset);
-            return None;
         }
-        let mut span = Span::default();
-        span.trace = [(draft.trace >> 64) as u64, draft.trace as u64];
-        (span.id, span.parent, span.kind) = (draft.id, draft.parent, draft.kind);
-        (span.start, span.end) = (draft.start, draft.end);
-        span.set_offset(self.message_offset.unwrap_or(offset));
-        Some(span)
+        span
     }
 
     #[inline]
-    fn symbol<'v>(
-        &mut self,
-        resource: &'v Resource<'_>,
-        name: &'v [u8],
-        values: impl Iterator<Item = &'v [u8]>,
-    ) -> Result<SymbolId> {
-        let or =
-            |own: &'v [u8], other: &'v str| if own.is_empty() { other.as_bytes() } else { own };
-        let service = or(resource.service.as_bytes(), UNKNOWN_SERVICE);
-        let values = values.zip(resource.values.of_kind(SpanKind::NONE));
-        let values = values.map(|(own, inherited)| or(own, inherited));
-        spell(&mut self.spelling, [service, or(name, UNNAMED)].into_iter().chain(values));
+    fn symbol(&mut self, call: &[u8], resource: &Resource<'_>) -> Result<SymbolId> {
+        self.spelling.clear();
+        resource.spell_symbol(call, &mut self.spelling);
         if let Some(symbol) = self.symbols.get(&self.spelling) {
             return Ok(symbol);
         }
-        let symbol = self.file.symbol(service, &self.spelling[service.len() + 1..])?;
+        let (service, call) = first_part(&self.spelling);
+        let symbol = self.file.symbol(service, call)?;
         Ok(self.symbols.insert(&self.spelling, symbol))
     }
 }
 
-#[inline]
-fn spell<'a>(spelling: &mut Vec<u8>, parts: impl Iterator<Item = &'a [u8]>) {
-    spelling.clear();
-    parts.for_each(|part| {
-        spelling.extend_from_slice(part);
-        spelling.push(PART_SEPARATOR);
-    });
-    spelling.pop();
+/// What comes before the first separator, and what after.
+fn first_part(spelling: &[u8]) -> (&[u8], &[u8]) {
+    let at = memchr::memchr(PART_SEPARATOR, spelling);
+    at.map_or((spelling, &[]), |at| (&spelling[..at], &spelling[at + 1..]))
 }

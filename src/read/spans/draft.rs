@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use crate::base::names::{PART_SEPARATOR, UNNAMED};
 use crate::collect::{Attribute, SymbolTable};
-use crate::order::SpanKind;
+use crate::order::{Span, SpanKind};
+
+const UNKNOWN_SERVICE: &str = "unknown_service";
 
 /// The values of the attributes that rows are grouped by.
 #[derive(Clone, Default)]
@@ -33,14 +36,6 @@ impl<'a> Values<'a> {
                 *found = value();
             }
         }
-    }
-
-    /// A span's category is its kind.
-    pub fn of_kind(&self, kind: SpanKind) -> impl Iterator<Item = &str> {
-        self.wanted.iter().zip(&self.found).map(move |(wanted, found)| match wanted {
-            Attribute::Category => kind.name(),
-            Attribute::Argument(_) => found,
-        })
     }
 }
 
@@ -75,16 +70,35 @@ impl<'a> Draft<'a> {
         self.end = duration.and_then(|it| self.start.checked_add_signed(it)).unwrap_or(0);
     }
 
-    pub fn is_usable(&self) -> bool {
-        self.trace != 0 && self.id != 0 && self.start != 0 && !self.has_bad_parent
+    /// The span without its symbol, unless it lacks an id or a start.
+    #[inline]
+    pub fn to_span(&self, offset: u64) -> Option<Span> {
+        let mut span = Span::default();
+        span.trace = [(self.trace >> 64) as u64, self.trace as u64];
+        (span.id, span.parent, span.kind) = (self.id, self.parent, self.kind);
+        (span.start, span.end) = (self.start, self.end);
+        span.set_offset(offset);
+        (self.trace != 0 && self.id != 0 && self.start != 0 && !self.has_bad_parent).then_some(span)
+    }
+
+    /// Appends the name and the values, with separators between them.
+    #[inline]
+    pub fn spell_call(&self, spelling: &mut Vec<u8>) {
+        spelling
+            .extend_from_slice(if self.name.is_empty() { UNNAMED } else { &self.name }.as_bytes());
+        for (wanted, found) in self.values.wanted.iter().zip(&self.values.found) {
+            let value = if *wanted == Attribute::Category { self.kind.name() } else { found };
+            spelling.push(PART_SEPARATOR);
+            spelling.extend_from_slice(value.as_bytes());
+        }
     }
 }
 
 /// What has sent some spans. Its attributes stand in for those that a span lacks.
 #[derive(Clone)]
 pub(super) struct Resource<'a> {
-    pub service: String,
-    pub values: Values<'a>,
+    service: String,
+    values: Values<'a>,
 }
 
 impl<'a> Resource<'a> {
@@ -99,5 +113,21 @@ impl<'a> Resource<'a> {
             self.service = value();
         }
         self.values.offer(key, value);
+    }
+
+    /// Appends the service, and then `call` as a draft has spelled it, with its gaps filled.
+    #[inline]
+    pub fn spell_symbol(&self, call: &[u8], spelling: &mut Vec<u8>) {
+        let service = if self.service.is_empty() { UNKNOWN_SERVICE } else { &self.service };
+        spelling.extend_from_slice(service.as_bytes());
+        if !self.values.are_wanted() {
+            spelling.push(PART_SEPARATOR);
+            return spelling.extend_from_slice(call);
+        }
+        let inherited = [""].into_iter().chain(self.values.found.iter().map(String::as_str));
+        for (own, inherited) in call.split(|&byte| byte == PART_SEPARATOR).zip(inherited) {
+            spelling.push(PART_SEPARATOR);
+            spelling.extend_from_slice(if own.is_empty() { inherited.as_bytes() } else { own });
+        }
     }
 }

@@ -5,6 +5,8 @@ pub(super) mod console;
 mod documents;
 mod draft;
 pub(super) mod jaeger;
+mod otlp_blocks;
+mod otlp_fast_span;
 pub(super) mod otlp_json;
 pub(super) mod otlp_protobuf;
 mod values;

@@ -2,8 +2,9 @@
 
 use super::documents::{self, Step, array, object, with_token};
 use super::values::{self, items, members, pick, text};
-use super::{Builder, Draft, Resource};
+use super::{Builder, Draft, Resource, otlp_blocks};
 use crate::base::error::Result;
+use crate::base::options::Resources;
 use crate::collect::{Collector, SymbolTable};
 use crate::input::Source;
 use crate::read::{Context, Head, Likeness};
@@ -18,7 +19,7 @@ const RESOURCE_SPANS: [&str; 5] = [
     "instrumentation_library_spans",
 ];
 /// One file may get these too, and start with them.
-const OTHER_SIGNALS: [&str; 4] =
+pub(super) const OTHER_SIGNALS: [&str; 4] =
     ["resourceLogs", "resourceMetrics", "resource_logs", "resource_metrics"];
 
 pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
@@ -34,56 +35,84 @@ pub(in crate::read) fn read<'a>(
     context: Context<'a>,
 ) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
-    read_documents(source, &mut builder)?;
+    let resources = &context.options.resources;
+    read_documents(source, &mut builder, resources.fast_paths.then_some(resources))?;
     Ok(builder.finish())
 }
 
-pub(super) fn read_documents(source: &mut Source<'_>, builder: &mut Builder<'_>) -> Result<()> {
-    documents::read_all(source, builder, |source, builder| {
-        let mut resources =
-            |source: &mut Source<'_>| array(source, |it| read_resource(it, builder));
-        object(source, &DOCUMENT, |source, key| match key {
-            "trace" => object(source, &DOCUMENT[..3], |source, _| resources(source)),
-            _ => resources(source),
-        })
-    })
-}
-
-fn read_resource(source: &mut Source<'_>, builder: &mut Builder<'_>) -> Step {
-    let (mut resource, wanted) = (None, builder.wanted);
-    object(source, &RESOURCE_SPANS, |source, key| {
-        if key == "resource" {
-            resource = Some(with_token(source, |token, _| Ok(resource_of(token, wanted)))?);
-            return Ok(());
-        }
-        array(source, |source| {
-            object(source, &["spans"], |source, _| read_spans(source, builder, resource.as_ref()))
-        })
-    })?;
-    Ok(builder.settle(|_| resource.as_ref())?)
-}
-
-fn read_spans(
+/// Without `resources` there is no fast path.
+pub(super) fn read_documents(
     source: &mut Source<'_>,
     builder: &mut Builder<'_>,
-    resource: Option<&Resource<'_>>,
-) -> Step {
-    array(source, |source| {
-        with_token(source, |token, offset| {
-            builder.add_or_postpone(&draft_of(token, builder.wanted), resource, offset)
+    resources: Option<&Resources>,
+) -> Result<()> {
+    let mut next_attempt = 0;
+    documents::read_all(source, builder, |source, builder| {
+        object(source, &DOCUMENT, |source, key| {
+            // In Tempo's wrapper, spans lie deeper than the fast path assumes.
+            let resources = resources.filter(|_| key != "trace");
+            let mut reader = Reader { builder, resources, next_attempt: &mut next_attempt };
+            let mut list = |source: &mut Source<'_>| array(source, |it| reader.read_resource(it));
+            match key {
+                "trace" => object(source, &DOCUMENT[..3], |source, _| list(source)),
+                _ => list(source),
+            }
         })
     })
 }
 
-fn resource_of<'a>(token: &[u8], wanted: &'a SymbolTable) -> Resource<'a> {
+struct Reader<'r, 'a> {
+    builder: &'r mut Builder<'a>,
+    resources: Option<&'r Resources>,
+    /// The offset before which the fast path is not tried again, as each start costs a few blocks.
+    next_attempt: &'r mut u64,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn read_resource(&mut self, source: &mut Source<'_>) -> Step {
+        let (mut resource, wanted) = (None, self.builder.wanted);
+        object(source, &RESOURCE_SPANS, |source, key| {
+            if key == "resource" {
+                resource = Some(with_token(source, |token, _| Ok(resource_of(token, wanted)))?);
+                return Ok(());
+            }
+            array(source, |source| {
+                object(source, &["spans"], |source, _| {
+                    array(source, |source| self.read_spans(source, resource.as_mut()))
+                })
+            })
+        })?;
+        Ok(self.builder.settle(|_| resource.as_ref())?)
+    }
+
+    /// One span, and as many more as the fast path takes.
+    fn read_spans(&mut self, source: &mut Source<'_>, resource: Option<&mut Resource<'a>>) -> Step {
+        let builder = &mut *self.builder;
+        with_token(source, |token, offset| {
+            let mut draft = Draft::new(builder.wanted);
+            members(token, |key, value| take_member(&mut draft, key, value));
+            builder.add_or_postpone(&draft, resource.as_deref(), offset)
+        })?;
+        if let Some((resource, resources)) = resource.zip(self.resources)
+            && source.offset() >= *self.next_attempt
+            && !builder.has_waiting()
+        {
+            otlp_blocks::read(source, builder, resource, resources)?;
+            *self.next_attempt =
+                source.offset() + (2 * resources.jobs() * resources.block_size) as u64;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn resource_of<'a>(token: &[u8], wanted: &'a SymbolTable) -> Resource<'a> {
     let (mut resource, [list]) = (Resource::new(wanted), pick(token, ["attributes"]));
     attributes(list, |key, value| resource.offer(key, value));
     resource
 }
 
-fn draft_of<'a>(token: &'a [u8], wanted: &'a SymbolTable) -> Draft<'a> {
-    let mut draft = Draft::new(wanted);
-    members(token, |key, value| match key {
+pub(super) fn take_member<'a>(draft: &mut Draft<'a>, key: &[u8], value: &'a [u8]) {
+    match key {
         b"traceId" | b"trace_id" => draft.trace = values::id(value).unwrap_or(0),
         b"spanId" | b"span_id" => draft.id = values::id(value).unwrap_or(0),
         b"parentSpanId" | b"parent_span_id" => draft.set_parent(values::id(value)),
@@ -95,8 +124,7 @@ fn draft_of<'a>(token: &'a [u8], wanted: &'a SymbolTable) -> Draft<'a> {
             attributes(value, |key, value| draft.values.offer(key, value));
         }
         _ => {}
-    });
-    draft
+    }
 }
 
 /// Each is like `{"key": "port", "value": {"intValue": "80"}}`.

@@ -105,7 +105,7 @@ fn read_prefixed(message: &[u8], offset: u64, builder: &mut Builder<'_>) -> Resu
         None => Source::plain(message, offset + PREFIX as u64),
     };
     let result = source.peek(1).map(|it| it.starts_with(b"{")).and_then(|is_json| match is_json {
-        true => otlp_json::read_documents(&mut source, builder),
+        true => otlp_json::read_documents(&mut source, builder, None),
         false => read_message(&mut source, builder),
     });
     match result {
