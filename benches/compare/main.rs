@@ -10,6 +10,7 @@ mod generate;
 mod measure;
 mod native;
 mod noise;
+mod otlp;
 mod page;
 mod peers;
 mod readers;
@@ -42,6 +43,8 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("native", true, native::suite),
     ("files", true, real::many_files),
     ("page", false, page::suite),
+    ("otlp", true, otlp::against_serde),
+    ("otlp-shuffled", false, otlp::shuffled),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),
@@ -58,6 +61,7 @@ fn main() -> Result<()> {
         ["generate", shape, megabytes] => generate::write(shape, megabytes.parse()?),
         ["textbook", path] => peers::textbook(path),
         ["serde-reader", path] => peers::serde_from_reader(path),
+        ["serde-otlp", path, mode] => otlp::parse_with_serde(path, mode),
         ["serde-slice", path] => peers::serde_from_slice(path),
         #[cfg(feature = "tracing")]
         ["spans", layer, threads] => spans::run(layer, threads.parse()?),
