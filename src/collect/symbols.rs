@@ -65,6 +65,17 @@ impl SymbolTable {
         }
     }
 
+    /// Says that some call has this value for the attribute of this index.
+    pub fn note_value(&self, index: usize, value: &str) {
+        if let Attribute::Argument(key) = &self.attributes[index]
+            && !value.is_empty()
+            && self.is_sought[index].load(Ordering::Relaxed)
+        {
+            self.offer_argument(key);
+            self.is_sought[index].store(false, Ordering::Relaxed);
+        }
+    }
+
     /// The symbol of a name alone. Bytes that are not UTF-8 are replaced.
     pub fn named(&self, name: &[u8]) -> Result<SymbolId> {
         self.names.lock().intern(text_of(name).as_bytes())
@@ -81,13 +92,7 @@ impl SymbolTable {
         for (index, attribute) in self.attributes.iter().enumerate() {
             symbol.push(PART_SEPARATOR);
             let value = value_of(index, attribute);
-            if let Attribute::Argument(key) = attribute
-                && !value.is_empty()
-                && self.is_sought[index].load(Ordering::Relaxed)
-            {
-                self.offer_argument(key);
-                self.is_sought[index].store(false, Ordering::Relaxed);
-            }
+            self.note_value(index, &value);
             symbol.extend(value.bytes());
         }
         self.names.lock().intern(&symbol)

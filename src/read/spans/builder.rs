@@ -141,9 +141,13 @@ impl<'a> Builder<'a> {
     fn symbol(&mut self, call: &[u8], resource: &Resource<'_>) -> Result<SymbolId> {
         self.spelling.clear();
         resource.spell_symbol(call, &mut self.spelling);
-        if let Some(symbol) = self.symbols.get(&self.spelling) {
+        // The cache reads whole pieces, and would copy one that stands at the very end.
+        let length = self.spelling.len();
+        self.spelling.extend_from_slice(&[0; 32]);
+        if let Some(symbol) = self.symbols.get_within(&self.spelling, 0..length) {
             return Ok(symbol);
         }
+        self.spelling.truncate(length);
         let (service, call) = first_part(&self.spelling);
         let symbol = self.file.symbol(service, call)?;
         Ok(self.symbols.insert(&self.spelling, symbol))

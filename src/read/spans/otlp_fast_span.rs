@@ -84,9 +84,8 @@ fn after_attribute(text: &[u8]) -> Option<&[u8]> {
     let value =
         after_string(text.strip_prefix(br#"{"key":""#)?)?.strip_prefix(br#","value":{""#)?;
     let string = value.strip_prefix(br#"stringValue":""#);
-    let rest = match string.or_else(|| value.strip_prefix(br#"intValue":""#)).and_then(after_string)
-    {
-        Some(rest) => rest,
+    let rest = match string.or_else(|| value.strip_prefix(br#"intValue":""#)) {
+        Some(string) => after_string(string)?,
         None => {
             let value = after_string(value)?.strip_prefix(b":")?;
             &value[Scanner::new(value).value().ok()?.end..]
@@ -115,15 +114,18 @@ fn hexadecimal(text: &[u8]) -> Option<(u64, &[u8])> {
     if lanes.digits() | lanes.between(b'a', b'f') != 0xFFFF {
         return None;
     }
-    let [high, low] = bytemuck::cast::<_, [u64; 2]>(*digits).map(|word| {
-        // Only a letter has bit 6, and its low four bits are 9 less than its value.
-        let word = u64::from_be(word);
-        let nibbles = (word & (15 * ONES)) + 9 * (word >> 6 & ONES);
-        let pairs = (nibbles | nibbles >> 4) & 0x00FF_00FF_00FF_00FF;
-        let fours = (pairs | pairs >> 8) & 0x0000_FFFF_0000_FFFF;
-        (fours | fours >> 16) & 0xFFFF_FFFF
-    });
-    Some((high << 32 | low, rest))
+    let digits = u128::from_be_bytes(*digits);
+    Some((eight_nibbles((digits >> 64) as u64) << 32 | eight_nibbles(digits as u64), rest))
+}
+
+/// The number that eight hexadecimal digits spell, the first in the highest byte.
+#[inline(always)]
+fn eight_nibbles(word: u64) -> u64 {
+    // Only a letter has bit 6, and its low four bits are 9 less than its value.
+    let nibbles = (word & (15 * ONES)) + 9 * (word >> 6 & ONES);
+    let pairs = (nibbles | nibbles >> 4) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs | pairs >> 8) & 0x0000_FFFF_0000_FFFF;
+    (fours | fours >> 16) & 0xFFFF_FFFF
 }
 
 /// As many as the nanoseconds since 1970 have, from 2001 to 2286.
