@@ -16,7 +16,7 @@ use crate::base::options::Options;
 use crate::base::threads;
 use crate::collect::{FileLabel, Pool};
 use crate::input::{self, FileBytes, Source};
-use crate::profile::{Measure, Profile};
+use crate::profile::Profile;
 use crate::read::{self, Context, Turn};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
@@ -86,13 +86,12 @@ fn analyze_file(
         if format.turn > turn && !is_named && options.format.is_none() {
             return Ok(Outcome::Waiting(format.turn, Some(format.name)));
         }
-        let context = Context { options, file, path: input.path(), pool };
-        let mut found = analyze_source(format, source, context)?;
-        // Of a format that holds either calls or samples, only reading tells which.
-        let is_sampled = found.profile.measure == Measure::Samples && !found.is_saved;
-        if is_sampled && format.turn.max(turn) < Turn::Samples && !is_named {
-            return Ok(Outcome::Waiting(Turn::Samples, None));
-        }
+        let samples_wait = turn < Turn::Samples && !is_named && !options.samples;
+        let context = Context { options, file, path: input.path(), pool, samples_wait };
+        let mut found = match analyze_source(format, source, context) {
+            Err(error) if error.is_put_off() => return Ok(Outcome::Waiting(Turn::Samples, None)),
+            found => found?,
+        };
         if !found.is_saved {
             found.profile.problems.set_file(&input.name);
             found.profile.set_file_of_calls(&input.name);

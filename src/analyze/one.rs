@@ -93,7 +93,13 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
     let options = &options.unused();
     let (format, source) = read::recognise(source, options, true)?;
     let pool = Pool::new(options);
-    let context = Context { options, file: FileLabel::default(), path: None, pool: &pool };
+    let context = Context {
+        options,
+        file: FileLabel::default(),
+        path: None,
+        pool: &pool,
+        samples_wait: false,
+    };
     let profile = analyze_source(format, source, context)?.profile;
     conclude(spans::add_pool(profile, pool, options)?, options)
 }

@@ -34,6 +34,8 @@ struct Details {
     source: Option<io::Error>,
     /// The input stops too early to hold anything.
     is_cut_off: bool,
+    /// The input has turned out to hold samples, whose turn in its directory has not come.
+    is_put_off: bool,
 }
 
 // An `io::Error` is neither, but nothing changes an `Error` once it is made.
@@ -93,6 +95,7 @@ impl Error {
             excerpt: None,
             source: None,
             is_cut_off: false,
+            is_put_off: false,
         }))
     }
 
@@ -120,6 +123,16 @@ impl Error {
 
     pub(crate) fn is_cut_off(&self) -> bool {
         self.0.is_cut_off
+    }
+
+    pub(crate) fn put_off() -> Self {
+        let mut error = Self::new(ErrorKind::NotATrace, "it holds samples, not calls");
+        error.0.is_put_off = true;
+        error
+    }
+
+    pub(crate) fn is_put_off(&self) -> bool {
+        self.0.is_put_off
     }
 
     pub(crate) fn with_fix(mut self, fix: impl Into<Message>) -> Self {

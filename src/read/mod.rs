@@ -216,6 +216,8 @@ pub(crate) struct Context<'a> {
     pub path: Option<&'a Path>,
     /// Where the spans of all the inputs go.
     pub pool: &'a Pool,
+    /// For a format that holds calls or samples: the latter are to be [put off](Error::put_off).
+    pub samples_wait: bool,
 }
 
 /// The start of an input.
