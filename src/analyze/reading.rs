@@ -25,6 +25,7 @@ pub(super) fn ways(options: &Options) -> Vec<Message> {
     add(Setting::Thread, texts(filters.threads.iter().map(|it| &**it)));
     add(Setting::Process, texts(filters.processes.iter().map(|it| &**it)));
     add(Setting::Category, texts(filters.categories.iter().map(|it| &**it)));
+    add(Setting::TraceId, texts(filters.trace_ids.iter().map(|it| **it)));
     add(Setting::Since, texts(filters.since.map(time)));
     add(Setting::Until, texts(filters.until.map(time)));
     add(Setting::Focus, texts(filters.focus.iter().map(|it| &**it)));

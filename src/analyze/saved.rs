@@ -87,6 +87,7 @@ fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
         (!filters.threads.is_empty(), Setting::Thread),
         (!filters.processes.is_empty(), Setting::Process),
         (!filters.categories.is_empty(), Setting::Category),
+        (!filters.trace_ids.is_empty(), Setting::TraceId),
         (regroups, Setting::GroupBy),
     ];
     needs

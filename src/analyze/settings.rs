@@ -220,6 +220,15 @@ impl Analyzer {
         self
     }
 
+    /// Of distributed spans, keeps only the trace with this id, in hexadecimal.
+    pub fn trace_id(mut self, id: &str) -> Self {
+        match u128::from_str_radix(id.strip_prefix("0x").unwrap_or(id), 16) {
+            Ok(id) => self.options.filters.trace_ids.push(Watched::new(id.into())),
+            Err(_) => self.refuse(Setting::TraceId, "takes up to 32 hexadecimal digits"),
+        }
+        self
+    }
+
     /// Keeps time from here on, counted from each file's first call.
     pub fn since(mut self, time: impl Into<Amount>) -> Self {
         self.options.filters.since = Some(time.into());

@@ -22,6 +22,7 @@ pub(crate) struct Filters {
     pub threads: Vec<Watched<String>>,
     pub processes: Vec<Watched<String>>,
     pub categories: Vec<Watched<String>>,
+    pub trace_ids: Vec<Watched<SpanTraceId>>,
     pub since: Option<Amount>,
     pub until: Option<Amount>,
     pub focus: Vec<Watched<Regex>>,
@@ -34,6 +35,22 @@ pub(crate) struct Filters {
     /// Only a device's time counts, for the calls that launched its work.
     pub gpu: bool,
     pub choices: Shared<Choices>,
+}
+
+/// The id of a distributed trace, its high half first. It prints as OpenTelemetry spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SpanTraceId(pub [u64; 2]);
+
+impl From<u128> for SpanTraceId {
+    fn from(id: u128) -> Self {
+        Self([(id >> 64) as u64, id as u64])
+    }
+}
+
+impl fmt::Display for SpanTraceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}{:016x}", self.0[0], self.0[1])
+    }
 }
 
 /// How many `--by arg:KEY` there may be.
@@ -168,6 +185,7 @@ impl Filters {
         renew(copy.focus.iter_mut().chain(&mut copy.hide));
         renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));
         renew(&mut copy.by);
+        renew(&mut copy.trace_ids);
         renew(&mut copy.categories);
         copy.choices = Shared::default();
         copy
@@ -186,6 +204,7 @@ impl Filters {
         let all = list(Setting::Thread, &self.threads)
             .chain(list(Setting::Process, &self.processes))
             .chain(list(Setting::Category, &self.categories))
+            .chain(list(Setting::TraceId, &self.trace_ids))
             .chain(list(Setting::Focus, &self.focus))
             .chain(list(Setting::Hide, &self.hide))
             .chain(list(Setting::Rename, self.renames.iter().map(|(pattern, _)| pattern)))

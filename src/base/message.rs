@@ -51,6 +51,7 @@ settings! {
     MinChange,
     Pauses,
     Weight,
+    TraceId,
     Steps,
     Symbols,
     LoadAddress,

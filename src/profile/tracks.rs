@@ -106,7 +106,10 @@ impl Profile {
         let (inputs, fix) = match self.measure {
             Measure::CallSums => ("cProfile's sums hold", "give a trace of starts and ends"),
             Measure::Samples => ("samples hold", "give a trace of starts and ends"),
-            Measure::Spans => ("spans or their saved profile hold", "give a trace of threads"),
+            Measure::Spans | Measure::CriticalPath => (
+                "spans or their saved profile hold",
+                "give a trace of threads, or for single calls the spans themselves",
+            ),
             _ => ("a saved profile holds", "give the traces that it was saved from"),
         };
         Error::usage(format!("{inputs} {what}")).in_file(&self.name()).with_fix(fix)

@@ -169,6 +169,10 @@ fn filters_take_a_name_a_row_or_a_service() {
     assert_eq!(run("--hide ^query$").answer()["api: get"], [1, 60_000, 60_000]);
     assert_eq!(run("--focus api:~get").json()["covered"], 60_000);
     assert_eq!(run("--since 40us").json()["covered"], 60_000);
+    assert_eq!(
+        run("--category server").answer().into_keys().collect::<Vec<_>>(),
+        ["api: get", "web: page"]
+    );
     run("--process db").says(&["--process db matches nothing"]);
 }
 
@@ -208,6 +212,31 @@ fn a_saved_profile_keeps_every_figure() {
 }
 
 #[test]
+fn calls_leads_to_the_trace_of_the_slowest_span() {
+    let sandbox = Sandbox::new();
+    let span = |trace, id: u64, length| {
+        let (start, name) = (EPOCH + 10 * trace, id as u32);
+        Span { trace, id, parent: id - 1, name, start, end: start + length, ..Span::default() }
+    };
+    for (file, id, lengths) in [("d/a", 1, [50, 90, 70]), ("d/b", 2, [5, 80, 7])] {
+        let spans: Vec<_> = (1..).zip(lengths).map(|(trace, it)| span(trace, id, it)).collect();
+        sandbox.write(file, spans::otlp_json(&spans));
+    }
+    let calls = |arguments| {
+        pick(&sandbox.json(arguments), "calls", &["start", "duration", "self", "file", "trace_id"])
+    };
+    let [second, third] = [2, 3].map(|trace| format!("{trace:032x}"));
+    let slowest = json!([[10, 90, 10, "d/a", second], [20, 70, 63, "d/a", third]]);
+    assert_eq!(calls("calls op1 d --limit 2"), slowest);
+    assert_eq!(calls("calls op1 d --sort self")[0], slowest[1]);
+
+    let table = sandbox.run("calls op1 d");
+    let tree = sandbox.shell(&format!("{} --format json", table.ok().lines().last().unwrap()));
+    assert_eq!(pick(&tree.json(), "paths", &["calls", "total"]), json!([[1, 90], [1, 80]]));
+    sandbox.run("d --trace-id 0xF").says(&["--trace-id", "matches nothing"]);
+}
+
+#[test]
 fn the_gate_judges_self_time_or_the_critical_path() {
     let trace = |background| {
         let span = |id: u64, end| {
@@ -241,6 +270,9 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
         ("trace --sort critical", "only distributed spans"),
         ("tree trace --weight critical", "only distributed spans"),
         ("trace --by service", "needs distributed spans"),
+        ("trace --trace-id 1", "needs distributed spans"),
+        ("shop --trace-id xyz", "hexadecimal"),
+        ("shop --cpu-time", "--cpu-time"),
         ("logs", "holds no span"),
     ] {
         sandbox.run(arguments).refuses(&[cause]);
@@ -259,6 +291,25 @@ fn in_a_directory_spans_give_way_to_traces() {
     let recording = recording.filter(|it| it.extension().is_some_and(|it| it == "xray")).min();
     sandbox.write("d/log", fs::read(recording.unwrap()).unwrap());
     assert_eq!(sandbox.json("d")["measure"], "wall-time");
+}
+
+#[test]
+fn in_a_directory_samples_give_way_to_spans_and_traces() {
+    let sampled = json!({
+        "$schema": "speedscope", "shared": {"frames": [{"name": "f"}]},
+        "profiles": [{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}],
+    });
+    let sandbox = Sandbox::new().with("d/a", sampled.to_string()).with("d/b", "main;f 2\n");
+    assert_eq!(sandbox.json("d")["covered"], 3);
+    let skipped = ["skipped 1 folded", "skipped 1 sampled profile"];
+    sandbox.write("d/c", case("shared-ids.json")).run("d").says(&skipped).prints(&["critical"]);
+    // Samples would refuse this column.
+    sandbox.write("d/d", CLASSIC).run("d --columns p50").says(&skipped).prints(&["7 ticks"]);
+    assert_eq!(sandbox.json("d --from folded")["covered"], 2);
+    for _ in 0..2 {
+        sandbox.run("export d -o d/out.folded").ok();
+        assert_eq!(sandbox.text("d/out.folded"), "0 3\n0;1 4\n");
+    }
 }
 
 #[test]

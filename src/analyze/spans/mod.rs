@@ -2,6 +2,7 @@
 
 mod family;
 mod rows;
+mod slowest;
 mod tally;
 mod times;
 
@@ -11,9 +12,10 @@ pub(super) use rows::usual_keys;
 
 use self::family::Family;
 use self::rows::Rows;
+use self::slowest::Slowest;
 use self::tally::Tally;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::filters::Key;
+use crate::base::filters::{Key, Watched};
 use crate::base::message::{Setting, message};
 use crate::base::names::Names;
 use crate::base::note::NoteKind;
@@ -55,13 +57,15 @@ pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile
 
 /// Refuses the options that need spans, for a profile of anything else.
 pub(super) fn refuse_without_spans(profile: &Profile, options: &Options) -> Result<()> {
+    let (filters, lack) = (&options.filters, " needs distributed spans, and this input holds none");
     if profile.measure.is_of_spans() {
         Ok(())
     } else if options.weight == Weight::Critical {
         Err(no_critical_path())
-    } else if options.filters.by.iter().any(|key| **key == Key::Service) {
-        let cause = " service needs distributed spans, and this input holds none";
-        Err(Error::usage(message![Setting::GroupBy, cause]).with_fix("group by process"))
+    } else if filters.by.iter().any(|key| **key == Key::Service) {
+        Err(Error::usage(message![Setting::GroupBy, " service", lack]).with_fix("group by process"))
+    } else if !filters.trace_ids.is_empty() {
+        Err(Error::usage(message![Setting::TraceId, lack]).with_fix("leave it out"))
     } else {
         Ok(())
     }
@@ -88,16 +92,20 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
     let (rows, window) = (Rows::new(&symbols, options)?, window(first_start, options)?);
     let (jobs, symbols) = (resources.jobs(), &*symbols);
     let most = resources.memory / 4 / jobs / WORKING_BYTES;
+    let ids = &options.filters.trace_ids;
     let work = || {
-        let mut tally = Tally::new(options, &rows, window.clone())?;
+        let query = options.slowest_calls.as_ref();
+        let slowest = query.map(|query| Slowest::new(query, &rows.names, &files, first_start));
+        let mut tally = Tally::new(options, &rows, window.clone(), slowest)?;
         let (mut family, mut spans) = (Family::new(symbols, &files), Vec::new());
         while threads::lock_soon(&pool.store).take_traces(most, &mut spans)? {
             resources.progress.check()?;
             spans.retain(|span| files[span.file as usize].first_start.is_some());
             spans.sort_unstable_by_key(|it| (it.trace[0], it.trace[1], it.id, it.is_server()));
             for trace in spans.chunk_by_mut(|one, next| one.trace == next.trace) {
-                let trace = family.relate(trace)?;
-                tally.add_trace(trace, &family)?;
+                if ids.is_empty() || Watched::any(ids, |id| id.0 == trace[0].trace) {
+                    tally.add_trace(family.relate(trace)?, &family)?;
+                }
             }
         }
         let mut profile = tally.finish();

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::family::Family;
 use super::rows::{Rows, with_usual_rows};
+use super::slowest::Slowest;
 use super::times::{self, CriticalPath};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
@@ -15,7 +16,7 @@ use crate::base::names::Names;
 use crate::base::options::{Options, Weight};
 use crate::base::time::Unit;
 use crate::order::Span;
-use crate::profile::{Figures, Measure, NodeId, Profile, Spread, Total, Tree};
+use crate::profile::{Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Total, Tree};
 
 /// A span whose descendants are being taken.
 struct Open {
@@ -27,6 +28,7 @@ struct Open {
 
 /// An open span that no filter has taken out.
 struct Shown {
+    index: u32,
     row: RowId,
     node: NodeId,
     /// With that of its hidden descendants.
@@ -43,6 +45,7 @@ pub(super) struct Tally<'a> {
     profile: Profile,
     totals: Vec<Total>,
     path: CriticalPath,
+    slowest: Option<Slowest<'a>>,
     open: Vec<Open>,
     shown: Vec<Shown>,
 }
@@ -61,15 +64,21 @@ pub(super) fn empty_profile(options: &Options, names: Names<RowId>) -> Result<Pr
         limits::lengthen(profile.spreads.insert(Vec::new()), rows, Spread::default())?;
     }
     profile.tree = options.extras.tree.then(|| Tree::new(options.extras.tree_is_optional));
+    profile.calls = options.slowest_calls.as_ref().map(SlowestCalls::new).into();
     Ok(profile)
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(options: &'a Options, rows: &'a Rows, window: Range<u64>) -> Result<Self> {
+    pub fn new(
+        options: &'a Options,
+        rows: &'a Rows,
+        window: Range<u64>,
+        slowest: Option<Slowest<'a>>,
+    ) -> Result<Self> {
         let (path, open, shown, mut totals) = Default::default();
         limits::lengthen(&mut totals, rows.names.len(), Total::default())?;
         let profile = empty_profile(options, rows.names.clone())?;
-        Ok(Self { options, rows, window, profile, totals, path, open, shown })
+        Ok(Self { options, rows, window, profile, totals, path, slowest, open, shown })
     }
 
     pub fn add_trace(&mut self, spans: &[Span], family: &Family<'_>) -> Result<()> {
@@ -82,7 +91,7 @@ impl<'a> Tally<'a> {
                 let is_under_focus = top.is_in_focus;
                 self.enter(child, is_under_focus, spans, family)?;
             } else if self.open.pop().is_some_and(|it| it.is_shown) {
-                self.leave();
+                self.leave(spans)?;
             }
         }
         Ok(())
@@ -108,7 +117,7 @@ impl<'a> Tally<'a> {
             let is_counted =
                 is_in_focus && span.start >= start && (span.start < end || end == u64::MAX);
             let duration = is_counted.then(|| times::within(span.start..span.end, &self.window));
-            self.show(filtered.row(), duration)?;
+            self.show(index, filtered.row(), duration)?;
         }
         if is_kept && is_in_focus {
             let own = match self.options.weight {
@@ -120,7 +129,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    fn show(&mut self, row: RowId, duration: Option<u64>) -> Result<()> {
+    fn show(&mut self, index: u32, row: RowId, duration: Option<u64>) -> Result<()> {
         let (profile, calls) = (&mut self.profile, u64::from(duration.is_some()));
         let caller = self.shown.last();
         profile.figures[row].calls += calls;
@@ -134,7 +143,7 @@ impl<'a> Tally<'a> {
         }
         self.totals[row].start(profile.covered);
         limits::reserve(&mut self.shown, 1)?;
-        self.shown.push(Shown { row, node, self_time: 0, duration });
+        self.shown.push(Shown { index, row, node, self_time: 0, duration });
         Ok(())
     }
 
@@ -153,18 +162,25 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    fn leave(&mut self) {
-        let Some(Shown { row, self_time, duration, .. }) = self.shown.pop() else { return };
+    fn leave(&mut self, spans: &[Span]) -> Result<()> {
+        let Some(Shown { index, row, self_time, duration, .. }) = self.shown.pop() else {
+            return Ok(());
+        };
         self.totals[row].end(self.profile.covered);
         if let Some((spreads, duration)) = self.profile.spreads.as_mut().zip(duration) {
             spreads[row].add(self_time, duration);
         }
+        if let Some((slowest, duration)) = self.slowest.as_mut().zip(duration) {
+            slowest.offer(&spans[index as usize], row, duration, self_time)?;
+        }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Profile {
         for (figures, total) in self.profile.figures.iter_mut().zip(self.totals) {
             figures.total = total.time();
         }
+        self.profile.calls = self.slowest.map(|slowest| slowest.calls).into();
         self.profile
     }
 }

@@ -236,6 +236,9 @@ struct Filtering {
     /// Keep only the calls of this category (repeatable)
     #[arg(long, value_name = "CATEGORY")]
     category: Vec<String>,
+    /// Of spans, keep only the trace with this id (repeatable)
+    #[arg(long, value_name = "ID")]
+    trace_id: Vec<String>,
     /// Keep time from here on, counted from each file's first call: 7ms, 1.5s, or ticks
     #[arg(long, value_name = "TIME")]
     since: Option<Amount>,
@@ -370,6 +373,7 @@ impl Filtering {
         analyzer = each(analyzer, self.thread, |it, thread| it.thread(&thread));
         analyzer = each(analyzer, self.process, |it, process| it.process(&process));
         analyzer = each(analyzer, self.category, |it, category| it.category(&category));
+        analyzer = each(analyzer, self.trace_id, |it, id| it.trace_id(&id));
         analyzer = each(analyzer, self.since, Analyzer::since);
         analyzer = each(analyzer, self.until, Analyzer::until);
         analyzer = each(analyzer, self.focus, |it, pattern| it.focus(pattern.as_str()));

@@ -1,5 +1,7 @@
 //! `calls`: finds a function's slowest calls, and words the command that looks into the first.
 
+use std::path::PathBuf;
+
 use clap::CommandFactory;
 use clap::parser::ValueSource;
 use selftime::{Call, CallQuery, Profile, Unit};
@@ -15,7 +17,10 @@ pub(super) fn run(arguments: Calls, style: Style) -> Result<()> {
     let query = CallQuery::new(&name).by_self_time(sort == CallOrder::SelfTime);
     let analyzer = reading.into_analyzer().slowest_calls(query.limit(report::calls::most(style)));
     let profile = inputs::load(&analyzer, &paths)?;
-    let command = |call: &Call| tree_command(&profile, call);
+    let command = |call: &Call| match call.trace_id() {
+        Some(id) => trace_command(id, &paths),
+        None => tree_command(&profile, call),
+    };
     output::print(|out| report::calls::write(out, &profile, style, &name, command))
 }
 
@@ -26,11 +31,6 @@ fn tree_command(profile: &Profile, call: &Call) -> Option<String> {
         _ if time.is_multiple_of(1000) => format!("{}us", time / 1000),
         _ => format!("{time}ns"),
     };
-    let file = match call.file() {
-        file if file == inputs::name("-".as_ref()) => "-".to_owned(),
-        file if file.starts_with('-') => format!("./{file}"),
-        file => file.to_owned(),
-    };
     // A window of no length holds no call.
     let end = call.end().max(call.start().saturating_add(1));
     let place = [
@@ -39,11 +39,27 @@ fn tree_command(profile: &Profile, call: &Call) -> Option<String> {
         ("since", Some(time(call.start()))),
         ("until", Some(time(end))),
     ];
-    let mut words = vec!["selftime".to_owned(), "tree".to_owned(), file];
-    for (name, value) in &place {
+    command_for(&[call.file()], &place)
+}
+
+/// A trace's spans may lie in any of the inputs.
+fn trace_command(id: &str, paths: &[PathBuf]) -> Option<String> {
+    let names: Vec<_> = inputs::or_piped(paths).ok()?.into_iter().map(inputs::name).collect();
+    command_for(&names, &[("trace-id", Some(id.to_owned()))])
+}
+
+/// `place` has the flags that select the call.
+fn command_for(files: &[impl AsRef<str>], place: &[(&str, Option<String>)]) -> Option<String> {
+    let mut words = vec!["selftime".to_owned(), "tree".to_owned()];
+    words.extend(files.iter().map(|file| match file.as_ref() {
+        file if file == inputs::name("-".as_ref()) => "-".to_owned(),
+        file if file.starts_with('-') => format!("./{file}"),
+        file => file.to_owned(),
+    }));
+    for (name, value) in place {
         words.extend(value.iter().flat_map(|value| flag(name, value)));
     }
-    words.extend(reading_flags(&place.map(|(name, _)| name))?);
+    words.extend(reading_flags(&place.iter().map(|(name, _)| *name).collect::<Vec<_>>())?);
     shlex::try_join(words.iter().map(String::as_str)).ok()
 }
 

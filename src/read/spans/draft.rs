@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::base::filters::SpanTraceId;
 use crate::base::names::{PART_SEPARATOR, UNNAMED};
 use crate::collect::{Attribute, SymbolTable};
 use crate::order::{Span, SpanKind};
@@ -31,9 +32,10 @@ impl<'a> Values<'a> {
 
     pub fn offer(&mut self, key: &str, value: impl Fn() -> String) {
         self.symbols.iter().for_each(|symbols| symbols.offer_argument(key));
-        for (wanted, found) in self.wanted.iter().zip(&mut self.found) {
+        for (index, (wanted, found)) in self.wanted.iter().zip(&mut self.found).enumerate() {
             if matches!(wanted, Attribute::Argument(name) if name == key) {
                 *found = value();
+                self.symbols.iter().for_each(|symbols| symbols.note_value(index, found));
             }
         }
     }
@@ -74,7 +76,7 @@ impl<'a> Draft<'a> {
     #[inline]
     pub fn to_span(&self, offset: u64) -> Option<Span> {
         let mut span = Span::default();
-        span.trace = [(self.trace >> 64) as u64, self.trace as u64];
+        span.trace = SpanTraceId::from(self.trace).0;
         (span.id, span.parent, span.kind) = (self.id, self.parent, self.kind);
         (span.start, span.end) = (self.start, self.end);
         span.set_offset(offset);
