@@ -69,7 +69,7 @@ fn spread(runs: &[Profile]) -> String {
 }
 
 pub fn suite() -> Result<()> {
-    let (folder, rounds) = (directory()?.join("cpu-time"), (megabytes() as usize * 2 / 3).max(8));
+    let (folder, rounds) = (directory()?.join("cpu-time"), (megabytes() as usize * 2 / 5).max(8));
     fs::create_dir_all(&folder)?;
     shell(&folder, BUILD_SORTS)?;
     let (neighbours, is_over) =
