@@ -69,6 +69,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let mut legend = format!("{} covered.", text::time_with_unit(profile.covered, profile.unit));
     let is_critical = profile.measure == Measure::CriticalPath;
     legend.extend(is_critical.then_some(" Only the time on the critical path counts."));
+    legend.extend((profile.measure == Measure::CpuTime).then_some(" Only CPU time counts."));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
     if flame.left_out > 0 {
         legend += &format!(

@@ -25,7 +25,8 @@ pub(super) fn write(
     Hidden { left_out, unchanged, is_full }: Hidden,
 ) -> io::Result<()> {
     let unit = comparison.diff.unit();
-    writeln!(out, "Covered time: {}.", growth(comparison.diff.covered(), unit))?;
+    let clock = if comparison.diff.measure() == selftime::Measure::CpuTime { "CPU " } else { "" };
+    writeln!(out, "Covered {clock}time: {}.", growth(comparison.diff.covered(), unit))?;
     if let Some(([before, after], tested)) = comparison.runs {
         writeln!(
             out,
