@@ -15,11 +15,17 @@ pub(super) fn settle(
     names: &[SymbolId],
     options: &Options,
 ) -> Result<bool> {
+    if options.filters.gpu && (options.cpu_time || options.single_core) {
+        let other = if options.cpu_time { Setting::CpuTime } else { Setting::SingleCore };
+        let cause = message![other, " is about threads, and ", Setting::Gpu, " about a GPU's time"];
+        return Err(Error::usage(cause).with_fix("give one of the two"));
+    }
     trace.running.flush()?;
     if options.single_core {
         let (extents, progress) = (&trace.extents, &options.resources.progress);
         let reporter = Reporter::new(trace.place, trace.symbols.names.clone());
-        let core = SharedCore { tracks: counted, extents, names, progress };
+        let is_task = &|track| !trace.device_tracks.contains(&track);
+        let core = SharedCore { tracks: counted, is_task, extents, names, progress };
         core.schedule(&mut trace.stores, &mut trace.running, reporter)?;
     }
     if options.cpu_time && !trace.running.knows_any() {

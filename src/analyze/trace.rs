@@ -77,6 +77,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
 fn no_calls(trace: &Trace, has_ends: bool) -> Error {
     let mut contents = trace.other_content.clone();
     contents.extend(has_ends.then(|| "ends without a start".to_owned()));
+    contents.extend(trace.running.has_switches().then(|| "switches of tasks".to_owned()));
     let problems = trace.problems.as_slice().iter();
     contents.extend(problems.map(|p| format!("{} {} (first at {})", p.count, p.kind, p.position)));
     let held = if contents.is_empty() { "nothing".to_owned() } else { contents.join(", ") };
@@ -87,6 +88,11 @@ fn no_calls(trace: &Trace, has_ends: bool) -> Error {
     let notes = trace.notes.iter().map(Note::message).reduce(|all, next| message![all, "; ", next]);
     let fix = notes.unwrap_or_else(|| match is_damaged {
         true => "it is cut off or damaged; record or copy it again".into(),
+        false if trace.running.has_switches() && trace.other_content.is_empty() => message![
+            "for the time of each task, take its switches for calls, as in ",
+            Setting::EventWords,
+            " switch_in/switch_out"
+        ],
         false => "record the start and end of functions or slices".into(),
     });
     Error::new(kind, format!("the trace has no calls; it holds {held}"))

@@ -245,6 +245,8 @@ fn wall_time_never_passes_for_cpu_time() {
         sandbox.run("d --cpu-time").refuses(&["other", "no CPU time", "--cpu-time"]);
     }
     sandbox.run("log --cpu-time").refuses(&["no CPU time"]);
+    top("--cpu-time", "main;f 3\nmain;g 4\n").refuses(&["no CPU time"]);
+    top("--single-core", "main;f 3\nmain;g 4\n").refuses(&["--single-core", "starts and ends"]);
     top("--single-core", sample("ftrace.txt")).refuses(&["--single-core", "timestamps"]);
 }
 
@@ -264,6 +266,10 @@ fn every_view_takes_it() {
     let calls = sandbox.json("calls load in --cpu-time");
     assert_eq!(pick(&calls, "calls", &["start", "duration"]), json!([[1_000_000, 1_500_000]]));
     sandbox.run("explain in --cpu-time").prints(&["= 8000000, of which it ran 1500000"]);
+    for picture in ["out.svg", "out.html"] {
+        sandbox.run(&format!("export in --cpu-time -o {picture}")).ok();
+        assert!(sandbox.text(picture).contains("CPU time"), "{picture}");
+    }
     sandbox.run("export in --cpu-time -o out.folded").ok();
     assert_eq!(sandbox.text("out.folded"), "frame 2000000\nframe;load 1500000\n");
 }
@@ -277,7 +283,7 @@ fn the_gate_compares_like_with_like() {
         .with("new", waits_longer.replace("1.010", "1.910"))
         .with("tasks", sample("tasks.csv"));
     sandbox.run("diff base new --fail-over 5%").exits(1);
-    sandbox.run("diff base new --fail-over 5% --cpu-time").exits(0);
+    sandbox.run("diff base new --fail-over 5% --cpu-time").exits(0).prints(&["Covered CPU time"]);
     sandbox.run("export base --cpu-time -o cpu.selftime").ok();
     sandbox.run("export base -o wall.selftime").ok();
     assert_eq!(sandbox.json("cpu.selftime"), sandbox.json("base --cpu-time"));
@@ -319,4 +325,27 @@ fn one_core_follows_a_repaired_stack_and_a_counter_that_wraps() {
     top("--single-core --wrap-bits 8", table).gives(&figures, "unclosed-call 1");
     let table = "time,event,function\n250,enter,f\n254,switch_out,\n4,switch_in,\n10,exit,f\n";
     top("--wrap-bits 8", table).gives(&[("f", [1, 10, 10])], "");
+}
+
+#[test]
+fn a_table_of_switches_alone_is_told_how_to_time_its_tasks() {
+    let table = "time,event,name\n0,switch_in,a\n7,switch_out,a\n7,switch_in,b\n9,switch_out,b\n";
+    top("", table).refuses(&["switches of tasks", "--events switch_in/switch_out"]);
+    top("--events switch_in/switch_out", table).gives(&[("a", [1, 7, 7]), ("b", [1, 2, 2])], "");
+}
+
+#[test]
+fn a_gpu_does_not_share_the_core() {
+    let kernel = json!({"name": "k", "cat": "kernel", "ph": "X", "pid": 0, "tid": 7, "ts": 2, "dur": 5,
+        "args": {"correlation": 1}});
+    let trace = json!([call("f", [0, 10], None), kernel]).to_string();
+    top("--single-core", &trace).gives(&[("f", [1, 10_000, 10_000]), ("k", [1, 5000, 5000])], "");
+    top("--gpu --cpu-time", &trace).refuses(&["--gpu", "--cpu-time"]);
+}
+
+#[test]
+fn a_log_s_switches_pause_its_tasks_too() {
+    let log =
+        "0 [a] enter f\n2 [a] pause video\n4 [a] switch_out\n9 [a] switch_in\n10 [a] exit f\n";
+    top("--pattern {time}~[{thread}]~{event}~{function}", log).gives(&[("f", [1, 5, 5])], "");
 }

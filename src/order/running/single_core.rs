@@ -108,6 +108,8 @@ impl Core {
 pub(crate) struct SharedCore<'a> {
     /// Those whose calls count, rising. Filters have no say in who pre-empts whom.
     pub tracks: &'a [TrackId],
+    /// False of a track that runs elsewhere, such as a GPU's stream.
+    pub is_task: &'a dyn Fn(TrackId) -> bool,
     /// By track, of all.
     pub extents: &'a [Extent],
     /// By symbol, its bare name; empty where each symbol is its own.
@@ -147,9 +149,11 @@ impl SharedCore<'_> {
 
         let mut core = Core::default();
         self.read(&mut steps.0, &[TrackId(0)], false, |_, steps| {
-            steps.iter().try_for_each(|step| core.take(step, running))
+            let mut of_tasks = steps.iter().filter(|step| (self.is_task)(TrackId(step.symbol.0)));
+            of_tasks.try_for_each(|step| core.take(step, running))
         })?;
-        self.tracks.iter().try_for_each(|&track| running.watch(track, i64::MIN))?;
+        let mut tasks = self.tracks.iter().filter(|&&track| (self.is_task)(track));
+        tasks.try_for_each(|&track| running.watch(track, i64::MIN))?;
         running.flush()
     }
 
