@@ -10,6 +10,7 @@ mod one;
 mod pairs_as_spans;
 mod reading;
 mod recorder;
+mod regroup;
 mod running;
 mod runs;
 mod same_file;

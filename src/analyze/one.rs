@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::{call_sums, device, examples, log, reading, running, saved, spans, trace};
 use crate::base::error::Result;
+use crate::base::filters::Filters;
 use crate::base::message::{Setting, message};
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
@@ -68,7 +69,7 @@ pub(super) fn analyze_source(
         Collector::CallSums(profile) => call_sums::finish(*profile, options, file)?,
         Collector::Saved(profile) => {
             remedies::match_pseudo_frames(&options.filters);
-            saved::filter(*profile, options)?
+            saved::filter(*profile, options, file)?
         }
     };
     device::check(&profile, is_saved, options)?;
@@ -78,7 +79,9 @@ pub(super) fn analyze_source(
     profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
-    reading::record_file_label(&mut profile, file.name, &options.filters);
+    if !is_saved {
+        reading::record_file_label(&mut profile, file.name, &options.filters);
+    }
     if options.clock.is_set() && !format.takes_clock {
         profile.notes.add(CLOCK_UNUSED, 1);
     }
@@ -107,6 +110,8 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
+    profile.name_by_labels()?;
+    choose_rows(&mut profile, &options.filters);
     profile.matches.merge(options.filters.matches().0);
     profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
     options.filters.symbols.add_note(&mut profile.notes);
@@ -118,4 +123,15 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),
     }
+}
+
+fn choose_rows(profile: &mut Profile, filters: &Filters) {
+    for pattern in &filters.only {
+        let mut rows = profile.rows().map(|row| profile.names.text(row));
+        let mut tracks = profile.tracks().into_iter().flatten();
+        pattern.matched(
+            rows.any(|it| pattern.is_match(it)) || tracks.any(|it| pattern.is_match(it.name())),
+        );
+    }
+    profile.only = filters.only.iter().map(|pattern| (**pattern).clone()).collect();
 }

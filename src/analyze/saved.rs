@@ -1,14 +1,18 @@
 //! What the options do to a saved profile.
 
-use super::{call_sums, reading, spans};
+use super::{call_sums, reading, regroup};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
 use crate::base::options::{Options, Weight};
 use crate::collect::FileLabel;
 use crate::collect::needs::{self, Has};
-use crate::profile::{Labels, Measure, Profile, Sampling};
+use crate::profile::{Measure, Profile, Sampling};
 
-pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile> {
+pub(super) fn filter(
+    mut profile: Profile,
+    options: &Options,
+    file: FileLabel<'_>,
+) -> Result<Profile> {
     refuse_unstored(&profile, options)?;
     if matches!(profile.measure, Measure::Samples | Measure::CallSums) {
         needs::check(options, "saved samples and sums", Has::default())?;
@@ -48,21 +52,16 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
         ]));
     }
     if profile.measure == Measure::CallSums {
-        call_sums::regroup(&mut profile, &filters, FileLabel::default())?;
-    } else if filters.matches_names() {
-        // So that a pattern meets the service and the name as it does in the spans themselves.
-        let has_services = profile.grouping == "service,name";
-        filters.by = if has_services { spans::usual_keys() } else { Vec::new() };
-        let mut labels = Labels::new(&filters);
-        let filtered_rows = profile.names.ids().map(|row| {
-            let label = profile.names.text(row);
-            let parts = label.split_once(": ").filter(|_| has_services);
-            let (service, name) = parts.unwrap_or(("", label));
-            service.clone_into(&mut labels.origin.process);
-            labels.filtered_row(name.as_bytes())
-        });
-        let filtered_rows = filtered_rows.collect::<Result<Vec<_>>>()?;
-        profile.refilter(&filtered_rows, labels.take_names(), !filters.focus.is_empty())?;
+        if regroup::is_asked(&profile, &filters) {
+            profile.grouping = filters.grouping();
+            reading::record_file_label(&mut profile, file.name, &filters);
+        } else {
+            filters.by.clear();
+        }
+        call_sums::regroup(&mut profile, &filters, file)?;
+    } else {
+        regroup::apply(&mut profile, filters, file)?;
+        profile.name_by_values();
     }
     if options.weight == Weight::Critical && profile.measure.is_of_spans() {
         profile.weigh_by_critical_path()?;
@@ -76,11 +75,10 @@ pub(super) fn filter(mut profile: Profile, options: &Options) -> Result<Profile>
 
 fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
     let filters = &options.filters;
-    // The rows of spans are not mere names, so there even grouping by name would change them.
-    let regroups = match profile.measure.is_of_spans() {
-        true => !filters.by.is_empty() && filters.grouping() != profile.grouping,
-        false => !filters.rows_are_names(),
-    };
+    // Sums are regrouped by their labels, so those must be mere names.
+    let is_possible = regroup::is_possible(profile, filters)
+        && (profile.measure != Measure::CallSums || profile.grouping == "name");
+    let lacks_keys = regroup::is_asked(profile, filters) && !is_possible;
     let needs = [
         (filters.since.is_some(), Setting::Since),
         (filters.until.is_some(), Setting::Until),
@@ -88,7 +86,7 @@ fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
         (!filters.processes.is_empty(), Setting::Process),
         (!filters.categories.is_empty(), Setting::Category),
         (!filters.trace_ids.is_empty(), Setting::TraceId),
-        (regroups, Setting::GroupBy),
+        (lacks_keys, Setting::GroupBy),
     ];
     needs
         .iter()

@@ -255,6 +255,15 @@ impl Analyzer {
         self
     }
 
+    /// Chooses the rows whose labels match, and changes no figure. A profile then lists only those
+    /// among its [functions](crate::Profile::functions), and in its [tree](crate::Profile::tree)
+    /// only those and their callers. Exports, saved profiles and gates still have every row.
+    pub fn only(mut self, pattern: &str) -> Self {
+        let pattern = self.compile(Setting::Only, pattern);
+        self.options.filters.only.extend(pattern);
+        self
+    }
+
     /// Rewrites names, and merges those that become equal. In `replacement`, `$1` is a group and `$$`
     /// is a dollar sign.
     pub fn rename(mut self, pattern: &str, replacement: &str) -> Self {

@@ -1,5 +1,7 @@
 //! Which single calls to keep.
 
+use crate::base::row_names::label;
+
 /// Which calls [`Analyzer::slowest_calls`](crate::Analyzer::slowest_calls) keeps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
@@ -35,6 +37,7 @@ impl CallQuery {
     }
 
     pub(crate) fn fit(&self, name: &str) -> Option<Fit> {
+        let name = label(name);
         if name == self.name {
             Some(Fit::Whole)
         } else if name.contains(&self.name) {

@@ -27,6 +27,8 @@ pub(crate) struct Filters {
     pub until: Option<Amount>,
     pub focus: Vec<Watched<Regex>>,
     pub hide: Vec<Watched<Regex>>,
+    /// They choose the rows to list, and change no figure.
+    pub only: Vec<Watched<Regex>>,
     pub renames: Vec<(Watched<Regex>, String)>,
     /// What a row is. Empty: a name.
     pub by: Vec<Watched<Key>>,
@@ -182,7 +184,7 @@ impl Filters {
         }
         let mut copy = Self { symbols: self.symbols.unused(), ..self.clone() };
         renew(copy.threads.iter_mut().chain(&mut copy.processes));
-        renew(copy.focus.iter_mut().chain(&mut copy.hide));
+        renew(copy.focus.iter_mut().chain(&mut copy.hide).chain(&mut copy.only));
         renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));
         renew(&mut copy.by);
         renew(&mut copy.trace_ids);
@@ -206,6 +208,7 @@ impl Filters {
             .chain(list(Setting::Category, &self.categories))
             .chain(list(Setting::TraceId, &self.trace_ids))
             .chain(list(Setting::Focus, &self.focus))
+            .chain(list(Setting::Only, &self.only))
             .chain(list(Setting::Hide, &self.hide))
             .chain(list(Setting::Rename, self.renames.iter().map(|(pattern, _)| pattern)))
             .chain(list(Setting::GroupBy, self.by.iter().filter(|key| key.is_event_field())));

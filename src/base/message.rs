@@ -61,6 +61,7 @@ settings! {
     SlowestCalls,
     Gpu,
     Category,
+    Only,
 }
 
 /// The name of the method that sets it, such as `wrap_bits`.

@@ -13,6 +13,7 @@ pub(crate) mod note;
 pub(crate) mod options;
 pub(crate) mod problem;
 pub(crate) mod progress;
+pub(crate) mod row_names;
 pub(crate) mod symbols;
 pub(crate) mod text;
 pub(crate) mod threads;

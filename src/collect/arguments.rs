@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{Id, SymbolId};
 use crate::base::limits;
-use crate::base::names::Symbols;
+use crate::base::names::{PART_SEPARATOR, Symbols};
 use crate::base::options::Options;
 use crate::order::Spill;
 use crate::profile::{Call, Labels};
@@ -100,13 +100,21 @@ fn take_record<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Record<'a>)> {
     })
 }
 
+fn split_arguments(text: &[u8]) -> Arguments {
+    let mut texts = text.split(|&byte| byte == PART_SEPARATOR).map(String::from_utf8_lossy);
+    std::iter::from_fn(|| Some((texts.next()?.into(), texts.next()?.into()))).collect()
+}
+
 enum Place {
     Memory(Vec<u8>),
     Spill { offset: u64, length: usize },
 }
 
 pub(crate) struct ArgumentStore {
-    /// Makes sense of a record's text. The reader that adds records sets it.
+    /// For a reader that takes its events in turn, and [adds](Self::add) their arguments decoded.
+    pub wanted: Option<WantedSymbols>,
+    added: ArgumentRecords,
+    /// Makes sense of a record's text. A reader that brings records of its own sets it.
     pub decode: fn(&[u8]) -> Arguments,
     parts: Vec<(RangeInclusive<u64>, Place)>,
     room: usize,
@@ -114,13 +122,34 @@ pub(crate) struct ArgumentStore {
 }
 
 impl ArgumentStore {
-    pub fn new(options: &Options) -> Self {
-        let room = options.resources.memory / 16;
-        Self { decode: |_| Vec::new(), parts: Vec::new(), room, spill: Spill::default() }
+    pub fn new(options: &Options, symbols: &Symbols) -> Self {
+        let (wanted, room) = (WantedSymbols::new(options, symbols), options.resources.memory / 16);
+        let (added, parts, spill) = Default::default();
+        Self { wanted, added, decode: split_arguments, parts, room, spill }
+    }
+
+    #[inline(always)]
+    pub fn wants(&mut self, symbol: SymbolId) -> Result<bool> {
+        self.wanted.as_mut().map_or(Ok(false), |wanted| wanted.has(symbol))
+    }
+
+    pub fn add(&mut self, position: u64, arguments: &Arguments) -> Result<()> {
+        const PART_BYTES: usize = 64 << 10;
+        if !arguments.is_empty() {
+            let texts =
+                arguments.iter().flat_map(|(key, value)| [key.as_bytes(), value.as_bytes()]);
+            self.added.add(position, &texts.collect::<Vec<_>>().join(&PART_SEPARATOR));
+        }
+        if self.added.bytes.len() < PART_BYTES { Ok(()) } else { self.absorb_added() }
+    }
+
+    fn absorb_added(&mut self) -> Result<()> {
+        let added = std::mem::take(&mut self.added);
+        self.absorb(added)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.parts.is_empty()
+        self.parts.is_empty() && self.added.bytes.is_empty()
     }
 
     pub fn absorb(
@@ -144,6 +173,7 @@ impl ArgumentStore {
 
     /// Gives the calls their arguments.
     pub fn complete(&mut self, calls: &mut [Call]) -> Result<()> {
+        self.absorb_added()?;
         let positions = calls.iter_mut().map(|call| std::mem::take(&mut call.position));
         let mut wanted: BTreeMap<u64, usize> = positions.zip(0..).collect();
         let mut read = Vec::new();

@@ -72,9 +72,11 @@ pub(crate) struct Trace {
 impl Trace {
     pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
         let stores = Stores::new(&options.resources);
+        let symbols = SymbolTable::new(&options.filters);
         Self {
             unit,
-            symbols: SymbolTable::new(&options.filters),
+            arguments: ArgumentStore::new(options, &symbols.names),
+            symbols,
             tracks: Shared::default(),
             problems: Problems::default(),
             notes: Notes::default(),
@@ -92,7 +94,6 @@ impl Trace {
             events: 0,
             device_tracks: BTreeSet::new(),
             links: Links::new(&options.resources),
-            arguments: ArgumentStore::new(options),
         }
     }
 

@@ -33,6 +33,7 @@ pub struct Gate {
     fail_over: Option<Threshold>,
     min_change: Option<Threshold>,
     budgets: Vec<Budget>,
+    has_own_windows: bool,
 }
 
 /// Something other than a function's self time that is over its limit, with its time in each run.
@@ -50,6 +51,12 @@ impl Gate {
     /// that is a shorter time.
     pub fn min_change(self, min_change: impl Into<Threshold>) -> Self {
         Self { min_change: Some(min_change.into()), ..self }
+    }
+
+    /// Lets the sides have different windows of time, as two steps of one trace do. Otherwise the
+    /// gate takes that for a mistake.
+    pub fn own_windows(self, has_own_windows: bool) -> Self {
+        Self { has_own_windows, ..self }
     }
 
     /// Adds a budget: each function whose name matches fails if its total time grows by more than
@@ -87,7 +94,7 @@ impl Gate {
             return Err(Error::usage("the gate has no limit").with_fix(fix));
         }
         let least = self.least_change(diff)?;
-        refusals::admit(diff, least)?;
+        refusals::admit(diff, least, self.has_own_windows)?;
         let (mut tested, mut suspects) = budgets::judge(&self.budgets, diff)?;
         suspects.retain(|(it, _)| self.min_change.is_none() || grows_by(it.time(), least));
         let (mut failures, mut small_changes) = (Vec::new(), None);

@@ -7,7 +7,7 @@ use crate::base::message::{Message, Setting, message};
 use crate::base::problem::ProblemKind;
 use crate::profile::Profile;
 
-pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
+pub(super) fn admit(diff: &Diff<'_>, min_change: u64, has_own_windows: bool) -> Result<()> {
     for run in diff.sides.into_iter().flatten() {
         admit_run(run).map_err(|error| error.in_file(&run.name()))?;
     }
@@ -17,7 +17,8 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     let mut runs = diff.sides.into_iter().flatten();
     let first = runs.clone().find(|run| run.provenance.is_some()).unwrap_or(&diff.sides[0][0]);
     runs.try_for_each(|run| {
-        admit_reading(first, run).map_err(|error| error.in_file(&both_names(first, run)))
+        admit_reading(first, run, has_own_windows)
+            .map_err(|error| error.in_file(&both_names(first, run)))
     })?;
     damage::admit(diff, min_change)
 }
@@ -51,13 +52,18 @@ fn admit_run(profile: &Profile) -> Result<()> {
     Err(Error::malformed(format!("the gate cannot judge this side: {cause}")).with_fix(fix))
 }
 
-fn admit_reading(one: &Profile, other: &Profile) -> Result<()> {
+fn admit_reading(one: &Profile, other: &Profile, has_own_windows: bool) -> Result<()> {
+    let may_differ = |way: &Message| {
+        has_own_windows
+            && way.parts().any(|(_, it)| matches!(it, Some(Setting::Since | Setting::Until)))
+    };
     let options = one.reading().into_iter().zip(other.reading());
     let option = options.filter(|(ours, theirs)| ours != theirs).map(|((it, _), _)| it.into());
     // What version 1 of the saved profile did not record is not compared.
     let recorded =
         one.provenance.as_ref().zip(other.provenance.as_ref()).and_then(|(ours, theirs)| {
-            let mut ways = ours.reading.keys().chain(theirs.reading.keys());
+            let mut ways =
+                ours.reading.keys().chain(theirs.reading.keys()).filter(|way| !may_differ(way));
             ways.find(|way| ours.reading.get(way) != theirs.reading.get(way)).cloned()
         });
     option.chain(recorded).next().map_or(Ok(()), |way: Message| {

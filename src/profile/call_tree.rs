@@ -88,7 +88,12 @@ impl Profile {
         let matters = |time: u64| time as f64 * 100.0 >= min_percent * self.covered as f64;
         let limit = limit.unwrap_or(usize::MAX);
         let (tree, totals, depth) = if is_inverted {
-            let found = invert(self, depth, limit, matters)?;
+            let found = invert(
+                self,
+                depth,
+                if self.only.is_empty() { limit } else { usize::MAX },
+                matters,
+            )?;
             let totals = found.totals.iter().map(|total| total.time()).collect();
             (Cow::Owned(found.tree), totals, found.depth.or(depth))
         } else {
@@ -99,6 +104,9 @@ impl Profile {
         let mut kept = tree.depth_first(&self.names, weight);
         let all_paths = kept.len();
         kept.retain(|visit| visit.depth < depth.unwrap_or(usize::MAX) && matters(weight(visit.id)));
+        if !self.only.is_empty() {
+            keep_chosen(&mut kept, is_inverted, |id| self.has_chosen(tree[id].row));
+        }
         let is_limited = kept.len() > limit;
         if is_limited {
             kept = heaviest(&kept, limit, weight);
@@ -115,6 +123,26 @@ impl Profile {
             is_limited,
         })
     }
+}
+
+/// Keeps the chosen functions with their callers, which an inverted tree has beneath them.
+fn keep_chosen(visits: &mut Vec<Visit>, is_inverted: bool, is_chosen: impl Fn(NodeId) -> bool) {
+    if is_inverted {
+        let mut is_kept = false;
+        return visits.retain(|visit| {
+            is_kept = if visit.depth == 0 { is_chosen(visit.id) } else { is_kept };
+            is_kept
+        });
+    }
+    // Backwards, a path's caller is the next that is shorter.
+    let mut depth_kept = 0;
+    visits.reverse();
+    visits.retain(|visit| {
+        let is_kept = visit.depth < depth_kept || is_chosen(visit.id);
+        depth_kept = if is_kept { visit.depth } else { depth_kept };
+        is_kept
+    });
+    visits.reverse();
 }
 
 /// `count` of the visits, which are more than that, in their order.

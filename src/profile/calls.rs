@@ -189,7 +189,7 @@ impl Profile {
     pub fn slowest_calls(&self) -> Result<impl ExactSizeIterator<Item = &Call>> {
         let lacking = || self.lacks("no single calls");
         let slowest = self.calls.get("list of single calls", Setting::SlowestCalls, lacking)?;
-        let mut calls: Vec<_> = slowest.kept.iter().collect();
+        let mut calls: Vec<_> = slowest.kept.iter().filter(|it| self.is_chosen(&it.name)).collect();
         calls.sort_unstable_by(|one, other| slowest.order(one, other));
         Ok(calls.into_iter().take(slowest.limit))
     }

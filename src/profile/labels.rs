@@ -1,5 +1,7 @@
 //! `--by`, `--rename`, `--hide` and `--focus`: from a symbol to its row and row.
 
+use std::borrow::Cow;
+
 use regex::Regex;
 
 use super::FilteredRow;
@@ -7,9 +9,7 @@ use crate::base::error::Result;
 use crate::base::filters::{Filters, Key, Watched};
 use crate::base::ids::RowId;
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
-
-/// The label of a row whose calls have none of the values that `--by` asks for.
-const NO_VALUE: &str = "(none)";
+use crate::base::row_names::{joined, label_of_values};
 
 /// The labels of a track and of what it lies in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,8 +48,7 @@ impl<'a> Labels<'a> {
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
         let name = &*filters.symbols.resolve(values.next().unwrap_or(UNNAMED));
-        let keys = &filters.by;
-        let parts = keys.iter().map(|key| match **key {
+        let parts = filters.by.iter().map(|key| match **key {
             Key::Name => name,
             Key::Thread => &self.origin.thread,
             Key::Process | Key::Service => &self.origin.process,
@@ -58,31 +57,59 @@ impl<'a> Labels<'a> {
                 values.next().filter(|value| key.matched(!value.is_empty())).unwrap_or("")
             }
         });
-        let parts = if filters.rows_are_names() {
-            vec![name]
-        } else {
-            parts.filter(|part| !part.is_empty()).collect()
-        };
-        let renamed: Vec<_> = parts.iter().map(|part| filters.rename(part)).collect();
-        let label = match renamed.join(": ") {
-            _ if parts.is_empty() => NO_VALUE.to_owned(),
-            label if label.is_empty() => UNNAMED.to_owned(),
-            label => label,
+        let parts: Vec<_> = parts.collect();
+        let filtered = Self::intern(&mut self.names, filters, name, &parts, false)?;
+        // Under device time, the category chooses among the work and not among its callers.
+        let is_left_out = !filters.gpu && !filters.keeps_category(values.next().unwrap_or(""));
+        let is_hidden = filtered.is_hidden() || is_left_out;
+        Ok(FilteredRow::new(filtered.row(), is_hidden, filtered.is_focused()))
+    }
+
+    /// The row of the function `name`, where `parts` are its values for the keys.
+    pub fn row_of(
+        &mut self,
+        name: &str,
+        parts: &[&str],
+        label_counts: bool,
+    ) -> Result<FilteredRow> {
+        let resolved = self.filters.symbols.resolve(name);
+        let part =
+            |(key, &part): (&Watched<Key>, _)| if **key == Key::Name { &*resolved } else { part };
+        let parts: Vec<_> = self.filters.by.iter().zip(parts).map(part).collect();
+        Self::intern(&mut self.names, self.filters, &resolved, &parts, label_counts)
+    }
+
+    /// With `label_counts`, patterns meet the whole label whatever the keys are.
+    fn intern(
+        names: &mut Names<RowId>,
+        filters: &Filters,
+        name: &str,
+        parts: &[&str],
+        label_counts: bool,
+    ) -> Result<FilteredRow> {
+        let parts = if filters.rows_are_names() { &[name] } else { parts };
+        let rename = |part| if str::is_empty(part) { part.into() } else { filters.rename(part) };
+        let renamed: Vec<Cow<'_, str>> = parts.iter().copied().map(rename).collect();
+        let label = match &renamed[..] {
+            [only] if only.is_empty() && (filters.rows_are_names() || parts != [""]) => {
+                UNNAMED.to_owned()
+            }
+            _ => label_of_values(renamed.iter().map(|part| &**part)),
         };
 
         // An argument or a service is part of what a call is ("Source: vector"); its thread and
         // file are not.
-        let has_argument = keys.iter().any(|key| matches!(**key, Key::Argument(_) | Key::Service));
-        let (new_name, old_label) = (filters.rename(name), parts.join(": "));
+        let is_own = |key: &Watched<Key>| matches!(**key, Key::Argument(_) | Key::Service);
+        let label_counts = label_counts || filters.by.iter().any(is_own);
+        let (new_name, old_label) = (filters.rename(name), label_of_values(parts.iter().copied()));
         let subjects = [name, &new_name, &old_label, &label];
-        let subjects = &subjects[..if has_argument { 4 } else { 2 }];
+        let subjects = &subjects[..if label_counts { 4 } else { 2 }];
         let matches = |patterns: &[Watched<Regex>]| {
             Watched::any(patterns, |pattern| subjects.iter().any(|text| pattern.is_match(text)))
         };
-        let row = self.names.intern(label.as_bytes())?;
-        // Under device time, the category chooses among the work and not among its callers.
-        let is_left_out = !filters.gpu && !filters.keeps_category(values.next().unwrap_or(""));
-        Ok(FilteredRow::new(row, matches(&filters.hide) | is_left_out, matches(&filters.focus)))
+        let (is_hidden, is_focused) = (matches(&filters.hide), matches(&filters.focus));
+        let row_name = if parts.len() > 1 { joined(&renamed) } else { label };
+        Ok(FilteredRow::new(names.intern(row_name.as_bytes())?, is_hidden, is_focused))
     }
 
     pub fn name(&self, row: RowId) -> &[u8] {

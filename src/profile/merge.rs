@@ -11,8 +11,10 @@ impl Profile {
     /// # Errors
     ///
     /// Where the measures or the units differ or a sum overflows.
-    pub fn merge(mut self, other: Self) -> Result<Self> {
+    pub fn merge(mut self, mut other: Self) -> Result<Self> {
         self.check_comparable(&other)?;
+        let was_labelled = self.name_by_values() | other.name_by_values();
+        self.name_alike(&mut other)?;
         self.covered = add(self.covered, other.covered)?;
         let row_here = other
             .names
@@ -69,6 +71,9 @@ impl Profile {
         self.counts_async |= other.counts_async;
         self.has_exclusive_ends |= other.has_exclusive_ends;
         self.list_length = self.list_length.max(other.list_length);
+        if was_labelled {
+            self.name_by_labels()?;
+        }
         Ok(self)
     }
 

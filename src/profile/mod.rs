@@ -9,6 +9,7 @@ mod filtered_row;
 mod function;
 mod gathered;
 mod inverted;
+mod keys;
 mod labels;
 pub(crate) mod list;
 mod measure;
@@ -30,6 +31,8 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+use regex::Regex;
 
 pub use call_tree::{CallPath, CallTree, TreeOptions};
 pub use calls::Call;
@@ -85,6 +88,8 @@ pub struct Profile {
     pub(crate) grouping: String,
     /// `names`, `figures` and `spreads` are indexed by row.
     pub(crate) names: Names<RowId>,
+    /// By row, where there are several keys: see [`keys`].
+    pub(crate) keys: Option<Names<RowId>>,
     pub(crate) figures: Vec<Figures>,
     pub(crate) spreads: Option<Vec<Spread>>,
     /// By row, the time on the critical path. It may end early, and is empty without spans.
@@ -112,6 +117,8 @@ pub struct Profile {
     pub(crate) notes: Notes,
     pub(crate) matches: Matches,
     pub(crate) choices: Choices,
+    /// The patterns that choose the rows to list. Empty: all.
+    pub(crate) only: Vec<Regex>,
     pub(crate) has_pauses: bool,
     /// The inputs as they were given, for messages.
     pub(crate) inputs: Vec<String>,
@@ -137,6 +144,7 @@ impl Profile {
             covered: 0,
             grouping,
             names: Names::default(),
+            keys: None,
             figures: Vec::new(),
             spreads: None,
             critical: Vec::new(),
@@ -156,6 +164,7 @@ impl Profile {
             notes: Notes::default(),
             matches: Matches::default(),
             choices: Choices::default(),
+            only: Vec::new(),
             has_pauses: false,
             inputs: Vec::new(),
             files: Vec::new(),
@@ -179,8 +188,9 @@ impl Profile {
     }
 
     /// The functions by falling self time, equal ones by name. Each call of this sorts them.
+    /// With [`Analyzer::only`](crate::Analyzer::only), only those that it chooses.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> {
-        self.ranking().into_iter().map(|row| self.function_at(row))
+        self.functions_by(|function| function.self_time())
     }
 
     /// The functions by falling `figure`, equal ones by name. It takes far less memory than
@@ -190,10 +200,20 @@ impl Profile {
         mut figure: F,
     ) -> impl ExactSizeIterator<Item = Function<'_>> {
         let mut figures = vec![0; self.figures.len()];
-        let mut rows: Vec<_> = self.rows().collect();
+        let mut rows: Vec<_> = self.rows().filter(|&row| self.has_chosen(row)).collect();
         rows.iter().for_each(|&row| figures[row] = figure(self.function_at(row)));
         self.sort_rows(&mut rows, |row| figures[row]);
         rows.into_iter().map(|row| self.function_at(row))
+    }
+
+    /// Whether [`Analyzer::only`](crate::Analyzer::only) chooses the row of this name. Without
+    /// that, all are chosen.
+    pub fn is_chosen(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|pattern| pattern.is_match(name))
+    }
+
+    fn has_chosen(&self, row: RowId) -> bool {
+        self.only.is_empty() || self.is_chosen(self.names.text(row))
     }
 
     /// Whether it has no function, as where the filters leave no call.
@@ -232,7 +252,7 @@ impl Profile {
     /// functions for a pattern, and else up to 1,000 threads, processes, categories or `arg:KEY`s.
     pub fn choices(&self, setting: Setting) -> impl ExactSizeIterator<Item = &str> {
         let mut choices: Vec<_> = match setting {
-            Setting::Focus | Setting::Hide | Setting::Rename => {
+            Setting::Focus | Setting::Hide | Setting::Rename | Setting::Only => {
                 self.names.ids().map(|row| self.names.text(row)).collect()
             }
             _ => self.choices.of(setting).collect(),

@@ -72,7 +72,7 @@ impl Profile {
             }
             self.spreads = Some(spreads);
         }
-        self.names = names;
+        (self.names, self.keys) = (names, None);
         self.adopt(tree)
     }
 }

@@ -77,7 +77,7 @@ impl Profile {
         if let Some(groups) = known.get() {
             return Ok(groups);
         }
-        let keys: Vec<Key> = self.grouping.split(',').filter_map(|it| it.parse().ok()).collect();
+        let keys = self.grouping_keys();
         let file = self.file_label().filter(|_| ignores_file);
         let mut groups = Groups::default();
         for row in self.rows() {

@@ -68,6 +68,7 @@ impl Track {
 
 impl Profile {
     /// The tracks on which the filters leave a call or some time, the busiest first.
+    /// [`Analyzer::only`](crate::Analyzer::only) chooses them by their names or top functions.
     ///
     /// ```
     /// let log = "work:start:0 work:end:2 rest:start:8 rest:end:9";
@@ -94,7 +95,10 @@ impl Profile {
             _ => self.lacks("no timeline of threads"),
         };
         let tracks = self.tracks.get("record of its tracks", Setting::Tracks, lacking)?;
-        let mut tracks: Vec<_> = tracks.iter().collect();
+        let mut tracks: Vec<_> = tracks
+            .iter()
+            .filter(|it| self.is_chosen(it.name()) || self.is_chosen(&it.top))
+            .collect();
         tracks.sort_unstable_by_key(|&it| {
             (Reverse(it.busy), &it.origin, it.span, it.calls, &it.top, it.top_self_time)
         });

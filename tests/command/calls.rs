@@ -98,3 +98,18 @@ fn the_slowest_header_is_named_in_either_form_of_clang() {
         assert_eq!([&name.into(), &call["duration"]], [&slowest["name"], &slowest["duration_max"]]);
     }
 }
+
+#[test]
+fn a_call_of_a_perfetto_trace_has_its_arguments() {
+    let trace = std::fs::read(data("recorded/chromium-list-proto.pftrace.gz")).unwrap();
+    let sandbox = Sandbox::new().with("t", trace);
+    let by_count =
+        sandbox.json("t --by name,arg:elementCount --only :~[0-9]+$ --sort duration_max");
+    let slowest = &by_count["functions"][0];
+    let name = slowest["by"]["name"].as_str().unwrap().replace(' ', "~");
+    let call = &sandbox.json(&format!("calls {name} t"))["calls"][0];
+    assert_eq!(
+        [&call["arguments"]["elementCount"], &call["duration"]],
+        [&slowest["by"]["arg:elementCount"], &slowest["duration_max"]]
+    );
+}

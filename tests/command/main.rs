@@ -18,6 +18,7 @@ mod gate_samples;
 mod gate_verdict;
 mod gpu;
 mod kernel;
+mod keys;
 mod limits;
 mod manual;
 mod pastes;

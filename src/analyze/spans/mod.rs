@@ -8,8 +8,6 @@ mod times;
 
 use std::ops::Range;
 
-pub(super) use rows::usual_keys;
-
 use self::family::Family;
 use self::rows::Rows;
 use self::slowest::Slowest;

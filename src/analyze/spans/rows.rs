@@ -15,7 +15,7 @@ pub(super) struct Rows {
     pub by_symbol: Vec<(FilteredRow, bool)>,
 }
 
-pub(in crate::analyze) fn usual_keys() -> Vec<Watched<Key>> {
+fn usual_keys() -> Vec<Watched<Key>> {
     [Key::Service, Key::Name].map(Watched::new).into()
 }
 

@@ -9,6 +9,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regex::Regex;
 use selftime::{Amount, Analyzer, ColumnRole, DateOrder, Key, Threshold, TimeUnit, Weight};
 
+use crate::error::{Error, Result};
 use crate::report::Format;
 use crate::report::columns::Column;
 use crate::report::explain::Method;
@@ -72,6 +73,10 @@ pub(super) enum Command {
         /// Traces, directories, saved profiles, or - for standard input
         #[arg(value_name = "INPUT")]
         inputs: Vec<PathBuf>,
+        /// The figures to show beside the time, as for top; calls and percent are of the calls
+        /// between the two functions, the others of the whole function
+        #[arg(long, value_name = "COLUMN", value_delimiter = ',', value_parser = values::column)]
+        columns: Vec<&'static Column>,
         #[command(flatten)]
         display: Display,
         #[command(flatten)]
@@ -140,7 +145,7 @@ pub(super) struct Top {
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The figures to show: self, percent, bar, total, critical, calls, paused, pauses, and self_ or
-    /// duration_ followed by mean, min, max, p50, p90 or p99
+    /// duration_ followed by mean, min, max, p50, p90 or p99; keys gives a column for each key of --by
     #[arg(long, value_name = "COLUMN", value_delimiter = ',', value_parser = values::column)]
     pub columns: Vec<&'static Column>,
     /// The column to rank by, or name
@@ -199,6 +204,18 @@ pub(super) struct Diff {
     /// Each side is a directory of repeated runs: compare medians, and tell change from noise
     #[arg(long)]
     pub runs: bool,
+    /// --since for the base alone, as to compare two steps of one trace
+    #[arg(long, value_name = "TIME")]
+    pub base_since: Option<Amount>,
+    /// --until for the base alone
+    #[arg(long, value_name = "TIME")]
+    pub base_until: Option<Amount>,
+    /// --since for the new side alone
+    #[arg(long, value_name = "TIME")]
+    pub new_since: Option<Amount>,
+    /// --until for the new side alone
+    #[arg(long, value_name = "TIME")]
+    pub new_until: Option<Amount>,
     /// Also draw a differential flame graph, as .svg or .html
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -251,6 +268,9 @@ struct Filtering {
     /// Give the self time of functions that match to their callers (repeatable)
     #[arg(long, value_name = "REGEX")]
     hide: Vec<Regex>,
+    /// Show only the rows that match; no figure changes (repeatable)
+    #[arg(long, value_name = "REGEX")]
+    only: Vec<Regex>,
     /// Rewrite names, and merge those that become equal; $1 is a group (repeatable)
     #[arg(long, value_name = "REGEX=>TEXT", value_parser = values::rename, allow_hyphen_values = true)]
     rename: Vec<(Regex, String)>,
@@ -342,6 +362,19 @@ fn each<T>(
 }
 
 impl Reading {
+    pub fn chooses_rows(&self) -> bool {
+        !self.filtering.only.is_empty()
+    }
+
+    /// For a result that has no rows to choose among.
+    pub fn refuse_only(&self, what: &str) -> Result<()> {
+        if self.chooses_rows() {
+            return Err(Error::new(format!("--only chooses rows, and {what} has none"))
+                .with_fix("keep a part of the time with --focus, or leave it out"));
+        }
+        Ok(())
+    }
+
     pub fn into_analyzer(self) -> Analyzer {
         let mut analyzer = Analyzer::new()
             .strict(self.strict)
@@ -378,6 +411,7 @@ impl Filtering {
         analyzer = each(analyzer, self.until, Analyzer::until);
         analyzer = each(analyzer, self.focus, |it, pattern| it.focus(pattern.as_str()));
         analyzer = each(analyzer, self.hide, |it, pattern| it.hide(pattern.as_str()));
+        analyzer = each(analyzer, self.only, |it, pattern| it.only(pattern.as_str()));
         analyzer = each(analyzer, self.rename, |it, (old, new)| it.rename(old.as_str(), &new));
         analyzer = each(analyzer, self.weight, Analyzer::weight);
         each(analyzer, self.by, Analyzer::group_by)

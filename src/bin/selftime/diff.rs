@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use selftime::{Analyzer, Diff, Export, ExportKind, Gate, Profile, Verdict};
+use selftime::{Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Verdict};
 
 use crate::error::{Error, Result};
 use crate::report::{self, Style};
@@ -14,6 +14,7 @@ const KINDS: &[(&str, ExportKind)] = &[(".html", ExportKind::Html), (".svg", Exp
 pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     let (gate, is_gated) =
         (gate(&arguments), arguments.fail_over.is_some() || !arguments.fail_total.is_empty());
+    let [base_window, new_window] = windows(&arguments);
     let arguments::Diff { base, new, runs, output, reading, .. } = arguments;
     let kind = output.as_deref().map(|path| output::kind_of(path, KINDS)).transpose()?;
     let analyzer = reading.into_analyzer().call_tree(kind.is_some());
@@ -21,15 +22,19 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     if let Some(target) = &output {
         output::check_target(target, paths)?;
     }
-    let load = |side| match runs {
-        true => load_runs(&analyzer, side),
-        false => Ok(vec![inputs::analyze(&analyzer, &[side])?]),
+    let load = |side, [since, until]: Window| {
+        let analyzer = since.into_iter().fold(analyzer.clone(), Analyzer::since);
+        let analyzer = until.into_iter().fold(analyzer, Analyzer::until);
+        match runs {
+            true => load_runs(&analyzer, side),
+            false => Ok(vec![inputs::analyze(&analyzer, &[side])?]),
+        }
     };
     // A misspelt path is reported before the other side takes its time.
     if base.exists() && !new.exists() && !inputs::is_standard_input(&new) {
-        load(&new)?;
+        load(&new, new_window)?;
     }
-    let [before, after] = [load(&base)?, load(&new)?];
+    let [before, after] = [load(&base, base_window)?, load(&new, new_window)?];
     let diff =
         if runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
 
@@ -44,7 +49,10 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
         let export = verdict.iter().fold(output::export(kind), Export::verdict);
         output::write_file(&target, |file| diff.export(&export, file))?;
     }
-    output::print(|out| report::diff::write(out, &diff, &p_values, verdict.as_ref(), style))?;
+    let profiles: Vec<_> = after.iter().chain(&before).collect();
+    output::print(|out| {
+        report::diff::write(out, &diff, &profiles, &p_values, verdict.as_ref(), style)
+    })?;
     for growth in verdict.iter().flat_map(Verdict::undecided) {
         messages::warning(&growth.to_string());
     }
@@ -52,8 +60,16 @@ pub(super) fn run(arguments: arguments::Diff, style: Style) -> Result<bool> {
     Ok(verdict.is_none_or(|verdict| verdict.passed()))
 }
 
+/// Since and until.
+type Window = [Option<Amount>; 2];
+
+fn windows(arguments: &arguments::Diff) -> [Window; 2] {
+    [[arguments.base_since, arguments.base_until], [arguments.new_since, arguments.new_until]]
+}
+
 fn gate(arguments: &arguments::Diff) -> Gate {
     let mut gate = arguments.fail_over.map(Gate::new).unwrap_or_default();
+    gate = gate.own_windows(windows(arguments) != [[None; 2]; 2]);
     for (pattern, growth) in &arguments.fail_total {
         gate = gate.fail_total(pattern.as_str(), *growth);
     }

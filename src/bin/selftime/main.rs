@@ -64,6 +64,9 @@ fn run(command: Command) -> Result<ExitCode> {
             if length.is_some() && style.format != Format::List {
                 messages::note("-n is the length of --format list; --limit shortens a table");
             }
+            if style.format == Format::List {
+                reading.refuse_only("a list by id")?;
+            }
             let analyzer = Column::gather(columns.iter().chain([&sort]), reading.into_analyzer());
             let profile = load(&analyzer, &inputs)?;
             print(|out| match style.format {
@@ -72,17 +75,22 @@ fn run(command: Command) -> Result<ExitCode> {
             })?;
         }
         Command::Tree { inputs, inverted, depth, min_percent, display, reading } => {
+            let chooses_rows = reading.chooses_rows();
             let (style, profile) =
                 (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
-            let shape =
-                tree::Shape { is_inverted: inverted, depth: depth.map(Into::into), min_percent };
+            let shape = tree::Shape {
+                is_inverted: inverted,
+                depth: depth.map(Into::into),
+                min_percent,
+                chooses_rows,
+            };
             print(|out| tree::write(out, &profile, style, shape))?;
         }
-        Command::Callers { name, inputs, display, reading } => {
+        Command::Callers { name, inputs, columns, display, reading } => {
             inputs::check_function_first("callers", &name, &inputs)?;
-            let (style, profile) =
-                (display.style(), load(&reading.into_analyzer().call_tree(true), &inputs)?);
-            print(|out| callers::write(out, &profile, style, &name))?;
+            let analyzer = Column::gather(&columns, reading.into_analyzer().call_tree(true));
+            let profile = load(&analyzer, &inputs)?;
+            print(|out| callers::write(out, &profile, display.style(), &name, &columns))?;
         }
         Command::Calls(arguments) => {
             let style = arguments.display.style();
@@ -96,6 +104,7 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Explain { input, method, length, display, reading } => {
             let style = display.style();
+            reading.refuse_only("an explanation")?;
             let steps = style
                 .limit
                 .map_or(explain::USUAL_EVENTS, |limit| if limit == 0 { usize::MAX } else { limit });
@@ -113,6 +122,7 @@ fn run(command: Command) -> Result<ExitCode> {
             });
         }
         Command::Export { inputs, output, columns, reading } => {
+            reading.refuse_only("an export")?;
             export(Column::gather(&columns, reading.into_analyzer()), &inputs, &output)?;
         }
         Command::Completions { shell } => {

@@ -27,6 +27,7 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
         out.put("call-sums", Refuse, Some(SavedSums::of(profile)))?;
     } else {
         let figures = SavedFigures::of(profile, profile.call_tree()?);
+        out.put("keys", Skip, profile.values_to_save(&figures.names))?;
         out.put("names", Refuse, Some(figures.names))?;
         out.put("paths", Refuse, Some(figures.paths))?;
         out.put("critical", Skip, unless_empty(figures.critical))?;
@@ -68,6 +69,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     }
     let (names, paths) = (sections.take("names")?, sections.take("paths")?);
     let critical = sections.take_or_default("critical")?;
+    let values: Option<Vec<Vec<&str>>> = sections.take("keys")?;
     let spreads = sections.take("spreads")?;
     let sums: Option<SavedSums<'_>> = sections.take("call-sums")?;
     let tally = sections.take("samples")?;
@@ -102,5 +104,6 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     }
     let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
     SavedFigures { names, paths, critical, spreads }.restore(&mut profile)?;
-    Ok(profile)
+    let do_fit = values.map_or(Ok(true), |values| profile.restore_values(&values))?;
+    do_fit.then_some(profile).ok_or_else(corrupted)
 }

@@ -19,6 +19,7 @@ pub(super) struct PlainEvent {
     pub kind: u8,
     pub has_symbol: bool,
     pub needs_state: bool,
+    pub has_arguments: bool,
 }
 
 /// `None` leaves the packet to the plain path. `symbol_of` gets a name that is spelt out.
@@ -73,6 +74,7 @@ fn decode_event(
             let field = protobuf::field(&mut event)?;
             match field.number {
                 NAME if !field.bytes.is_empty() => name = Some(field.bytes),
+                DEBUG_ANNOTATIONS => plain.has_arguments = true,
                 NAME
                 | TYPE
                 | NAME_IID

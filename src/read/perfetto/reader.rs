@@ -142,6 +142,9 @@ impl<'a> Reader<'a> {
         if (symbol == ANY_NAME) & !is_end {
             return None;
         }
+        if event.has_arguments && !is_end && self.trace.arguments.wants(symbol).ok()? {
+            return None;
+        }
         let track = self.tracks.known(sequence, (event.track != 0).then_some(event.track))?;
         let time = self.clocks.advance(clock, event.timestamp)?;
         self.tracks.count_event(track, !is_end);

@@ -84,7 +84,9 @@ impl Sequence {
         trace: &Trace,
         counts_async: bool,
     ) -> Result<(), Fault> {
-        let keeps_texts = counts_async || !trace.symbols.attributes().is_empty();
+        let keeps_texts = counts_async
+            || !trace.symbols.attributes().is_empty()
+            || trace.arguments.wanted.is_some();
         packet.defaults.map_or(Ok(()), |defaults| self.take_defaults(defaults))?;
         packet.interned.map_or(Ok(()), |data| self.take_interned(trace, data, keeps_texts))
     }

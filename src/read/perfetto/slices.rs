@@ -102,6 +102,11 @@ impl Slices<'_> {
         self.tracks.count_event(track, kind != Kind::End);
         let symbol = self.symbol(event.name, event.name_id.or(legacy.name_id), kind)?;
         let symbol = self.with_attributes(symbol, bytes, kind)?;
+        if kind != Kind::End && self.trace.arguments.wants(symbol)? {
+            // Garbled ones cost no call, so that the figures are those of any other view.
+            let arguments = arguments(bytes, self.sequence, |_| true).unwrap_or_default();
+            self.trace.arguments.add(position, &arguments)?;
+        }
         // An async slice may end on another thread, whose clock is another.
         let ThreadTime { now, at_end } = self.thread_time;
         if let Some(value) = now.filter(|_| self.tracks.is_thread(track)) {

@@ -1,11 +1,15 @@
 //! Who calls a function, and what it calls.
 
+use std::cmp::Reverse;
 use std::io::Write;
 
-use selftime::{Edge, Function, Measure, Profile};
+use selftime::{Edge, Function, Profile, Setting};
 
+use super::columns::Column;
 use super::document::Document;
+use super::layout::{self, Layout};
 use super::sheet::{Cell, Sheet};
+use super::top::{EXACT, named};
 use super::{Format, Style};
 use crate::error::{Error, Result, Written};
 use crate::messages;
@@ -19,7 +23,10 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
     if let Some(function) = profile.function(wanted) {
         return Ok(function);
     }
-    let mut names: Vec<_> = profile.functions().map(|function| function.name()).collect();
+    // All of them, whichever rows are chosen.
+    let mut names: Vec<_> = profile.choices(Setting::Only).collect();
+    names.retain(|name| profile.function(name).is_some());
+    names.sort_by_cached_key(|name| Reverse(profile.function(name).map(|it| it.self_time())));
     let lower = wanted.to_lowercase();
     let mut found: Vec<_> = names.iter().copied().filter(|name| name.contains(wanted)).collect();
     if found.is_empty() {
@@ -48,88 +55,150 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
     Err(Error::new(cause).with_fix(format!("{fix}:{candidates}")))
 }
 
-/// An edge, with the name of the function at its other end.
-fn exact<'a>(&(other, edge): &(&'a str, &Edge<'a>), measure: Measure) -> Vec<Cell<'a>> {
-    vec![Cell::Name(other, 0), Cell::Count(edge.calls()).of_calls(measure), Cell::Time(edge.time())]
+/// The callers or the callees, each with the name at the other end.
+type Side<'a> = (&'static str, Vec<(&'a str, Edge<'a>)>);
+
+struct Neighbours<'a> {
+    profile: &'a Profile,
+    function: Function<'a>,
+    sides: [Side<'a>; 2],
+    /// The calls that have no caller, and their time.
+    outermost: (u64, u64),
+    picked: &'a [&'static Column],
+    layout: Layout<'a>,
+    /// Where the time through an edge stands among the layout's columns.
+    time_place: usize,
+    style: Style,
 }
 
-pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, name: &str) -> Written {
+pub(crate) fn write(
+    out: &mut dyn Write,
+    profile: &Profile,
+    style: Style,
+    name: &str,
+    picked: &[&'static Column],
+) -> Written {
+    layout::check(profile, picked.iter().copied())?;
     let function = find(profile, name)?;
     let edges = profile.callers_and_callees(function.name())?;
     let inward = edges.iter().filter(|edge| edge.callee() == function.name());
     let outward = edges.iter().filter(|edge| edge.caller() == Some(function.name()));
-    let callers: Vec<_> = inward.filter_map(|edge| Some((edge.caller()?, edge))).collect();
-    let callees: Vec<_> = outward.map(|edge| (edge.callee(), edge)).collect();
+    let chosen = |name| Some(name).filter(|name: &&str| profile.is_chosen(name));
+    let callers = inward.filter_map(|edge| Some((chosen(edge.caller()?)?, *edge))).collect();
+    let callees = outward.filter_map(|edge| Some((chosen(edge.callee())?, *edge))).collect();
     let outermost = edges.iter().find(|edge| edge.caller().is_none());
-    let (outermost_calls, outermost_time) = outermost.map_or((0, 0), |it| (it.calls(), it.time()));
-    let most = style.rows(USUAL_ROWS);
-    let (unit, measure) = (profile.unit(), profile.measure());
+    let (usual, time_place) = match (style.format, picked) {
+        (Format::Json, _) | (Format::Csv, []) => (named(&["calls"]), 2),
+        (Format::Csv, _) => (Vec::new(), usize::MAX),
+        (_, []) => (named(&["percent", "calls"]), 0),
+        _ => (Vec::new(), 0),
+    };
+    let layout = Layout::new(profile, style.format, [&usual, picked].concat());
+    let neighbours = Neighbours {
+        profile,
+        function,
+        sides: [("caller", callers), ("callee", callees)],
+        outermost: outermost.map_or((0, 0), |it| (it.calls(), it.time())),
+        picked,
+        time_place: time_place.min(layout.keys().len()),
+        layout,
+        style,
+    };
+    match style.format {
+        Format::Json => neighbours.write_json(out),
+        Format::Csv => neighbours.write_csv(out),
+        _ => neighbours.write_for_people(out),
+    }
+}
 
-    if style.format == Format::Json {
-        let sheet = Sheet { keys: &["name", "calls", "time"], unit };
-        let mut document = Document::of(out, profile)?;
+impl<'a> Neighbours<'a> {
+    fn keys(&self) -> Vec<&'a str> {
+        let mut keys = self.layout.keys();
+        keys.insert(self.time_place, "time");
+        keys
+    }
+
+    fn rows(&self, side: &Side<'a>) -> impl Iterator<Item = (&'a str, Vec<Cell<'a>>)> {
+        side.1.iter().take(self.style.rows(USUAL_ROWS)).map(|&(other, edge)| {
+            let share = text::percent(edge.time(), self.function.total_time());
+            let Self { profile, layout, .. } = self;
+            let function = profile.function(other);
+            let mut cells = layout.cells_with(other, |column| match column.key {
+                "calls" => Cell::Count(edge.calls()).of_calls(profile.measure()),
+                "percent" => Cell::Percent(share),
+                "bar" => Cell::Bar(share),
+                _ => function.map_or(Cell::Missing, |it| column.cell(it, profile.covered())),
+            });
+            cells.insert(self.time_place, Cell::Time(edge.time()));
+            (other, cells)
+        })
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> Written {
+        let Self { profile, function, outermost: (calls, time), .. } = *self;
+        let (mut document, unit) = (Document::of(out, profile)?, profile.unit());
         document.value("covered", profile.covered())?;
-        document.value("function", super::top::exact(profile, function))?;
-        document.value(
-            "outermost",
-            Sheet { keys: &["calls", "time"], unit }.object(vec![
-                Cell::Count(outermost_calls).of_calls(measure),
-                Cell::Time(outermost_time),
-            ]),
-        )?;
-        document.list(
-            "callers",
-            callers.iter().take(most).map(|edge| sheet.object(exact(edge, measure))),
-        )?;
-        document.list(
-            "callees",
-            callees.iter().take(most).map(|edge| sheet.object(exact(edge, measure))),
-        )?;
-        return Ok(document.problems("problems", profile.problems())?.end()?);
-    }
-    let sides = [("caller", &callers), ("callee", &callees)];
-    if style.format == Format::Csv {
-        let rows = sides.iter().flat_map(|&(side, edges)| {
-            edges
-                .iter()
-                .take(most)
-                .map(move |edge| [vec![Cell::Word(side)], exact(edge, measure)].concat())
-        });
-        return Ok(
-            Sheet { keys: &["relation", "name", "calls", "time"], unit }.write(out, style, rows)?
-        );
+        let own = Layout::new(profile, Format::Json, [&named(&EXACT), self.picked].concat());
+        let sheet = Sheet { keys: &own.keys(), unit };
+        document
+            .value("function", sheet.object(own.cells(function)).with(own.by(function.name())))?;
+        let outermost = vec![Cell::Count(calls).of_calls(profile.measure()), Cell::Time(time)];
+        document.value("outermost", Sheet { keys: &["calls", "time"], unit }.object(outermost))?;
+        let sheet = Sheet { keys: &self.keys(), unit };
+        for (key, side) in ["callers", "callees"].into_iter().zip(&self.sides) {
+            let object = |(other, cells)| sheet.object(cells).with(self.layout.by(other));
+            document.list(key, self.rows(side).map(object))?;
+        }
+        Ok(document.problems("problems", profile.problems())?.end()?)
     }
 
-    let time = |time| text::time_with_unit(time, unit);
-    let [own, total] = [function.self_time(), function.total_time()].map(time);
-    let calls = function.known_calls().map(|calls| format!(", {}", text::counted(calls, "call")));
-    let figures = format!(": self {own}, total {total}{}", calls.unwrap_or_default());
-    writeln!(out, "{}{figures}", style.inline(function.name(), figures.chars().count()))?;
-    if outermost_time > 0 && !measure.has_calls() {
-        writeln!(out, "\nNothing calls it in {}.", time(outermost_time))?;
-    } else if outermost_calls > 0 || outermost_time > 0 {
-        writeln!(
-            out,
-            "\nNothing calls it in {} ({}).",
-            text::counted(outermost_calls, "call"),
-            time(outermost_time)
-        )?;
-    }
-    for (side, edges) in sides.into_iter().filter(|(_, edges)| !edges.is_empty()) {
-        let rows = edges.iter().take(most).map(|&(other, edge)| {
-            let share = Cell::Percent(text::percent(edge.time(), function.total_time()));
-            vec![
-                Cell::Time(edge.time()),
-                share,
-                Cell::Count(edge.calls()).of_calls(measure),
-                Cell::Name(other, 0),
-            ]
+    fn write_csv(&self, out: &mut dyn Write) -> Written {
+        let rows = self.sides.iter().flat_map(|side| {
+            self.rows(side).map(|(_, cells)| [vec![Cell::Word(side.0)], cells].concat())
         });
-        writeln!(out)?;
-        Sheet { keys: &["time", "percent", "calls", side], unit }.write(out, style, rows)?;
-        if edges.len() > most {
-            writeln!(out, "\n{} more not shown; --limit 0 shows all.", edges.len() - most)?;
-        }
+        let keys = [vec!["relation"], self.keys()].concat();
+        Ok(Sheet { keys: &keys, unit: self.profile.unit() }.write(out, self.style, rows)?)
     }
-    Ok(())
+
+    fn write_for_people(&self, out: &mut dyn Write) -> Written {
+        let Self { profile, function, style, outermost: (outermost_calls, outermost_time), .. } =
+            *self;
+        let (unit, most) = (profile.unit(), style.rows(USUAL_ROWS));
+        let time = |time| text::time_with_unit(time, unit);
+        let [own, total] = [function.self_time(), function.total_time()].map(time);
+        let calls =
+            function.known_calls().map(|calls| format!(", {}", text::counted(calls, "call")));
+        let mut figures = format!(": self {own}, total {total}{}", calls.unwrap_or_default());
+        let is_further = |key| !EXACT.contains(&key) && !["percent", "bar", "keys"].contains(&key);
+        for column in self.picked.iter().filter(|column| is_further(column.key)) {
+            let figure = column.cell(function, profile.covered()).readable(unit);
+            figures += &format!(", {} {figure}", column.key.replace('_', " "));
+        }
+        writeln!(out, "{}{figures}", style.inline(function.name(), figures.chars().count()))?;
+        if outermost_time > 0 && !profile.measure().has_calls() {
+            writeln!(out, "\nNothing calls it in {}.", time(outermost_time))?;
+        } else if outermost_calls > 0 || outermost_time > 0 {
+            let calls = text::counted(outermost_calls, "call");
+            writeln!(out, "\nNothing calls it in {calls} ({}).", time(outermost_time))?;
+        }
+        for side @ (relation, edges) in self.sides.iter().filter(|(_, edges)| !edges.is_empty()) {
+            let mut keys = self.keys();
+            let first_name = keys.iter().position(|&key| key == "name" || key == "label");
+            if let Some(place) = first_name {
+                keys[place] = relation;
+            } else {
+                write!(out, "\nIts {relation}s:")?;
+            }
+            writeln!(out)?;
+            Sheet { keys: &keys, unit }.write(
+                out,
+                style,
+                self.rows(side).map(|(_, cells)| cells),
+            )?;
+            if edges.len() > most {
+                writeln!(out, "\n{} more not shown; --limit 0 shows all.", edges.len() - most)?;
+            }
+        }
+        Ok(())
+    }
 }

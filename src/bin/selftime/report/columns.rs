@@ -35,7 +35,7 @@ const fn column(key: &'static str, source: Source) -> Column {
     Column { key, source }
 }
 
-pub(crate) static COLUMNS: [Column; 21] = {
+pub(crate) static COLUMNS: [Column; 22] = {
     use Source::{Bar, Calls, Critical, Durations, Name, Pauses, Percent, SelfTimes, Time};
     use Statistic::{Mean, Percentile};
     [
@@ -60,6 +60,8 @@ pub(crate) static COLUMNS: [Column; 21] = {
         column("duration_p50", Durations(Percentile(50))),
         column("duration_p90", Durations(Percentile(90))),
         column("duration_p99", Durations(Percentile(99))),
+        // A layout puts a column for each key in its place.
+        column("keys", Name),
     ]
 };
 

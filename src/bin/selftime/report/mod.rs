@@ -7,6 +7,8 @@ pub(crate) mod diff;
 mod document;
 mod escape;
 pub(crate) mod explain;
+mod keys;
+mod layout;
 pub(crate) mod list;
 mod sheet;
 mod table;

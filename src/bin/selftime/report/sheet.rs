@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 
 use selftime::{Measure, Unit};
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::keys::By;
 use super::{Format, Style, escape, table};
 use crate::text;
 
@@ -99,11 +101,20 @@ pub(super) struct Sheet<'k> {
 }
 
 /// A row as a JSON object.
-pub(super) struct Object<'k, 'a>(&'k [&'k str], Vec<Cell<'a>>);
+pub(super) struct Object<'k, 'a>(&'k [&'k str], Vec<Cell<'a>>, Option<By<'a>>);
+
+impl<'a> Object<'_, 'a> {
+    pub fn with(self, by: Option<By<'a>>) -> Self {
+        Self(self.0, self.1, by)
+    }
+}
 
 impl Serialize for Object<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().zip(&self.1))
+        let mut map = serializer.serialize_map(None)?;
+        self.0.iter().zip(&self.1).try_for_each(|(key, cell)| map.serialize_entry(key, cell))?;
+        self.2.iter().try_for_each(|by| map.serialize_entry("by", by))?;
+        map.end()
     }
 }
 
@@ -119,13 +130,14 @@ pub(super) fn heading(key: &str) -> String {
     match key {
         "bar" | "verdict" => String::new(),
         "percent" | "percent_change" => "%".to_owned(),
+        _ if key.starts_with("arg:") => text::printable(key).into(),
         _ => key.replace('_', " "),
     }
 }
 
 impl<'k> Sheet<'k> {
     pub fn object<'a>(&self, cells: Vec<Cell<'a>>) -> Object<'k, 'a> {
-        Object(self.keys, cells)
+        Object(self.keys, cells, None)
     }
 
     /// In any format but JSON, where rows are part of a larger document.
@@ -160,7 +172,9 @@ impl<'k> Sheet<'k> {
         rows: impl Iterator<Item = Vec<Cell<'a>>>,
     ) -> io::Result<()> {
         let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-        writer.write_record(self.keys).map_err(keeping_kind)?;
+        writer
+            .write_record(self.keys.iter().map(|key| escape::csv_cell(key).into_owned()))
+            .map_err(keeping_kind)?;
         for row in rows {
             let names: Vec<_> = row
                 .iter()
@@ -179,7 +193,9 @@ impl<'k> Sheet<'k> {
     fn write_markdown(&self, out: &mut dyn Write, rows: &[Vec<Cell<'_>>]) -> io::Result<()> {
         let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
         let is_text = |column: usize| rows.iter().any(|row| row[column].is_text());
-        line(self.keys.iter().map(|key| heading(key)).collect())?;
+        let heading =
+            |key: &&str| if key.starts_with("arg:") { escape::markdown(key) } else { heading(key) };
+        line(self.keys.iter().map(heading).collect())?;
         line(
             (0..self.keys.len())
                 .map(|column| if is_text(column) { "---" } else { "---:" }.to_owned())

@@ -6,9 +6,10 @@ use selftime::{Function, Measure, Profile};
 
 use super::columns::Column;
 use super::document::Document;
+use super::layout::{self, Layout};
 use super::sheet::{Object, Sheet};
 use super::{Format, Style};
-use crate::error::{Error, Written};
+use crate::error::Written;
 use crate::text;
 
 const USUAL_ROWS: usize = 20;
@@ -22,9 +23,10 @@ pub(super) fn named(keys: &[&str]) -> Vec<&'static Column> {
 }
 
 /// A function as a JSON object.
-pub(super) fn exact<'a>(profile: &Profile, function: Function<'a>) -> Object<'static, 'a> {
-    let cells = named(&EXACT).into_iter().map(|column| column.cell(function, profile.covered()));
-    Sheet { keys: &EXACT, unit: profile.unit() }.object(cells.collect())
+pub(super) fn exact<'a>(profile: &'a Profile, function: Function<'a>) -> Object<'static, 'a> {
+    let layout = Layout::new(profile, Format::Json, named(&EXACT));
+    let sheet = Sheet { keys: &EXACT, unit: profile.unit() };
+    sheet.object(layout.cells(function)).with(layout.by(function.name()))
 }
 
 fn columns(
@@ -35,7 +37,6 @@ fn columns(
 ) -> Vec<&'static Column> {
     let mut columns: Vec<&Column> = match (format, picked) {
         (Format::Json, _) | (Format::Csv, []) => named(&EXACT),
-        (Format::Csv, _) => named(&["name"]),
         (_, []) => named(&READABLE),
         _ => Vec::new(),
     };
@@ -44,15 +45,7 @@ fn columns(
         columns.splice(after_total..after_total, named(&["critical"]));
     }
     let unpicked_sort = (picked.is_empty() || format == Format::Json).then_some(&sort);
-    for &column in picked.iter().chain(unpicked_sort).chain(&Column::named("name")) {
-        if columns.iter().all(|present| present.key != column.key) {
-            columns.push(column);
-        }
-    }
-    match format {
-        Format::Json | Format::Csv => columns.retain(|column| column.key != "bar"),
-        _ => columns.sort_by_key(|column| column.key == "name"),
-    }
+    columns.extend(picked.iter().chain(unpicked_sort));
     columns
 }
 
@@ -63,40 +56,40 @@ pub(crate) fn write(
     picked: &[&'static Column],
     sort: &'static Column,
 ) -> Written {
-    if picked.iter().chain([&sort]).any(|column| column.key == "critical") {
-        profile.functions().next().map(|function| function.critical_time()).transpose()?;
-    }
-    if !profile.measure().has_calls() && picked.iter().chain([&sort]).any(|it| it.key == "calls") {
-        return Err(Error::new("the column `calls` needs single calls, which samples do not have")
-            .with_fix("leave it out, or record a trace of calls")
-            .into());
-    }
-    let functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
+    layout::check(profile, picked.iter().copied().chain([sort]))?;
+    let mut functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
     let count = functions.len();
     let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
 
     let columns = columns(style.format, picked, sort, profile.measure());
-    let keys: Vec<_> = columns.iter().map(|column| column.key).collect();
-    let sheet = Sheet { keys: &keys, unit: profile.unit() };
-    let mut time_left_out = profile.covered();
-    let cells = functions.take(count - left_out).map(|function| {
-        time_left_out -= function.self_time();
-        columns.iter().map(|column| column.cell(function, profile.covered())).collect()
-    });
+    let layout = Layout::new(profile, style.format, columns);
+    let sheet = Sheet { keys: &layout.keys(), unit: profile.unit() };
+    let cells = |function| layout.cells(function);
     if style.format == Format::Json {
         let mut document = Document::of(out, profile)?;
-        document
-            .value("covered", profile.covered())?
-            .list("functions", cells.map(|cells| sheet.object(cells)))?;
+        document.value("covered", profile.covered())?.list(
+            "functions",
+            functions
+                .take(count - left_out)
+                .map(|it| sheet.object(cells(it)).with(layout.by(it.name()))),
+        )?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
-    sheet.write(out, style, cells)?;
+    let mut time_shown = 0;
+    let shown =
+        functions.by_ref().take(count - left_out).inspect(|it| time_shown += it.self_time());
+    sheet.write(out, style, shown.map(cells))?;
     if style.is_for_people() {
+        let time_left_out: u64 = functions.map(|function| function.self_time()).sum();
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
         let covered = crate::summary::covered(profile) + crate::summary::of_what(profile.measure());
+        let chosen = time_shown + time_left_out;
+        let part =
+            (chosen < profile.covered()).then(|| text::time(chosen, profile.unit()) + " of ");
+        let part = part.unwrap_or_default();
         writeln!(
             out,
-            "\n{covered} in {}{}.",
+            "\n{part}{covered} in {}{}.",
             text::counted(count as u64, noun),
             crate::summary::origin(profile)
         )?;

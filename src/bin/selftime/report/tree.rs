@@ -6,6 +6,7 @@ use selftime::{Measure, Profile, TreeOptions};
 use serde::Serialize;
 
 use super::document::Document;
+use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
@@ -19,6 +20,7 @@ pub(crate) struct Shape {
     pub is_inverted: bool,
     pub depth: Option<usize>,
     pub min_percent: Option<f64>,
+    pub chooses_rows: bool,
 }
 
 #[derive(Serialize)]
@@ -74,7 +76,13 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
     if style.format == Format::Json {
         let mut document = Document::of(out, profile)?;
         document.value("covered", profile.covered())?.value("inverted", shape.is_inverted)?;
-        document.list("paths", rows.map(|cells| sheet.object(cells)))?.value("pruned", pruned)?;
+        document
+            .list(
+                "paths",
+                rows.zip(tree.paths())
+                    .map(|(cells, path)| sheet.object(cells).with(By::of(profile, path.name()))),
+            )?
+            .value("pruned", pruned)?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     sheet.write(out, style, rows)?;
@@ -85,6 +93,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
         let reasons = [
             (min_percent > 0.0).then(|| format!("--min-percent {min_percent}")),
             depth.map(|depth| format!("--depth {depth}")),
+            shape.chooses_rows.then(|| "--only".to_owned()),
             tree.is_limited().then(|| format!("--limit {most_rows}")),
         ];
         let reasons = reasons.into_iter().flatten().collect::<Vec<_>>().join(", ");

@@ -8,7 +8,7 @@ use crate::text::percent_change;
 
 /// Every pair is the base, then the new side.
 pub(super) struct Row<'a> {
-    name: &'a str,
+    pub name: &'a str,
     is_present: [bool; 2],
     self_time: [u64; 2],
     calls: [u64; 2],

@@ -6,12 +6,13 @@ mod summary;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use selftime::{Diff, Failure, FailureKind, Measure, Verdict};
+use selftime::{Diff, Failure, FailureKind, Measure, Profile, Verdict};
 use serde::Serialize;
 
 use self::columns::{Column, Row, change, columns};
 use self::summary::Hidden;
 use super::document::Document;
+use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
@@ -23,6 +24,8 @@ const MARKDOWN_ROW_BYTES: usize = 62_000;
 
 struct Comparison<'a> {
     diff: &'a Diff<'a>,
+    /// Those of both sides.
+    profiles: &'a [&'a Profile],
     p_values: &'a [Option<f64>],
     /// With `--runs`: how many there are, and for how many functions the test allows.
     runs: Option<([usize; 2], usize)>,
@@ -65,13 +68,14 @@ impl<'a> From<&'a Failure> for Undecided<'a> {
 pub(crate) fn write(
     out: &mut dyn Write,
     diff: &Diff<'_>,
+    profiles: &[&Profile],
     p_values: &[Option<f64>],
     verdict: Option<&Verdict>,
     style: Style,
 ) -> Written {
     let failed = verdict.into_iter().flat_map(failed_functions).collect();
     let runs = diff.runs().map(|counts| (counts, p_values.iter().flatten().count()));
-    let comparison = Comparison { diff, p_values, runs, verdict, failed };
+    let comparison = Comparison { diff, profiles, p_values, runs, verdict, failed };
     if style.is_for_people() {
         return Ok(comparison.write_for_people(out, style)?);
     }
@@ -80,10 +84,11 @@ pub(crate) fn write(
     // A function that fails the gate is shown whatever the limit.
     let rows = comparison.rows().enumerate();
     let rows = rows.filter(|(index, row)| *index < style.rows(USUAL_ROWS) || row.fails);
-    let rows = rows.map(|(_, row)| cells(&columns, &row));
+    let object =
+        |(_, row): (_, _)| sheet.object(cells(&columns, &row)).with(comparison.by(row.name));
     Ok(match style.format {
-        Format::Json => comparison.write_json(out, rows.map(|cells| sheet.object(cells))),
-        _ => sheet.write(out, style, rows),
+        Format::Json => comparison.write_json(out, rows.map(object)),
+        _ => sheet.write(out, style, rows.map(|(_, row)| cells(&columns, &row))),
     }?)
 }
 
@@ -108,9 +113,17 @@ impl<'a> Comparison<'a> {
         self.runs.is_some() || !self.p_values.is_empty()
     }
 
+    fn by(&self, name: &str) -> Option<By<'a>> {
+        let knowing = self.profiles.iter().find(|profile| profile.function(name).is_some());
+        By::of(knowing.or(self.profiles.first())?, name)
+    }
+
     /// They are made as they are needed, since there may be millions.
     fn rows(&self) -> impl Iterator<Item = Row<'a>> {
-        self.diff.changes().iter().enumerate().map(|(index, change)| {
+        let is_shown =
+            |name| self.failed.contains(name) || self.profiles.iter().all(|it| it.is_chosen(name));
+        let changes = self.diff.changes().iter().enumerate();
+        changes.filter(move |(_, change)| is_shown(change.name())).map(|(index, change)| {
             let chance = self.p_values.get(index).copied().flatten();
             Row::new(self.diff, change, chance, self.failed.contains(change.name()))
         })

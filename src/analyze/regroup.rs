@@ -1,0 +1,63 @@
+//! The rows of a saved profile under other filters and another grouping.
+
+use super::reading;
+use crate::base::error::Result;
+use crate::base::filters::{Filters, Key, Watched};
+use crate::collect::FileLabel;
+use crate::profile::{Labels, Profile};
+
+/// The keys whose values it holds.
+fn stored_keys(profile: &Profile) -> Vec<Key> {
+    let has_values = profile.keys.is_some() || !profile.has_several_keys();
+    if has_values { profile.grouping_keys() } else { Vec::new() }
+}
+
+/// Whether other rows are asked for than it has.
+pub(super) fn is_asked(profile: &Profile, filters: &Filters) -> bool {
+    // The usual rows of spans are not mere names, so there even grouping by name changes them.
+    let is_usual =
+        filters.by.is_empty() || filters.rows_are_names() && !profile.measure.is_of_spans();
+    !is_usual && filters.grouping() != profile.grouping
+}
+
+/// The file is known even where it is not stored: it is the saved profile itself.
+pub(super) fn is_possible(profile: &Profile, filters: &Filters) -> bool {
+    let stored = stored_keys(profile);
+    filters.by.iter().all(|key| **key == Key::File || stored.contains(key))
+}
+
+pub(super) fn apply(
+    profile: &mut Profile,
+    mut filters: Filters,
+    file: FileLabel<'_>,
+) -> Result<()> {
+    let (stored, regroups) = (stored_keys(profile), is_asked(profile, &filters));
+    if !regroups {
+        filters.by.iter().for_each(|key| _ = key.matched(true));
+        filters.by = stored.iter().cloned().map(Watched::new).collect();
+    }
+    if !regroups && !filters.matches_names() {
+        return Ok(());
+    }
+    let mut labels = Labels::new(&filters);
+    let filtered_rows = profile.names.ids().map(|row| {
+        let label = profile.names.text(row);
+        let values = profile.key_values(label).unwrap_or_default();
+        let value_of = |key: &Key| values.get(stored.iter().position(|it| it == key)?).copied();
+        let name = value_of(&Key::Name).unwrap_or(label);
+        let parts = filters.by.iter().map(|key| {
+            value_of(key).or(Some(file.name)).filter(|it| key.matched(!it.is_empty())).unwrap_or("")
+        });
+        // Patterns meet the label too, since a stored row may have no name.
+        labels.row_of(name, &parts.collect::<Vec<_>>(), !regroups)
+    });
+    let filtered_rows = filtered_rows.collect::<Result<Vec<_>>>()?;
+    profile.refilter(&filtered_rows, labels.take_names(), !filters.focus.is_empty())?;
+    if regroups {
+        profile.grouping = filters.grouping();
+        if !stored.contains(&Key::File) {
+            reading::record_file_label(profile, file.name, &filters);
+        }
+    }
+    Ok(())
+}
