@@ -36,6 +36,16 @@ pub fn remove(shape: &str, megabytes: u64) -> Result<()> {
 
 pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let [answer, trace] = paths(shape, megabytes)?;
+    if shape == "kineto" {
+        let mut out = BufWriter::new(File::create(trace)?);
+        out.write_all(b"{\"traceEvents\": [\n")?;
+        let figures = crate::questions::write_kineto(&mut out, megabytes)?;
+        out.write_all(
+            br#"{"name": "Record Window End", "ph": "i", "pid": "", "tid": "", "ts": 0}]}"#,
+        )?;
+        out.into_inner()?.sync_all()?;
+        return Ok(fs::write(answer, serde_json::to_vec(&figures)?)?);
+    }
     let whole_writer = crate::readers::writer(shape);
     let is_log = shape.starts_with("log");
     let is_json = whole_writer.is_none() && !is_log && shape != "perfetto";

@@ -13,6 +13,7 @@ mod noise;
 mod otlp;
 mod page;
 mod peers;
+mod questions;
 mod readers;
 mod real;
 mod record;
@@ -38,6 +39,8 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("logs", true, text_logs::suite),
     ("compression", true, compression::suite),
     ("options", true, suites::options),
+    ("calls", true, questions::calls),
+    ("gpu", false, questions::gpu),
     ("memory", true, suites::memory),
     ("peers", true, real::peers),
     ("native", true, native::suite),

@@ -103,13 +103,12 @@ fn the_slowest_header_is_named_in_either_form_of_clang() {
 fn a_call_of_a_perfetto_trace_has_its_arguments() {
     let trace = std::fs::read(data("recorded/chromium-list-proto.pftrace.gz")).unwrap();
     let sandbox = Sandbox::new().with("t", trace);
-    let by_count =
-        sandbox.json("t --by name,arg:elementCount --only :~[0-9]+$ --sort duration_max");
-    let slowest = &by_count["functions"][0];
-    let name = slowest["by"]["name"].as_str().unwrap().replace(' ', "~");
-    let call = &sandbox.json(&format!("calls {name} t"))["calls"][0];
+    let by_url = sandbox.json("t --by name,arg:url --only requestResource --sort duration_max");
+    let slowest = &by_url["functions"][0];
+    let call = &sandbox.json("calls ResourceFetcher::requestResource t")["calls"][0];
+    assert!(call["arguments"]["url"].is_string());
     assert_eq!(
-        [&call["arguments"]["elementCount"], &call["duration"]],
-        [&slowest["by"]["arg:elementCount"], &slowest["duration_max"]]
+        [&call["arguments"]["url"], &call["duration"]],
+        [&slowest["by"]["arg:url"], &slowest["duration_max"]]
     );
 }

@@ -208,7 +208,8 @@ fn a_saved_profile_keeps_every_figure() {
     }
     let twice = answer_in(&sandbox.json("a.selftime shop"));
     assert!(expected("shop-otlp").iter().all(|(row, it)| twice[row] == it.map(|it| 2 * it)));
-    sandbox.run("a.selftime --by name").refuses(&["--by", "does not store"]);
+    assert_eq!(sandbox.json("a.selftime --by name"), sandbox.json("shop --by name"));
+    sandbox.run("a.selftime --by category").refuses(&["--by", "does not store"]);
 }
 
 #[test]

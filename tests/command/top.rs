@@ -10,7 +10,7 @@ fn many_functions(count: u64) -> String {
 
 #[test]
 fn the_json_has_its_stated_shape() {
-    let expected = json!({"schema": 1, "unit": "ticks", "covered": 7, "problems": [], "functions": [
+    let expected = json!({"schema": 1, "unit": "ticks", "measure": "wall-time", "covered": 7, "problems": [], "functions": [
         {"name": "1", "calls": 1, "self": 4, "total": 4},
         {"name": "0", "calls": 1, "self": 3, "total": 7}]});
     assert_eq!(top("", CLASSIC).json(), expected);
