@@ -12,7 +12,9 @@ pub struct CallQuery {
 }
 
 /// How well a function's name fits a query. The best comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) enum Fit {
     Whole,
     Part,

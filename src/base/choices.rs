@@ -27,6 +27,10 @@ impl Choices {
         }
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (Setting, &str)> {
+        self.0.keys().flat_map(|&setting| self.of(setting).map(move |choice| (setting, choice)))
+    }
+
     pub fn of(&self, setting: Setting) -> impl Iterator<Item = &str> {
         self.0.get(&setting).into_iter().flatten().map(String::as_str)
     }

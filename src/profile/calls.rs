@@ -91,12 +91,12 @@ type Rank = (Reverse<u64>, u64);
 /// of its calls. Only a call that passes need be built and [offered](Self::offer).
 #[derive(Clone, Debug)]
 pub(crate) struct SlowestCalls {
-    limit: usize,
-    by_self_time: bool,
+    pub(super) limit: usize,
+    pub(super) by_self_time: bool,
     /// Of the names of those that are kept. A call whose name fits better displaces them all.
-    fit: Fit,
+    pub(super) fit: Fit,
     /// Up to twice the limit, in no order.
-    kept: Vec<Call>,
+    pub(super) kept: Vec<Call>,
     /// Enough calls rank no later than this.
     cutoff: Rank,
 }

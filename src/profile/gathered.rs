@@ -25,6 +25,26 @@ impl<T> Gathered<T> {
         if let Self::Some(value) = self { Some(value) } else { None }
     }
 
+    /// The outer option says whether it was asked for, the inner whether it is there.
+    pub fn to_options<U>(&self, convert: impl FnOnce(&T) -> U) -> Option<Option<U>> {
+        match self {
+            Self::Unasked => None,
+            Self::Lacking => Some(None),
+            Self::Some(value) => Some(Some(convert(value))),
+        }
+    }
+
+    pub fn from_options<U>(
+        options: Option<Option<U>>,
+        convert: impl FnOnce(U) -> Result<T>,
+    ) -> Result<Self> {
+        Ok(match options {
+            None => Self::Unasked,
+            Some(None) => Self::Lacking,
+            Some(Some(value)) => Self::Some(convert(value)?),
+        })
+    }
+
     /// A sum has it only if both parts do.
     pub fn merge(self, other: Self, add: impl FnOnce(&mut T, T) -> Result<()>) -> Result<Self> {
         Ok(match (self, other) {

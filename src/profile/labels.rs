@@ -12,7 +12,9 @@ use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 use crate::base::row_names::{joined, label_of_values};
 
 /// The labels of a track and of what it lies in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) struct Origin {
     pub thread: String,
     pub process: String,

@@ -2,6 +2,7 @@
 
 mod call_sums;
 mod figures;
+mod packed;
 mod remarks;
 mod sections;
 mod version_1;
