@@ -37,6 +37,7 @@ mod tests;
 mod walk;
 
 pub use analyze::{Analyzer, Input, Recorder};
+pub use analyze::{Location, Part};
 pub use base::call_query::CallQuery;
 pub use base::error::{Error, ErrorKind, Position};
 pub use base::filters::Key;

@@ -1,6 +1,7 @@
 //! The files that the user's inputs stand for.
 
-use std::io::Read;
+use std::borrow::Cow;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fmt, fs};
@@ -21,7 +22,11 @@ pub(super) enum Content<'a> {
     Path(PathBuf),
     /// Locked by the one thread that reads it.
     Stream(Mutex<Box<dyn Read + Send + 'a>>),
+    /// What the file's name stands for. Unlike a stream, it can be opened again.
+    Url(&'a Open<'a>),
 }
+
+pub(super) type Open<'a> = dyn Fn(&str) -> io::Result<Box<dyn Read + Send>> + Sync + 'a;
 
 impl<'a> Input<'a> {
     /// One trace or saved profile, from a stream that needs no buffer of its own. Messages and
@@ -61,12 +66,16 @@ pub(super) struct InputFile<'a> {
     pub directory: Option<usize>,
     pub size: u64,
     /// If it repeats another file, and so is not read: what a note calls it.
-    pub copy: Option<&'static str>,
+    pub copy: Option<Cow<'static, str>>,
 }
 
 impl InputFile<'_> {
     pub fn path(&self) -> Option<&Path> {
         if let Content::Path(path) = &self.content { Some(path) } else { None }
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        matches!(self.content, Content::Url(_)).then_some(&self.name)
     }
 }
 
@@ -83,40 +92,41 @@ pub(super) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn find(given: Vec<Input<'a>>) -> Result<Self> {
-        if given.is_empty() {
+        let (mut inputs, is_sole) = (Self::default(), given.len() == 1);
+        given.into_iter().try_for_each(|input| inputs.add(input, is_sole))?;
+        inputs.settled()
+    }
+
+    pub fn add(&mut self, Input { name, mut content }: Input<'a>, is_sole: bool) -> Result<()> {
+        let (index, mut size) = (self.names.len(), 0);
+        self.names.push(name.clone());
+        if let Content::Path(path) = &content {
+            let metadata = fs::metadata(path).map_err(|error| {
+                Error::io("open it", error).in_file(&name).with_fix("check the path")
+            })?;
+            size = metadata.len();
+            if let Some(key_file) = read::key_file(path) {
+                (size, content) = (size_of_recording(path), Content::Path(key_file));
+            } else if metadata.is_dir() {
+                return self.add_directory(path, index, is_sole).map_err(|it| it.in_file(&name));
+            }
+        }
+        let label = name.clone();
+        self.files.push(InputFile { content, label, name, directory: None, size, copy: None });
+        Ok(())
+    }
+
+    /// Once all have been added: marks the files that repeat another.
+    pub fn settled(mut self) -> Result<Self> {
+        if self.names.is_empty() {
             return Err(Error::usage("no input").with_fix("give at least one"));
         }
-        let (mut inputs, is_sole) = (Self::default(), given.len() == 1);
-        for (index, Input { name, mut content }) in given.into_iter().enumerate() {
-            inputs.names.push(name.clone());
-            let mut size = 0;
-            if let Content::Path(path) = &content {
-                let metadata = fs::metadata(path).map_err(|error| {
-                    Error::io("open it", error).in_file(&name).with_fix("check the path")
-                })?;
-                size = metadata.len();
-                if let Some(key_file) = read::key_file(path) {
-                    (size, content) = (size_of_recording(path), Content::Path(key_file));
-                } else if metadata.is_dir() {
-                    inputs.add_directory(path, index, is_sole).map_err(|it| it.in_file(&name))?;
-                    continue;
-                }
-            }
-            inputs.files.push(InputFile {
-                content,
-                label: name.clone(),
-                name,
-                directory: None,
-                size,
-                copy: None,
-            });
+        let paths = self.files.iter().map(|file| file.path().or(file.url().map(Path::new)));
+        for (index, what) in read::remedies::copied_files(&paths.collect::<Vec<_>>()) {
+            (self.files[index].copy, self.files[index].size) = (Some(what.into()), 0);
         }
-        let paths: Vec<_> = inputs.files.iter().map(InputFile::path).collect();
-        for (index, what) in read::remedies::copied_files(&paths) {
-            (inputs.files[index].copy, inputs.files[index].size) = (Some(what), 0);
-        }
-        super::same_file::mark_repeats(&mut inputs.files);
-        Ok(inputs)
+        super::same_file::mark_repeats(&mut self.files);
+        Ok(self)
     }
 
     /// In bytes, without the streams.

@@ -1,7 +1,8 @@
 //! Many files to one profile, several at a time.
 
+use std::cell::OnceCell;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::Mutex;
@@ -20,9 +21,17 @@ use crate::profile::Profile;
 use crate::read::{self, Context, Turn};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
-    let (options, mut sum) = (&options.unused(), Sum::default());
-    let all: Vec<_> =
-        (0..inputs.files.len()).filter(|&it| inputs.files[it].copy.is_none()).collect();
+    analyze_rest(inputs, Sum::default(), &options.unused())
+}
+
+/// Adds to `sum` the files that it lacks.
+pub(super) fn analyze_rest(
+    inputs: &Inputs<'_>,
+    mut sum: Sum,
+    options: &Options,
+) -> Result<Profile> {
+    let is_due = |it: &usize| inputs.files[*it].copy.is_none() && !sum.read_before.contains(it);
+    let all: Vec<_> = (0..inputs.files.len()).filter(is_due).collect();
     let pool = Pool::new(options);
     for turn in Turn::ALL.into_iter().filter(|&turn| turn <= inputs.last_turn.unwrap_or(turn)) {
         let indices = match turn {
@@ -58,7 +67,7 @@ fn add_files(
     let (next, sum) = (AtomicUsize::new(0), Mutex::new(sum));
     let work = || {
         while let Some(&index) = indices.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let result = analyze_file(&files[index], &share, files.len() > 1, turn, pool);
+            let result = analyze_file(&files[index], &share, files.len() > 1, turn, Some(pool));
             let mut sum = threads::lock(&sum);
             if let Err(error) = sum.add(index, files, result, options.strict) {
                 // Files are taken in order, so the first that fails has been started by now.
@@ -70,22 +79,28 @@ fn add_files(
     threads::run(workers, work);
 }
 
-fn analyze_file(
+/// Without a pool, spans wait even in a file that was named outright.
+pub(super) fn analyze_file(
     input: &InputFile<'_>,
     options: &Options,
     is_one_of_many: bool,
     turn: Turn,
-    pool: &Pool,
+    pool: Option<&Pool>,
 ) -> Result<Outcome> {
     let file = FileLabel { name: &input.label, is_one_of_many };
     let is_named = input.directory.is_none();
     let progress = &options.resources.progress;
     progress.check()?;
+    let unused_pool = OnceCell::new();
     let read = |source: Source<'_>| {
         let (format, source) = read::recognise(source, options, is_named)?;
         if format.turn > turn && !is_named && options.format.is_none() {
             return Ok(Outcome::Waiting(format.turn, Some(format.name)));
         }
+        if format.turn == Turn::Spans && pool.is_none() {
+            return Ok(Outcome::Waiting(Turn::Spans, None));
+        }
+        let pool = pool.unwrap_or_else(|| unused_pool.get_or_init(|| Pool::new(options)));
         let samples_wait = turn < Turn::Samples && !is_named && !options.samples;
         let context = Context { options, file, path: input.path(), pool, samples_wait };
         let mut found = match analyze_source(format, source, context) {
@@ -100,6 +115,13 @@ fn analyze_file(
     };
     let analyze = || match &input.content {
         Content::Stream(reader) => read(input::open_stream(&mut *threads::lock(reader), progress)?),
+        Content::Url(open) => {
+            let opened = open(&input.name).map_err(|error| Error::io("open it", error))?;
+            let result = input::open_stream(opened, progress).and_then(read);
+            result.map_err(|error| {
+                or_blank(error, is_named, input.name.as_ref(), || open(&input.name))
+            })
+        }
         Content::Path(path) => {
             let opened = File::open(path).map_err(|error| Error::io("open it", error))?;
             // A pipe has no size, and nor has a file that the kernel makes up as it is read.
@@ -109,22 +131,25 @@ fn analyze_file(
                 }
                 None => input::open_stream(&opened, progress),
             };
-            source.and_then(read).map_err(|error| {
-                let is_dead = !is_named && is_named_like_trace(path) && starts_blank(path);
-                if is_dead {
-                    Error::malformed("the file is empty, or all zeros").cut_off(true)
-                } else {
-                    error
-                }
-            })
+            source
+                .and_then(read)
+                .map_err(|error| or_blank(error, is_named, path, || File::open(path)))
         }
     };
     analyze().map_err(|error| error.in_file(&input.name))
 }
 
-/// As a file is that a crash has left unwritten.
-fn starts_blank(path: &Path) -> bool {
+/// A better error for a trace in a directory that a crash has left unwritten.
+fn or_blank<R: Read>(
+    error: Error,
+    is_named: bool,
+    path: &Path,
+    open: impl FnOnce() -> io::Result<R>,
+) -> Error {
     let mut head = Vec::new();
-    File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok()
-        && head.iter().all(|&byte| byte <= b' ')
+    let is_blank = !is_named
+        && is_named_like_trace(path)
+        && open().and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok()
+        && head.iter().all(|&byte| byte <= b' ');
+    if is_blank { Error::malformed("the file is empty, or all zeros").cut_off(true) } else { error }
 }

@@ -8,6 +8,7 @@ mod log;
 mod many;
 mod one;
 mod pairs_as_spans;
+mod parts;
 mod reading;
 mod recorder;
 mod regroup;
@@ -28,6 +29,7 @@ pub use inputs::Input;
 #[cfg(any(test, fuzzing))]
 pub(crate) use one::analyze_one;
 pub(crate) use one::analyze_reader;
+pub use parts::{Location, Part};
 pub use recorder::Recorder;
 
 use self::inputs::Inputs;

@@ -107,16 +107,20 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
     conclude(spans::add_pool(profile, pool, options)?, options)
 }
 
+pub(super) fn record_matches(profile: &mut Profile, options: &Options) {
+    profile.matches.merge(options.filters.matches().0);
+    profile.choices.merge(&options.filters.choices.lock());
+}
+
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
     profile.name_by_labels()?;
     choose_rows(&mut profile, &options.filters);
-    profile.matches.merge(options.filters.matches().0);
+    record_matches(&mut profile, options);
     profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
     options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
-    profile.choices.merge(&options.filters.choices.lock());
     profile.tracks.ask(options.extras.tracks);
     profile.calls.ask(options.slowest_calls.is_some());
     match profile.problems.first().filter(|_| options.strict) {

@@ -14,10 +14,13 @@ pub(super) fn mark_repeats(files: &mut [InputFile<'_>]) {
     files.sort_by_cached_key(|file| {
         (file.directory.is_some(), file.path().is_some_and(Path::is_symlink))
     });
-    let mut seen = HashSet::new();
+    let (mut seen, mut urls) = (HashSet::new(), HashSet::new());
     for file in files {
-        if file.path().and_then(identity).is_some_and(|it| !seen.insert(it)) {
-            (file.copy, file.size) = (Some("further path(s) to a file that is read already"), 0);
+        if file.path().and_then(identity).is_some_and(|it| !seen.insert(it))
+            || file.url().is_some_and(|url| !urls.insert(url.to_owned()))
+        {
+            (file.copy, file.size) =
+                (Some("further path(s) to a file that is read already".into()), 0);
         }
     }
 }

@@ -18,8 +18,7 @@ const MOST_CAUSES: usize = 5;
 const FILES_UNREADABLE: NoteKind = NoteKind {
     name: "files-unreadable",
     words: |note| {
-        let some = if note.count > MOST_CAUSES as u64 { ", among them" } else { "" };
-        let count = format!("left out {} file(s) that cannot be read{some}: ", note.count);
+        let count = format!("left out {} file(s) that cannot be read", note.count);
         message![count, note.subject.clone()]
     },
 };
@@ -62,6 +61,8 @@ pub(super) struct Sum {
     /// The error of the first file that has one.
     failure: Option<(usize, Error)>,
     first_read: Option<usize>,
+    /// The files that were in the sum from the start.
+    pub read_before: BTreeSet<usize>,
     /// By directory and by whether it is a saved profile: the first such file.
     examples: BTreeMap<(usize, bool), usize>,
     unreadable: BTreeMap<usize, Error>,
@@ -72,6 +73,28 @@ pub(super) struct Sum {
 }
 
 impl Sum {
+    /// `profile` is the sum of the files that are `read`; each comes with whether it is a saved profile.
+    pub fn of_read(
+        profile: Option<Profile>,
+        read: impl Iterator<Item = (usize, bool)>,
+        files: &[InputFile<'_>],
+    ) -> Self {
+        let mut sum = Self { profile, ..Self::default() };
+        for (index, is_saved) in read {
+            sum.keep_example(index, files[index].directory, is_saved);
+            sum.first_read.get_or_insert(index);
+            sum.read_before.insert(index);
+        }
+        sum
+    }
+
+    fn keep_example(&mut self, index: usize, directory: Option<usize>, is_saved: bool) {
+        if let Some(directory) = directory {
+            let example = self.examples.entry((directory, is_saved)).or_insert(index);
+            *example = index.min(*example);
+        }
+    }
+
     pub fn add(
         &mut self,
         index: usize,
@@ -99,10 +122,7 @@ impl Sum {
                 return Ok(());
             }
         };
-        if let Some(directory) = directory {
-            let example = self.examples.entry((directory, found.is_saved)).or_insert(index);
-            *example = index.min(*example);
-        }
+        self.keep_example(index, directory, found.is_saved);
         if let (Some(profile), Some(first)) = (&self.profile, self.first_read) {
             let both =
                 || format!("{} and {}", files[first.min(index)].name, files[first.max(index)].name);
@@ -180,7 +200,7 @@ impl Sum {
         profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
         profile.inputs.clone_from(&inputs.names);
         profile.notes.add(FILES_SKIPPED, skipped);
-        for what in inputs.files.iter().filter_map(|file| file.copy) {
+        for what in inputs.files.iter().filter_map(|file| file.copy.as_deref()) {
             profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
         }
         for (_, format) in self.waiting.values() {
@@ -191,7 +211,10 @@ impl Sum {
         }
         let causes = self.unreadable.values().take(MOST_CAUSES).map(Error::headline);
         if let Some(causes) = causes.reduce(|all, next| message![all, "; ", next]) {
-            profile.notes.add_about(FILES_UNREADABLE, causes, self.unreadable.len() as u64);
+            // In the subject, since a saved note's words cannot depend on its count.
+            let count = self.unreadable.len();
+            let some = if count > MOST_CAUSES { ", among them" } else { "" };
+            profile.notes.add_about(FILES_UNREADABLE, message![some, ": ", causes], count as u64);
         }
         for (index, error) in self.unreadable {
             profile.is_incomplete = true;

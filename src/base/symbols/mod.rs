@@ -45,6 +45,21 @@ pub(crate) struct Symbolizer {
     unresolved: Shared<BTreeSet<String>>,
 }
 
+/// What a [`Symbolizer`] has met, for one in another process.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Resolved {
+    is_any: bool,
+    least_unresolved: Option<String>,
+}
+
+impl Resolved {
+    pub fn merge(&mut self, other: Self) {
+        self.is_any |= other.is_any;
+        let both = [self.least_unresolved.take(), other.least_unresolved];
+        self.least_unresolved = both.into_iter().flatten().min();
+    }
+}
+
 /// What the XRay function `id` is called until it has a name.
 pub(crate) fn xray_name(id: u32) -> String {
     format!("#{id}")
@@ -114,6 +129,16 @@ impl Symbolizer {
         file.functions
             .name_at(in_file)
             .inspect(|_| self.has_resolved.store(true, Ordering::Relaxed))
+    }
+
+    pub fn resolved(&self) -> Resolved {
+        let least_unresolved = self.unresolved.lock().first().cloned();
+        Resolved { is_any: self.has_resolved.load(Ordering::Relaxed), least_unresolved }
+    }
+
+    pub fn absorb(&self, other: Resolved) {
+        self.has_resolved.fetch_or(other.is_any, Ordering::Relaxed);
+        self.unresolved.lock().extend(other.least_unresolved);
     }
 
     /// Says why, if the file has named nothing.
