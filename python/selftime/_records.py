@@ -1,0 +1,122 @@
+"""What a profile is made of. Times are whole numbers in the profile's `unit`."""
+
+from dataclasses import dataclass, field
+
+from ._errors import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    """How a time is spread over a function's calls. The percentiles are within 1%."""
+
+    mean: int
+    min: int
+    p50: int
+    p90: int
+    p99: int
+    max: int
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """One row of a profile."""
+
+    name: str
+    self_time: int
+    """The time in which it was on top of the stack."""
+    total_time: int
+    """The time in which it was anywhere on the stack; recursion counts once."""
+    calls: int | None
+    """None in a profile of samples, which cannot know it."""
+    critical_time: int | None = field(default=None, repr=False)
+    """Of distributed spans, its time on the critical path."""
+    pauses: int | None = field(default=None, repr=False)
+    """With `pauses=True`, how often a call that it made has paused it."""
+    self_times: Distribution | None = field(default=None, repr=False)
+    """With `percentiles=True`, the self times of its single calls."""
+    durations: Distribution | None = field(default=None, repr=False)
+    """With `percentiles=True`, the lengths of its single calls."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """All the damage of one kind, such as `unclosed-call`, with the place of the first case."""
+
+    kind: str
+    count: int
+    file: str
+    """Without directories; the message has those."""
+    place: Place | None
+    time: int | None
+    """The time affected, where that can be known."""
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something was left out or assumed, though nothing is wrong with the trace."""
+
+    kind: str
+    count: int
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, slots=True)
+class CallPath:
+    """One node of the call tree: a function, as reached by one chain of calls."""
+
+    name: str
+    depth: int
+    parent: int | None
+    """The index, in the same list, of the path that is one shorter."""
+    self_time: int
+    total_time: int
+    calls: int | None
+    critical_time: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """The calls that one function made directly to another."""
+
+    caller: str | None
+    """None for the calls in which the callee is outermost."""
+    callee: str
+    calls: int | None
+    time: int
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """How busy a thread or a GPU's stream was, from its first start to its last end."""
+
+    name: str
+    process: str
+    file: str
+    span: int
+    busy: int
+    idle: int
+    calls: int
+    top_function: str
+    top_self_time: int
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One call. Its start and end count as `since` does."""
+
+    name: str
+    start: int
+    end: int
+    duration: int
+    self_time: int
+    thread: str
+    file: str
+    trace_id: str | None
+    arguments: dict[str, str] = field(hash=False)
