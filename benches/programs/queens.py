@@ -9,9 +9,7 @@ def attacks(queen: int, column: int, distance: int) -> bool:
 
 def is_safe(queens: list[int], column: int) -> bool:
     row = len(queens)
-    return not any(
-        attacks(queen, column, row - above) for above, queen in enumerate(queens)
-    )
+    return not any(attacks(queen, column, row - above) for above, queen in enumerate(queens))
 
 
 def solve(queens: list[int], size: int) -> int:
