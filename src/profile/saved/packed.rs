@@ -1,5 +1,6 @@
 //! A profile with what saving leaves out: the saved form in one section, and the rest in others.
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::sections::IfUnknown::{Refuse, Skip};
@@ -55,6 +56,16 @@ impl Profile {
     ///
     /// Past the limit on the size of a saved profile.
     pub fn pack(&self) -> Result<Vec<u8>> {
+        if self.keys.is_none() {
+            return self.pack_named(false);
+        }
+        // The labels follow from the values, but not the other way round.
+        let mut named_by_values = self.clone();
+        named_by_values.name_by_values();
+        named_by_values.pack_named(true)
+    }
+
+    fn pack_named(&self, has_labels: bool) -> Result<Vec<u8>> {
         let has_tree = self.measure == Measure::CallSums || self.call_tree().is_ok();
         let saved = if has_tree { super::encode(self) } else { super::encode(&self.flattened()?) };
         let rows = RowId::all(self.figures.len()).map(|row| {
@@ -76,6 +87,8 @@ impl Profile {
         out.put("tracks", Skip, tracks)?;
         out.put("calls", Skip, self.calls.to_options(pack_calls))?;
         out.put("choices", Skip, Some(self.choices_to_pack()))?;
+        out.put("labels", Refuse, has_labels.then_some(()))?;
+        out.put("only", Refuse, Some(self.only.iter().map(Regex::as_str).collect::<Vec<_>>()))?;
         let mut bytes = out.finish(MAGIC.to_vec())?;
         bytes.extend(checksum(&bytes));
         Ok(bytes)
@@ -119,6 +132,12 @@ impl Profile {
         profile.calls = Gathered::from_options(sections.take("calls")?, unpack_calls)?;
         for (setting, choice) in sections.take_or_default::<Vec<(&str, &str)>>("choices")? {
             Setting::named(setting).into_iter().for_each(|it| profile.choices.offer(it, choice));
+        }
+        if sections.take_flag("labels")? {
+            profile.name_by_labels()?;
+        }
+        for pattern in sections.take_or_default::<Vec<&str>>("only")? {
+            profile.only.push(Regex::new(pattern).map_err(|_| corrupted())?);
         }
         sections.finish().map(|()| profile)
     }
