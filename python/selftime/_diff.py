@@ -101,16 +101,18 @@ class Diff:
         *,
         fail_total: Mapping[str, Time] | None = None,
         min_change: Time | None = None,
+        own_windows: bool = False,
     ) -> Verdict:
         """Judges the growth, as the command's flags of these names do. A limit may be "10%" too.
 
         `fail_over` limits each function's self time, and `fail_total` the total time of the
         functions that match a pattern. Where the gate might pass by accident, as on a trace that is
-        cut off, it raises an `Error`.
+        cut off, it raises an `Error`. So it does where the sides were read in different ways; with
+        `own_windows`, their `since` and `until` may differ.
         """
         budgets = [(pattern, _growth(growth)) for pattern, growth in (fail_total or {}).items()]
         over, least = (None if it is None else _growth(it) for it in (fail_over, min_change))
-        limits = over, budgets, least
+        limits = over, budgets, least, own_windows
         passed, failures, undecided, message, warning = self._native.judge(limits)
         failed, open_ = (tuple(Failure(*row) for row in rows) for rows in (failures, undecided))
         warn([*filter(None, [warning]), *map(str, open_)])

@@ -6,7 +6,7 @@ __all__ = ["VERSION", "Analyzer", "Diff", "Profile", "exclusive_time", "merge_pa
 _Place: TypeAlias = tuple[Literal["line", "byte", "entry"], int]
 _Spread: TypeAlias = tuple[int, int, int, int, int, int]
 _Figures: TypeAlias = tuple[int, int, int | None, int | None, int | None]
-_FunctionRow: TypeAlias = tuple[str, _Figures, _Spread | None, _Spread | None]
+_FunctionRow: TypeAlias = tuple[str, _Figures, _Spread | None, _Spread | None, list[str] | None]
 _ProblemRow: TypeAlias = tuple[str, int, str, _Place | None, int | None, str]
 _PathRow: TypeAlias = tuple[str, int, int | None, int, int, int | None, int | None]
 _CallRow: TypeAlias = tuple[str, int, int, int, int, str, str, str | None, list[tuple[str, str]]]
@@ -15,7 +15,7 @@ _Side: TypeAlias = tuple[int, int, int | None] | None
 _Summary: TypeAlias = tuple[
     list[tuple[str, _Side, _Side]], list[int], list[list[_ProblemRow]], list[_Miss], str
 ]
-_Limits: TypeAlias = tuple[str | None, list[tuple[str, str]], str | None]
+_Limits: TypeAlias = tuple[str | None, list[tuple[str, str]], str | None, bool]
 _Failures: TypeAlias = list[tuple[str, str, int, int, str]]
 
 VERSION: Final[str]

@@ -62,6 +62,7 @@ class Options(TypedDict, total=False):
     until: Time | None
     focus: Texts | None
     hide: Texts | None
+    only: Texts | None
     rename: Pairs | None
     by: Texts | None
     weight: Literal["self", "critical"] | None
@@ -149,7 +150,7 @@ _PLAIN: dict[str, Callable[[Any], Iterable[object]]] = {
     **dict.fromkeys(["jobs", "wrap_bits"], lambda it: [_count(it)]),
     **dict.fromkeys(["since", "until"], lambda it: [time_text(it)]),
     **dict.fromkeys(["thread", "process"], _ids),
-    **dict.fromkeys(["category", "trace_id", "focus", "hide"], _texts),
+    **dict.fromkeys(["category", "trace_id", "focus", "hide", "only"], _texts),
 }
 
 

@@ -124,7 +124,10 @@ class Profile:
         for name in ("critical_time", "pauses"):
             if all(value is None for value in figures[name]):
                 del figures[name]
-        return _frames.frame({"name": [row.name for row in rows]}, figures)
+        # A profile that an early release has saved knows only the labels.
+        if not all(row.by for row in rows):
+            return _frames.frame({"label": [row.name for row in rows]}, figures)
+        return _frames.frame({key: [row.by[key] for row in rows] for key in self.by}, figures)
 
     def save(self, target: _files.Target) -> None:
         """Writes a saved profile to a path or a binary file. `analyze` and the command read it."""
@@ -188,7 +191,9 @@ class Profile:
         return {function.name: function for function in self.functions}
 
     def _first_functions(self, limit: int | None) -> tuple[Function, ...]:
-        return tuple(
-            Function(name, *figures, own and Distribution(*own), whole and Distribution(*whole))
-            for name, figures, own, whole in self._native.functions(limit)
-        )
+        keys, functions = self.by, []
+        for name, figures, own, whole, values in self._native.functions(limit):
+            by = {key: value or None for key, value in zip(keys, values or (), strict=False)}
+            spreads = own and Distribution(*own), whole and Distribution(*whole)
+            functions.append(Function(name, *figures, *spreads, by))
+        return tuple(functions)

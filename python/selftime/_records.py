@@ -36,6 +36,8 @@ class Function:
     """With `percentiles=True`, the self times of its single calls."""
     durations: Distribution | None = field(default=None, repr=False)
     """With `percentiles=True`, the lengths of its single calls."""
+    by: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
+    """Its value for each key of `by`, which `name` joins. None where its calls have none."""
 
 
 @dataclass(frozen=True, slots=True)

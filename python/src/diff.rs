@@ -11,9 +11,9 @@ type Summary = (Vec<(String, Side, Side)>, [u64; 2], [Vec<ProblemRow>; 2], Vec<M
 type FailureRow = (&'static str, String, u64, u64, String);
 type VerdictRow = (bool, Vec<FailureRow>, Vec<FailureRow>, String, Option<String>);
 
-/// `fail_over`, `fail_total` and `min_change`.
+/// `fail_over`, `fail_total`, `min_change` and `own_windows`.
 #[derive(FromPyObject)]
-struct Limits(Option<String>, Vec<(String, String)>, Option<String>);
+struct Limits(Option<String>, Vec<(String, String)>, Option<String>, bool);
 
 fn threshold(keyword: &str, text: &str) -> PyResult<Threshold> {
     text.parse().map_err(|error| usage(&format!("`{keyword}` cannot be {text:?}: {error}")))
@@ -28,6 +28,7 @@ impl Limits {
         for (pattern, growth) in &self.1 {
             gate = gate.fail_total(pattern, threshold("fail_total", growth)?);
         }
+        gate = gate.own_windows(self.3);
         match &self.2 {
             Some(least) => Ok(gate.min_change(threshold("min_change", least)?)),
             None => Ok(gate),
@@ -74,11 +75,14 @@ impl Diff {
     fn summary(&self, py: Python<'_>) -> PyResult<Summary> {
         let diff = py.detach(|| self.compare()).or_raise()?;
         let side = |it: Function<'_>| (it.self_time(), it.total_time(), it.known_calls());
-        let changes = diff.changes().iter();
+        let profiles: Vec<_> = self.sides.iter().flatten().collect();
+        let changes = diff
+            .changes()
+            .iter()
+            .filter(|change| profiles.iter().all(|it| it.is_chosen(change.name())));
         let changes =
             changes.map(|it| (it.name().into(), it.before().map(side), it.after().map(side)));
         let problems = diff.problems().map(|side| problem_rows(side, diff.unit()));
-        let profiles: Vec<_> = self.sides.iter().flatten().collect();
         let unmatched = unmatched(diff.unmatched_filters(), &profiles);
         Ok((changes.collect(), diff.covered(), problems, unmatched, diff.to_string()))
     }

@@ -9,7 +9,7 @@ use crate::errors::{Place, Raise, keyword, place, usage};
 
 type Spread = (u64, u64, u64, u64, u64, u64);
 type Figures = (u64, u64, Option<u64>, Option<u64>, Option<u64>);
-type FunctionRow<'a> = (&'a str, Figures, Option<Spread>, Option<Spread>);
+type FunctionRow<'a> = (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>);
 pub type ProblemRow = (String, u64, String, Option<Place>, Option<u64>, String);
 pub type Miss = (String, String, Vec<String>);
 type PathRow<'a> = (&'a str, usize, Option<usize>, u64, u64, Option<u64>, Option<u64>);
@@ -122,7 +122,7 @@ impl Profile {
         let functions = self.0.functions().take(limit.unwrap_or(usize::MAX));
         let rows = functions.map(|it| {
             let [own, whole] = [it.self_times(), it.durations()].map(|it| it.ok().and_then(spread));
-            (it.name(), figures(it), own, whole)
+            (it.name(), figures(it), own, whole, self.0.key_values(it.name()))
         });
         rows.collect()
     }

@@ -45,6 +45,7 @@ pub fn set(it: Analyzer, keyword: &str, value: &Bound<'_, PyAny>) -> PyResult<An
         "until" => it.until(parse::<Amount>(&text()?)?),
         "focus" => it.focus(&text()?),
         "hide" => it.hide(&text()?),
+        "only" => it.only(&text()?),
         "rename" => it.rename(&pair()?.0, &pair()?.1),
         "by" => it.group_by(parse(&text()?)?),
         "weight" => it.weight(parse(&text()?)?),

@@ -52,6 +52,7 @@ def all_shown(profile):
     shown = {name: value for name, value in shown.items() if not callable(value)}
     for name in ("tree", "tracks", "slowest_calls", "to_list", "__repr__", "_repr_html_"):
         shown[name] = outcome(getattr(profile, name))
+    shown["values"] = [it.by for it in profile.functions]
     shown["misses"] = selftime._analysis.misses(profile)
     shown["saved"] = outcome(profile._native.save)
     shown["edges"] = [outcome(profile.callers, it.name) for it in profile.functions[:3]]

@@ -92,6 +92,7 @@ AS_FLAGS = [
     (SAMPLES / "sched.txt", {"cpu_time": True}, "--cpu-time"),
     (LOGS / "one-core.csv", {"single_core": True}, "--single-core"),
     (KINETO, {"gpu": True, "category": "kernel"}, "--gpu --category kernel"),
+    (QUEENS, {"only": ["^safe", "len"]}, "--only ^safe --only len"),
     (SAMPLES / "spans.json", {"trace_id": TRACE_ID}, ["--trace-id", TRACE_ID]),
     (SAMPLES / "spans.json", {"weight": "critical"}, "--weight critical"),
     (DATA / "recorded/node-files.json.gz", {"async_": True}, "--async"),

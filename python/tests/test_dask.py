@@ -70,6 +70,7 @@ def agreed(client, source, local=None, **options):
     [
         EVERYTHING,
         {"by": "file,name", "call_tree": False},
+        {"only": ["rank3", "nowhere"], "by": "name,file,arg:none", **EVERYTHING},
         {"focus": "only in 7$", "hide": "nowhere", "thread": [1, 9]},
         {"since": "150us", "rename": {r"\d": ""}},
         {"symbols": DATA / "logs/hooks.nm"},

@@ -63,10 +63,20 @@ def test_the_gate_never_passes_by_accident():
 
 def test_options_apply_to_both_sides():
     assert [it.name for it in selftime.diff(run(1), run(2), hide="work").changes] == ["main"]
+    assert [it.name for it in selftime.diff(run(1), run(2), only="work").changes] == ["work"]
     with pytest.warns(selftime.TraceWarning, match="on either side"):
         selftime.diff(run(1), run(2), hide="nowhere")
     with pytest.raises(selftime.UsageError, match="read already"):
         selftime.diff(selftime.analyze(run(1)), run(2), hide="work")
+
+
+def test_two_steps_of_one_trace():
+    steps = trace(("step", 0, 10), ("step", 20, 15))
+    first, second = selftime.analyze(steps, until="20us"), selftime.analyze(steps, since="20us")
+    diff = selftime.diff(first, second)
+    assert [it.name for it in diff.gate("10%", own_windows=True).failures] == ["step"]
+    with pytest.raises(selftime.UsageError, match="`since`|`until`"):
+        diff.gate("10%")
 
 
 def test_repeated_runs():

@@ -56,6 +56,8 @@ def test_profiles_add_up():
 INPUTS = [
     (SAMPLES / "queens.json.gz", {**EVERYTHING, "by": "name,thread", "hide": "len|nowhere"}),
     (SAMPLES / "queens.json.gz", {**EVERYTHING, "since": "1ms", "until": "9ms", "focus": "a"}),
+    (SAMPLES / "before.json", {**EVERYTHING, "by": "name,arg:table", "only": "query"}),
+    (SAMPLES / "gpu.json", {"gpu": True, "category": ["kernel", "none"]}),
     (SAMPLES / "classic.log", {}),
     (SAMPLES / "sched.txt", {"cpu_time": True}),
     (DATA / "cases", EVERYTHING),
@@ -128,6 +130,15 @@ def test_pandas_gets_whole_numbers():
     assert huge.self_time.tolist() == [12_000_000_000_000_000_003]
     empty, _ = outcome(selftime.analyze, SMALL, focus="nowhere")
     assert list(empty.to_pandas().dtypes) == list(frame.dtypes)
+
+
+def test_pandas_gets_a_column_for_each_key():
+    frame = selftime.analyze(SAMPLES / "before.json", by=["name", "arg:table"]).to_pandas()
+    assert list(frame.columns[:3]) == ["name", "arg:table", "self_time"]
+    assert "users" in set(frame[frame.name == "query"]["arg:table"])
+    assert frame[frame.name == "parse"]["arg:table"].isna().tolist() == [True]
+    (row,) = selftime.analyze(trace(("a: b", 0, 1)), by="name,file").functions
+    assert row.by == {"name": "a: b", "file": "<bytes>"}
 
 
 def test_a_notebook_shows_a_table_and_a_flame_graph_with_names_as_text():
