@@ -100,13 +100,6 @@ fn many_files_give_the_same_on_any_number_of_threads() {
 
 #[test]
 fn recordings_that_are_not_read_say_what_to_do() {
-    let sandbox = Sandbox::new()
-        .with("perf.data", "PERFILE2h\0\0\0")
-        .with("stacks", "main;parse 12\nmain;print 3\n")
-        .with("v8", r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"}}],"samples":[1]}"#);
-    for (input, advice) in
-        [("perf.data", "perf report"), ("stacks", "folded stacks"), ("v8", ".cpuprofile")]
-    {
-        sandbox.run(input).refuses(&[input, advice]);
-    }
+    let sandbox = Sandbox::new().with("perf.data", "PERFILE2h\0\0\0");
+    sandbox.run("perf.data").refuses(&["perf.data", "perf script"]);
 }

@@ -130,8 +130,9 @@ fn each_speedscope_profile_has_its_own_unit() {
     top("--by name,arg:file,arg:line", &both).prints(&["a: a.py: 7"]);
     top("--thread microseconds", &both).gives(&[("b", [1, 2250, 2250])], "");
     top("", file(json!([profile("seconds", 0, 1.0), profile("none", 1, 2.0)]))).exits(2);
-    top("", file(json!([{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}])))
-        .refuses(&["sampled"]);
+    let sampled = json!({"type": "sampled", "unit": "none", "samples": [[0]], "weights": [3]});
+    let counted = top("", file(json!([sampled]))).json();
+    assert_eq!((&counted["unit"], &counted["samples"]), (&json!("samples"), &json!(3)));
 }
 
 #[test]

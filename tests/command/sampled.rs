@@ -184,7 +184,7 @@ fn threads_and_windows_part_the_samples() {
 
 #[test]
 fn perf_counts_one_event() {
-    let text = "# header\na 1/1 [0] 1.0: 5 cycles:\n\t1 f+0x1 (/a)\n\t2 main (/a)\n\n\
+    let text = "# header\na 1/1 [0] 0.0: PERF_RECORD_COMM: a:1/1\na 1/1 [0] 1.0: 5 cycles:\n\t1 f+0x1 (/a)\n\t2 main (/a)\n\n\
         a 1/2 [0] 1.1: 7 instructions:\n\t2 main (/a)\n\na 1/1 [1] 1.2: 6 cycles:\n\t2 main (/a)\n\n";
     let first = top("", text);
     assert_eq!(

@@ -16,7 +16,7 @@ pub(super) struct Header {
     pub ids: Range<usize>,
     pub time: i64,
     pub period: Option<u64>,
-    /// With its modifiers, without the last colon.
+    /// With its modifiers, without the last colon. `-F` can leave it out.
     pub event: Range<usize>,
     /// Without call graphs: the frame, or a tracepoint's fields.
     pub rest: Range<usize>,
@@ -60,10 +60,19 @@ pub(super) fn header(block: &[u8], line: Range<usize>) -> Option<Header> {
         previous = word;
     };
     let number = |word: Range<usize>| str::from_utf8(&block[word]).ok()?.parse().ok();
-    let period = words.clone().next().and_then(number);
-    let event = words.nth(period.is_some().into()).filter(|word| block[word.end - 1] == b':')?;
+    let is_event = |word: &Range<usize>| block[word.end - 1] == b':';
+    let mut words = words.peekable();
+    // Before anything but an event, a number is the address of a frame.
+    let has_period = words.clone().nth(1).as_ref().is_none_or(is_event);
+    let period = words.peek().cloned().and_then(number).filter(|_| has_period);
+    words.next_if(|_| period.is_some());
+    if words.peek().is_some_and(|word| block[word.clone()].starts_with(b"PERF_RECORD_")) {
+        return None;
+    }
+    let event = words.next_if(is_event).map_or(0..0, |word| word.start..word.end - 1);
     let rest = words.next().map_or(line.end, |word| word.start)..line.end;
-    Some(Header { command, ids, time, period, event: event.start..event.end - 1, rest })
+    let is_sample = !event.is_empty() || rest.is_empty() || frame(&block[rest.clone()]).is_some();
+    is_sample.then_some(Header { command, ids, time, period, event, rest })
 }
 
 pub(super) struct Frame<'a> {
@@ -116,6 +125,8 @@ mod tests {
             ("  w 1 2  30/31 [002] 2.5: cycles:u:  ff f (x)", "w 1 2|30/31|None|cycles:u|ff f (x)"),
             ("12 13 14 2.5: sched:sched_switch: a=1", "12 13|14|None|sched:sched_switch|a=1"),
             (":-1 -1 [0] 2.5: 1 cpu/event=0x3c/: ", ":-1|-1|Some(1)|cpu/event=0x3c/|"),
+            ("a 1/2 2.5: ", "a|1/2|None||"),
+            ("a 1 2.5: 4011 f (x)", "a|1|None||4011 f (x)"),
             ("v 1.5: x 9 2.5: 1 e:", "v 1.5: x|9|Some(1)|e|"),
         ] {
             let it = header(line.as_bytes(), 0..line.len()).unwrap();

@@ -41,7 +41,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     let has_frame = |line: &[u8]| line::frame(line).is_some_and(|it| it.object.is_some());
     let is_sample =
         |line: &[u8]| header(line).map_or(has_frame(line), |it| has_frame(&line[it.rest]));
-    let has_period = header(first).is_some_and(|it| it.period.is_some());
+    let has_period = header(first).is_some_and(|it| it.period.is_some() && !it.event.is_empty());
     Likeness::of(is_sample(first) || lines.any(is_sample), has_period)
 }
 
@@ -120,7 +120,7 @@ impl Reader<'_> {
 
     /// Makes `event` the one that counts, unless another is asked for.
     fn choose(&mut self, samples: &mut Samples<'_>, event: &[u8], has_period: bool) {
-        let name = without_modifiers(event);
+        let name = if event.is_empty() { b"events" } else { without_modifiers(event) };
         let wanted = self.options.sample_type.as_ref();
         if wanted.is_none_or(|wanted| [event, name].contains(&wanted.as_bytes())) {
             self.event = Some(event.to_vec());
