@@ -19,6 +19,7 @@ mod real;
 mod record;
 #[path = "../../tests/peers/mod.rs"]
 mod reports;
+mod sampled;
 #[cfg(feature = "tracing")]
 mod spans;
 mod suites;
@@ -48,9 +49,12 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("page", false, page::suite),
     ("otlp", true, otlp::against_serde),
     ("otlp-shuffled", false, otlp::shuffled),
+    ("pprof", true, sampled::pprof),
+    ("perf-script", true, sampled::perf_script),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),
+    ("sampled-gate", false, sampled::gate),
     ("cpu-time", false, cpu_time::suite),
     #[cfg(feature = "tracing")]
     ("tracing", true, spans::suite),
