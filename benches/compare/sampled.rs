@@ -115,8 +115,12 @@ pub fn gate() -> Result<()> {
         let (mut samples, mut over_limit, mut failed) = (0, 0, [0; WORK.len()]);
         for _ in 0..trials {
             for (side, work) in WORK.iter().enumerate() {
-                let record = "perf record -q -e cpu-clock -F 4000 --no-buildid --no-bpf-event";
-                shell(&folder, &format!("{record} ./sorts {rounds} {work}; perf script > {side}"))?;
+                let record =
+                    "perf record -q -e cpu-clock -F 4000 --no-buildid --no-bpf-event -o perf.data";
+                shell(
+                    &folder,
+                    &format!("{record} ./sorts {rounds} {work}; perf script -i perf.data > {side}"),
+                )?;
                 let gate =
                     ["diff", "0", &side.to_string(), "--fail-over", "10%", "--format", "json"];
                 let output = Command::new(SELFTIME).args(gate).current_dir(&folder).output()?;
