@@ -1,6 +1,5 @@
 //! Folded stacks: `main;parse;read 12`, a line for each stack with its number of samples.
 
-use super::symbol;
 use super::text::{self, Stacks, Syntax};
 
 use crate::base::error::Result;
@@ -80,12 +79,9 @@ impl Syntax for Folded {
                 stacks.problems.push((kind, line.number));
                 continue;
             };
-            let (first, mut start) = (stacks.frames.len(), line.start);
-            let ends = memchr::memchr_iter(b';', &line.text()[..length]);
-            for end in ends.chain((length > 0).then_some(length)).map(|end| line.start + end) {
-                stacks.push_frame(line.block, start..end, |name, symbols| {
-                    symbol(symbols, name, &[]).map(Some)
-                })?;
+            let (first, stack, mut start) = (stacks.frames.len(), &line.text()[..length], 0);
+            for end in memchr::memchr_iter(b';', stack).chain((length > 0).then_some(length)) {
+                stacks.push_frame(&stack[start..end], b"")?;
                 start = end + 1;
             }
             stacks.samples.push((count, first..stacks.frames.len()));

@@ -4,14 +4,18 @@
 
 use std::ops::Range;
 
+use super::symbol;
 use crate::base::error::{Error, Position, Result};
 use crate::base::ids::SymbolId;
+use crate::base::names::Names;
 use crate::base::options::Resources;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Samples, SymbolTable};
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::read::cache::Cache;
 use crate::read::lines::Lines;
+
+/// Names that are more than this seldom repeat.
+const MOST_CACHED: usize = 1 << 16;
 
 pub(super) trait Syntax {
     /// What a sample has beside its stack.
@@ -32,29 +36,30 @@ pub(super) struct Stacks<Header> {
     pub samples: Vec<(Header, Range<usize>)>,
     pub problems: Vec<(ProblemKind, u64)>,
     symbols: SymbolTable,
-    cache: Option<Cache<Option<SymbolId>>>,
+    /// The names that this thread has met, and their symbols. `None` where a name alone does not
+    /// tell the symbol.
+    cache: Option<(Names<usize>, Vec<SymbolId>)>,
 }
 
 impl<Header> Stacks<Header> {
-    /// Adds the frame that is spelled `block[range]`. False if `read` finds that it is none.
+    /// Adds a frame. `object` is the executable or library that it lies in, if that is known.
     #[inline(always)]
-    pub fn push_frame(
-        &mut self,
-        block: &[u8],
-        range: Range<usize>,
-        read: impl FnOnce(&[u8], &SymbolTable) -> Result<Option<SymbolId>>,
-    ) -> Result<bool> {
-        let known = self.cache.as_ref().and_then(|cache| cache.get_within(block, range.clone()));
-        let symbol = match known {
-            Some(symbol) => symbol,
-            None => {
-                let (spelling, cache) = (&block[range], self.cache.as_mut());
-                let symbol = read(spelling, &self.symbols)?;
-                cache.map_or(symbol, |cache| cache.insert(spelling, symbol))
-            }
-        };
-        self.frames.extend(symbol);
-        Ok(symbol.is_some())
+    pub fn push_frame(&mut self, name: &[u8], object: &[u8]) -> Result<()> {
+        let known =
+            self.cache.as_ref().and_then(|(names, symbols)| Some(symbols[names.find(name)?]));
+        let symbol = known.map_or_else(|| self.look_up(name, object), Ok)?;
+        self.frames.push(symbol);
+        Ok(())
+    }
+
+    #[cold]
+    fn look_up(&mut self, name: &[u8], object: &[u8]) -> Result<SymbolId> {
+        let symbol = symbol(&self.symbols, name, &[("object", object)])?;
+        if let Some((names, symbols)) = self.cache.as_mut().filter(|it| it.1.len() < MOST_CACHED) {
+            names.intern(name)?;
+            symbols.push(symbol);
+        }
+        Ok(symbol)
     }
 }
 
@@ -94,7 +99,7 @@ pub(super) fn read<'a, S: Syntax>(
             samples: Vec::new(),
             problems: Vec::new(),
             symbols: symbols.clone(),
-            cache: resources.fast_paths.then(Cache::default),
+            cache: (resources.fast_paths && symbols.attributes().is_empty()).then(Default::default),
         },
         lines: 0,
         failure: None,

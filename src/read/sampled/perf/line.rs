@@ -81,6 +81,7 @@ pub(super) struct Frame<'a> {
 }
 
 /// `address symbol+0x1f (object)`, of which `-F` can leave out the last parts.
+#[inline(always)]
 pub(super) fn frame(text: &[u8]) -> Option<Frame<'_>> {
     let text = text.trim_ascii();
     let (address, rest) =
@@ -100,15 +101,18 @@ pub(super) fn frame(text: &[u8]) -> Option<Frame<'_>> {
 }
 
 /// Symbols have parentheses too, and so has an object: `(/tmp/app (deleted))`.
+#[inline(always)]
 fn object_start(text: &[u8]) -> Option<usize> {
-    let mut depth = 0;
-    let start = text.iter().rposition(|&byte| {
-        depth += isize::from(byte == b')') - isize::from(byte == b'(');
-        depth <= 0
-    })?;
-    (text[start] == b'(' && text.ends_with(b")") && text[..start].ends_with(b" ")).then_some(start)
+    let (mut rest, mut depth) = (text.strip_suffix(b")")?, 1usize);
+    while depth > 0 {
+        let at = memchr::memrchr2(b'(', b')', rest)?;
+        depth = if rest[at] == b'(' { depth - 1 } else { depth + 1 };
+        rest = &rest[..at];
+    }
+    rest.ends_with(b" ").then_some(rest.len())
 }
 
+#[inline(always)]
 fn without_offset(symbol: &[u8]) -> &[u8] {
     let digits = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
     symbol[..symbol.len() - digits].strip_suffix(b"+0x").unwrap_or(symbol)

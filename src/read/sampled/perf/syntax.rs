@@ -2,20 +2,17 @@
 
 use super::line::{self, Header};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
 use crate::base::problem::ProblemKind;
-use crate::collect::SymbolTable;
 use crate::read::lines::{Line, Lines};
-use crate::read::sampled::symbol;
 use crate::read::sampled::text::{Stacks, Syntax};
 
 pub(super) struct PerfScript;
 
-fn frame_symbol(text: &[u8], symbols: &SymbolTable) -> Result<Option<SymbolId>> {
-    let symbol = line::frame(text).map(|frame| {
-        symbol(symbols, frame.symbol, &[("object", frame.object.unwrap_or_default())])
-    });
-    symbol.transpose()
+/// False if `text` is no frame.
+#[inline(always)]
+fn push_frame(stacks: &mut Stacks<Header>, text: &[u8]) -> Result<bool> {
+    let Some(frame) = line::frame(text) else { return Ok(false) };
+    stacks.push_frame(frame.symbol, frame.object.unwrap_or_default()).map(|()| true)
 }
 
 /// The sample whose frames are being read.
@@ -29,7 +26,7 @@ struct Open<'a> {
 impl Open<'_> {
     fn close(self, stacks: &mut Stacks<Header>) -> Result<()> {
         if stacks.frames.len() == self.first_frame {
-            stacks.push_frame(self.line.block, self.header.rest.clone(), frame_symbol)?;
+            push_frame(stacks, &self.line.block[self.header.rest.clone()])?;
         }
         stacks.samples.push((self.header, self.first_frame..stacks.frames.len()));
         Ok(())
@@ -62,8 +59,7 @@ impl Syntax for PerfScript {
             };
             let is_indented = matches!(text.first(), Some(b'\t' | b' '));
             if header.is_none() && is_indented && open.is_some() {
-                let is_frame = stacks.push_frame(line.block, line.start..line.end, frame_symbol)?;
-                if is_frame || is_source_line(text) {
+                if push_frame(stacks, text)? || is_source_line(text) {
                     continue;
                 }
             } else if let Some(whole) = open.take() {
