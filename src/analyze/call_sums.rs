@@ -37,7 +37,6 @@ pub(super) fn regroup(profile: &mut Profile, filters: &Filters, file: FileLabel<
         &[
             (!filters.focus.is_empty(), Setting::Focus, "whole stacks"),
             (!filters.hide.is_empty(), Setting::Hide, "whole stacks"),
-            (!filters.categories.is_empty(), Setting::Category, "categories"),
             (by_event, Setting::GroupBy, "categories or arguments"),
         ],
     )?;

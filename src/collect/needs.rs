@@ -25,6 +25,8 @@ pub(crate) fn check(options: &Options, input: &str, has: Has) -> Result<()> {
             (!filters.threads.is_empty() && !has.threads, Setting::Thread, "threads"),
             (!filters.processes.is_empty() && !has.threads, Setting::Process, "processes"),
             (by_track && !has.threads, Setting::GroupBy, "threads or processes"),
+            (!filters.categories.is_empty(), Setting::Category, "categories"),
+            (filters.gpu, Setting::Gpu, "the work of a GPU"),
             (extras.spread, Setting::Percentiles, "single calls"),
             (extras.pauses, Setting::Pauses, "single calls"),
             (options.count_async, Setting::CountAsync, "async slices"),

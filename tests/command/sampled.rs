@@ -127,6 +127,8 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
         ("perf-flat-sorts.txt --columns p99", ["percentile", "single calls"]),
         ("saved.selftime --columns pauses", ["pauses", "single calls"]),
         ("perf-flat-sorts.txt --sort calls", ["`calls`", "samples"]),
+        ("perf-flat-sorts.txt --category cpu", ["--category", "categories"]),
+        ("calls step perf-flat-sorts.txt", ["samples", "single calls"]),
         ("explain perf-flat-sorts.txt", ["samples", "starts and ends"]),
         ("threads perf-flat-sorts.txt", ["samples", "timeline"]),
         ("go-routes.pb.gz --sample-type heap", ["`heap`", "`samples`, `cpu`"]),
@@ -178,6 +180,8 @@ fn threads_and_windows_part_the_samples() {
         let [early, late] = ["until", "since"].map(|end| covered(format!("{input} --{end} 200ms")));
         assert!(early > 0 && late > 0 && early + late == all, "{input}");
     }
+    let keyed = sandbox.json("perf-graph-sorts.txt.gz --by thread,name");
+    assert_eq!(keyed["functions"][0]["by"]["name"], "step");
     let objects = sandbox.run("perf-flat-sorts.txt --by arg:object");
     objects.prints(&["/opt/demo/sorts", "[kernel.kallsyms]"]);
 }
