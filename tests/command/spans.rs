@@ -120,6 +120,18 @@ fn a_line_that_a_crash_has_cut_does_not_end_the_reading() {
 }
 
 #[test]
+fn a_note_says_what_damage_has_cost() {
+    let json = String::from_utf8(case("shared-ids.json")).unwrap();
+    top("", json.replace("}\n]", "},\n]")).is_quiet().ok();
+    top("", json.replace("\"shared\":", "")).says(&["invalid-event", "byte(s), from JSON"]);
+    let [mut bare, mut framed] = ["bare", "framed"].map(|it| case(&format!("shop-otlp-{it}.pb")));
+    bare.extend([0; 40]);
+    top("", bare).says(&["invalid-event", "only up to their damage"]).ok();
+    framed.extend([0xFF; 40]);
+    top("", framed).says(&["invalid-event", "the rest of the file is not read"]).ok();
+}
+
+#[test]
 fn the_console_may_hold_other_output() {
     let spans = String::from_utf8(case("shop-console.txt")).unwrap();
     let noise = "}\n[INFO] {'port': 80}\n{'done': True}\n{\"body\": \"a log record\"}\n{\n";
@@ -274,6 +286,7 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
         ("trace --trace-id 1", "needs distributed spans"),
         ("shop --trace-id xyz", "hexadecimal"),
         ("shop --cpu-time", "--cpu-time"),
+        ("shop --async", "async slices"),
         ("logs", "holds no span"),
     ] {
         sandbox.run(arguments).refuses(&[cause]);

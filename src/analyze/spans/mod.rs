@@ -21,7 +21,7 @@ use crate::base::options::{Options, Weight};
 use crate::base::problem::ProblemKind;
 use crate::base::threads;
 use crate::base::time::Unit;
-use crate::collect::{Pool, SpanFile};
+use crate::collect::{Pool, SpanFile, needs};
 use crate::order::Span;
 use crate::profile::{Profile, no_critical_path};
 
@@ -44,6 +44,7 @@ pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile
             message!["pick a service with ", Setting::Process, ", or group by service"],
         ));
     }
+    needs::refuse("spans", &[(options.count_async, Setting::CountAsync, "async slices")])?;
     if !file.close()? {
         return Err(no_spans(&file));
     }

@@ -1,13 +1,22 @@
 //! Steps through JSON documents that follow each other, and of which each may be too large to hold.
 //!
-//! It is strict about commas and brackets: a line that a crash has cut short must not swallow the
+//! It wants every comma and bracket: a line that a crash has cut short must not swallow the
 //! lines that follow it.
 
 use super::Builder;
 use crate::base::error::{Error, Result};
+use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::input::Source;
 use crate::read::chrome::syntax::{self, value_length};
+
+const DAMAGE_SKIPPED: NoteKind = NoteKind {
+    name: "damage-skipped",
+    words: |note| {
+        let rest = "from JSON that is not valid to the next line that starts with a bracket";
+        format!("skipped {} byte(s), {rest}", note.count).into()
+    },
+};
 
 /// Why a document cannot be read on.
 pub(super) enum Stop {
@@ -45,11 +54,13 @@ pub(super) fn read_all<'a>(
                 builder.report_loss(ProblemKind::InvalidEvent, source.offset())
             }
             Err(Stop::Invalid | Stop::Interrupted) => {
-                builder.report_loss(ProblemKind::InvalidEvent, source.offset());
+                let damage = source.offset();
+                builder.report_loss(ProblemKind::InvalidEvent, damage);
                 skip_line(source)?;
                 while !matches!(source.peek(1)?, [] | [b'{' | b'[', ..]) {
                     skip_line(source)?;
                 }
+                builder.file.notes.add(DAMAGE_SKIPPED, source.offset() - damage);
             }
             Err(Stop::Failed(error)) => return Err(error),
         }
@@ -124,15 +135,13 @@ fn list(
         return skip(source);
     }
     expect(source, open)?;
-    if take(source, close)? {
-        return Ok(());
-    }
-    loop {
+    while !take(source, close)? {
         item(source)?;
         if !take(source, b',')? {
             return expect(source, close);
         }
     }
+    Ok(())
 }
 
 /// `item` must consume one value.

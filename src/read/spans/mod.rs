@@ -5,6 +5,7 @@ pub(super) mod console;
 mod documents;
 mod draft;
 pub(super) mod jaeger;
+mod messages;
 mod otlp_blocks;
 mod otlp_fast_span;
 pub(super) mod otlp_json;

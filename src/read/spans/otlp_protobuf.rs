@@ -5,14 +5,16 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::documents::{Step, Stop};
+use super::messages::{fields, skip_to};
 use super::{Builder, Draft, Resource, otlp_json, values};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::EVENT_BYTES;
+use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, SymbolTable};
 use crate::input::{self, Source};
-use crate::read::protobuf::{self, Garbled, LONGEST_VARINT, bytes_tag};
-use crate::read::{Context, Head, Likeness};
+use crate::read::protobuf::{self, Garbled, bytes_tag};
+use crate::read::{Context, Head, Likeness, REST_UNREAD};
 
 // The fields that lead to a span.
 const RESOURCE_SPANS: u64 = bytes_tag(1);
@@ -35,6 +37,13 @@ const KEY_AND_VALUE: [u64; 2] = [1, 2];
 
 const PREFIX: usize = 4;
 const ZSTD: &[u8] = b"\x28\xB5\x2F\xFD";
+
+const MESSAGE_DAMAGED: NoteKind = NoteKind {
+    name: "message-damaged",
+    words: |note| {
+        format!("{} message(s) of spans are read only up to their damage", note.count).into()
+    },
+};
 
 /// A message is at most as long as an event, so its length starts with less than a field's tag.
 fn is_prefixed(bytes: &[u8]) -> bool {
@@ -85,6 +94,7 @@ pub(in crate::read) fn read<'a>(
         let length = source.buffered().first_chunk().map_or(0, |it| u32::from_be_bytes(*it));
         if length as usize > EVENT_BYTES.most {
             builder.report_loss(ProblemKind::InvalidEvent, offset);
+            builder.file.notes.add_about(REST_UNREAD, "a message's length is damaged", 1);
             break;
         }
         let (wanted, bytes) = (PREFIX + length as usize, source.peek(PREFIX + length as usize)?);
@@ -111,6 +121,7 @@ fn read_prefixed(message: &[u8], offset: u64, builder: &mut Builder<'_>) -> Resu
     match result {
         Err(error) if error.kind() == ErrorKind::Malformed => {
             builder.report_loss(ProblemKind::InvalidEvent, offset);
+            builder.file.notes.add(MESSAGE_DAMAGED, 1);
         }
         Ok(()) if source.was_cut() => builder.report_loss(ProblemKind::Truncated, offset),
         other => other?,
@@ -128,7 +139,8 @@ fn read_message(source: &mut Source<'_>, builder: &mut Builder<'_>) -> Result<()
         Ok(()) => {}
         Err(Stop::Cut) => builder.report_loss(ProblemKind::Truncated, source.offset()),
         Err(Stop::Invalid | Stop::Interrupted) => {
-            builder.report_loss(ProblemKind::InvalidEvent, source.offset())
+            builder.report_loss(ProblemKind::InvalidEvent, source.offset());
+            builder.file.notes.add(MESSAGE_DAMAGED, 1);
         }
         Err(Stop::Failed(error)) => return Err(error),
     }
@@ -174,49 +186,6 @@ fn resource_spans(
         }),
         _ => skip_to(source, end),
     })
-}
-
-/// Steps through a message of any size, up to `end` or else to the end of the input. `visit` gets
-/// the tag and the end of each field that has bytes, and must consume those.
-fn fields(
-    source: &mut Source<'_>,
-    end: Option<u64>,
-    mut visit: impl FnMut(&mut Source<'_>, u64, u64) -> Step,
-) -> Step {
-    while Some(source.offset()) != end {
-        let (offset, bytes) = (source.offset(), source.peek(2 * LONGEST_VARINT)?);
-        if bytes.is_empty() && end.is_none() {
-            break;
-        }
-        let is_near_end = bytes.len() < 2 * LONGEST_VARINT;
-        let stop = || if is_near_end { Stop::Cut } else { Stop::Invalid };
-        let mut rest = bytes;
-        let tag = protobuf::varint(&mut rest).ok_or_else(stop)?;
-        let length = if tag == bytes_tag(tag >> 3) {
-            Some(protobuf::varint(&mut rest).ok_or_else(stop)?)
-        } else {
-            rest = bytes;
-            protobuf::field(&mut rest).map(|_| None).ok_or_else(stop)?
-        };
-        let header = bytes.len() - rest.len();
-        let field_end = (offset + header as u64).checked_add(length.unwrap_or(0));
-        let field_end = field_end.filter(|&it| it <= end.unwrap_or(it)).ok_or(Stop::Invalid)?;
-        source.consume(header);
-        if length.is_some() {
-            visit(source, tag, field_end)?;
-        }
-    }
-    Ok(())
-}
-
-fn skip_to(source: &mut Source<'_>, end: u64) -> Step {
-    while source.offset() < end {
-        match (end - source.offset()).min(source.peek(1)?.len() as u64) {
-            0 => return Err(Stop::Cut),
-            count => source.consume(count as usize),
-        }
-    }
-    Ok(())
 }
 
 fn resource_of<'a>(message: &[u8], wanted: &'a SymbolTable) -> Result<Resource<'a>, Garbled> {
