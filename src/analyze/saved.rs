@@ -52,17 +52,10 @@ pub(super) fn filter(
         ]));
     }
     if profile.measure == Measure::CallSums {
-        if regroup::is_asked(&profile, &filters) {
-            profile.grouping = filters.grouping();
-            reading::record_file_label(&mut profile, file.name, &filters);
-        } else {
-            filters.by.clear();
-        }
-        call_sums::regroup(&mut profile, &filters, file)?;
-    } else {
-        regroup::apply(&mut profile, filters, file)?;
-        profile.name_by_values();
+        call_sums::check(&filters)?;
     }
+    regroup::apply(&mut profile, filters, file)?;
+    profile.name_by_values();
     if options.weight == Weight::Critical && profile.measure.is_of_spans() {
         profile.weigh_by_critical_path()?;
     }

@@ -2,11 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::{Figures, Profile};
+use super::{Figures, FilteredRow, Profile};
 use crate::base::error::{Error, Result};
 use crate::base::ids::RowId;
 use crate::base::limits::{self, add};
 use crate::base::names::Names;
+use crate::base::note::NoteKind;
+
+const TOTALS_ADDED: NoteKind = NoteKind {
+    name: "totals-added",
+    words: |note| {
+        let caveat = "so time in which one of them calls another counts twice in that row's total";
+        format!("{} function(s) are merged into another's row, {caveat}", note.count).into()
+    },
+};
 
 /// A caller and its callee. Outermost calls have no caller.
 pub(super) type EdgeRows = (Option<RowId>, RowId);
@@ -56,12 +65,18 @@ impl Profile {
     }
 
     /// Moves each row to `new_rows[row]`, which refers to `names`.
-    pub(crate) fn regroup_sums(&mut self, new_rows: &[RowId], names: Names<RowId>) -> Result<()> {
+    pub(super) fn regroup_sums(
+        &mut self,
+        new_rows: &[FilteredRow],
+        names: Names<RowId>,
+    ) -> Result<()> {
+        let new_rows: Vec<_> = new_rows.iter().map(|it| it.row()).collect();
+        self.notes.add(TOTALS_ADDED, new_rows.len().saturating_sub(names.len()) as u64);
         let (figures, edges) =
             (std::mem::take(&mut self.figures), std::mem::take(&mut self.edge_sums));
-        (self.names, self.covered) = (names, 0);
+        (self.names, self.keys, self.covered) = (names, None, 0);
         new_rows.iter().zip(figures).try_for_each(|(&row, sums)| self.add_sums(row, sums))?;
-        self.edge_sums.absorb(&edges, new_rows)?;
+        self.edge_sums.absorb(&edges, &new_rows)?;
         self.cap_totals();
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A profile from its call tree alone, which is all that a saved profile stores.
 
-use super::{Figures, NodeId, Profile, Spread, Total, Tree};
+use super::{Figures, Measure, NodeId, Profile, Spread, Total, Tree};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits::{self, add};
@@ -45,6 +45,9 @@ impl Profile {
         names: Names<RowId>,
         has_focus: bool,
     ) -> Result<()> {
+        if self.measure == Measure::CallSums {
+            return self.regroup_sums(filtered_rows, names);
+        }
         let old = self.tree.take().unwrap_or_default();
         let mut tree = Tree::default();
         // By old node: the new node that takes its time, and whether that time is in focus.

@@ -244,6 +244,12 @@ fn cprofile_has_callers_and_can_be_renamed() {
         pick(&callers[0], "callers", &["name", "calls", "time"]),
         json!([["<listcomp>", 15720, 102_710_870]])
     );
+    let filters = "--rename safe=>x";
+    sandbox.run("export cprofile-board.pstats --by file,name -o keyed.selftime").ok();
+    assert_eq!(
+        sandbox.json(&format!("keyed.selftime {filters}")),
+        sandbox.json(&format!("cprofile-board.pstats --by file,name {filters}"))
+    );
     let twice = sandbox.json("callers safe~( cprofile-board.pstats saved.selftime");
     assert_eq!(twice["callers"][0]["calls"], 2 * 15720);
 }

@@ -34,6 +34,10 @@ impl<'a> SavedSums<'a> {
         Self { rows: rows.collect(), edges }
     }
 
+    pub fn names(&self) -> Vec<&'a str> {
+        self.rows.iter().map(|&(name, _)| name).collect()
+    }
+
     /// Fills a profile that has no rows yet.
     pub fn restore(self, profile: &mut Profile) -> Result<()> {
         for (name, [calls, self_time, total]) in self.rows {

@@ -24,7 +24,9 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("measure", Refuse, measure.map(|it| it.to_string()))?;
     out.put("grouping", Refuse, Some(&profile.grouping))?;
     if profile.measure == Measure::CallSums {
-        out.put("call-sums", Refuse, Some(SavedSums::of(profile)))?;
+        let sums = SavedSums::of(profile);
+        out.put("keys", Skip, profile.values_to_save(&sums.names()))?;
+        out.put("call-sums", Refuse, Some(sums))?;
     } else {
         let figures = SavedFigures::of(profile, profile.call_tree()?);
         out.put("keys", Skip, profile.values_to_save(&figures.names))?;
@@ -100,10 +102,11 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     // A later kind of profile may have other sections in the place of these.
     sections.finish()?;
     if profile.measure == Measure::CallSums {
-        return sums.ok_or_else(corrupted)?.restore(&mut profile).map(|()| profile);
+        sums.ok_or_else(corrupted)?.restore(&mut profile)?;
+    } else {
+        let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
+        SavedFigures { names, paths, critical, spreads }.restore(&mut profile)?;
     }
-    let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
-    SavedFigures { names, paths, critical, spreads }.restore(&mut profile)?;
     let do_fit = values.map_or(Ok(true), |values| profile.restore_values(&values))?;
     do_fit.then_some(profile).ok_or_else(corrupted)
 }
