@@ -109,7 +109,7 @@ pub fn gate() -> Result<()> {
     shell(&folder, r#"cc -O0 -fno-omit-frame-pointer "$PROGRAMS/sorts.c" -o sorts"#)?;
     println!("\n### The gate on perf's samples: {trials} trials\n");
     println!(
-        "| samples a side | alarms | over the limit | caught +20% | caught +50% |\n|--:|--:|--:|--:|--:|"
+        "| samples a side | alarms | without the test | caught +20% | caught +50% |\n|--:|--:|--:|--:|--:|"
     );
     for rounds in [1000, 4000, 16_000] {
         let (mut samples, mut over_limit, mut failed) = (0, 0, [0; WORK.len()]);
