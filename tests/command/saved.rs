@@ -59,6 +59,46 @@ fn a_version_2_profile_opens_whole() {
     assert!(sandbox.read("again.selftime") == VERSION_2);
 }
 
+#[test]
+fn version_2_profiles_of_samples_sums_and_spans_open_whole() {
+    let open = |bytes: &[u8], measure: &str, keys: &[&str], functions| {
+        let sandbox = Sandbox::new().with("old", bytes);
+        let found = sandbox.json("old");
+        assert_eq!(
+            (&found["measure"], pick(&found, "functions", keys)),
+            (&json!(measure), functions)
+        );
+        sandbox.run("export old -o again.selftime").ok();
+        assert!(sandbox.read("again.selftime") == bytes);
+        sandbox
+    };
+    let keys = ["name", "calls", "self", "total"];
+    let rows = json!([["f", null, 900, 900], ["main", null, 300, 1200]]);
+    let samples =
+        open(include_bytes!("../fixtures/version-2-samples.selftime"), "samples", &keys, rows);
+    samples.run("old").prints(&["1200 cycles in 2 functions, from 3 samples."]);
+
+    let rows = json!([
+        ["f (a.py:3)", 2, 500_000_000, 500_000_000],
+        ["main (a.py:1)", 1, 250_000_000, 750_000_000]
+    ]);
+    let sums =
+        open(include_bytes!("../fixtures/version-2-sums.selftime"), "call-sums", &keys, rows);
+    assert_eq!(
+        pick(&sums.json("callers f old"), "callers", &["name", "calls"]),
+        json!([["main (a.py:1)", 2]])
+    );
+
+    let by = |service, name| json!({"service": service, "name": name});
+    let rows = json!([[by("db", "query"), 11_000, 6000], [by("web", "GET"), 4000, 4000]]);
+    open(
+        include_bytes!("../fixtures/version-2-spans.selftime"),
+        "spans",
+        &["by", "self", "critical"],
+        rows,
+    );
+}
+
 /// The fixture with one more section, as a later release might write it.
 fn with_section(name: &str, must_be_known: bool) -> Vec<u8> {
     const NUMBER_OF_SECTIONS: usize = 12;
