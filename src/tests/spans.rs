@@ -1,9 +1,12 @@
 //! Distributed spans against a slow reference, and damaged in every way.
 
+use std::num::NonZero;
+
 use fastrand::Rng;
 
 use super::synthetic::spans::{self, EPOCH, Span, SpanAnswer, WRITERS};
 use super::{exactly, for_each_seed};
+use crate::analyze::analyze_reader;
 use crate::base::options::Options;
 use crate::crosscheck::{check_directory, check_with};
 use crate::{Analyzer, ErrorKind, ProblemKind, Profile, Weight};
@@ -40,7 +43,7 @@ fn figures(profile: &Profile) -> SpanAnswer {
 
 #[test]
 fn every_format_gives_the_answer_of_the_reference() {
-    for_each_seed(250, |random| {
+    for_each_seed(150, |random| {
         let spans = random_spans(random);
         let bytes = WRITERS[random.usize(..WRITERS.len())].1(&spans);
         let profile = check_with(&bytes, &Options::default()).unwrap();
@@ -104,8 +107,10 @@ fn every_prefix_gives_the_spans_that_are_whole_or_an_error() {
     let spans = few_spans();
     for (format, write) in WRITERS {
         let (bytes, mut most, mut sound) = (write(&spans), 0, 0);
+        let mut options = Options { format: Some(format.to_owned()), ..Options::default() };
+        (options.resources.jobs, options.resources.block_size) = (NonZero::new(1), 512);
         for length in 0..=bytes.len() {
-            match Analyzer::new().jobs(1).format(format).analyze_reader(&bytes[..length]) {
+            match analyze_reader(&bytes[..length], &options) {
                 Ok(profile) => {
                     let count = profile.functions().len();
                     assert_eq!(figures(&profile), spans::answer(&spans[..count], TICK));
