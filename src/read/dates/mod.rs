@@ -19,8 +19,7 @@ pub(super) use self::extent::{Extents, is_date};
 pub(super) use self::form::{Cycle, Form};
 pub(super) use self::leap_days::LeapDays;
 use super::Fault;
-use super::lines::decimal_before;
-use super::scan::Lanes;
+use super::scan::{self, Lanes};
 use crate::base::error::quoted;
 use crate::base::message::Message;
 use crate::base::time::{SECONDS, decimal};
@@ -97,8 +96,27 @@ impl Short {
 struct KnownMinute {
     minute: Short,
     zone: Short,
-    decimal_mark: u8,
     time: i64,
+}
+
+/// In nanoseconds: `07`, or `07.250` with up to nine decimals.
+#[inline(always)]
+fn usual_seconds(text: &[u8], start: usize, end: usize) -> Option<i64> {
+    let (bytes, length) = (scan::chunk::<16>(text, start)?, end.wrapping_sub(start));
+    let decimals = match (length, bytes[2]) {
+        (2, _) => 0,
+        (4..=12, b'.' | b',') => length - 3,
+        _ => return None,
+    };
+    let digits = Lanes::new(bytes).digits() | 1 << 2;
+    if (digits.trailing_ones() as usize) < length || bytes[0] >= b'6' {
+        return None;
+    }
+    let digit = |at: usize| u64::from(bytes[at] & 0x0F);
+    let eight = u64::from_le_bytes(*bytes[3..].first_chunk()?);
+    let eight = scan::eight_digits(eight & !u64::MAX.unbounded_shl(8 * decimals as u32));
+    let fraction = 10 * eight + if decimals == 9 { digit(11) } else { 0 };
+    Some(((10 * digit(0) + digit(1)) * 1_000_000_000 + fraction) as i64)
 }
 
 /// Reads the cells of one column.
@@ -120,15 +138,9 @@ impl Dates {
             && known.minute.is_at(text, cell.start)
             && let Some(end) = cell.end.checked_sub(known.zone.length)
             && (known.zone.length == 0 || known.zone.is_at(text, end))
-            && let Some(seconds) = decimal_before(text, end, known.decimal_mark, SECONDS)
-            && seconds.start == cell.start + known.minute.length
-            && seconds.value < MINUTE
-            && match seconds.has_fraction {
-                true => text[seconds.start + 2] == known.decimal_mark,
-                false => end == seconds.start + 2,
-            }
+            && let Some(seconds) = usual_seconds(text, cell.start + known.minute.length, end)
         {
-            return Ok(known.time + seconds.value);
+            return Ok(known.time + seconds);
         }
         self.read_plain(&text[cell])
     }
@@ -152,8 +164,7 @@ impl Dates {
         if self.has_fast_path
             && let [Some(text), Some(zone)] = [parts.minute, parts.zone].map(Short::of)
         {
-            let decimal_mark = if parts.seconds.get(2) == Some(&b',') { b',' } else { b'.' };
-            self.latest = Some(KnownMinute { minute: text, zone, decimal_mark, time: minute });
+            self.latest = Some(KnownMinute { minute: text, zone, time: minute });
         }
         Ok(time)
     }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::read::json;
 
 /// Nobody maps a key that lies deeper.
-const DEEPEST: usize = 8;
+pub(super) const DEEPEST: usize = 8;
 
 pub(super) trait Picker {
     /// Whether any wanted path goes on from this one, which ends in a point.

@@ -1,5 +1,6 @@
 //! JSON lines: an object a line, whose keys are the columns of a table.
 
+mod fast_path;
 mod keys;
 mod splitter;
 mod survey;
@@ -93,7 +94,10 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     habits.vocabulary = words.unwrap_or(habits.vocabulary);
     preview.drop_half_filled(&mut layout, &habits.vocabulary);
 
-    let new_splitter = || JsonSplitter::new(&layout, &habits.vocabulary, &grouped);
+    let new_splitter = || {
+        JsonSplitter::new(&layout, &habits.vocabulary, &grouped)
+            .with_fast_path(options.resources.fast_paths)
+    };
     let mut trace = table::read(source, opening.lines, (&layout, &habits), options, new_splitter)?;
     trace.notes.add(LINES_SKIPPED, opening.skipped - survey.damage.map_or(0, |it| it.1));
     if let Some((line, count)) = survey.damage {

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
+use super::fast_path;
 use super::keys::{self, Picker};
 use crate::base::error::Result;
 use crate::order::Kind;
 use crate::read::lines::{Findings, Line, Lines};
-use crate::read::table::{Layout, Row, Shape, Splitter, Vocabulary};
-
-/// The fast paths for numbers and names look so far around a cell.
-const MARGIN: usize = 48;
+use crate::read::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
 
 /// The object that the line is, or was meant to be.
 pub(super) fn object<'a>(line: &Line<'a>) -> Option<&'a [u8]> {
@@ -23,6 +21,13 @@ struct Cells<'a> {
     wanted: Vec<(&'a str, usize)>,
     text: Vec<u8>,
     ranges: Vec<Range<usize>>,
+}
+
+impl Cells<'_> {
+    fn clear(&mut self) {
+        self.text.clear();
+        self.wanted.iter().for_each(|&(_, column)| self.ranges[column] = 0..0);
+    }
 }
 
 impl Picker for Cells<'_> {
@@ -41,10 +46,11 @@ impl Picker for Cells<'_> {
 
 pub(super) struct JsonSplitter<'a> {
     layout: &'a Layout,
-    vocabulary: &'a Vocabulary,
+    words: Words<'a>,
     cells: Cells<'a>,
     path: String,
     skipped: u64,
+    has_fast_path: bool,
 }
 
 impl<'a> JsonSplitter<'a> {
@@ -54,30 +60,47 @@ impl<'a> JsonSplitter<'a> {
             layout.has_role(column) || grouped.iter().any(|it| it.eq_ignore_ascii_case(name))
         };
         let wanted = layout.names.iter().map(String::as_str).zip(0..).filter(is_wanted).collect();
-        let cells =
-            Cells { wanted, text: vec![b' '; MARGIN], ranges: vec![0..0; layout.names.len()] };
-        Self { layout, vocabulary, cells, path: String::new(), skipped: 0 }
+        let cells = Cells { wanted, text: Vec::new(), ranges: vec![0..0; layout.names.len()] };
+        Self {
+            layout,
+            words: Words::new(vocabulary),
+            cells,
+            path: String::new(),
+            skipped: 0,
+            has_fast_path: false,
+        }
+    }
+
+    pub fn with_fast_path(self, has_fast_path: bool) -> Self {
+        Self { has_fast_path, ..self }
     }
 
     /// `None` for a line that is about something else.
-    pub fn row(&mut self, line: Line<'_>) -> Option<Row<'_>> {
+    #[inline(always)]
+    pub fn row<'s>(&'s mut self, line: Line<'s>) -> Option<Row<'s>> {
         let Some(object) = object(&line) else {
             self.skipped += u64::from(!line.text().trim_ascii().is_empty());
             return None;
         };
         let cells = &mut self.cells;
-        cells.text.truncate(MARGIN);
-        cells.wanted.iter().for_each(|&(_, column)| cells.ranges[column] = 0..0);
-        let is_whole = keys::pick(object, &mut self.path, cells);
-        cells.text.extend([b' '; MARGIN]);
+        cells.clear();
+        let (range, Cells { wanted, ranges, .. }) = (line.start..line.end, &mut *cells);
+        let (is_whole, text) =
+            if self.has_fast_path && fast_path::pick(line.block, range, wanted, ranges).is_some() {
+                (true, line.block)
+            } else {
+                cells.clear();
+                (keys::pick(object, &mut self.path, cells), &cells.text[..])
+            };
         // A whole object has not been cut, whatever follows it.
         let is_ended = is_whole || line.is_ended();
-        let mut row = Row { text: &cells.text, cells: &cells.ranges, is_ended, flaw: None };
+        let mut row = Row { text, cells: &cells.ranges, is_ended, flaw: None };
         let has = |column: usize| !row.cell(column).is_empty();
         let (is_ours, may_lack_name) = match self.layout.shape {
             Shape::Events { event, .. } => {
-                let word = row.cell(event);
-                (self.vocabulary.has(word), self.vocabulary.kind_of(word) != Some(Kind::Begin))
+                let kind = self.words.kind(text, row.range(event));
+                let is_ours = kind.is_some() || self.words.vocabulary.has(row.cell(event));
+                (is_ours, kind != Some(Kind::Begin))
             }
             Shape::CallsWithEnd { start, .. } => (has(start.index), false),
             Shape::CallsWithDuration { duration, .. } | Shape::CallsUntil { duration, .. } => {
@@ -89,7 +112,7 @@ impl<'a> JsonSplitter<'a> {
         } else if !is_ours {
             self.skipped += 1;
             return None;
-        } else if !may_lack_name && !has(self.layout.function) {
+        } else if !has(self.layout.function) && !may_lack_name {
             row.flaw = Some("it names no function");
         }
         Some(row)
@@ -97,6 +120,7 @@ impl<'a> JsonSplitter<'a> {
 }
 
 impl Splitter for JsonSplitter<'_> {
+    #[inline(always)]
     fn split<'s, 'a: 's>(
         &'s mut self,
         line: Line<'a>,

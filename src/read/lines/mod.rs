@@ -26,6 +26,7 @@ pub(super) use self::opening::Opening;
 use crate::base::error::{Error, Result};
 use crate::base::options::Resources;
 use crate::base::threads::Turns;
+use crate::base::vectors::widest;
 use crate::collect::Trace;
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
 
@@ -109,11 +110,16 @@ impl<P: LineParser> Worker<'_, '_, P> {
     fn take_lines(&mut self, mut lines: Lines<'_>) -> usize {
         self.parser.clear();
         self.found.clear();
-        while let Some(line) = lines.next_line() {
-            if let Err(error) = self.parser.take(line, &mut lines, &mut self.found) {
-                self.found.fail(line.number, error);
-            }
-        }
+        widest(
+            #[inline(always)]
+            || {
+                while let Some(line) = lines.next_line() {
+                    if let Err(error) = self.parser.take(line, &mut lines, &mut self.found) {
+                        self.found.fail(line.number, error);
+                    }
+                }
+            },
+        );
         self.found.batch.seal();
         self.found.running.seal();
         self.lines = lines.count();

@@ -1,5 +1,7 @@
 //! Finds the event word at a place in a line.
 
+use std::hint::select_unpredictable;
+
 use super::text::Spelling;
 use crate::read::lines::Line;
 use crate::read::scan::Lanes;
@@ -10,11 +12,18 @@ pub(super) fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
+/// One bit for each letter, and one for all other bytes.
+#[inline(always)]
+fn class(byte: u8) -> u32 {
+    if byte.is_ascii_alphabetic() { 1 << (byte % 32) } else { 1 }
+}
+
 #[derive(Clone)]
 pub(super) struct EventWords {
     /// The longest first.
     words: Vec<Vec<u8>>,
-    may_start: [bool; 256],
+    /// By first byte: a bit for each [`class`] of second byte with which a word may go on.
+    may_start: [u32; 256],
     /// Whether a letter may follow at once, as in the pattern `{event}{function}`.
     may_run_on: bool,
     /// The latest two words with the byte after each, and their lengths.
@@ -26,9 +35,13 @@ impl EventWords {
     pub fn new(vocabulary: &Vocabulary, may_run_on: bool, has_fast_path: bool) -> Self {
         let mut words: Vec<_> = vocabulary.words().map(Vec::from).collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        let initials: Vec<_> = words.iter().map(|it| it[0]).chain(switches::initials()).collect();
-        let may_start =
-            std::array::from_fn(|it| initials.contains(&(it as u8).to_ascii_lowercase()));
+        let mut may_start = [0; 256];
+        for word in words.iter().map(Vec::as_slice).chain(switches::beginnings()) {
+            let alone = if may_run_on || !is_in_word(word[0]) { u32::MAX } else { class(b' ') };
+            for first in [word[0], word[0].to_ascii_uppercase()] {
+                may_start[usize::from(first)] |= word.get(1).map_or(alone, |&next| class(next));
+            }
+        }
         Self { words, may_start, may_run_on, latest: [(Spelling::none(), 0); 2], has_fast_path }
     }
 
@@ -37,15 +50,17 @@ impl EventWords {
     pub fn end_at(&mut self, line: &Line<'_>, at: usize) -> Option<usize> {
         if let Some(bytes) = Lanes::at(line.block, at) {
             // Starts and ends take turns at random, so this must not branch on which it is.
-            let length = |(word, length): &(Spelling, usize)| {
-                usize::from(word.is_start_of(bytes)).wrapping_neg() & length
-            };
-            let length = length(&self.latest[0]) | length(&self.latest[1]);
+            let [(first, first_length), (second, second_length)] = self.latest;
+            let length = select_unpredictable(second.is_start_of(bytes), second_length, 0);
+            let length = select_unpredictable(first.is_start_of(bytes), first_length, length);
             if length != 0 && at + length <= line.end {
                 return Some(at + length);
             }
         }
-        let may_start = at < line.end && self.may_start[usize::from(line.block[at])];
+        let may_start = match line.block[at..line.end] {
+            [first, next, ..] => self.may_start[usize::from(first)] & class(next) != 0,
+            ref rest => !rest.is_empty(),
+        };
         if may_start { self.end_plain(line, at) } else { None }
     }
 

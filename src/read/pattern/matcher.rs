@@ -48,6 +48,8 @@ pub(super) struct Matcher {
     /// Whether any word will do for a time, and whether one has been turned down.
     takes_bad_times: bool,
     has_bad_time: bool,
+    /// Whether a part may have given up hope in this line.
+    has_failed: bool,
     /// Of the latest match.
     pub cells: Vec<Range<usize>>,
     pub end: usize,
@@ -88,6 +90,7 @@ impl Matcher {
             landmark: landmark.map(|(text, has_event)| (text.clone(), has_event)),
             takes_bad_times: false,
             has_bad_time: false,
+            has_failed: false,
             cells: vec![0..0; steps.len()],
             end: 0,
             lead,
@@ -142,7 +145,9 @@ impl Matcher {
 
     #[inline(always)]
     fn forget(&mut self) {
-        self.parts.iter_mut().for_each(|part| part.hopeless = usize::MAX);
+        if std::mem::take(&mut self.has_failed) {
+            self.parts.iter_mut().for_each(|part| part.hopeless = usize::MAX);
+        }
     }
 
     #[inline(always)]
@@ -214,7 +219,9 @@ impl Matcher {
                 let (from, last) =
                     (tried.map_or(at + *least, |it| it + 1), line.end.min(*hopeless));
                 let found = first_end(line, at, from, last, then);
-                *hopeless = if found.is_some() { *hopeless } else { last.min(at + *least) };
+                if found.is_none() {
+                    (*hopeless, self.has_failed) = (last.min(at + *least), true);
+                }
                 found
             }
             Rule::Word => {

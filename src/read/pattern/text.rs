@@ -49,7 +49,8 @@ pub(super) struct Text {
     /// For the fast path.
     spelling: Spelling,
     /// What a match may start with.
-    first: [u8; 2],
+    first: [Lanes; 2],
+    starts_blank: bool,
     ends_blank: bool,
 }
 
@@ -63,7 +64,14 @@ impl Text {
             byte => [byte; 2],
         };
         let spelling = Spelling::of(text.as_bytes()).unwrap_or_else(Spelling::none);
-        Self { spelling, first, ends_blank: text.ends_with(' '), text }
+        let first = first.map(|byte| Lanes::new(&[byte; 16]));
+        Self {
+            spelling,
+            first,
+            starts_blank: text.starts_with(' '),
+            ends_blank: text.ends_with(' '),
+            text,
+        }
     }
 
     pub fn without_fast_path(&mut self) {
@@ -76,7 +84,7 @@ impl Text {
     }
 
     pub fn starts_blank(&self) -> bool {
-        self.first[0] == b' '
+        self.starts_blank
     }
 
     pub fn ends_blank(&self) -> bool {
@@ -99,9 +107,7 @@ impl Text {
         let [one, other] = self.first;
         match self.is_empty() {
             true => from,
-            false => {
-                search::find_soon(block, from..limit, |it| it.bytes_of(one) | it.bytes_of(other))
-            }
+            false => search::find_soon(block, from..limit, |it| it.equal(one) | it.equal(other)),
         }
     }
 

@@ -27,11 +27,12 @@ fn word_end(line: &Line<'_>, at: usize) -> usize {
 /// Without the punctuation of the sentence around it.
 #[inline(always)]
 fn value_end(line: &Line<'_>, at: usize) -> usize {
-    let end = word_end(line, at);
-    if end > at && search::find_soon(line.block, at..end, |it| !it.digits()) == end {
-        return end;
+    let limit = line.end.min(at + LONGEST);
+    let digits_end = search::find_soon(line.block, at..limit, |it| !it.digits());
+    if digits_end == limit || line.block[digits_end] == b' ' {
+        return digits_end;
     }
-    let word = &line.block[at..end];
+    let word = &line.block[at..word_end(line, at)];
     let stops = |at: &usize| match word[*at] {
         b',' => !word.get(at + 1).is_some_and(u8::is_ascii_digit),
         byte => matches!(byte, b';' | b')' | b']' | b'}' | b'>' | b'|' | b'"' | b'\''),

@@ -25,7 +25,7 @@ pub(super) use self::number::Notation;
 pub(super) use self::pins::{MOST_PINS, read_pins};
 pub(super) use self::preview::{Habits, Preview};
 pub(super) use self::row::{Row, Splitter};
-pub(super) use self::words::{Vocabulary, is_plain_word};
+pub(super) use self::words::{Vocabulary, Words, is_plain_word};
 
 use self::join::RowsAbove;
 use self::rows::Rows;

@@ -141,12 +141,10 @@ impl<'a> Rows<'a> {
         let [first, second] = self.layout.shape.time_columns();
         let first_cell = row.range(first.index);
         if let Shape::Events { event, .. } = self.layout.shape {
-            let kind = self.words.kind(row.text, row.range(event));
-            let kind = kind.or_else(|| switches::kind_of(row.cell(event))).ok_or_else(|| {
-                let (word, words) = (quoted(row.cell(event)), self.words.vocabulary.examples());
-                let cause = format!("{word} is none of {words}; ");
-                Fault::Unusable(message![cause, Setting::EventWords, " names other words"])
-            })?;
+            let kind = match self.words.kind(row.text, row.range(event)) {
+                Some(kind) => kind,
+                None => self.switch(row.cell(event))?,
+            };
             return Ok(Some((kind, self.times.read(row.text, first_cell, first)?, None)));
         }
         let label = Label::of(row.cell(self.layout.function)).filter(|_| !self.layout.is_log);
@@ -176,6 +174,16 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(Some((Kind::Complete, start, Some(if is_until { -length } else { length }))))
+    }
+
+    /// For a word that is no start or end.
+    #[inline(never)]
+    fn switch(&self, word: &[u8]) -> Result<Kind, Fault> {
+        switches::kind_of(word).ok_or_else(|| {
+            let cause =
+                format!("{} is none of {}; ", quoted(word), self.words.vocabulary.examples());
+            Fault::Unusable(message![cause, Setting::EventWords, " names other words"])
+        })
     }
 
     #[cold]

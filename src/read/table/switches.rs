@@ -34,9 +34,8 @@ pub(in crate::read) fn kind_of(word: &[u8]) -> Option<Kind> {
 /// The length of the switch word that `text` starts with, as in a line of a log.
 pub(in crate::read) fn length_at(text: &[u8]) -> Option<usize> {
     const LONGEST: usize = 32;
-    let start = text.get(..3)?;
-    let mut words = PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS);
-    words.find(|word| start.eq_ignore_ascii_case(&word.as_bytes()[..3]))?;
+    let start = text.first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
+    beginnings().find(|word| word.first_chunk() == Some(&start))?;
     let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
     let ends_word =
         |&end: &usize| is_letter(end - 1) && !is_letter(end) && text.get(end) != Some(&b'_');
@@ -53,9 +52,9 @@ fn may_be_prose(word: &[u8]) -> bool {
     is_everyday || (word.contains(' ') && !word.contains("switch"))
 }
 
-/// The first letters of all switch words.
-pub(in crate::read) fn initials() -> impl Iterator<Item = u8> {
-    PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS).map(|word| word.as_bytes()[0])
+/// Each switch word starts with one of these.
+pub(in crate::read) fn beginnings<'a>() -> impl Iterator<Item = &'a [u8]> {
+    PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS).map(|word| word.as_bytes())
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The words for the start and the end of a call.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::base::options::Options;
@@ -103,7 +104,7 @@ impl Vocabulary {
 }
 
 /// Remembers the latest spelling of each kind, since an input keeps to one.
-pub(super) struct Words<'a> {
+pub(in crate::read) struct Words<'a> {
     pub vocabulary: &'a Vocabulary,
     begin: u64,
     end: u64,
@@ -129,8 +130,8 @@ impl<'a> Words<'a> {
         };
         // Begins and ends take turns at random, so this must not branch on which it is.
         let is_end = spelling == self.end;
-        if spelling == if is_end { self.end } else { self.begin } {
-            return Some(if is_end { Kind::End } else { Kind::Begin });
+        if spelling == select_unpredictable(is_end, self.end, self.begin) {
+            return Some(select_unpredictable(is_end, Kind::End, Kind::Begin));
         }
         let kind = self.vocabulary.kind_of(&text[word])?;
         *if kind == Kind::End { &mut self.end } else { &mut self.begin } = spelling;
