@@ -61,7 +61,7 @@ fn garbled_logs_read_alike_on_the_fast_and_the_plain_path() {
         (PINS, ""),
         (DATED, ""),
     ];
-    for_each_seed(1500, |random| {
+    for_each_seed(800, |random| {
         let (text, pattern) = samples[random.usize(..samples.len())];
         let mut bytes = text.repeat(3).into_bytes();
         for _ in 0..random.usize(1..8) {

@@ -1,19 +1,20 @@
-//! Calls as the logs of applications. Times are nanoseconds within one day.
+//! Calls as the logs of applications. Times are nanoseconds within one month.
 
 use super::{Call, edges, name};
 
 pub const APPLICATION: &str = "{time} [{thread}] INFO {event} {function}";
 pub const HOOKS: &str = "{event} {function} {thread} {time}";
 
-fn clock(time: u64) -> String {
+fn stamp(time: u64, separator: char) -> String {
     let (seconds, fraction) = (time / 1_000_000_000, time % 1_000_000_000);
-    format!("{:02}:{:02}:{:02}.{fraction:09}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    let (day, hour, minute) = (1 + seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60);
+    format!("2026-03-{day:02}{separator}{hour:02}:{minute:02}:{:02}.{fraction:09}", seconds % 60)
 }
 
 /// About one line in five is about something else.
 pub fn application(calls: &[Call]) -> String {
     let line = |(time, is_end, call): (u64, bool, Call)| {
-        let stamp = format!("2026-03-01 {} [worker-{}]", clock(time), call.thread);
+        let stamp = format!("{} [worker-{}]", stamp(time, ' '), call.thread);
         let word = if is_end { "EXIT" } else { "ENTER" };
         let other = match time % 8 {
             0 => format!("{stamp} DEBUG order id={}, items: {}\n", time % 9973, call.depth),
@@ -38,9 +39,9 @@ pub fn hooks(calls: &[Call]) -> String {
 pub fn json_lines(calls: &[Call]) -> String {
     let line = |(time, is_end, call): (u64, bool, Call)| {
         format!(
-            "{{\"timestamp\":\"2026-03-01T{}Z\",\"level\":\"INFO\",\"fields\":{{\"message\":\"{}\"}},\
+            "{{\"timestamp\":\"{}Z\",\"level\":\"INFO\",\"fields\":{{\"message\":\"{}\"}},\
             \"target\":\"app\",\"span\":{{\"name\":\"{}\"}},\"threadId\":\"ThreadId({})\"}}\n",
-            clock(time),
+            stamp(time, 'T'),
             if is_end { "exit" } else { "enter" },
             name(call.function),
             call.thread
