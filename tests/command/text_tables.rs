@@ -160,6 +160,8 @@ fn columns_may_be_given_by_number() {
     top("--map function=1,start=2,end=3", "main,100,200\nread,120,150")
         .is_quiet()
         .gives(NESTED, "");
+    top(map, format!("n/a,enter,f\n{rows}")).gives(NESTED, "invalid-event 1");
+    top(map, log("%t,%e,%f", ["up", "down"])).refuses(&["`up`", "--events"]);
     // A header that is a number stays a header.
     top("--map time=0,event=1,function=2", format!("0,1,2\n{rows}")).is_quiet().gives(NESTED, "");
     top("--map time=1,event=2,function=4", &rows).refuses(&["--map"]);
@@ -188,5 +190,8 @@ fn a_pin_is_high_while_its_function_runs() {
     pins("0,1,0 3,1,0 5,1,x 9,1,0 ")
         .gives(&[("main", [1, 9, 9])], "unclosed-call 1, invalid-event 1");
     pins("5,1,0 3,0,0 ").refuses(&["line 3", "backwards"]);
+    let analog = "Time,main,Volts,read,\n100,1,3.3,0,\n120,1,3.2,1,\n150,1,3.3,0,\n200,0,3.3,0,\n";
+    top("", analog).gives(NESTED, "").says(&["`Volts`"]);
+    top("--map time=1", "0,1\n5,0\n").is_quiet().gives(&[("2", [1, 5, 5])], "");
     top("", "time,load,idle\n0,17,1\n1,12,0\n").refuses(&["columns"]);
 }

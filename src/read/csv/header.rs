@@ -21,8 +21,8 @@ pub(super) struct Header {
     /// The offset after its line break.
     pub end: usize,
     pub layout: Layout,
-    /// The rows are a logic analyser's.
-    pub has_pins: bool,
+    /// Of a logic analyser's table: the columns that hold levels.
+    pub pins: Vec<usize>,
     /// The lines above it that a note is to count.
     pub skipped: u64,
 }
@@ -57,7 +57,7 @@ impl Header {
     pub fn find(head: &Head<'_>) -> Option<Self> {
         candidates(head).into_iter().find_map(|Candidate { delimiter, end, cells, .. }| {
             let layout = Columns::new(&cells, &head.options.column_names).layout()?;
-            Some(Self { delimiter, end, layout, has_pins: false, skipped: 0 })
+            Some(Self { delimiter, end, layout, pins: Vec::new(), skipped: 0 })
         })
     }
 

@@ -82,8 +82,11 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     let lines_above = lines_above.count();
     source.consume(header.end);
     let new_splitter = || CsvSplitter::new(&header, usual_width, options.resources.fast_paths);
-    let read = if header.has_pins { table::read_pins } else { table::read };
-    let mut trace = read(source, lines_above, (&header.layout, &habits), options, new_splitter)?;
+    let rows = (&header.layout, &habits);
+    let mut trace = match &header.pins[..] {
+        [] => table::read(source, lines_above, rows, options, new_splitter)?,
+        pins => table::read_pins(source, lines_above, rows, pins, options, new_splitter)?,
+    };
     trace.notes.add(LINES_SKIPPED, header.skipped);
     Ok(trace.into())
 }

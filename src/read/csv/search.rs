@@ -24,9 +24,10 @@ struct Candidate {
 
 fn candidates(head: &Head<'_>, delimiter: u8) -> Vec<Candidate> {
     let (mut lines, mut found) = (whole_lines(head.bytes, head.is_all), Vec::new());
-    let (mut cells, mut lines_above) = (Cells::new(delimiter), 0);
+    let (mut cells, mut lines_above) = (None, 0);
     while let Some(line @ Line { start, .. }) = lines.next_line() {
         if line.text().contains(&delimiter) {
+            let cells = cells.get_or_insert_with(|| Cells::new(delimiter));
             cells.for_each_row(line.text(), true, |row, _| {
                 let cells = row.all_cells().map(|it| String::from_utf8_lossy(it).into()).collect();
                 found.push(Candidate { start, end: lines.offset(), lines_above, cells });
@@ -64,13 +65,15 @@ pub(super) fn further(head: &Head<'_>) -> Option<Header> {
 }
 
 impl Search<'_> {
-    fn is_data(&self, row: &Candidate, layout: &Layout) -> bool {
+    /// Whether each of the row's two telling cells is as it should be: its times, or its time and
+    /// its event.
+    fn fit(&self, row: &Candidate, layout: &Layout) -> [bool; 2] {
         let cell = |index: usize| row.cells.get(index).map_or("", |cell| cell);
-        let has_event = match layout.shape {
-            Shape::Events { event, .. } => self.vocabulary.has(cell(event).as_bytes()),
-            _ => true,
-        };
-        has_event && layout.shape.time_columns().iter().all(|it| is_time(cell(it.index)))
+        let [first, second] = layout.shape.time_columns().map(|it| is_time(cell(it.index)));
+        match layout.shape {
+            Shape::Events { event, .. } => [first, self.vocabulary.has(cell(event).as_bytes())],
+            _ => [first, second],
+        }
     }
 
     /// The user's roles, with each column that is given by its number called as in `names`.
@@ -95,16 +98,13 @@ impl Search<'_> {
         let has_numbers = mapped != self.options.column_names;
         let witnesses = if has_numbers { &below[..1] } else { below };
         let is_table = |layout: &Layout| {
-            let time = &row.cells[layout.shape.time_columns()[0].index];
-            !(has_numbers && time.contains(|it: char| it.is_ascii_digit()))
-                && witnesses.iter().any(|it| self.is_data(it, layout))
+            !(has_numbers && self.fit(row, layout).contains(&true))
+                && witnesses.iter().any(|it| self.fit(it, layout) == [true; 2])
         };
-        let table = columns.layout().filter(is_table);
-        let has_pins = table.is_none();
-        let layout =
-            table.or_else(|| columns.layout_of_pins().filter(|it| are_levels(below, it)))?;
+        let table = columns.layout().filter(is_table).map(|layout| (layout, Vec::new()));
+        let (layout, pins) = table.or_else(|| with_pins(&columns, below))?;
         let (delimiter, end, skipped) = (self.delimiter, row.end, row.lines_above);
-        Some(Header { delimiter, end, layout, has_pins, skipped })
+        Some(Header { delimiter, end, layout, pins, skipped })
     }
 
     /// Without a header, the columns are called by their numbers.
@@ -112,23 +112,35 @@ impl Search<'_> {
         let (row, mapped) = (&self.rows[at], &self.options.column_names);
         let count = Some(row.cells.len()).filter(|_| !mapped.is_empty())?;
         let names: Vec<_> = (1..=count).map(|number| number.to_string()).collect();
-        let layout = Columns::new(&names, mapped).layout().filter(|it| self.is_data(row, it))?;
+        let columns = Columns::new(&names, mapped);
+        // A damaged first row is to be reported, and no line of a banner.
+        let is_damaged_row = |it: &Candidate, layout: &Layout| {
+            it.cells.len() == count && self.fit(it, layout).contains(&true)
+        };
+        let is_first = |layout: &Layout| {
+            let next_fits = self.rows.get(at + 1).is_some_and(|it| is_damaged_row(it, layout));
+            self.fit(row, layout) == [true; 2] || (is_damaged_row(row, layout) && next_fits)
+        };
+        let (layout, pins) = match columns.layout() {
+            Some(layout) => (Some(layout).filter(is_first)?, Vec::new()),
+            None => with_pins(&columns, &self.rows[at..=at])?,
+        };
         let (delimiter, end, skipped) = (self.delimiter, row.start, row.lines_above);
-        Some(Header { delimiter, end, layout, has_pins: false, skipped })
+        Some(Header { delimiter, end, layout, pins, skipped })
     }
 }
 
-/// Whether most `rows` are a time and nothing but levels.
-fn are_levels(rows: &[Candidate], layout: &Layout) -> bool {
+/// The columns that hold levels, if most beside the time do so in most `rows`.
+fn with_pins(columns: &Columns<'_>, rows: &[Candidate]) -> Option<(Layout, Vec<usize>)> {
+    let layout = columns.layout_of_pins()?;
     let time = layout.shape.time_columns()[0].index;
-    let fits = |(column, cell): (usize, &String)| match column == time {
-        true => is_time(cell),
-        false => cell == "0" || cell == "1",
+    let mostly = |column: usize, test: fn(&str) -> bool| {
+        let cells = rows.iter().filter_map(|row| row.cells.get(column));
+        2 * cells.filter(|cell| test(cell)).count() > rows.len()
     };
-    let is_sample = |row: &&Candidate| {
-        row.cells.len() == layout.names.len() && row.cells.iter().enumerate().all(fits)
-    };
-    layout.names.len() <= 1 + MOST_PINS
-        && layout.names.iter().all(|name| !name.is_empty())
-        && 2 * rows.iter().filter(is_sample).count() > rows.len()
+    let others = (0..layout.names.len()).filter(|&it| it != time && !layout.names[it].is_empty());
+    let (pins, rest): (Vec<_>, Vec<_>) =
+        others.partition(|&column| mostly(column, |cell| cell == "0" || cell == "1"));
+    let is_analysers = mostly(time, is_time) && (rest.len() + 1..=MOST_PINS).contains(&pins.len());
+    is_analysers.then_some((layout, pins))
 }

@@ -9,6 +9,7 @@ use super::times::Times;
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::message::Message;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Trace, Track};
@@ -16,20 +17,29 @@ use crate::input::Source;
 use crate::order::{Event, Kind, UNFINISHED};
 use crate::read::lines::{self, Findings, Joiner, Line, LineParser, Lines};
 
+const COLUMN_LEFT_OUT: NoteKind = NoteKind {
+    name: "column-left-out",
+    words: |note| format!("the column {} holds no levels and is left out", note.subject).into(),
+};
+
 /// One bit each.
 pub(in crate::read) const MOST_PINS: usize = 64;
 
-/// Every column of `layout` but its time is a pin. `source` comes after `lines_before` lines.
+/// Each of the `columns` is a pin. `source` comes after `lines_before` lines.
 pub(in crate::read) fn read_pins<S: Splitter>(
     source: &mut Source<'_>,
     lines_before: u64,
     (layout, habits): (&Layout, &Habits),
+    columns: &[usize],
     options: &Options,
     new_splitter: impl Fn() -> S + Sync,
 ) -> Result<Trace> {
     let (times, [time, _]) = (Times::new(layout, habits, options)?, layout.shape.time_columns());
     let mut trace = Trace::new(times.unit, |at| Position::Line(at / MOST_PINS as u64), options);
-    let columns: Vec<_> = (0..layout.names.len()).filter(|&it| it != time.index).collect();
+    for (column, name) in layout.names.iter().enumerate() {
+        let is_other = column != time.index && !columns.contains(&column) && !name.is_empty();
+        trace.notes.add_about(COLUMN_LEFT_OUT, quoted(name), is_other.into());
+    }
     let symbol = |&column: &usize| {
         trace.symbols.with_attributes(layout.names[column].as_bytes(), |_, _| String::new())
     };
@@ -46,7 +56,7 @@ pub(in crate::read) fn read_pins<S: Splitter>(
     };
     let new_parser = || Levels {
         splitter: new_splitter(),
-        reader: LevelReader { layout, time, columns: &columns, times },
+        reader: LevelReader { layout, time, columns, times },
         rows: Vec::new(),
         first_fault: None,
     };
