@@ -3,9 +3,10 @@
 mod roles;
 mod tokens;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use self::roles::{Events, Roles, nesting};
+use self::roles::{Events, MOST_PIECES, Roles, nesting};
 use self::tokens::Tokens;
 use super::splitter::append_plain;
 use super::syntax::{Field, Pattern};
@@ -115,19 +116,22 @@ fn propose(head: &Head<'_>) -> Option<Proposal> {
             }
         }
     }
-    let proposals = counts.iter().take(40).filter_map(|(&event, counts)| {
-        let most = |test: &dyn Fn(&str) -> bool| {
-            counts.iter().filter(|it| test(it.0)).max_by_key(|it| it.1).map(|it| it.0.clone())
+    let pairs = counts.iter().take(MOST_PIECES).flat_map(|(&event, counts)| {
+        let commonest = |kind, others| {
+            let mut words: Vec<_> = counts.keys().filter(|it| is(it, kind, others)).collect();
+            words.sort_by_key(|&word| Reverse(counts[word]));
+            words.into_iter().take(3)
         };
-        let start =
-            most(&|it| is(it, Kind::Begin, STARTS) && (it != "e" || counts.contains_key("x")))?;
-        let end = most(&|it| is(it, Kind::End, ENDS) && it != start)?;
-        let kind = |line: &Tokens| {
-            [&start, &end].iter().position(|it| line.get(event).eq_ignore_ascii_case(it))
-        };
+        let ends = commonest(Kind::End, ENDS);
+        let starts = commonest(Kind::Begin, STARTS);
+        starts.flat_map(move |start| ends.clone().map(move |end| (event, [start, end])))
+    });
+    let proposals = pairs.filter(|(_, [start, end])| start != end).filter_map(|(event, words)| {
+        let kind =
+            |line: &Tokens| words.iter().position(|it| line.get(event).eq_ignore_ascii_case(it));
         let lines = lines.iter().filter_map(|line| Some((line, kind(line)? == 1)));
         let events = Events { lines: lines.take(MOST_EVENTS).collect(), event };
-        best_for(&events, [start, end], head)
+        best_for(&events, words.map(String::clone), head)
     });
     proposals.filter(|it| it.score > 0).max_by_key(|it| it.score)
 }

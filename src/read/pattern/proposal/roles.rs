@@ -7,7 +7,7 @@ use super::tokens::Tokens;
 use crate::base::time::{decimal, split_quantity, unit_exponent};
 use crate::read::dates::is_date;
 
-const MOST_PIECES: usize = 20;
+pub(super) const MOST_PIECES: usize = 20;
 const LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fine", "finer"];
 const TIME_KEYS: [&str; 8] = ["t", "ts", "time", "timestamp", "at", "tick", "ticks", "cycles"];
 const THREAD_WORDS: [&str; 8] = ["thread", "tid", "worker", "pool", "task", "exec", "core", "cpu"];
