@@ -52,6 +52,7 @@ fn garbled_logs_read_alike_on_the_fast_and_the_plain_path() {
         (DATED, PATTERN),
         (DATED, "{time} {*} {event} {function}"),
         (DATED, "{time}+{*}{event}{function}"),
+        (DATED, "{time} {*} {event} {function}{*}"),
         (CLOCKED, PATTERN),
         (numbers, " {function} {start} {duration}"),
         (numbers, "{event} {function} {thread} {time}"),

@@ -216,6 +216,11 @@ fn what_an_error_proposes_gives_the_right_answer() {
     ] {
         as_proposed(&log(form, words)).gives(NESTED_MS, "");
     }
+    let with_arguments = nested(|time, word, function| match word {
+        0 => format!("{time} Entering {function}(id={time}, x)"),
+        _ => format!("{time} Exiting {function} after {time} steps"),
+    });
+    as_proposed(&with_arguments).gives(NESTED, "");
     for form in ["%e %f 71 %t", "I (%t) app: %f %e", "%f;%t;%e"] {
         as_proposed(&log(form, ["E", "X"])).gives(NESTED, "");
     }

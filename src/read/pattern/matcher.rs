@@ -21,6 +21,8 @@ enum Rule {
     Free(usize),
     /// The field opens the pattern.
     Word,
+    /// A function without its arguments, since `{*}` follows at once.
+    Name,
     /// The field ends the pattern, and has at least this length.
     Rest(usize),
     /// Whether the word must not be the tail of another.
@@ -73,6 +75,9 @@ impl Matcher {
             }
             field if is_last(index) => Rule::Rest((field != Field::Skip).into()),
             Field::Skip => Rule::Free(0),
+            _ if steps[index].then.is_empty() && steps[index + 1].field == Field::Skip => {
+                Rule::Name
+            }
             _ if index == 0 && lead.is_empty() => Rule::Word,
             _ => Rule::Free(1),
         };
@@ -178,7 +183,9 @@ impl Matcher {
             _ if !self.lead.is_empty() => {
                 Some(self.lead.find(line.block, from, line.end)).filter(|&at| at < line.end)
             }
-            Some(Rule::Word | Rule::Time(..)) => places.find(|&at| follows_gap(at) && !is_gap(at)),
+            Some(Rule::Word | Rule::Name | Rule::Time(..)) => {
+                places.find(|&at| follows_gap(at) && !is_gap(at))
+            }
             Some(Rule::Event(_)) => places.next(),
             _ => (from == line.start).then_some(from),
         }
@@ -232,6 +239,11 @@ impl Matcher {
                 first_end(line, at, from, *hopeless, then)
             }
             _ if tried.is_some() => None,
+            Rule::Name => {
+                let stops = |it: Lanes| it.gaps() | it.bytes_of(b'(') | it.bytes_of(b',');
+                let end = search::find_soon(line.block, at..line.end, stops);
+                (end > at).then_some([end; 2])
+            }
             Rule::Rest(least) => {
                 // A switch need not name a function.
                 let is_switch =

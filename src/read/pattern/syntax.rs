@@ -54,6 +54,7 @@ impl Pattern {
             if let Some(next) = later.first()
                 && step.then.is_empty()
                 && step.field != Field::Skip
+                && (step.field, next.field) != (Field::Role(Function), Field::Skip)
                 && ![step.field, next.field].contains(&Field::Role(Event))
             {
                 return Err(format!("needs some text between {} and {}", step.name, next.name));

@@ -198,6 +198,7 @@ fn patterns(events: &Events<'_>, &Roles { time, function, thread }: &Roles) -> V
     let must_stop =
         Some(last) == thread || (last == function && events.lines.iter().any(is_more_than_name));
     endings.insert(if must_stop { endings.len() } else { 0 }, String::new());
+    endings.extend((last == function).then(|| "{*}".to_owned()));
     endings.iter().map(|ending| body.clone() + ending).collect()
 }
 
