@@ -171,6 +171,7 @@ mod tests {
         let first = labelled(&rows);
         fastrand::Rng::with_seed(1).shuffle(&mut rows);
         assert_eq!(labelled(&rows), first);
-        assert_eq!(first[&joined(&["", "a"])], "(none): a");
+        let alike = [joined(&["", "a"]), joined(&["a", ""])];
+        assert_eq!(labelled(&alike)[&alike[0]], "(none): a");
     }
 }

@@ -92,5 +92,6 @@ fn no_table_has_a_line_that_is_too_long() {
             assert!(longest <= most, "{setting} {view}:\n{:.2000}", run.out);
         }
     }
+    assert!(sandbox.run("diff a b --fail-over 1%").exits(1).err.len() < 1000);
     sandbox.shell(&format!("COLUMNS=60 selftime {}", views[1])).prints(&["No room for", "p99"]);
 }

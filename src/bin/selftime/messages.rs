@@ -9,6 +9,7 @@ use anstyle::{AnsiColor, Style};
 use selftime::{Failure, Profile, Setting};
 
 use crate::error::Error;
+use crate::report::LONGEST_NAME;
 use crate::text::{self, printable};
 use crate::wrap;
 
@@ -84,7 +85,8 @@ pub(super) fn note(text: &str) {
 }
 
 pub(super) fn gate_failure(failure: &Failure) {
-    line("failed", AnsiColor::Red, &failure.to_string());
+    let short = text::fit(failure.name(), LONGEST_NAME);
+    line("failed", AnsiColor::Red, &failure.to_string().replacen(failure.name(), &short, 1));
 }
 
 pub(super) fn remarks(profile: &Profile) {

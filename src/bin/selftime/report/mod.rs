@@ -16,6 +16,7 @@ pub(crate) mod threads;
 pub(crate) mod top;
 pub(crate) mod tree;
 
+pub(crate) use self::sheet::LONGEST_NAME;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -51,10 +52,10 @@ impl Style {
     /// A user's text for a line of prose that has `taken` columns besides.
     fn inline(&self, name: &str, taken: usize) -> String {
         if self.format == Format::Markdown {
-            return escape::markdown(&text::fit(name, sheet::LONGEST_NAME));
+            return escape::markdown(&text::fit(name, LONGEST_NAME));
         }
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(taken));
-        text::fit(&text::printable(name), room.clamp(8, sheet::LONGEST_NAME)).into()
+        text::fit(&text::printable(name), room.clamp(8, LONGEST_NAME)).into()
     }
 
     /// People get `usual` rows and programs all of them, unless a limit is asked for.

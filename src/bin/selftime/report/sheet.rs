@@ -13,7 +13,7 @@ use crate::text;
 const BAR_WIDTH: usize = 10;
 
 /// What people read has no longer name, however much room there is.
-pub(super) const LONGEST_NAME: usize = 200;
+pub(crate) const LONGEST_NAME: usize = 200;
 
 /// Deeper paths say their depth in figures.
 const DEEPEST_INDENT: usize = 24;
