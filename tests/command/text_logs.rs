@@ -236,6 +236,28 @@ fn what_an_error_proposes_gives_the_right_answer() {
 }
 
 #[test]
+fn a_proposal_knows_pythons_threads_from_its_loggers() {
+    let events = [
+        (10, "MainThread", "api", "enter handle"),
+        (11, "Thread-1 (work)", "api", "enter handle"),
+        (13, "Thread-1 (work)", "db", "enter query"),
+        (14, "MainThread", "api", "exit handle"),
+        (17, "Thread-1 (work)", "db", "exit query"),
+        (20, "Thread-1 (work)", "api", "exit handle"),
+    ];
+    let with_threads = events.map(|(time, thread, logger, event)| {
+        format!("12:00:{time} {thread} INFO shop.{logger}: {event}\n")
+    });
+    const SECOND: u64 = 1_000_000_000;
+    let figures =
+        [("handle", [2, 9 * SECOND, 13 * SECOND]), ("query", [1, 4 * SECOND, 4 * SECOND])];
+    as_proposed(&with_threads.concat()).gives(&figures, "");
+    // Without a thread the calls cross, and taking the logger for one would hide that.
+    let without = events.map(|(time, _, logger, event)| format!("{time} shop.{logger} {event}\n"));
+    assert!(!top("", without.concat()).exits(2).err.contains("{thread}"));
+}
+
+#[test]
 fn no_pattern_is_proposed_for_prose_or_for_a_slip_in_an_event_log() {
     for text in
         ["We start in 5 minutes.\nWe end at 7.\n", "0:start:0\n1:strat:2\n1:end:5\n0:end:6\n"]

@@ -92,7 +92,7 @@ impl<'a> Events<'a> {
             let digits = piece.trim_start_matches(['T', 't', '#']);
             piece.len() > 1 && !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit())
         };
-        let is_numbered = |it: &str| names_thread(it) && it.ends_with(|it: char| it.is_numeric());
+        let is_numbered = |it: &str| names_thread(it) && it.contains(|it: char| it.is_numeric());
         match line.key(index) {
             Some(key) => names_thread(key),
             None if line.gap(index).contains('[') => {
@@ -100,6 +100,12 @@ impl<'a> Events<'a> {
             }
             None => self.mostly(index, |it| is_id(it) || is_numbered(it) || it == "MainThread"),
         }
+    }
+
+    /// Whether each function always has the same piece here, as it has the same logger.
+    fn follows_function(&self, index: usize, function: usize) -> bool {
+        let pairs: HashSet<_> = self.column(function).zip(self.column(index)).collect();
+        pairs.len() == self.variety(function)
     }
 
     pub fn roles(&self) -> Option<Roles> {
@@ -112,7 +118,10 @@ impl<'a> Events<'a> {
         let is_level = |piece: &str| LEVELS.iter().any(|it| piece.eq_ignore_ascii_case(it));
         let others: Vec<_> = others.filter(|&it| !self.mostly(it, is_level)).collect();
         let best_thread = |function: usize| {
-            let threads = others.iter().copied().filter(|&it| it != function).map(Some);
+            let may_be_thread = |&it: &usize| {
+                it != function && (self.is_like_thread(it) || !self.follows_function(it, function))
+            };
+            let threads = others.iter().copied().filter(may_be_thread).map(Some);
             let rank = |thread: Option<usize>| match thread {
                 Some(it) if self.is_like_thread(it) => (2, self.variety(it)),
                 Some(_) => (0, 0),

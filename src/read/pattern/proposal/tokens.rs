@@ -19,6 +19,14 @@ fn bracketed_length(rest: &[u8]) -> Option<usize> {
     is_name.then(|| rest[..length].trim_ascii_end().len())
 }
 
+/// Python names a thread after its target: `Thread-1 (handle)` is one piece, as `MainThread` is.
+fn python_thread_length(rest: &[u8]) -> Option<usize> {
+    let word = word_length(rest);
+    let target = rest[word..].strip_prefix(b" (").filter(|_| rest.starts_with(b"Thread-"))?;
+    let length = target.iter().position(|byte| DELIMITERS.contains(byte))?;
+    (target[length] == b')').then_some(word + " ()".len() + length)
+}
+
 fn word_length(rest: &[u8]) -> usize {
     let arrow = rest.iter().take_while(|byte| b"<->".contains(byte)).count();
     if rest[..arrow].iter().any(|&byte| byte != b'-') {
@@ -45,6 +53,7 @@ impl Tokens {
             let is_bracketed = bytes[..at].trim_ascii_end().ends_with(b"[");
             let date = dates.ends(bytes, at, bytes.len()).map(|[_, end]| end - at);
             let length = date.or_else(|| bracketed_length(&bytes[at..]).filter(|_| is_bracketed));
+            let length = length.or_else(|| python_thread_length(&bytes[at..]));
             let end = at + length.unwrap_or_else(|| word_length(&bytes[at..]));
             ranges.push(at..end);
             at = end;
