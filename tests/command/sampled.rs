@@ -255,6 +255,13 @@ fn cprofile_has_callers_and_can_be_renamed() {
 }
 
 #[test]
+fn a_second_cprofile_in_one_file_is_not_dropped() {
+    let one = fs::read(data("sampled/cprofile-board.pstats")).unwrap();
+    top("", one.repeat(2)).refuses(&["goes on after its end", "a file of its own"]);
+    assert_eq!(top("", [&one[..], b"\n"].concat()).json(), top("", &one).json());
+}
+
+#[test]
 fn a_directory_of_traces_skips_its_sampled_profiles() {
     let sandbox = with_recordings();
     sandbox.shell("mkdir all; mv *.* all; rm all/chromium*").ok();

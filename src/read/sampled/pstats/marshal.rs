@@ -60,6 +60,15 @@ impl<'s, 'a> Unmarshaller<'s, 'a> {
         }
     }
 
+    /// Checks that nothing but blanks follows the outermost dictionary.
+    pub fn expect_end(&mut self) -> Result<()> {
+        match self.source.skip_while(|byte| byte.is_ascii_whitespace())? {
+            None => Ok(()),
+            Some(_) => Err(damaged("goes on after its end", self.source.position())
+                .with_fix("if it joins several profiles, give each as a file of its own")),
+        }
+    }
+
     /// The next key and value of a dictionary at this depth.
     pub fn entry(&mut self, depth: usize) -> Result<Option<(Object, Object)>> {
         if self.source.peek(1)?.first() == Some(&END_OF_DICTIONARY) {

@@ -27,7 +27,7 @@ pub(in crate::read) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Resu
     loop {
         let position = file.source.position();
         match file.entry(0) {
-            Ok(None) => break,
+            Ok(None) => break file.expect_end()?,
             Ok(Some((key, value))) => match add_function(&mut profile, &key, &value) {
                 Ok(()) => {}
                 Err(Fault::Unusable(())) => {
