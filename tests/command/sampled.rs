@@ -262,6 +262,20 @@ fn a_second_cprofile_in_one_file_is_not_dropped() {
 }
 
 #[test]
+fn speedscope_reports_stacks_without_weights_and_weights_without_stacks() {
+    let whole = json!({"type": "sampled", "unit": "none", "samples": [[0]], "weights": [3]});
+    for damaged in [
+        json!({"type": "sampled", "unit": "none", "samples": [[0], [0]]}),
+        json!({"type": "sampled", "unit": "none", "samples": [], "weights": [4, 5]}),
+    ] {
+        let file = json!({"shared": {"frames": [{"name": "f"}]}, "profiles": [whole, damaged]});
+        let run = top("", file.to_string());
+        assert_eq!(times(&run), json!([["f", 3, 3]]));
+        assert_eq!(run.problems(), "invalid-event 2");
+    }
+}
+
+#[test]
 fn a_directory_of_traces_skips_its_sampled_profiles() {
     let sandbox = with_recordings();
     sandbox.shell("mkdir all; mv *.* all; rm all/chromium*").ok();

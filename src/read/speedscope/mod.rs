@@ -184,9 +184,8 @@ impl File<'_> {
         });
         self.evented += u64::from(has_events);
         self.sampled += u64::from(!has_events && whole.is_ok());
-        if let Some((stacks, weights)) =
-            stacks.zip(weights).filter(|_| unit.is_some() || whole.is_ok())
-        {
+        let is_usable = whole.is_ok() || (unit.is_some() && weights.is_some());
+        if let Some(stacks) = stacks.filter(|_| is_usable) {
             let unit = unit.clone().unwrap_or_else(|| NO_UNIT.to_owned());
             self.with_samples.push(Sampled { track, unit, stacks, weights });
         }

@@ -20,7 +20,7 @@ pub(super) struct Sampled {
     pub track: TrackId,
     pub unit: String,
     pub stacks: Place,
-    pub weights: Place,
+    pub weights: Option<Place>,
 }
 
 pub(super) fn read<'a>(
@@ -50,8 +50,9 @@ pub(super) fn read<'a>(
         }
         let mut weights = Vec::new();
         let weight = |text: &[u8]| time::decimal(text, exponent)?.try_into().ok();
-        let read =
-            file.postponed.read(source, profile.weights, |it| read_list(it, &mut weights, weight));
+        let read = profile.weights.map_or(Ok(()), |place| {
+            file.postponed.read(source, place, |it| read_list(it, &mut weights, weight))
+        });
         let read = read.and_then(|()| {
             file.postponed
                 .read(source, profile.stacks, |it| read_stacks(it, weights, &frames, &mut samples))
@@ -87,5 +88,8 @@ fn read_stacks(
         }
         now = now.checked_add_unsigned(weight).ok_or_else(limits::overflow)?;
         Ok(())
-    })
+    })?;
+    // A weight that is left over has lost its stack.
+    weights.for_each(|_| samples.problems.report(ProblemKind::InvalidEvent, source.position()));
+    Ok(())
 }
