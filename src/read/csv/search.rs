@@ -34,7 +34,7 @@ fn candidates(head: &Head<'_>, delimiter: u8) -> Vec<Candidate> {
                 false
             });
         }
-        lines_above += u64::from(!line.text().trim_ascii().is_empty());
+        lines_above += u64::from(!line.is_blank());
     }
     found
 }

@@ -13,9 +13,6 @@ const QUOTE_UNCLOSED: NoteKind = NoteKind {
     words: |note| format!("the quote in {} is never closed", note.subject).into(),
 };
 
-/// Files that have been put together have one in the middle.
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
-
 pub(super) struct CsvSplitter {
     cells: Cells,
     has_fast_path: bool,
@@ -89,10 +86,7 @@ impl Splitter for CsvSplitter {
         lines: &mut Lines<'a>,
         found: &mut Findings,
     ) -> Result<Option<Row<'s>>> {
-        let mut start = line.start;
-        while line.block[start..line.end].starts_with(BYTE_ORDER_MARK) {
-            start += BYTE_ORDER_MARK.len();
-        }
+        let start = line.without_byte_order_marks().start;
         if start == line.end {
             return Ok(None);
         }

@@ -11,8 +11,7 @@ use crate::read::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
 
 /// The object that the line is, or was meant to be.
 pub(super) fn object<'a>(line: &Line<'a>) -> Option<&'a [u8]> {
-    let text = line.text();
-    let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text).trim_ascii();
+    let text = line.without_byte_order_marks().text().trim_ascii();
     text.starts_with(b"{").then_some(text)
 }
 
@@ -79,7 +78,7 @@ impl<'a> JsonSplitter<'a> {
     #[inline(always)]
     pub fn row<'s>(&'s mut self, line: Line<'s>) -> Option<Row<'s>> {
         let Some(object) = object(&line) else {
-            self.skipped += u64::from(!line.text().trim_ascii().is_empty());
+            self.skipped += u64::from(!line.is_blank());
             return None;
         };
         let cells = &mut self.cells;

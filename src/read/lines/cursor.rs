@@ -20,6 +20,20 @@ impl<'a> Line<'a> {
         &self.block[self.start..self.end]
     }
 
+    pub fn is_blank(&self) -> bool {
+        self.text().trim_ascii().is_empty()
+    }
+
+    /// Files that have been put together have one in the middle.
+    #[inline(always)]
+    pub fn without_byte_order_marks(mut self) -> Self {
+        const MARK: &[u8] = "\u{FEFF}".as_bytes();
+        while self.text().starts_with(MARK) {
+            self.start += MARK.len();
+        }
+        self
+    }
+
     /// Only the last line of the input can lack its line break.
     #[inline(always)]
     pub fn is_ended(&self) -> bool {

@@ -32,7 +32,7 @@ impl Opening {
                     return Ok(Some(opening));
                 }
                 opening.lines += 1;
-                opening.skipped += u64::from(!line.text().trim_ascii().is_empty());
+                opening.skipped += u64::from(!line.is_blank());
             }
             match lines.offset() {
                 _ if is_all => return Ok(None),

@@ -57,7 +57,7 @@ impl<'a> Nearest<'a> {
     }
 
     pub fn consider(&mut self, line: Line<'_>) {
-        if line.number > MOST_LINES || line.text().trim_ascii().is_empty() {
+        if line.number > MOST_LINES || line.is_blank() {
             return;
         }
         let mut text = Vec::new();

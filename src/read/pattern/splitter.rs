@@ -7,9 +7,6 @@ use crate::read::table::{Row, Splitter};
 
 const ESCAPE: u8 = 0x1B;
 
-/// Files that have been put together have one in the middle.
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
-
 /// Appends `text` without a terminal's colours, which are `ESC [ … m`.
 pub(super) fn append_plain(plain: &mut Vec<u8>, text: &[u8]) {
     let mut pieces = text.split(|&byte| byte == ESCAPE);
@@ -51,9 +48,7 @@ impl PatternSplitter {
             self.uncoloured.extend([b'\n'; 64]);
             line = Line { block: &self.uncoloured, start: 0, end, ..line };
         }
-        while line.text().starts_with(BYTE_ORDER_MARK) {
-            line.start += BYTE_ORDER_MARK.len();
-        }
+        line = line.without_byte_order_marks();
         while line.end > line.start && line.block[line.end - 1] <= b' ' {
             line.end -= 1;
         }
