@@ -276,6 +276,12 @@ fn speedscope_reports_stacks_without_weights_and_weights_without_stacks() {
 }
 
 #[test]
+fn joined_folded_files_may_each_have_a_byte_order_mark() {
+    let run = top("", "\u{FEFF}main;f 2\n".repeat(2));
+    assert_eq!(times(&run), json!([["f", 4, 4], ["main", 0, 4]]));
+}
+
+#[test]
 fn a_directory_of_traces_skips_its_sampled_profiles() {
     let sandbox = with_recordings();
     sandbox.shell("mkdir all; mv *.* all; rm all/chromium*").ok();

@@ -10,7 +10,7 @@ use crate::collect::needs::Has;
 use crate::collect::{Collector, Samples};
 use crate::input::Source;
 use crate::profile::Tally;
-use crate::read::lines::Lines;
+use crate::read::lines::{Line, Lines};
 use crate::read::{Context, Head, Likeness};
 
 const COUNTS_ROUNDED: NoteKind = NoteKind {
@@ -65,7 +65,7 @@ impl Syntax for Folded {
     }
 
     fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Scaled>) -> Result<()> {
-        while let Some(line) = lines.next_line() {
+        while let Some(line) = lines.next_line().map(Line::without_byte_order_marks) {
             if is_skipped(line.text()) {
                 continue;
             }
