@@ -88,21 +88,39 @@ pub(super) fn for_each_field<'a, E: From<Garbled>>(
     Ok(())
 }
 
+/// The next field, and whether it has bytes, though they may be none.
+#[inline(always)]
+pub(super) fn field_with_form<'a>(message: &mut &'a [u8]) -> Option<(Field<'a>, bool)> {
+    let has_bytes = u64::from(*message.first()?) % (1 << WIRE_TYPE_BITS) == LENGTH_DELIMITED;
+    Some((field(message)?, has_bytes))
+}
+
+/// Each integer in one field of a list, which writers pack into bytes or not as they please.
+#[inline(always)]
+pub(super) fn unpack(
+    Field { value, mut bytes, .. }: Field<'_>,
+    is_packed: bool,
+    mut visit: impl FnMut(u64),
+) -> Result<(), Garbled> {
+    if !is_packed {
+        visit(value);
+    }
+    while !bytes.is_empty() {
+        visit(varint(&mut bytes).ok_or(Garbled)?);
+    }
+    Ok(())
+}
+
 /// Each value of a repeated field of integers, packed or not.
 pub(super) fn for_each_repeated(
-    message: &[u8],
+    mut message: &[u8],
     number: u64,
     mut visit: impl FnMut(u64),
 ) -> Result<(), Garbled> {
-    let mut rest = message;
-    while !rest.is_empty() {
-        let is_packed = varint(&mut { rest }) == Some(bytes_tag(number));
-        let Field { number: found, value, mut bytes } = field(&mut rest).ok_or(Garbled)?;
-        while is_packed && !bytes.is_empty() {
-            visit(varint(&mut bytes).ok_or(Garbled)?);
-        }
-        if found == number && !is_packed {
-            visit(value);
+    while !message.is_empty() {
+        let (field, is_packed) = field_with_form(&mut message).ok_or(Garbled)?;
+        if field.number == number {
+            unpack(field, is_packed, &mut visit)?;
         }
     }
     Ok(())

@@ -104,10 +104,10 @@ fn read_sample(
     ids.clear();
     values.clear();
     while !message.is_empty() {
-        let (field, is_packed) = schema::next_field(&mut message).ok_or(Garbled)?;
+        let (field, is_packed) = protobuf::field_with_form(&mut message).ok_or(Garbled)?;
         match field.number {
-            sample::LOCATION => schema::append(ids, field, is_packed)?,
-            sample::VALUE => schema::append(values, field, is_packed)?,
+            sample::LOCATION => protobuf::unpack(field, is_packed, |id| ids.push(id))?,
+            sample::VALUE => protobuf::unpack(field, is_packed, |value| values.push(value))?,
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! The fields of `profile.proto` that are read, and how a file of it is told from other protobufs.
 
-use crate::read::protobuf::{self, Field, Garbled};
+use crate::read::protobuf::{self, Field};
 
 pub(super) const SAMPLE_TYPE: u64 = 1;
 pub(super) const SAMPLE: u64 = 2;
@@ -49,7 +49,9 @@ pub(super) fn is_profile(mut bytes: &[u8]) -> bool {
     const ENOUGH: usize = 16;
     let (mut fields, mut has_type, mut has_strings) = (0, false, false);
     while fields < ENOUGH {
-        let Some((Field { number, bytes: content, .. }, has_bytes)) = next_field(&mut bytes) else {
+        let Some((Field { number, bytes: content, .. }, has_bytes)) =
+            protobuf::field_with_form(&mut bytes)
+        else {
             break;
         };
         let is_right = match number {
@@ -82,26 +84,4 @@ fn is_value_type(mut message: &[u8]) -> bool {
         }
     }
     has_unit
-}
-
-/// Appends the numbers of a list's field, which writers pack or not as they please.
-#[inline(always)]
-pub(super) fn append(
-    list: &mut Vec<u64>,
-    field: Field<'_>,
-    is_packed: bool,
-) -> Result<(), Garbled> {
-    let mut packed = field.bytes;
-    list.extend((!is_packed).then_some(field.value));
-    while !packed.is_empty() {
-        list.push(protobuf::varint(&mut packed).ok_or(Garbled)?);
-    }
-    Ok(())
-}
-
-/// The next field, and whether it has bytes.
-#[inline(always)]
-pub(super) fn next_field<'a>(message: &mut &'a [u8]) -> Option<(Field<'a>, bool)> {
-    let has_bytes = u64::from(*message.first()?) & 7 == protobuf::bytes_tag(0);
-    Some((protobuf::field(message)?, has_bytes))
 }
