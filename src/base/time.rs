@@ -41,6 +41,7 @@ pub(crate) fn unsigned(time: i64) -> u64 {
 
 /// Powers of ten that turn a unit into nanoseconds.
 pub(crate) const MICROSECONDS: u32 = 3;
+pub(crate) const MILLISECONDS: u32 = 6;
 pub(crate) const SECONDS: u32 = 9;
 
 /// The power of ten from the named unit to nanoseconds.

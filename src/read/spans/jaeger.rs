@@ -6,13 +6,13 @@ use super::documents::{self, Step, array, next_byte, object, with_token};
 use super::values::{self, items, members, pick, text};
 use super::{Builder, Draft, Resource};
 use crate::base::error::Result;
+use crate::base::time::MICROSECONDS;
 use crate::collect::{Collector, SymbolTable};
 use crate::input::Source;
 use crate::read::{Context, Head, Likeness};
 
 /// The keys of a trace, and then the one under which a document may hold traces.
 const KEYS: [&str; 3] = ["spans", "processes", "data"];
-const MICROSECONDS: u32 = 3;
 
 pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     let inner = documents::keys_of_first_item(head.bytes);

@@ -4,12 +4,11 @@ use super::documents::{self, array, next_byte, with_token};
 use super::values::{self, members, pick, text};
 use super::{Builder, Draft, Resource};
 use crate::base::error::Result;
+use crate::base::time::MICROSECONDS;
 use crate::collect::Collector;
 use crate::input::Source;
 use crate::order::SpanKind;
 use crate::read::{Context, Head, Likeness};
-
-const MICROSECONDS: u32 = 3;
 
 /// Chrome's events have ids too, but also a phase.
 pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {

@@ -2,14 +2,14 @@
 
 mod tables;
 
-use self::tables::{MILLISECONDS, Tables};
+use self::tables::Tables;
 use super::{cut_off, hold, symbol};
 use crate::base::error::{Error, Position, Result};
 use crate::base::ids::SymbolId;
 use crate::base::limits;
 use crate::base::problem::ProblemKind;
 use crate::base::symbols::Symbolizer;
-use crate::base::time::{self, Unit};
+use crate::base::time::{self, MILLISECONDS, Unit};
 use crate::collect::needs::Has;
 use crate::collect::{Collector, Samples, StackEntry, StackTable, SymbolTable, Track};
 use crate::input::Source;

@@ -1,11 +1,9 @@
 //! The tables of a thread. Later versions of the format move them to `shared`, one after another.
 
-use crate::base::time;
+use crate::base::time::{self, MILLISECONDS};
 use crate::input::Source;
 use crate::read::json::{self, Step};
 use crate::read::sampled::{index, read_list};
-
-pub(super) const MILLISECONDS: u32 = 6;
 
 type Indices = Vec<Option<u32>>;
 
