@@ -10,6 +10,7 @@ mod foreign;
 mod ftrace;
 mod json;
 mod json_lines;
+mod json_syntax;
 mod kernel_text;
 mod lines;
 pub(crate) mod log;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::oddities;
-use super::syntax::{Scanner, Stop};
 use crate::base::filters::MOST_ARGUMENTS;
 use crate::collect::Arguments;
+use crate::read::json_syntax::{Scanner, Stop};
 use crate::read::{DeviceRole, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,12 +10,12 @@ mod oddities;
 mod parser;
 mod pattern;
 mod resync;
-pub(super) mod syntax;
 mod values;
 
 use self::array::Events;
 use super::atrace::Atrace;
 use super::json::{self, Step, Stop};
+use super::json_syntax;
 use super::writers::WRITER_HINT;
 use super::{Context, Head, Likeness, REST_UNREAD};
 use crate::base::error::{Error, ErrorKind, Position, Result};
@@ -28,7 +28,8 @@ use crate::input::Source;
 
 pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
-    let is_unfinished = |value| syntax::value_length(value) == Err(syntax::Stop::Incomplete);
+    let is_unfinished =
+        |value| json_syntax::value_length(value) == Err(json_syntax::Stop::Incomplete);
     match text {
         [b'{', ..] => {
             let is_known =

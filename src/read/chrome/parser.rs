@@ -4,11 +4,11 @@ use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
 use super::resync;
-use super::syntax::Stop;
 use crate::base::error::{Position, Result};
 use crate::base::problem::ProblemKind;
 use crate::base::vectors::widest;
 use crate::input::{Block, BlockParser};
+use crate::read::json_syntax::Stop;
 
 /// How far a parser got, as an offset in its text.
 enum Reached {

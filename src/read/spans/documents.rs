@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::input::Source;
-use crate::read::chrome::syntax::{self, value_length};
+use crate::read::json_syntax::{self, value_length};
 
 const DAMAGE_SKIPPED: NoteKind = NoteKind {
     name: "damage-skipped",
@@ -113,9 +113,9 @@ pub(super) fn with_token<T>(
                 source.consume(length);
                 return Ok(result);
             }
-            Err(syntax::Stop::Incomplete) if source.peek_further()? => {}
-            Err(syntax::Stop::Incomplete) => return Err(Stop::Cut),
-            Err(syntax::Stop::Invalid(_)) => return Err(Stop::Invalid),
+            Err(json_syntax::Stop::Incomplete) if source.peek_further()? => {}
+            Err(json_syntax::Stop::Incomplete) => return Err(Stop::Cut),
+            Err(json_syntax::Stop::Invalid(_)) => return Err(Stop::Invalid),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::base::error::Result;
 use crate::base::options::Resources;
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
 use crate::order::Span;
-use crate::read::chrome::syntax::{Scanner, Stop};
+use crate::read::json_syntax::{Scanner, Stop};
 
 /// A longer way from one span to the next is left to the plain reader, which need not hold it.
 const LONGEST_GAP: usize = 4 << 20;

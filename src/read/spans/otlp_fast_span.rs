@@ -4,7 +4,7 @@
 use super::otlp_json::take_member;
 use super::{Draft, values};
 use crate::collect::SymbolTable;
-use crate::read::chrome::syntax::{Scanner, Stop};
+use crate::read::json_syntax::{Scanner, Stop};
 use crate::read::scan::{self, Lanes};
 
 const ONES: u64 = 0x0101_0101_0101_0101;

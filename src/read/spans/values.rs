@@ -7,8 +7,8 @@ use base64::engine::general_purpose::STANDARD;
 
 use crate::base::time::decimal;
 use crate::order::SpanKind;
-use crate::read::chrome::syntax::Scanner;
 use crate::read::json;
+use crate::read::json_syntax::Scanner;
 
 /// Calls `visit` with each key, without its quotes, and its value. Anything but an object has none.
 pub(super) fn members<'a>(token: &'a [u8], mut visit: impl FnMut(&'a [u8], &'a [u8])) {

@@ -7,14 +7,14 @@ use crate::read::scan::Lanes;
 
 /// Why a value has no end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::read) enum Stop {
+pub(super) enum Stop {
     /// More bytes may complete it.
     Incomplete,
     /// The offset just past the fault.
     Invalid(usize),
 }
 
-pub(in crate::read) struct Scanner<'a> {
+pub(super) struct Scanner<'a> {
     text: &'a [u8],
     pub at: usize,
     /// Whether `\"` ends a string where a member or a bracket follows, as in `"C:\dir\"}`.
@@ -22,7 +22,7 @@ pub(in crate::read) struct Scanner<'a> {
 }
 
 /// The length of the valid value that `text` starts with.
-pub(in crate::read) fn value_length(text: &[u8]) -> Result<usize, Stop> {
+pub(super) fn value_length(text: &[u8]) -> Result<usize, Stop> {
     Scanner::new(text).value().map(|range| range.end)
 }
 
