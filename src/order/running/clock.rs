@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Running;
+use super::cursor::Cursor;
 use super::readings::ReadingClock;
 use super::switches::SwitchClock;
 use crate::base::error::Result;
@@ -10,7 +11,6 @@ use crate::base::ids::{Id, TrackId};
 use crate::base::message::{Setting, message};
 use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
-use crate::order::{Batch, Event, Reader, Store};
 use crate::walk::RunClock;
 
 const NO_CPU_TIME: NoteKind = NoteKind {
@@ -36,75 +36,6 @@ const SWITCHES_MISSING: NoteKind = NoteKind {
         message![count, ", so the time beside them may be wrong", note.subject.clone()]
     },
 };
-
-/// So many events are unpacked at once.
-pub(super) const PIECE: usize = 1024;
-
-/// The switches or the readings of one track after the other.
-pub(super) struct Cursor {
-    reader: Reader,
-    /// Holds the tracks of the walk's second pass.
-    later: Option<Reader>,
-    events: Vec<Event>,
-    next: usize,
-}
-
-impl Cursor {
-    /// A store gives its tracks once and rising, so each pass needs a store of its own.
-    pub fn new(store: Store, passes: [&[TrackId]; 2]) -> Result<Self> {
-        let [mut first, mut second] = [(); 2].map(|()| store.sibling());
-        let mut cursor =
-            Self { reader: store.into_reader()?, later: None, events: Vec::new(), next: 0 };
-        if passes[0].last().zip(passes[1].first()).is_none_or(|(last, next)| last < next) {
-            return Ok(cursor);
-        }
-        let (mut tracks, mut batch) = (passes.concat(), Batch::default());
-        tracks.sort_unstable();
-        for track in tracks {
-            let is_first = passes[0].binary_search(&track).is_ok();
-            let copy = if is_first { &mut first } else { &mut second };
-            cursor.begin_track(track)?;
-            while cursor.peek().is_some() {
-                cursor.events.iter().for_each(|event| batch.push(*event));
-                copy.add_batch(&mut batch)?;
-                cursor.fetch()?;
-            }
-        }
-        Ok(Self { reader: first.into_reader()?, later: Some(second.into_reader()?), ..cursor })
-    }
-
-    fn begin_second_pass(&mut self) {
-        if let Some(later) = self.later.take() {
-            self.reader = later;
-        }
-    }
-
-    pub fn begin_track(&mut self, track: TrackId) -> Result<()> {
-        self.reader.begin_track(track)?;
-        self.fetch()
-    }
-
-    fn fetch(&mut self) -> Result<()> {
-        self.reader.take(PIECE)?.unpack(&mut self.events);
-        self.next = 0;
-        Ok(())
-    }
-
-    #[inline]
-    pub fn peek(&self) -> Option<&Event> {
-        self.events.get(self.next)
-    }
-
-    #[inline]
-    pub fn next_if(&mut self, is_due: impl FnOnce(&Event) -> bool) -> Result<Option<Event>> {
-        let Some(&event) = self.peek().filter(|next| is_due(next)) else { return Ok(None) };
-        self.next += 1;
-        if self.next == self.events.len() {
-            self.fetch()?;
-        }
-        Ok(Some(event))
-    }
-}
 
 pub(super) struct TrackClock {
     switches: SwitchClock,

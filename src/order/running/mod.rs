@@ -4,6 +4,7 @@
 //! stored and sorted as edges are. On a [`single_core`], the switches follow from the calls.
 
 mod clock;
+mod cursor;
 mod readings;
 mod single_core;
 mod switches;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::clock::Cursor;
+use super::cursor::Cursor;
 use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits;

@@ -11,7 +11,7 @@
 
 use std::collections::BTreeMap;
 
-use super::clock::PIECE;
+use super::cursor::PIECE;
 use super::{Running, Switch};
 use crate::base::error::Result;
 use crate::base::ids::{Id, SymbolId, TrackId};
