@@ -1,9 +1,9 @@
 //! What the `ConsoleSpanExporter` of OpenTelemetry's Python SDK prints: an object for each span,
 //! among whatever else the program prints.
 
-use super::documents::{self, Stop, next_byte, skip_line, with_token};
+use super::documents::{self, next_byte, skip_line, with_token};
 use super::values::{self, members, pick, text};
-use super::{Builder, Draft, Resource};
+use super::{Builder, Draft, Resource, Stop};
 use crate::base::error::Result;
 use crate::base::note::NoteKind;
 use crate::collect::Collector;

@@ -3,8 +3,8 @@
 //! It wants every comma and bracket: a line that a crash has cut short must not swallow the
 //! lines that follow it.
 
-use super::Builder;
-use crate::base::error::{Error, Result};
+use super::{Builder, Step, Stop};
+use crate::base::error::Result;
 use crate::base::note::NoteKind;
 use crate::base::problem::ProblemKind;
 use crate::input::Source;
@@ -17,24 +17,6 @@ const DAMAGE_SKIPPED: NoteKind = NoteKind {
         format!("skipped {} byte(s), {rest}", note.count).into()
     },
 };
-
-/// Why a document cannot be read on.
-pub(super) enum Stop {
-    Cut,
-    /// What comes next is not what should.
-    Invalid,
-    /// A bracket opens where none should, as where a writer has crashed and begun a new document.
-    Interrupted,
-    Failed(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-pub(super) type Step<T = ()> = Result<T, Stop>;
 
 /// Calls `document` at each one. After damage it goes on at the next line that starts with a bracket.
 pub(super) fn read_all<'a>(

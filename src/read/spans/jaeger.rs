@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::documents::{self, Step, array, next_byte, object, with_token};
+use super::documents::{self, array, next_byte, object, with_token};
 use super::values::{self, items, members, pick, text};
-use super::{Builder, Draft, Resource};
+use super::{Builder, Draft, Resource, Step};
 use crate::base::error::Result;
 use crate::base::time::MICROSECONDS;
 use crate::collect::{Collector, SymbolTable};

@@ -1,6 +1,6 @@
 //! Steps through protobuf messages that may be too large to hold.
 
-use super::documents::{Step, Stop};
+use super::{Step, Stop};
 use crate::input::Source;
 use crate::read::protobuf::{self, LONGEST_VARINT, bytes_tag};
 

@@ -1,8 +1,8 @@
 //! OTLP's JSON, as one document or one a line, and as Tempo wraps it.
 
-use super::documents::{self, Step, array, object, with_token};
+use super::documents::{self, array, object, with_token};
 use super::values::{self, items, members, pick, text};
-use super::{Builder, Draft, Resource, otlp_blocks};
+use super::{Builder, Draft, Resource, Step, otlp_blocks};
 use crate::base::error::Result;
 use crate::base::options::Resources;
 use crate::collect::{Collector, SymbolTable};

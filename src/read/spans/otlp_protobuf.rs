@@ -4,9 +4,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::documents::{Step, Stop};
 use super::messages::{fields, skip_to};
-use super::{Builder, Draft, Resource, otlp_json, values};
+use super::{Builder, Draft, Resource, Step, Stop, otlp_json, values};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::EVENT_BYTES;
 use crate::base::note::NoteKind;
