@@ -96,7 +96,7 @@ pub(super) fn lossy_text(token: &[u8]) -> String {
 pub(super) fn leading_keys(head: &[u8]) -> Vec<String> {
     let mut keys = Vec::new();
     if head.trim_ascii_start().starts_with(b"{") {
-        // Stopping early is what a head does.
+        // A head mostly ends within the object, which is no fault.
         let _ = object(&mut Source::plain(head, 0), |source, key| {
             keys.push(key.to_owned());
             // Nothing that follows the events changes what the file is.

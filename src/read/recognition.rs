@@ -54,7 +54,10 @@ pub(crate) fn recognise<'a>(
         false => pattern::with_proposal(foreign::unknown(&head), &head),
     });
     let is_late_table = may_be_banner && csv::is_below_banner(&mut source, options)?;
-    let format = FORMATS.iter().find(|it| is_late_table && it.name == "csv").map_or(found, Ok)?;
+    let format = match FORMATS.iter().find(|format| format.name == "csv") {
+        Some(table) if is_late_table => table,
+        _ => found?,
+    };
     // Text that is UTF-8 already stays a file, which many threads can read at once.
     Ok((format, if format.is_text && needs_decoding { source.into_text() } else { source }))
 }

@@ -47,8 +47,9 @@ pub(super) struct Matcher {
     events: EventWords,
     /// For the fast path: a text that each match holds, and whether the event follows it.
     landmark: Option<(Text, bool)>,
-    /// Whether any word will do for a time, and whether one has been turned down.
+    /// On the second try at a line, any word will do for a time.
     takes_bad_times: bool,
+    /// A word has been turned down as a time, so a second try may help.
     has_bad_time: bool,
     /// Whether a part may have given up hope in this line.
     has_failed: bool,

@@ -61,21 +61,22 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
 }
 
 fn has_span(head: &[u8]) -> bool {
+    if head.first().is_none_or(|&tag| u64::from(tag) != RESOURCE_SPANS) {
+        return false;
+    }
     let mut is_found = false;
-    // Stopping early is what a head does.
-    let _ = head.first().is_some_and(|&tag| u64::from(tag) == RESOURCE_SPANS)
-        && fields(&mut Source::plain(head, 0), None, |source, _, end| {
-            resource_spans(source, end, |source, part, end| {
-                if part == Part::Span {
-                    let mut span = source.peek(64)?;
-                    let ids = [(); 2].map(|()| protobuf::field(&mut span));
-                    let shape = ids.map(|id| id.map(|it| (it.number, it.bytes.len())));
-                    is_found |= shape == [Some((TRACE_ID, 16)), Some((SPAN_ID, 8))];
-                }
-                if is_found { Err(Stop::Cut) } else { skip_to(source, end) }
-            })
+    // The search stops at the first span or where the head does, and neither is a fault.
+    let _ = fields(&mut Source::plain(head, 0), None, |source, _, end| {
+        resource_spans(source, end, |source, part, end| {
+            if part == Part::Span {
+                let mut span = source.peek(64)?;
+                let ids = [(); 2].map(|()| protobuf::field(&mut span));
+                let shape = ids.map(|id| id.map(|it| (it.number, it.bytes.len())));
+                is_found |= shape == [Some((TRACE_ID, 16)), Some((SPAN_ID, 8))];
+            }
+            if is_found { Err(Stop::Cut) } else { skip_to(source, end) }
         })
-        .is_ok();
+    });
     is_found
 }
 

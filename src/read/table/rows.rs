@@ -35,7 +35,7 @@ pub(super) struct Reading {
     track: TrackId,
     symbol: SymbolId,
     pub count: i64,
-    /// Of a call that has ended. Below zero, `count` is its end.
+    /// Of a call that has ended. It is negated where `count` is the call's end and not its start.
     length: Option<i64>,
     pub line: u64,
 }

@@ -31,7 +31,7 @@ pub(super) fn nesting<T: AsRef<[u8]>>(events: impl Iterator<Item = (bool, T, T)>
 
 /// Lines that have their event words at the same index.
 pub(super) struct Events<'a> {
-    /// With whether each is an end.
+    /// Each line, and whether its event is an end.
     pub lines: Vec<(&'a Tokens, bool)>,
     pub event: usize,
 }
