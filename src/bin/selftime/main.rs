@@ -9,6 +9,7 @@ mod memory;
 mod messages;
 mod output;
 mod progress;
+mod reading;
 mod report;
 mod target;
 mod values;
