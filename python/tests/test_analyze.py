@@ -62,7 +62,7 @@ def test_what_is_no_source_is_a_type_error():
 
 
 def test_every_reading_flag_and_filter_is_a_keyword():
-    shared = command("--help").partition("\nReading:\n")[2]
+    shared = command("--help").partition("\nFilters:\n")[2]
     flags = re.findall(r"^ {2}(?:-\w, | {4})--([\w-]+)", shared, re.MULTILINE)
     assert {"strict", "by", "jobs"} <= set(flags)
     keywords = {

@@ -55,3 +55,13 @@ fn a_view_offers_the_formats_that_it_takes() {
     sandbox.run("tree log --format md").exits(0);
     sandbox.run("explain log --format csv").refuses(&["table, json"]);
 }
+
+#[test]
+fn the_help_has_the_usual_flags_first_and_the_rare_ones_only_in_its_long_form() {
+    let sandbox = Sandbox::new();
+    let [short, long, manual] = ["-h", "--help", "man"].map(|it| sandbox.run(it).ok().to_owned());
+    let headings = ["Options:", "Filters:", "What counts:", "Reading:", "Logs and tables:"];
+    assert!(headings.map(|heading| short.find(heading).unwrap()).is_sorted(), "{short}");
+    assert!(!short.contains("--wrap-bits") && long.contains("--wrap-bits"));
+    assert!(manual.contains("a counter of this many bits"));
+}

@@ -18,12 +18,12 @@ const EXAMPLES: &str = "\
 Examples:
   selftime trace.json.gz                     which functions took the time
   selftime calls.log --format list           the classic answer, such as [3, 4]
+  selftime uftrace.data                      a recording, as uftrace left it
+  selftime xray-log.app.Xk3 --symbols app    with names for ids or addresses
   selftime build/ --by name,arg:detail       the costliest header or template
   selftime tree trace.json                   called from where
   selftime export trace.json -o report.html  a page with a flame graph
-  selftime diff base.selftime new.json --fail-over 10%      a gate for CI
-  selftime uftrace.data                        a recording, as uftrace left it
-  selftime xray-log.app.Xk3 --symbols app      with names for ids or addresses";
+  selftime diff base.selftime new.json --fail-over 10%      a gate for CI";
 
 const TABLES: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
 
@@ -236,7 +236,9 @@ pub(super) struct Display {
 
 /// One page for the command and its subcommands, each with the flags that are its own.
 pub(super) fn write_manual(out: &mut dyn Write) -> io::Result<()> {
-    let mut command = Cli::command().disable_help_subcommand(true);
+    // A flag that `-h` leaves out would have no text here.
+    let command = Cli::command().mut_args(|argument| argument.hide_short_help(false));
+    let mut command = command.disable_help_subcommand(true);
     command.build();
     let page =
         clap_mangen::Man::new(command.clone().after_help(format!("{EXAMPLES}\n\n{EXIT_CODES}")));
