@@ -15,11 +15,6 @@ pub(super) fn settle(
     names: &[SymbolId],
     options: &Options,
 ) -> Result<bool> {
-    if options.filters.gpu && (options.cpu_time || options.single_core) {
-        let other = if options.cpu_time { Setting::CpuTime } else { Setting::SingleCore };
-        let cause = message![other, " is about threads, and ", Setting::Gpu, " about a GPU's time"];
-        return Err(Error::usage(cause).with_fix("give one of the two"));
-    }
     trace.running.flush()?;
     if options.single_core {
         let (extents, progress) = (&trace.extents, &options.resources.progress);
