@@ -95,3 +95,11 @@ fn no_table_has_a_line_that_is_too_long() {
     assert!(sandbox.run("diff a b --fail-over 1%").exits(1).err.len() < 1000);
     sandbox.shell(&format!("COLUMNS=60 selftime {}", views[1])).prints(&["No room for", "p99"]);
 }
+
+#[test]
+fn what_only_leaves_out_is_neither_summed_nor_taken_for_missing() {
+    let sandbox = Sandbox::new().with("t", REQUESTS);
+    sandbox.run("threads t --only serve").prints(&["110 µs busy on 1 thread."]);
+    sandbox.run("calls query t --only query").prints(&["2 of 2 calls"]);
+    sandbox.run("calls query t --only serve").refuses(&["--only leaves out `query`"]);
+}

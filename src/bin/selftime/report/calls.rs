@@ -9,7 +9,7 @@ use super::callers::find;
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, escape};
-use crate::error::Written;
+use crate::error::{Error, Written};
 use crate::text;
 
 /// In any format, since each call that is kept takes memory.
@@ -64,6 +64,10 @@ pub(crate) fn write(
 ) -> Written {
     let (calls, unit) = (profile.slowest_calls()?, profile.unit());
     let function = find(profile, name)?;
+    if !profile.is_chosen(function.name()) {
+        let cause = format!("--only leaves out {}", text::quoted(function.name()));
+        return Err(Error::new(cause).with_fix("leave that flag out").into());
+    }
     let calls: Vec<_> = calls.filter(|call| call.name() == function.name()).collect();
     if style.format == Format::Json {
         let mut document = Document::new(out, unit, profile.measure())?;

@@ -48,8 +48,9 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style) -> Wri
         return Ok(sheet.write(out, style, tracks.map(exact))?);
     }
     Sheet { keys: READABLE, unit }.write(out, style, tracks.map(readable))?;
-    let covered = text::time_with_unit(profile.covered(), unit);
-    writeln!(out, "\n{covered} busy on {}.", text::counted(count as u64, "thread"))?;
+    // Under `--only` that is less than the covered time.
+    let busy = text::time_with_unit(profile.tracks()?.map(Track::busy).sum(), unit);
+    writeln!(out, "\n{busy} busy on {}.", text::counted(count as u64, "thread"))?;
     if count > most {
         writeln!(out, "{} more not shown; --limit 0 shows all.", count - most)?;
     }
