@@ -58,8 +58,7 @@ pub(crate) fn percent_change([before, after]: [u64; 2]) -> Option<f64> {
 }
 
 /// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
-pub(crate) fn growth(times: [u64; 2], unit: Unit) -> String {
-    let time = |time| time_with_unit(time, unit);
+pub(crate) fn growth(times: [u64; 2], time: impl Fn(u64) -> String + Copy) -> String {
     let [before, after] = times.map(time);
     let change = signed(i128::from(times[1]) - i128::from(times[0]), time);
     let share = percent_change(times).map(|it| format!(", {it:+.1}%")).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::base::message::Setting;
 use crate::base::problem::{Problem, Problems};
 use crate::base::text;
 use crate::base::time::Unit;
-use crate::profile::{Measure, Profile, print_table};
+use crate::profile::{Measure, Profile, print_table, summary};
 
 /// Two profiles, or two sets of repeated runs, function by function.
 ///
@@ -163,8 +163,8 @@ impl fmt::Display for Diff<'_> {
             ([before, after, text::signed(change.self_time_change(), time)], change.name())
         });
         print_table(f, ["before", "after", "change"], rows)?;
-        let [before, after] = self.covered.map(|time| text::time_with_unit(time, self.unit()));
-        write!(f, "Covered time: {before} → {after}.")
+        let [before, after] = self.covered.map(|time| summary::amount(&self.sides[0][0], time));
+        write!(f, "{}: {before} → {after}.", summary::heading(self.measure()))
     }
 }
 

@@ -7,7 +7,7 @@ use super::markup::markup;
 use super::{Subject, Written};
 use crate::base::ids::RowId;
 use crate::base::text;
-use crate::profile::{Measure, Profile};
+use crate::profile::{Profile, summary};
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
@@ -66,10 +66,8 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let (flame, profile) = (Flame::new(subject, &ROOM)?, subject.profile);
     let levels = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let height = HEADING + levels * ROW + MARGIN as usize;
-    let mut legend = format!("{} covered.", text::time_with_unit(profile.covered, profile.unit));
-    let is_critical = profile.measure == Measure::CriticalPath;
-    legend.extend(is_critical.then_some(" Only the time on the critical path counts."));
-    legend.extend((profile.measure == Measure::CpuTime).then_some(" Only CPU time counts."));
+    let covered = summary::covered(profile) + summary::of_what(profile.measure);
+    let mut legend = format!("{} covered.", markup(&covered));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
     if flame.left_out > 0 {
         legend += &format!(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Profile;
+use super::{Profile, summary};
 use crate::base::text;
 
 /// Prints the first rows: each has three figures, and then a name.
@@ -35,7 +35,7 @@ impl fmt::Display for Profile {
             )
         });
         print_table(f, ["self", "total", "calls"], rows)?;
-        write!(f, "Covered time: {}.", text::time_with_unit(self.covered, self.unit))?;
+        write!(f, "{}: {}.", summary::heading(self.measure), summary::covered(self))?;
         self.problems().iter().try_for_each(|problem| write!(f, "\nWarning: {problem}"))
     }
 }

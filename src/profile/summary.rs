@@ -5,14 +5,18 @@
 use super::text;
 use crate::{Measure, Profile, Unit};
 
-/// `1.20 s`, `800 samples` or `91234 cycles`.
 pub(crate) fn covered(profile: &Profile) -> String {
-    let amount = text::time_with_unit(profile.covered(), profile.unit());
+    amount(profile, profile.covered())
+}
+
+/// A figure of this profile: `1.20 s`, `800 samples` or `91234 cycles`.
+pub(crate) fn amount(profile: &Profile, figure: u64) -> String {
+    let amount = text::time_with_unit(figure, profile.unit());
     // A name from the input, which must not act as Markdown either.
     let is_plain = |c: char| c.is_alphanumeric() || "_-:./=, ".contains(c);
     let kind = profile.sample_type().map(|it| text::fit(it, 60).replace(|c| !is_plain(c), "?"));
     match (kind, profile.unit()) {
-        (Some(kind), Unit::Samples) => format!("{} {kind}", profile.covered()),
+        (Some(kind), Unit::Samples) => format!("{figure} {kind}"),
         (Some(kind), _) => format!("{amount} of {kind}"),
         (None, _) => amount,
     }
@@ -37,4 +41,19 @@ pub(crate) fn of_what(measure: Measure) -> &'static str {
         Measure::GpuTime => " of GPU time",
         _ => "",
     }
+}
+
+/// Introduces the covered time.
+pub(crate) fn heading(measure: Measure) -> &'static str {
+    match measure {
+        Measure::CriticalPath => "Covered time on the critical path",
+        Measure::CpuTime => "Covered CPU time",
+        Measure::GpuTime => "Covered GPU time",
+        _ => "Covered time",
+    }
+}
+
+/// A figure before and after, and its change. `profile` is that of either side.
+pub(crate) fn growth(profile: &Profile, figures: [u64; 2]) -> String {
+    text::growth(figures, |figure| amount(profile, figure))
 }

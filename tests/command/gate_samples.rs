@@ -80,3 +80,11 @@ fn without_counts_the_gate_warns_and_a_cut_side_is_refused() {
     sandbox.run("diff base.pb.gz new.pb.gz --fail-over 10%").exits(1).says(&["judged as exact"]);
     sandbox.run("diff cut cut --fail-over 10%").refuses(&["truncated"]);
 }
+
+#[test]
+fn a_comparison_says_what_the_samples_weigh() {
+    let sample = |cycles: u64| format!("app 7 1.000000: {cycles} cycles:\n\t4010 main (/app)\n\n");
+    let sandbox = sides(&sample(1000), &sample(1500));
+    sandbox.run("diff base new").prints(&["1000 cycles → 1500 cycles (+500 cycles"]);
+    assert_eq!(sandbox.json("diff base new")["sample_type"], "cycles");
+}

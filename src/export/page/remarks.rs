@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::base::message::{Message, message};
-use crate::base::text;
 use crate::export::Subject;
 use crate::profile::{Profile, summary};
 
@@ -54,7 +53,7 @@ fn summary(Subject { profile, base, is_of_runs, .. }: Subject<'_>, nouns: [&str;
         let (noun, origin) = (nouns[usize::from(rows != 1)], summary::origin(profile));
         return format!("{covered}{of_what} in {rows} {noun}{origin}.");
     };
-    let growth = text::growth([base.covered, profile.covered], profile.unit);
+    let growth = summary::growth(profile, [base.covered, profile.covered]);
     let samples = base.samples().zip(profile.samples());
     let samples = samples.map(|(before, after)| format!(" Samples: {before} → {after}."));
     let runs = " Of each side this shows the run with the median time; a verdict is on all runs.";

@@ -173,6 +173,7 @@ impl<'a> Comparison<'a> {
         if is_sampled {
             let [before, after] = self.diff.samples();
             document.value("samples_before", before)?.value("samples_after", after)?;
+            document.value("sample_type", self.profiles[0].sample_type())?;
         }
         document.list("functions", rows)?;
         if let Some(verdict) = self.verdict {

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use selftime::{Failure, FailureKind, Unit, Verdict};
+use selftime::{Failure, FailureKind, Profile, Verdict};
 
 use super::Comparison;
 use super::columns::change;
 use crate::report::{Format, Style};
-use crate::text::{self, growth};
+use crate::summary::{growth, heading};
+use crate::text;
 
 /// The functions that the table does not show.
 #[derive(Default)]
@@ -24,9 +25,8 @@ pub(super) fn write(
     style: Style,
     Hidden { left_out, unchanged, is_full }: Hidden,
 ) -> io::Result<()> {
-    let unit = comparison.diff.unit();
-    let clock = if comparison.diff.measure() == selftime::Measure::CpuTime { "CPU " } else { "" };
-    writeln!(out, "Covered {clock}time: {}.", growth(comparison.diff.covered(), unit))?;
+    let (diff, profile) = (comparison.diff, comparison.profiles[0]);
+    writeln!(out, "{}: {}.", heading(diff.measure()), growth(profile, diff.covered()))?;
     if let Some(([before, after], tested)) = comparison.runs {
         writeln!(
             out,
@@ -34,7 +34,7 @@ pub(super) fn write(
         )?;
         writeln!(out, "p is the chance of such growth by noise in any of the {tested} tested.")?;
     }
-    if let [Some(before), Some(after)] = comparison.diff.samples() {
+    if let [Some(before), Some(after)] = diff.samples() {
         writeln!(out, "Samples: {before} → {after}.")?;
         if comparison.runs.is_none() {
             let tested = comparison.p_values.iter().flatten().count();
@@ -54,25 +54,25 @@ pub(super) fn write(
     }
     if style.format == Format::Markdown {
         // A comment on a pull request is read without the log that has the warnings.
-        for (side, problems) in ["base", "new"].iter().zip(comparison.diff.problems()) {
+        for (side, problems) in ["base", "new"].iter().zip(diff.problems()) {
             problems.iter().try_for_each(|problem| {
                 writeln!(out, "Warning, {side} side: {} × {}.", problem.kind(), problem.count())
             })?;
         }
     }
-    comparison.verdict.map_or(Ok(()), |verdict| write_verdict(out, verdict, unit, style))
+    comparison.verdict.map_or(Ok(()), |verdict| write_verdict(out, verdict, profile, style))
 }
 
 fn write_verdict(
     out: &mut dyn Write,
     verdict: &Verdict,
-    unit: Unit,
+    profile: &Profile,
     style: Style,
 ) -> io::Result<()> {
     let is_markdown = style.format == Format::Markdown;
     if let Some(small) = verdict.small_changes().filter(|it| change(it.time()) != 0) {
         let changes = text::counted(small.functions() as u64, "small change");
-        writeln!(out, "{changes}: {}.", growth(small.time(), unit))?;
+        writeln!(out, "{changes}: {}.", growth(profile, small.time()))?;
     }
     writeln!(out, "{}", text::traces(verdict.traces()))?;
     if let Some(warning) = verdict.warning().filter(|_| is_markdown) {
