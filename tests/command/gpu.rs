@@ -67,7 +67,7 @@ fn the_other_views_take_it_or_say_why_not() {
     assert_eq!(sandbox.answer("gpu.selftime --gpu"), sandbox.answer("t --gpu"));
     sandbox.run("diff gpu.selftime t").refuses(&["GPU time", "--gpu"]);
     sandbox.run("threads t --gpu").refuses(&["without --gpu"]);
-    sandbox.run("explain t --gpu").exits(2);
+    sandbox.run("explain t --gpu").refuses(&["leave out --gpu"]);
     sandbox.run("export t -o wall.selftime").ok();
     sandbox.run("wall.selftime --gpu").refuses(&["save it again"]);
     sandbox.run("log --gpu").refuses(&["kernels"]);

@@ -57,6 +57,11 @@ fn write_one(
     method: Method,
     length: Option<u64>,
 ) -> Written {
+    if profile.measure() == selftime::Measure::GpuTime {
+        let cause =
+            "explain follows the stack walk, and GPU time by operator does not come from one";
+        return Err(Error::new(cause).with_fix("leave out --gpu").into());
+    }
     let steps = profile.steps().map_err(|_| {
         Error::new("explain needs the starts and ends of one trace, and saved profiles, samples, spans and directories have none").with_fix("name one trace")
     })?;
