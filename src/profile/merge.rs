@@ -67,6 +67,13 @@ impl Profile {
         self.notes.merge(other.notes);
         self.matches.merge(other.matches.0);
         self.choices.merge(&other.choices);
+        // The rows that either has chosen, and no pattern chooses all.
+        if self.only.is_empty() || other.only.is_empty() {
+            self.only.clear();
+        } else {
+            other.only.retain(|new| self.only.iter().all(|old| old.as_str() != new.as_str()));
+            self.only.extend(other.only);
+        }
         self.is_incomplete |= other.is_incomplete;
         self.counts_async |= other.counts_async;
         self.has_exclusive_ends |= other.has_exclusive_ends;

@@ -118,3 +118,25 @@ Warning: unmatched-end (1 time, first at line 3): an end has no open call; it is
 Covered time: 2 ticks → 5 ticks.";
     assert_eq!(Diff::new(&base, &new).unwrap().to_string(), diff);
 }
+
+fn choosing(pattern: &str) -> Profile {
+    let log = "f:start:0 g:start:2 g:end:5 f:end:6";
+    Analyzer::new().call_tree(true).only(pattern).analyze_reader(log.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_choice_of_rows_is_packed_but_not_saved() {
+    let (profile, mut saved) = (choosing("misspelt"), Vec::new());
+    profile.save(&mut saved).unwrap();
+    let loaded = Profile::load(&saved[..]).unwrap();
+    assert_eq!((loaded.functions().len(), loaded.unmatched_filters().count()), (2, 0));
+    let unpacked = Profile::unpack(&profile.pack().unwrap()).unwrap();
+    assert_eq!((unpacked.functions().len(), unpacked.unmatched_filters().count()), (0, 1));
+}
+
+#[test]
+fn a_sum_lists_the_rows_that_either_part_has_chosen() {
+    for (one, other, rows) in [("f", "f", 1), ("f", "g", 2), ("g", "f", 2)] {
+        assert_eq!(choosing(one).merge(choosing(other)).unwrap().functions().len(), rows);
+    }
+}

@@ -89,6 +89,9 @@ impl Profile {
         out.put("choices", Skip, Some(self.choices_to_pack()))?;
         out.put("labels", Refuse, has_labels.then_some(()))?;
         out.put("only", Refuse, Some(self.only.iter().map(Regex::as_str).collect::<Vec<_>>()))?;
+        let matches = self.matches.0.iter().filter(|((setting, _), _)| *setting == Setting::Only);
+        let matches = matches.map(|((_, pattern), has_matched)| (pattern, has_matched));
+        out.put("only-matches", Skip, Some(matches.collect::<Vec<_>>()))?;
         let mut bytes = out.finish(MAGIC.to_vec())?;
         bytes.extend(checksum(&bytes));
         Ok(bytes)
@@ -139,6 +142,9 @@ impl Profile {
         for pattern in sections.take_or_default::<Vec<&str>>("only")? {
             profile.only.push(Regex::new(pattern).map_err(|_| corrupted())?);
         }
+        let matches: Vec<(String, bool)> = sections.take_or_default("only-matches")?;
+        let matches = matches.into_iter();
+        profile.matches.merge(matches.map(|(pattern, found)| ((Setting::Only, pattern), found)));
         sections.finish().map(|()| profile)
     }
 

@@ -45,7 +45,8 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("exclusive-ends", Refuse, profile.has_exclusive_ends.then_some(()))?;
     out.put("problems", Refuse, unless_empty(profile.problems().iter().map(SavedProblem::of)))?;
     out.put("notes", Skip, unless_empty(profile.notes().map(SavedNote::of)))?;
-    let matches = profile.matches.0.iter();
+    // Every row is saved, whichever were chosen.
+    let matches = profile.matches.0.iter().filter(|((setting, _), _)| *setting != Setting::Only);
     let matches =
         matches.map(|((setting, value), has_matched)| (setting.to_string(), value, has_matched));
     out.put("matches", Skip, unless_empty(matches))?;
