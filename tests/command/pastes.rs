@@ -88,6 +88,15 @@ fn lists_that_go_on_in_time_are_one_log() {
 }
 
 #[test]
+fn a_thicket_of_brackets_is_no_paste() {
+    for piece in ["[#", "("] {
+        let paste = |count| format!("Try this:\n[LOG]\n{}\n", piece.repeat(count));
+        assert_eq!(list(&paste(100)).ok(), "[7, 2]\n");
+        list(&paste(20_000)).refuses(&["line 1"]);
+    }
+}
+
+#[test]
 fn a_fault_in_a_paste_has_its_line() {
     let paste = "Try this:\n\nsolve(2, [\n'0:start:1',\n'1:strat:3',\n'0:end:9'])";
     list(paste).refuses(&["line 5", "`strat`"]);

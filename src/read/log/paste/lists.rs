@@ -50,19 +50,27 @@ impl List {
     }
 }
 
+/// None at all in a text whose brackets each lead far and nowhere. That is no paste, and searching
+/// it would take quadratic time.
 pub(super) fn find(text: &str) -> Vec<List> {
+    let mut spare_bytes = 16 * text.len() + (64 << 10);
     let mut lists: Vec<List> = Vec::new();
     for (at, _) in text.match_indices(['[', '{', '(']) {
         if lists.last().is_none_or(|list| list.range.end <= at) {
-            lists.extend(list_at(text, at));
+            match list_at(text, at) {
+                Ok(list) => lists.push(list),
+                Err(reached) if reached - at > spare_bytes => return Vec::new(),
+                Err(reached) => spare_bytes -= reached - at,
+            }
         }
     }
     lists
 }
 
 /// The list that the bracket at `start` opens, if it holds entries. Either of its first two items
-/// must be sound; the others may be faulty, so that the reader reports them.
-fn list_at(text: &str, start: usize) -> Option<List> {
+/// must be sound; the others may be faulty, so that the reader reports them. Otherwise it gives
+/// the place up to which it has looked.
+fn list_at(text: &str, start: usize) -> Result<List, usize> {
     let after_filler = |at: usize| at + BETWEEN.find(&text[at..]).map_or(0, |it| it.end());
     let call_at = |at: usize| CALL.find(&text[at..]).map(|call| at + call.end() - 1);
     let (mut items, mut at, mut depth, mut calls) = (Vec::<Item>::new(), start + 1, 1, 1);
@@ -86,7 +94,7 @@ fn list_at(text: &str, start: usize) -> Option<List> {
             let is_name = entry.contains(['[', '{', '(']) && item.whole == item.entry;
             has_entry |= !is_name && parse_entry(entry.as_bytes()).is_ok();
             if !has_entry && (is_name || !items.is_empty() || !entry.contains(':')) {
-                return None;
+                return Err(item.whole.end);
             }
             at = item.whole.end;
             items.push(item);
@@ -94,7 +102,7 @@ fn list_at(text: &str, start: usize) -> Option<List> {
     }
     // In prose, one entry in parentheses is an illustration.
     let is_list = has_entry && (items.len() > 1 || !is_call(text, start));
-    is_list.then_some(List { range: start..at, items, is_closed: depth == 0 })
+    is_list.then_some(List { range: start..at, items, is_closed: depth == 0 }).ok_or(at)
 }
 
 fn is_call(text: &str, start: usize) -> bool {
