@@ -73,7 +73,7 @@ def analyze(
     client: "Client | None" = None,
     *,
     storage_options: Mapping[str, Any] | None = None,
-    batch_bytes: int = 32 << 20,
+    batch_bytes: int = 64 << 20,
     retries: int = 2,
     **options: Unpack[Options],
 ) -> Profile:
