@@ -100,19 +100,18 @@ def record(trace: Path, megabytes: int) -> Any:
 
 def pytorch(directory: Path) -> None:
     trace = directory / "torch.json"
-    expected = {
-        it.key: (it.self_cpu_time_total, it.count) for it in record(trace, MEGABYTES).key_averages()
-    }
-    found = {it.name: it for it in selftime.analyze(trace).functions}
-    assert found.keys() == expected.keys(), found.keys() ^ expected.keys()
-    worst = max(abs(found[name].self_time - own * 1000) for name, (own, _) in expected.items())
-    # key_averages() counts an operator whose only child has its name as one call.
-    recounted = sorted(name for name, (_, count) in expected.items() if found[name].calls != count)
-    print(
-        f"key_averages(): {len(found)} rows, self times within {worst:.1f} ns, "
-        f"calls equal but for {recounted}"
-    )
-    assert worst < 1000
+    expected = record(trace, MEGABYTES).key_averages()
+    profile = selftime.analyze(trace)
+    assert len(profile.functions) == len(expected)
+    for row in expected:
+        found = profile.function(row.key)
+        assert found.self_time == round(row.self_cpu_time_total * 1000), row.key
+        assert found.total_time == round(row.cpu_time_total * 1000), row.key
+        # key_averages() takes an operator and its only child for one call, if they have one name.
+        inner = sum(it.calls or 0 for it in profile.callers(row.key) if it.caller == row.key)
+        assert found.calls == row.count + inner, row.key
+    print(f"The {len(expected)} rows of key_averages() agree in self time, total time and calls")
+    del expected
 
     def load() -> None:
         with trace.open() as file:
