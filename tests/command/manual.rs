@@ -103,6 +103,9 @@ fn each_script_succeeds() {
     let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -x");
     let commit = "git -c user.name=test -c user.email=test@example.com commit -qm copy";
     sandbox.shell(&format!("{copy}; git init -q; git add -A; {commit}")).ok();
+    // The benchmark of the page needs what `npm ci` has installed.
+    std::os::unix::fs::symlink(format!("{PROJECT}/node_modules"), sandbox.path("node_modules"))
+        .unwrap();
     let here = sandbox.path("").display().to_string();
     let environment = [
         ("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/manual")),
