@@ -100,7 +100,8 @@ fn the_workflow_gives_its_verdict_where_it_may_not_comment() {
 fn each_script_succeeds() {
     let sandbox = Sandbox::new().with("bin/gh", "#!/bin/sh\ngrep -q '^|' \"$5\"\n");
     fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
-    let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -x");
+    // With new dates, or a build from an earlier copy would pass for fresh and look for that one.
+    let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -xm");
     let commit = "git -c user.name=test -c user.email=test@example.com commit -qm copy";
     sandbox.shell(&format!("{copy}; git init -q; git add -A; {commit}")).ok();
     // The benchmark of the page needs what `npm ci` has installed.
