@@ -13,7 +13,10 @@ use crate::support::{PROJECT, Run, Sandbox};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = fs::read_dir(format!("{PROJECT}/docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let mut pages: Vec<_> =
+        docs.filter(|path| path.extension().is_some_and(|it| it == "md")).collect();
+    // Scripts leave files behind, so their order must not be the file system's.
+    pages.sort();
     let with_text = |path| (fs::read_to_string(&path).map(|text| (path, text))).unwrap();
     [Path::new(PROJECT).join("README.md")].into_iter().chain(pages).map(with_text).collect()
 }
