@@ -50,7 +50,7 @@ pub(super) fn judge(budgets: &[Budget], diff: &Diff<'_>) -> Result<(usize, Vec<S
         let change = &diff.changes()[index];
         let time = change.both(Function::total_time);
         (
-            Failure::of(FailureKind::TotalGrew, change, time, diff.unit()),
+            Failure::of(FailureKind::TotalGrew, change, time, diff),
             change.by_run(Function::total_time),
         )
     });

@@ -73,6 +73,11 @@ impl<'a> Diff<'a> {
         self.sides[0][0].unit
     }
 
+    /// A figure of each side, as people read it.
+    pub(super) fn amounts(&self, figures: [u64; 2]) -> [String; 2] {
+        figures.map(|figure| summary::amount(&self.sides[0][0], figure))
+    }
+
     /// What the figures of both sides measure.
     pub fn measure(&self) -> Measure {
         self.sides[0][0].measure
@@ -163,7 +168,7 @@ impl fmt::Display for Diff<'_> {
             ([before, after, text::signed(change.self_time_change(), time)], change.name())
         });
         print_table(f, ["before", "after", "change"], rows)?;
-        let [before, after] = self.covered.map(|time| summary::amount(&self.sides[0][0], time));
+        let [before, after] = self.amounts(self.covered);
         write!(f, "{}: {before} → {after}.", summary::heading(self.measure()))
     }
 }

@@ -113,7 +113,7 @@ impl Gate {
                 let is_real =
                     chances.get(index).is_none_or(|it| it.is_some_and(|it| it <= SIGNIFICANCE));
                 if is_over(change.self_time)? || kind == FailureKind::New {
-                    let failure = Failure::of(kind, change, change.self_time, diff.unit());
+                    let failure = Failure::of(kind, change, change.self_time, diff);
                     match &of_samples {
                         _ if is_real => failures.push(failure),
                         Some(test) => undecided.push(failure.needing(test, functions)),
@@ -125,7 +125,7 @@ impl Gate {
             let time = rest.each_ref().map(|runs| median(runs));
             let small = SmallChanges { functions: diff.changes().len() - large, time };
             if is_over(time)? && grows_by(time, least) {
-                suspects.push((Failure::of_small_changes(small, diff.unit()), rest));
+                suspects.push((Failure::of_small_changes(small, diff), rest));
                 tested += 1;
             }
             small_changes = Some(small);

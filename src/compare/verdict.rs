@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use super::Change;
 use super::sample_test::SampleTest;
+use super::{Change, Diff};
 use crate::base::text;
-use crate::base::time::Unit;
 use crate::profile::Function;
 
 /// What a [`Gate`](crate::Gate) has found. It prints whether it passed, a line for each failure,
@@ -117,27 +116,34 @@ pub struct Failure {
     kind: FailureKind,
     name: String,
     time: [u64; 2],
+    /// The same as people read it.
+    amounts: [String; 2],
     calls: Option<[u64; 2]>,
-    unit: Unit,
     samples_needed: Option<u64>,
 }
 
 impl Failure {
-    pub(super) fn of(kind: FailureKind, change: &Change<'_>, time: [u64; 2], unit: Unit) -> Self {
+    pub(super) fn of(
+        kind: FailureKind,
+        change: &Change<'_>,
+        time: [u64; 2],
+        diff: &Diff<'_>,
+    ) -> Self {
         let has_calls = change.after().or(change.before()).is_some_and(|it| it.has_calls);
         let calls = has_calls.then(|| change.both(Function::calls));
-        Self { kind, name: change.name().to_owned(), time, calls, unit, samples_needed: None }
+        let (name, amounts) = (change.name().to_owned(), diff.amounts(time));
+        Self { kind, name, time, amounts, calls, samples_needed: None }
     }
 
-    pub(super) fn of_small_changes(small: SmallChanges, unit: Unit) -> Self {
+    pub(super) fn of_small_changes(small: SmallChanges, diff: &Diff<'_>) -> Self {
         let name =
             format!("{} with small changes", text::counted(small.functions as u64, "function"));
         Self {
             kind: FailureKind::SmallChanges,
             name,
             time: small.time,
+            amounts: diff.amounts(small.time),
             calls: None,
-            unit,
             samples_needed: None,
         }
     }
@@ -180,7 +186,7 @@ impl fmt::Display for Failure {
 impl Failure {
     fn write_growth(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = text::printable(&self.name);
-        let [before, after] = self.time.map(|time| text::time_with_unit(time, self.unit));
+        let [before, after] = &self.amounts;
         match self.kind {
             FailureKind::New => return write!(f, "{name} is new and takes {after}"),
             FailureKind::Grew => write!(f, "{name} grew")?,

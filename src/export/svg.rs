@@ -36,8 +36,7 @@ fn colour(frame: &Frame, name: &str, largest_change: i128) -> String {
 }
 
 fn description(frame: &Frame, profile: &Profile) -> String {
-    let (covered, unit) = (profile.covered, profile.unit);
-    let time = |time| text::time_with_unit(time, unit);
+    let time = |time| summary::amount(profile, time);
     let now = frame.figures;
     let calls = match frame.before {
         _ if !profile.measure.has_calls() => String::new(),
@@ -48,7 +47,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
         None => format!(
             "total {} ({:.1}%), self {}{calls}",
             time(now.total),
-            text::percent(now.total, covered),
+            text::percent(now.total, profile.covered),
             time(now.self_time),
         ),
         Some((before, change)) => format!(

@@ -88,3 +88,14 @@ fn a_comparison_says_what_the_samples_weigh() {
     sandbox.run("diff base new").prints(&["1000 cycles → 1500 cycles (+500 cycles"]);
     assert_eq!(sandbox.json("diff base new")["sample_type"], "cycles");
 }
+
+#[test]
+fn cycles_are_never_called_samples() {
+    let script = |period| format!("app 1 1.0: {period} cycles: 1f f (/app)\n").repeat(400);
+    let sandbox = sides(&script(100), &script(200));
+    let gate = sandbox.run("diff base new --fail-over 10%");
+    gate.exits(1).says(&["f grew from 40000 cycles to 80000 cycles"]);
+    sandbox.run("callers f base").prints(&["self 40000 cycles"]);
+    sandbox.run("export base -o base.svg").ok();
+    assert!(sandbox.text("base.svg").contains("self 40000 cycles"));
+}

@@ -12,8 +12,8 @@ use super::sheet::{Cell, Sheet};
 use super::top::{EXACT, named};
 use super::{Format, Style};
 use crate::error::{Error, Result, Written};
-use crate::messages;
 use crate::text::{self, quoted};
+use crate::{messages, summary};
 
 const USUAL_ROWS: usize = 20;
 const CANDIDATES: usize = 10;
@@ -164,7 +164,7 @@ impl<'a> Neighbours<'a> {
         let Self { profile, function, style, outermost: (outermost_calls, outermost_time), .. } =
             *self;
         let (unit, most) = (profile.unit(), style.rows(USUAL_ROWS));
-        let time = |time| text::time_with_unit(time, unit);
+        let time = |time| summary::amount(profile, time);
         let [own, total] = [function.self_time(), function.total_time()].map(time);
         let calls =
             function.known_calls().map(|calls| format!(", {}", text::counted(calls, "call")));

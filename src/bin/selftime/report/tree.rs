@@ -10,7 +10,7 @@ use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
-use crate::text;
+use crate::{summary, text};
 
 const USUAL_ROWS: usize = 60;
 const USUAL_MIN_PERCENT: f64 = 0.5;
@@ -98,10 +98,8 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
         ];
         let reasons = reasons.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let at_least = if shape.is_inverted { "at least " } else { "" };
-        let (paths, time) = (
-            text::counted(pruned.paths as u64, "path"),
-            text::time_with_unit(self_time, profile.unit()),
-        );
+        let (paths, time) =
+            (text::counted(pruned.paths as u64, "path"), summary::amount(profile, self_time));
         writeln!(out, "\nPruned {at_least}{paths} with {time} of self time ({reasons}).")?;
     }
     Ok(())
