@@ -261,6 +261,10 @@ fn every_view_takes_it() {
             "{view}"
         );
     }
+    for view in ["top", "tree", "callers load", "threads", "calls load"] {
+        sandbox.run(&format!("{view} in --cpu-time")).prints(&["CPU time"]);
+        assert!(!sandbox.run(&format!("{view} in")).ok().contains("CPU time"), "{view}");
+    }
     let threads = sandbox.json("threads in --cpu-time");
     assert_eq!(pick(&threads, "threads", &["span", "busy"]), json!([[10_000_000, 3_500_000]]));
     let calls = sandbox.json("calls load in --cpu-time");

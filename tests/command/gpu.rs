@@ -149,8 +149,9 @@ fn the_join_does_not_depend_on_order_threads_or_memory() {
 }
 
 #[test]
-fn a_comparison_and_a_picture_say_that_the_time_is_the_gpu_s() {
+fn a_tree_a_comparison_and_a_picture_say_that_the_time_is_the_gpu_s() {
     let sandbox = Sandbox::new().with("t", STEPS);
+    sandbox.run("tree t --gpu").prints(&["Only GPU time counts."]);
     sandbox.run("diff t t --gpu").prints(&["Covered GPU time: 1.00 ms"]);
     sandbox.run("export t --gpu -o t.svg").ok();
     assert!(sandbox.text("t.svg").contains("1.00 ms of GPU time covered."));

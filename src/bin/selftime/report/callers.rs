@@ -10,7 +10,7 @@ use super::document::Document;
 use super::layout::{self, Layout};
 use super::sheet::{Cell, Sheet};
 use super::top::{EXACT, named};
-use super::{Format, Style};
+use super::{Format, Style, write_what_counts};
 use crate::error::{Error, Result, Written};
 use crate::text::{self, quoted};
 use crate::{messages, summary};
@@ -199,6 +199,6 @@ impl<'a> Neighbours<'a> {
                 writeln!(out, "\n{} more not shown; --limit 0 shows all.", edges.len() - most)?;
             }
         }
-        Ok(())
+        Ok(write_what_counts(out, profile.measure())?)
     }
 }

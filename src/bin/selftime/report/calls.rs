@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::callers::find;
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style, escape};
+use super::{Format, Style, escape, write_what_counts};
 use crate::error::{Error, Written};
 use crate::text;
 
@@ -80,6 +80,7 @@ pub(crate) fn write(
     if !style.is_for_people() {
         return Ok(());
     }
+    write_what_counts(out, profile.measure())?;
     let all = text::counted(function.calls(), "call");
     let count = format!("{} of {all} of ", calls.len());
     writeln!(out, "\n{count}{}.", style.inline(function.name(), count.len() + 1))?;

@@ -16,6 +16,10 @@ pub(crate) mod threads;
 pub(crate) mod top;
 pub(crate) mod tree;
 
+use std::io::{self, Write};
+
+use selftime::Measure;
+
 pub(crate) use self::sheet::LONGEST_NAME;
 use crate::text;
 
@@ -66,4 +70,15 @@ impl Style {
             Some(limit) => limit,
         }
     }
+}
+
+/// Tells people where the times of a view are only a part of what was recorded.
+fn write_what_counts(out: &mut dyn Write, measure: Measure) -> io::Result<()> {
+    let part = match measure {
+        Measure::CriticalPath => "the time on the critical path",
+        Measure::CpuTime => "CPU time",
+        Measure::GpuTime => "GPU time",
+        _ => return Ok(()),
+    };
+    writeln!(out, "\nOnly {part} counts.")
 }

@@ -6,7 +6,7 @@ use selftime::{Profile, Track};
 
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style};
+use super::{Format, Style, write_what_counts};
 use crate::error::Written;
 use crate::text;
 
@@ -48,6 +48,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style) -> Wri
         return Ok(sheet.write(out, style, tracks.map(exact))?);
     }
     Sheet { keys: READABLE, unit }.write(out, style, tracks.map(readable))?;
+    write_what_counts(out, profile.measure())?;
     // Under `--only` that is less than the covered time.
     let busy = text::time_with_unit(profile.tracks()?.map(Track::busy).sum(), unit);
     writeln!(out, "\n{busy} busy on {}.", text::counted(count as u64, "thread"))?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::document::Document;
 use super::keys::By;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style};
+use super::{Format, Style, write_what_counts};
 use crate::error::Written;
 use crate::{summary, text};
 
@@ -86,10 +86,11 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape:
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     sheet.write(out, style, rows)?;
-    if style.is_for_people() && profile.measure() == Measure::CriticalPath {
-        writeln!(out, "\nOnly the time on the critical path counts.")?;
+    if !style.is_for_people() {
+        return Ok(());
     }
-    if style.is_for_people() && pruned.paths > 0 {
+    write_what_counts(out, profile.measure())?;
+    if pruned.paths > 0 {
         let reasons = [
             (min_percent > 0.0).then(|| format!("--min-percent {min_percent}")),
             depth.map(|depth| format!("--depth {depth}")),
