@@ -76,6 +76,9 @@ fn ambiguous_days_and_months_are_never_guessed() {
     top("", table("01/02/2026 12:00:01"))
         .gives(&[("f", [1, SECOND, SECOND])], "")
         .says(&["ambiguous"]);
+    top("", format!("time,f\n{start},1\n01/02/2026 12:00:01,0\n"))
+        .gives(&[("f", [1, SECOND, SECOND])], "")
+        .says(&["ambiguous"]);
 }
 
 #[test]

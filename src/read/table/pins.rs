@@ -15,6 +15,7 @@ use crate::base::problem::ProblemKind;
 use crate::collect::{Trace, Track};
 use crate::input::Source;
 use crate::order::{Event, Kind, UNFINISHED};
+use crate::read::dates::Form;
 use crate::read::lines::{self, Findings, Joiner, Line, LineParser, Lines};
 
 const COLUMN_LEFT_OUT: NoteKind = NoteKind {
@@ -66,6 +67,7 @@ pub(in crate::read) fn read_pins<S: Splitter>(
     }
     pulses.time.map_or(Ok(()), |last| trace.extend_track(track, last))?;
     super::join::note_fault(pulses.first_fault, &mut trace);
+    Form::add_note(&habits.dates, &mut trace.notes);
     Ok(trace)
 }
 
