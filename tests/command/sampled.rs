@@ -146,6 +146,12 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
 }
 
 #[test]
+fn pprof_profiles_that_are_joined_in_one_file_are_refused() {
+    let profile = fs::read(data("sampled/go-routes.pb.gz")).unwrap();
+    top("", profile.repeat(2)).refuses(&["joined", "a file of its own"]);
+}
+
+#[test]
 fn samples_are_neither_added_to_other_figures_nor_compared_with_them() {
     let cycles = "app 1 1.5: 900 cycles:u: 1f f+0x1 (/app)\n";
     let sandbox = with_recordings().with("cycles", cycles).with("trace", chrome(&[("f", 0, 1)]));

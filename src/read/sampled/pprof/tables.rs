@@ -113,7 +113,13 @@ impl Tables {
             if lines.is_empty() {
                 hold(&mut found.symbols, unnamed()?)?;
             }
-            found.by_id.insert(*id, first..found.symbols.len() as u32);
+            if found.by_id.insert(*id, first..found.symbols.len() as u32).is_some() {
+                let cause =
+                    format!("location {id} occurs twice, as where pprof profiles are joined");
+                return Err(
+                    Error::malformed(cause).with_fix("give each profile as a file of its own")
+                );
+            }
         }
         Ok(found)
     }
