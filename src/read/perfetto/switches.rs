@@ -100,7 +100,7 @@ impl Scheduler {
             }
         }
         self.running.insert(cpu, running);
-        Ok(())
+        Ok(TRACKS.check(self.running.len())?)
     }
 
     fn track(

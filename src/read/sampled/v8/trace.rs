@@ -174,6 +174,7 @@ impl<'a> Reader<'a> {
         };
         self.held += 1;
         SAMPLES_HELD.check(self.held)?;
+        limits::TRACKS.check(self.threads.len())?;
         let tid = text(&sample.tid);
         let thread = self.threads.entry([text(&sample.pid), format!("tid {tid}")]).or_default();
         thread.tid = tid;
