@@ -55,7 +55,7 @@ impl Nesting {
         if !is_innermost {
             let Some(depth) = self.0.depths_of(name).next() else {
                 report.unmatched_ends(position, 1);
-                walk.mark_ignored(time, name);
+                walk.mark_ignored(time, Some(name));
                 return Ok(false);
             };
             self.close_unclosed(walk, depth + 1, time, report)?;

@@ -66,7 +66,7 @@ impl Calls for ToWalk<'_> {
     }
 
     fn ignore(&mut self, time: i64, name: SymbolId) {
-        self.dispatcher.mark_ignored(time, name);
+        self.dispatcher.mark_ignored(time, (name != ANY_NAME).then_some(name));
     }
 }
 

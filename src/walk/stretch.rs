@@ -281,9 +281,10 @@ impl<'a> Dispatcher<'a> {
 
     /// Marks among the steps an end that closes nothing.
     #[cold]
-    pub fn mark_ignored(&mut self, time: i64, name: SymbolId) {
+    pub fn mark_ignored(&mut self, time: i64, name: Option<SymbolId>) {
         if let Some(steps) = &mut self.walker.steps {
-            steps.ignore_end(time, || self.symbols.function_name(name));
+            let name = || name.map(|it| self.symbols.function_name(it)).unwrap_or_default();
+            steps.ignore_end(time, name);
         }
     }
 

@@ -69,6 +69,14 @@ fn repaired_and_ignored_entries_are_marked() {
 }
 
 #[test]
+fn an_ignored_end_may_have_no_name() {
+    let trace = r#"[{"ph":"E","ts":0}, {"ph":"B","name":"a","ts":1}, {"ph":"E","ts":2}]"#;
+    let result = explain("--format json", trace).json();
+    assert_eq!(pick(&result, "ignored", &["name", "time"]), json!([["", 0]]));
+    Sandbox::new().pipe("export -o page.html", trace).ok();
+}
+
+#[test]
 fn repairs_are_marked_in_traces_too() {
     let event = |name, phase, time| json!({"name": name, "ph": phase, "ts": time});
     let pairs = json!([event("a", "B", 0), event("b", "E", 1)]).to_string();
