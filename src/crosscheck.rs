@@ -1,13 +1,14 @@
 //! What must hold on any input at all. The property tests and the fuzz targets share it.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::num::NonZero;
 
 use crate::analyze::{analyze_one, analyze_path};
 use crate::base::options::{Extras, Options, Resources};
 use crate::input::{self, FileBytes};
 use crate::profile::{Profile, saved};
-use crate::{CallQuery, ErrorKind, Position, Problem, Track};
+use crate::{CallQuery, ErrorKind, Export, ExportKind, Position, Problem, Track};
 
 type Outcome =
     Result<(BTreeMap<String, [u64; 3]>, Vec<Problem>, bool), (ErrorKind, Option<Position>)>;
@@ -36,6 +37,17 @@ fn check_invariants(profile: &Profile) {
         let opened = saved::decode(&bytes).expect("it opens");
         assert_eq!(figures(&opened), figures(profile));
         assert_eq!(saved::encode(&opened).expect("it is saved"), bytes);
+    }
+}
+
+/// Any profile can be explained and exported, or is refused with an error.
+fn check_views(profile: &Profile) {
+    if let Ok(steps) = profile.steps() {
+        assert!(steps.iter().count() as u64 <= steps.events());
+        assert!(steps.ignored().is_sorted_by_key(|end| end.steps_before));
+    }
+    for kind in [ExportKind::Html, ExportKind::Svg, ExportKind::Folded, ExportKind::Pprof] {
+        let _ = profile.export(&Export::new(kind), io::sink());
     }
 }
 
@@ -69,7 +81,7 @@ fn check_analysis(
     options: &Options,
     analyze: impl Fn(&Options) -> crate::base::error::Result<Profile>,
 ) -> Option<Profile> {
-    let run = |fast_paths, block_size, jobs, memory, tree| {
+    let run = |fast_paths, block_size, jobs, memory, extras| {
         let resources = Resources {
             fast_paths,
             block_size,
@@ -77,7 +89,6 @@ fn check_analysis(
             memory,
             ..Resources::default()
         };
-        let extras = Extras { tree, tracks: true, ..options.extras };
         // The empty text is part of every name.
         let query = CallQuery::new("").limit(5).by_self_time(bytes.len().is_multiple_of(3));
         let options = Options { resources, extras, slowest_calls: Some(query), ..options.clone() };
@@ -102,22 +113,26 @@ fn check_analysis(
     let calls = |profile: &Option<Profile>| {
         Some(profile.as_ref()?.slowest_calls().ok()?.cloned().collect::<Vec<_>>())
     };
-    let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, true);
+    let flat = Extras { tree: false, tracks: true, ..options.extras };
+    let with_tree = Extras { tree: true, ..flat };
+    let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, with_tree);
     let size = bytes.len();
-    for (block_size, jobs, memory, tree) in [
-        (1 << 20, 1, 1 << 28, false),
-        (size / 37 + 1, 1, 0, false),
-        (size / 3 + 1, 3, 4096, true),
+    for (block_size, jobs, memory, extras) in [
+        (1 << 20, 1, 1 << 28, flat),
+        (1 << 20, 1, 1 << 28, Extras { steps: 50, ..with_tree }),
+        (size / 37 + 1, 1, 0, flat),
+        (size / 3 + 1, 3, 4096, with_tree),
         // Pieces this short put a stored track on several threads too.
-        (size / 61 + 1, 2, 1 << 28, true),
+        (size / 61 + 1, 2, 1 << 28, with_tree),
     ] {
-        let (fast, outcome, saved) = run(true, block_size, jobs, memory, tree);
+        let (fast, outcome, saved) = run(true, block_size, jobs, memory, extras);
+        fast.iter().filter(|_| extras.steps > 0).for_each(check_views);
         let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
         assert_eq!(pauses(&fast), pauses(&profile), "{shown}");
         assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
         assert_eq!(calls(&fast), calls(&profile), "{shown}");
-        assert!(!tree || saved == plain_tree, "the trees differ: {shown}");
+        assert!(!extras.tree || saved == plain_tree, "the trees differ: {shown}");
     }
     profile
 }
