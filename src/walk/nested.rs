@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::Outline;
 use super::call_finder::{Beginning, Candidate};
 use super::outline::NestedCall;
-use super::walker::{Call, Walker};
+use super::walker::Walker;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::profile::{FilteredRow, HashedNode, NodeId};
@@ -62,9 +62,6 @@ impl Walker<'_> {
     /// Takes the `range` of the outline's calls, which is not empty, under the open calls.
     pub fn take_nested(&mut self, outline: &Outline, range: Range<usize>) -> Result<()> {
         let calls = Calls { before: range.start as u32 - 1, list: &outline.calls()[range.clone()] };
-        if self.steps.as_ref().is_some_and(|steps| steps.has_room()) {
-            return self.take_step_by_step(calls, outline);
-        }
         self.advance(calls.list[0].start)?;
         let mut scratch = std::mem::take(&mut self.scratch);
         let length = calls.list.len() + 1;
@@ -87,29 +84,6 @@ impl Walker<'_> {
         // What lies between the calls belongs to the call beneath them.
         let elapsed = self.clock.move_to(outline.calls()[outline.last_outermost(range)].end);
         self.credit_top(if self.clock.is_in_focus() { elapsed } else { in_focus } - in_calls)
-    }
-
-    /// The plain way, which shows each step.
-    fn take_step_by_step(&mut self, calls: Calls<'_>, outline: &Outline) -> Result<()> {
-        // They lie above every other call, and are gone before the next one starts.
-        let handle = |index: u32| Call {
-            serial: 1 << 63 | u64::from(index),
-            symbol: calls.list[index as usize - 1].symbol,
-        };
-        let mut top = 0;
-        for (index, next) in (1..).zip(calls.list.iter().map(Some).chain([None])) {
-            while top > next.map_or(0, |next| calls.caller_of(next)) {
-                let call = &calls.list[top as usize - 1];
-                self.leave(call.end, handle(top))?;
-                top = calls.caller_of(call);
-            }
-            if let Some(call) = next {
-                let position = outline.position((calls.before + index) as usize);
-                self.enter(call.start, handle(index), position)?;
-                top = index;
-            }
-        }
-        Ok(())
     }
 
     #[inline(never)]

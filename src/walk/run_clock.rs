@@ -91,19 +91,4 @@ impl Dispatcher<'_> {
         }
         self.take_one_by_one(outline, calls).map(|()| false)
     }
-
-    pub(super) fn take_one_by_one(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
-        let (all, mut open) = (outline.calls(), Vec::<(usize, Call)>::new());
-        for next in calls.map(Some).chain([None]) {
-            let caller = next.map(|next| all[next].caller as usize);
-            while let Some((index, call)) = open.pop_if(|(index, _)| Some(*index) != caller) {
-                self.leave(all[index].end, call)?;
-            }
-            if let Some(next) = next {
-                let call = self.enter(all[next].start, all[next].symbol, outline.position(next))?;
-                open.push((next, call));
-            }
-        }
-        Ok(())
-    }
 }

@@ -27,7 +27,7 @@ use crate::base::message::Setting;
 use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
 use crate::base::time::{Unit, unsigned};
-use crate::profile::{Origin, Profile};
+use crate::profile::{Origin, Profile, Steps};
 
 /// A deeper stack costs more to hand over than a stretch does to walk.
 const DEEPEST_SHARED: usize = 1024;
@@ -290,7 +290,7 @@ impl<'a> Dispatcher<'a> {
 
     /// Takes whole calls of the stretch's outline.
     pub fn take_nested(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
-        if self.device_time.is_some() {
+        if self.device_time.is_some() || self.walker.steps.as_ref().is_some_and(Steps::has_room) {
             return self.take_one_by_one(outline, calls);
         }
         if calls.is_empty()
@@ -303,6 +303,22 @@ impl<'a> Dispatcher<'a> {
         match &mut self.task {
             Some(task) => task.moves.push(Move::Nested(calls)),
             None => self.walker.take_nested(outline, calls)?,
+        }
+        Ok(())
+    }
+
+    /// The plain way, which shows each start and end.
+    pub(super) fn take_one_by_one(&mut self, outline: &Outline, calls: Range<usize>) -> Result<()> {
+        let (all, mut open) = (outline.calls(), Vec::<(usize, Call)>::new());
+        for next in calls.map(Some).chain([None]) {
+            let caller = next.map(|next| all[next].caller as usize);
+            while let Some((index, call)) = open.pop_if(|(index, _)| Some(*index) != caller) {
+                self.leave(all[index].end, call)?;
+            }
+            if let Some(next) = next {
+                let call = self.enter(all[next].start, all[next].symbol, outline.position(next))?;
+                open.push((next, call));
+            }
         }
         Ok(())
     }
