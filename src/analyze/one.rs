@@ -80,6 +80,7 @@ pub(super) fn analyze_source(
     profile.counts_async |= options.count_async;
     profile.has_exclusive_ends |= options.exclusive_ends;
     if !is_saved {
+        reading::record(&mut profile, reading::parsing(options));
         reading::record_file_label(&mut profile, file.name, &options.filters);
     }
     if options.clock.is_set() && !format.takes_clock {
@@ -118,7 +119,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     profile.name_by_labels()?;
     choose_rows(&mut profile, &options.filters);
     record_matches(&mut profile, options);
-    profile.provenance.iter_mut().for_each(|it| it.read_with(reading::ways(options)));
+    reading::record(&mut profile, reading::filtering(&options.filters));
     options.filters.symbols.add_note(&mut profile.notes);
     profile.has_pauses = options.extras.pauses;
     profile.tracks.ask(options.extras.tracks);

@@ -8,43 +8,61 @@ use crate::base::options::{Clock, DateOrder, Options};
 use crate::base::time::{Amount, Unit};
 use crate::profile::Profile;
 
-/// Saved profiles hold these texts, so a change of spelling would make equal options differ.
-pub(super) fn ways(options: &Options) -> Vec<Message> {
-    let (filters, Clock { exponent, hertz, wrap_bits }) = (&options.filters, options.clock);
+/// The filters. They apply to a saved profile too.
+pub(super) fn filtering(filters: &Filters) -> Vec<Message> {
     let time = |Amount { value, unit }| match unit {
         Unit::Ticks => value.to_string(),
         _ => format!("{value}{unit}"),
     };
+    let renames = filters.renames.iter().map(|(old, new)| spelled_rename(old, new));
+    spelled([
+        (Setting::Thread, texts(filters.threads.iter().map(|it| &**it))),
+        (Setting::Process, texts(filters.processes.iter().map(|it| &**it))),
+        (Setting::Category, texts(filters.categories.iter().map(|it| &**it))),
+        (Setting::TraceId, texts(filters.trace_ids.iter().map(|it| **it))),
+        (Setting::Since, texts(filters.since.map(time))),
+        (Setting::Until, texts(filters.until.map(time))),
+        (Setting::Focus, texts(filters.focus.iter().map(|it| &**it))),
+        (Setting::Hide, texts(filters.hide.iter().map(|it| &**it))),
+        (Setting::Rename, texts(renames)),
+    ])
+}
+
+/// What says how a trace is to be understood. It does nothing to a saved profile.
+pub(super) fn parsing(options: &Options) -> Vec<Message> {
+    let Clock { exponent, hertz, wrap_bits } = options.clock;
     // Nanoseconds convert nothing.
     let time_unit =
         exponent.and_then(|it| ["us", "ms", "s"].get((it as usize / 3).checked_sub(1)?));
-    let mut ways = Vec::new();
-    let mut add = |setting, values: Vec<String>| {
-        ways.extend(values.into_iter().map(|value| message![setting, " ", value]));
-    };
-    add(Setting::Thread, texts(filters.threads.iter().map(|it| &**it)));
-    add(Setting::Process, texts(filters.processes.iter().map(|it| &**it)));
-    add(Setting::Category, texts(filters.categories.iter().map(|it| &**it)));
-    add(Setting::TraceId, texts(filters.trace_ids.iter().map(|it| **it)));
-    add(Setting::Since, texts(filters.since.map(time)));
-    add(Setting::Until, texts(filters.until.map(time)));
-    add(Setting::Focus, texts(filters.focus.iter().map(|it| &**it)));
-    add(Setting::Hide, texts(filters.hide.iter().map(|it| &**it)));
-    add(Setting::Rename, texts(filters.renames.iter().map(|(old, new)| spelled_rename(old, new))));
-    add(Setting::TimeUnit, texts(time_unit));
-    add(Setting::ClockRate, texts(hertz.map(|hertz| format!("{hertz}Hz"))));
-    add(Setting::WrapBits, texts(wrap_bits));
     let columns = options.column_names.iter();
-    add(
-        Setting::Column,
-        texts(columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase())),
-    );
+    let columns = columns.map(|(role, header)| format!("{role:?}={header}").to_lowercase());
     let ends = if options.inclusive_ends { " (with inclusive ends)" } else { "" };
-    add(Setting::Pattern, texts(options.pattern.as_ref().map(|it| format!("'{it}'{ends}"))));
-    add(Setting::EventWords, texts(options.event_words.iter().map(|pair| pair.join("/"))));
-    add(Setting::DateOrder, texts(options.date_order.map(DateOrder::letters)));
+    let mut ways = spelled([
+        (Setting::TimeUnit, texts(time_unit)),
+        (Setting::ClockRate, texts(hertz.map(|hertz| format!("{hertz}Hz")))),
+        (Setting::WrapBits, texts(wrap_bits)),
+        (Setting::Column, texts(columns)),
+        (Setting::Pattern, texts(options.pattern.as_ref().map(|it| format!("'{it}'{ends}")))),
+        (Setting::EventWords, texts(options.event_words.iter().map(|pair| pair.join("/")))),
+        (Setting::DateOrder, texts(options.date_order.map(DateOrder::letters))),
+    ]);
     ways.extend(options.single_core.then(|| message![Setting::SingleCore]));
     ways
+}
+
+/// Saved profiles hold these texts, so a change of spelling would make equal options differ.
+fn spelled(options: impl IntoIterator<Item = (Setting, Vec<String>)>) -> Vec<Message> {
+    let each = |(setting, values): (Setting, Vec<String>)| {
+        values.into_iter().map(move |value| message![setting, " ", value])
+    };
+    options.into_iter().flat_map(each).collect()
+}
+
+/// Records ways of reading that hold for all the traces of `profile`.
+pub(super) fn record(profile: &mut Profile, ways: Vec<Message>) {
+    if let Some(provenance) = &mut profile.provenance {
+        provenance.read_with(ways);
+    }
 }
 
 fn spelled_rename(old: &Regex, new: &str) -> String {

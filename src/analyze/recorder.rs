@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::reading;
 use crate::base::error::{ErrorKind, Position, Result};
 use crate::base::ids::TrackId;
 use crate::base::names::Symbols;
@@ -102,6 +103,7 @@ impl Recorder {
             result => result,
         }?;
         profile.tree.iter_mut().for_each(Tree::shed);
+        reading::record(&mut profile, reading::parsing(options));
         super::one::conclude(profile, options)
     }
 }

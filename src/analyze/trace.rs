@@ -1,8 +1,7 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
-use super::device;
-use super::running;
 use super::walk_tracks::Plan;
+use super::{device, reading, running};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::ids::{Id, TrackId};
 use crate::base::message::{Setting, message};
@@ -63,7 +62,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
     if trace.has_only_async {
         let way = message![Setting::CountAsync, " (implied where no thread has a slice)"];
-        profile.provenance.iter_mut().for_each(|it| it.read_with([way.clone()]));
+        reading::record(&mut profile, vec![way]);
     }
     profile.problems.merge(trace.problems);
     profile.notes.merge(trace.notes);

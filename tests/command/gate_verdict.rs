@@ -107,6 +107,18 @@ fn a_saved_profile_must_have_the_filters_of_the_other_side() {
 }
 
 #[test]
+fn a_saved_profile_is_not_taken_to_be_read_as_the_other_side_is() {
+    let sandbox = Sandbox::new().with("table", "function,start,duration,cpu\nf,0,9,2\n");
+    sandbox.run("export table -o without.selftime").ok();
+    for option in ["--map duration=cpu", "--wrap-bits 32", "--events in/out", "--date-order dmy"] {
+        let gate = |base| sandbox.run(&format!("diff {base} table {option} --fail-over 1%"));
+        sandbox.run(&format!("export table {option} -o with.selftime")).ok();
+        gate("with.selftime").exits(0);
+        gate("without.selftime").refuses(&[option, "on one side only"]);
+    }
+}
+
+#[test]
 fn what_version_1_did_not_record_is_not_compared() {
     // Ticks, by name, and one call of `f` that lasts 7.
     let mut old = b"SELFTIME\x01\0\0\0\0\0\0\0\x04name\0\x01\x01f\x01\0\0\x01\x07\0\0".to_vec();
