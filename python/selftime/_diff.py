@@ -36,7 +36,7 @@ class Failure:
     """Something that is over its limit, with the time that was judged on each side."""
 
     kind: str
-    """One of grew, new, total-grew and small-changes."""
+    """One of grew, new, total-grew, small-changes and covered-grew."""
     name: str
     before: int
     after: int

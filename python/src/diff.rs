@@ -42,6 +42,7 @@ fn failure_row(failure: &Failure) -> FailureRow {
         FailureKind::New => "new",
         FailureKind::TotalGrew => "total-grew",
         FailureKind::SmallChanges => "small-changes",
+        FailureKind::CoveredGrew => "covered-grew",
         _ => "other",
     };
     let [before, after] = failure.time();

@@ -107,6 +107,7 @@ impl Gate {
             // The changes fall in size.
             let large =
                 diff.changes().partition_point(|it| it.self_time_change().abs() >= least.into());
+            let mut doubtful = 0;
             for (index, change) in diff.changes()[..large].iter().enumerate() {
                 let kind =
                     if change.before().is_some() { FailureKind::Grew } else { FailureKind::New };
@@ -114,6 +115,7 @@ impl Gate {
                     chances.get(index).is_none_or(|it| it.is_some_and(|it| it <= SIGNIFICANCE));
                 if is_over(change.self_time)? || kind == FailureKind::New {
                     let failure = Failure::of(kind, change, change.self_time, diff);
+                    doubtful += usize::from(!is_real);
                     match &of_samples {
                         _ if is_real => failures.push(failure),
                         Some(test) => undecided.push(failure.needing(test, functions)),
@@ -129,6 +131,13 @@ impl Gate {
                 tested += 1;
             }
             small_changes = Some(small);
+            // Growth that may be chance in each function can be certain in their sum.
+            let covered = diff.covered;
+            if failures.is_empty() && doubtful > 1 && is_over(covered)? && grows_by(covered, least)
+            {
+                suspects.push((Failure::of_covered(diff), diff.sides.map(covered_by_run)));
+                tested += 1;
+            }
         }
         if let Some(runs) = diff.runs() {
             require_enough(runs, tested)?;

@@ -26,7 +26,7 @@ impl Verdict {
         self.failures.is_empty()
     }
 
-    /// What has failed: self times, the largest growth first, then budgets, then the small changes.
+    /// What has failed: self times, the largest growth first, then budgets, then sums.
     pub fn failures(&self) -> &[Failure] {
         &self.failures
     }
@@ -108,6 +108,15 @@ pub enum FailureKind {
     TotalGrew,
     /// The [`SmallChanges`] add up to more growth than the gate allows.
     SmallChanges,
+    /// Several functions grew too much, each perhaps by chance, and the covered time beyond chance.
+    CoveredGrew,
+}
+
+impl FailureKind {
+    /// Whether the [name](Failure::name) of such a failure is a function's.
+    pub fn is_of_function(self) -> bool {
+        matches!(self, Self::Grew | Self::New | Self::TotalGrew)
+    }
 }
 
 /// One reason why a gate fails. It prints as a sentence.
@@ -138,14 +147,15 @@ impl Failure {
     pub(super) fn of_small_changes(small: SmallChanges, diff: &Diff<'_>) -> Self {
         let name =
             format!("{} with small changes", text::counted(small.functions as u64, "function"));
-        Self {
-            kind: FailureKind::SmallChanges,
-            name,
-            time: small.time,
-            amounts: diff.amounts(small.time),
-            calls: None,
-            samples_needed: None,
-        }
+        Self::of_sum(FailureKind::SmallChanges, name, small.time, diff)
+    }
+
+    pub(super) fn of_covered(diff: &Diff<'_>) -> Self {
+        Self::of_sum(FailureKind::CoveredGrew, "the covered time".to_owned(), diff.covered, diff)
+    }
+
+    fn of_sum(kind: FailureKind, name: String, time: [u64; 2], diff: &Diff<'_>) -> Self {
+        Self { kind, name, time, amounts: diff.amounts(time), calls: None, samples_needed: None }
     }
 
     pub(super) fn needing(self, test: &SampleTest, tested: usize) -> Self {
@@ -163,7 +173,7 @@ impl Failure {
         self.kind
     }
 
-    /// The name of the function, or for the small changes how many functions they are.
+    /// The name of the function, or some words for the sum that was judged.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -189,7 +199,7 @@ impl Failure {
         let [before, after] = &self.amounts;
         match self.kind {
             FailureKind::New => return write!(f, "{name} is new and takes {after}"),
-            FailureKind::Grew => write!(f, "{name} grew")?,
+            FailureKind::Grew | FailureKind::CoveredGrew => write!(f, "{name} grew")?,
             FailureKind::TotalGrew => write!(f, "the total time of {name} grew")?,
             FailureKind::SmallChanges => write!(f, "{name} together grew")?,
         }

@@ -165,3 +165,17 @@ fn repeated_runs_tell_change_from_noise() {
         .refuses(&["too few runs", "at least 4"]);
     sandbox.run("diff base/0.json new --runs").refuses(&["directory"]);
 }
+
+#[test]
+fn runs_fail_on_a_slowdown_that_is_steady_only_in_its_sum() {
+    let sandbox = Sandbox::new();
+    for (side, sum) in [("base", 1000), ("new", 1200)] {
+        for run in 0..8 {
+            let part = 100 + 100 * run + (sum - 1000) / 2;
+            sandbox.write(&format!("{side}/{run}"), trace(&[("f", part), ("g", sum - part)]));
+        }
+    }
+    let gate = |new| sandbox.run(&format!("diff base {new} --runs --fail-over 10%"));
+    gate("new").exits(1).prints(&["The gate fails: the covered time grew too much."]);
+    gate("base").exits(0);
+}

@@ -42,6 +42,18 @@ fn new_functions_budgets_and_small_changes_are_tested_too() {
 }
 
 #[test]
+fn a_slowdown_that_is_certain_only_in_its_sum_fails() {
+    let broad = |each: u64| (0..25).map(|it| format!("main;f{it} {each}\n")).collect::<String>();
+    let gate = |base, new| {
+        sides(&broad(base), &broad(new)).run("diff base new --fail-over 10% --format json")
+    };
+    let run = gate(40, 60);
+    run.exits(1).says(&["the covered time grew from 1000 samples to 1500 samples"]);
+    run.prints(&[r#""covered_passed": false"#, r#""failures": []"#]);
+    assert_eq!(gate(40, 43).json()["covered_passed"], true);
+}
+
+#[test]
 fn a_sample_counts_once_whatever_it_weighs_and_after_saving() {
     let script =
         |samples, period| format!("app 1 1.0: {period} cpu-clock: 1f f (/app)\n").repeat(samples);

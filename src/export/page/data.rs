@@ -11,7 +11,6 @@ use super::steps::Lesson;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits::PAGE_ROWS;
-use crate::compare::FailureKind;
 use crate::export::Subject;
 use crate::export::flame::{Figures, Flame, Frame, Room};
 use crate::profile::{Measure, Profile, Track, Tree};
@@ -144,7 +143,7 @@ fn flames(subject: Subject<'_>, listed: &Listed<'_>) -> Result<Vec<Graph>> {
 
 fn functions<'a>(subject: Subject<'a>, listed: &Listed<'a>) -> Vec<Function<'a>> {
     let failures = subject.verdict.iter().flat_map(|verdict| verdict.failures());
-    let of_one = failures.filter(|failure| failure.kind() != FailureKind::SmallChanges);
+    let of_one = failures.filter(|failure| failure.kind().is_of_function());
     let failing: HashSet<_> = of_one.map(|failure| failure.name()).collect();
     let figures = |profile: &Profile, name| {
         let function = profile.function(name)?;

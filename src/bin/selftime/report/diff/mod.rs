@@ -95,8 +95,7 @@ pub(crate) fn write(
 /// Each once, though it may fail by its self time and by its total.
 fn failed_functions(verdict: &Verdict) -> impl Iterator<Item = &str> {
     let mut seen = HashSet::new();
-    let of_functions =
-        verdict.failures().iter().filter(|it| it.kind() != FailureKind::SmallChanges);
+    let of_functions = verdict.failures().iter().filter(|it| it.kind().is_of_function());
     of_functions.map(Failure::name).filter(move |&name| seen.insert(name))
 }
 
@@ -202,6 +201,7 @@ fn write_verdict(document: &mut Document<'_>, verdict: &Verdict) -> io::Result<(
     });
     document.value("passed", verdict.passed())?.list("failures", failed_functions(verdict))?;
     document.list("total_failures", totals)?.value("small_changes", small)?;
+    document.value("covered_passed", of_kind(FailureKind::CoveredGrew).next().is_none())?;
     let [before, after] = verdict.traces();
     document.value("traces_before", before)?.value("traces_after", after).map(drop)
 }

@@ -100,6 +100,7 @@ fn write_verdict(
         counted(&[FailureKind::TotalGrew], "grew too much in total time"),
         (count(&[FailureKind::SmallChanges]) > 0)
             .then(|| "the small changes add up to too much".into()),
+        (count(&[FailureKind::CoveredGrew]) > 0).then(|| "the covered time grew too much".into()),
     ];
     let reasons = reasons.into_iter().flatten().collect::<Vec<_>>().join("; ");
     match is_markdown {
