@@ -1,5 +1,7 @@
 //! A directory of repeated runs to a profile for each.
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::inputs::{InputFile, Inputs};
@@ -50,6 +52,12 @@ fn find_runs(
         Some(directory.join(file.path()?.strip_prefix(directory).ok()?.iter().next()?))
     };
     let (mut runs, mut notes) = (Vec::new(), Notes::default());
+    // An empty directory, or a link to a directory, has no file among `all`.
+    let with_files: HashSet<_> = all.files.iter().filter_map(run_of).collect();
+    for entry in fs::read_dir(directory).map_err(|error| Error::io("list it", error))?.flatten() {
+        let is_skipped = !with_files.contains(&entry.path());
+        notes.add_about(RUN_SKIPPED, entry.path().display().to_string(), is_skipped.into());
+    }
     let mut rest = all.files.into_iter().peekable();
     while let Some(run) = rest.peek().and_then(run_of) {
         let names = vec![run.display().to_string()];

@@ -189,6 +189,9 @@ fn runs_that_are_damaged_alike_pass_and_a_skipped_run_does_not() {
     }
     sandbox.run("diff base new --runs --fail-over 10%").exits(0).prints(&["Traces: 6 → 6."]);
     sandbox.write("new/0", CRASH).run("diff base new --runs --fail-over 10%").refuses(&["skipped"]);
+    std::fs::remove_file(sandbox.path("new/0")).unwrap();
+    std::fs::create_dir(sandbox.path("new/0")).unwrap();
+    sandbox.run("diff base new --runs --fail-over 10%").refuses(&["skipped", "which is no run"]);
 }
 
 #[test]
