@@ -112,3 +112,9 @@ fn a_call_of_a_perfetto_trace_has_its_arguments() {
         [&slowest["by"]["arg:url"], &slowest["duration_max"]]
     );
 }
+
+#[test]
+fn markdown_escapes_a_bar_only_in_a_table() {
+    let sandbox = Sandbox::new().with("t", chrome(&[("f|", 0, 9), ("g", 1, 2)]));
+    sandbox.run("calls f| t --hide g|h --format markdown").prints(&["of `f|`.", "--hide 'g|h'"]);
+}

@@ -86,7 +86,7 @@ pub(crate) fn write(
     writeln!(out, "\n{count}{}.", style.inline(function.name(), count.len() + 1))?;
     if let Some(command) = calls.first().and_then(|call| tree_command(call)) {
         let command = match style.format {
-            Format::Markdown => escape::markdown(&command),
+            Format::Markdown => escape::code_span(&command),
             _ => text::printable(&command).into(),
         };
         writeln!(out, "The tree of the slowest:\n  {command}")?;

@@ -19,10 +19,15 @@ pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// As a code span, in which nothing is markup, a link or a mention, and which stays in its cell.
+/// As a [`code_span`] that stays in its cell of a table.
 pub(crate) fn markdown(text: &str) -> String {
     // A table splits at `\\|` in some renderers and not in others, so that pair is kept apart.
-    let text = printable(text).replace("\\|", "\\ |").replace('|', "\\|");
+    code_span(&printable(text).replace("\\|", "\\ |").replace('|', "\\|"))
+}
+
+/// In a code span of Markdown, nothing is markup, a link or a mention.
+pub(crate) fn code_span(text: &str) -> String {
+    let text = printable(text);
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.ends_with('\\') { " " } else { "" };

@@ -56,7 +56,7 @@ impl Style {
     /// A user's text for a line of prose that has `taken` columns besides.
     fn inline(&self, name: &str, taken: usize) -> String {
         if self.format == Format::Markdown {
-            return escape::markdown(&text::fit(name, LONGEST_NAME));
+            return escape::code_span(&text::fit(name, LONGEST_NAME));
         }
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(taken));
         text::fit(&text::printable(name), room.clamp(8, LONGEST_NAME)).into()
