@@ -31,6 +31,8 @@ struct HostCall {
     call: Call,
     start: i64,
     position: u64,
+    /// The walk has left it for a launch that belongs to a call further out.
+    is_counted: bool,
 }
 
 pub(crate) struct DeviceTime {
@@ -59,7 +61,7 @@ impl DeviceTime {
         call: Call,
         position: u64,
     ) -> Result<()> {
-        self.waiting.insert(call.serial, HostCall { call, start, position });
+        self.waiting.insert(call.serial, HostCall { call, start, position, is_counted: false });
         // A pair whose end adds arguments gets a new symbol, and no launch is such a pair.
         if self.is_operator.get(call.symbol.index()).is_none_or(|&it| it) {
             self.operators.insert(call.serial);
@@ -73,7 +75,7 @@ impl DeviceTime {
             self.steps_back += 1;
             TREE_STEPS.check(self.steps_back)?;
             walker.leave_at_once(start, above.call)?;
-            self.waiting.insert(above.call.serial, above);
+            self.waiting.insert(above.call.serial, HostCall { is_counted: true, ..above });
         }
         while let Some(next) = self.waiting.first_entry().filter(|it| *it.key() <= owner) {
             let next = next.remove();
@@ -104,16 +106,19 @@ impl DeviceTime {
             return Ok(());
         }
         let call = Call { serial: 0, symbol };
-        walker.enter_at_once(HostCall { call, start, position: u64::MAX })?;
+        walker.enter_at_once(HostCall { call, start, position: u64::MAX, is_counted: false })?;
         walker.run_for(start, work)?;
         walker.leave_at_once(start.saturating_add_unsigned(work), call)
     }
 }
 
 impl Walker<'_> {
-    fn enter_at_once(&mut self, HostCall { call, start, position }: HostCall) -> Result<()> {
+    fn enter_at_once(&mut self, host: HostCall) -> Result<()> {
         self.clock.stated = Some(0);
-        self.enter(start, call, position)
+        match host.is_counted {
+            true => self.enter_uncounted(host.start, host.call),
+            false => self.enter(host.start, host.call, host.position),
+        }
     }
 
     fn leave_at_once(&mut self, time: i64, call: Call) -> Result<()> {

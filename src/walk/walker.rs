@@ -163,6 +163,16 @@ impl<'a> Walker<'a> {
         self.push(time, call, Some(Beginning { time, position }))
     }
 
+    /// Puts a call back on the stack that has been counted, and has left it.
+    pub fn enter_uncounted(&mut self, time: i64, call: Call) -> Result<()> {
+        self.push(time, call, None)?;
+        // No earlier piece of it waits to be joined.
+        if let Some(top) = self.frames.last_mut().filter(|top| top.serial == call.serial) {
+            top.is_resumed = false;
+        }
+        Ok(())
+    }
+
     /// A call without a `beginning` started in an earlier stretch.
     #[inline(always)]
     fn push(&mut self, time: i64, call: Call, beginning: Option<Beginning>) -> Result<()> {

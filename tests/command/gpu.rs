@@ -96,16 +96,20 @@ fn python_frames_and_the_runtime_get_no_time_while_an_operator_is_open() {
         host("cuda_runtime", "cudaLaunchKernel", 22, 6, 1),
         host("cuda_driver", "cuLaunchKernel", 23, 2, 1),
         host("cuda_driver", "cuLaunchKernel", 50, 2, 2),
+        host("cpu_op", "inner", 60, 10, 0),
+        host("cuda_runtime", "cudaLaunchKernel", 62, 6, 4),
         host("cuda_runtime", "cudaGraphLaunch", 200, 5, 3),
         kernel(30, 1, 1),
+        kernel(70, 32, 4),
         kernel(60, 2, 2),
         // They overlap, and each counts in full.
         kernel(210, 4, 3),
         kernel(211, 8, 3),
         kernel(300, 16, 0),
     ]);
-    let expected = json!({"inner": 1, "compiled": 2, "cudaGraphLaunch": 12, NO_LAUNCH: 16});
+    let expected = json!({"inner": 33, "compiled": 2, "cudaGraphLaunch": 12, NO_LAUNCH: 16});
     assert_eq!(self_times("--gpu --strict", &trace.to_string()), expected);
+    assert_eq!(top("--gpu", trace.to_string()).answer()["launcher.py"], [1, 0, 33_000]);
 }
 
 #[test]
