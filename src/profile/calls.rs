@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Origin, Profile};
 use crate::base::call_query::{CallQuery, Fit};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::message::Setting;
 
@@ -154,6 +154,10 @@ impl SlowestCalls {
     }
 
     pub fn merge(&mut self, other: Self) -> Result<()> {
+        if self.by_self_time != other.by_self_time {
+            return Err(Error::usage("the slowest calls are ranked by different figures")
+                .with_fix("ask both analyses for the same calls"));
+        }
         self.limit = self.limit.min(other.limit);
         other.kept.into_iter().try_for_each(|call| self.offer(other.fit, call))
     }
@@ -168,7 +172,8 @@ impl SlowestCalls {
 
 impl Profile {
     /// The calls that [`Analyzer::slowest_calls`](crate::Analyzer::slowest_calls) has asked for, the
-    /// slowest first, and of equal ones the earliest.
+    /// slowest first, and of equal ones the earliest. [`Analyzer::only`](crate::Analyzer::only) chooses
+    /// among these.
     ///
     /// ```
     /// use selftime::{Analyzer, CallQuery};
@@ -189,9 +194,11 @@ impl Profile {
     pub fn slowest_calls(&self) -> Result<impl ExactSizeIterator<Item = &Call>> {
         let lacking = || self.lacks("no single calls");
         let slowest = self.calls.get("list of single calls", Setting::SlowestCalls, lacking)?;
-        let mut calls: Vec<_> = slowest.kept.iter().filter(|it| self.is_chosen(&it.name)).collect();
+        let mut calls: Vec<_> = slowest.kept.iter().collect();
         calls.sort_unstable_by(|one, other| slowest.order(one, other));
-        Ok(calls.into_iter().take(slowest.limit))
+        calls.truncate(slowest.limit);
+        calls.retain(|it| self.is_chosen(&it.name));
+        Ok(calls.into_iter())
     }
 
     /// Its slowest calls, if it has any, to complete them.
@@ -203,5 +210,21 @@ impl Profile {
     pub(crate) fn set_file_of_calls(&mut self, file: &str) {
         let file = Arc::from(file);
         self.calls_mut().iter_mut().for_each(|call| call.file = Arc::clone(&file));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Analyzer, CallQuery};
+
+    #[test]
+    fn lists_that_are_ranked_differently_do_not_merge() {
+        let profile = |by_self_time| {
+            let analyzer =
+                Analyzer::new().slowest_calls(CallQuery::new("f").by_self_time(by_self_time));
+            analyzer.analyze_reader(&b"f:start:0 f:end:1"[..]).unwrap()
+        };
+        assert!(profile(true).merge(profile(true)).is_ok());
+        assert!(profile(true).merge(profile(false)).is_err());
     }
 }
