@@ -18,6 +18,12 @@ pub(crate) const UNNAMED: &str = "(unnamed)";
 /// Separates a name from the values that `--by` adds to it. UTF-8 never holds this byte.
 pub(crate) const PART_SEPARATOR: u8 = 0xFF;
 
+/// What comes before the first separator, and what after.
+pub(crate) fn first_part(spelling: &[u8]) -> (&[u8], &[u8]) {
+    let at = memchr::memchr(PART_SEPARATOR, spelling);
+    at.map_or((spelling, &[]), |at| (&spelling[..at], &spelling[at + 1..]))
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names<I> {
     bytes: Vec<u8>,
@@ -102,8 +108,6 @@ pub(crate) type Symbols = Shared<Names<SymbolId>>;
 impl Symbols {
     /// The first part of a symbol, for a message.
     pub fn function_name(&self, symbol: SymbolId) -> String {
-        let symbols = self.lock();
-        let name = symbols.bytes(symbol).split(|&byte| byte == PART_SEPARATOR).next();
-        String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(first_part(self.lock().bytes(symbol)).0).into_owned()
     }
 }

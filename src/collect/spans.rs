@@ -6,7 +6,7 @@ use super::{FileLabel, SymbolTable};
 use crate::base::error::Result;
 use crate::base::filters::Key;
 use crate::base::ids::SymbolId;
-use crate::base::names::PART_SEPARATOR;
+use crate::base::names::{PART_SEPARATOR, first_part};
 use crate::base::note::Notes;
 use crate::base::options::Options;
 use crate::base::problem::Problems;
@@ -48,7 +48,7 @@ impl<'a> SpanSymbol<'a> {
     }
 
     pub fn name(&self) -> &'a [u8] {
-        self.call.split(|&byte| byte == PART_SEPARATOR).next().unwrap_or_default()
+        first_part(self.call).0
     }
 }
 

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{Id, SymbolId};
 use crate::base::message::Setting;
-use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED};
+use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
 use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
@@ -153,7 +153,7 @@ impl SymbolTable {
         let mut name = Vec::new();
         let bare = |symbol| {
             name.clear();
-            name.extend(names.bytes(symbol).iter().take_while(|&&byte| byte != PART_SEPARATOR));
+            name.extend(first_part(names.bytes(symbol)).0);
             if name.is_empty() { Ok(ANY_NAME) } else { names.intern(&name) }
         };
         SymbolId::all(count).map(bare).collect()

@@ -11,7 +11,7 @@ use super::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Watched};
 use crate::base::ids::{Id, TrackId};
-use crate::base::names::PART_SEPARATOR;
+use crate::base::names::first_part;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::collect::{Trace, Tracks};
@@ -75,7 +75,7 @@ fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
     };
     let (symbols, mut rows) = (trace.symbols.names.lock(), BTreeSet::new());
     for symbol in symbols.ids().map(|id| symbols.bytes(id)) {
-        let name = &symbol[..memchr::memchr(PART_SEPARATOR, symbol).unwrap_or(symbol.len())];
+        let (name, _) = first_part(symbol);
         rows.extend(ODDITIES.iter().position(|oddity| applies(oddity, name)));
     }
     rows

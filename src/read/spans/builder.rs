@@ -4,7 +4,7 @@ use super::waiting::Waiting;
 use super::{Draft, Resource};
 use crate::base::error::{Position, Result};
 use crate::base::ids::SymbolId;
-use crate::base::names::PART_SEPARATOR;
+use crate::base::names::{PART_SEPARATOR, first_part};
 use crate::base::problem::ProblemKind;
 use crate::collect::{Collector, SpanFile, SymbolTable};
 use crate::order::Span;
@@ -152,10 +152,4 @@ impl<'a> Builder<'a> {
         let symbol = self.file.symbol(service, call)?;
         Ok(self.symbols.insert(&self.spelling, symbol))
     }
-}
-
-/// What comes before the first separator, and what after.
-fn first_part(spelling: &[u8]) -> (&[u8], &[u8]) {
-    let at = memchr::memchr(PART_SEPARATOR, spelling);
-    at.map_or((spelling, &[]), |at| (&spelling[..at], &spelling[at + 1..]))
 }
