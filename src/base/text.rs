@@ -52,15 +52,19 @@ pub(crate) fn percent(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 * 100.0 }
 }
 
+pub(crate) fn change([before, after]: [u64; 2]) -> i128 {
+    i128::from(after) - i128::from(before)
+}
+
 /// The change as a share of what was before; `None` if that was nothing.
 pub(crate) fn percent_change([before, after]: [u64; 2]) -> Option<f64> {
-    (before > 0).then(|| (i128::from(after) - i128::from(before)) as f64 / before as f64 * 100.0)
+    (before > 0).then(|| change([before, after]) as f64 / before as f64 * 100.0)
 }
 
 /// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
 pub(crate) fn growth(times: [u64; 2], time: impl Fn(u64) -> String + Copy) -> String {
     let [before, after] = times.map(time);
-    let change = signed(i128::from(times[1]) - i128::from(times[0]), time);
+    let change = signed(change(times), time);
     let share = percent_change(times).map(|it| format!(", {it:+.1}%")).unwrap_or_default();
     format!("{before} → {after} ({change}{share})")
 }

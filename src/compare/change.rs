@@ -7,6 +7,7 @@ use super::runs::median;
 use super::{Figure, Sides};
 use crate::base::ids::RowId;
 use crate::base::names::Names;
+use crate::base::text;
 use crate::profile::{Figures, Function, Profile};
 
 /// One function of a [`Diff`](crate::Diff). Of repeated runs, its figures are medians.
@@ -42,12 +43,12 @@ impl<'a> Change<'a> {
 
     /// The new self time minus the old.
     pub fn self_time_change(&self) -> i128 {
-        difference(self.self_time)
+        text::change(self.self_time)
     }
 
     /// The new number of calls minus the old.
     pub fn calls_change(&self) -> i128 {
-        difference(self.both(Function::calls))
+        text::change(self.both(Function::calls))
     }
 
     /// The name, without the cost of checking its encoding.
@@ -86,10 +87,6 @@ impl<'a> Change<'a> {
             first.has_calls,
         ))
     }
-}
-
-fn difference([before, after]: [u64; 2]) -> i128 {
-    i128::from(after) - i128::from(before)
 }
 
 impl PartialEq for Change<'_> {

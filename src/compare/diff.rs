@@ -96,7 +96,7 @@ impl<'a> Diff<'a> {
 
     /// The new covered time minus the old.
     pub fn covered_change(&self) -> i128 {
-        i128::from(self.covered[1]) - i128::from(self.covered[0])
+        text::change(self.covered)
     }
 
     /// Every function of either side, by falling size of the change in self time, then by name.

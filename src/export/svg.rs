@@ -17,7 +17,7 @@ const CHARACTER: f64 = 7.3;
 const ROOM: Room = Room { frames: 20_000, depth: 300, resolution: 6000 };
 
 fn self_change(frame: &Frame) -> Option<i128> {
-    frame.before.map(|before| i128::from(frame.figures.self_time) - i128::from(before.self_time))
+    frame.before.map(|before| text::change([before.self_time, frame.figures.self_time]))
 }
 
 /// Red has grown and blue has shrunk. Without a base, a name always has the same warm colour.

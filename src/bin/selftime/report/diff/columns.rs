@@ -4,7 +4,7 @@ use selftime::{Change, Diff, Function, Measure};
 
 use crate::report::Style;
 use crate::report::sheet::Cell;
-use crate::text::percent_change;
+use crate::text::{change, percent_change};
 
 /// Every pair is the base, then the new side.
 pub(super) struct Row<'a> {
@@ -44,10 +44,6 @@ impl<'a> Row<'a> {
     pub fn has_verdict(&self) -> bool {
         self.fails || self.is_present != [true; 2]
     }
-}
-
-pub(super) fn change([before, after]: [u64; 2]) -> i128 {
-    i128::from(after) - i128::from(before)
 }
 
 pub(super) type Column = (&'static str, for<'a> fn(&Row<'a>) -> Cell<'a>);

@@ -9,13 +9,14 @@ use std::io::{self, Write};
 use selftime::{Diff, Failure, FailureKind, Measure, Profile, Verdict};
 use serde::Serialize;
 
-use self::columns::{Column, Row, change, columns};
+use self::columns::{Column, Row, columns};
 use self::summary::Hidden;
 use super::document::Document;
 use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
+use crate::text::change;
 
 const USUAL_ROWS: usize = 20;
 

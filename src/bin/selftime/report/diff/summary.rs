@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use selftime::{Failure, FailureKind, Profile, Verdict};
 
 use super::Comparison;
-use super::columns::change;
 use crate::report::{Format, Style};
 use crate::summary::{growth, heading};
 use crate::text;
@@ -70,7 +69,7 @@ fn write_verdict(
     style: Style,
 ) -> io::Result<()> {
     let is_markdown = style.format == Format::Markdown;
-    if let Some(small) = verdict.small_changes().filter(|it| change(it.time()) != 0) {
+    if let Some(small) = verdict.small_changes().filter(|it| text::change(it.time()) != 0) {
         let changes = text::counted(small.functions() as u64, "small change");
         writeln!(out, "{changes}: {}.", growth(profile, small.time()))?;
     }
