@@ -66,7 +66,7 @@ pub(super) fn prepare(
     dispatcher: &mut Dispatcher<'_>,
 ) -> Result<Vec<TrackId>> {
     if trace.device_tracks.is_empty() {
-        return Err(no_device_work(ErrorKind::NoCalls));
+        return Err(no_device_work());
     }
     let all = || TrackId::all(trace.extents.len());
     let matches = |track: TrackId| {
@@ -100,9 +100,9 @@ pub(super) fn prepare(
     Ok(all().filter(|&track| launches_any[track]).collect())
 }
 
-fn no_device_work(kind: ErrorKind) -> Error {
+fn no_device_work() -> Error {
     Error::new(
-        kind,
+        ErrorKind::NoCalls,
         message![Setting::Gpu, " needs a GPU's kernels, copies or memsets, and there are none"],
     )
     .with_fix("give a trace of PyTorch's profiler, recorded with ProfilerActivity.CUDA")
@@ -116,6 +116,6 @@ pub(super) fn check(profile: &Profile, is_saved: bool, options: &Options) -> Res
             Err(Error::usage("this saved profile does not hold GPU time by operator")
                 .with_fix(message!["save it again from its traces with ", Setting::Gpu]))
         }
-        true => Err(no_device_work(ErrorKind::NoCalls)),
+        true => Err(no_device_work()),
     }
 }

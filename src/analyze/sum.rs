@@ -129,10 +129,7 @@ impl Sum {
             profile.check_comparable(&found.profile).map_err(|error| error.in_file(&both()))?;
         }
         self.first_read.get_or_insert(index);
-        self.profile = Some(match self.profile.take() {
-            Some(profile) => profile.merge(found.profile)?,
-            None => found.profile,
-        });
+        self.profile = Some(add(self.profile.take(), found.profile)?);
         Ok(())
     }
 
@@ -235,5 +232,12 @@ impl Sum {
             });
         }
         Ok(profile)
+    }
+}
+
+pub(super) fn add(sum: Option<Profile>, more: Profile) -> Result<Profile> {
+    match sum {
+        Some(sum) => sum.merge(more),
+        None => Ok(more),
     }
 }

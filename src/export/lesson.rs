@@ -7,6 +7,9 @@ use std::fmt::Display;
 use super::text;
 use crate::{IgnoredEnd, Step, Steps, Timeline, Unit};
 
+/// A classic answer with more ids is not shown as a list.
+pub(crate) const LONGEST_LIST: usize = 200;
+
 pub(crate) const STACK_METHOD: &str = "\
 At each event, the time since the last one goes to the function on top of the
 stack. Then a start pushes its function, and an end pops it.";

@@ -87,7 +87,7 @@ impl Profile {
     }
 
     pub(crate) fn has_several_keys(&self) -> bool {
-        self.grouping.split(',').filter(|key| key.parse::<Key>().is_ok()).nth(1).is_some()
+        self.grouping_keys().len() > 1
     }
 
     /// Whether its rows are named by their values; `None` if it has no row.

@@ -16,7 +16,7 @@ use super::Analyzer;
 use super::inputs::{Content, InputFile, Inputs, Open};
 use super::many::{analyze_file, analyze_rest};
 use super::one::record_matches;
-use super::sum::{Outcome, Sum};
+use super::sum::{Outcome, Sum, add};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::symbols::Resolved;
 use crate::profile::Profile;
@@ -207,11 +207,4 @@ fn boxing<R: Read + Send + 'static>(
 
 fn fit_together(sum: &Option<Profile>, more: &Profile) -> bool {
     sum.iter().all(|sum| sum.check_comparable(more).is_ok())
-}
-
-fn add(sum: Option<Profile>, more: Profile) -> Result<Profile> {
-    match sum {
-        Some(sum) => sum.merge(more),
-        None => Ok(more),
-    }
 }

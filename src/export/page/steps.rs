@@ -34,7 +34,6 @@ struct Timeline {
 
 impl Lesson {
     pub fn of(profile: &Profile) -> Option<Self> {
-        const LONGEST_LIST: usize = 200;
         let steps = profile.steps().ok().filter(|it| it.are_complete())?;
         let first_tick = steps.iter().next().filter(|_| profile.unit == Unit::Ticks)?.instant;
         let (mut entries, mut ignored, mut now) = (Vec::new(), steps.ignored().peekable(), 0);
@@ -57,7 +56,7 @@ impl Lesson {
             let rows = rows.into_iter().map(|(label, ticks)| (label, ticks.to_owned())).collect();
             Timeline { first_tick: timeline.first_tick.to_string(), legend, rows }
         });
-        let list = profile.list(None).ok().filter(|list| list.len() <= LONGEST_LIST);
+        let list = profile.list(None).ok().filter(|list| list.len() <= lesson::LONGEST_LIST);
         let rule = format!("{}\n{}", lesson::STACK_METHOD, lesson::times(steps, profile.unit));
         Some(Self { rule, result: list.map(|list| format!("{list:?}")), entries, timeline })
     }

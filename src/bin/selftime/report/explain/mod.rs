@@ -15,7 +15,6 @@ use crate::{lesson, text};
 
 pub(crate) const USUAL_EVENTS: usize = 100;
 pub(crate) const MOST_EVENTS: usize = 1_000_000;
-const LONGEST_LIST: usize = 200;
 
 const DURATIONS_METHOD: &str = "\
 A start pushes its function and its time. At an end, the call's whole duration
@@ -67,7 +66,7 @@ fn write_one(
     })?;
     let list = match list::self_times(profile, length) {
         Err(error) if length.is_some() => return Err(error.into()),
-        list => list.ok().filter(|list| list.len() <= LONGEST_LIST),
+        list => list.ok().filter(|list| list.len() <= lesson::LONGEST_LIST),
     };
     if style.format == Format::Json {
         return Ok(json::write(out, profile, steps, method, list)?);
