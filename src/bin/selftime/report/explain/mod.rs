@@ -108,11 +108,11 @@ fn write_steps(out: &mut dyn Write, steps: Steps<'_>, method: Method) -> io::Res
     }
     write_ignored(out, usize::MAX)?;
     if !steps.are_complete() {
+        let (shown, all) = (steps.iter().len(), steps.events());
+        let way_on = if shown < MOST_EVENTS { "--limit shows more" } else { "that is the most" };
         writeln!(
             out,
-            "\nStopped after {} of {} events; --limit shows more. The result counts them all.",
-            steps.iter().len(),
-            steps.events()
+            "\nStopped after {shown} of {all} events; {way_on}. The result counts them all."
         )?;
     }
     Ok(())
