@@ -172,7 +172,8 @@ impl<'a> Samples<'a> {
         }
     }
 
-    /// `path` and then `symbol`. A file that comes this way must not use [`add`](Self::add) before.
+    /// Extends `path` by `symbol`. This starts a tree, which would lack what [`add`](Self::add) has
+    /// summed without one, so a file must not use that first.
     pub(super) fn enter(&mut self, path: Path, symbol: SymbolId) -> Result<Path> {
         let filtered = self.row_of(symbol)?;
         let node = match filtered.is_hidden() {

@@ -74,8 +74,8 @@ impl<T> OpenCalls<T> {
         Some(call)
     }
 
-    /// Says how much it adds to the time in unclosed calls that the top call ends `now` for want of
-    /// an end. The unclosed calls inside it have been counted already.
+    /// Counts the top call as unclosed until `now`, and gives the time that this adds. The unclosed
+    /// calls inside it are counted already.
     pub fn count_top_as_unclosed(&mut self, now: i64) -> u64 {
         let Some(top) = self.calls.last() else { return 0 };
         let time = top.unclosed_before.saturating_add(now.abs_diff(top.start));

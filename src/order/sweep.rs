@@ -20,7 +20,7 @@ use crate::base::time::unsigned;
 use crate::profile::Total;
 use crate::walk::{Call, Dispatcher, Outline};
 
-/// The greatest ends first: the earliest end, and of equal ends the innermost call.
+/// Its maximum is the next call to close: the earliest end, and of equal ends the innermost call.
 type Ending = (Reverse<i64>, Call);
 
 /// Finds the calls among spans in order that need no [`Sweep`].

@@ -24,7 +24,7 @@ impl FilteredRow {
         RowId(self.0 & !(Self::HIDDEN | Self::FOCUSED))
     }
 
-    /// The row of a row that has neither mark.
+    /// The row, without masking, of one that is known to be neither hidden nor in focus.
     pub fn plain_row(self) -> RowId {
         RowId(self.0)
     }

@@ -1,4 +1,5 @@
-//! `--by`, `--rename`, `--hide` and `--focus`: from a symbol to its row and row.
+//! `--by`, `--rename`, `--hide` and `--focus`: from a symbol to its row, which may be hidden
+//! or in focus.
 
 use std::borrow::Cow;
 

@@ -132,7 +132,7 @@ pub(crate) struct Figures {
     pub self_time: u64,
     pub total: u64,
     pub calls: u64,
-    /// How many calls it made; 0 unless they were asked for.
+    /// How many calls it made. Meaningful only with `Profile::has_pauses`.
     pub pauses: u64,
 }
 

@@ -8,7 +8,7 @@ use clap::Parser;
 use crate::arguments::{Cli, Command};
 use crate::{inputs, messages};
 
-/// These words could name an input before they named a view.
+/// Where a path of such a name exists, it is an input: `selftime calls` reads a file `calls`.
 const LATER_VIEWS: [&str; 2] = ["calls", "threads"];
 
 /// The command line, which names `top` where its first word is an input that looks like a view.
