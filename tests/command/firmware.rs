@@ -68,6 +68,14 @@ fn without_a_unit_times_are_ticks_and_ends_are_exclusive() {
 }
 
 #[test]
+fn tasks_on_different_cores_share_no_stack() {
+    for (header, options) in [("core", ""), ("tid", ""), ("unit", "--map thread=unit")] {
+        top(options, format!("task,start,end,{header}\nA,0,10,0\nB,2,6,1\n"))
+            .gives(&[("A", [1, 10, 10]), ("B", [1, 4, 4])], "");
+    }
+}
+
+#[test]
 fn what_is_unclear_in_a_table_is_named() {
     top("", "Was,start,end\nf,0,5\n").refuses(&["`Was`", "--map"]);
     top("", "name,start_us,end_us\nf,0,\"1,500\"\n").refuses(&["1,500", "2"]);

@@ -29,6 +29,7 @@ const ROLES: [(ColumnRole, UsualNames); 7] = [
 ];
 
 const THREAD_NAME: UsualNames = "threadname";
+const CORE: UsualNames = "core coreid cpu cpuid track";
 const PROCESS: UsualNames = "pid processid process processname rank";
 const DEVICE: UsualNames = "deviceid device gpuid gpu agentid";
 const QUEUE: UsualNames = "queueid queue";
@@ -166,7 +167,11 @@ impl<'a> Columns<'a> {
         // A table of a task's starts and ends has the task as its function.
         let (function, thread) = match self.find(Function) {
             Some(function) => (function, self.find(Thread)),
-            None => (self.headings.iter().position(|it| it.name.starts_with("task"))?, None),
+            None => {
+                let is_task = |&column: &usize| self.headings[column].name.starts_with("task");
+                let thread = self.find(Thread).filter(|it| !is_task(it));
+                ((0..self.headings.len()).find(is_task)?, thread.or_else(|| self.usual(CORE)))
+            }
         };
         let (names, track) = (self.cells.to_vec(), self.track(thread));
         Some(Layout { names, shape: self.shape()?, function, track, is_log: false })
