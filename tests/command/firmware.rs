@@ -94,6 +94,18 @@ fn what_is_unclear_in_a_table_is_named() {
 }
 
 #[test]
+fn a_garbled_number_costs_its_row_and_says_nothing_of_the_decimal_mark() {
+    for garbled in ["4.0.00", "4,0,00", "4.0,5", "4..000"] {
+        for (start, end) in [("1.250", "2.500"), ("1.25", "2.5"), ("1,25", "2,5")] {
+            top("", format!("function\tstart_us\tend_us\nf\t{start}\t{end}\ng\t3\t{garbled}\n"))
+                .gives(&[("f", [1, 1250, 1250])], "invalid-event 1");
+        }
+    }
+    top("", "function\tstart\tend\nf\t0\t12,34,567\n")
+        .gives(&[("f", [1, 1_234_567, 1_234_567])], "");
+}
+
+#[test]
 fn a_counter_is_unwrapped() {
     let figures = [("main", [1, 496, 700]), ("isr", [1, 204, 204])];
     let table =

@@ -14,15 +14,35 @@ pub(in crate::read) struct Notation {
     is_doubtful: bool,
 }
 
+fn other(mark: u8) -> u8 {
+    if mark == b'.' { b',' } else { b'.' }
+}
+
+/// Whether `separator` groups digits, if it occurs: `1,234,567`, or `12,34,567` as in India.
+fn is_well_grouped(number: &[u8], separator: u8) -> bool {
+    let digits = |group: &[u8]| group.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let mut groups = number.split(|&byte| byte == separator);
+    groups.next();
+    groups.next_back().is_none_or(|last| digits(last) == 3)
+        && groups.all(|group| matches!((digits(group), group.len()), (2, 2) | (3, 3)))
+}
+
+/// Whether it is a number with either mark. A garbled one, such as `4.0.00`, must teach nothing.
+fn is_numeric(cell: &[u8]) -> bool {
+    let fits =
+        |mark| memchr::memchr_iter(mark, cell).count() <= 1 && is_well_grouped(cell, other(mark));
+    cell.iter().all(|byte| b"0123456789.,+-eE".contains(byte)) && (fits(b'.') || fits(b','))
+}
+
 /// The decimal mark that this one number proves. `1,234` and `1.234` prove none.
 fn proven_mark(number: &[u8]) -> Option<u8> {
     let last = number.iter().rposition(|byte| matches!(byte, b'.' | b','))?;
     let (before, mark, after) = (&number[..last], number[last], &number[last + 1..]);
-    if !number.iter().all(|byte| b"0123456789.,+-eE".contains(byte)) {
+    if !is_numeric(number) {
         return None;
     }
     if before.contains(&mark) {
-        return Some(if mark == b'.' { b',' } else { b'.' });
+        return Some(other(mark));
     }
     let whole = before.strip_prefix(b"-").unwrap_or(before);
     let could_group = after.len() == 3 && (1..=3).contains(&whole.len()) && whole[0] != b'0';
@@ -76,8 +96,7 @@ impl Notation {
             return Ok(Cow::Borrowed(cell));
         }
         let number = ungrouped(cell);
-        let is_numeric = number.iter().all(|byte| b"0123456789.,+-eE".contains(byte));
-        if !is_numeric || memchr::memchr2(b'.', b',', &number).is_none() {
+        if memchr::memchr2(b'.', b',', &number).is_none() || !is_numeric(&number) {
             return Ok(number);
         }
         let proven = proven_mark(&number);
