@@ -9,7 +9,6 @@ use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::{Trace, Tracks};
 use crate::order::{ANY_NAME, Event, Kind};
-use crate::read::REST_UNREAD;
 use crate::read::cache::Cache;
 
 /// What has been met and made no event of.
@@ -115,11 +114,7 @@ impl Atrace {
     }
 
     pub fn finish(mut self, trace: &mut Trace) -> Result<()> {
-        let mut edges = self.operations.release_all().into_iter();
-        if let Err(error) = edges.try_for_each(|edge| trace.push(edge)) {
-            trace.is_partly_read = true;
-            trace.notes.add_about(REST_UNREAD, error.cause().clone(), 1);
-        }
+        self.operations.release_all().into_iter().try_for_each(|edge| trace.push(edge))?;
         trace.notes.add(BEGIN_REPEATED, self.operations.repeated_begins);
         trace.note_async(self.skipped.async_slices);
         if self.skipped.events > 0 {
