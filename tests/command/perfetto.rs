@@ -3,8 +3,8 @@
 use crate::support::{Sandbox, gzip, top, workload, zlib, zstd};
 use crate::synthetic::protobuf::schema::trace_packet::*;
 use crate::synthetic::protobuf::schema::{
-    clock_id, debug_annotation, legacy_event, process_descriptor, thread_descriptor,
-    track_descriptor, track_event,
+    clock_id, debug_annotation, interned_data, interned_text, legacy_event, process_descriptor,
+    thread_descriptor, track_descriptor, track_event,
 };
 use crate::synthetic::protobuf::{
     Message, begin, begin_sequence, clock, end, interned_name, message, on_sequence, perfetto,
@@ -157,6 +157,33 @@ fn legacy_events_take_deltas_and_named_threads() {
     ];
     let figures = [("outer", [1, 7000, 10_000]), ("inner", [1, 3000, 3000])];
     top("--thread old~thread --process browser", trace.concat()).is_quiet().gives(&figures, "");
+}
+
+#[test]
+fn async_slices_of_interned_categories_stay_apart_without_the_flag() {
+    let edge = |time, category, name: &str, phase: u8| {
+        let text = message().number(interned_text::IID, category).bytes(interned_text::TEXT, name);
+        let legacy = message()
+            .number(legacy_event::PHASE, phase.into())
+            .number(legacy_event::UNSCOPED_ID, 1);
+        let event =
+            message().number(track_event::CATEGORY_IIDS, category).bytes(track_event::NAME, name);
+        on_sequence(1)
+            .number(TIMESTAMP, time)
+            .bytes(INTERNED_DATA, message().bytes(interned_data::EVENT_CATEGORIES, text))
+            .event(event.bytes(track_event::LEGACY_EVENT, legacy))
+    };
+    let start = on_sequence(1).number(INCREMENTAL_STATE_CLEARED, 1).packet();
+    let edges = [
+        edge(0, 1, "a", b'b'),
+        edge(2, 2, "b", b'b'),
+        edge(6, 2, "b", b'e'),
+        edge(10, 1, "a", b'e'),
+    ];
+    for options in ["", "--async"] {
+        top(options, [start.clone(), edges.concat()].concat())
+            .gives(&[("a", [1, 10, 10]), ("b", [1, 4, 4])], "");
+    }
 }
 
 #[test]

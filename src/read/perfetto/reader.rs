@@ -199,7 +199,7 @@ impl<'a> Reader<'a> {
         if !sequence.admits(packet, &mut trace.problems, place) {
             return Ok(());
         }
-        sequence.take_state(packet, trace, self.options.count_async)?;
+        sequence.take_state(packet, trace)?;
         let thread_time = self.thread_times.as_mut().map(|it| it.take(id, packet)).transpose()?;
 
         let (number, content) = packet.content.map_or((0, &[][..]), |it| (it.number, it.bytes));

@@ -45,7 +45,7 @@ pub(super) struct Sequence {
     pub microseconds: i64,
     /// By interning id.
     symbols: IdMap<SymbolId>,
-    /// By field and interning id. Kept only where `--by` or async events need them.
+    /// By field and interning id. Only the categories, unless arguments are asked for.
     texts: Map<(u64, u64), String>,
 }
 
@@ -78,15 +78,9 @@ impl Sequence {
     }
 
     /// Takes a packet's defaults and interned data.
-    pub fn take_state(
-        &mut self,
-        packet: &Packet<'_>,
-        trace: &Trace,
-        counts_async: bool,
-    ) -> Result<(), Fault> {
-        let keeps_texts = counts_async
-            || !trace.symbols.attributes().is_empty()
-            || trace.arguments.wanted.is_some();
+    pub fn take_state(&mut self, packet: &Packet<'_>, trace: &Trace) -> Result<(), Fault> {
+        let keeps_texts =
+            !trace.symbols.attributes().is_empty() || trace.arguments.wanted.is_some();
         packet.defaults.map_or(Ok(()), |defaults| self.take_defaults(defaults))?;
         packet.interned.map_or(Ok(()), |data| self.take_interned(trace, data, keeps_texts))
     }
@@ -117,7 +111,7 @@ impl Sequence {
                     self.symbols.insert(protobuf::value(id), symbol);
                 }
                 EVENT_CATEGORIES | DEBUG_ANNOTATION_NAMES | DEBUG_ANNOTATION_STRING_VALUES
-                    if keeps_texts =>
+                    if keeps_texts || field.number == EVENT_CATEGORIES =>
                 {
                     let [id, text] = entry()?;
                     self.texts.insert((field.number, protobuf::value(id)), protobuf::text(text));
