@@ -171,6 +171,13 @@ fn columns_may_be_given_by_number() {
 }
 
 #[test]
+fn rows_above_the_header_are_counted_and_a_title_is_not() {
+    let table = |above| top("", format!("{above}function,start,end\nh,0,3\n"));
+    table("f,0,5\ng,5,9\n").gives(&[("h", [1, 3, 3])], "").says(&["skipped 2 line(s)"]);
+    table("Timings,,\n").is_quiet();
+}
+
+#[test]
 fn a_header_may_lie_below_a_long_banner() {
     let table = "time,event,function\n".to_owned() + &log("%t,%e,%f", WORDS) + "7,oops,f\n";
     for (lines, width) in [(300, 20), (900, 200)] {

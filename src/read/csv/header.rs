@@ -55,9 +55,16 @@ fn candidates(head: &Head<'_>) -> Vec<Candidate> {
 impl Header {
     /// A header with a table's names, among the first rows.
     pub fn find(head: &Head<'_>) -> Option<Self> {
-        candidates(head).into_iter().find_map(|Candidate { delimiter, end, cells, .. }| {
-            let layout = Columns::new(&cells, &head.options.column_names).layout()?;
-            Some(Self { delimiter, end, layout, pins: Vec::new(), skipped: 0 })
+        let rows = candidates(head);
+        rows.iter().enumerate().find_map(|(index, &Candidate { delimiter, end, ref cells, .. })| {
+            let layout = Columns::new(cells, &head.options.column_names).layout()?;
+            // A title needs no note, but a capture may begin with the rows of an earlier boot.
+            let is_like_row = |row: &&Candidate| {
+                let is_filled = row.cells.iter().all(|cell| !cell.is_empty());
+                row.delimiter == delimiter && row.cells.len() == cells.len() && is_filled
+            };
+            let skipped = rows[..index].iter().filter(is_like_row).count() as u64;
+            Some(Self { delimiter, end, layout, pins: Vec::new(), skipped })
         })
     }
 
