@@ -1,7 +1,6 @@
 //! Steps through a JSON document that is too large to hold. `serde_json` reads the values.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
@@ -9,7 +8,6 @@ use serde::{Deserialize, Deserializer};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits::EVENT_BYTES;
 use crate::input::Source;
-use crate::order::spill_error;
 
 /// Why a document cannot be read on.
 pub(super) enum Stop {
@@ -199,12 +197,8 @@ pub(super) fn value<T: DeserializeOwned>(source: &mut Source<'_>) -> Step<T> {
     })
 }
 
+/// Consumes a value of any size, minding only its brackets and strings.
 pub(super) fn skip(source: &mut Source<'_>) -> Step<()> {
-    copy(source, &mut io::sink())
-}
-
-/// Consumes a value of any size, minding only its brackets and strings, and writes it to `copy`.
-pub(super) fn copy(source: &mut Source<'_>, copy: &mut impl Write) -> Step<()> {
     next_byte(source)?;
     let (mut depth, mut in_string, mut is_escaped) = (0usize, false, false);
     // The bytes since the last item, or line of a string, began.
@@ -230,7 +224,6 @@ pub(super) fn copy(source: &mut Source<'_>, copy: &mut impl Write) -> Step<()> {
             false
         });
         let length = end.unwrap_or(bytes.len());
-        copy.write_all(&bytes[..length]).map_err(spill_error)?;
         source.consume(length);
         EVENT_BYTES.check(depth.max(unbroken)).map_err(|error| error.at(source.position()))?;
         if end.is_some() {

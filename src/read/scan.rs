@@ -4,6 +4,9 @@
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16, u16x8};
 
+pub(super) const POWERS_OF_TEN: [u64; 10] =
+    [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
+
 /// Sixteen bytes. Each test gives a mask with bit `i` for byte `i`.
 #[derive(Clone, Copy)]
 pub(super) struct Lanes(u8x16);

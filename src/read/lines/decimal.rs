@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16, u16x8};
 
-use crate::read::scan::{self, Lanes};
+use crate::read::scan::{self, Lanes, POWERS_OF_TEN};
 
 /// Digits, and perhaps a decimal mark and more digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,6 @@ pub(in crate::read) struct Decimal {
 
 /// How many bytes before the end are looked at.
 const WINDOW: usize = 48;
-
-const POWERS_OF_TEN: [u64; 10] =
-    [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
 
 /// The number that ends at `end`, times ten to the `exponent`. `None` for whatever needs the plain
 /// path: a number that must be rounded or is huge, or one at the very start of the block.

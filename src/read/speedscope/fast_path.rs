@@ -6,13 +6,11 @@
 //! ```
 
 use crate::order::Kind;
-use crate::read::scan::{self, Lanes, Window};
+use crate::read::scan::{self, Lanes, POWERS_OF_TEN, Window};
 
 const LONGEST_TEXT: usize = 32;
 /// The most digits that [`scan::number`] takes.
 const MOST_DIGITS: usize = 16;
-const POWERS_OF_TEN: [u64; 10] =
-    [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
 
 #[derive(Clone, Copy)]
 enum Value {

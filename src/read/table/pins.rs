@@ -4,14 +4,13 @@
 use super::layout::{Layout, TimeColumn};
 use super::preview::Habits;
 use super::row::{Row, Splitter};
-use super::rows::Fault;
+use super::rows::{Fault, report_unusable};
 use super::times::Times;
 use crate::base::error::{Error, Position, Result, quoted};
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::message::Message;
 use crate::base::note::NoteKind;
 use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
 use crate::collect::{Trace, Track};
 use crate::input::Source;
 use crate::order::{Event, Kind, UNFINISHED};
@@ -138,12 +137,8 @@ impl<S: Splitter> LineParser for Levels<'_, S> {
             Ok(sample) => self.rows.push(sample),
             Err(Fault::Failed(error)) => return Err(error),
             Err(Fault::Unusable(_)) if row.is_no_data(&self.reader.layout.names) => {}
-            Err(Fault::Unusable(_)) if !row.is_ended => {
-                found.report(ProblemKind::Truncated, line.number);
-            }
             Err(Fault::Unusable(cause)) => {
-                self.first_fault.get_or_insert((line.number, cause));
-                found.report(ProblemKind::InvalidEvent, line.number);
+                report_unusable(&row, (line.number, cause), &mut self.first_fault, found);
             }
         }
         Ok(())

@@ -188,16 +188,24 @@ impl<'a> Rows<'a> {
 
     #[cold]
     fn leave_out(&mut self, row: &Row<'_>, cause: Message, line: u64, found: &mut Findings) {
-        if !self.layout.is_log && row.is_no_data(&self.layout.names) {
-            return;
+        if self.layout.is_log || !row.is_no_data(&self.layout.names) {
+            report_unusable(row, (line, cause), &mut self.kept.first_fault, found);
         }
-        if row.is_ended {
-            self.kept.first_fault.get_or_insert((line, cause));
-        }
-        found.report(
-            if row.is_ended { ProblemKind::InvalidEvent } else { ProblemKind::Truncated },
-            line,
-        );
+    }
+}
+
+/// A `fault` is a line and why it is left out. The first is kept for a note.
+pub(super) fn report_unusable(
+    row: &Row<'_>,
+    fault: (u64, Message),
+    first_fault: &mut Option<(u64, Message)>,
+    found: &mut Findings,
+) {
+    if row.is_ended {
+        found.report(ProblemKind::InvalidEvent, fault.0);
+        first_fault.get_or_insert(fault);
+    } else {
+        found.report(ProblemKind::Truncated, fault.0);
     }
 }
 

@@ -39,8 +39,7 @@ impl<'a> TrackFinder<'a> {
 pub(super) fn note_only_process(trace: &Trace) {
     let tracks = &mut *trace.tracks.lock();
     // A block that began in mid-row may have added tracks that are none.
-    let has_events =
-        |&track: &TrackId| trace.extents[track].has_edges || trace.extents[track].has_spans;
+    let has_events = |&track: &TrackId| trace.extents[track].has_events();
     let mut pids =
         TrackId::all(trace.extents.len()).filter(has_events).map(|it| &tracks.get(it).pid);
     let first = pids.next();
