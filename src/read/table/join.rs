@@ -18,7 +18,7 @@ const TIME_FALLS: NoteKind = NoteKind {
     },
 };
 
-const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
+pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
     name: "decimal-point-assumed",
     words: |note| {
         let assumed = "times such as 1.250 are taken to have a decimal point";

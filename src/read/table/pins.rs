@@ -1,6 +1,7 @@
 //! A logic analyser's table: a time, and for each pin a level, which is high while its function
 //! runs. Pins need not nest, so each pulse is a whole call.
 
+use super::join::{DECIMAL_POINT_ASSUMED, note_fault};
 use super::layout::{Layout, TimeColumn};
 use super::preview::Habits;
 use super::row::{Row, Splitter};
@@ -52,6 +53,7 @@ pub(in crate::read) fn read_pins<S: Splitter>(
         times,
         levels: 0,
         time: None,
+        has_guessed: false,
         first_fault: None,
     };
     let new_parser = || Levels {
@@ -65,7 +67,8 @@ pub(in crate::read) fn read_pins<S: Splitter>(
         trace.push(pulses.pulse(pin, UNFINISHED))?;
     }
     pulses.time.map_or(Ok(()), |last| trace.extend_track(track, last))?;
-    super::join::note_fault(pulses.first_fault, &mut trace);
+    note_fault(pulses.first_fault, &mut trace);
+    trace.notes.add(DECIMAL_POINT_ASSUMED, pulses.has_guessed.into());
     Form::add_note(&habits.dates, &mut trace.notes);
     Ok(trace)
 }
@@ -82,6 +85,8 @@ struct Sample {
     count: i64,
     levels: u64,
     line: u64,
+    /// Its point is taken for a decimal one, but may mark thousands.
+    is_guess: bool,
 }
 
 struct LevelReader<'a> {
@@ -108,8 +113,9 @@ impl LevelReader<'_> {
         // Only the first rows teach the notation, so that no row depends on its block.
         let notation = self.times.notation;
         let count = self.times.read(row.text, row.range(self.time.index), self.time);
+        let is_guess = self.times.notation.is_doubtful();
         self.times.notation = notation;
-        Ok(Sample { count: count?, levels, line })
+        Ok(Sample { count: count?, levels, line, is_guess })
     }
 }
 
@@ -154,6 +160,7 @@ struct Pulses {
     /// Of the latest row.
     levels: u64,
     time: Option<i64>,
+    has_guessed: bool,
     first_fault: Option<(u64, Message)>,
 }
 
@@ -176,6 +183,7 @@ impl Pulses {
             .for_each(|it| found.batch.push(self.pulse(it, time)));
         high_pins(sample.levels & !self.levels).for_each(|pin| self.rises[pin] = (time, line));
         self.levels = sample.levels;
+        self.has_guessed |= sample.is_guess;
         Ok(())
     }
 }
