@@ -35,7 +35,7 @@ pub(super) const SIGNATURES: &[Signature] = {
         row(Test(|head| has_header(head, &["#", "DURATION", "TID"])), "the text of `uftrace replay`", UFTRACE),
         row(Test(|head| has_header(head, &["Total", "time", "Self", "time", "Calls"])), "the text of `uftrace report`", UFTRACE),
         row(Magic(&[b"\x17\x08\x44tracing"]), "a trace-cmd recording",
-            "save the text of /sys/kernel/tracing/trace, or of `trace-cmd show`"),
+            "run `trace-cmd report -i FILE | selftime`"),
         row(Start("NVIDIA Tegra Profiler Report"), "an Nsight Systems report",
             "write a table with `nsys stats --report cuda_gpu_trace --format csv --output . FILE`, and give that"),
         row(Magic(&[b"tr\xFDP", b"tlZ\x04", b"tZst"]), "a Tracy capture",
