@@ -83,7 +83,7 @@ pub(crate) const FORMATS: &[Format] = &[
     Format::text("folded", folded::resembles, folded::read).of_samples(),
 ];
 
-/// Each once.
+/// A format with several encodings is named once.
 pub(crate) fn format_names() -> impl Iterator<Item = &'static str> {
     FORMATS.chunk_by(|one, next| one.name == next.name).map(|encodings| encodings[0].name)
 }
@@ -94,7 +94,7 @@ type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
 /// Of the files in a directory, only those of the earliest turn count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Turn {
-    /// With saved profiles.
+    /// Traces, logs and saved profiles.
     Traces,
     /// They often lie beside a conversion of themselves, which would count the same calls again.
     Recordings,

@@ -90,7 +90,7 @@ fn match_every_name(trace: &Trace, filters: &Filters) -> Result<()> {
     symbols.ids().try_for_each(|symbol| labels.filtered_row(symbols.bytes(symbol)).map(drop))
 }
 
-/// Nor is one that hides a pseudo-frame, which a saved profile no longer holds.
+/// A filter that hides a pseudo-frame is not out of date, though a saved profile lacks that frame.
 pub(crate) fn match_pseudo_frames(filters: &Filters) {
     for oddity in ODDITIES {
         if let Oddity::PseudoFrame { name, .. } = oddity {

@@ -113,7 +113,7 @@ impl Search<'_> {
         let count = Some(row.cells.len()).filter(|_| !mapped.is_empty())?;
         let names: Vec<_> = (1..=count).map(|number| number.to_string()).collect();
         let columns = Columns::new(&names, mapped);
-        // A damaged first row is to be reported, and no line of a banner.
+        // A damaged first row must be reported, not skipped as a line of a banner.
         let is_damaged_row = |it: &Candidate, layout: &Layout| {
             it.cells.len() == count && self.fit(it, layout).contains(&true)
         };

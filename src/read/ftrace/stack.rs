@@ -17,6 +17,7 @@ pub(super) struct Frame {
     pub symbol: SymbolId,
     pub indent: u32,
     line: u64,
+    /// The time of its callees so far.
     callees: u64,
     /// How much of that lies in calls without an exit.
     unclosed: u64,

@@ -45,7 +45,7 @@ pub(super) fn arguments(
     Ok(found)
 }
 
-/// `None` for a nested one.
+/// `None` for a nested value or a pointer.
 fn value(annotation: &[u8], sequence: &Sequence) -> Result<Option<String>, Garbled> {
     let mut found = None;
     protobuf::for_each_field(annotation, |field| {

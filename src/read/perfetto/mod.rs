@@ -68,7 +68,7 @@ pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     if context.options.resources.fast_paths {
         blocks::read(source, &mut reader)?;
     }
-    // After the blocks, only a broken or cut packet is left.
+    // The blocks leave only a broken or cut packet. Without fast paths, this reads everything.
     reader.take_stream(source, false)?;
     Ok(reader.finish()?.into())
 }

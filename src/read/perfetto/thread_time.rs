@@ -46,7 +46,7 @@ pub(super) struct ThreadTimes {
     counters: Map<(u32, u64), Counter>,
     /// By the key of their id.
     sequences: Map<u64, SequenceState>,
-    /// Kept for their room.
+    /// Buffers for an event's counters and their values, reused to save allocations.
     lists: [Vec<u64>; 2],
 }
 

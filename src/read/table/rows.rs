@@ -25,7 +25,7 @@ const TOTALS_LEFT_OUT: NoteKind = NoteKind {
     words: |note| format!("{} row(s) of totals are left out", note.count).into(),
 };
 
-/// With the reason why the row is left out.
+/// Why a row is not taken. An unusable one comes with the reason to show.
 pub(super) type Fault = crate::read::Fault<Message>;
 
 /// An event in the counts of the table's counter.
@@ -81,7 +81,7 @@ pub(super) struct Rows<'a> {
     pub times: Times,
     /// The notation at the start of the block.
     pub assumed: Notation,
-    /// The rows above the block, once it has turned out to hold their totals.
+    /// The sums of the rows above the block. Known only when the joiner has it parsed again.
     pub above: Option<Sums>,
     pub kept: Kept,
     words: Words<'a>,

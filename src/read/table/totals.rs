@@ -26,7 +26,7 @@ impl Label {
     }
 }
 
-/// Of some rows of calls.
+/// The sums of some rows of calls, to compare with a row of totals.
 #[derive(Clone, Copy)]
 pub(super) struct Sums {
     calls: u64,
