@@ -210,6 +210,17 @@ fn perf_counts_one_event() {
 }
 
 #[test]
+fn perf_counts_an_event_on_every_kind_of_core() {
+    let text = "a 1 1.0: 5 cpu_atom/cycles/P: 1 f (/a)\na 1 1.1: 7 cpu_core/cycles/P: 1 f (/a)\n\
+        a 1 1.2: 9 cpu_core/instructions/P: 1 f (/a)\n";
+    let all = top("", text).says(&["1 sample(s) of `cpu_core/instructions/P`"]).json();
+    assert_eq!((&all["covered"], &all["sample_type"]), (&json!(12), &json!("cycles")));
+    for (event, covered) in [("cycles", 12), ("cpu_atom/cycles/P", 5), ("instructions", 9)] {
+        assert_eq!(top(&format!("--sample-type {event}"), text).json()["covered"], covered);
+    }
+}
+
+#[test]
 fn symbols_name_only_the_addresses_of_their_own_library() {
     let nm = "0000000000000000 T everything\n0000000000f00000 T end\n";
     let sandbox = with_recordings().with("any.txt", nm).with("libc.so.6.nm", nm);

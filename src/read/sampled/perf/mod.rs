@@ -23,7 +23,9 @@ use crate::read::{Context, Head, Likeness};
 /// The events whose periods are nanoseconds.
 const CLOCKS: [&[u8]; 2] = [b"cpu-clock", b"task-clock"];
 
-/// A note names so many other events.
+const CORES: [&[u8]; 3] = [b"cpu_core/", b"cpu_atom/", b"cpu_lowpower/"];
+
+/// The most events that a note names; the rest are "other events".
 const MOST_EVENTS: usize = 8;
 
 const EVENTS_LEFT_OUT: NoteKind = NoteKind {
@@ -74,8 +76,15 @@ struct Reader<'a> {
     first_time: Option<i64>,
 }
 
-/// `cycles` of `cycles:ppp` and of `cycles/period=9/`.
+/// `cycles/P` of `cpu_core/cycles/P`. A hybrid processor has each event once for each kind of core.
+fn without_core(event: &[u8]) -> Option<&[u8]> {
+    CORES.iter().find_map(|core| event.strip_prefix(*core))
+}
+
+/// `cycles` of `cycles:ppp` and of `cpu_atom/cycles/P`; `cpu-clock` of `cpu-clock/period=9/`.
 fn without_modifiers(event: &[u8]) -> &[u8] {
+    let event =
+        without_core(event).and_then(|it| it.split(|&it| it == b'/').next()).unwrap_or(event);
     let is_modifier = |text: &[u8]| text.iter().all(|byte| b"ukhIGHpPSDWeb".contains(byte));
     match (memchr::memchr(b'/', event), memchr::memrchr(b':', event)) {
         (Some(at), _) if CLOCKS.contains(&&event[..at]) => &event[..at],
@@ -96,7 +105,7 @@ impl Reader<'_> {
         if self.event.is_none() {
             self.choose(samples, event, header.period.is_some());
         }
-        if self.event.as_deref() != Some(event) {
+        if !self.counts(event) {
             self.leave_out(samples, event);
             return Ok(());
         }
@@ -116,6 +125,16 @@ impl Reader<'_> {
             return Ok(());
         }
         samples.add(stack.iter().rev().copied(), Tally::of_one(header.period.unwrap_or(1)))
+    }
+
+    fn counts(&self, event: &[u8]) -> bool {
+        let Some(chosen) = self.event.as_deref() else { return false };
+        let is_on_other_core = || {
+            let is_asked_for =
+                self.options.sample_type.as_ref().map(String::as_bytes) == Some(chosen);
+            !is_asked_for && without_core(chosen).is_some_and(|it| without_core(event) == Some(it))
+        };
+        event == chosen || is_on_other_core()
     }
 
     /// Makes `event` the one that counts, unless another is asked for.
