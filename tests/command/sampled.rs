@@ -202,6 +202,7 @@ fn perf_counts_one_event() {
         json!([["main", 6, 11], ["f", 5, 5]])
     );
     assert_eq!(times(&top("--sample-type instructions", text)), json!([["main", 7, 7]]));
+    assert_eq!(top("--sample-type instructions --since 50ms", text).json()["covered"], 7);
     assert_eq!(top("--process a", text).json()["sample_type"], "cycles");
     let cut = top("", &text[..text.len() - 4]);
     assert_eq!((cut.problems(), &cut.json()["covered"]), ("truncated 1".into(), &json!(5)));

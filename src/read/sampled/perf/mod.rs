@@ -101,6 +101,7 @@ impl Reader<'_> {
         stack: &[SymbolId],
         block: &[u8],
     ) -> Result<()> {
+        let first_time = *self.first_time.get_or_insert(header.time);
         let event = &block[header.event.clone()];
         if self.event.is_none() {
             self.choose(samples, event, header.period.is_some());
@@ -117,11 +118,10 @@ impl Reader<'_> {
                 samples.tracks.set_name(&pid, None, &name)?;
             }
             if !samples.turn_to(track) {
-                self.first_time.get_or_insert(header.time);
                 return Ok(());
             }
         }
-        if !samples.is_in_window(header.time, *self.first_time.get_or_insert(header.time)) {
+        if !samples.is_in_window(header.time, first_time) {
             return Ok(());
         }
         samples.add(stack.iter().rev().copied(), Tally::of_one(header.period.unwrap_or(1)))
