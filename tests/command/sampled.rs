@@ -222,6 +222,16 @@ fn perf_counts_an_event_on_every_kind_of_core() {
 }
 
 #[test]
+fn perf_may_sample_a_worker_before_its_main_thread() {
+    let text =
+        "work 5/6 1.0: 1 e: 1 f (/a)\napp 5/5 1.1: 2 e: 1 f (/a)\nwork 5/6 1.2: 4 e: 1 g (/a)\n";
+    assert_eq!(times(&top("--by process", text)), json!([["pid 5", 7, 7]]));
+    assert_eq!(top("--process app", text).says(&["left out 1 sample", "pid"]).json()["covered"], 6);
+    let by_id = top("--process 5", text);
+    assert!(by_id.json()["covered"] == 7 && !by_id.err.contains("left out"));
+}
+
+#[test]
 fn symbols_name_only_the_addresses_of_their_own_library() {
     let nm = "0000000000000000 T everything\n0000000000f00000 T end\n";
     let sandbox = with_recordings().with("any.txt", nm).with("libc.so.6.nm", nm);

@@ -2,11 +2,13 @@
 
 mod line;
 mod syntax;
+mod threads;
 
 use std::collections::BTreeSet;
 
 use self::line::Header;
 use self::syntax::PerfScript;
+use self::threads::Threads;
 use super::{no_such_type, text};
 use crate::base::error::{Result, quoted};
 use crate::base::ids::SymbolId;
@@ -15,7 +17,7 @@ use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples, Track};
+use crate::collect::{Collector, Samples};
 use crate::input::Source;
 use crate::profile::Tally;
 use crate::read::{Context, Head, Likeness};
@@ -53,13 +55,16 @@ pub(in crate::read) fn read<'a>(
 ) -> Result<Collector<'a>> {
     let has = Has { times: true, threads: true };
     let mut samples = Samples::new(options, file, "perf's samples", has)?;
-    let mut reader = Reader { options, event: None, others: BTreeSet::new(), first_time: None };
+    let threads = Threads::new(&options.filters);
+    let mut reader =
+        Reader { options, threads, event: None, others: BTreeSet::new(), first_time: None };
     text::read::<PerfScript>(
         source,
         &mut samples,
         &options.resources,
         |to, header, stack, block| reader.take(to, header, stack, block),
     )?;
+    reader.threads.note_late_names(&mut samples);
     match &options.sample_type {
         Some(wanted) if reader.event.is_none() && !reader.others.is_empty() => {
             Err(no_such_type(wanted, reader.others.iter().map(Vec::as_slice)))
@@ -70,6 +75,7 @@ pub(in crate::read) fn read<'a>(
 
 struct Reader<'a> {
     options: &'a Options,
+    threads: Threads<'a>,
     /// The event that counts, once it has been met.
     event: Option<Vec<u8>>,
     others: BTreeSet<Vec<u8>>,
@@ -112,12 +118,7 @@ impl Reader<'_> {
         }
         if samples.minds_tracks() {
             let [command, ids] = [&header.command, &header.ids].map(|range| &block[range.clone()]);
-            let track = samples.tracks.find_or_add(&[command, ids], || track(command, ids))?;
-            let Track { pid, tid, name, .. } = samples.tracks.get(track).clone();
-            if pid == tid {
-                samples.tracks.set_name(&pid, None, &name)?;
-            }
-            if !samples.turn_to(track) {
+            if !self.threads.turn_to(samples, command, ids)? {
                 return Ok(());
             }
         }
@@ -159,10 +160,4 @@ impl Reader<'_> {
             samples.notes.add_about(EVENTS_LEFT_OUT, name, 1);
         }
     }
-}
-
-fn track(command: &[u8], ids: &[u8]) -> Track {
-    let ids = String::from_utf8_lossy(ids);
-    let (pid, tid) = ids.split_once('/').unwrap_or(("", &ids));
-    Track { name: String::from_utf8_lossy(command).into(), ..Track::thread(pid, tid) }
 }
