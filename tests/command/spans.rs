@@ -138,6 +138,8 @@ fn the_console_may_hold_other_output() {
     let run = top("", format!("starting\n{}", spans.replacen("}\n{\n", noise, 1)));
     assert_eq!(answer_in(&run.says(&["skipped 4 line(s)"]).json()), expected("shop-console"));
     assert_eq!(run.problems(), "");
+    let prompted = top("", spans.replace("}\n{\n", "}\nloading {1 of 2}... {\n"));
+    assert_eq!(answer_in(&prompted.json()), expected("shop-console"));
     let damaged = spans.replacen("\"kind\":", "\"kind\"", 1);
     assert_eq!(top("", damaged).problems(), "invalid-event 1");
 }

@@ -1,7 +1,7 @@
 //! What the `ConsoleSpanExporter` of OpenTelemetry's Python SDK prints: an object for each span,
 //! among whatever else the program prints.
 
-use super::documents::{self, next_byte, skip_line, with_token};
+use super::documents::{self, next_byte, with_token};
 use super::values::{self, members, pick, text};
 use super::{Builder, Draft, Resource, Stop};
 use crate::base::error::Result;
@@ -52,7 +52,7 @@ pub(in crate::read) fn read<'a>(
         match is_span {
             Err(Stop::Invalid) if !starts_span(source.peek(SPAN_HEAD)?) => {
                 others += 1;
-                skip_line(source)?;
+                skip_other_text(source)?;
             }
             is_span => others += u64::from(!is_span?),
         }
@@ -60,6 +60,17 @@ pub(in crate::read) fn read<'a>(
     })?;
     builder.file.notes.add(OTHER_OUTPUT, others);
     Ok(builder.finish())
+}
+
+/// Up to the end of the line, or to a span that follows a prompt or a progress bar on it.
+fn skip_other_text(source: &mut Source<'_>) -> Result<()> {
+    loop {
+        source.consume(1);
+        let next = source.skip_while(|byte| !matches!(byte, b'\n' | b'\r' | b'{'))?;
+        if next != Some(b'{') || starts_span(source.peek(SPAN_HEAD)?) {
+            return Ok(());
+        }
+    }
 }
 
 /// Says whether the object is a span. The exporters of logs and metrics print objects too.

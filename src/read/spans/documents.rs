@@ -50,7 +50,7 @@ pub(super) fn read_all<'a>(
     Ok(())
 }
 
-pub(super) fn skip_line(source: &mut Source<'_>) -> Result<()> {
+fn skip_line(source: &mut Source<'_>) -> Result<()> {
     if source.skip_while(|byte| !matches!(byte, b'\n' | b'\r'))?.is_some() {
         source.consume(1);
     }
