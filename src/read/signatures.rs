@@ -55,6 +55,8 @@ pub(super) const SIGNATURES: &[Signature] = {
         // Samples and sums.
         row(Magic(&[b"PERFILE2", b"2ELIFREP"]), "perf.data",
             "run `perf script -i FILE | selftime`"),
+        row(Json(&["head"], "\"selfSize\""), "a heap profile of V8",
+            "open it in DevTools; for time, record with `node --cpu-prof`"),
         row(Magic(&[b"FLR\0"]), "a Java Flight Recorder file",
             "it holds samples, not calls; use `jfr view hot-methods FILE`"),
         row(Start("# callgrind format"), "a Callgrind profile",

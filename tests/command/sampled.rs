@@ -146,6 +146,13 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
 }
 
 #[test]
+fn a_heap_profile_of_v8_is_not_taken_for_a_cpu_profile() {
+    let heap =
+        r#"{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"id":1},"samples":[]}"#;
+    top("", heap).refuses(&["heap profile", "--cpu-prof"]);
+}
+
+#[test]
 fn pprof_profiles_that_are_joined_in_one_file_are_refused() {
     let profile = fs::read(data("sampled/go-routes.pb.gz")).unwrap();
     top("", profile.repeat(2)).refuses(&["joined", "a file of its own"]);
