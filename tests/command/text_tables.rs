@@ -67,6 +67,9 @@ fn ambiguous_days_and_months_are_never_guessed() {
     let (start, end) = ("01/02/2026 12:00:00", "02/02/2026 12:00:00");
     let table = |end| format!("name,start,end\nf,{start},{end}\n");
     top("", table(end)).refuses(&["line 2", "ambiguous", "--date-order"]);
+    // Either column may settle the order for both.
+    assert_eq!(length(start, "01/14/2026 12:00:00", ""), 12 * 86_400 * SECOND);
+    assert_eq!(length("31/01/2026 12:00:00", end, ""), 2 * 86_400 * SECOND);
     assert_eq!(length(start, end, "--date-order dmy"), 86_400 * SECOND);
     assert_eq!(length(start, end, "--date-order mdy"), 31 * 86_400 * SECOND);
     assert_eq!(

@@ -149,10 +149,16 @@ impl Form {
     }
 
     /// Two columns of one table must not each settle on a day of their own.
-    pub fn agree_with(&mut self, first: Self) {
-        if self.only_day.is_some() {
-            *self = first;
+    pub fn agree(first: &mut Self, second: &mut Self) {
+        if second.only_day.is_some() {
+            *second = *first;
+        } else if first.only_day.is_some() && second.order().is_some() {
+            *first = *second;
         }
+    }
+
+    fn order(&self) -> Option<DateOrder> {
+        DATES.iter().find(|it| it.0 == self.format)?.1
     }
 
     /// When the minute of `cell` begins. `None` if it is not of this form.

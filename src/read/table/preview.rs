@@ -61,7 +61,7 @@ impl Preview {
             self.mostly(index, is_date).then(|| Form::of(self.column(index), options.date_order))
         });
         if let [Some(first), Some(second)] = &mut dates {
-            second.agree_with(*first);
+            Form::agree(first, second);
         }
         let has_units = columns.map(|index| self.mostly(index, |it| split_unit(it).is_some()));
         self.rows().for_each(|row| columns.iter().for_each(|&it| notation.learn(row.cell(it))));
