@@ -65,6 +65,9 @@ pub(in crate::read) struct Form {
     format: &'static str,
     /// Where day and month cannot be told apart: the one day on which that does not matter.
     only_day: Option<i64>,
+    /// The zone of the first cell. Dates without a year stay in it: moved to UTC, they could land on
+    /// a 29 February that there was not.
+    first_offset: i64,
 }
 
 /// The date of `minute` in the spelling of [`DATES`], and its hour and minute as `HH:MM`.
@@ -94,8 +97,8 @@ fn day_of(date: &str, format: &str) -> Option<i64> {
     (day.abs() + 3).checked_mul(DAY).map(|_| day)
 }
 
-/// Since midnight in UTC, which is the zone where none is named.
-fn time_of_day(clock: &str, zone: &[u8]) -> Option<i64> {
+/// The time since midnight, and how far its zone is ahead of UTC. No zone counts as UTC.
+fn time_and_offset(clock: &str, zone: &[u8]) -> Option<(i64, i64)> {
     let text = format!("{clock} {}", str::from_utf8(zone).ok()?);
     let (fields, length) =
         ["%I:%M %p", "%H:%M"].iter().find_map(|it| BrokenDownTime::parse_prefix(it, &text).ok())?;
@@ -107,14 +110,17 @@ fn time_of_day(clock: &str, zone: &[u8]) -> Option<i64> {
     };
     let time = fields.to_time().ok()?;
     let minutes = i64::from(time.hour()) * 60 + i64::from(time.minute());
-    Some(minutes * MINUTE - i64::from(offset.seconds()) * (MINUTE / 60))
+    Some((minutes * MINUTE, i64::from(offset.seconds()) * (MINUTE / 60)))
 }
 
 impl Form {
     /// The form that reads the most of `cells`.
     pub fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, order: Option<DateOrder>) -> Self {
         let mut minutes = BTreeMap::<_, usize>::new();
-        cells.filter_map(Parts::of).for_each(|it| *minutes.entry(it.minute).or_default() += 1);
+        let mut cells = cells.filter_map(Parts::of).peekable();
+        let first =
+            cells.peek().and_then(|it| time_and_offset(&date_and_clock(it.minute)?.1, it.zone));
+        cells.for_each(|it| *minutes.entry(it.minute).or_default() += 1);
         let mut dates = BTreeMap::<_, usize>::new();
         for (minute, count) in minutes {
             *dates.entry(date_and_clock(minute).unwrap_or_default().0).or_default() += count;
@@ -133,7 +139,8 @@ impl Form {
         let (format, own) = best.next().unwrap_or(DATES[0]);
         let is_ambiguous = own.is_some() && best.next().is_some();
         let usual = read_by(format).max_by_key(|(_, count)| **count).filter(|_| is_ambiguous);
-        Self { format, only_day: usual.and_then(|(date, _)| day_of(date, format)) }
+        let only_day = usual.and_then(|(date, _)| day_of(date, format));
+        Self { format, only_day, first_offset: first.map_or(0, |(_, offset)| offset) }
     }
 
     pub fn cycle(&self) -> Cycle {
@@ -148,13 +155,14 @@ impl Form {
         notes.add(DATE_AMBIGUOUS, forms.iter().flatten().any(|it| it.only_day.is_some()).into());
     }
 
-    /// Two columns of one table must not each settle on a day of their own.
+    /// Two columns of one table must not each settle on a day or a zone of their own.
     pub fn agree(first: &mut Self, second: &mut Self) {
         if second.only_day.is_some() {
             *second = *first;
         } else if first.only_day.is_some() && second.order().is_some() {
             *first = *second;
         }
+        second.first_offset = first.first_offset;
     }
 
     fn order(&self) -> Option<DateOrder> {
@@ -174,7 +182,10 @@ impl Form {
                 " dmy, mdy or ymd"
             ]));
         }
-        let time = day.zip(time_of_day(&clock, parts.zone)).map(|(day, time)| day * DAY + time);
+        let kept_offset = if self.cycle() == Cycle::Year { self.first_offset } else { 0 };
+        let time = day
+            .zip(time_and_offset(&clock, parts.zone))
+            .map(|(day, (time, offset))| day * DAY + time - offset + kept_offset);
         Ok(time.map(|time| self.cycle().length().map_or(time, |cycle| time.rem_euclid(cycle))))
     }
 }
