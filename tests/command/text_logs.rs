@@ -97,6 +97,11 @@ fn a_line_may_be_a_whole_call() {
             "--time-unit s",
             "0.15 read in 30ms\n0.2 main in 100000 us",
         ),
+        (
+            "{start},{duration},{function}",
+            "--time-unit ms",
+            "12:00:00.120,30,read\n12:00:00.100,100,main",
+        ),
         ("{function} {start}..{end} ms", "--time-unit ms", "main 100..200 ms\nread 120..150 ms"),
     ] {
         by(pattern, options, log).is_quiet().gives(NESTED_MS, "");
