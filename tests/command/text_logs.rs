@@ -102,6 +102,11 @@ fn a_line_may_be_a_whole_call() {
             "--time-unit ms",
             "12:00:00.120,30,read\n12:00:00.100,100,main",
         ),
+        (
+            "{start}:{duration}:{function}",
+            "--time-unit ms",
+            "12:00:00:100:main\n12:00:00.02:30:read",
+        ),
         ("{function} {start}..{end} ms", "--time-unit ms", "main 100..200 ms\nread 120..150 ms"),
     ] {
         by(pattern, options, log).is_quiet().gives(NESTED_MS, "");
@@ -218,6 +223,7 @@ fn what_an_error_proposes_gives_the_right_answer() {
         ("\x1b[32m12:00:00.%t\x1b[0m %e%f\n12:00:00.%t start server", [">", "<"]),
         ("12:00:00.%t %e %f id=%t\n12:00:00.%t start server", ["enter", "exit"]),
         ("0.%t,%e,%f", ["enter", "exit"]),
+        ("12:00:00:%t %e %f", ["enter", "exit"]),
     ] {
         as_proposed(&log(form, words)).gives(NESTED_MS, "");
     }

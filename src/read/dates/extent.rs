@@ -25,8 +25,9 @@ fn compiled(source: &str) -> Regex {
 }
 
 static MINUTES: LazyLock<Regex> = LazyLock::new(|| compiled(&up_to_minutes()));
-static SECONDS: LazyLock<Regex> =
-    LazyLock::new(|| compiled(&(up_to_minutes() + r"(?::?\d\d(?:\.\d{3},\d{3}\b|[.,]\d+)?)?")));
+static SECONDS: LazyLock<Regex> = LazyLock::new(|| {
+    compiled(&(up_to_minutes() + r"(?::?\d\d(?:\.\d{3},\d{3}\b|[.,]\d+|:\d{3}\b)?)?"))
+});
 static ZONE: LazyLock<Regex> = LazyLock::new(|| {
     compiled(r"^(?: ?(?i:[ap]m)\b)?(?:Z| ?(?:UTC|GMT)| ?[+-]\d\d:?\d\d|[+-]\d\d)?\b")
 });

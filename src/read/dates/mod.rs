@@ -39,7 +39,8 @@ impl<'a> Parts<'a> {
     fn of(cell: &'a [u8]) -> Option<Self> {
         let clock = extent::minute_end(cell)?;
         let start = clock + usize::from(cell[clock..].starts_with(b":"));
-        let length = cell[start..].iter().take_while(|byte| b"0123456789.,".contains(byte)).count();
+        let length =
+            cell[start..].iter().take_while(|byte| b"0123456789.,:".contains(byte)).count();
         let (minute, rest) = cell.split_at(start);
         let (seconds, zone) = rest.split_at(length);
         Some(Self { minute, seconds, zone })
@@ -50,6 +51,9 @@ impl<'a> Parts<'a> {
         let number = match self.seconds {
             [] if !self.minute.ends_with(b":") => return Some(0),
             whole @ [b'0'..=b'9', b'0'..=b'9'] => whole.to_vec(),
+            [tens, ones, b':', milliseconds @ ..] if milliseconds.len() == 3 => {
+                [&[*tens, *ones, b'.'], milliseconds].concat()
+            }
             // Zephyr groups the fraction: `07.250,125`.
             [tens, ones, b'.' | b',', fraction @ ..] if !fraction.is_empty() => {
                 let digits = fraction.iter().filter(|&&byte| byte != b',');
@@ -105,7 +109,7 @@ fn usual_seconds(text: &[u8], start: usize, end: usize) -> Option<i64> {
     let (bytes, length) = (scan::chunk::<16>(text, start)?, end.wrapping_sub(start));
     let decimals = match (length, bytes[2]) {
         (2, _) => 0,
-        (4..=12, b'.' | b',') => length - 3,
+        (4..=12, b'.' | b',') | (6, b':') => length - 3,
         _ => return None,
     };
     let digits = Lanes::new(bytes).digits() | 1 << 2;

@@ -60,8 +60,8 @@ impl TimeField {
     #[inline(always)]
     pub fn date(&mut self, line: &Line<'_>, at: usize, then: &Text) -> Option<[usize; 2]> {
         let [bare, zoned] = self.dates.as_mut()?.ends(line.block, at, line.end)?;
-        // In `07.100,250,query` the pattern's comma makes 250 a field, not microseconds.
-        if matches!(line.block[at..bare], [.., b'.', _, _, _, b',', _, _, _])
+        // In `07.100,250,f` or `07:250:f`, 250 is a field if the pattern has that separator next.
+        if matches!(line.block[at..bare], [.., b'.', _, _, _, b',', _, _, _] | [.., b':', _, _, _])
             && !then.is_empty()
             && let Some(next) = then.end_at(line, bare - ",250".len())
         {
