@@ -45,6 +45,7 @@ fn a_pattern_is_found_anywhere_in_its_line() {
         ("{function}:{event}:{time}", "09:30:00.010 > %f:%e:%t, ok"),
         ("{event} {function} at {time}", "reenter %e %f at %t."),
         ("t={time} {event} {function}", "\x1b[0;32mI t=%t \x1b[1m%e\x1b[0m %f\x1b[0m"),
+        ("{time} {event} {function}", "%t \x1b[32m%e\x1b(B\x1b[m %f\x1b(B\x1b[m"),
         (r#"{"t":{time},"{event}":"{function}"}"#, r#"{"t":%t,"%e":"%f"}"#),
         ("{{time}} {time} {event} {function}", "{time} %t %e %f"),
         ("-{time}-{event}-{function}", "\u{feff}-%t-%e-%f"),

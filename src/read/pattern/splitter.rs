@@ -7,12 +7,12 @@ use crate::read::table::{Row, Splitter};
 
 const ESCAPE: u8 = 0x1B;
 
-/// Appends `text` without a terminal's colours, which are `ESC [ … m`.
+/// Appends `text` without a terminal's colours, which are `ESC [ … m`. `tput sgr0` adds `ESC ( B`.
 pub(super) fn append_plain(plain: &mut Vec<u8>, text: &[u8]) {
     let mut pieces = text.split(|&byte| byte == ESCAPE);
     plain.extend(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let code = piece.strip_prefix(b"[");
+        let code = piece.strip_prefix(b"[").or(piece.strip_prefix(b"("));
         let last = code.and_then(|code| code.iter().position(|byte| (b'@'..=b'~').contains(byte)));
         plain.extend(&piece[last.map_or(0, |at| at + "[m".len())..]);
     }
