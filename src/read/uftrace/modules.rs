@@ -190,12 +190,17 @@ impl<'a> Modules<'a> {
     }
 }
 
-/// A block that began in mid-record has looked up addresses that are none, so only the rows tell.
+/// Whether a label has a word such as `0x4011f0`, as `jpeg_idct_10x10` has not.
+fn has_address(label: &str) -> bool {
+    label.split(' ').any(|word| word.starts_with("0x"))
+}
+
+/// Goes by the rows, not by the lookups: a block that was cut in mid-record looks up garbage.
 pub(super) fn unnamed_addresses() -> Hint {
     Hint {
         kind: ADDRESSES_UNNAMED,
         subject: String::new(),
-        holds: |profile| profile.rows().any(|row| profile.names.text(row).contains("0x")),
+        holds: |profile| profile.rows().any(|row| has_address(profile.names.text(row))),
     }
 }
 
@@ -206,4 +211,15 @@ fn mapping_in(line: &str) -> Option<Mapping> {
     let rest = &line[line.find('/')?..];
     let (path, build_id) = rest.rsplit_once(" build-id:").unwrap_or((rest, ""));
     Some(Mapping { addresses: start?..end?, path: path.into(), build_id: build_id.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_word_is_an_address() {
+        let labels = ["0x4011f0", "app (tid 7): 0x4011f0", "jpeg_idct_10x10"];
+        assert_eq!(labels.map(has_address), [true, true, false]);
+    }
 }
