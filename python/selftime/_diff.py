@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 
 from . import _files, _frames, _native, _notebook
-from ._analysis import Source, damage, miss, read, warn
+from ._analysis import Readable, Source, damage, miss, read, warn
 from ._errors import UsageError
 from ._options import Options, Time, analyzer, settings, time_text
 from ._profile import Profile, problems_of
@@ -197,7 +197,7 @@ def diff(base: Side, new: Side, *, runs: bool = False, **options: Unpack[Options
             found = [Profile(run) for run in reader.analyze_runs(os.fspath(given))]
             fresh.extend(found)
             return found
-        if isinstance(given, bytes | bytearray | memoryview) or not isinstance(given, Iterable):
+        if isinstance(given, Profile | bytes | bytearray | memoryview | Readable):
             raise TypeError("with `runs`, each side is a list of runs or a directory")
         return [profile(run) for run in given]
 

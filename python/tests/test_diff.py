@@ -89,3 +89,6 @@ def test_repeated_runs():
     assert not selftime.diff(*directories, runs=True).gate("10%")
     with pytest.raises(selftime.UsageError, match="no run"):
         selftime.diff([], new, runs=True)
+    for one in (base[0], io.BytesIO(base[0]), new[0]):
+        with pytest.raises(TypeError, match="list of runs"):
+            selftime.diff(one, new, runs=True)
