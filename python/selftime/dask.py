@@ -81,8 +81,8 @@ def analyze(
 
     Each path is a file, a directory or a glob, and may be a URL that fsspec opens with the
     `storage_options`. Without a `client`, Dask takes its current one, or else threads of this
-    process. A task reads up to 64 files or about `batch_bytes`, and is tried `retries` more times
-    if it fails.
+    process. A task reads up to 64 files or about `batch_bytes`, and on a cluster is tried
+    `retries` more times if it fails.
     """
     given = [paths_or_glob] if isinstance(paths_or_glob, str | os.PathLike) else paths_or_glob
     names = [os.fspath(name) for name in given]
