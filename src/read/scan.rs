@@ -64,6 +64,12 @@ pub(super) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]>
     bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
+/// The bytes of a binary record's field.
+#[inline(always)]
+pub(super) fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
+    bytes.get(at..)?.first_chunk().copied()
+}
+
 /// Bytes that a fast path may index freely: whatever it computes from a 32-bit mask stays inside.
 pub(super) type Window = [u8; 80];
 

@@ -39,7 +39,7 @@ impl<'a> Builder<'a> {
         Self::of_file(self.file.helper())
     }
 
-    pub fn report(&mut self, kind: ProblemKind, offset: u64) {
+    fn report(&mut self, kind: ProblemKind, offset: u64) {
         let position = Position::Byte(self.message_offset.unwrap_or(offset));
         match kind {
             ProblemKind::Truncated => self.file.problems.report_truncation(position),
@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn has_waiting(&self) -> bool {
-        self.waiting.count() > 0
+        !self.waiting.is_empty()
     }
 
     pub fn settle<'r>(

@@ -25,8 +25,8 @@ impl Waiting {
         Ok(())
     }
 
-    pub fn count(&self) -> u64 {
-        self.spans.len() as u64 + self.spill.end() / size_of::<Span>() as u64
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty() && self.spill.end() == 0
     }
 
     pub fn for_each(mut self, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::base::limits::{self, TRACKS};
 use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::input::Source;
+use crate::read::scan::field;
 
 /// The kinds and flags of `perf_event_open`'s records.
 const LOST: u32 = 2;
@@ -193,8 +194,4 @@ impl<'a> Scheduling<'a> {
         }
         Some(0)
     }
-}
-
-fn field<const SIZE: usize>(bytes: &[u8], offset: usize) -> Option<[u8; SIZE]> {
-    bytes.get(offset..)?.first_chunk().copied()
 }

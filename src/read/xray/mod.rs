@@ -15,6 +15,7 @@ use crate::base::names::Shared;
 use crate::base::note::NoteKind;
 use crate::collect::{Collector, Trace};
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
+use crate::read::scan::field;
 
 const HEADER_SIZE: usize = 32;
 const BASIC: u16 = 0;
@@ -63,11 +64,6 @@ impl Header {
         ))
         .with_fix("run `llvm-xray convert --output-format=trace_event`, and read its JSON"))
     }
-}
-
-#[inline(always)]
-fn field<const SIZE: usize>(bytes: &[u8], offset: usize) -> Option<[u8; SIZE]> {
-    bytes.get(offset..)?.first_chunk().copied()
 }
 
 /// There is no magic number, but few files start with two small numbers and a clock's frequency.
