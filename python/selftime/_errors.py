@@ -50,7 +50,7 @@ def of_system(code: int) -> OSError:
 
 
 def naming_file(cause: BaseException, text: str, file: str | None) -> OSError:
-    """An `OSError` of the same class as `cause`, if that is a built-in one, that names the file."""
+    """An `OSError` that names the file. It keeps the built-in class of `cause`, if it has one."""
     code = cause.errno if isinstance(cause, OSError) else None
     # fsspec raises these without a number.
     if isinstance(cause, FileNotFoundError):

@@ -17,7 +17,7 @@ pub(super) struct Family<'a> {
     files: &'a [PooledFile],
     pub problems: Problems,
     parents: Vec<u32>,
-    /// By span: the start from which the search for cycles has reached it, counted from 1.
+    /// By span: which search for cycles reached it first, counted from 1. Zero if none has.
     reached_from: Vec<u32>,
     /// The children of one span after another, and by span where its own begin.
     children: Vec<u32>,
@@ -30,7 +30,8 @@ fn reset(items: &mut Vec<u32>, length: usize) -> Result<()> {
     limits::lengthen(items, length, 0)
 }
 
-/// The *first* of some spans has the least of this. Indices go by id, and a server's comes last.
+/// The key that says which of several spans is first: the start, and then the id. Of a client's and a
+/// server's span with one id, the client's is first.
 fn precedence(spans: &[Span], index: u32) -> (u64, u32) {
     (spans[index as usize].start, index)
 }
@@ -96,7 +97,8 @@ impl<'a> Family<'a> {
         last + 1
     }
 
-    /// The least of some duplicates is kept. No two are equal, so their order does not matter.
+    /// Orders duplicates, of which the first is kept. It has no ties, so the order of reading
+    /// does not matter.
     fn preference(&self, one: &Span, other: &Span) -> Ordering {
         let rank = |span: &Span| {
             let bytes = self.symbols.bytes(span.symbol);

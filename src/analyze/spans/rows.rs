@@ -11,7 +11,7 @@ use crate::profile::{FilteredRow, Labels, Origin};
 
 pub(super) struct Rows {
     pub names: Names<RowId>,
-    /// With whether its service is among those that are kept.
+    /// Each symbol's row, and whether the filters keep its service.
     pub by_symbol: Vec<(FilteredRow, bool)>,
 }
 

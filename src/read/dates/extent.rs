@@ -118,7 +118,7 @@ impl Extents {
     #[inline(never)]
     fn end_plain(&mut self, text: &[u8], start: usize, end: usize) -> Option<usize> {
         let length = seconds_end(&text[start..end])?;
-        // How many bytes show that it has ended, and for how many their values matter.
+        // How many further bytes prove that the date ends here, and how many of those must be equal.
         let (after, exact) = match text[start + length..end] {
             [b'.' | b',' | b':', b'0'..=b'9', ..] | [b'0'..=b'9', ..] => (5, 5),
             [b'.' | b',' | b':', ..] => (2, 1),

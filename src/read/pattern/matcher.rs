@@ -35,7 +35,7 @@ enum Rule {
 struct Part {
     rule: Rule,
     then: Text,
-    /// No end from here on leads to a match.
+    /// In this line, ending the field here or later has already failed to match.
     hopeless: usize,
 }
 

@@ -43,7 +43,7 @@ pub(super) fn field_name(text: &str) -> Option<&str> {
 }
 
 impl Pattern {
-    /// An error goes on from the setting's name.
+    /// The error completes a sentence that starts with the setting's name.
     pub fn parse(source: &str) -> Result<Self, String> {
         let pattern = Self::parse_part(source)?;
         for (index, step) in pattern.steps.iter().enumerate() {

@@ -14,7 +14,7 @@ use crate::collect::{Samples, SymbolTable};
 use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
 use crate::read::lines::Lines;
 
-/// Names that are more than this seldom repeat.
+/// The most frames that are remembered. A file with more of them seldom repeats one.
 const MOST_CACHED: usize = 1 << 16;
 
 pub(super) trait Syntax {

@@ -141,7 +141,7 @@ impl<'a> Builder<'a> {
     fn symbol(&mut self, call: &[u8], resource: &Resource<'_>) -> Result<SymbolId> {
         self.spelling.clear();
         resource.spell_symbol(call, &mut self.spelling);
-        // The cache reads whole pieces, and would copy one that stands at the very end.
+        // The cache reads past the end of a key, and copies a key that has no bytes after it.
         let length = self.spelling.len();
         self.spelling.extend_from_slice(&[0; 32]);
         if let Some(symbol) = self.symbols.get_within(&self.spelling, 0..length) {

@@ -33,7 +33,7 @@ pub(super) fn parse<'a>(
     }
 }
 
-/// Gives what follows the member. The draft stays as it is unless it does.
+/// Gives the text after the member. On `None` the draft is unchanged.
 #[inline(always)]
 fn usual_member<'a>(text: &'a [u8], draft: &mut Draft<'a>) -> Option<&'a [u8]> {
     let mut rest;

@@ -40,7 +40,7 @@ pub(in crate::read) fn read<'a>(
     Ok(builder.finish())
 }
 
-/// Without `resources` there is no fast path.
+/// With `resources`, it parses blocks on all cores where it can.
 pub(super) fn read_documents(
     source: &mut Source<'_>,
     builder: &mut Builder<'_>,

@@ -44,7 +44,8 @@ const MESSAGE_DAMAGED: NoteKind = NoteKind {
     },
 };
 
-/// A message is at most as long as an event, so its length starts with less than a field's tag.
+/// Whether a big-endian length comes first. Messages are limited in size, so the length's first byte
+/// is smaller than any tag that could start a message.
 fn is_prefixed(bytes: &[u8]) -> bool {
     bytes.first().is_some_and(|&first| usize::from(first) <= EVENT_BYTES.most >> 24)
 }

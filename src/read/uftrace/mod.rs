@@ -36,7 +36,7 @@ use crate::base::time::Unit;
 use crate::collect::{Collector, Trace};
 use crate::input::Source;
 
-/// Either tells a recording; `info` is written last, so a recorder that was killed leaves none.
+/// Either file marks a recording. `info` is written last, so a recorder that was killed leaves none.
 pub(super) const KEY_FILES: &[&str] = &[info::FILE, tasks::FILE];
 
 const KERNEL_LEFT_OUT: NoteKind = NoteKind {

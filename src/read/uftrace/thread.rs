@@ -22,8 +22,8 @@ use crate::order::{Batch, Event, Kind, Switch};
 /// What uftrace calls a pause, by whether it is a pre-emption.
 const PAUSE_NAMES: [&str; 2] = ["linux:schedule", "linux:schedule (pre-empted)"];
 
-/// Positions order the events of one instant. They run so far ahead of offsets, which leaves room
-/// before the first record for the calls that a forked child starts inside of.
+/// A position, which orders the events of one instant, is a record's offset plus this. That leaves
+/// room before the first record for the calls that a forked child inherits.
 pub(super) const LEAD: u64 = 2 * DEPTHS as u64;
 
 pub(super) fn place(position: u64) -> Position {
@@ -124,7 +124,7 @@ impl<'a> Thread<'a> {
         options: &Options,
         trace: &mut Trace,
     ) -> Result<()> {
-        // A file that this shows to be short is not worth starting threads for.
+        // Peeking finds the end of a short file, which is then read without starting threads.
         source.peek(1)?;
         let pauses = stack.pauses.clone();
         let new_parser = || Parser::new(self, &pauses, until, options.resources.fast_paths);

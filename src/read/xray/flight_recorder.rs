@@ -105,7 +105,7 @@ pub(super) fn parse(
     (taken, None)
 }
 
-/// Moves `place` up to what it cannot read, since each time builds on the one before.
+/// Stops at the first record that it cannot read, since each time builds on the one before.
 fn parse_records(records: &[u8], place: &mut Place, events: &mut Events<'_>) {
     let track = events.track(place.thread);
     let (mut at, mut cycles) = (0, place.cycles);

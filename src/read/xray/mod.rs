@@ -118,7 +118,7 @@ struct Parser<'a> {
 
 impl BlockParser for Parser<'_> {
     fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
-        // A block is a whole number of basic records as it is.
+        // Basic records divide the size of a block, so they need no boundary.
         (self.header.mode == FLIGHT_RECORDER).then(|| flight_recorder::last_buffer(bytes))?
     }
 
