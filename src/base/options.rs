@@ -46,10 +46,12 @@ impl Options {
 
     /// Whether the result may name a track, so that the labels of each must be worked out.
     pub fn shows_tracks(&self) -> bool {
-        !self.filters.rows_are_names()
-            || self.extras.steps > 0
-            || self.extras.tracks
-            || self.slowest_calls.is_some()
+        !self.filters.rows_are_names() || self.shows_instants()
+    }
+
+    /// Whether the result tells when calls ran, and not only for how long.
+    pub fn shows_instants(&self) -> bool {
+        self.extras.steps > 0 || self.extras.tracks || self.slowest_calls.is_some()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{top, zlib};
+use crate::support::{Sandbox, pick, top, zlib};
 
 #[test]
 fn a_stack_belongs_to_a_task_and_interrupts_nest() {
@@ -113,6 +113,32 @@ fn trace_cmd_reports_calls_among_other_events() {
         assert_eq!(top("--until 10us", &report).answer()["copy"][1], 6000);
         top("", report + "CPU:1 [7 EVENTS DROPPED]\n").gives(&figures, "lost-events 7");
     }
+}
+
+#[test]
+fn starts_and_idle_time_come_from_the_timestamps_or_are_said_to_be_unknown() {
+    let lines = [
+        ("10.000000", "          |  a() {"),
+        ("10.000003", " 1.000 us |    b();"),
+        ("10.000010", "10.000 us |  }"),
+        ("10.000100", "          |  a() {"),
+        ("10.000105", " 4.000 us |    b();"),
+        ("10.000110", "10.000 us |  }"),
+    ];
+    let sandbox = Sandbox::new()
+        .with("timed", lines.map(|(time, call)| format!("{time} |  0) {call}\n")).concat())
+        .with("untimed", lines.map(|(_, call)| format!(" 0) {call}\n")).concat())
+        .with("exits", "1.5 |  0) ! 100.000 us |  } /* b */\n");
+    assert_eq!(
+        pick(&sandbox.json("calls b timed"), "calls", &["start"]),
+        json!([[105_000], [3000]])
+    );
+    sandbox.run("calls b timed").is_quiet().prints(&["--since 105us --until 109us"]);
+    sandbox.run("threads timed").is_quiet().prints(&["110 µs", "90.0 µs"]);
+    for command in ["calls b untimed", "calls b exits", "threads untimed"] {
+        assert!(!sandbox.run(command).says(&["back to back"]).ok().contains("--since"));
+    }
+    sandbox.run("untimed").is_quiet();
 }
 
 #[test]

@@ -25,6 +25,10 @@ pub(super) fn run(arguments: Calls, style: Style) -> Result<()> {
 }
 
 fn tree_command(profile: &Profile, call: &Call) -> Option<String> {
+    // Such a trace refuses a window.
+    if profile.notes().any(|note| note.kind() == "starts-unknown") {
+        return None;
+    }
     let time = |time: u64| match profile.unit() {
         Unit::Ticks => time.to_string(),
         _ if time.is_multiple_of(1_000_000) => format!("{}ms", time / 1_000_000),

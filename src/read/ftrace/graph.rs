@@ -10,6 +10,7 @@ use crate::base::ids::{Id, TrackId};
 use crate::base::limits;
 use crate::base::message::{Setting, message};
 use crate::base::names::Symbols;
+use crate::base::note::NoteKind;
 use crate::base::options::Options;
 use crate::base::problem::ProblemKind;
 use crate::collect::Trace;
@@ -22,6 +23,15 @@ const MOST_WAITING: usize = 200_000;
 
 /// The indentation of an outermost call, and what each level adds.
 const INDENT: u32 = 2;
+
+const STARTS_UNKNOWN: NoteKind = NoteKind {
+    name: "starts-unknown",
+    words: |_| {
+        "the trace does not say when its calls started, so they are laid back to back: \
+         starts and idle times are not the real ones"
+            .into()
+    },
+};
 
 /// Whether the trace has entries. Only its end, or a great many exits, show that it has none.
 enum Entries {
@@ -39,6 +49,7 @@ pub(super) struct Graph {
     waiting: usize,
     has_window: bool,
     uses_timestamps: bool,
+    lacks_timestamps: bool,
     /// No switch and no loss so far: all calls may be one task's, and none began before the file.
     may_be_one_task: bool,
     has_migrated: bool,
@@ -61,7 +72,8 @@ impl Graph {
             entries: Entries::NoneYet(Vec::new()),
             waiting: 0,
             has_window: options.filters.has_window(),
-            uses_timestamps: options.filters.has_window() || options.extras.steps > 0,
+            uses_timestamps: options.filters.has_window() || options.shows_instants(),
+            lacks_timestamps: false,
             may_be_one_task: true,
             has_migrated: false,
             has_durations: false,
@@ -110,6 +122,7 @@ impl Graph {
         if !self.uses_timestamps {
             return Ok(());
         }
+        self.lacks_timestamps |= record.time.is_none();
         if stack.top().is_none() || record.time.is_none() {
             stack.timeline.place(&mut found.batch)?;
         }
@@ -202,6 +215,8 @@ impl Graph {
         }
         let found = &mut Findings::default();
         self.do_without_entries(found)?;
+        let lacks_starts = self.lacks_timestamps || matches!(self.entries, Entries::None(_));
+        found.notes.add(STARTS_UNKNOWN, u64::from(self.uses_timestamps && lacks_starts));
         for stack in &mut self.stacks {
             while stack.top().is_some() {
                 stack.close_top(found)?;

@@ -7,8 +7,8 @@
 //! back to back    [[callee][callee]  self self self  ]
 //! ```
 //!
-//! A window of time needs the first. A call's entry then waits for its exit, since the gaps
-//! between its callees must fit into its self time.
+//! A window of time needs the first, as does a report of starts or idle time. A call's entry then
+//! waits for its exit, since the gaps between its callees must fit into its self time.
 
 use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
