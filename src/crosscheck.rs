@@ -81,7 +81,7 @@ fn check_analysis(
     options: &Options,
     analyze: impl Fn(&Options) -> crate::base::error::Result<Profile>,
 ) -> Option<Profile> {
-    let run = |fast_paths, block_size, jobs, memory, extras| {
+    let run = |fast_paths, block_size, jobs, memory, extras: Extras| {
         let resources = Resources {
             fast_paths,
             block_size,
@@ -91,7 +91,8 @@ fn check_analysis(
         };
         // The empty text is part of every name.
         let query = CallQuery::new("").limit(5).by_self_time(bytes.len().is_multiple_of(3));
-        let options = Options { resources, extras, slowest_calls: Some(query), ..options.clone() };
+        let slowest_calls = extras.tracks.then_some(query);
+        let options = Options { resources, extras, slowest_calls, ..options.clone() };
         let result = analyze(&options);
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
@@ -118,7 +119,8 @@ fn check_analysis(
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, with_tree);
     let size = bytes.len();
     for (block_size, jobs, memory, extras) in [
-        (1 << 20, 1, 1 << 28, flat),
+        // Readers and walks take short cuts where neither tracks nor calls are asked for.
+        (1 << 20, 1, 1 << 28, Extras { tracks: false, ..flat }),
         (1 << 20, 1, 1 << 28, Extras { steps: 50, ..with_tree }),
         (size / 37 + 1, 1, 0, flat),
         (size / 3 + 1, 3, 4096, with_tree),
@@ -130,8 +132,10 @@ fn check_analysis(
         let shown = String::from_utf8_lossy(&bytes[..size.min(3000)]);
         assert_eq!(outcome, plain, "blocks of {block_size} on {jobs} threads: {shown}");
         assert_eq!(pauses(&fast), pauses(&profile), "{shown}");
-        assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
-        assert_eq!(calls(&fast), calls(&profile), "{shown}");
+        if extras.tracks {
+            assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
+            assert_eq!(calls(&fast), calls(&profile), "{shown}");
+        }
         assert!(!extras.tree || saved == plain_tree, "the trees differ: {shown}");
     }
     profile
