@@ -1,12 +1,12 @@
 //! The classic problem, as one call.
 
-use crate::base::error::{Error, Position, Result};
-use crate::base::ids::RowId;
-use crate::base::limits::{self, DEPTH, LIST_LENGTH};
-use crate::base::time::unsigned;
-use crate::order::end_refused;
-use crate::read::log::{self, ParsedEntry, Stamp};
-use crate::walk::{Walk, push_or_pop};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::ids::RowId;
+use selftime_core::base::limits::{self, DEPTH, LIST_LENGTH};
+use selftime_core::base::time::unsigned;
+use selftime_core::order::end_refused;
+use selftime_core::walk::{Walk, push_or_pop};
+use selftime_formats::logs::log::{self, ParsedEntry, Stamp};
 
 /// The exclusive time of each of `n` functions, from a log of `"{id}:start:{t}"` and
 /// `"{id}:end:{t}"` entries.

@@ -5,10 +5,10 @@ use std::io;
 use std::num::NonZero;
 
 use crate::analyze::{analyze_one, analyze_path};
-use crate::base::options::{Extras, Options, Resources};
-use crate::input::{self, FileBytes};
-use crate::profile::{Profile, saved};
 use crate::{CallQuery, ErrorKind, Export, ExportKind, Position, Problem, Track};
+use selftime_core::base::options::{Extras, Options, Resources};
+use selftime_core::input::{self, FileBytes};
+use selftime_core::profile::{Profile, saved};
 
 type Outcome =
     Result<(BTreeMap<String, [u64; 3]>, Vec<Problem>, bool), (ErrorKind, Option<Position>)>;
@@ -79,7 +79,7 @@ pub(crate) fn check_directory(bytes: &[u8], options: &Options) -> Option<Profile
 fn check_analysis(
     bytes: &[u8],
     options: &Options,
-    analyze: impl Fn(&Options) -> crate::base::error::Result<Profile>,
+    analyze: impl Fn(&Options) -> selftime_core::base::error::Result<Profile>,
 ) -> Option<Profile> {
     let run = |fast_paths, block_size, jobs, memory, extras: Extras| {
         let resources = Resources {
@@ -178,8 +178,8 @@ pub fn check_files(bytes: &[u8]) {
 
 /// Reads `bytes` as an executable and as the lines of `nm`, and looks a few addresses up.
 pub fn check_symbols(bytes: &[u8]) {
-    use crate::base::symbols::{demangle, demangle_briefly};
-    use crate::read::symbols::{from_executable, from_lines};
+    use selftime_core::base::symbols::{demangle, demangle_briefly};
+    use selftime_formats::symbols::{from_executable, from_lines};
     let tables = [from_executable(bytes).map(|file| file.functions), from_lines(bytes)];
     for table in tables.iter().flatten() {
         let names = [0, 0x1130, table.end().wrapping_sub(1)].map(|at| table.name_at(at));

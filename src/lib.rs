@@ -17,45 +17,46 @@
 //! The default feature `cli` builds the `selftime` command. A library user can turn it off with
 //! `default-features = false`.
 
+#![warn(missing_docs, missing_debug_implementations)]
+
 mod analyze;
-mod base;
 mod classic;
-mod collect;
-mod compare;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod crosscheck;
-mod export;
-mod input;
 #[cfg(feature = "tracing")]
 mod layer;
-mod order;
-mod profile;
-mod read;
 #[cfg(test)]
 mod tests;
-mod walk;
 
 pub use analyze::{Analyzer, Input, Recorder};
 pub use analyze::{Location, Part};
-pub use base::call_query::CallQuery;
-pub use base::error::{Error, ErrorKind, Position};
-pub use base::filters::Key;
-pub use base::message::{Message, Setting};
-pub use base::note::Note;
-pub use base::options::{ColumnRole, DateOrder, Weight};
-pub use base::problem::{Problem, ProblemKind};
-pub use base::progress::Progress;
-pub use base::time::{Amount, TimeUnit, Unit};
 pub use classic::exclusive_time;
-pub use compare::{Change, Diff, Failure, FailureKind, Gate, SmallChanges, Threshold, Verdict};
-pub use export::{Export, ExportKind};
 #[cfg(feature = "tracing")]
 pub use layer::ProfileLayer;
-pub use profile::Measure;
-pub use profile::replay::{Credit, EndedCall, IgnoredEnd, Step, Steps, Timeline};
-pub use profile::{Call, Track};
-pub use profile::{CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions};
+pub use selftime_core::base::call_query::CallQuery;
+pub use selftime_core::base::error::{Error, ErrorKind, Position};
+pub use selftime_core::base::filters::Key;
+pub use selftime_core::base::message::{Message, Setting};
+pub use selftime_core::base::note::Note;
+pub use selftime_core::base::options::{ColumnRole, DateOrder, Weight};
+pub use selftime_core::base::problem::{Problem, ProblemKind};
+pub use selftime_core::base::progress::Progress;
+pub use selftime_core::base::time::{Amount, TimeUnit, Unit};
+pub use selftime_core::profile::Measure;
+pub use selftime_core::profile::replay::{Credit, EndedCall, IgnoredEnd, Step, Steps, Timeline};
+pub use selftime_core::profile::{Call, Track};
+pub use selftime_core::profile::{
+    CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions,
+};
+pub use selftime_report::compare::{
+    Change, Diff, Failure, FailureKind, Gate, SmallChanges, Threshold, Verdict,
+};
+pub use selftime_report::export::{Export, ExportKind};
+
+#[cfg(any(doc, doctest))]
+#[doc = include_str!("examples.md")]
+pub mod examples {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -17,16 +17,13 @@ mod questions;
 mod readers;
 mod real;
 mod record;
-#[path = "../../tests/peers/mod.rs"]
-mod reports;
 mod sampled;
 #[cfg(feature = "tracing")]
 mod spans;
 mod suites;
-#[path = "../../tests/synthetic/mod.rs"]
-mod synthetic;
 mod text_logs;
 
+use selftime_synthetic::{self as synthetic, peers as reports};
 use std::error::Error;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

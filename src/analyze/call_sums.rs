@@ -1,12 +1,12 @@
 //! What the options do to a profile that has sums by function and no call tree.
 
-use crate::base::error::Result;
-use crate::base::filters::Filters;
-use crate::base::message::Setting;
-use crate::base::options::Options;
-use crate::collect::FileLabel;
-use crate::collect::needs::{self, Has};
-use crate::profile::{Labels, Profile};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::Filters;
+use selftime_core::base::message::Setting;
+use selftime_core::base::options::Options;
+use selftime_core::collect::FileLabel;
+use selftime_core::collect::needs::{self, Has};
+use selftime_core::profile::{Labels, Profile};
 
 const INPUT: &str = "cProfile's sums";
 

@@ -3,18 +3,18 @@
 
 use std::borrow::Cow;
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::filters::{Filters, Key};
-use crate::base::ids::{Id, TrackId};
-use crate::base::message::{Setting, message};
-use crate::base::names::PART_SEPARATOR;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::collect::{FileLabel, Trace, Tracks};
-use crate::order::Joined;
-use crate::profile::{Measure, Profile};
-use crate::read::DeviceRole;
-use crate::walk::{DeviceTime, Dispatcher};
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::filters::{Filters, Key};
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::names::PART_SEPARATOR;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::collect::{FileLabel, Trace, Tracks};
+use selftime_core::order::Joined;
+use selftime_core::profile::{Measure, Profile};
+use selftime_core::walk::{DeviceTime, Dispatcher};
+use selftime_formats::DeviceRole;
 
 const NO_LAUNCH: &str = "(no known launch)";
 

@@ -1,12 +1,12 @@
 //! From the examples of a paste to one profile, which also keeps each of them apart.
 
 use super::{log, reading};
-use crate::base::error::{Error, Result};
-use crate::base::message::message;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::collect::Example;
-use crate::profile::Profile;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::message;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::collect::Example;
+use selftime_core::profile::Profile;
 
 const OTHER_ANSWER: NoteKind =
     NoteKind { name: "other-answer", words: |note| note.subject.clone() };

@@ -8,8 +8,8 @@ use std::{fmt, fs};
 
 use walkdir::WalkDir;
 
-use crate::base::error::{Error, Result};
-use crate::read::{self, Turn};
+use selftime_core::base::error::{Error, Result};
+use selftime_formats::{self as formats, Turn};
 
 /// Something to [analyse](crate::Analyzer::analyze). Any path converts into one: that of a trace,
 /// a saved profile or a directory of either.
@@ -105,7 +105,7 @@ impl<'a> Inputs<'a> {
                 Error::io("open it", error).in_file(&name).with_fix("check the path")
             })?;
             size = metadata.len();
-            if let Some(key_file) = read::key_file(path) {
+            if let Some(key_file) = formats::key_file(path) {
                 (size, content) = (size_of_recording(path), Content::Path(key_file));
             } else if metadata.is_dir() {
                 return self.add_directory(path, index, is_sole).map_err(|it| it.in_file(&name));
@@ -122,7 +122,7 @@ impl<'a> Inputs<'a> {
             return Err(Error::usage("no input").with_fix("give at least one"));
         }
         let paths = self.files.iter().map(|file| file.path().or(file.url().map(Path::new)));
-        for (index, what) in read::remedies::copied_files(&paths.collect::<Vec<_>>()) {
+        for (index, what) in formats::remedies::copied_files(&paths.collect::<Vec<_>>()) {
             (self.files[index].copy, self.files[index].size) = (Some(what.into()), 0);
         }
         super::same_file::mark_repeats(&mut self.files);
@@ -139,7 +139,7 @@ impl<'a> Inputs<'a> {
         for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
             let entry = entry.map_err(|error| Error::io("list it", error.into()))?;
             let (is_directory, path) = (entry.file_type().is_dir(), entry.into_path());
-            let key_file = is_directory.then(|| read::key_file(&path)).flatten();
+            let key_file = is_directory.then(|| formats::key_file(&path)).flatten();
             // A user may have saved a trace among the parts of a recording.
             let is_part = recording.as_ref().is_some_and(|it| path.starts_with(it))
                 && !is_named_like_trace(&path);

@@ -1,12 +1,12 @@
 //! From a log, which has been walked as it was read, to its profile.
 
-use crate::base::error::Result;
-use crate::base::names::Symbols;
-use crate::base::options::Options;
-use crate::base::progress::Stage;
-use crate::collect::Log;
-use crate::profile::Profile;
-use crate::walk::Dispatcher;
+use selftime_core::base::error::Result;
+use selftime_core::base::names::Symbols;
+use selftime_core::base::options::Options;
+use selftime_core::base::progress::Stage;
+use selftime_core::collect::Log;
+use selftime_core::profile::Profile;
+use selftime_core::walk::Dispatcher;
 
 pub(super) fn finish(log: Log<'_>, options: &Options) -> Result<Profile> {
     let progress = &options.resources.progress;

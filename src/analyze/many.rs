@@ -12,13 +12,13 @@ use super::inputs::{Content, InputFile, Inputs, is_named_like_trace};
 use super::one::{analyze_source, conclude};
 use super::spans;
 use super::sum::{Outcome, Sum};
-use crate::base::error::{Error, Result};
-use crate::base::options::Options;
-use crate::base::threads;
-use crate::collect::{FileLabel, Pool};
-use crate::input::{self, FileBytes, Source};
-use crate::profile::Profile;
-use crate::read::{self, Context, Turn};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::options::Options;
+use selftime_core::base::threads;
+use selftime_core::collect::{FileLabel, Pool};
+use selftime_core::input::{self, FileBytes, Source};
+use selftime_core::profile::Profile;
+use selftime_formats::{self as formats, Context, Turn};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
     analyze_rest(inputs, Sum::default(), &options.unused())
@@ -93,7 +93,7 @@ pub(super) fn analyze_file(
     progress.check()?;
     let unused_pool = OnceCell::new();
     let read = |source: Source<'_>| {
-        let (format, source) = read::recognise(source, options, is_named)?;
+        let (format, source) = formats::recognise(source, options, is_named)?;
         if format.turn > turn && !is_named && options.format.is_none() {
             return Ok(Outcome::Waiting(format.turn, Some(format.name)));
         }

@@ -33,11 +33,11 @@ pub use parts::{Location, Part};
 pub use recorder::Recorder;
 
 use self::inputs::Inputs;
-use crate::base::error::Result;
-use crate::base::message::Message;
-use crate::base::options::Options;
-use crate::base::time::Unit;
-use crate::profile::Profile;
+use selftime_core::base::error::Result;
+use selftime_core::base::message::Message;
+use selftime_core::base::options::Options;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::Profile;
 
 #[cfg(any(test, fuzzing))]
 pub(crate) fn analyze_path(path: &Path, options: &Options) -> Result<Profile> {

@@ -3,16 +3,16 @@
 use std::io::Read;
 
 use super::{call_sums, device, examples, log, reading, running, saved, spans, trace};
-use crate::base::error::Result;
-use crate::base::filters::Filters;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, FileLabel, Pool, needs};
-use crate::input::{self, Source};
-use crate::profile::Profile;
-use crate::read::{self, Context, Format, remedies};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::Filters;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Collector, FileLabel, Pool, needs};
+use selftime_core::input::{self, Source};
+use selftime_core::profile::Profile;
+use selftime_formats::{self as formats, Context, Format, remedies};
 
 const CLOCK_UNUSED: NoteKind = NoteKind {
     name: "clock-unused",
@@ -95,7 +95,7 @@ pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Res
 
 pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
     let options = &options.unused();
-    let (format, source) = read::recognise(source, options, true)?;
+    let (format, source) = formats::recognise(source, options, true)?;
     let pool = Pool::new(options);
     let context = Context {
         options,

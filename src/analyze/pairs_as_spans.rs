@@ -1,10 +1,10 @@
 //! Turns the begins and ends of a track into spans. They need that only beside other spans, or
 //! where an end has a say in its call's row.
 
-use crate::base::error::Result;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::collect::SymbolTable;
-use crate::order::{Batch, Calls, Ending, Event, Kind, Reporter, Store};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::collect::SymbolTable;
+use selftime_core::order::{Batch, Calls, Ending, Event, Kind, Reporter, Store};
 
 pub(super) struct PairsAsSpans<'a> {
     pub track: TrackId,

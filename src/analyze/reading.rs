@@ -2,11 +2,11 @@
 
 use regex::Regex;
 
-use crate::base::filters::{Filters, Key};
-use crate::base::message::{Message, Setting, message};
-use crate::base::options::{Clock, DateOrder, Options};
-use crate::base::time::{Amount, Unit};
-use crate::profile::Profile;
+use selftime_core::base::filters::{Filters, Key};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::options::{Clock, DateOrder, Options};
+use selftime_core::base::time::{Amount, Unit};
+use selftime_core::profile::Profile;
 
 /// The filters. They apply to a saved profile too.
 pub(super) fn filtering(filters: &Filters) -> Vec<Message> {

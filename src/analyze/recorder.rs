@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::reading;
-use crate::base::error::{ErrorKind, Position, Result};
-use crate::base::ids::TrackId;
-use crate::base::names::Symbols;
-use crate::base::options::Options;
-use crate::base::time::Unit;
-use crate::collect::{FileLabel, Trace};
-use crate::order::{Event, Kind};
-use crate::profile::{Profile, Tree};
-use crate::walk::Dispatcher;
+use selftime_core::base::error::{ErrorKind, Position, Result};
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::names::Symbols;
+use selftime_core::base::options::Options;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{FileLabel, Trace};
+use selftime_core::order::{Event, Kind};
+use selftime_core::profile::{Profile, Tree};
+use selftime_core::walk::Dispatcher;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
 ///

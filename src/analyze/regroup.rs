@@ -1,10 +1,10 @@
 //! The rows of a saved profile under other filters and another grouping.
 
 use super::reading;
-use crate::base::error::Result;
-use crate::base::filters::{Filters, Key, Watched};
-use crate::collect::FileLabel;
-use crate::profile::{Labels, Profile};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::{Filters, Key, Watched};
+use selftime_core::collect::FileLabel;
+use selftime_core::profile::{Labels, Profile};
 
 /// The keys whose values it holds.
 fn stored_keys(profile: &Profile) -> Vec<Key> {

@@ -1,12 +1,12 @@
 //! Whether a walk counts all the time of its calls, or only that in which their tracks ran.
 
-use crate::base::error::{Error, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::message::{Setting, message};
-use crate::base::options::Options;
-use crate::collect::Trace;
-use crate::order::{Reporter, SharedCore};
-use crate::profile::{Measure, Profile};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::Options;
+use selftime_core::collect::Trace;
+use selftime_core::order::{Reporter, SharedCore};
+use selftime_core::profile::{Measure, Profile};
 
 /// Settles when the `counted` tracks ran, and says whether the walk must mind that.
 pub(super) fn settle(

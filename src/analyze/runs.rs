@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::inputs::{InputFile, Inputs};
 use super::many::analyze_inputs;
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits::RUNS;
-use crate::base::message::message;
-use crate::base::note::{NoteKind, Notes};
-use crate::base::options::Options;
-use crate::profile::Profile;
-use crate::read::Turn;
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::limits::RUNS;
+use selftime_core::base::message::message;
+use selftime_core::base::note::{NoteKind, Notes};
+use selftime_core::base::options::Options;
+use selftime_core::profile::Profile;
+use selftime_formats::Turn;
 
 const RUN_SKIPPED: NoteKind = NoteKind {
     name: "run-skipped",

@@ -1,12 +1,12 @@
 //! What the options do to a saved profile.
 
 use super::{call_sums, reading, regroup};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Message, Setting, message};
-use crate::base::options::{Options, Weight};
-use crate::collect::FileLabel;
-use crate::collect::needs::{self, Has};
-use crate::profile::{Measure, Profile, Sampling};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::options::{Options, Weight};
+use selftime_core::collect::FileLabel;
+use selftime_core::collect::needs::{self, Has};
+use selftime_core::profile::{Measure, Profile, Sampling};
 
 pub(super) fn filter(
     mut profile: Profile,

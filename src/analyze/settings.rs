@@ -8,16 +8,16 @@ use std::sync::Arc;
 use regex::{Captures, Regex};
 
 use super::Analyzer;
-use crate::base::call_query::CallQuery;
-use crate::base::error::{Error, Result, quoted};
-use crate::base::filters::{Key, MOST_ARGUMENTS, Watched};
-use crate::base::message::{Setting, message};
-use crate::base::options::{ColumnRole, DateOrder, Options, Weight};
-use crate::base::progress::Progress;
-use crate::base::time::{Amount, TimeUnit};
-use crate::read::format_names;
-use crate::read::pattern::Pattern;
-use crate::read::symbols::read_symbol_file;
+use selftime_core::base::call_query::CallQuery;
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::filters::{Key, MOST_ARGUMENTS, Watched};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::{ColumnRole, DateOrder, Options, Weight};
+use selftime_core::base::progress::Progress;
+use selftime_core::base::time::{Amount, TimeUnit};
+use selftime_formats::format_names;
+use selftime_formats::logs::pattern::Pattern;
+use selftime_formats::symbols::read_symbol_file;
 
 const WRAP_BITS: RangeInclusive<u32> = 2..=64;
 

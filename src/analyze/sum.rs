@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::inputs::{InputFile, Inputs};
 use super::one::Found;
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::problem::{Problem, ProblemKind};
-use crate::profile::{Measure, Profile};
-use crate::read::{COPIES_LEFT_OUT, Turn};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::{Problem, ProblemKind};
+use selftime_core::profile::{Measure, Profile};
+use selftime_formats::{COPIES_LEFT_OUT, Turn};
 
 /// A note says of so many unreadable files what is wrong with each.
 const MOST_CAUSES: usize = 5;

@@ -2,16 +2,16 @@
 
 use super::walk_tracks::Plan;
 use super::{device, reading, running};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::ids::{Id, TrackId};
-use crate::base::message::{Setting, message};
-use crate::base::note::Note;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::{FileLabel, Trace};
-use crate::order::{Reporter, ToWalk};
-use crate::profile::{Measure, Profile};
-use crate::walk::Dispatcher;
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::Note;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{FileLabel, Trace};
+use selftime_core::order::{Reporter, ToWalk};
+use selftime_core::profile::{Measure, Profile};
+use selftime_core::walk::Dispatcher;
 
 pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
     trace.flush()?;

@@ -8,19 +8,19 @@
 use std::sync::Mutex;
 
 use super::pairs_as_spans::PairsAsSpans;
-use crate::base::error::{Error, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits::DEPTH;
-use crate::base::options::Options;
-use crate::base::progress::Stage;
-use crate::base::threads::{self, Turns, lock};
-use crate::collect::{FileLabel, SymbolTable, Tracks};
-use crate::order::{
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits::DEPTH;
+use selftime_core::base::options::Options;
+use selftime_core::base::progress::Stage;
+use selftime_core::base::threads::{self, Turns, lock};
+use selftime_core::collect::{FileLabel, SymbolTable, Tracks};
+use selftime_core::order::{
     Batch, Event, Extent, Kind, Pairing, Piece, Reader, Running, Store, Stores, Sweep, ToWalk,
     outline_edges, outline_spans,
 };
-use crate::profile::Profile;
-use crate::walk::Stretch;
+use selftime_core::profile::Profile;
+use selftime_core::walk::Stretch;
 
 /// A piece has an event for so many bytes of a block, and so stays in a core's cache too.
 const BYTES_PER_EVENT: usize = 64;

@@ -15,12 +15,12 @@ use tracing_subscriber::layer::{Context, Layer};
 use tracing_subscriber::registry::LookupSpan;
 
 use self::stack::SpanStack;
-use crate::base::error::{Position, Result};
-use crate::base::filters::Filters;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::threads::lock;
-use crate::base::time::Unit;
-use crate::profile::{Profile, Provenance};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::filters::Filters;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::threads::lock;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::{Profile, Provenance};
 
 /// A [`tracing_subscriber::Layer`] that keeps a [`Profile`] of the running program.
 ///

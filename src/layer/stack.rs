@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::filters::Filters;
-use crate::base::ids::RowId;
-use crate::base::limits::{self, DEPTH};
-use crate::base::names::{Names, UNNAMED};
-use crate::base::time::Unit;
-use crate::profile::{NodeId, Profile, Tree};
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::filters::Filters;
+use selftime_core::base::ids::RowId;
+use selftime_core::base::limits::{self, DEPTH};
+use selftime_core::base::names::{Names, UNNAMED};
+use selftime_core::base::time::Unit;
+use selftime_core::profile::{NodeId, Profile, Tree};
 
 #[derive(Clone, Copy)]
 struct Entered {

@@ -9,12 +9,12 @@ use serde_json::json;
 use super::reference::{self, Call, Event};
 use super::{exactly, for_each_seed};
 use crate::analyze::analyze_reader;
-use crate::base::filters::{Filters, Key, Watched};
-use crate::base::options::Options;
-use crate::base::time::{Amount, Unit};
 use crate::crosscheck::{check_with, figures};
-use crate::profile::{Profile, saved};
 use crate::{ProblemKind, Recorder};
+use selftime_core::base::filters::{Filters, Key, Watched};
+use selftime_core::base::options::Options;
+use selftime_core::base::time::{Amount, Unit};
+use selftime_core::profile::{Profile, saved};
 
 const NAMES: [&str; 5] = [
     "a",

@@ -8,9 +8,9 @@ use flate2::write::GzEncoder;
 use super::for_each_seed;
 use super::synthetic::{self, Call, Shape, Workload, writers};
 use super::workloads::in_every_format;
-use crate::base::options::Options;
 use crate::crosscheck::{self, check_with, figures};
 use crate::{Analyzer, ProblemKind, Profile};
+use selftime_core::base::options::Options;
 
 fn few_calls() -> Vec<Call> {
     Workload::new(3, Shape { functions: 5, paths: 8, threads: 1, calls: 6, longest_step: 2000 }, 0)

@@ -2,7 +2,7 @@
 
 use super::for_each_seed;
 use super::seams::{outcome, reads_alike_at_every_seam};
-use crate::base::options::Options;
+use selftime_core::base::options::Options;
 
 const QUOTED: &str = "Run 7\r\nname,start,end\r\n\"a\r\nb,1,2\n\"\"c\"\"\",0,10\r\n\r\n\"d,e\",2,\"4\"\r\
     5\" disk,5,6\nf,soon,7\n\u{FEFF}name,start,end\ng,7,8\nh,8,\"9\nnever closed,1,2\n";

@@ -4,10 +4,10 @@ use fastrand::Rng;
 
 use super::reference::{Call, Filters, by_tick};
 use super::{exactly, for_each_seed};
-use crate::base::options::Options;
-use crate::base::time::{Amount, Unit};
 use crate::crosscheck::{check_with, figures};
 use crate::exclusive_time;
+use selftime_core::base::options::Options;
+use selftime_core::base::time::{Amount, Unit};
 
 const FUNCTIONS: usize = 12;
 

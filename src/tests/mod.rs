@@ -4,6 +4,7 @@ mod chrome;
 mod damage;
 mod lines;
 mod logs;
+mod merging;
 mod native;
 mod perfetto;
 mod reference;
@@ -12,15 +13,14 @@ mod sampled;
 mod seams;
 mod spans;
 mod speedscope;
-#[path = "../../tests/synthetic/mod.rs"]
-mod synthetic;
 mod text_logs;
 mod workloads;
 
 use fastrand::Rng;
 use regex::Regex;
+use selftime_synthetic as synthetic;
 
-use crate::base::filters::Watched;
+use selftime_core::base::filters::Watched;
 
 /// A failure prints the seed of its case.
 fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {

@@ -7,8 +7,8 @@ use fastrand::Rng;
 
 use super::for_each_seed;
 use crate::ProblemKind;
-use crate::base::options::Options;
 use crate::crosscheck::{check_directory, check_files, check_symbols, check_with, figures};
+use selftime_core::base::options::Options;
 
 const DATA: &str = "tests/data/native";
 const START: u64 = 2_000_000_000_000;

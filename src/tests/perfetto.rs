@@ -9,8 +9,8 @@ use super::synthetic::protobuf::{
     Message, begin_sequence, bundle, clock, interned_name, message, on_sequence, snapshot, thread,
     thread_track,
 };
-use crate::base::options::Options;
 use crate::crosscheck::check_with;
+use selftime_core::base::options::Options;
 
 const CLOCKS: [u64; 3] = [clock_id::BOOTTIME, clock_id::MONOTONIC, clock_id::SEQUENCE_SCOPED.start];
 

@@ -10,9 +10,9 @@ use super::synthetic::protobuf::schema::*;
 use super::synthetic::protobuf::{self, Message, message, on_sequence};
 use super::{exactly, for_each_seed};
 use crate::Measure;
-use crate::base::options::Options;
-use crate::base::time::{Amount, Unit};
 use crate::crosscheck::{check_with, figures};
+use selftime_core::base::options::Options;
+use selftime_core::base::time::{Amount, Unit};
 
 const TASKS: u8 = 3;
 const FIRST_TID: u8 = 10;

@@ -8,10 +8,10 @@ use regex::Regex;
 
 use super::for_each_seed;
 use super::synthetic::sampled::{self, Sample, name};
-use crate::base::filters::Watched;
-use crate::base::options::Options;
 use crate::crosscheck::{check_with, figures};
 use crate::{Analyzer, ErrorKind, Measure};
+use selftime_core::base::filters::Watched;
+use selftime_core::base::options::Options;
 
 const FUNCTIONS: usize = 6;
 

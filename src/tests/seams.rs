@@ -6,11 +6,11 @@ use fastrand::Rng;
 
 use super::{exactly, for_each_seed};
 use crate::analyze::analyze_one;
-use crate::base::options::{Extras, Options, Resources};
-use crate::base::time::{Amount, Unit};
 use crate::crosscheck::figures;
-use crate::input::{self, FileBytes};
-use crate::profile::saved;
+use selftime_core::base::options::{Extras, Options, Resources};
+use selftime_core::base::time::{Amount, Unit};
+use selftime_core::input::{self, FileBytes};
+use selftime_core::profile::saved;
 
 /// Everything that a user sees.
 pub(super) fn outcome(

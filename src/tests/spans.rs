@@ -7,9 +7,9 @@ use fastrand::Rng;
 use super::synthetic::spans::{self, EPOCH, Span, SpanAnswer, WRITERS};
 use super::{exactly, for_each_seed};
 use crate::analyze::analyze_reader;
-use crate::base::options::Options;
 use crate::crosscheck::{check_directory, check_with};
 use crate::{Analyzer, ErrorKind, ProblemKind, Profile, Weight};
+use selftime_core::base::options::Options;
 
 /// Some times are whole milliseconds, and others lie less than one after those.
 const TICK: u64 = 250_000;

@@ -1,8 +1,8 @@
 //! However speedscope's events are spelt, the fast path reads them as the plain one does.
 
 use super::for_each_seed;
-use crate::base::options::Options;
 use crate::crosscheck::check_with;
+use selftime_core::base::options::Options;
 
 #[test]
 fn every_spelling_reads_alike_on_every_path() {

@@ -2,7 +2,7 @@
 
 use super::for_each_seed;
 use super::seams::{outcome, reads_alike_at_every_seam};
-use crate::base::options::Options;
+use selftime_core::base::options::Options;
 
 const PATTERN: &str = "{time} [{thread}] INFO {event} {function}";
 

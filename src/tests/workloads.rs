@@ -2,9 +2,9 @@
 
 use super::for_each_seed;
 use super::synthetic::{self, Call, Shape, Workload, protobuf, writers};
-use crate::base::options::Options;
 use crate::crosscheck::{check_with, figures};
-use crate::profile::saved;
+use selftime_core::base::options::Options;
+use selftime_core::profile::saved;
 
 pub fn in_every_format(calls: &[Call]) -> Vec<(&'static str, Vec<u8>)> {
     let array = |events: String| format!("[\n{}]", events.trim_end_matches([',', '\n']));

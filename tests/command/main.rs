@@ -22,8 +22,6 @@ mod keys;
 mod limits;
 mod manual;
 mod pastes;
-#[path = "../peers/mod.rs"]
-mod peers;
 mod perfetto;
 mod perfetto_system;
 mod refusals;
@@ -33,8 +31,6 @@ mod spans;
 mod speedscope;
 mod support;
 mod symbols;
-#[path = "../synthetic/mod.rs"]
-mod synthetic;
 mod terminal;
 mod text_logs;
 mod text_tables;
@@ -45,3 +41,5 @@ mod views;
 mod writers;
 mod xray;
 mod zstd;
+
+use selftime_synthetic::{self as synthetic, peers};

@@ -5,7 +5,6 @@ mod gate;
 mod limits;
 mod profile;
 mod released;
-mod sources;
 
 use selftime::{Analyzer, Error, ErrorKind, Profile};
 

@@ -1,16 +1,16 @@
 //! Says why an input is not read.
 
-use super::signatures::SIGNATURES;
-use super::{Head, format_names};
-use crate::base::error::{Error, ErrorKind, quoted};
-use crate::base::message::{Setting, message};
+use crate::signatures::SIGNATURES;
+use crate::{Head, format_names};
+use selftime_core::base::error::{Error, ErrorKind, quoted};
+use selftime_core::base::message::{Setting, message};
 
-pub(super) fn refusal(what: &str, instead: &str) -> Error {
+pub(crate) fn refusal(what: &str, instead: &str) -> Error {
     Error::new(ErrorKind::NotATrace, format!("this is {what}, which selftime does not read"))
         .with_fix(instead)
 }
 
-pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
+pub(crate) fn by_signature(head: &Head<'_>) -> Option<Error> {
     // An event's arguments may hold anything.
     if head.has_key("traceEvents") || head.has_key("ph") {
         return None;
@@ -20,7 +20,7 @@ pub(super) fn by_signature(head: &Head<'_>) -> Option<Error> {
 }
 
 /// Why nothing recognises this input.
-pub(super) fn unknown(head: &Head<'_>) -> Error {
+pub(crate) fn unknown(head: &Head<'_>) -> Error {
     let Some(line) = head.lines().next() else {
         let what = if head.bytes.is_empty() {
             "is empty"

@@ -1,51 +1,38 @@
-//! Formats to events. A format is one module here and one line of [`FORMATS`].
+//! The formats that `selftime` reads. A format is one module here and one line of [`FORMATS`].
+//!
+//! This crate is internal: any release may change it. Programs use the crate `selftime`.
 
-mod atrace;
-mod cache;
-mod chrome;
-mod counter;
-mod csv;
-mod dates;
 mod foreign;
-mod ftrace;
-mod json;
-mod json_lines;
-mod json_syntax;
-mod kernel_text;
-mod lines;
-pub(crate) mod log;
-pub(crate) mod pattern;
-mod perfetto;
-mod protobuf;
+pub mod logs;
 mod recognition;
-pub(crate) mod remedies;
-mod sampled;
+pub mod remedies;
+mod samples;
 mod saved;
 mod scan;
 mod signatures;
 mod spans;
-mod speedscope;
-pub(crate) mod symbols;
-mod table;
-mod uftrace;
+pub mod symbols;
+pub mod traces;
 mod writers;
-mod xray;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-pub(crate) use recognition::recognise;
-pub(crate) use writers::{COPIES_LEFT_OUT, DeviceRole};
+pub use recognition::recognise;
+pub use writers::{COPIES_LEFT_OUT, DeviceRole};
 
-use self::sampled::v8::cpuprofile;
-use self::sampled::{firefox, folded, perf, pprof, pstats};
+use self::logs::{csv, json_lines, log, pattern};
+use self::samples::v8::cpuprofile;
+use self::samples::{firefox, folded, perf, pprof, pstats};
+use self::scan::json;
 use self::spans::{console, jaeger, otlp_json, otlp_protobuf, zipkin};
-use crate::base::error::{Error, Result};
-use crate::base::message::message;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::collect::{Collector, FileLabel, Pool};
-use crate::input::Source;
+use self::traces::{atrace, chrome, ftrace, perfetto, speedscope, uftrace, xray};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::message;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::collect::{Collector, FileLabel, Pool};
+use selftime_core::input::Source;
 
 const REST_UNREAD: NoteKind = NoteKind {
     name: "rest-unread",
@@ -53,7 +40,7 @@ const REST_UNREAD: NoteKind = NoteKind {
 };
 
 /// In the order in which they are tried. The encodings of one format share its name.
-pub(crate) const FORMATS: &[Format] = &[
+pub const FORMATS: &[Format] = &[
     Format::binary("selftime", saved::resembles, saved::read),
     Format::binary("uftrace", uftrace::resembles, uftrace::read)
         .in_directory(uftrace::KEY_FILES)
@@ -84,7 +71,7 @@ pub(crate) const FORMATS: &[Format] = &[
 ];
 
 /// A format with several encodings is named once.
-pub(crate) fn format_names() -> impl Iterator<Item = &'static str> {
+pub fn format_names() -> impl Iterator<Item = &'static str> {
     FORMATS.chunk_by(|one, next| one.name == next.name).map(|encodings| encodings[0].name)
 }
 
@@ -93,7 +80,7 @@ type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
 
 /// Of the files in a directory, only those of the earliest turn count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Turn {
+pub enum Turn {
     /// Traces, logs and saved profiles.
     Traces,
     /// They often lie beside a conversion of themselves, which would count the same calls again.
@@ -106,7 +93,7 @@ impl Turn {
     pub const ALL: [Self; 4] = [Self::Traces, Self::Recordings, Self::Spans, Self::Samples];
 }
 
-pub(crate) struct Format {
+pub struct Format {
     pub name: &'static str,
     resembles: Resembles,
     pub read: Reader,
@@ -167,7 +154,7 @@ impl Format {
 }
 
 /// If `directory` is one recording: the file that stands for it.
-pub(crate) fn key_file(directory: &Path) -> Option<PathBuf> {
+pub fn key_file(directory: &Path) -> Option<PathBuf> {
     let resembles = |format: &Format, path: &Path| {
         let mut source = Source::plain(File::open(path).ok()?, 0);
         let options = Options::default();
@@ -211,14 +198,14 @@ impl<Reason> From<Error> for Fault<Reason> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
+pub struct Context<'a> {
     pub options: &'a Options,
     pub file: FileLabel<'a>,
     /// `None` for a stream.
     pub path: Option<&'a Path>,
     /// Where the spans of all the inputs go.
     pub pool: &'a Pool,
-    /// For a format that holds calls or samples: the latter are to be [put off](Error::put_off).
+    /// For a format that holds calls or samples: the latter are to be put off.
     pub samples_wait: bool,
 }
 

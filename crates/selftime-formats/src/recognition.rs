@@ -2,15 +2,18 @@
 
 use std::io::Read;
 
-use super::{FORMATS, Format, Head, Likeness, csv, foreign, json, pattern};
-use crate::base::error::{Error, Result};
-use crate::base::options::Options;
-use crate::input::{self, Source};
+use crate::logs::csv;
+use crate::logs::pattern;
+use crate::scan::json;
+use crate::{FORMATS, Format, Head, Likeness, foreign};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::options::Options;
+use selftime_core::input::{self, Source};
 
 /// The format, and the input as that reads it.
 ///
 /// `is_named`: the user has pointed at this very input, and not at a directory around it.
-pub(crate) fn recognise<'a>(
+pub fn recognise<'a>(
     mut source: Source<'a>,
     options: &Options,
     is_named: bool,

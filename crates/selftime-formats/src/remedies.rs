@@ -6,16 +6,16 @@ use std::path::Path;
 
 use regex::Regex;
 
-use super::Format;
-use super::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
-use crate::base::error::Result;
-use crate::base::filters::{Filters, Watched};
-use crate::base::ids::{Id, TrackId};
-use crate::base::names::first_part;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::collect::{Trace, Tracks};
-use crate::profile::Labels;
+use crate::Format;
+use crate::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::{Filters, Watched};
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::names::first_part;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::collect::{Trace, Tracks};
+use selftime_core::profile::Labels;
 
 const PSEUDO_FRAME: NoteKind = NoteKind {
     name: "pseudo-frame",
@@ -24,7 +24,7 @@ const PSEUDO_FRAME: NoteKind = NoteKind {
 
 /// Leaves copied tracks out and adds notes. Gives the options with which to walk the trace, in
 /// which its pseudo-frames are hidden.
-pub(crate) fn apply<'a>(
+pub fn apply<'a>(
     trace: &mut Trace,
     format: &Format,
     options: &'a Options,
@@ -91,7 +91,7 @@ fn match_every_name(trace: &Trace, filters: &Filters) -> Result<()> {
 }
 
 /// A filter that hides a pseudo-frame is not out of date, though a saved profile lacks that frame.
-pub(crate) fn match_pseudo_frames(filters: &Filters) {
+pub fn match_pseudo_frames(filters: &Filters) {
     for oddity in ODDITIES {
         if let Oddity::PseudoFrame { name, .. } = oddity {
             Watched::any(&filters.hide, |pattern| pattern.is_match(name));
@@ -162,7 +162,7 @@ fn copied_processes(
 }
 
 /// The files that repeat another of these: each one's index, and what a note calls it.
-pub(crate) fn copied_files(paths: &[Option<&Path>]) -> Vec<(usize, &'static str)> {
+pub fn copied_files(paths: &[Option<&Path>]) -> Vec<(usize, &'static str)> {
     let files = || {
         let paths = paths.iter().enumerate();
         paths.filter_map(|(index, &path)| {

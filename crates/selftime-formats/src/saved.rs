@@ -1,18 +1,18 @@
 //! A saved profile as an input.
 
-use super::{Context, Head, Likeness};
-use crate::base::error::Result;
-use crate::base::limits::SAVED_BYTES;
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::profile::saved;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::limits::SAVED_BYTES;
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
+use selftime_core::profile::saved;
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let is_cut_magic = !head.bytes.is_empty() && saved::MAGIC.starts_with(head.bytes);
     Likeness::of(head.bytes.starts_with(saved::MAGIC) || is_cut_magic, false)
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
     while !source.is_exhausted() {
         let length = source.buffered().len();
         SAVED_BYTES.check(length)?;

@@ -1,15 +1,16 @@
 //! Formats that are known by sight and not read, each with a way out.
 
-use super::{Head, protobuf};
+use crate::Head;
+use crate::scan::protobuf;
 
-pub(super) struct Signature {
+pub(crate) struct Signature {
     pub sign: Sign,
     /// Completes "this is".
     pub what: &'static str,
     pub instead: &'static str,
 }
 
-pub(super) enum Sign {
+pub(crate) enum Sign {
     /// Binary data that starts with one of these.
     Magic(&'static [&'static [u8]]),
     /// Anything that starts with this. It must be too long to start a trace by chance.
@@ -26,7 +27,7 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
 const UFTRACE: &str = "give the directory uftrace.data itself";
 
 #[rustfmt::skip]
-pub(super) const SIGNATURES: &[Signature] = {
+pub(crate) const SIGNATURES: &[Signature] = {
     use Sign::{Json, Magic, Start, Test};
     &[
         // Recordings of calls, which their own tools convert.

@@ -9,12 +9,12 @@ use object::{
     ReadCache, ReadRef, SymbolKind,
 };
 
-use crate::base::error::{Error, Result};
-use crate::base::limits::EVENT_BYTES;
-use crate::base::symbols::{AddressTable, SymbolFile, TableBuilder};
-use crate::input;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::limits::EVENT_BYTES;
+use selftime_core::base::symbols::{AddressTable, SymbolFile, TableBuilder};
+use selftime_core::input;
 
-pub(crate) fn read_symbol_file(path: &Path) -> Result<SymbolFile> {
+pub fn read_symbol_file(path: &Path) -> Result<SymbolFile> {
     let file = open(path).map_err(|error| error.in_file(&path.display().to_string()))?;
     let is_added = path
         .extension()
@@ -42,14 +42,14 @@ fn open(path: &Path) -> Result<SymbolFile> {
 
 /// Reads `ADDRESS [SIZE] TYPE NAME`, which is also what uftrace saves. Other lines are headings
 /// and undefined symbols.
-pub(crate) fn from_lines(text: impl Read) -> Result<AddressTable> {
+pub fn from_lines(text: impl Read) -> Result<AddressTable> {
     let mut table = TableBuilder::default();
     for_each_line(text, |line| add_line(&mut table, line))?;
     Ok(table.finish())
 }
 
 /// As [`from_lines`], for a text whose end is lost.
-pub(super) fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
+pub fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
     let mut table = TableBuilder::default();
     for_each_line(
         text,
@@ -59,10 +59,7 @@ pub(super) fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
 }
 
 /// A line comes with its line break, if it has one.
-pub(super) fn for_each_line(
-    text: impl Read,
-    mut take: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
+pub fn for_each_line(text: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let (mut text, mut line) = (BufReader::new(text), Vec::new());
     loop {
         line.clear();
@@ -104,7 +101,7 @@ fn symbol_in(line: &[u8]) -> Option<(u64, u64, u8, &[u8])> {
     Some((number(address)?, size, kind, name.split(|&byte| byte == b'\t').next()?))
 }
 
-pub(crate) fn from_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFile> {
+pub fn from_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFile> {
     let unreadable = |error| {
         Error::malformed(format!("the executable cannot be read: {error}"))
             .with_fix("copy it again, or give what `nm` prints of it")

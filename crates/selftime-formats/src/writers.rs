@@ -1,14 +1,14 @@
 //! What particular writers do oddly: one row for each oddity. The readers know only the kinds.
 
-use crate::base::message::message;
-use crate::base::note::NoteKind;
+use selftime_core::base::message::message;
+use selftime_core::base::note::NoteKind;
 
 /// The formats in which these writers write.
-pub(super) const FORMATS: [&str; 2] = ["chrome", "speedscope"];
+pub(crate) const FORMATS: [&str; 2] = ["chrome", "speedscope"];
 
 /// In each, `what` follows a count in a note.
 #[derive(Clone, Copy)]
-pub(super) enum Oddity {
+pub(crate) enum Oddity {
     /// Events with this argument sum up others, and are left out.
     SummaryArgument(&'static str),
     /// So are events of this category, where `pid` is theirs or is not given.
@@ -38,7 +38,7 @@ pub(super) enum Oddity {
 
 use Oddity::*;
 
-pub(super) const ODDITIES: &[Oddity] = &[
+pub(crate) const ODDITIES: &[Oddity] = &[
     // clang's `Total …` rows.
     SummaryArgument("avg ms"),
     // PyTorch: the span of the whole run, and the host's annotations again on the GPU.
@@ -100,7 +100,7 @@ pub(super) const ODDITIES: &[Oddity] = &[
 
 /// What an event of PyTorch's profiler has to do with a GPU. Any other call is an operator.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DeviceRole {
+pub enum DeviceRole {
     /// It runs there.
     Work,
     /// It may start work there, which then has the same [argument](Self::ID_ARGUMENT).
@@ -110,7 +110,7 @@ pub(crate) enum DeviceRole {
 }
 
 impl DeviceRole {
-    pub(super) const ID_ARGUMENT: &str = "correlation";
+    pub(crate) const ID_ARGUMENT: &str = "correlation";
 
     /// The capitalised categories are those of older releases.
     pub fn of(category: &[u8]) -> Option<Self> {
@@ -125,7 +125,7 @@ impl DeviceRole {
     }
 }
 
-pub(crate) const COPIES_LEFT_OUT: NoteKind = NoteKind {
+pub const COPIES_LEFT_OUT: NoteKind = NoteKind {
     name: "copies-left-out",
     words: |note| message![format!("left out {} ", note.count), note.subject.clone()],
 };
@@ -139,5 +139,5 @@ const PREEMPTIONS_LOST: NoteKind = NoteKind {
     },
 };
 
-pub(super) const WRITER_HINT: NoteKind =
+pub(crate) const WRITER_HINT: NoteKind =
     NoteKind { name: "writer-hint", words: |note| note.subject.clone() };

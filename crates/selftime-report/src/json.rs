@@ -1,13 +1,11 @@
 //! JSON in which names stay text, for the page and the command.
-//!
-//! The command compiles this file too, so it imports only what is public, and `text`.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::text;
+use selftime_core::base::text;
 
 /// Escapes more than JSON needs: what a terminal obeys and, in a page, what ends a script.
 struct Inert {
@@ -30,10 +28,6 @@ impl Formatter for Inert {
     }
 }
 
-pub(crate) fn write_json(
-    out: &mut dyn Write,
-    value: &impl Serialize,
-    is_in_page: bool,
-) -> io::Result<()> {
+pub fn write_json(out: &mut dyn Write, value: &impl Serialize, is_in_page: bool) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert { is_in_page }))?)
 }

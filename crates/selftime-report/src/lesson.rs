@@ -1,25 +1,24 @@
 //! The steps of the walk in words, as `explain` prints them and the page shows them.
-//!
-//! The command compiles this file too, so it imports only what is public, and `text`.
 
 use std::fmt::Display;
 
-use super::text;
-use crate::{IgnoredEnd, Step, Steps, Timeline, Unit};
+use selftime_core::base::text;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::replay::{IgnoredEnd, Step, Steps, Timeline};
 
 /// A classic answer with more ids is not shown as a list.
-pub(crate) const LONGEST_LIST: usize = 200;
+pub const LONGEST_LIST: usize = 200;
 
-pub(crate) const STACK_METHOD: &str = "\
+pub const STACK_METHOD: &str = "\
 At each event, the time since the last one goes to the function on top of the
 stack. Then a start pushes its function, and an end pops it.";
 
-pub(crate) fn short(name: &str) -> String {
+pub fn short(name: &str) -> String {
     text::fit(&text::printable(name), 40).into_owned()
 }
 
 /// What a timestamp means.
-pub(crate) fn times(steps: Steps<'_>, unit: Unit) -> &'static str {
+pub fn times(steps: Steps<'_>, unit: Unit) -> &'static str {
     match unit {
         Unit::Ticks if steps.has_inclusive_ends() => {
             "An end at t means the end of tick t, so that tick counts too: hence the + 1,\n\
@@ -31,17 +30,17 @@ pub(crate) fn times(steps: Steps<'_>, unit: Unit) -> &'static str {
 }
 
 /// The entry of the log.
-pub(crate) fn entry(step: &Step<'_>) -> String {
+pub fn entry(step: &Step<'_>) -> String {
     let event = if step.is_end { "end" } else { "start" };
     let mark = if step.is_repair { "  (repair: the input lacks this end)" } else { "" };
     format!("{}:{event}:{}{mark}", short(step.name), step.time)
 }
 
-pub(crate) fn ignored(end: IgnoredEnd<'_>) -> String {
+pub fn ignored(end: IgnoredEnd<'_>) -> String {
     format!("{}:end:{}  (ignored: it has no open call)", short(end.name), end.time)
 }
 
-pub(crate) fn stack(step: &Step<'_>) -> String {
+pub fn stack(step: &Step<'_>) -> String {
     const SHOWN_CALLS: usize = 8;
     let listed = |names: &[&str], depth: usize| {
         let inner = &names[names.len().saturating_sub(SHOWN_CALLS)..];
@@ -54,13 +53,13 @@ pub(crate) fn stack(step: &Step<'_>) -> String {
     format!("stack   {before} → {}", listed(&step.stack_after, depth_after))
 }
 
-pub(crate) fn totals(totals: &[(&str, impl Display)]) -> String {
+pub fn totals(totals: &[(&str, impl Display)]) -> String {
     let totals: Vec<_> = totals.iter().map(|it| format!("{}: {}", short(it.0), it.1)).collect();
     format!("totals  {}", totals.join(", "))
 }
 
 /// What the stack method does at a step.
-pub(crate) fn lines(step: &Step<'_>) -> Vec<String> {
+pub fn lines(step: &Step<'_>) -> Vec<String> {
     let credit = step.credit.as_ref().map_or("none: nothing was running".to_owned(), |it| {
         format!("[{}, {}) to {}: {}", it.from, it.to, short(it.name), it.arithmetic)
     });
@@ -68,7 +67,7 @@ pub(crate) fn lines(step: &Step<'_>) -> Vec<String> {
 }
 
 /// What the marks of a timeline mean, and each row's label with its marks.
-pub(crate) fn timeline<'a>(timeline: &'a Timeline<'_>) -> (String, Vec<(String, &'a str)>) {
+pub fn timeline<'a>(timeline: &'a Timeline<'_>) -> (String, Vec<(String, &'a str)>) {
     let mut legend = "# running, - paused by a callee, . not on the stack".to_owned();
     if timeline.levels.len() > timeline.rows.len() {
         legend += "; ↳2 is a call within a call of the same function";

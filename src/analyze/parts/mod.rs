@@ -17,10 +17,10 @@ use super::inputs::{Content, InputFile, Inputs, Open};
 use super::many::{analyze_file, analyze_rest};
 use super::one::record_matches;
 use super::sum::{Outcome, Sum, add};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::symbols::Resolved;
-use crate::profile::Profile;
-use crate::read::Turn;
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::symbols::Resolved;
+use selftime_core::profile::Profile;
+use selftime_formats::Turn;
 
 /// Some of the files of an analysis that several machines share, with the sum of those that have
 /// been read. The result is that of [`Analyzer::analyze`] on one machine, problems and notes included.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{List, Part, PlannedFile, boxing};
 use crate::analyze::inputs::{Content, InputFile, Inputs, Open};
-use crate::base::error::Result;
+use selftime_core::base::error::Result;
 
 /// However small they are or seem, since opening a file takes time too.
 const MOST_FILES_IN_A_PART: u64 = 64;

@@ -3,13 +3,13 @@
 use std::cmp::{Ordering, Reverse};
 use std::ops::Range;
 
-use crate::base::error::{Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::limits;
-use crate::base::names::Names;
-use crate::base::problem::{Problem, ProblemKind, Problems};
-use crate::collect::{PooledFile, SpanSymbol};
-use crate::order::{Span, SpanKind};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits;
+use selftime_core::base::names::Names;
+use selftime_core::base::problem::{Problem, ProblemKind, Problems};
+use selftime_core::collect::{PooledFile, SpanSymbol};
+use selftime_core::order::{Span, SpanKind};
 
 /// Spans are known by their index in the trace. One more index stands above the roots.
 pub(super) struct Family<'a> {

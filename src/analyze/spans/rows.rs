@@ -1,13 +1,13 @@
 //! The row of each span's symbol, and what the filters say of it.
 
-use crate::base::error::Result;
-use crate::base::filters::{Filters, Key, Watched};
-use crate::base::ids::{RowId, SymbolId};
-use crate::base::message::Setting;
-use crate::base::names::Names;
-use crate::base::options::Options;
-use crate::collect::SpanSymbol;
-use crate::profile::{FilteredRow, Labels, Origin};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::{Filters, Key, Watched};
+use selftime_core::base::ids::{RowId, SymbolId};
+use selftime_core::base::message::Setting;
+use selftime_core::base::names::Names;
+use selftime_core::base::options::Options;
+use selftime_core::collect::SpanSymbol;
+use selftime_core::profile::{FilteredRow, Labels, Origin};
 
 pub(super) struct Rows {
     pub names: Names<RowId>,

@@ -1,13 +1,13 @@
 //! Picks the slowest single spans of one row.
 
-use crate::base::call_query::{CallQuery, Fit};
-use crate::base::error::Result;
-use crate::base::filters::SpanTraceId;
-use crate::base::ids::RowId;
-use crate::base::names::Names;
-use crate::collect::PooledFile;
-use crate::order::Span;
-use crate::profile::{Call, SlowestCalls};
+use selftime_core::base::call_query::{CallQuery, Fit};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::SpanTraceId;
+use selftime_core::base::ids::RowId;
+use selftime_core::base::names::Names;
+use selftime_core::collect::PooledFile;
+use selftime_core::order::Span;
+use selftime_core::profile::{Call, SlowestCalls};
 
 pub(super) struct Slowest<'a> {
     names: &'a Names<RowId>,

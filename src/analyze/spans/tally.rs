@@ -9,14 +9,16 @@ use super::family::Family;
 use super::rows::{Rows, with_usual_rows};
 use super::slowest::Slowest;
 use super::times::{self, CriticalPath};
-use crate::base::error::Result;
-use crate::base::ids::RowId;
-use crate::base::limits;
-use crate::base::names::Names;
-use crate::base::options::{Options, Weight};
-use crate::base::time::Unit;
-use crate::order::Span;
-use crate::profile::{Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Total, Tree};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::RowId;
+use selftime_core::base::limits;
+use selftime_core::base::names::Names;
+use selftime_core::base::options::{Options, Weight};
+use selftime_core::base::time::Unit;
+use selftime_core::order::Span;
+use selftime_core::profile::{
+    Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Total, Tree,
+};
 
 /// A span whose descendants are being taken.
 struct Open {
@@ -54,8 +56,8 @@ pub(super) fn empty_profile(options: &Options, names: Names<RowId>) -> Result<Pr
     let grouping = with_usual_rows(&options.filters).grouping();
     let (mut profile, rows) = (Profile::empty(Unit::Nanoseconds, grouping), names.len());
     profile.measure = match options.weight {
-        Weight::SelfTime => Measure::Spans,
         Weight::Critical => Measure::CriticalPath,
+        _ => Measure::Spans,
     };
     profile.names = names;
     limits::lengthen(&mut profile.figures, rows, Figures::default())?;
@@ -121,8 +123,8 @@ impl<'a> Tally<'a> {
         }
         if is_kept && is_in_focus {
             let own = match self.options.weight {
-                Weight::SelfTime => times::self_time(span, spans, children, &self.window),
                 Weight::Critical => critical,
+                _ => times::self_time(span, spans, children, &self.window),
             };
             self.credit_top(own, critical)?;
         }

@@ -13,9 +13,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::base::error::Result;
-use crate::base::limits;
-use crate::order::Span;
+use selftime_core::base::error::Result;
+use selftime_core::base::limits;
+use selftime_core::order::Span;
 
 const MILLISECOND: u64 = 1_000_000;
 

@@ -8,8 +8,8 @@ use selftime::{Analyzer, Input, Profile};
 
 use crate::arguments::Cli;
 use crate::error::{Error, Result};
-use crate::text::quoted;
 use crate::{messages, progress};
+use selftime_core::base::text::quoted;
 
 pub(super) fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"

@@ -16,25 +16,11 @@ mod values;
 mod views;
 mod wrap;
 
-// Helpers that the library needs too, and that are no part of its interface.
-#[path = "../../base/decimal.rs"]
-mod decimal;
-#[path = "../../export/json.rs"]
-mod json;
-#[path = "../../export/lesson.rs"]
-mod lesson;
-#[path = "../../profile/summary.rs"]
-mod summary;
-#[path = "../../base/text.rs"]
-mod text;
-
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-// The shared files above find these at the root of either crate.
 use selftime::{Analyzer, ExportKind};
-use selftime::{IgnoredEnd, Measure, Profile, Step, Steps, Timeline, Unit};
 
 use self::arguments::{Cli, Command, Display, Top};
 use self::error::Result;

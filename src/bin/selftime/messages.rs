@@ -10,8 +10,8 @@ use selftime::{Failure, Profile, Setting};
 
 use crate::error::Error;
 use crate::report::LONGEST_NAME;
-use crate::text::{self, printable};
 use crate::wrap;
+use selftime_core::base::text::{self, printable};
 
 /// What the command calls a setting of the library.
 pub(super) fn flag(setting: Setting) -> String {

@@ -7,9 +7,9 @@ use clap::{Arg, ValueEnum};
 use regex::Regex;
 use selftime::ColumnRole;
 
-use crate::decimal::{decimal, scale_decimal, split_quantity};
 use crate::report::Format;
 use crate::report::columns::{COLUMNS, Column};
+use selftime_core::base::decimal::{decimal, scale_decimal, split_quantity};
 
 type Parsed<T> = Result<T, String>;
 

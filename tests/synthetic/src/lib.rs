@@ -1,7 +1,6 @@
 //! A made-up program with a known answer, and its trace in every format. The tests and the
 //! benchmark share it.
-#![allow(dead_code, reason = "each user needs a part of it")]
-
+pub mod peers;
 pub mod protobuf;
 pub mod sampled;
 pub mod spans;

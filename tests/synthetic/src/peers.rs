@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::synthetic::Answer;
+use crate::Answer;
 
 /// A time as a tool has printed it, in nanoseconds.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,6 @@
 //! Just enough of protobuf to write Perfetto traces.
 
-#[path = "../../src/read/perfetto/schema.rs"]
-#[allow(clippy::duplicate_mod, reason = "the library's tests hold the reader too")]
-pub mod schema;
+pub use selftime_formats::traces::perfetto::schema;
 
 use std::collections::HashSet;
 use std::io::Read;

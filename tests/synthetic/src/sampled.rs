@@ -49,8 +49,12 @@ pub fn perf_script(samples: &[Sample]) -> String {
     text
 }
 
-fn varint(out: &mut Vec<u8>, value: u64) {
-    prost::encoding::encode_varint(value, out);
+fn varint(out: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
 }
 
 fn numbers(fields: &[(u64, u64)]) -> Vec<u8> {

@@ -2,20 +2,22 @@
 
 use crate::base::row_names::label;
 
-/// Which calls [`Analyzer::slowest_calls`](crate::Analyzer::slowest_calls) keeps.
+/// Which calls `Analyzer::slowest_calls` keeps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct CallQuery {
     name: String,
-    pub(crate) limit: usize,
-    pub(crate) by_self_time: bool,
+    #[doc(hidden)]
+    pub limit: usize,
+    #[doc(hidden)]
+    pub by_self_time: bool,
 }
 
 /// How well a function's name fits a query. The best comes first.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
-pub(crate) enum Fit {
+pub enum Fit {
     Whole,
     Part,
     PartInAnyCase,
@@ -38,7 +40,8 @@ impl CallQuery {
         Self { by_self_time, ..self }
     }
 
-    pub(crate) fn fit(&self, name: &str) -> Option<Fit> {
+    #[doc(hidden)]
+    pub fn fit(&self, name: &str) -> Option<Fit> {
         let name = label(name);
         if name == self.name {
             Some(Fit::Whole)

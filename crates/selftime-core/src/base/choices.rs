@@ -8,7 +8,7 @@ use crate::base::message::Setting;
 const MOST: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Choices(BTreeMap<Setting, BTreeSet<String>>);
+pub struct Choices(BTreeMap<Setting, BTreeSet<String>>);
 
 impl Choices {
     pub fn offer(&mut self, setting: Setting, choice: &str) {

@@ -1,14 +1,14 @@
-//! Decimal text to integers, exactly. The command compiles this file too, so it imports nothing.
+//! Decimal text to integers, exactly.
 
 /// A decimal number times a power of ten, rounded half up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Scaled {
+pub struct Scaled {
     pub value: i64,
     pub was_rounded: bool,
 }
 
 /// Reads `-12.5e3` and the like without floating point. `None`: no number, or beyond 64 bits.
-pub(crate) fn scale_decimal(text: &[u8], exponent: u32) -> Option<Scaled> {
+pub fn scale_decimal(text: &[u8], exponent: u32) -> Option<Scaled> {
     let (negative, text) = split_sign(text);
     let (mantissa, power) = match text.iter().position(|byte| matches!(byte, b'e' | b'E')) {
         Some(at) => (&text[..at], parse_power(&text[at + 1..])?),
@@ -40,7 +40,7 @@ pub(crate) fn scale_decimal(text: &[u8], exponent: u32) -> Option<Scaled> {
 }
 
 /// [`scale_decimal`] for callers to whom rounding below a nanosecond is no news.
-pub(crate) fn decimal(text: &[u8], exponent: u32) -> Option<i64> {
+pub fn decimal(text: &[u8], exponent: u32) -> Option<i64> {
     scale_decimal(text, exponent).map(|scaled| scaled.value)
 }
 
@@ -62,7 +62,7 @@ fn parse_power(text: &[u8]) -> Option<i64> {
 }
 
 /// Splits `1.5 ms` into its number and its unit.
-pub(crate) fn split_quantity(text: &str) -> (&str, &str) {
+pub fn split_quantity(text: &str) -> (&str, &str) {
     let text = text.trim();
     let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
     (number.trim_end(), &text[number.len()..])

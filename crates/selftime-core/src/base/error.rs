@@ -5,21 +5,13 @@ use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, io};
 
-pub(crate) use super::text::quoted;
+pub use super::text::quoted;
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no answer.
 ///
 /// Its text names the file, the place, the cause and, where there is one, the fix.
-///
-/// ```
-/// use selftime::{ErrorKind, Position};
-///
-/// let error = selftime::exclusive_time(1, ["0:start:5", "0:end:2"]).unwrap_err();
-/// assert_eq!(error.kind(), ErrorKind::Malformed);
-/// assert_eq!(error.position(), Some(Position::Entry(1)));
-/// ```
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
@@ -66,8 +58,8 @@ pub enum ErrorKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Position {
-    /// The index, from 0, of an entry given to [`exclusive_time`](crate::exclusive_time) or to a
-    /// [`Recorder`](crate::Recorder).
+    /// The index, from 0, of an entry given to `exclusive_time` or to a
+    /// `Recorder`.
     Entry(u64),
     /// A line, from 1.
     Line(u64),
@@ -77,14 +69,15 @@ pub enum Position {
 
 /// A piece of a line, with the faulty part.
 #[derive(Debug)]
-pub(crate) struct Excerpt {
+pub struct Excerpt {
     pub text: String,
     pub fault: Range<usize>,
 }
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, cause: impl Into<Message>) -> Self {
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, cause: impl Into<Message>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {
             kind,
@@ -99,15 +92,18 @@ impl Error {
         }))
     }
 
-    pub(crate) fn malformed(cause: impl Into<Message>) -> Self {
+    #[doc(hidden)]
+    pub fn malformed(cause: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Malformed, cause)
     }
 
-    pub(crate) fn usage(cause: impl Into<Message>) -> Self {
+    #[doc(hidden)]
+    pub fn usage(cause: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Usage, cause)
     }
 
-    pub(crate) fn io(action: &str, error: io::Error) -> Self {
+    #[doc(hidden)]
+    pub fn io(action: &str, error: io::Error) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {action}: {error}")).caused_by(error)
     }
 
@@ -116,44 +112,52 @@ impl Error {
         self
     }
 
-    pub(crate) fn cut_off(mut self, is_cut_off: bool) -> Self {
+    #[doc(hidden)]
+    pub fn cut_off(mut self, is_cut_off: bool) -> Self {
         self.0.is_cut_off = is_cut_off;
         self
     }
 
-    pub(crate) fn is_cut_off(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_cut_off(&self) -> bool {
         self.0.is_cut_off
     }
 
-    pub(crate) fn put_off() -> Self {
+    #[doc(hidden)]
+    pub fn put_off() -> Self {
         let mut error = Self::new(ErrorKind::NotATrace, "it holds samples, not calls");
         error.0.is_put_off = true;
         error
     }
 
-    pub(crate) fn is_put_off(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_put_off(&self) -> bool {
         self.0.is_put_off
     }
 
-    pub(crate) fn with_fix(mut self, fix: impl Into<Message>) -> Self {
+    #[doc(hidden)]
+    pub fn with_fix(mut self, fix: impl Into<Message>) -> Self {
         self.0.fix = Some(fix.into());
         self
     }
 
     /// Sets the position, unless a closer look has set it already.
-    pub(crate) fn at(mut self, position: Position) -> Self {
+    #[doc(hidden)]
+    pub fn at(mut self, position: Position) -> Self {
         self.0.position.get_or_insert(position);
         self
     }
 
     /// Sets the file, unless it is set already or has no name.
-    pub(crate) fn in_file(mut self, file: &str) -> Self {
+    #[doc(hidden)]
+    pub fn in_file(mut self, file: &str) -> Self {
         self.0.file = self.0.file.take().or_else(|| (!file.is_empty()).then(|| file.to_owned()));
         self
     }
 
     /// Attaches the line of `text` that holds `fault`, shortened to what surrounds the fault.
-    pub(crate) fn showing(mut self, text: &[u8], fault: Range<usize>) -> Self {
+    #[doc(hidden)]
+    pub fn showing(mut self, text: &[u8], fault: Range<usize>) -> Self {
         const CONTEXT: usize = 60;
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let (before, rest) = text.split_at(fault.start.min(text.len()));
@@ -182,7 +186,8 @@ impl Error {
         self.0.position
     }
 
-    pub(crate) fn cause(&self) -> &Message {
+    #[doc(hidden)]
+    pub fn cause(&self) -> &Message {
         &self.0.cause
     }
 

@@ -18,7 +18,7 @@ use crate::base::symbols::Symbolizer;
 use crate::base::time::Amount;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Filters {
+pub struct Filters {
     pub threads: Vec<Watched<String>>,
     pub processes: Vec<Watched<String>>,
     pub categories: Vec<Watched<String>>,
@@ -41,7 +41,7 @@ pub(crate) struct Filters {
 
 /// The id of a distributed trace, its high half first. It prints as OpenTelemetry spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SpanTraceId(pub [u64; 2]);
+pub struct SpanTraceId(pub [u64; 2]);
 
 impl From<u128> for SpanTraceId {
     fn from(id: u128) -> Self {
@@ -56,9 +56,9 @@ impl fmt::Display for SpanTraceId {
 }
 
 /// How many `--by arg:KEY` there may be.
-pub(crate) const MOST_ARGUMENTS: usize = 3;
+pub const MOST_ARGUMENTS: usize = 3;
 
-/// One part of a row's label, for [`Analyzer::group_by`](crate::Analyzer::group_by). It prints as,
+/// One part of a row's label, for `Analyzer::group_by`. It prints as,
 /// and parses from, `name`, `category`, `thread`, `process`, `service`, `file` or `arg:KEY`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -101,7 +101,8 @@ impl FromStr for Key {
 
 impl Key {
     /// Whether each event brings the value along, as opposed to its track or file.
-    pub(crate) fn is_event_field(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_event_field(&self) -> bool {
         matches!(self, Self::Category | Self::Argument(_))
     }
 }
@@ -220,7 +221,7 @@ impl Filters {
 
 /// The filters of an analysis, each with its value, and whether it has matched anything.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Matches(pub BTreeMap<(Setting, String), bool>);
+pub struct Matches(pub BTreeMap<(Setting, String), bool>);
 
 impl Matches {
     pub fn merge(&mut self, other: impl IntoIterator<Item = ((Setting, String), bool)>) {
@@ -237,7 +238,7 @@ impl Matches {
 
 /// A filter's value that remembers, across its clones, whether anything has matched it.
 #[derive(Clone, Debug)]
-pub(crate) struct Watched<T> {
+pub struct Watched<T> {
     value: T,
     has_matched: Arc<AtomicBool>,
 }

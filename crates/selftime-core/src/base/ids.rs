@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use bytemuck::{Pod, Zeroable};
 
 /// An index into a table.
-pub(crate) trait Id: Copy {
+pub trait Id: Copy {
     fn new(index: usize) -> Self;
 
     fn index(self) -> usize;
@@ -31,7 +31,7 @@ macro_rules! id {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
         #[repr(transparent)]
-        pub(crate) struct $name(pub u32);
+        pub struct $name(pub u32);
 
         impl Id for $name {
             #[inline(always)]

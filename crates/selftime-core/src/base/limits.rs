@@ -3,7 +3,7 @@
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, Setting, message};
 
-pub(crate) struct Limit {
+pub struct Limit {
     pub most: usize,
     what: &'static str,
     fix: fn() -> Message,
@@ -28,23 +28,22 @@ fn shrink_tree() -> Message {
     ]
 }
 
-pub(crate) const DEPTH: Limit = Limit {
+pub const DEPTH: Limit = Limit {
     most: 4_000_000,
     what: "calls open at once on one track",
     fix: || "check that the trace records the ends of calls".into(),
 };
-pub(crate) const TRACKS: Limit =
+pub const TRACKS: Limit =
     Limit { most: 1_000_000, what: "tracks in one file", fix: || "split the trace".into() };
 pub(crate) const TRACE_SPANS: Limit = Limit {
     most: 4_000_000,
     what: "spans with one trace id",
     fix: || "start a new trace for each request or job".into(),
 };
-pub(crate) const NAMES: Limit =
-    Limit { most: 7_000_000, what: "different names", fix: shorten_names };
-pub(crate) const NAME_BYTES: Limit =
+pub const NAMES: Limit = Limit { most: 7_000_000, what: "different names", fix: shorten_names };
+pub const NAME_BYTES: Limit =
     Limit { most: 400 * MIB, what: "bytes of different names", fix: shorten_names };
-pub(crate) const EVENT_BYTES: Limit = Limit {
+pub const EVENT_BYTES: Limit = Limit {
     most: 96 * MIB,
     what: "bytes in one event, line or stretch of blanks",
     fix: || "check that the input is a trace, and that its lines and strings end".into(),
@@ -56,23 +55,23 @@ pub(crate) const TREE_STEPS: Limit = Limit {
     what: "steps to rearrange the call tree (overlapping calls, or inverting it)",
     fix: shrink_tree,
 };
-pub(crate) const SAVED_BYTES: Limit =
+pub const SAVED_BYTES: Limit =
     Limit { most: 256 * MIB, what: "bytes in a saved profile", fix: shrink_tree };
-pub(crate) const EXPORT_BYTES: Limit =
+pub const EXPORT_BYTES: Limit =
     Limit { most: 1024 * MIB, what: "bytes of stacks in one export", fix: shrink_tree };
-pub(crate) const PAGE_ROWS: Limit = Limit {
+pub const PAGE_ROWS: Limit = Limit {
     most: 1_000_000,
     what: "functions and caller-callee pairs in a page",
     fix: shrink_tree,
 };
-pub(crate) const SAMPLES_HELD: Limit = Limit {
+pub const SAMPLES_HELD: Limit = Limit {
     most: 10_000_000,
     what: "samples, stacks or names in one table of a sampled profile",
     fix: || "record for a shorter time, or at a lower rate".into(),
 };
-pub(crate) const LIST_LENGTH: Limit =
+pub const LIST_LENGTH: Limit =
     Limit { most: 10_000_000, what: "ids in a list", fix: || "number the functions from 0".into() };
-pub(crate) const RUNS: Limit =
+pub const RUNS: Limit =
     Limit { most: 200, what: "runs on one side", fix: || "keep the latest runs only".into() };
 
 impl Limit {
@@ -91,7 +90,7 @@ impl Limit {
 /// Makes room for `more` items. It grows by a quarter, since doubling a large table would waste
 /// the address space, and it reports a failed allocation where `Vec` would abort.
 #[inline]
-pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     if items.capacity() - items.len() >= more {
         return Ok(());
     }
@@ -100,7 +99,7 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 
 /// Lengthens `items` to at least `length`.
 #[inline]
-pub(crate) fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> Result<()> {
+pub fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> Result<()> {
     if length > items.len() {
         reserve(items, length - items.len())?;
         items.resize(length, fill);
@@ -108,7 +107,7 @@ pub(crate) fn lengthen<T: Clone>(items: &mut Vec<T>, length: usize, fill: T) -> 
     Ok(())
 }
 
-pub(crate) fn out_of_memory() -> Error {
+pub fn out_of_memory() -> Error {
     Error::new(ErrorKind::Limit, "out of memory").with_fix(message![
         "lower ",
         Setting::Memory,
@@ -120,12 +119,12 @@ pub(crate) fn out_of_memory() -> Error {
 
 /// Adds times or counts; a sum never wraps.
 #[inline]
-pub(crate) fn add(a: u64, b: u64) -> Result<u64> {
+pub fn add(a: u64, b: u64) -> Result<u64> {
     a.checked_add(b).ok_or_else(overflow)
 }
 
 #[cold]
-pub(crate) fn overflow() -> Error {
+pub fn overflow() -> Error {
     Error::new(ErrorKind::Limit, "a time or a sum of times overflows 64 bits")
         .with_fix("check the timestamps and their unit")
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 macro_rules! settings {
     ($($name:ident,)+) => {
-        /// An option of an [`Analyzer`](crate::Analyzer) or a gate, where a [`Message`] mentions one.
+        /// An option of an `Analyzer` or a gate, where a [`Message`] mentions one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "each stands for the method of the same name")]
@@ -14,7 +14,7 @@ macro_rules! settings {
 
         impl Setting {
             /// The setting that prints as `name`.
-            pub(crate) fn named(name: &str) -> Option<Self> {
+            pub fn named(name: &str) -> Option<Self> {
                 [$(Self::$name,)+].into_iter().find(|setting| setting.to_string() == name)
             }
         }
@@ -93,20 +93,23 @@ impl Message {
     }
 
     /// Each stretch of text with the setting that follows it; none follows the last.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = (&str, Option<Setting>)> {
+    #[doc(hidden)]
+    pub fn parts(&self) -> impl Iterator<Item = (&str, Option<Setting>)> {
         let ends = self.settings.iter().map(|&(at, setting)| (at, Some(setting)));
         ends.chain([(self.text.len(), None)]).scan(0, |start, (end, setting)| {
             Some((&self.text[std::mem::replace(start, end)..end], setting))
         })
     }
 
-    pub(crate) fn replace(&self, old: &str, new: &str) -> Self {
+    #[doc(hidden)]
+    pub fn replace(&self, old: &str, new: &str) -> Self {
         self.parts().fold(Self::default(), |message, (text, setting)| {
             message.and(text.replace(old, new)).and(setting.map(Self::from).unwrap_or_default())
         })
     }
 
-    pub(crate) fn and(mut self, more: impl Into<Self>) -> Self {
+    #[doc(hidden)]
+    pub fn and(mut self, more: impl Into<Self>) -> Self {
         let (more, length) = (more.into(), self.text.len());
         self.settings.extend(more.settings.iter().map(|&(at, setting)| (length + at, setting)));
         self.text += &more.text;
@@ -139,12 +142,14 @@ impl From<Setting> for Message {
 }
 
 /// Joins texts, settings and messages: `message!["use ", Setting::WrapBits]`.
-macro_rules! message {
+#[macro_export]
+#[doc(hidden)]
+macro_rules! message_of_parts {
     ($($part:expr),+ $(,)?) => {
         $crate::base::message::Message::default()$(.and($part))+
     };
 }
-pub(crate) use message;
+pub use message_of_parts as message;
 
 #[cfg(test)]
 mod tests {

@@ -13,19 +13,19 @@ use crate::base::limits::{self, NAME_BYTES, NAMES};
 use crate::base::threads;
 
 /// What a call without a name is called.
-pub(crate) const UNNAMED: &str = "(unnamed)";
+pub const UNNAMED: &str = "(unnamed)";
 
 /// Separates a name from the values that `--by` adds to it. UTF-8 never holds this byte.
-pub(crate) const PART_SEPARATOR: u8 = 0xFF;
+pub const PART_SEPARATOR: u8 = 0xFF;
 
 /// What comes before the first separator, and what after.
-pub(crate) fn first_part(spelling: &[u8]) -> (&[u8], &[u8]) {
+pub fn first_part(spelling: &[u8]) -> (&[u8], &[u8]) {
     let at = memchr::memchr(PART_SEPARATOR, spelling);
     at.map_or((spelling, &[]), |at| (&spelling[..at], &spelling[at + 1..]))
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names<I> {
+pub struct Names<I> {
     bytes: Vec<u8>,
     ends: Vec<u32>,
     ids: HashTable<u32>,
@@ -88,7 +88,7 @@ impl<I: Id> Names<I> {
 
 /// A table that the threads of one file fill together.
 #[derive(Debug, Default)]
-pub(crate) struct Shared<T>(Arc<Mutex<T>>);
+pub struct Shared<T>(Arc<Mutex<T>>);
 
 impl<T> Shared<T> {
     pub fn lock(&self) -> MutexGuard<'_, T> {
@@ -103,7 +103,7 @@ impl<T> Clone for Shared<T> {
 }
 
 /// The names of one file as its events spell them.
-pub(crate) type Symbols = Shared<Names<SymbolId>>;
+pub type Symbols = Shared<Names<SymbolId>>;
 
 impl Symbols {
     /// The first part of a symbol, for a message.

@@ -9,7 +9,7 @@ use super::message::Message;
 
 /// A kind of note. Each is a constant beside the code that finds it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct NoteKind {
+pub struct NoteKind {
     pub name: &'static str,
     pub words: fn(&Note) -> Message,
 }
@@ -24,15 +24,17 @@ enum Wording {
     Template(Message),
 }
 
-/// A remark on a [`Profile`](crate::Profile): something was left out or assumed, though nothing is
+/// A remark on a `Profile`: something was left out or assumed, though nothing is
 /// wrong with the trace. It prints as a sentence.
 #[derive(Clone, Debug)]
 pub struct Note {
     kind: Cow<'static, str>,
     wording: Wording,
-    pub(crate) count: u64,
+    #[doc(hidden)]
+    pub count: u64,
     /// What it is about, where the kind alone does not say.
-    pub(crate) subject: Message,
+    #[doc(hidden)]
+    pub subject: Message,
 }
 
 impl Note {
@@ -55,7 +57,8 @@ impl Note {
     }
 
     /// The sentence with a gap for the count, which changes when saved profiles are merged.
-    pub(crate) fn template(&self) -> Message {
+    #[doc(hidden)]
+    pub fn template(&self) -> Message {
         let marked = Self { count: u64::MAX, ..self.clone() };
         marked.message().replace(&marked.count.to_string(), COUNT)
     }
@@ -78,7 +81,7 @@ impl fmt::Display for Note {
 
 /// At most one note of each kind and subject.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Notes(BTreeMap<(Cow<'static, str>, Message), Note>);
+pub struct Notes(BTreeMap<(Cow<'static, str>, Message), Note>);
 
 impl Notes {
     /// A count of zero adds no note.

@@ -9,7 +9,7 @@ use crate::base::filters::Filters;
 use crate::base::progress::Progress;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
+pub struct Options {
     pub strict: bool,
     /// The format's name, where it is not to be recognised by content.
     pub format: Option<String>,
@@ -57,7 +57,7 @@ impl Options {
 
 /// How to read timestamps that come without a unit.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Clock {
+pub struct Clock {
     /// The power of ten from the timestamps to nanoseconds.
     pub exponent: Option<u32>,
     pub hertz: Option<NonZero<u64>>,
@@ -123,7 +123,8 @@ pub enum DateOrder {
 }
 
 impl DateOrder {
-    pub(crate) fn letters(self) -> &'static str {
+    #[doc(hidden)]
+    pub fn letters(self) -> &'static str {
         ["dmy", "mdy", "ymd"][self as usize]
     }
 }
@@ -139,7 +140,7 @@ impl FromStr for DateOrder {
     }
 }
 
-/// What counts as a span's own time, for [`Analyzer::weight`](crate::Analyzer::weight). It parses
+/// What counts as a span's own time, for `Analyzer::weight`. It parses
 /// from `self` or `critical`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -165,7 +166,7 @@ impl FromStr for Weight {
 
 /// What a report needs beyond the flat figures. Nothing is gathered unless it is asked for.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Extras {
+pub struct Extras {
     pub tree: bool,
     /// Past the limit on its paths, the tree is given up and the other figures stand.
     pub tree_is_optional: bool,
@@ -178,7 +179,7 @@ pub(crate) struct Extras {
 
 /// What a run may use. No result depends on these.
 #[derive(Clone, Debug)]
-pub(crate) struct Resources {
+pub struct Resources {
     /// `None`: one for each core.
     pub jobs: Option<NonZero<usize>>,
     pub memory: usize,

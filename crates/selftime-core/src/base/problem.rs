@@ -35,7 +35,8 @@ pub enum ProblemKind {
 
 impl ProblemKind {
     /// A kind's place in this list is its number in a saved profile of version 1.
-    pub(crate) const ALL: [Self; 10] = [
+    #[doc(hidden)]
+    pub const ALL: [Self; 10] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
         Self::Overlap,
@@ -87,16 +88,22 @@ impl fmt::Display for ProblemKind {
     }
 }
 
-/// All the damage of one kind in a [`Profile`](crate::Profile).
+/// All the damage of one kind in a `Profile`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    pub(crate) kind: ProblemKind,
-    pub(crate) count: u64,
-    pub(crate) file: String,
-    pub(crate) position: Position,
-    pub(crate) time: Option<u64>,
+    #[doc(hidden)]
+    pub kind: ProblemKind,
+    #[doc(hidden)]
+    pub count: u64,
+    #[doc(hidden)]
+    pub file: String,
+    #[doc(hidden)]
+    pub position: Position,
+    #[doc(hidden)]
+    pub time: Option<u64>,
     /// The functions of the first overlap: the one that ends first, and the one that outlasts it.
-    pub(crate) crossing: Option<[String; 2]>,
+    #[doc(hidden)]
+    pub crossing: Option<[String; 2]>,
 }
 
 impl Problem {
@@ -146,7 +153,8 @@ impl Problem {
     }
 
     /// The problem as strict reading reports it.
-    pub(crate) fn refusal(&self) -> Error {
+    #[doc(hidden)]
+    pub fn refusal(&self) -> Error {
         let [name, what, repair] = self.kind.texts();
         let error = Error::malformed(format!("{name}: {what}"))
             .at(self.position)
@@ -163,7 +171,7 @@ impl fmt::Display for Problem {
 
 /// At most one [`Problem`] of each kind, in the order of the kinds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Problems(Vec<Problem>);
+pub struct Problems(Vec<Problem>);
 
 impl Problems {
     pub fn as_slice(&self) -> &[Problem] {

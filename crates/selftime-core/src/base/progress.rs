@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::error::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Stage {
+pub enum Stage {
     /// Reading a pipe or inflating, which one thread does at a time.
     Stream,
     Read,
@@ -27,20 +27,6 @@ pub(crate) enum Stage {
 
 /// A handle by which another thread watches an analysis, or cancels it. Its clones share one state,
 /// and its counts add up over all the analyses that it is given to.
-///
-/// ```
-/// use selftime::{Analyzer, ErrorKind, Progress};
-///
-/// let progress = Progress::new();
-/// let analyzer = Analyzer::new().progress(&progress);
-/// analyzer.analyze_path("samples/queens.json.gz")?;
-/// assert_eq!(progress.bytes_read(), progress.bytes_total());
-///
-/// progress.cancel();
-/// let error = analyzer.analyze_path("samples/queens.json.gz").unwrap_err();
-/// assert_eq!(error.kind(), ErrorKind::Cancelled);
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone, Default)]
 pub struct Progress(Arc<State>);
 
@@ -53,7 +39,7 @@ struct State {
 }
 
 impl Progress {
-    /// A handle for [`Analyzer::progress`](crate::Analyzer::progress).
+    /// A handle for `Analyzer::progress`.
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,25 +61,29 @@ impl Progress {
     }
 
     /// Counts bytes that are going to be read.
-    pub(crate) fn expect(&self, bytes: u64) {
+    #[doc(hidden)]
+    pub fn expect(&self, bytes: u64) {
         self.0.total.fetch_add(bytes, Ordering::Relaxed);
     }
 
     /// Counts bytes that have been read. It fails once the work has been cancelled.
-    pub(crate) fn advance(&self, bytes: u64) -> Result<()> {
+    #[doc(hidden)]
+    pub fn advance(&self, bytes: u64) -> Result<()> {
         self.0.read.fetch_add(bytes, Ordering::Relaxed);
         self.check()
     }
 
     /// Fails once the work has been cancelled.
-    pub(crate) fn check(&self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
         match self.0.is_cancelled.load(Ordering::Relaxed) {
             true => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
             false => Ok(()),
         }
     }
 
-    pub(crate) fn timed<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
+    #[doc(hidden)]
+    pub fn timed<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let result = work();
         let spent = started.elapsed().as_nanos() as u64;

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 /// Unicode keeps this for a program's own use.
-pub(crate) const BETWEEN: &str = "\u{FFFF}";
+pub const BETWEEN: &str = "\u{FFFF}";
 
 /// The label of a row whose calls have none of the values that the grouping asks for.
 pub(crate) const NO_VALUE: &str = "(none)";
 
 /// The name of the row with these values, while it is being gathered.
-pub(crate) fn joined(values: &[impl AsRef<str>]) -> String {
+pub fn joined(values: &[impl AsRef<str>]) -> String {
     let values = values.iter().map(|value| value.as_ref().replace(BETWEEN, "\u{FFFD}"));
     values.collect::<Vec<_>>().join(BETWEEN)
 }
@@ -20,6 +20,6 @@ pub(crate) fn label_of_values<'a>(values: impl Iterator<Item = &'a str>) -> Stri
 }
 
 /// The label of a row that is being gathered.
-pub(crate) fn label(name: &str) -> Cow<'_, str> {
+pub fn label(name: &str) -> Cow<'_, str> {
     if name.contains(BETWEEN) { label_of_values(name.split(BETWEEN)).into() } else { name.into() }
 }

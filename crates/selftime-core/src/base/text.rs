@@ -1,15 +1,13 @@
 //! Figures as people read them, and users' text kept as text wherever it is written.
-//!
-//! The command compiles this file too, so it imports only what is public.
 
 use std::borrow::Cow;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::Unit;
+use super::time::Unit;
 
 /// Three significant digits. Ticks and samples are exact and bare.
-pub(crate) fn time(time: u64, unit: Unit) -> String {
+pub fn time(time: u64, unit: Unit) -> String {
     let (scales, least) = match unit {
         Unit::Nanoseconds => ([(1e9, "s"), (1e6, "ms"), (1e3, "µs")], "ns"),
         Unit::Bytes => ([(1_073_741_824.0, "GiB"), (1_048_576.0, "MiB"), (1024.0, "KiB")], "B"),
@@ -24,7 +22,7 @@ pub(crate) fn time(time: u64, unit: Unit) -> String {
     format!("{value:.decimals$} {name}")
 }
 
-pub(crate) fn time_with_unit(value: u64, unit: Unit) -> String {
+pub fn time_with_unit(value: u64, unit: Unit) -> String {
     match unit {
         Unit::Ticks => counted(value, "tick"),
         Unit::Samples => counted(value, "sample"),
@@ -32,37 +30,37 @@ pub(crate) fn time_with_unit(value: u64, unit: Unit) -> String {
     }
 }
 
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The sentence on how many traces the two sides of a comparison have.
-pub(crate) fn traces(counts: [Option<u64>; 2]) -> String {
+pub fn traces(counts: [Option<u64>; 2]) -> String {
     let [base, new] = counts.map(|count| count.map_or("unknown".to_owned(), |it| it.to_string()));
     format!("Traces: {base} → {new}.")
 }
 
 /// `magnitude` of a change, with its sign.
-pub(crate) fn signed(change: i128, magnitude: impl Fn(u64) -> String) -> String {
+pub fn signed(change: i128, magnitude: impl Fn(u64) -> String) -> String {
     let sign = ["-", "", "+"][(change.signum() + 1) as usize];
     format!("{sign}{}", magnitude(change.unsigned_abs() as u64))
 }
 
-pub(crate) fn percent(part: u64, whole: u64) -> f64 {
+pub fn percent(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 * 100.0 }
 }
 
-pub(crate) fn change([before, after]: [u64; 2]) -> i128 {
+pub fn change([before, after]: [u64; 2]) -> i128 {
     i128::from(after) - i128::from(before)
 }
 
 /// The change as a share of what was before; `None` if that was nothing.
-pub(crate) fn percent_change([before, after]: [u64; 2]) -> Option<f64> {
+pub fn percent_change([before, after]: [u64; 2]) -> Option<f64> {
     (before > 0).then(|| change([before, after]) as f64 / before as f64 * 100.0)
 }
 
 /// `20.0 ms → 25.0 ms (+5.00 ms, +25.0%)`
-pub(crate) fn growth(times: [u64; 2], time: impl Fn(u64) -> String + Copy) -> String {
+pub fn growth(times: [u64; 2], time: impl Fn(u64) -> String + Copy) -> String {
     let [before, after] = times.map(time);
     let change = signed(change(times), time);
     let share = percent_change(times).map(|it| format!(", {it:+.1}%")).unwrap_or_default();
@@ -70,12 +68,12 @@ pub(crate) fn growth(times: [u64; 2], time: impl Fn(u64) -> String + Copy) -> St
 }
 
 /// Characters that act on a terminal or reorder the text around them, or that XML forbids.
-pub(crate) fn is_active(c: char) -> bool {
+pub fn is_active(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}')
 }
 
-pub(crate) fn escaping(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+pub fn escaping(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(&needs_escape) {
         return text.into();
     }
@@ -87,12 +85,12 @@ pub(crate) fn escaping(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'
 }
 
 /// On one line, with nothing that a terminal would obey.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     escaping(text, is_active)
 }
 
 /// The start of a user's text, short enough to quote in a message.
-pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 80;
     let text = text.as_ref();
     let more = if text.len() > SHOWN { "…" } else { "" };
@@ -100,7 +98,7 @@ pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
 }
 
 /// Shortens in the middle, since C++ names and paths differ at both ends.
-pub(crate) fn fit(text: &str, width: usize) -> Cow<'_, str> {
+pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
     }

@@ -6,7 +6,7 @@ use std::thread;
 
 /// Runs `work` here and on up to `count - 1` more threads, and gives this thread's result and the
 /// others. `work` takes its tasks from a common supply, so a thread that cannot start costs only speed.
-pub(crate) fn run<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> (T, Vec<T>) {
+pub fn run<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> (T, Vec<T>) {
     thread::scope(|scope| {
         let helpers: Vec<_> = (1..count)
             .filter_map(|_| thread::Builder::new().spawn_scoped(scope, &work).ok())
@@ -21,7 +21,7 @@ pub(crate) fn run<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> (T, Vec
 
 /// How many threads the address space has room for. Each has a stack, buffers and tallies of its
 /// own, and these must leave most of it to the work.
-pub(crate) fn room() -> usize {
+pub fn room() -> usize {
     #[cfg(target_os = "linux")]
     if let Ok((limit, _)) = nix::sys::resource::getrlimit(nix::sys::resource::Resource::RLIMIT_AS) {
         const BYTES_PER_THREAD: usize = 256 << 20;
@@ -31,11 +31,7 @@ pub(crate) fn room() -> usize {
 }
 
 /// Sorts on `jobs` threads, by splitting at the median.
-pub(crate) fn sort<T: Send, K: Ord>(
-    items: &mut [T],
-    jobs: usize,
-    key: impl Fn(&T) -> K + Copy + Sync,
-) {
+pub fn sort<T: Send, K: Ord>(items: &mut [T], jobs: usize, key: impl Fn(&T) -> K + Copy + Sync) {
     const WORTH_A_THREAD: usize = 1 << 16;
     if jobs < 2 || items.len() < WORTH_A_THREAD {
         return items.sort_unstable_by_key(key);
@@ -47,14 +43,14 @@ pub(crate) fn sort<T: Send, K: Ord>(
 }
 
 /// A value that threads get one after the other, in the order of their numbers.
-pub(crate) struct Turns<T> {
+pub struct Turns<T> {
     value: Mutex<T>,
     next: AtomicU64,
     has_changed: Condvar,
 }
 
 /// Dropping it passes the turn on, however its round ends, so that no thread waits for ever.
-pub(crate) struct Turn<'a, T> {
+pub struct Turn<'a, T> {
     turns: &'a Turns<T>,
     number: u64,
 }
@@ -107,14 +103,14 @@ fn spin_until<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
 }
 
 /// [`lock`], for a mutex that threads hold briefly and want often.
-pub(crate) fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     spin_until(|| mutex.try_lock().ok()).unwrap_or_else(|| lock(mutex))
 }
 
-pub(crate) fn unlocked<T>(mutex: Mutex<T>) -> T {
+pub fn unlocked<T>(mutex: Mutex<T>) -> T {
     mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

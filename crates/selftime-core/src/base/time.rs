@@ -4,11 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-pub(crate) use super::decimal::{Scaled, decimal, scale_decimal, split_quantity};
+pub use super::decimal::{Scaled, decimal, scale_decimal, split_quantity};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
 
-/// What the times of a [`Profile`](crate::Profile) count.
+/// What the times of a `Profile` count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Unit {
@@ -16,7 +16,7 @@ pub enum Unit {
     Ticks,
     /// Nanoseconds: every input that has a unit is converted to them.
     Nanoseconds,
-    /// Samples of unknown length, or the [events](crate::Profile::sample_type) that they stand for.
+    /// Samples of unknown length, or the events (`Profile::sample_type`) that they stand for.
     Samples,
     /// Bytes, as in a heap profile.
     Bytes,
@@ -35,17 +35,17 @@ impl fmt::Display for Unit {
 
 /// An instant as an unsigned number, with order and distances kept.
 #[inline(always)]
-pub(crate) fn unsigned(time: i64) -> u64 {
+pub fn unsigned(time: i64) -> u64 {
     time.abs_diff(i64::MIN)
 }
 
 /// Powers of ten that turn a unit into nanoseconds.
-pub(crate) const MICROSECONDS: u32 = 3;
-pub(crate) const MILLISECONDS: u32 = 6;
-pub(crate) const SECONDS: u32 = 9;
+pub const MICROSECONDS: u32 = 3;
+pub const MILLISECONDS: u32 = 6;
+pub const SECONDS: u32 = 9;
 
 /// The power of ten from the named unit to nanoseconds.
-pub(crate) fn unit_exponent(name: &str) -> Option<u32> {
+pub fn unit_exponent(name: &str) -> Option<u32> {
     let name = name.to_lowercase();
     Some(match name.as_str() {
         "ns" | "nsec" | "nsecs" | "nanos" | "nanosecond" | "nanoseconds" => 0,
@@ -72,7 +72,8 @@ pub enum TimeUnit {
 
 impl TimeUnit {
     /// The power of ten from this unit to nanoseconds.
-    pub(crate) fn exponent(self) -> u32 {
+    #[doc(hidden)]
+    pub fn exponent(self) -> u32 {
         3 * self as u32
     }
 }
@@ -90,18 +91,12 @@ impl FromStr for TimeUnit {
 
 /// A length of time: a [`Duration`], a number of ticks, or text such as `7ms`. For sampled profiles
 /// in other units it is a bare number, or text such as `20 samples` or `1.5MiB`.
-///
-/// ```
-/// use selftime::Amount;
-///
-/// assert_eq!("1.5ms".parse::<Amount>()?, std::time::Duration::from_micros(1500).into());
-/// assert_eq!("7".parse::<Amount>()?, Amount::ticks(7));
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Amount {
-    pub(crate) value: u64,
-    pub(crate) unit: Unit,
+    #[doc(hidden)]
+    pub value: u64,
+    #[doc(hidden)]
+    pub unit: Unit,
 }
 
 impl From<Duration> for Amount {
@@ -143,7 +138,8 @@ impl Amount {
     }
 
     /// The amount in the input's unit. Zero is zero in any.
-    pub(crate) fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
+    #[doc(hidden)]
+    pub fn in_unit(self, unit: Unit, setting: Setting) -> Result<u64> {
         let is_bare_count = self.unit == Unit::Ticks && unit != Unit::Nanoseconds;
         if self.unit == unit || is_bare_count || self.value == 0 {
             return Ok(self.value);

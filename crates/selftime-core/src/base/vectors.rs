@@ -3,6 +3,6 @@
 /// Runs `work` as compiled for the newest instructions that the processor has, such as AVX2 and
 /// BMI. Only what is inlined into `work` gets them, so mark it `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn widest<T>(work: impl FnOnce() -> T) -> T {
+pub fn widest<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }

@@ -16,10 +16,10 @@ use crate::order::Spill;
 use crate::profile::{Call, Labels};
 
 /// Keys and values.
-pub(crate) type Arguments = Vec<(String, String)>;
+pub type Arguments = Vec<(String, String)>;
 
 /// Tells a parser whose arguments to keep.
-pub(crate) struct WantedSymbols {
+pub struct WantedSymbols {
     query: CallQuery,
     /// A copy, so that no filter seems to have matched a call that the walk never meets.
     filters: Filters,
@@ -59,7 +59,7 @@ impl WantedSymbols {
 
 /// Records that follow each other in a file: each a position, a length, and so many bytes.
 #[derive(Default)]
-pub(crate) struct ArgumentRecords {
+pub struct ArgumentRecords {
     bytes: Vec<u8>,
     positions: Option<RangeInclusive<u64>>,
 }
@@ -110,7 +110,7 @@ enum Place {
     Spill { offset: u64, length: usize },
 }
 
-pub(crate) struct ArgumentStore {
+pub struct ArgumentStore {
     /// For a reader that takes its events in turn, and [adds](Self::add) their arguments decoded.
     pub wanted: Option<WantedSymbols>,
     added: ArgumentRecords,

@@ -12,7 +12,7 @@ use crate::walk::{Dispatcher, Edge, Outline, Stretch};
 
 /// A start or an end in a log.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub time: i64,
     /// The symbol, and below it whether this is an end.
     tag: u32,
@@ -39,7 +39,7 @@ impl Entry {
 
 /// Finds the calls among `entries` that need no repair. Any thread can do that at any time.
 #[inline(never)]
-pub(crate) fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
+pub fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
     outline.of_edges(entries, |entry| Edge {
         time: entry.time,
         symbol: entry.symbol(),
@@ -50,17 +50,17 @@ pub(crate) fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
 }
 
 /// An error, with the index of the entry that caused it.
-pub(crate) type EntryError = (usize, Error);
+pub type EntryError = (usize, Error);
 
 /// One example of the classic problem, from a paste.
-pub(crate) struct Example<'a> {
+pub struct Example<'a> {
     pub log: Log<'a>,
     pub line: u64,
     /// What the paste says its answer is.
     pub answers: Vec<Vec<u64>>,
 }
 
-pub(crate) struct Log<'a> {
+pub struct Log<'a> {
     pub symbols: SymbolTable,
     /// The log stops while calls are open.
     pub has_crashed: bool,

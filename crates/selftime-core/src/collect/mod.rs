@@ -2,7 +2,7 @@
 
 mod arguments;
 mod log;
-pub(crate) mod needs;
+pub mod needs;
 mod samples;
 mod spans;
 mod stack_table;
@@ -10,19 +10,19 @@ mod symbols;
 mod trace;
 mod tracks;
 
-pub(crate) use arguments::{ArgumentRecords, ArgumentStore, Arguments, WantedSymbols};
-pub(crate) use log::{Entry, EntryError, Example, Log, outline_entries};
-pub(crate) use samples::Samples;
-pub(crate) use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
-pub(crate) use stack_table::{StackEntry, StackTable};
-pub(crate) use symbols::{Attribute, SymbolTable};
-pub(crate) use trace::{FileLabel, Hint, Trace};
-pub(crate) use tracks::{Track, Tracks};
+pub use arguments::{ArgumentRecords, ArgumentStore, Arguments, WantedSymbols};
+pub use log::{Entry, EntryError, Example, Log, outline_entries};
+pub use samples::Samples;
+pub use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
+pub use stack_table::{StackEntry, StackTable};
+pub use symbols::{Attribute, SymbolTable};
+pub use trace::{FileLabel, Hint, Trace};
+pub use tracks::{Track, Tracks};
 
 use crate::profile::Profile;
 
 /// What an input has held.
-pub(crate) enum Collector<'a> {
+pub enum Collector<'a> {
     /// Events of many tracks, in any order.
     Trace(Box<Trace>),
     Log(Box<Log<'a>>),

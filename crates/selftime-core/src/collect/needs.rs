@@ -8,13 +8,13 @@ use crate::profile::{Measure, Profile};
 
 /// What a format records beside stacks and weights.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Has {
+pub struct Has {
     pub times: bool,
     pub threads: bool,
 }
 
 /// `input` is a plural, such as "folded stacks".
-pub(crate) fn check(options: &Options, input: &str, has: Has) -> Result<()> {
+pub fn check(options: &Options, input: &str, has: Has) -> Result<()> {
     let (filters, extras) = (&options.filters, &options.extras);
     let by_track = filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process));
     refuse(
@@ -35,7 +35,7 @@ pub(crate) fn check(options: &Options, input: &str, has: Has) -> Result<()> {
 }
 
 /// Each row says whether a setting is given, which, and what it needs.
-pub(crate) fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()> {
+pub fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()> {
     needs.iter().find(|(is_given, ..)| *is_given).map_or(Ok(()), |&(_, setting, what)| {
         Err(Error::usage(message![setting, format!(" needs {what}, which {input} do not have")])
             .with_fix("leave it out, or record a trace of calls"))
@@ -44,7 +44,7 @@ pub(crate) fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()>
 
 /// Refuses an input that lacks the samples that are asked for. `has_types`: its format tells types
 /// of samples apart.
-pub(crate) fn check_samples(options: &Options, has_types: bool, profile: &Profile) -> Result<()> {
+pub fn check_samples(options: &Options, has_types: bool, profile: &Profile) -> Result<()> {
     let is_sampled = profile.measure == Measure::Samples;
     let setting = match options.sample_type {
         Some(_) if !(is_sampled && has_types) => {

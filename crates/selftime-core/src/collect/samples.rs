@@ -38,7 +38,7 @@ pub(super) struct Path {
     has_frames: bool,
 }
 
-pub(crate) struct Samples<'a> {
+pub struct Samples<'a> {
     pub unit: Unit,
     /// What the weights are of, unless that is running time or the samples themselves.
     pub kind: Option<String>,

@@ -16,7 +16,7 @@ use crate::order::{Span, SpanStore};
 /// So many spans enter the store at once.
 const BATCH: usize = 512;
 
-pub(crate) struct Pool {
+pub struct Pool {
     pub store: Mutex<SpanStore>,
     /// See [`SpanSymbol`].
     pub symbols: SymbolTable,
@@ -24,7 +24,7 @@ pub(crate) struct Pool {
     is_grouped_by_file: bool,
 }
 
-pub(crate) struct PooledFile {
+pub struct PooledFile {
     /// For messages.
     pub name: String,
     /// `None` unless it has been read to its end: the spans of a file that fails do not count.
@@ -32,7 +32,7 @@ pub(crate) struct PooledFile {
 }
 
 /// The parts of a span's symbol. Separators stand between them.
-pub(crate) struct SpanSymbol<'a> {
+pub struct SpanSymbol<'a> {
     pub service: &'a [u8],
     /// Empty unless rows are grouped by it.
     pub file: &'a [u8],
@@ -72,7 +72,7 @@ impl Pool {
 }
 
 /// What one input adds to the pool.
-pub(crate) struct SpanFile<'a> {
+pub struct SpanFile<'a> {
     pool: &'a Pool,
     number: u32,
     label: &'a str,

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::profile::Tally;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct StackEntry {
+pub struct StackEntry {
     /// An index into the same table. One that is not in it ends the stack.
     pub parent: Option<u32>,
     /// `None` for an entry that is no function.
@@ -16,7 +16,7 @@ pub(crate) struct StackEntry {
 }
 
 /// Takes the samples of one track, and follows each entry of their table once.
-pub(crate) struct StackTable<'t> {
+pub struct StackTable<'t> {
     entries: &'t [StackEntry],
     paths: hashbrown::HashMap<u32, Path, foldhash::fast::RandomState>,
     pending: Vec<u32>,

@@ -14,14 +14,14 @@ use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Attribute {
+pub enum Attribute {
     Category,
     Argument(String),
 }
 
 /// The symbols of one file. Its clones share them, so each thread can have one.
 #[derive(Clone)]
-pub(crate) struct SymbolTable {
+pub struct SymbolTable {
     pub names: Symbols,
     attributes: Arc<[Attribute]>,
     ends_have_attributes: Arc<AtomicBool>,

@@ -26,20 +26,20 @@ const ASYNC_LEFT_OUT: NoteKind = NoteKind {
 
 /// How `--by` tells one input from another.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct FileLabel<'a> {
+pub struct FileLabel<'a> {
     pub name: &'a str,
     pub is_one_of_many: bool,
 }
 
 /// A note that holds only if the walk bears it out.
-pub(crate) struct Hint {
+pub struct Hint {
     pub kind: NoteKind,
     pub subject: String,
     pub holds: fn(&Profile) -> bool,
 }
 
 /// What a reader has found in one file so far.
-pub(crate) struct Trace {
+pub struct Trace {
     pub unit: Unit,
     pub symbols: SymbolTable,
     pub tracks: Shared<Tracks>,

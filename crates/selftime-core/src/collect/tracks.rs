@@ -13,7 +13,7 @@ use crate::profile::Origin;
 
 /// Ids are text, since formats write them as numbers or as strings. Empty means none.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Track {
+pub struct Track {
     pub pid: Box<str>,
     pub tid: Box<str>,
     /// For a track that is no thread, or whose format names it outright.
@@ -42,7 +42,7 @@ fn thread_key<'a>(pid: &'a str, tid: &'a str) -> [&'a [u8]; 3] {
 type Named = (Box<str>, Option<Box<str>>);
 
 #[derive(Debug, Default)]
-pub(crate) struct Tracks {
+pub struct Tracks {
     keys: Names<TrackId>,
     tracks: Vec<Track>,
     /// By `pid`, and by `pid` and `tid`. Names often come last in a file.

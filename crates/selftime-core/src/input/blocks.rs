@@ -19,14 +19,14 @@ use crate::base::options::Resources;
 use crate::base::progress::{Progress, Stage};
 use crate::base::threads::{self, Turns};
 
-pub(crate) enum Flow {
+pub enum Flow {
     More,
     /// Absorb no further block.
     Enough,
 }
 
 /// The part of a format's reader that each thread has one of.
-pub(crate) trait BlockParser: Send {
+pub trait BlockParser: Send {
     /// Whether items state their length and can only be found from the first on. Blocks are then cut
     /// in turn: `guess_boundary` gets a whole one, and may answer with a place beyond its end.
     const IS_FRAMED: bool = false;
@@ -47,7 +47,7 @@ pub(crate) trait BlockParser: Send {
 /// Runs `source` through parsers made by `new_parser`, and gives them back. `absorb` gets each
 /// parser in the order of the input, with the bytes that it has just taken. `source` is left at the
 /// first byte that was not taken.
-pub(crate) fn in_blocks<P: BlockParser>(
+pub fn in_blocks<P: BlockParser>(
     source: &mut Source<'_>,
     resources: &Resources,
     new_parser: impl Fn() -> P + Sync,

@@ -10,7 +10,7 @@ use super::Source;
 use crate::base::progress::Progress;
 
 #[derive(Clone)]
-pub(crate) struct FileBytes<'a> {
+pub struct FileBytes<'a> {
     bytes: &'a (dyn ReadAt + Sync),
     /// When it was opened. What is appended later is not read.
     length: u64,

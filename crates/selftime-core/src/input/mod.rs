@@ -14,10 +14,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::ZlibDecoder;
 
-pub(crate) use blocks::{BlockParser, Flow, in_blocks};
-pub(crate) use file::FileBytes;
-pub(crate) use source::Source;
-pub(crate) use supply::Block;
+pub use blocks::{BlockParser, Flow, in_blocks};
+pub use file::FileBytes;
+pub use source::Source;
+pub use supply::Block;
 
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -27,7 +27,7 @@ type Bytes<'a> = Box<dyn Read + Send + 'a>;
 const COMPRESSED_BUFFER: usize = 64 << 10;
 
 /// Opens a stream, whatever its compression.
-pub(crate) fn open_stream<'a>(
+pub fn open_stream<'a>(
     reader: impl Read + Send + 'a,
     progress: &'a Progress,
 ) -> Result<Source<'a>> {
@@ -35,7 +35,7 @@ pub(crate) fn open_stream<'a>(
 }
 
 /// Opens a file, whatever its compression. Without any, many threads can read it at once.
-pub(crate) fn open_file(file: FileBytes<'_>) -> Result<Source<'_>> {
+pub fn open_file(file: FileBytes<'_>) -> Result<Source<'_>> {
     let (source, is_compressed) = decompress(file.reader_at(0))?;
     Ok(if is_compressed { source } else { source.of_file(file) })
 }
@@ -57,17 +57,17 @@ fn decompress<'a>(mut reader: impl Read + Send + 'a) -> Result<(Source<'a>, bool
 }
 
 /// A gzip stream inside another format, if `bytes` are one.
-pub(crate) fn gunzip(bytes: &[u8]) -> Option<Source<'_>> {
+pub fn gunzip(bytes: &[u8]) -> Option<Source<'_>> {
     bytes.starts_with(&[0x1F, 0x8B]).then(|| ending_at_cut(gzip::Members::new(bytes)))
 }
 
 /// A zlib stream inside another format.
-pub(crate) fn inflate<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
+pub fn inflate<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
     ending_at_cut(ZlibDecoder::new(BufReader::new(reader)))
 }
 
 /// A zstd stream inside another format.
-pub(crate) fn unzstd(bytes: &[u8]) -> Source<'_> {
+pub fn unzstd(bytes: &[u8]) -> Source<'_> {
     ending_at_cut(zstd::Frames::new(bytes))
 }
 
@@ -78,11 +78,11 @@ fn ending_at_cut<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
 }
 
 /// UTF-8 without a byte-order mark, from UTF-8 or UTF-16.
-pub(crate) fn as_text<R: Read>(reader: R) -> impl Read + use<R> {
+pub fn as_text<R: Read>(reader: R) -> impl Read + use<R> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
-pub(crate) fn read_error(error: io::Error) -> Error {
+pub fn read_error(error: io::Error) -> Error {
     match error.downcast::<Error>() {
         Ok(own) => own,
         Err(error) => match error.kind() {

@@ -11,7 +11,7 @@ use crate::base::limits::{self, EVENT_BYTES};
 
 const READ_SIZE: usize = 64 << 10;
 
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     reader: Bytes<'a>,
     /// Where `reader` gives the bytes of a file as they lie there.
     file: Option<FileBytes<'a>>,

@@ -16,7 +16,7 @@ const LEAST_LOOK_BACK: usize = 1024;
 const PAGE: usize = 4096;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Block<'a> {
+pub struct Block<'a> {
     pub bytes: &'a [u8],
     pub offset: u64,
     pub is_last: bool,

@@ -9,7 +9,7 @@ use crate::base::ids::{Id, SymbolId, TrackId};
 const TRACK_LANES: usize = 256;
 
 #[derive(Default)]
-pub(crate) struct Batch {
+pub struct Batch {
     /// Each holds the edges or the spans of one track.
     lanes: Vec<Vec<Event>>,
     pub length: usize,

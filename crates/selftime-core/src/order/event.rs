@@ -7,13 +7,13 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 /// The symbol of an end that closes whatever is innermost.
-pub(crate) const ANY_NAME: SymbolId = SymbolId(u32::MAX);
+pub const ANY_NAME: SymbolId = SymbolId(u32::MAX);
 
 /// The end of a span that lasts to its track's latest timestamp.
-pub(crate) const UNFINISHED: i64 = i64::MAX;
+pub const UNFINISHED: i64 = i64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Begin,
     End,
     /// A call that the file states whole, as Chrome's `X` does.
@@ -31,7 +31,7 @@ pub(crate) enum Kind {
 
 /// Edges and spans are stored apart, since they are put in order differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
+pub enum Family {
     Edge,
     Span,
 }
@@ -40,7 +40,7 @@ const KIND_BITS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Event {
+pub struct Event {
     pub time: i64,
     /// Orders the events of one instant: edges as in the file, spans with the longest first.
     pub rank: i64,

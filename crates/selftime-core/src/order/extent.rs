@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::event::{Event, Family, Kind, UNFINISHED};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
+pub struct Extent {
     pub first_start: Option<i64>,
     pub latest: i64,
     pub has_edges: bool,

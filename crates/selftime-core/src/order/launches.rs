@@ -19,7 +19,7 @@ use crate::walk::Launches;
 
 /// A launch, or a piece of work.
 #[derive(Clone, Copy)]
-pub(crate) struct Link(Event);
+pub struct Link(Event);
 
 impl Link {
     /// The sort puts the launches of an id before its work, each by their starts.
@@ -77,14 +77,14 @@ impl Queue {
 }
 
 /// The launches and the work of one file.
-pub(crate) struct Links {
+pub struct Links {
     by_id: Sorter,
     memory: usize,
     jobs: usize,
 }
 
 /// What [`Links::join`] has found.
-pub(crate) struct Joined {
+pub struct Joined {
     pub launched: Launched,
     pub unlaunched: Unlaunched,
     /// How many pieces of work have an id that several threads have launched.
@@ -152,7 +152,7 @@ impl Links {
 }
 
 /// Work by the track, the time and the position of its launch.
-pub(crate) struct Launched {
+pub struct Launched {
     queue: Queue,
     track: TrackId,
     /// By position: the work of the launches that start at the present instant.
@@ -175,7 +175,7 @@ impl Launches for Launched {
 }
 
 /// Work without a known launch, by its own track and time.
-pub(crate) struct Unlaunched(Queue);
+pub struct Unlaunched(Queue);
 
 impl Unlaunched {
     /// The track, the start and the duration.

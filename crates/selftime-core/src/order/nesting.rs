@@ -7,11 +7,11 @@ use crate::base::ids::SymbolId;
 use crate::walk::{Call, Dispatcher};
 
 #[derive(Default)]
-pub(crate) struct Nesting(OpenCalls<Call>);
+pub struct Nesting(OpenCalls<Call>);
 
 /// Why strict reading refuses an end that does not close the innermost call. If it names one
 /// further out, `skipped` is the place of the call just inside that.
-pub(crate) fn end_refused(skipped: Option<Position>) -> Error {
+pub fn end_refused(skipped: Option<Position>) -> Error {
     match skipped {
         Some(start) => Error::malformed(format!(
             "unclosed-call: this end does not match the running call; the one started at {start} is still open"

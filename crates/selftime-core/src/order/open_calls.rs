@@ -7,7 +7,7 @@ use crate::base::ids::SymbolId;
 use crate::base::limits::{self, DEPTH};
 
 #[derive(Clone, Copy)]
-pub(crate) struct OpenCall<T> {
+pub struct OpenCall<T> {
     pub name: SymbolId,
     pub start: i64,
     pub position: u64,
@@ -26,7 +26,7 @@ impl<T> OpenCall<T> {
 /// A sound trace only ever looks at the top, so the index by name is built when an end first fails
 /// to match, and then extended on demand. Each call enters it once, which keeps a flood of stray
 /// ends on a deep stack linear.
-pub(crate) struct OpenCalls<T> {
+pub struct OpenCalls<T> {
     calls: Vec<OpenCall<T>>,
     /// By name: the depth of its innermost indexed call.
     innermost: HashMap<SymbolId, u32, foldhash::fast::RandomState>,

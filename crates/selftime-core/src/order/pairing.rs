@@ -19,7 +19,7 @@ use crate::walk::{Call, Dispatcher, Edge, Outline};
 
 /// How a call has ended.
 #[derive(Clone, Copy)]
-pub(crate) enum Ending {
+pub enum Ending {
     /// By an end event with this symbol.
     Closed(SymbolId),
     /// It has no end of its own. It stands at `position`, and adds `time` to that of such calls.
@@ -27,7 +27,7 @@ pub(crate) enum Ending {
 }
 
 /// Where matched calls go.
-pub(crate) trait Calls {
+pub trait Calls {
     type Open: Copy;
 
     fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Self::Open>;
@@ -41,7 +41,7 @@ pub(crate) trait Calls {
 }
 
 /// The walk, and where the problems on the way to it go.
-pub(crate) struct ToWalk<'a> {
+pub struct ToWalk<'a> {
     pub dispatcher: Dispatcher<'a>,
     pub reporter: Reporter,
 }
@@ -86,7 +86,7 @@ struct Held {
     last_position: u64,
 }
 
-pub(crate) struct Pairing<'a, C: Calls> {
+pub struct Pairing<'a, C: Calls> {
     open: OpenCalls<State<C::Open>>,
     /// By symbol, its bare name; empty where each symbol is its own.
     names: &'a [SymbolId],
@@ -101,7 +101,7 @@ fn name_of(names: &[SymbolId], symbol: SymbolId) -> SymbolId {
 
 /// Finds the calls among begins and ends in time order that need no [`Pairing`].
 #[inline(never)]
-pub(crate) fn outline_edges(outline: &mut Outline, events: &[Event], names: &[SymbolId]) {
+pub fn outline_edges(outline: &mut Outline, events: &[Event], names: &[SymbolId]) {
     let edge = |event: &Event, name| Edge {
         time: event.time,
         symbol: event.symbol,

@@ -47,7 +47,7 @@ impl Slice {
 }
 
 /// Events of one track that follow each other.
-pub(crate) struct Piece {
+pub struct Piece {
     track: TrackId,
     family: Family,
     pages: Arc<HugePages>,
@@ -79,7 +79,7 @@ impl Piece {
     }
 }
 
-pub(crate) struct Reader {
+pub struct Reader {
     family: Family,
     /// By track.
     chains: Vec<Vec<(Base, Place)>>,

@@ -7,7 +7,7 @@ use crate::base::names::Symbols;
 use crate::base::note::{NoteKind, Notes};
 use crate::base::problem::{ProblemKind, Problems};
 
-pub(crate) struct Reporter {
+pub struct Reporter {
     pub problems: Problems,
     /// What the positions count.
     pub place: fn(u64) -> Position,

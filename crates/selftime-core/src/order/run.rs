@@ -11,7 +11,7 @@ pub const SHORTEST: usize = 24;
 /// An event as differences from its run's base.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Packed {
+pub struct Packed {
     time: u32,
     duration: u32,
     mark: u32,
@@ -19,12 +19,12 @@ pub(crate) struct Packed {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Base {
+pub struct Base {
     pub time: i64,
     pub mark: u64,
 }
 
-pub(crate) struct Run {
+pub struct Run {
     pub track: TrackId,
     pub family: Family,
     pub base: Base,

@@ -17,7 +17,7 @@ const EVENT_SIZE: usize = size_of::<Event>();
 const LEAST_READ: usize = 128;
 
 #[derive(Default)]
-pub(crate) struct Sorter {
+pub struct Sorter {
     buffer: Vec<Event>,
     spill: Spill,
     /// The sorted sections of the spill, in bytes.
@@ -108,7 +108,7 @@ impl Section {
 }
 
 /// The events of a [`Sorter`], by track and then by time.
-pub(crate) struct Sorted {
+pub struct Sorted {
     sections: Vec<Section>,
     /// The key of each section's next event, and the section.
     heads: BinaryHeap<Reverse<((TrackId, i128), usize)>>,

@@ -20,7 +20,7 @@ const LONGEST_CHUNK: usize = 256;
 /// In the order of their names, which settles ties between duplicates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct SpanKind(u8);
+pub struct SpanKind(u8);
 
 impl SpanKind {
     pub const NONE: Self = Self(0);
@@ -43,7 +43,7 @@ impl SpanKind {
 /// An id or a time of 0 is absent. Times are nanoseconds.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Span {
+pub struct Span {
     pub trace: [u64; 2],
     pub id: u64,
     pub parent: u64,
@@ -84,7 +84,7 @@ struct Bucket {
     has_many_traces: bool,
 }
 
-pub(crate) struct SpanStore {
+pub struct SpanStore {
     /// The last [`BUCKETS`] of them are being filled.
     buckets: Vec<Bucket>,
     hasher: RandomState,

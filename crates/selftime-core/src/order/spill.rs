@@ -13,13 +13,13 @@ use crate::base::message::{Setting, message};
 const WRITE_SIZE: usize = 128 << 10;
 
 #[derive(Default)]
-pub(crate) struct Spill {
+pub struct Spill {
     file: Option<File>,
     written: u64,
     unwritten: Vec<u8>,
 }
 
-pub(crate) fn spill_error(error: io::Error) -> Error {
+pub fn spill_error(error: io::Error) -> Error {
     let directory = std::env::temp_dir();
     let cause = format!("cannot use the temporary directory {}: {error}", directory.display());
     Error::new(ErrorKind::Limit, cause).caused_by(error).with_fix(message![

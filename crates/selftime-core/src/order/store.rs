@@ -32,7 +32,7 @@ struct Chain {
 }
 
 /// The events of a file. Edges and spans lie apart and share one budget.
-pub(crate) struct Stores {
+pub struct Stores {
     pub edges: Store,
     pub spans: Store,
 }
@@ -53,7 +53,7 @@ impl Stores {
     }
 }
 
-pub(crate) struct Store {
+pub struct Store {
     family: Family,
     /// By track.
     chains: Vec<Chain>,

@@ -25,7 +25,7 @@ type Ending = (Reverse<i64>, Call);
 
 /// Finds the calls among spans in order that need no [`Sweep`].
 #[inline(never)]
-pub(crate) fn outline_spans(outline: &mut Outline, spans: &[Event]) {
+pub fn outline_spans(outline: &mut Outline, spans: &[Event]) {
     outline.of_spans(spans, |span| {
         // Only the sweep reports a call without an end.
         let end = if span.is(Kind::UnclosedPair) { UNFINISHED } else { span.end() };
@@ -33,7 +33,7 @@ pub(crate) fn outline_spans(outline: &mut Outline, spans: &[Event]) {
     });
 }
 
-pub(crate) struct Sweep<'a> {
+pub struct Sweep<'a> {
     extent: &'a Extent,
     /// Open calls that each end no later than the one before: all of them, on a sound track.
     nested: Vec<Ending>,

@@ -22,7 +22,7 @@ pub(super) type EdgeRows = (Option<RowId>, RowId);
 
 /// For each edge, its calls and their time.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct EdgeSums(pub BTreeMap<EdgeRows, [u64; 2]>);
+pub struct EdgeSums(pub BTreeMap<EdgeRows, [u64; 2]>);
 
 impl EdgeSums {
     pub fn add(&mut self, edge: EdgeRows, [calls, time]: [u64; 2]) -> Result<()> {
@@ -46,7 +46,8 @@ pub(super) fn no_tree() -> Error {
 
 impl Profile {
     /// Adds the figures of a function to `row`.
-    pub(crate) fn add_sums(&mut self, row: RowId, figures: Figures) -> Result<()> {
+    #[doc(hidden)]
+    pub fn add_sums(&mut self, row: RowId, figures: Figures) -> Result<()> {
         limits::lengthen(&mut self.figures, self.names.len(), Figures::default())?;
         self.covered = add(self.covered, figures.self_time)?;
         let sums = &mut self.figures[row];

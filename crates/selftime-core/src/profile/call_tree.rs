@@ -64,21 +64,9 @@ pub struct CallTree<'a> {
 impl Profile {
     /// The call tree.
     ///
-    /// ```
-    /// use selftime::{Analyzer, TreeOptions};
-    ///
-    /// let log = "main:start:0 work:start:2 work:end:5 main:end:6";
-    /// let profile = Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
-    ///
-    /// let tree = profile.tree(TreeOptions::new().inverted(true))?;
-    /// let paths: Vec<_> = tree.paths().map(|it| (it.depth(), it.name(), it.self_time())).collect();
-    /// assert_eq!(paths, [(0, "work", 4), (1, "main", 4), (0, "main", 3)]);
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
-    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), for a share that is not from 0
+    /// Without `Analyzer::call_tree`, for a share that is not from 0
     /// to 100, or where inverting passes a stated limit.
     pub fn tree(&self, options: TreeOptions) -> Result<CallTree<'_>> {
         let TreeOptions { is_inverted, depth, min_percent, limit } = options;
@@ -232,7 +220,7 @@ impl<'a> CallPath<'a> {
         self.parent
     }
 
-    /// The number of calls that came this way; 0 where they are [unknown](crate::Measure::has_calls).
+    /// The number of calls that came this way; 0 where they are unknown (`Measure::has_calls`).
     pub fn calls(&self) -> u64 {
         self.calls
     }
@@ -247,7 +235,7 @@ impl<'a> CallPath<'a> {
         self.total_time
     }
 
-    /// Their own [time on the critical path](crate::Function::critical_time).
+    /// Their own time on the critical path (`Function::critical_time`).
     ///
     /// # Errors
     ///

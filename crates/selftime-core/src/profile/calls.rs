@@ -9,20 +9,30 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::message::Setting;
 
-/// One call of a function. Times are in the profile's [`Unit`](crate::Unit), and obey its filters.
+/// One call of a function. Times are in the profile's `Unit`, and obey its filters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Call {
-    pub(crate) name: Arc<str>,
-    pub(crate) start: u64,
-    pub(crate) end: u64,
-    pub(crate) duration: u64,
-    pub(crate) self_time: u64,
-    pub(crate) origin: Arc<Origin>,
-    pub(crate) file: Arc<str>,
-    pub(crate) arguments: Vec<(String, String)>,
-    pub(crate) trace_id: Option<String>,
+    #[doc(hidden)]
+    pub name: Arc<str>,
+    #[doc(hidden)]
+    pub start: u64,
+    #[doc(hidden)]
+    pub end: u64,
+    #[doc(hidden)]
+    pub duration: u64,
+    #[doc(hidden)]
+    pub self_time: u64,
+    #[doc(hidden)]
+    pub origin: Arc<Origin>,
+    #[doc(hidden)]
+    pub file: Arc<str>,
+    #[doc(hidden)]
+    pub arguments: Vec<(String, String)>,
+    #[doc(hidden)]
+    pub trace_id: Option<String>,
     /// Where it stands in its file, until its arguments have been looked up by that.
-    pub(crate) position: u64,
+    #[doc(hidden)]
+    pub position: u64,
 }
 
 impl Call {
@@ -31,7 +41,7 @@ impl Call {
         &self.name
     }
 
-    /// When it started, counted as [`Analyzer::since`](crate::Analyzer::since) counts.
+    /// When it started, counted as `Analyzer::since` counts.
     pub fn start(&self) -> u64 {
         self.start
     }
@@ -51,17 +61,17 @@ impl Call {
         self.self_time
     }
 
-    /// Its thread, as [`Key::Thread`](crate::Key::Thread) gives it.
+    /// Its thread, as `Key::Thread` gives it.
     pub fn thread(&self) -> &str {
         &self.origin.thread
     }
 
-    /// What selects its thread in [`Analyzer::thread`](crate::Analyzer::thread), if anything does.
+    /// What selects its thread in `Analyzer::thread`, if anything does.
     pub fn thread_id(&self) -> Option<&str> {
         Some(&*self.origin.thread_id).filter(|id| !id.is_empty())
     }
 
-    /// What selects its process in [`Analyzer::process`](crate::Analyzer::process), if anything does.
+    /// What selects its process in `Analyzer::process`, if anything does.
     pub fn process_id(&self) -> Option<&str> {
         Some(&*self.origin.process_id).filter(|id| !id.is_empty())
     }
@@ -90,7 +100,7 @@ type Rank = (Reverse<u64>, u64);
 /// To feed it, ask [`CallQuery::fit`] once for each function, and [`admits`](Self::admits) for each
 /// of its calls. Only a call that passes need be built and [offered](Self::offer).
 #[derive(Clone, Debug)]
-pub(crate) struct SlowestCalls {
+pub struct SlowestCalls {
     pub(super) limit: usize,
     pub(super) by_self_time: bool,
     /// Of the names of those that are kept. A call whose name fits better displaces them all.
@@ -171,21 +181,9 @@ impl SlowestCalls {
 }
 
 impl Profile {
-    /// The calls that [`Analyzer::slowest_calls`](crate::Analyzer::slowest_calls) has asked for, the
-    /// slowest first, and of equal ones the earliest. [`Analyzer::only`](crate::Analyzer::only) chooses
+    /// The calls that `Analyzer::slowest_calls` has asked for, the
+    /// slowest first, and of equal ones the earliest. `Analyzer::only` chooses
     /// among these.
-    ///
-    /// ```
-    /// use selftime::{Analyzer, CallQuery};
-    ///
-    /// let log = "f:start:10 f:end:11 f:start:12 g:start:13 g:end:18 f:end:19";
-    /// let analyzer = Analyzer::new().slowest_calls(CallQuery::new("f").limit(1));
-    /// let profile = analyzer.analyze_reader(log.as_bytes())?;
-    ///
-    /// let call = profile.slowest_calls()?.next().unwrap();
-    /// assert_eq!((call.start(), call.duration(), call.self_time()), (2, 8, 2));
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
     ///
     /// # Errors
     ///
@@ -202,29 +200,15 @@ impl Profile {
     }
 
     /// Its slowest calls, if it has any, to complete them.
-    pub(crate) fn calls_mut(&mut self) -> &mut [Call] {
+    #[doc(hidden)]
+    pub fn calls_mut(&mut self) -> &mut [Call] {
         self.calls.as_mut().map_or(&mut [], SlowestCalls::kept_mut)
     }
 
     /// Says which input its calls come from.
-    pub(crate) fn set_file_of_calls(&mut self, file: &str) {
+    #[doc(hidden)]
+    pub fn set_file_of_calls(&mut self, file: &str) {
         let file = Arc::from(file);
         self.calls_mut().iter_mut().for_each(|call| call.file = Arc::clone(&file));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::{Analyzer, CallQuery};
-
-    #[test]
-    fn lists_that_are_ranked_differently_do_not_merge() {
-        let profile = |by_self_time| {
-            let analyzer =
-                Analyzer::new().slowest_calls(CallQuery::new("f").by_self_time(by_self_time));
-            analyzer.analyze_reader(&b"f:start:0 f:end:1"[..]).unwrap()
-        };
-        assert!(profile(true).merge(profile(true)).is_ok());
-        assert!(profile(true).merge(profile(false)).is_err());
     }
 }

@@ -7,23 +7,25 @@ use crate::base::message::{Setting, message};
 
 impl Measure {
     /// Whether the figures come from distributed spans.
-    pub(crate) fn is_of_spans(self) -> bool {
+    pub fn is_of_spans(self) -> bool {
         matches!(self, Self::Spans | Self::CriticalPath)
     }
 }
 
-pub(crate) fn no_critical_path() -> Error {
+pub fn no_critical_path() -> Error {
     Error::usage("only distributed spans have a critical path, and this input holds none")
         .with_fix("on one stack, self time says the same")
 }
 
 impl Profile {
-    pub(crate) fn critical_time(&self, row: RowId) -> Option<u64> {
+    #[doc(hidden)]
+    pub fn critical_time(&self, row: RowId) -> Option<u64> {
         self.measure.is_of_spans().then(|| self.critical.get(row.index()).copied().unwrap_or(0))
     }
 
     /// Puts each path's critical time in the place of its self time.
-    pub(crate) fn weigh_by_critical_path(&mut self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn weigh_by_critical_path(&mut self) -> Result<()> {
         if self.measure == Measure::CriticalPath {
             return Ok(());
         }

@@ -28,7 +28,7 @@ impl<'a> Edge<'a> {
         self.callee
     }
 
-    /// The number of such calls; 0 where they are [unknown](crate::Measure::has_calls).
+    /// The number of such calls; 0 where they are unknown (`Measure::has_calls`).
     pub fn calls(&self) -> u64 {
         self.calls
     }
@@ -43,19 +43,9 @@ impl<'a> Edge<'a> {
 impl Profile {
     /// The edges into and out of the function of this name, by falling time and then by name.
     ///
-    /// ```
-    /// let log = "main:start:0 f:start:1 g:start:2 g:end:3 f:end:4 main:end:5";
-    /// let profile = selftime::Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
-    ///
-    /// let edges = profile.callers_and_callees("f")?;
-    /// let edges: Vec<_> = edges.iter().map(|it| (it.caller(), it.callee(), it.time())).collect();
-    /// assert_eq!(edges, [(Some("main"), "f", 4), (Some("f"), "g", 2)]);
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
-    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), or where no function has this
+    /// Without `Analyzer::call_tree`, or where no function has this
     /// name.
     pub fn callers_and_callees(&self, name: &str) -> Result<Vec<Edge<'_>>> {
         let row = self.names.find(name.as_bytes()).filter(|&row| self.is_present(row));
@@ -65,10 +55,8 @@ impl Profile {
     }
 
     /// The edges that are `wanted`, by falling time and then by name.
-    pub(crate) fn edges(
-        &self,
-        wanted: impl Fn(Option<RowId>, RowId) -> bool,
-    ) -> Result<Vec<Edge<'_>>> {
+    #[doc(hidden)]
+    pub fn edges(&self, wanted: impl Fn(Option<RowId>, RowId) -> bool) -> Result<Vec<Edge<'_>>> {
         let name = |row| self.names.text(row);
         let edge = |((caller, callee), [calls, time]): (EdgeRows, [u64; 2])| Edge {
             caller: caller.map(name),

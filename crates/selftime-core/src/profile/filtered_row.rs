@@ -3,7 +3,7 @@
 use crate::base::ids::RowId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct FilteredRow(u32);
+pub struct FilteredRow(u32);
 
 impl FilteredRow {
     const HIDDEN: u32 = 1 << 31;

@@ -6,13 +6,15 @@ use super::{Figures, Sketch, Spread, not_gathered};
 use crate::base::error::Result;
 use crate::base::message::Setting;
 
-/// One row of a [`Profile`](crate::Profile). Times are in the profile's [`Unit`](crate::Unit).
+/// One row of a `Profile`. Times are in the profile's `Unit`.
 #[derive(Clone, Copy)]
 pub struct Function<'a> {
     pub(super) name: &'a str,
-    pub(crate) figures: Figures,
+    #[doc(hidden)]
+    pub figures: Figures,
     pub(super) critical: Option<u64>,
-    pub(crate) has_calls: bool,
+    #[doc(hidden)]
+    pub has_calls: bool,
     pub(super) has_pauses: bool,
     pub(super) spread: Option<&'a Spread>,
 }
@@ -58,7 +60,7 @@ impl<'a> Function<'a> {
     ///
     /// # Errors
     ///
-    /// Without [`Analyzer::pauses`](crate::Analyzer::pauses).
+    /// Without `Analyzer::pauses`.
     pub fn pauses(&self) -> Result<u64> {
         let pauses = self.has_pauses.then_some(self.figures.pauses);
         pauses.ok_or_else(|| not_gathered("count of pauses", Setting::Pauses))
@@ -68,7 +70,7 @@ impl<'a> Function<'a> {
     ///
     /// # Errors
     ///
-    /// Without [`Analyzer::percentiles`](crate::Analyzer::percentiles).
+    /// Without `Analyzer::percentiles`.
     pub fn self_times(&self) -> Result<Distribution<'a>> {
         Ok(Distribution(&self.spread()?.self_time))
     }
@@ -77,7 +79,7 @@ impl<'a> Function<'a> {
     ///
     /// # Errors
     ///
-    /// Without [`Analyzer::percentiles`](crate::Analyzer::percentiles).
+    /// Without `Analyzer::percentiles`.
     pub fn durations(&self) -> Result<Distribution<'a>> {
         Ok(Distribution(&self.spread()?.duration))
     }
@@ -87,7 +89,8 @@ impl<'a> Function<'a> {
     }
 
     /// A function that belongs to no one profile, such as the median of several runs.
-    pub(crate) fn with_figures(name: &'a str, figures: Figures, has_calls: bool) -> Self {
+    #[doc(hidden)]
+    pub fn with_figures(name: &'a str, figures: Figures, has_calls: bool) -> Self {
         Self { name, figures, critical: None, has_calls, has_pauses: false, spread: None }
     }
 }
@@ -111,15 +114,6 @@ impl fmt::Debug for Function<'_> {
 
 /// How a figure is spread over the calls of a [`Function`]. Its methods give `None` where no call
 /// was counted, as for a function that began before the time that the filters keep.
-///
-/// ```
-/// let log = "f:start:0 f:end:1 f:start:2 f:end:9";
-/// let profile = selftime::Analyzer::new().percentiles(true).analyze_reader(log.as_bytes())?;
-///
-/// let durations = profile.function("f").unwrap().durations()?;
-/// assert_eq!((durations.mean(), durations.percentile(100)), (Some(5), Some(8)));
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Distribution<'a>(&'a Sketch);
 

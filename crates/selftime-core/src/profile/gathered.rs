@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::message::Setting;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Gathered<T> {
+pub enum Gathered<T> {
     #[default]
     Unasked,
     /// It was asked for, but some input does not hold it.

@@ -62,16 +62,6 @@ impl Profile {
     /// The values of the row with this label, one for each key of the [grouping](Self::grouping).
     /// One that its calls lack is empty. `None` where there is no such row, or where it has several
     /// keys and comes from a saved profile that holds labels alone.
-    ///
-    /// ```
-    /// use selftime::{Analyzer, Key};
-    ///
-    /// let analyzer = Analyzer::new().group_by(Key::Name).group_by("arg:table".parse()?);
-    /// let profile = analyzer.analyze_path("samples/before.json")?;
-    /// assert_eq!(profile.key_values("query: users"), Some(vec!["query", "users"]));
-    /// assert_eq!(profile.key_values("parse"), Some(vec!["parse", ""]));
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
     pub fn key_values(&self, label: &str) -> Option<Vec<&str>> {
         let row = self.names.find(label.as_bytes())?;
         match (&self.keys, self.names.text(row)) {
@@ -82,11 +72,13 @@ impl Profile {
         }
     }
 
-    pub(crate) fn grouping_keys(&self) -> Vec<Key> {
+    #[doc(hidden)]
+    pub fn grouping_keys(&self) -> Vec<Key> {
         self.grouping.split(',').filter_map(|key| key.parse().ok()).collect()
     }
 
-    pub(crate) fn has_several_keys(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_several_keys(&self) -> bool {
         self.grouping_keys().len() > 1
     }
 
@@ -97,7 +89,8 @@ impl Profile {
     }
 
     /// Ends the gathering.
-    pub(crate) fn name_by_labels(&mut self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn name_by_labels(&mut self) -> Result<()> {
         self.examples.iter_mut().try_for_each(Self::name_by_labels)?;
         if self.keys.is_none() && self.is_named_by_values() == Some(true) {
             self.keys = Some(self.rename_rows(labels(&self.names)?));
@@ -106,7 +99,8 @@ impl Profile {
     }
 
     /// Takes the gathering up again, and says whether it had ended.
-    pub(crate) fn name_by_values(&mut self) -> bool {
+    #[doc(hidden)]
+    pub fn name_by_values(&mut self) -> bool {
         self.keys.take().map(|keys| self.rename_rows(keys)).is_some()
     }
 

@@ -16,7 +16,7 @@ use crate::base::row_names::{joined, label_of_values};
 #[derive(
     Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
-pub(crate) struct Origin {
+pub struct Origin {
     pub thread: String,
     pub process: String,
     pub file: String,
@@ -25,7 +25,7 @@ pub(crate) struct Origin {
     pub process_id: String,
 }
 
-pub(crate) struct Labels<'a> {
+pub struct Labels<'a> {
     filters: &'a Filters,
     pub origin: Origin,
     names: Names<RowId>,

@@ -5,12 +5,12 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::limits::LIST_LENGTH;
 
 /// An id that is a number, so that `007` and `7` are one function. Huge ones stop at the largest.
-pub(crate) fn numeric_id(id: &[u8]) -> Option<u64> {
+pub fn numeric_id(id: &[u8]) -> Option<u64> {
     let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
     id.iter().try_fold(0u64, |id, byte| Some(id.saturating_mul(10).saturating_add(digit(byte)?)))
 }
 
-pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
+pub fn id_out_of_range(id: &[u8], n: u64) -> Error {
     Error::malformed(format!("the id {} is not a number below n = {n}", quoted(id)))
         .with_fix("number the functions from 0 to n - 1")
 }
@@ -18,28 +18,12 @@ pub(crate) fn id_out_of_range(id: &[u8], n: u64) -> Error {
 impl Profile {
     /// Where the one input was a paste with several examples of the classic problem: the profile of
     /// each. Of any other profile, only itself.
-    ///
-    /// ```
-    /// let paste = r#"solve(1, ["0:start:0", "0:end:6"]) and solve(2, ["1:start:0", "1:end:0"])"#;
-    /// let profile = selftime::Analyzer::new().analyze_reader(paste.as_bytes())?;
-    ///
-    /// let lists: Result<Vec<_>, _> = profile.examples().map(|it| it.list(None)).collect();
-    /// assert_eq!(lists?, [vec![7], vec![0, 1]]);
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &Self> {
         if self.examples.is_empty() { std::slice::from_ref(self) } else { &self.examples }.iter()
     }
 
     /// The classic answer: self times by id. Without a `length`, the list is as long as the log
     /// says, or else as its highest id needs.
-    ///
-    /// ```
-    /// let log = "0:start:0 1:start:2 1:end:5 0:end:6";
-    /// let profile = selftime::Analyzer::new().analyze_reader(log.as_bytes())?;
-    /// assert_eq!(profile.list(None)?, [3, 4]);
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
     ///
     /// # Errors
     ///

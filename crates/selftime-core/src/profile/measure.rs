@@ -5,7 +5,7 @@ use std::fmt;
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
 
-/// What the figures of a [`Profile`](crate::Profile) measure. Profiles of different measures are
+/// What the figures of a `Profile` measure. Profiles of different measures are
 /// neither added nor compared. It prints as in the command's JSON, such as `wall-time`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -21,14 +21,15 @@ pub enum Measure {
     Samples,
     /// The time of distributed spans, whose children may run in parallel.
     Spans,
-    /// Of distributed spans, only the time on the critical path: see [`Weight`](crate::Weight).
+    /// Of distributed spans, only the time on the critical path: see `Weight`.
     CriticalPath,
     /// The time of a GPU's work, given to the operators that launched it.
     GpuTime,
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 7] = [
+    #[doc(hidden)]
+    pub const ALL: [Self; 7] = [
         Self::WallTime,
         Self::CpuTime,
         Self::CallSums,
@@ -90,28 +91,5 @@ impl fmt::Display for Measure {
             Self::Spans => "spans",
             Self::CriticalPath => "critical-path",
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Analyzer, Diff, Profile};
-
-    #[test]
-    fn a_measure_is_saved_and_goes_with_no_other() {
-        let traced = Analyzer::new().call_tree(true).analyze_path("samples/before.json").unwrap();
-        let saved = Measure::ALL.map(|measure| {
-            let (mut profile, mut bytes) = (traced.clone(), Vec::new());
-            profile.measure = measure;
-            profile.save(&mut bytes).unwrap();
-            Profile::load(&bytes[..]).unwrap()
-        });
-        assert_eq!(saved.each_ref().map(Profile::measure), Measure::ALL);
-        for (one, other) in saved.iter().flat_map(|one| saved.iter().map(move |it| (one, it))) {
-            let is_same = one.measure() == other.measure();
-            assert_eq!(Diff::new(one, other).is_ok(), is_same);
-            assert_eq!(one.clone().merge(other.clone()).is_ok(), is_same);
-        }
     }
 }

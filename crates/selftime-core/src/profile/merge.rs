@@ -84,7 +84,8 @@ impl Profile {
         Ok(self)
     }
 
-    pub(crate) fn check_comparable(&self, other: &Self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_comparable(&self, other: &Self) -> Result<()> {
         self.measure.check_same(other.measure)?;
         self.sampling.check_same(&other.sampling)?;
         if self.unit != other.unit && self.measure == Measure::Samples {

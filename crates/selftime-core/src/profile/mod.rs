@@ -11,20 +11,20 @@ mod gathered;
 mod inverted;
 mod keys;
 mod labels;
-pub(crate) mod list;
+pub mod list;
 mod measure;
 mod merge;
 mod print;
 mod provenance;
 mod rebuild;
-pub(crate) mod replay;
+pub mod replay;
 mod sampling;
-pub(crate) mod saved;
+pub mod saved;
 mod sketch;
 mod stable_names;
 mod steps;
 mod storing;
-pub(crate) mod summary;
+pub mod summary;
 mod total;
 mod tracks;
 mod tree;
@@ -36,23 +36,24 @@ use regex::Regex;
 
 pub use call_tree::{CallPath, CallTree, TreeOptions};
 pub use calls::Call;
-pub(crate) use calls::SlowestCalls;
-pub(crate) use critical::no_critical_path;
+pub use calls::SlowestCalls;
+pub use critical::no_critical_path;
 pub use edges::Edge;
-pub(crate) use filtered_row::FilteredRow;
+pub use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
-pub(crate) use gathered::Gathered;
-pub(crate) use labels::{Labels, Origin};
+pub use gathered::Gathered;
+pub use labels::{Labels, Origin};
 pub use measure::Measure;
-pub(crate) use print::print_table;
-pub(crate) use provenance::Provenance;
-pub(crate) use sampling::{Sampling, Tally};
-pub(crate) use sketch::{Sketch, Spread};
-pub(crate) use stable_names::Groups;
-pub(crate) use steps::{Step, Steps};
-pub(crate) use total::Total;
+pub use print::print_table;
+pub use provenance::Provenance;
+pub use sampling::{Sampling, Tally};
+pub use sketch::{Sketch, Spread};
+pub use stable_names::Groups;
+pub use steps::{Step, Steps};
+pub use storing::Exporter;
+pub use total::Total;
 pub use tracks::Track;
-pub(crate) use tree::{HashedNode, NodeId, Tree, Visit};
+pub use tree::{HashedNode, NodeId, Tree, Visit};
 
 use self::call_sums::EdgeSums;
 use crate::base::choices::Choices;
@@ -63,72 +64,90 @@ use crate::base::message::{Setting, message};
 use crate::base::names::Names;
 use crate::base::note::{Note, Notes};
 use crate::base::problem::{Problem, Problems};
-use crate::base::text;
 use crate::base::time::Unit;
 
 /// The figures of every function in one or more traces, and what was wrong with those.
 ///
 /// The self times always add up to [`covered`](Self::covered), and none exceeds its total.
-///
-/// ```
-/// let log = "main:start:0\nwork:start:2\nwork:end:5\nmain:end:6\n";
-/// let profile = selftime::Analyzer::new().analyze_reader(log.as_bytes())?;
-///
-/// let ranking: Vec<_> = profile.functions().map(|f| (f.name(), f.self_time())).collect();
-/// assert_eq!(ranking, [("work", 4), ("main", 3)]);
-/// assert_eq!(profile.covered(), 7);
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct Profile {
-    pub(crate) unit: Unit,
-    pub(crate) measure: Measure,
-    pub(crate) covered: u64,
+    #[doc(hidden)]
+    pub unit: Unit,
+    #[doc(hidden)]
+    pub measure: Measure,
+    #[doc(hidden)]
+    pub covered: u64,
     /// What a row is, as `--by` says it.
-    pub(crate) grouping: String,
+    #[doc(hidden)]
+    pub grouping: String,
     /// `names`, `figures` and `spreads` are indexed by row.
-    pub(crate) names: Names<RowId>,
+    #[doc(hidden)]
+    pub names: Names<RowId>,
     /// By row, where there are several keys: see [`keys`].
-    pub(crate) keys: Option<Names<RowId>>,
-    pub(crate) figures: Vec<Figures>,
-    pub(crate) spreads: Option<Vec<Spread>>,
+    #[doc(hidden)]
+    pub keys: Option<Names<RowId>>,
+    #[doc(hidden)]
+    pub figures: Vec<Figures>,
+    #[doc(hidden)]
+    pub spreads: Option<Vec<Spread>>,
     /// By row, the time on the critical path. It may end early, and is empty without spans.
-    pub(crate) critical: Vec<u64>,
-    pub(crate) tree: Option<Tree>,
+    #[doc(hidden)]
+    pub critical: Vec<u64>,
+    #[doc(hidden)]
+    pub tree: Option<Tree>,
     /// Empty unless it is of call sums.
-    pub(crate) edge_sums: EdgeSums,
-    pub(crate) sampling: Sampling,
-    pub(crate) steps: Option<Steps>,
+    #[doc(hidden)]
+    pub edge_sums: EdgeSums,
+    #[doc(hidden)]
+    pub sampling: Sampling,
+    #[doc(hidden)]
+    pub steps: Option<Steps>,
     /// In no particular order.
-    pub(crate) tracks: Gathered<Vec<Track>>,
-    pub(crate) calls: Gathered<SlowestCalls>,
-    pub(crate) problems: Problems,
+    #[doc(hidden)]
+    pub tracks: Gathered<Vec<Track>>,
+    #[doc(hidden)]
+    pub calls: Gathered<SlowestCalls>,
+    #[doc(hidden)]
+    pub problems: Problems,
     /// A trace stops in mid-run or could not be read whole, so no gate may pass on it.
-    pub(crate) is_incomplete: bool,
+    #[doc(hidden)]
+    pub is_incomplete: bool,
     /// The options that were in force when the traces were read.
-    pub(crate) counts_async: bool,
-    pub(crate) has_exclusive_ends: bool,
+    #[doc(hidden)]
+    pub counts_async: bool,
+    #[doc(hidden)]
+    pub has_exclusive_ends: bool,
     /// The `n` that an event log states, or else its highest id + 1.
-    pub(crate) list_length: u64,
+    #[doc(hidden)]
+    pub list_length: u64,
     /// Where the one input is a paste with several examples: each of them alone.
-    pub(crate) examples: Vec<Profile>,
+    #[doc(hidden)]
+    pub examples: Vec<Profile>,
     /// `None` where a part was saved in version 1, which did not record it.
-    pub(crate) provenance: Option<Provenance>,
-    pub(crate) notes: Notes,
-    pub(crate) matches: Matches,
-    pub(crate) choices: Choices,
+    #[doc(hidden)]
+    pub provenance: Option<Provenance>,
+    #[doc(hidden)]
+    pub notes: Notes,
+    #[doc(hidden)]
+    pub matches: Matches,
+    #[doc(hidden)]
+    pub choices: Choices,
     /// The patterns that choose the rows to list. Empty: all.
-    pub(crate) only: Vec<Regex>,
-    pub(crate) has_pauses: bool,
+    #[doc(hidden)]
+    pub only: Vec<Regex>,
+    #[doc(hidden)]
+    pub has_pauses: bool,
     /// The inputs as they were given, for messages.
-    pub(crate) inputs: Vec<String>,
-    pub(crate) files: Vec<PathBuf>,
+    #[doc(hidden)]
+    pub inputs: Vec<String>,
+    #[doc(hidden)]
+    pub files: Vec<PathBuf>,
     /// Worked out by the first comparison: with the name of the file, and without.
     groups: [OnceLock<Groups>; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Figures {
+pub struct Figures {
     pub self_time: u64,
     pub total: u64,
     pub calls: u64,
@@ -137,7 +156,8 @@ pub(crate) struct Figures {
 }
 
 impl Profile {
-    pub(crate) fn empty(unit: Unit, grouping: String) -> Self {
+    #[doc(hidden)]
+    pub fn empty(unit: Unit, grouping: String) -> Self {
         Self {
             unit,
             measure: Measure::WallTime,
@@ -188,7 +208,7 @@ impl Profile {
     }
 
     /// The functions by falling self time, equal ones by name. Each call of this sorts them.
-    /// With [`Analyzer::only`](crate::Analyzer::only), only those that it chooses.
+    /// With `Analyzer::only`, only those that it chooses.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> {
         self.functions_by(|function| function.self_time())
     }
@@ -206,7 +226,7 @@ impl Profile {
         rows.into_iter().map(|row| self.function_at(row))
     }
 
-    /// Whether [`Analyzer::only`](crate::Analyzer::only) chooses the row of this name. Without
+    /// Whether `Analyzer::only` chooses the row of this name. Without
     /// that, all are chosen.
     pub fn is_chosen(&self, name: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|pattern| pattern.is_match(name))
@@ -221,7 +241,7 @@ impl Profile {
         self.rows().next().is_none()
     }
 
-    /// What a row is: the [keys](crate::Key) that it was grouped by, with commas between them.
+    /// What a row is: the keys (`Key`) that it was grouped by, with commas between them.
     /// Mostly `name`.
     pub fn grouping(&self) -> &str {
         &self.grouping
@@ -268,12 +288,14 @@ impl Profile {
     }
 
     /// What a message calls it. Empty where its input has no name.
-    pub(crate) fn name(&self) -> String {
+    #[doc(hidden)]
+    pub fn name(&self) -> String {
         self.inputs.join(", ")
     }
 
     /// The options that change what a trace means, and whether each was given.
-    pub(crate) fn reading(&self) -> [(Setting, bool); 2] {
+    #[doc(hidden)]
+    pub fn reading(&self) -> [(Setting, bool); 2] {
         [
             (Setting::CountAsync, self.counts_async),
             (Setting::ExclusiveEnds, self.has_exclusive_ends),
@@ -281,18 +303,21 @@ impl Profile {
     }
 
     /// A name can be known from a stray end, or lie outside the filters.
-    pub(crate) fn is_present(&self, row: RowId) -> bool {
+    #[doc(hidden)]
+    pub fn is_present(&self, row: RowId) -> bool {
         let figures = self.figures[row];
         figures.calls > 0 || figures.total > 0 || self.critical_time(row) > Some(0)
     }
 
     /// The rows that have something to show, in no particular order.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = RowId> {
+    #[doc(hidden)]
+    pub fn rows(&self) -> impl Iterator<Item = RowId> {
         RowId::all(self.figures.len()).filter(|&row| self.is_present(row))
     }
 
     /// The call tree of a profile for which it was asked.
-    pub(crate) fn call_tree(&self) -> Result<&Tree> {
+    #[doc(hidden)]
+    pub fn call_tree(&self) -> Result<&Tree> {
         if self.measure == Measure::CallSums {
             return Err(call_sums::no_tree().in_file(&self.name()));
         }

@@ -6,7 +6,7 @@ use super::{Profile, summary};
 use crate::base::text;
 
 /// Prints the first rows: each has three figures, and then a name.
-pub(crate) fn print_table<'a>(
+pub fn print_table<'a>(
     f: &mut fmt::Formatter<'_>,
     headings: [&str; 3],
     rows: impl ExactSizeIterator<Item = ([String; 3], &'a str)>,

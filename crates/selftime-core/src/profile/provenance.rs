@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::base::message::Message;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Provenance {
+pub struct Provenance {
     pub traces: u64,
     /// The filters and other ways of reading that have shaped the figures, each as a user would say
     /// it, and whether it holds for all the traces. A gate wants the same on both sides.

@@ -9,7 +9,8 @@ use crate::profile::FilteredRow;
 
 impl Profile {
     /// Sets `tree`, and the flat figures that follow from it.
-    pub(crate) fn adopt(&mut self, tree: Tree) -> Result<()> {
+    #[doc(hidden)]
+    pub fn adopt(&mut self, tree: Tree) -> Result<()> {
         self.covered = tree.ids().try_fold(0, |sum, id| add(sum, tree[id].self_time))?;
         tree.ids().try_fold(0, |sum, id| add(sum, tree[id].calls))?;
         self.figures.clear();
@@ -39,7 +40,8 @@ impl Profile {
 
     /// Applies `--focus`, `--hide` and `--rename` after the fact, with the result that they have
     /// on the trace. `filtered_rows` is by old row, and refers to `names`.
-    pub(crate) fn refilter(
+    #[doc(hidden)]
+    pub fn refilter(
         &mut self,
         filtered_rows: &[FilteredRow],
         names: Names<RowId>,

@@ -6,7 +6,7 @@ use crate::base::message::{Setting, message};
 
 /// Some samples, summed. The squares tell how coarse the figures are that they add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub struct Tally {
     pub sum: u64,
     pub samples: u64,
     /// The sum of the squares of the samples' weights. It never exceeds `sum` squared.
@@ -48,7 +48,7 @@ impl Tally {
 
 /// Empty unless the profile is of samples.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sampling {
+pub struct Sampling {
     /// What the weights are of, unless that is running time or the samples themselves.
     pub kind: Option<String>,
     /// The samples with a stack, before the filters on names. `None` where an input has only sums.
@@ -82,7 +82,7 @@ impl Sampling {
 }
 
 impl super::Profile {
-    /// How many [samples](crate::Measure::Samples) with a stack were taken from the inputs, before
+    /// How many samples (`Measure::Samples`) with a stack were taken from the inputs, before
     /// the filters on names. `None` for other measures, and where an input does not tell.
     pub fn samples(&self) -> Option<u64> {
         self.sampling.weight.map(|weight| weight.samples)

@@ -10,7 +10,7 @@ const PRECISION_BITS: u32 = 6;
 const MOST_LOOSE: usize = 32;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Spread {
+pub struct Spread {
     pub self_time: Sketch,
     pub duration: Sketch,
 }
@@ -29,7 +29,7 @@ impl Spread {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Sketch {
+pub struct Sketch {
     pub sum: u128,
     pub least: u64,
     pub greatest: u64,

@@ -35,7 +35,7 @@ static ID_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The rows whose names can differ between runs, in groups by what is left of their names.
 #[derive(Clone, Default)]
-pub(crate) struct Groups {
+pub struct Groups {
     pub names: Names<RowId>,
     /// Each group with each of its rows, sorted.
     members: Vec<(RowId, RowId)>,
@@ -67,12 +67,14 @@ impl Groups {
 
 impl Profile {
     /// What the rows call its only trace, if they do.
-    pub(crate) fn file_label(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn file_label(&self) -> Option<&str> {
         self.provenance.as_ref()?.file_label.as_deref()
     }
 
-    /// They are kept in the profile, since a [`Change`](crate::Change) borrows its name from there.
-    pub(crate) fn groups(&self, ignores_file: bool) -> Result<&Groups> {
+    /// They are kept in the profile, since a `Change` borrows its name from there.
+    #[doc(hidden)]
+    pub fn groups(&self, ignores_file: bool) -> Result<&Groups> {
         let known = &self.groups[usize::from(ignores_file)];
         if let Some(groups) = known.get() {
             return Ok(groups);
@@ -93,7 +95,8 @@ impl Profile {
     }
 
     /// The total is too high where one of the rows calls the other, but never above the whole.
-    pub(crate) fn sum_of_rows(&self, one: Figures, other: Figures) -> Figures {
+    #[doc(hidden)]
+    pub fn sum_of_rows(&self, one: Figures, other: Figures) -> Figures {
         Figures {
             self_time: one.self_time.saturating_add(other.self_time),
             total: one.total.saturating_add(other.total).min(self.covered),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::ids::RowId;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Step {
+pub struct Step {
     pub time: i64,
     /// The function that starts or ends.
     pub row: RowId,
@@ -19,14 +19,14 @@ pub(crate) struct Step {
 
 /// An end that the input has and the walk never saw.
 #[derive(Clone, Debug)]
-pub(crate) struct Ignored {
+pub struct Ignored {
     pub time: i64,
     pub name: String,
     pub steps_before: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Steps {
+pub struct Steps {
     most: usize,
     /// The walk's clock at the last step that is kept.
     clock: u64,

@@ -6,23 +6,29 @@ use super::{Measure, Profile, saved};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::SAVED_BYTES;
 
+/// What writes a profile in another program's format. `Export` is the one that there is.
+pub trait Exporter {
+    /// Writes all of `profile` to `out`.
+    fn write_profile(&self, profile: &Profile, out: &mut dyn Write) -> Result<()>;
+}
+
 impl Profile {
-    /// Writes the call tree, the problems, the notes and any percentiles, in a small form that every later
-    /// version opens. The same profile always gives the same bytes.
-    ///
-    /// ```
-    /// use selftime::{Analyzer, Profile};
-    ///
-    /// let profile = Analyzer::new().call_tree(true).analyze_path("samples/queens.json.gz")?;
-    /// let mut saved = Vec::new();
-    /// profile.save(&mut saved)?;
-    /// assert!(Profile::load(&saved[..])?.functions().eq(profile.functions()));
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
+    /// Writes a file for another program, as an `Export` describes it. `out` needs no buffer of
+    /// its own.
     ///
     /// # Errors
     ///
-    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past the limit on its size, or
+    /// Without `Analyzer::call_tree`, past a stated limit, or where `out` fails.
+    pub fn export(&self, export: &impl Exporter, mut out: impl Write) -> Result<()> {
+        export.write_profile(self, &mut out)
+    }
+
+    /// Writes the call tree, the problems, the notes and any percentiles, in a small form that every later
+    /// version opens. The same profile always gives the same bytes.
+    ///
+    /// # Errors
+    ///
+    /// Without `Analyzer::call_tree`, past the limit on its size, or
     /// where `out` fails.
     pub fn save(&self, mut out: impl Write) -> Result<()> {
         let bytes = saved::encode(self)?;
@@ -31,7 +37,7 @@ impl Profile {
     }
 
     /// Reads all that [`save`](Self::save) wrote. To filter a saved profile, or to open one that has
-    /// been compressed, give it to an [`Analyzer`](crate::Analyzer).
+    /// been compressed, give it to an `Analyzer`.
     ///
     /// # Errors
     ///

@@ -1,16 +1,15 @@
 //! The words that say what a profile's figures are.
-//!
-//! The command compiles this file too, so it imports only what is public, and `text`.
 
-use super::text;
-use crate::{Measure, Profile, Unit};
+use super::{Measure, Profile};
+use crate::base::text;
+use crate::base::time::Unit;
 
-pub(crate) fn covered(profile: &Profile) -> String {
+pub fn covered(profile: &Profile) -> String {
     amount(profile, profile.covered())
 }
 
 /// A figure of this profile: `1.20 s`, `800 samples` or `91234 cycles`.
-pub(crate) fn amount(profile: &Profile, figure: u64) -> String {
+pub fn amount(profile: &Profile, figure: u64) -> String {
     let amount = text::time_with_unit(figure, profile.unit());
     // A name from the input, which must not act as Markdown either.
     let is_plain = |c: char| c.is_alphanumeric() || "_-:./=, ".contains(c);
@@ -23,7 +22,7 @@ pub(crate) fn amount(profile: &Profile, figure: u64) -> String {
 }
 
 /// `, from 800 samples`, unless the covered figure is that very number.
-pub(crate) fn origin(profile: &Profile) -> String {
+pub fn origin(profile: &Profile) -> String {
     let is_said = profile.unit() == Unit::Samples && profile.sample_type().is_none();
     match profile.samples() {
         _ if profile.measure() != Measure::Samples => String::new(),
@@ -34,7 +33,7 @@ pub(crate) fn origin(profile: &Profile) -> String {
 }
 
 /// Follows a time that is only a part of what was recorded.
-pub(crate) fn of_what(measure: Measure) -> &'static str {
+pub fn of_what(measure: Measure) -> &'static str {
     match measure {
         Measure::CriticalPath => " on the critical path",
         Measure::CpuTime => " of CPU time",
@@ -44,7 +43,7 @@ pub(crate) fn of_what(measure: Measure) -> &'static str {
 }
 
 /// Introduces the covered time.
-pub(crate) fn heading(measure: Measure) -> &'static str {
+pub fn heading(measure: Measure) -> &'static str {
     match measure {
         Measure::CriticalPath => "Covered time on the critical path",
         Measure::CpuTime => "Covered CPU time",
@@ -54,6 +53,6 @@ pub(crate) fn heading(measure: Measure) -> &'static str {
 }
 
 /// A figure before and after, and its change. `profile` is that of either side.
-pub(crate) fn growth(profile: &Profile, figures: [u64; 2]) -> String {
+pub fn growth(profile: &Profile, figures: [u64; 2]) -> String {
     text::growth(figures, |figure| amount(profile, figure))
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// Takes the calls of one function, either whole or as starts and ends.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Total {
+pub struct Total {
     time: u64,
     /// The time before this has been dealt with.
     counted_until: u64,

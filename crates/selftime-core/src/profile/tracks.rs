@@ -7,30 +7,36 @@ use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
 
 /// A thread, a GPU's stream, or whatever else has its own stack. Times are in the profile's
-/// [`Unit`](crate::Unit).
+/// `Unit`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Track {
-    pub(crate) origin: Origin,
-    pub(crate) span: u64,
-    pub(crate) busy: u64,
-    pub(crate) calls: u64,
-    pub(crate) top: String,
-    pub(crate) top_self_time: u64,
+    #[doc(hidden)]
+    pub origin: Origin,
+    #[doc(hidden)]
+    pub span: u64,
+    #[doc(hidden)]
+    pub busy: u64,
+    #[doc(hidden)]
+    pub calls: u64,
+    #[doc(hidden)]
+    pub top: String,
+    #[doc(hidden)]
+    pub top_self_time: u64,
 }
 
 impl Track {
-    /// Its name and ids, as [`Key::Thread`](crate::Key::Thread) gives them. The one track of an
+    /// Its name and ids, as `Key::Thread` gives them. The one track of an
     /// event log has none.
     pub fn name(&self) -> &str {
         &self.origin.thread
     }
 
-    /// Its process, as [`Key::Process`](crate::Key::Process) gives it.
+    /// Its process, as `Key::Process` gives it.
     pub fn process(&self) -> &str {
         &self.origin.process
     }
 
-    /// Its input, as [`Key::File`](crate::Key::File) gives it.
+    /// Its input, as `Key::File` gives it.
     pub fn file(&self) -> &str {
         &self.origin.file
     }
@@ -68,21 +74,11 @@ impl Track {
 
 impl Profile {
     /// The tracks on which the filters leave a call or some time, the busiest first.
-    /// [`Analyzer::only`](crate::Analyzer::only) chooses them by their names or top functions.
-    ///
-    /// ```
-    /// let log = "work:start:0 work:end:2 rest:start:8 rest:end:9";
-    /// let profile = selftime::Analyzer::new().tracks(true).analyze_reader(log.as_bytes())?;
-    ///
-    /// let track = profile.tracks()?.next().unwrap();
-    /// assert_eq!((track.span(), track.busy(), track.idle()), (10, 5, 5));
-    /// assert_eq!(track.top_function(), "work");
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
+    /// `Analyzer::only` chooses them by their names or top functions.
     ///
     /// # Errors
     ///
-    /// Without [`Analyzer::tracks`](crate::Analyzer::tracks), or where an input has no timeline of
+    /// Without `Analyzer::tracks`, or where an input has no timeline of
     /// its threads, as a saved or sampled profile has not.
     pub fn tracks(&self) -> Result<impl ExactSizeIterator<Item = &Track>> {
         let lacking = || match self.measure {

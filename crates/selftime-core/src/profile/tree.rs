@@ -12,7 +12,7 @@ use crate::base::limits::{self, TREE_NODES};
 use crate::base::names::Names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId(u32);
+pub struct NodeId(u32);
 
 impl NodeId {
     /// Above the outermost calls. It has no function and no time of its own.
@@ -25,7 +25,7 @@ impl NodeId {
 
 /// One path of calls.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub parent: NodeId,
     pub row: RowId,
     pub calls: u64,
@@ -33,7 +33,7 @@ pub(crate) struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Tree {
+pub struct Tree {
     nodes: Vec<Node>,
     /// By node.
     path_hashes: Vec<u32>,
@@ -83,14 +83,14 @@ fn widened(hash: u32) -> u64 {
 /// A node with the hash of its whole path. A child's hash follows from that alone, so the processor
 /// can look for many paths at once, without waiting for each parent to come from memory.
 #[derive(Clone, Copy)]
-pub(crate) struct HashedNode {
+pub struct HashedNode {
     pub node: NodeId,
     hash: u32,
 }
 
 /// A node as a depth-first pass meets it. The outermost calls have depth 0.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Visit {
+pub struct Visit {
     pub id: NodeId,
     pub depth: usize,
 }

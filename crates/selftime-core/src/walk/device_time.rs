@@ -19,7 +19,7 @@ use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::limits::TREE_STEPS;
 
 /// Knows the work of each launch. Tracks must rise, and within them the starts.
-pub(crate) trait Launches: Send {
+pub trait Launches: Send {
     fn begin_track(&mut self, track: TrackId);
 
     /// The device time of the call at this `position` of the file, if that is a launch.
@@ -35,7 +35,7 @@ struct HostCall {
     is_counted: bool,
 }
 
-pub(crate) struct DeviceTime {
+pub struct DeviceTime {
     pub(super) launches: Box<dyn Launches>,
     /// By symbol.
     is_operator: Vec<bool>,

@@ -26,17 +26,17 @@ mod stretch;
 mod track_sums;
 mod walker;
 
-pub(crate) use device_time::{DeviceTime, Launches};
-pub(crate) use outline::{Edge, Outline};
-pub(crate) use run_clock::RunClock;
-pub(crate) use step::push_or_pop;
-pub(crate) use stretch::{Dispatcher, Stretch};
-pub(crate) use walker::Call;
+pub use device_time::{DeviceTime, Launches};
+pub use outline::{Edge, Outline};
+pub use run_clock::RunClock;
+pub use step::push_or_pop;
+pub use stretch::{Dispatcher, Stretch};
+pub use walker::Call;
 
 use crate::base::ids::RowId;
 
 #[derive(Default)]
-pub(crate) struct Walk {
+pub struct Walk {
     /// By function. The user of the walk makes it long enough.
     pub self_times: Vec<u64>,
     stack: Vec<RowId>,

@@ -19,7 +19,7 @@ const DEEPEST: usize = 255;
 
 /// A start or an end.
 #[derive(Clone, Copy)]
-pub(crate) struct Edge {
+pub struct Edge {
     pub time: i64,
     pub symbol: SymbolId,
     pub name: SymbolId,
@@ -29,7 +29,7 @@ pub(crate) struct Edge {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct NestedCall {
+pub struct NestedCall {
     pub start: i64,
     pub end: i64,
     pub symbol: SymbolId,
@@ -38,13 +38,13 @@ pub(crate) struct NestedCall {
 }
 
 /// Some events that make whole calls, and the loose one that follows them.
-pub(crate) struct Part {
+pub struct Part {
     pub calls: Range<usize>,
     pub events: Range<usize>,
 }
 
 #[derive(Default)]
-pub(crate) struct Outline {
+pub struct Outline {
     /// By start. The first stands for no call.
     calls: Vec<NestedCall>,
     /// Each but the last is followed by a loose event.

@@ -17,7 +17,7 @@ use crate::base::note::Notes;
 
 /// Gets the events of each track in the order of the walk. Each answer is the time that the track
 /// has run since the previous answer, within the window.
-pub(crate) trait RunClock: Send {
+pub trait RunClock: Send {
     fn begin_track(&mut self, track: TrackId) -> Result<()>;
 
     /// `None` where the clock is not known at `time`. The call is then left out.

@@ -13,7 +13,7 @@ impl Walk {
 }
 
 #[inline(always)]
-pub(crate) fn push_or_pop<T: Copy>(stack: &mut Vec<T>, item: T, pops: bool) {
+pub fn push_or_pop<T: Copy>(stack: &mut Vec<T>, item: T, pops: bool) {
     stack.push(item);
     stack.truncate(stack.len() - 2 * usize::from(pops));
 }

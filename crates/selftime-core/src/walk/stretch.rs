@@ -56,7 +56,7 @@ struct Task {
 
 /// A thread's present stretch, and the sum of those that it has walked.
 #[derive(Default)]
-pub(crate) struct Stretch<'a> {
+pub struct Stretch<'a> {
     pub outline: Outline,
     task: Option<Task>,
     walker: Option<Box<Walker<'a>>>,
@@ -86,7 +86,7 @@ impl Stretch<'_> {
 
 /// Takes the calls of a file in order, track by track. It notes those of a stretch down for the
 /// thread that has outlined it, or walks them itself where sharing is not worth it.
-pub(crate) struct Dispatcher<'a> {
+pub struct Dispatcher<'a> {
     options: &'a Options,
     unit: Unit,
     symbols: Symbols,

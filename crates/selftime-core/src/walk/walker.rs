@@ -22,7 +22,7 @@ use crate::profile::{Figures, NodeId, Profile, Step, Steps, Total, Tree};
 
 /// An open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Call {
+pub struct Call {
     /// Rises from the bottom of the stack to the top.
     pub(super) serial: u64,
     pub symbol: SymbolId,

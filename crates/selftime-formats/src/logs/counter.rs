@@ -1,12 +1,12 @@
 //! `--wrap-bits` and `--clock`: from the readings of a hardware counter to time.
 
-use crate::base::error::{Error, Result};
-use crate::base::limits::overflow;
-use crate::base::message::{Setting, message};
-use crate::base::options::Clock;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::limits::overflow;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::Clock;
 
 #[derive(Clone, Copy)]
-pub(super) struct Counter {
+pub(crate) struct Counter {
     /// How many values it has before it starts again.
     range: Option<i128>,
     /// A forward step that is this close to a whole range is a late reading from before a wrap.

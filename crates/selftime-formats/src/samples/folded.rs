@@ -2,16 +2,16 @@
 
 use super::text::{self, Stacks, Syntax};
 
-use crate::base::error::Result;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::base::time::{Scaled, Unit, scale_decimal};
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples};
-use crate::input::Source;
-use crate::profile::Tally;
-use crate::read::lines::{Line, Lines};
-use crate::read::{Context, Head, Likeness};
+use crate::scan::lines::{Line, Lines};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::{Scaled, Unit, scale_decimal};
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples};
+use selftime_core::input::Source;
+use selftime_core::profile::Tally;
 
 const COUNTS_ROUNDED: NoteKind = NoteKind {
     name: "counts-rounded",
@@ -35,7 +35,7 @@ fn is_skipped(line: &[u8]) -> bool {
 }
 
 /// Many logs have lines that end in a number, so that alone is not enough.
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let mut lines: Vec<_> = head.bytes.split(|byte| matches!(byte, b'\n' | b'\r')).collect();
     lines.truncate(lines.len() - usize::from(!head.is_all));
     lines.retain(|line| !is_skipped(line));
@@ -90,7 +90,7 @@ impl Syntax for Folded {
     }
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

@@ -1,26 +1,26 @@
 //! Sampled profiles, and cProfile's sums. speedscope's samples are read beside its events.
 
-pub(super) mod firefox;
-pub(super) mod folded;
-pub(super) mod perf;
-pub(super) mod pprof;
-pub(super) mod pstats;
+pub(crate) mod firefox;
+pub(crate) mod folded;
+pub(crate) mod perf;
+pub(crate) mod pprof;
+pub(crate) mod pstats;
 mod text;
-pub(super) mod v8;
+pub(crate) mod v8;
 
-use super::json::{self, Step};
-use crate::base::error::{Error, Result, quoted};
-use crate::base::ids::SymbolId;
-use crate::base::limits::{self, SAMPLES_HELD};
-use crate::base::message::{Setting, message};
-use crate::base::time::{self, Unit};
-use crate::collect::{Attribute, SymbolTable};
-use crate::input::Source;
+use crate::scan::json::{self, Step};
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::{self, SAMPLES_HELD};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::time::{self, Unit};
+use selftime_core::collect::{Attribute, SymbolTable};
+use selftime_core::input::Source;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// The unit that a profile's name for one stands for, and the power of ten that converts to it.
-pub(super) fn unit_named(name: &str) -> (Unit, u32) {
+pub(crate) fn unit_named(name: &str) -> (Unit, u32) {
     match (time::unit_exponent(name), name) {
         (Some(exponent), _) => (Unit::Nanoseconds, exponent),
         (None, "bytes") => (Unit::Bytes, 0),
@@ -48,7 +48,7 @@ fn hold<T>(list: &mut Vec<T>, item: T) -> Result<()> {
 }
 
 /// Appends what `convert` makes of each item of a JSON array, or of none for `null`.
-pub(super) fn read_list<T>(
+pub(crate) fn read_list<T>(
     source: &mut Source<'_>,
     list: &mut Vec<T>,
     convert: impl Fn(&[u8]) -> T,
@@ -59,7 +59,7 @@ pub(super) fn read_list<T>(
     json::array(source, |source| Ok(hold(list, json::with_value(source, &convert)?)?))
 }
 
-pub(super) fn index(text: &[u8]) -> Option<u32> {
+pub(crate) fn index(text: &[u8]) -> Option<u32> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
@@ -73,7 +73,7 @@ fn no_such_type<'a>(wanted: &str, present: impl Iterator<Item = &'a [u8]>) -> Er
 }
 
 /// For a format whose samples mean nothing without what comes after them.
-pub(super) fn cut_off(source: &Source<'_>) -> Error {
+pub(crate) fn cut_off(source: &Source<'_>) -> Error {
     Error::malformed("the profile is cut off, and its samples cannot be named without the rest")
         .at(source.position())
         .cut_off(true)

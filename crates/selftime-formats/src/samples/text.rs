@@ -5,14 +5,14 @@
 use std::ops::Range;
 
 use super::symbol;
-use crate::base::error::{Error, Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::names::Names;
-use crate::base::options::Resources;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Samples, SymbolTable};
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::read::lines::Lines;
+use crate::scan::lines::Lines;
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::names::Names;
+use selftime_core::base::options::Resources;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Samples, SymbolTable};
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 
 /// The most frames that are remembered. A file with more of them seldom repeats one.
 const MOST_CACHED: usize = 1 << 16;

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use super::scan;
+use crate::scan::simd;
 
 /// Past this the cache starts afresh: names that are so many seldom repeat.
 const MOST_PIECES: usize = 1 << 16;
@@ -24,7 +24,7 @@ struct Slot<T> {
     value: T,
 }
 
-pub(super) struct Cache<T> {
+pub(crate) struct Cache<T> {
     /// A power of two, at most a quarter full.
     slots: Vec<Slot<T>>,
     entries: usize,
@@ -46,8 +46,8 @@ fn piece(text: &[u8], range: Range<usize>) -> Piece {
     const KEEP: [[u8; PIECE]; 2] = [[0xFF; PIECE], [0; PIECE]];
     let length = range.end.wrapping_sub(range.start).min(PIECE);
     let (Some(bytes), Some(keep)) = (
-        scan::chunk::<PIECE>(text, range.start),
-        scan::chunk::<PIECE>(KEEP.as_flattened(), PIECE - length),
+        simd::chunk::<PIECE>(text, range.start),
+        simd::chunk::<PIECE>(KEEP.as_flattened(), PIECE - length),
     ) else {
         return piece_at_end(&text[range.start..][..length]);
     };

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 
-use crate::base::error::{Error, Result, quoted};
-use crate::base::limits::EVENT_BYTES;
-use crate::input::Source;
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::limits::EVENT_BYTES;
+use selftime_core::input::Source;
 
 /// Why a document cannot be read on.
-pub(super) enum Stop {
+pub(crate) enum Stop {
     /// The input ends too early.
     Cut,
     Failed(Error),
@@ -22,9 +22,9 @@ impl From<Error> for Stop {
     }
 }
 
-pub(super) type Step<T> = Result<T, Stop>;
+pub(crate) type Step<T> = Result<T, Stop>;
 
-pub(super) enum Parsed<T> {
+pub(crate) enum Parsed<T> {
     /// The value, and where it ends.
     Whole(T, usize),
     Incomplete,
@@ -33,7 +33,7 @@ pub(super) enum Parsed<T> {
 }
 
 /// The value at the start of `bytes`, which more bytes may follow.
-pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Parsed<T> {
+pub(crate) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Parsed<T> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter();
     match values.next() {
         None => Parsed::Incomplete,
@@ -60,7 +60,7 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Parsed<T> {
 /// What a token says: a string unescaped, anything else as it stands. `None`: not UTF-8.
 ///
 /// One bare backslash shows that the writer escapes nothing, so `a\new\path` keeps both of its own.
-pub(super) fn text(token: &[u8]) -> Option<Cow<'_, str>> {
+pub(crate) fn text(token: &[u8]) -> Option<Cow<'_, str>> {
     struct Bytes;
     impl serde::de::Visitor<'_> for Bytes {
         type Value = String;
@@ -86,12 +86,12 @@ pub(super) fn text(token: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// [`text`] with whatever is not UTF-8 replaced.
-pub(super) fn lossy_text(token: &[u8]) -> String {
+pub(crate) fn lossy_text(token: &[u8]) -> String {
     text(String::from_utf8_lossy(token).as_bytes()).unwrap_or_default().into_owned()
 }
 
 /// The keys of the object that `head` starts with, as far as it goes.
-pub(super) fn leading_keys(head: &[u8]) -> Vec<String> {
+pub(crate) fn leading_keys(head: &[u8]) -> Vec<String> {
     let mut keys = Vec::new();
     if head.trim_ascii_start().starts_with(b"{") {
         // A head mostly ends within the object, which is no fault.
@@ -105,7 +105,7 @@ pub(super) fn leading_keys(head: &[u8]) -> Vec<String> {
 }
 
 /// The next byte that is not blank.
-pub(super) fn next_byte(source: &mut Source<'_>) -> Step<u8> {
+pub(crate) fn next_byte(source: &mut Source<'_>) -> Step<u8> {
     source.skip_while(|byte| byte <= b' ')?.ok_or(Stop::Cut)
 }
 
@@ -115,7 +115,7 @@ fn unexpected(source: &Source<'_>, expected: &str) -> Stop {
     error.at(source.position()).with_fix("mend or record the file again").into()
 }
 
-pub(super) fn expect(source: &mut Source<'_>, byte: u8) -> Step<()> {
+pub(crate) fn expect(source: &mut Source<'_>, byte: u8) -> Step<()> {
     if next_byte(source)? != byte {
         return Err(unexpected(source, &quoted([byte])));
     }
@@ -124,7 +124,7 @@ pub(super) fn expect(source: &mut Source<'_>, byte: u8) -> Step<()> {
 }
 
 /// Checks that nothing follows the document.
-pub(super) fn end(source: &mut Source<'_>) -> Step<()> {
+pub(crate) fn end(source: &mut Source<'_>) -> Step<()> {
     match next_byte(source) {
         Ok(_) => Err(unexpected(source, "the end of the file")),
         Err(Stop::Cut) => Ok(()),
@@ -148,7 +148,7 @@ fn list(
 }
 
 /// `item` must consume one value.
-pub(super) fn array(
+pub(crate) fn array(
     source: &mut Source<'_>,
     item: impl FnMut(&mut Source<'_>) -> Step<()>,
 ) -> Step<()> {
@@ -157,7 +157,7 @@ pub(super) fn array(
 }
 
 /// `member` gets each key and must consume its value.
-pub(super) fn object(
+pub(crate) fn object(
     source: &mut Source<'_>,
     mut member: impl FnMut(&mut Source<'_>, &str) -> Step<()>,
 ) -> Step<()> {
@@ -170,7 +170,7 @@ pub(super) fn object(
 }
 
 /// Lends the text of the next value, which must be small enough to hold, to `take`.
-pub(super) fn with_value<T>(source: &mut Source<'_>, take: impl FnOnce(&[u8]) -> T) -> Step<T> {
+pub(crate) fn with_value<T>(source: &mut Source<'_>, take: impl FnOnce(&[u8]) -> T) -> Step<T> {
     next_byte(source)?;
     loop {
         match parse::<IgnoredAny>(source.buffered()) {
@@ -189,7 +189,7 @@ pub(super) fn with_value<T>(source: &mut Source<'_>, take: impl FnOnce(&[u8]) ->
     }
 }
 
-pub(super) fn value<T: DeserializeOwned>(source: &mut Source<'_>) -> Step<T> {
+pub(crate) fn value<T: DeserializeOwned>(source: &mut Source<'_>) -> Step<T> {
     let position = source.position();
     let parsed = with_value(source, |text| serde_json::from_slice(text))?;
     parsed.map_err(|error| {
@@ -198,7 +198,7 @@ pub(super) fn value<T: DeserializeOwned>(source: &mut Source<'_>) -> Step<T> {
 }
 
 /// Consumes a value of any size, minding only its brackets and strings.
-pub(super) fn skip(source: &mut Source<'_>) -> Step<()> {
+pub(crate) fn skip(source: &mut Source<'_>) -> Step<()> {
     next_byte(source)?;
     let (mut depth, mut in_string, mut is_escaped) = (0usize, false, false);
     // The bytes since the last item, or line of a string, began.
@@ -233,7 +233,7 @@ pub(super) fn skip(source: &mut Source<'_>) -> Step<()> {
 }
 
 /// Calls `visit` with each line of a string of any size, and with the line's offset.
-pub(super) fn string_lines(
+pub(crate) fn string_lines(
     source: &mut Source<'_>,
     mut visit: impl FnMut(&str, u64) -> Result<()>,
 ) -> Step<()> {

@@ -3,18 +3,18 @@
 
 use std::ops::Range;
 
-use crate::read::scan::Lanes;
+use crate::scan::simd::Lanes;
 
 /// Why a value has no end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(crate) enum Stop {
     /// More bytes may complete it.
     Incomplete,
     /// The offset just past the fault.
     Invalid(usize),
 }
 
-pub(super) struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     text: &'a [u8],
     pub at: usize,
     /// Whether `\"` ends a string where a member or a bracket follows, as in `"C:\dir\"}`.
@@ -22,12 +22,12 @@ pub(super) struct Scanner<'a> {
 }
 
 /// The length of the valid value that `text` starts with.
-pub(super) fn value_length(text: &[u8]) -> Result<usize, Stop> {
+pub(crate) fn value_length(text: &[u8]) -> Result<usize, Stop> {
     Scanner::new(text).value().map(|range| range.end)
 }
 
 /// Whether this starts a number, or a word that stands for one.
-pub(super) fn starts_number(text: &[u8]) -> bool {
+pub(crate) fn starts_number(text: &[u8]) -> bool {
     matches!(text, [b'-' | b'0'..=b'9' | b'I' | b'i' | b'N', ..] | [b'n', b'a', ..])
 }
 

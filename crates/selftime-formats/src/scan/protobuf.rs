@@ -7,23 +7,23 @@ const LENGTH_DELIMITED: u64 = 2;
 const FIXED_32: u64 = 5;
 const WIRE_TYPE_BITS: u32 = 3;
 
-pub(super) const LONGEST_VARINT: usize = 10;
+pub(crate) const LONGEST_VARINT: usize = 10;
 
 /// The tag of a field that is a varint.
-pub(super) const fn varint_tag(field: u64) -> u64 {
+pub(crate) const fn varint_tag(field: u64) -> u64 {
     field << WIRE_TYPE_BITS | VARINT
 }
 
 /// The tag of a field that has bytes: a string or a message.
-pub(super) const fn bytes_tag(field: u64) -> u64 {
+pub(crate) const fn bytes_tag(field: u64) -> u64 {
     field << WIRE_TYPE_BITS | LENGTH_DELIMITED
 }
 
 /// The bytes are no valid message.
-pub(super) struct Garbled;
+pub(crate) struct Garbled;
 
 #[derive(Clone, Copy)]
-pub(super) struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub number: u64,
     /// Zero for a field that has bytes.
     pub value: u64,
@@ -32,7 +32,7 @@ pub(super) struct Field<'a> {
 }
 
 #[inline(always)]
-pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
+pub(crate) fn varint(bytes: &mut &[u8]) -> Option<u64> {
     if let [byte @ ..0x80, ref rest @ ..] = **bytes {
         *bytes = rest;
         return Some(byte.into());
@@ -59,7 +59,7 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 #[inline(always)]
-pub(super) fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
+pub(crate) fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
     let tag = varint(message).filter(|&tag| tag >> WIRE_TYPE_BITS > 0)?;
     let mut field = Field { number: tag >> WIRE_TYPE_BITS, value: 0, bytes: &[] };
     match tag % (1 << WIRE_TYPE_BITS) {
@@ -78,7 +78,7 @@ pub(super) fn field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
 }
 
 #[inline(always)]
-pub(super) fn for_each_field<'a, E: From<Garbled>>(
+pub(crate) fn for_each_field<'a, E: From<Garbled>>(
     mut message: &'a [u8],
     mut visit: impl FnMut(Field<'a>) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -90,14 +90,14 @@ pub(super) fn for_each_field<'a, E: From<Garbled>>(
 
 /// The next field, and whether it has bytes, though they may be none.
 #[inline(always)]
-pub(super) fn field_with_form<'a>(message: &mut &'a [u8]) -> Option<(Field<'a>, bool)> {
+pub(crate) fn field_with_form<'a>(message: &mut &'a [u8]) -> Option<(Field<'a>, bool)> {
     let has_bytes = u64::from(*message.first()?) % (1 << WIRE_TYPE_BITS) == LENGTH_DELIMITED;
     Some((field(message)?, has_bytes))
 }
 
 /// Each integer in one field of a list, which writers pack into bytes or not as they please.
 #[inline(always)]
-pub(super) fn unpack(
+pub(crate) fn unpack(
     Field { value, mut bytes, .. }: Field<'_>,
     is_packed: bool,
     mut visit: impl FnMut(u64),
@@ -112,7 +112,7 @@ pub(super) fn unpack(
 }
 
 /// Each value of a repeated field of integers, packed or not.
-pub(super) fn for_each_repeated(
+pub(crate) fn for_each_repeated(
     mut message: &[u8],
     number: u64,
     mut visit: impl FnMut(u64),
@@ -127,7 +127,7 @@ pub(super) fn for_each_repeated(
 }
 
 /// The last field of each of these numbers.
-pub(super) fn pick<const N: usize>(
+pub(crate) fn pick<const N: usize>(
     message: &[u8],
     numbers: [u64; N],
 ) -> Result<[Option<Field<'_>>; N], Garbled> {
@@ -141,14 +141,14 @@ pub(super) fn pick<const N: usize>(
     Ok(picked)
 }
 
-pub(super) fn value(field: Option<Field<'_>>) -> u64 {
+pub(crate) fn value(field: Option<Field<'_>>) -> u64 {
     field.map_or(0, |field| field.value)
 }
 
-pub(super) fn bytes<'a>(field: Option<Field<'a>>) -> &'a [u8] {
+pub(crate) fn bytes<'a>(field: Option<Field<'a>>) -> &'a [u8] {
     field.map_or(&[], |field| field.bytes)
 }
 
-pub(super) fn text(field: Option<Field<'_>>) -> String {
+pub(crate) fn text(field: Option<Field<'_>>) -> String {
     String::from_utf8_lossy(bytes(field)).into_owned()
 }

@@ -4,12 +4,12 @@
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16, u16x8};
 
-pub(super) const POWERS_OF_TEN: [u64; 10] =
+pub(crate) const POWERS_OF_TEN: [u64; 10] =
     [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
 
 /// Sixteen bytes. Each test gives a mask with bit `i` for byte `i`.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes(u8x16);
+pub(crate) struct Lanes(u8x16);
 
 impl Lanes {
     #[inline(always)]
@@ -60,34 +60,34 @@ impl Lanes {
 }
 
 #[inline(always)]
-pub(super) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+pub(crate) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
 /// The bytes of a binary record's field.
 #[inline(always)]
-pub(super) fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
+pub(crate) fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
     bytes.get(at..)?.first_chunk().copied()
 }
 
 /// Bytes that a fast path may index freely: whatever it computes from a 32-bit mask stays inside.
-pub(super) type Window = [u8; 80];
+pub(crate) type Window = [u8; 80];
 
 #[inline(always)]
-pub(super) fn word(window: &Window, at: usize) -> u64 {
+pub(crate) fn word(window: &Window, at: usize) -> u64 {
     chunk(window, at % 64).map_or(0, |bytes| u64::from_le_bytes(*bytes))
 }
 
 /// `test` on the first 32 bytes.
 #[inline(always)]
-pub(super) fn mask(window: &Window, test: impl Fn(Lanes) -> u32) -> u32 {
+pub(crate) fn mask(window: &Window, test: impl Fn(Lanes) -> u32) -> u32 {
     let half = |at| Lanes::at(window, at).map_or(0, &test);
     half(0) | half(16) << 16
 }
 
 /// The number that the eight digits of `word` spell; a zero byte counts as the digit 0.
 #[inline(always)]
-pub(super) fn eight_digits(word: u64) -> u64 {
+pub(crate) fn eight_digits(word: u64) -> u64 {
     let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
     let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
     (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
@@ -96,7 +96,7 @@ pub(super) fn eight_digits(word: u64) -> u64 {
 /// The numbers that the first bytes of two words spell, 1 to 8 digits each, and a mask with eight
 /// bits for each word that is zero if those bytes are digits.
 #[inline(always)]
-pub(super) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
+pub(crate) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
     let aligned = |(word, count): (u64, usize)| {
         (word ^ 0x3030_3030_3030_3030).wrapping_shl((count as u32).wrapping_mul(8).wrapping_neg())
     };
@@ -111,21 +111,21 @@ pub(super) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
 
 /// As [`eight_digits`].
 #[inline(always)]
-pub(super) fn four_digits(word: u32) -> u32 {
+pub(crate) fn four_digits(word: u32) -> u32 {
     let pairs = (word & 0x0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
     (pairs & 0x00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16
 }
 
 /// The number that the first `count` bytes of `word` spell, which are 1 to 8 digits.
 #[inline(always)]
-pub(super) fn leading_digits(word: u64, count: usize) -> u64 {
+pub(crate) fn leading_digits(word: u64, count: usize) -> u64 {
     let aligned = word.wrapping_shl((8 * count as u32).wrapping_neg());
     if count <= 4 { four_digits((aligned >> 32) as u32).into() } else { eight_digits(aligned) }
 }
 
 /// The number that `count` bytes at `at` spell, which are 1 to 16 digits.
 #[inline(always)]
-pub(super) fn number(window: &Window, at: usize, count: usize) -> u64 {
+pub(crate) fn number(window: &Window, at: usize, count: usize) -> u64 {
     if count <= 8 {
         return eight_digits(word(window, at).wrapping_shl((8 * count as u32).wrapping_neg()));
     }

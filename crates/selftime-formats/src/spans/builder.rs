@@ -2,14 +2,14 @@
 
 use super::waiting::Waiting;
 use super::{Draft, Resource};
-use crate::base::error::{Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::names::{PART_SEPARATOR, first_part};
-use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, SpanFile, SymbolTable};
-use crate::order::Span;
-use crate::read::Context;
-use crate::read::cache::Cache;
+use crate::Context;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::names::{PART_SEPARATOR, first_part};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Collector, SpanFile, SymbolTable};
+use selftime_core::order::Span;
 
 pub(super) struct Builder<'a> {
     pub file: SpanFile<'a>,

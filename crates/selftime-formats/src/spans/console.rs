@@ -4,11 +4,12 @@
 use super::documents::{self, next_byte, with_token};
 use super::values::{self, members, pick, text};
 use super::{Builder, Draft, Resource, Stop};
-use crate::base::error::Result;
-use crate::base::note::NoteKind;
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::read::{Context, Head, Likeness, json};
+use crate::scan::json;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::note::NoteKind;
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
 
 const OTHER_OUTPUT: NoteKind = NoteKind {
     name: "other-output",
@@ -29,7 +30,7 @@ fn starts_span(bytes: &[u8]) -> bool {
     }
 }
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
     let line_starts = memchr::memchr2_iter(b'\n', b'\r', text).map(|at| at + 1).chain([0]);
     let is_console = head.contains("\"span_id\"")
@@ -39,10 +40,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(is_console, false)
 }
 
-pub(in crate::read) fn read<'a>(
-    source: &mut Source<'_>,
-    context: Context<'a>,
-) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let (mut builder, mut others) = (Builder::new(context), 0);
     documents::read_all(source, &mut builder, |source, builder| {
         let is_span = match next_byte(source)? {

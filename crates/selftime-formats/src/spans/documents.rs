@@ -4,11 +4,11 @@
 //! lines that follow it.
 
 use super::{Builder, Step, Stop};
-use crate::base::error::Result;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::input::Source;
-use crate::read::json_syntax::{self, value_length};
+use crate::scan::json_syntax::{self, value_length};
+use selftime_core::base::error::Result;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::input::Source;
 
 const DAMAGE_SKIPPED: NoteKind = NoteKind {
     name: "damage-skipped",
@@ -159,7 +159,7 @@ pub(super) fn keys_of_first_item(head: &[u8]) -> Vec<String> {
     let is_outer = |byte: &&u8| b"[],".contains(byte) || byte.is_ascii_whitespace();
     match head.trim_ascii_start() {
         text @ [b'[', ..] => {
-            crate::read::json::leading_keys(&text[text.iter().take_while(is_outer).count()..])
+            crate::scan::json::leading_keys(&text[text.iter().take_while(is_outer).count()..])
         }
         _ => Vec::new(),
     }

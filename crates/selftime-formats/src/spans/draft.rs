@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::base::filters::SpanTraceId;
-use crate::base::names::{PART_SEPARATOR, UNNAMED};
-use crate::collect::{Attribute, SymbolTable};
-use crate::order::{Span, SpanKind};
+use selftime_core::base::filters::SpanTraceId;
+use selftime_core::base::names::{PART_SEPARATOR, UNNAMED};
+use selftime_core::collect::{Attribute, SymbolTable};
+use selftime_core::order::{Span, SpanKind};
 
 const UNKNOWN_SERVICE: &str = "unknown_service";
 

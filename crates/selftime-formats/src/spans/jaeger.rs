@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use super::documents::{self, array, next_byte, object, with_token};
 use super::values::{self, items, members, pick, text};
 use super::{Builder, Draft, Resource, Step};
-use crate::base::error::Result;
-use crate::base::time::MICROSECONDS;
-use crate::collect::{Collector, SymbolTable};
-use crate::input::Source;
-use crate::read::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::time::MICROSECONDS;
+use selftime_core::collect::{Collector, SymbolTable};
+use selftime_core::input::Source;
 
 /// The keys of a trace, and then the one under which a document may hold traces.
 const KEYS: [&str; 3] = ["spans", "processes", "data"];
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let inner = documents::keys_of_first_item(head.bytes);
     let has_key = |key: &str| head.has_key(key) || inner.iter().any(|it| it == key);
     let is_jaeger = ["data", "spans"].into_iter().any(has_key)
@@ -25,10 +25,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(is_jaeger, ["data", "total", "errors"].into_iter().all(has_key))
 }
 
-pub(in crate::read) fn read<'a>(
-    source: &mut Source<'_>,
-    context: Context<'a>,
-) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
     documents::read_all(source, &mut builder, |source, builder| traces(source, builder, &KEYS))?;
     Ok(builder.finish())

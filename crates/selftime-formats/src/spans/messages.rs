@@ -1,8 +1,8 @@
 //! Steps through protobuf messages that may be too large to hold.
 
 use super::{Step, Stop};
-use crate::input::Source;
-use crate::read::protobuf::{self, LONGEST_VARINT, bytes_tag};
+use crate::scan::protobuf::{self, LONGEST_VARINT, bytes_tag};
+use selftime_core::input::Source;
 
 /// Steps through a message of any size, up to `end` or else to the end of the input. `visit` gets
 /// the tag and the end of each field that has bytes, and must consume those.

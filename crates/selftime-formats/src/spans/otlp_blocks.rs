@@ -15,11 +15,11 @@ use memchr::memmem;
 
 use super::otlp_json::{OTHER_SIGNALS, resource_of};
 use super::{Builder, Resource, otlp_fast_span};
-use crate::base::error::Result;
-use crate::base::options::Resources;
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::order::Span;
-use crate::read::json_syntax::{Scanner, Stop};
+use crate::scan::json_syntax::{Scanner, Stop};
+use selftime_core::base::error::Result;
+use selftime_core::base::options::Resources;
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
+use selftime_core::order::Span;
 
 /// A longer way from one span to the next is left to the plain reader, which need not hold it.
 const LONGEST_GAP: usize = 4 << 20;

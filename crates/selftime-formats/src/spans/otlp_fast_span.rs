@@ -3,9 +3,9 @@
 
 use super::otlp_json::take_member;
 use super::{Draft, values};
-use crate::collect::SymbolTable;
-use crate::read::json_syntax::{Scanner, Stop};
-use crate::read::scan::{self, Lanes};
+use crate::scan::json_syntax::{Scanner, Stop};
+use crate::scan::simd::{self, Lanes};
+use selftime_core::collect::SymbolTable;
 
 const ONES: u64 = 0x0101_0101_0101_0101;
 
@@ -135,7 +135,7 @@ fn nineteen_digits(text: &[u8]) -> Option<(u64, &[u8])> {
     if Lanes::at(digits, 0)?.digits() & Lanes::at(digits, 3)?.digits() != 0xFFFF {
         return None;
     }
-    let word = |at| scan::chunk(digits, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    let high = scan::leading_digits(word(0), 3) * 100_000_000 + scan::eight_digits(word(3));
-    Some((high * 100_000_000 + scan::eight_digits(word(11)), rest))
+    let word = |at| simd::chunk(digits, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let high = simd::leading_digits(word(0), 3) * 100_000_000 + simd::eight_digits(word(3));
+    Some((high * 100_000_000 + simd::eight_digits(word(11)), rest))
 }

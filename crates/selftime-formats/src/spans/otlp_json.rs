@@ -3,11 +3,11 @@
 use super::documents::{self, array, object, with_token};
 use super::values::{self, items, members, pick, text};
 use super::{Builder, Draft, Resource, Step, otlp_blocks};
-use crate::base::error::Result;
-use crate::base::options::Resources;
-use crate::collect::{Collector, SymbolTable};
-use crate::input::Source;
-use crate::read::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::options::Resources;
+use selftime_core::collect::{Collector, SymbolTable};
+use selftime_core::input::Source;
 
 /// The keys of a document. All but the last hold resources.
 const DOCUMENT: [&str; 4] = ["resourceSpans", "resource_spans", "batches", "trace"];
@@ -22,7 +22,7 @@ const RESOURCE_SPANS: [&str; 5] = [
 pub(super) const OTHER_SIGNALS: [&str; 4] =
     ["resourceLogs", "resourceMetrics", "resource_logs", "resource_metrics"];
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let has_key = |keys: &[&str]| keys.iter().any(|key| head.has_key(key));
     let is_tempo = has_key(&DOCUMENT[2..])
         && RESOURCE_SPANS[1..].iter().any(|key| head.contains(&format!("\"{key}\"")));
@@ -30,10 +30,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(is_otlp && !has_key(&["traceEvents", "ph"]), false)
 }
 
-pub(in crate::read) fn read<'a>(
-    source: &mut Source<'_>,
-    context: Context<'a>,
-) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
     let resources = &context.options.resources;
     read_documents(source, &mut builder, resources.fast_paths.then_some(resources))?;

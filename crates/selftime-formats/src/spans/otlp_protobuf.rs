@@ -6,14 +6,14 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::messages::{fields, skip_to};
 use super::{Builder, Draft, Resource, Step, Stop, otlp_json, values};
-use crate::base::error::{ErrorKind, Result};
-use crate::base::limits::EVENT_BYTES;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, SymbolTable};
-use crate::input::{self, Source};
-use crate::read::protobuf::{self, Garbled, bytes_tag};
-use crate::read::{Context, Head, Likeness, REST_UNREAD};
+use crate::scan::protobuf::{self, Garbled, bytes_tag};
+use crate::{Context, Head, Likeness, REST_UNREAD};
+use selftime_core::base::error::{ErrorKind, Result};
+use selftime_core::base::limits::EVENT_BYTES;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Collector, SymbolTable};
+use selftime_core::input::{self, Source};
 
 // The fields that lead to a span.
 const RESOURCE_SPANS: u64 = bytes_tag(1);
@@ -51,7 +51,7 @@ fn is_prefixed(bytes: &[u8]) -> bool {
 }
 
 /// Perfetto and pprof start with the same byte, so only a span's ids tell.
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let is_otlp = match head.bytes.get(PREFIX..).filter(|_| is_prefixed(head.bytes)) {
         Some(message) => {
             message.starts_with(ZSTD) || message.starts_with(b"{\"resource") || has_span(message)
@@ -81,10 +81,7 @@ fn has_span(head: &[u8]) -> bool {
     is_found
 }
 
-pub(in crate::read) fn read<'a>(
-    source: &mut Source<'_>,
-    context: Context<'a>,
-) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
     if !is_prefixed(source.peek(1)?) {
         read_message(source, &mut builder)?;

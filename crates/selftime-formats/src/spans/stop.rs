@@ -1,6 +1,6 @@
 //! Why a document of JSON or a message of protobuf cannot be read on.
 
-use crate::base::error::Error;
+use selftime_core::base::error::Error;
 
 pub(super) enum Stop {
     /// The input ends too early.

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::base::time::decimal;
-use crate::order::SpanKind;
-use crate::read::json;
-use crate::read::json_syntax::Scanner;
+use crate::scan::json;
+use crate::scan::json_syntax::Scanner;
+use selftime_core::base::time::decimal;
+use selftime_core::order::SpanKind;
 
 /// Calls `visit` with each key, without its quotes, and its value. Anything but an object has none.
 pub(super) fn members<'a>(token: &'a [u8], mut visit: impl FnMut(&'a [u8], &'a [u8])) {

@@ -1,9 +1,9 @@
 //! Spans whose resource comes later in the file. Past a few of them, they wait on disk.
 
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::names::Names;
-use crate::order::{Span, Spill};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::names::Names;
+use selftime_core::order::{Span, Spill};
 
 const MOST_IN_MEMORY: usize = 4096;
 

@@ -3,24 +3,21 @@
 use super::documents::{self, array, next_byte, with_token};
 use super::values::{self, members, pick, text};
 use super::{Builder, Draft, Resource};
-use crate::base::error::Result;
-use crate::base::time::MICROSECONDS;
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::order::SpanKind;
-use crate::read::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::time::MICROSECONDS;
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
+use selftime_core::order::SpanKind;
 
 /// Chrome's events have ids too, but also a phase.
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let keys = documents::keys_of_first_item(head.bytes);
     let has_key = |key: &str| keys.iter().any(|it| it == key);
     Likeness::of(has_key("traceId") && has_key("id") && !has_key("ph"), false)
 }
 
-pub(in crate::read) fn read<'a>(
-    source: &mut Source<'_>,
-    context: Context<'a>,
-) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
     documents::read_all(source, &mut builder, |source, builder| {
         let mut span = |source: &mut Source<'_>| {

@@ -3,7 +3,7 @@
 /// ```text
 /// surfaceflinger-598 (598) [004] .... 10852.771242: tracing_mark_write: B|598|composite
 /// ```
-pub(super) struct EventLine<'a> {
+pub(crate) struct EventLine<'a> {
     /// All that stands before the CPU.
     pub task_column: &'a [u8],
     pub command: &'a [u8],
@@ -62,7 +62,7 @@ impl<'a> EventLine<'a> {
 }
 
 /// How many events this line says were lost.
-pub(super) fn lost_events(line: &[u8]) -> Option<u64> {
+pub(crate) fn lost_events(line: &[u8]) -> Option<u64> {
     let line = line.trim_ascii();
     if let Some(counts) = line.strip_prefix(b"# entries-in-buffer/entries-written:") {
         let (kept, written) =

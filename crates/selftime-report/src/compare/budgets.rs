@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::gate::Suspect;
 use super::{Diff, Failure, FailureKind, Threshold};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Setting, message};
-use crate::profile::Function;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::profile::Function;
 
 #[derive(Clone, Debug)]
 pub(super) struct Budget {

@@ -5,12 +5,12 @@ use std::fmt;
 use super::pairing::Place;
 use super::runs::median;
 use super::{Figure, Sides};
-use crate::base::ids::RowId;
-use crate::base::names::Names;
-use crate::base::text;
-use crate::profile::{Figures, Function, Profile};
+use selftime_core::base::ids::RowId;
+use selftime_core::base::names::Names;
+use selftime_core::base::text;
+use selftime_core::profile::{Figures, Function, Profile};
 
-/// One function of a [`Diff`](crate::Diff). Of repeated runs, its figures are medians.
+/// One function of a `Diff`. Of repeated runs, its figures are medians.
 #[derive(Clone, Copy)]
 pub struct Change<'a> {
     // There may be millions, so all but the self times is looked up when it is asked for.

@@ -5,9 +5,9 @@
 use super::Diff;
 use super::diff::both_names;
 use super::runs::median;
-use crate::base::error::{Error, Result};
-use crate::base::problem::{Problem, ProblemKind};
-use crate::profile::Profile;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::problem::{Problem, ProblemKind};
+use selftime_core::profile::Profile;
 
 /// The kinds of note that count what a directory held and was not read.
 const SKIPPED: [&str; 3] = ["files-skipped", "format-skipped", "run-skipped"];

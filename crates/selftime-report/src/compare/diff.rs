@@ -7,28 +7,14 @@ use std::{fmt, slice};
 use super::pairing::Pairing;
 use super::runs::{covered_by_run, median};
 use super::{Change, Sides};
-use crate::base::error::Result;
-use crate::base::message::Setting;
-use crate::base::problem::{Problem, Problems};
-use crate::base::text;
-use crate::base::time::Unit;
-use crate::profile::{Measure, Profile, print_table, summary};
+use selftime_core::base::error::Result;
+use selftime_core::base::message::Setting;
+use selftime_core::base::problem::{Problem, Problems};
+use selftime_core::base::text;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::{Measure, Profile, print_table, summary};
 
 /// Two profiles, or two sets of repeated runs, function by function.
-///
-/// ```
-/// use selftime::{Analyzer, Diff};
-///
-/// let analyze = |log: &str| Analyzer::new().analyze_reader(log.as_bytes());
-/// let base = analyze("f:start:0 g:start:2 g:end:5 f:end:6")?;
-/// let new = analyze("f:start:0 g:start:2 g:end:9 f:end:10")?;
-///
-/// let diff = Diff::new(&base, &new)?;
-/// let largest = diff.changes()[0];
-/// assert_eq!((largest.name(), largest.self_time_change()), ("g", 4));
-/// assert_eq!(diff.covered_change(), 4);
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct Diff<'a> {
     pub(super) sides: Sides<'a>,
@@ -127,7 +113,8 @@ impl<'a> Diff<'a> {
     }
 
     /// What each side was read from. Of runs, that is the directory that holds them.
-    pub(crate) fn inputs(&self) -> [Vec<String>; 2] {
+    #[doc(hidden)]
+    pub fn inputs(&self) -> [Vec<String>; 2] {
         let folder = |run: &String| Some(Path::new(run).parent()?.display().to_string());
         self.sides.map(|runs| match self.is_of_runs {
             true => runs[0].inputs.iter().take(1).filter_map(folder).collect(),

@@ -5,26 +5,13 @@ use super::rank_test::RankTest;
 use super::runs::{SIGNIFICANCE, covered_by_run, median, require_enough};
 use super::sample_test::SampleTest;
 use super::{Change, Diff, Failure, FailureKind, SmallChanges, Threshold, Verdict, refusals};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Setting, message};
-use crate::profile::{Function, Measure};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::profile::{Function, Measure};
 
 const USUAL_MIN_CHANGE_PERCENT: f64 = 1.0;
 
 /// Judges a [`Diff`]: has any function's self time grown too much?
-///
-/// ```
-/// use selftime::{Analyzer, Diff, Gate, Threshold};
-///
-/// let analyze = |log: &str| Analyzer::new().analyze_reader(log.as_bytes());
-/// let base = analyze("f:start:0 g:start:2 g:end:5 f:end:6")?;
-/// let new = analyze("f:start:0 g:start:2 g:end:9 f:end:10")?;
-///
-/// let verdict = Gate::new(Threshold::percent(10.0)).judge(&Diff::new(&base, &new)?)?;
-/// assert!(!verdict.passed());
-/// assert_eq!(verdict.failures()[0].name(), "g");
-/// # Ok::<(), selftime::Error>(())
-/// ```
 ///
 /// The default gate has no limit yet; give it one with [`fail_total`](Self::fail_total).
 #[derive(Clone, Debug, Default)]
@@ -69,7 +56,7 @@ impl Gate {
     /// For each of the [changes](Diff::changes) between repeated runs: the chance that noise alone
     /// makes any tested function grow so clearly, by an exact rank test. A function that is smaller
     /// than the least change on both sides is not tested, and has `None`. The list is empty for two
-    /// single profiles, unless both know their [samples](crate::Profile::samples): the chance is then
+    /// single profiles, unless both know their samples (`Profile::samples`): the chance is then
     /// that of sampling error.
     ///
     /// # Errors

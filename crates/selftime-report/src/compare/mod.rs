@@ -20,7 +20,7 @@ pub use gate::Gate;
 pub use threshold::Threshold;
 pub use verdict::{Failure, FailureKind, SmallChanges, Verdict};
 
-use crate::profile::{Function, Profile};
+use selftime_core::profile::{Function, Profile};
 
 /// The runs of the base and of the new side. Each has at least one.
 type Sides<'a> = [&'a [Profile]; 2];

@@ -8,11 +8,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::{Change, Figure, Sides};
-use crate::base::error::Result;
-use crate::base::ids::{Id, RowId};
-use crate::base::limits;
-use crate::base::names::Names;
-use crate::profile::{FilteredRow, Function, Groups, Profile};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{Id, RowId};
+use selftime_core::base::limits;
+use selftime_core::base::names::Names;
+use selftime_core::profile::{FilteredRow, Function, Groups, Profile};
 
 #[derive(Clone)]
 pub(super) struct Pairing<'a> {

@@ -2,10 +2,10 @@
 
 use super::diff::both_names;
 use super::{Diff, damage};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Message, Setting, message};
-use crate::base::problem::ProblemKind;
-use crate::profile::Profile;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::profile::Profile;
 
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64, has_own_windows: bool) -> Result<()> {
     for run in diff.sides.into_iter().flatten() {

@@ -4,10 +4,10 @@ use super::diff::both_names;
 use super::rank_test::RankTest;
 use super::sample_test::SampleTest;
 use super::{Change, Diff};
-use crate::base::error::{Error, Result};
-use crate::base::limits::RUNS;
-use crate::base::text;
-use crate::profile::{Function, Profile};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::limits::RUNS;
+use selftime_core::base::text;
+use selftime_core::profile::{Function, Profile};
 
 /// The chance of a false alarm in a whole comparison, at most.
 pub(super) const SIGNIFICANCE: f64 = 0.05;
@@ -29,18 +29,8 @@ pub(super) fn covered_by_run(runs: &[Profile]) -> Vec<u64> {
 }
 
 impl<'a> Diff<'a> {
-    /// Compares the medians of repeated runs, so that a [`Gate`](crate::Gate) can tell change from
+    /// Compares the medians of repeated runs, so that a `Gate` can tell change from
     /// noise. A function counts as 0 in a run that lacks it.
-    ///
-    /// ```
-    /// use selftime::{Analyzer, Diff};
-    ///
-    /// let run = |end: u64| Analyzer::new().analyze_reader(format!("f:start:1 f:end:{end}").as_bytes());
-    /// let base = [run(10)?, run(11)?, run(90)?];
-    /// let new = [run(14)?, run(15)?, run(16)?];
-    /// assert_eq!(Diff::of_runs(&base, &new)?.changes()[0].self_time_change(), 4);
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
     ///
     /// # Errors
     ///

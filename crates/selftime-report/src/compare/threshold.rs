@@ -3,9 +3,9 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::base::error::{Error, Result};
-use crate::base::message::{Setting, message};
-use crate::base::time::{self, Amount, Unit};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::time::{self, Amount, Unit};
 
 /// Percentages are kept in millionths, so that the gate compares integers.
 const PERCENT_DIGITS: u32 = 6;

@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::sample_test::SampleTest;
 use super::{Change, Diff};
-use crate::base::text;
-use crate::profile::Function;
+use selftime_core::base::text;
+use selftime_core::profile::Function;
 
-/// What a [`Gate`](crate::Gate) has found. It prints whether it passed, a line for each failure,
+/// What a `Gate` has found. It prints whether it passed, a line for each failure,
 /// and the numbers of traces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "a gate that fails is no error: ask the verdict whether it has passed"]
@@ -77,7 +77,7 @@ impl fmt::Display for Verdict {
 }
 
 /// The functions whose own change, up or down, is under the gate's
-/// [least change](crate::Gate::min_change). They are judged as one, by their net change.
+/// least change (`Gate::min_change`). They are judged as one, by their net change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SmallChanges {
     pub(super) functions: usize,
@@ -104,7 +104,7 @@ pub enum FailureKind {
     Grew,
     /// A function that the base lacks takes at least the gate's least change.
     New,
-    /// A function's total time grew by more than its [budget](crate::Gate::fail_total).
+    /// A function's total time grew by more than its budget (`Gate::fail_total`).
     TotalGrew,
     /// The [`SmallChanges`] add up to more growth than the gate allows.
     SmallChanges,

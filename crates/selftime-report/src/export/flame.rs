@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::Subject;
-use crate::base::error::Result;
-use crate::base::ids::RowId;
-use crate::base::names::Names;
-use crate::profile::{NodeId, Tree};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::RowId;
+use selftime_core::base::names::Names;
+use selftime_core::profile::{NodeId, Tree};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub(super) struct Figures {

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::{Subject, Written};
-use crate::base::limits::EXPORT_BYTES;
-use crate::base::text;
+use selftime_core::base::limits::EXPORT_BYTES;
+use selftime_core::base::text;
 
 /// A `;` would split the name, and readers skip a line that starts with `# ` as a comment.
 fn harmless(name: &str) -> String {

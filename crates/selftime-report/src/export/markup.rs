@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::base::text::printable;
+use selftime_core::base::text::printable;
 
 /// For the text and the attributes of HTML and SVG.
 pub(super) fn markup(text: &str) -> String {

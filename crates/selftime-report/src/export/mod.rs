@@ -2,8 +2,6 @@
 
 mod flame;
 mod folded;
-mod json;
-mod lesson;
 mod markup;
 mod page;
 mod pprof;
@@ -12,18 +10,17 @@ mod title;
 
 use std::io::{self, BufWriter, Write};
 
-use crate::base::error::{Error, Result};
-use crate::base::message::Setting;
-use crate::base::text;
 use crate::compare::{Diff, Verdict};
-use crate::profile::Profile;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::Setting;
+use selftime_core::profile::{Exporter, Profile};
 
 /// A kind of file that other programs open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ExportKind {
     /// One self-contained page with a table and a flame graph. It replays a short log whose
-    /// [steps](crate::Analyzer::steps) were kept.
+    /// steps (`Analyzer::steps`) were kept.
     Html,
     /// A flame graph without scripts.
     Svg,
@@ -34,18 +31,6 @@ pub enum ExportKind {
 }
 
 /// What [`Profile::export`] or [`Diff::export`] is to write.
-///
-/// ```
-/// use selftime::{Analyzer, Export, ExportKind};
-///
-/// let log = "main:start:0 work:start:2 work:end:5 main:end:6";
-/// let profile = Analyzer::new().call_tree(true).analyze_reader(log.as_bytes())?;
-///
-/// let mut folded = Vec::new();
-/// profile.export(&Export::new(ExportKind::Folded), &mut folded)?;
-/// assert_eq!(folded, b"main 3\nmain;work 4\n");
-/// # Ok::<(), selftime::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Export {
@@ -67,7 +52,7 @@ impl Export {
         Self { title: Some(title.to_owned()), ..self }
     }
 
-    /// What the notes in a page call each setting, as in [`Message::naming`](crate::Message::naming).
+    /// What the notes in a page call each setting, as in `Message::naming`.
     pub fn naming(self, name: fn(Setting) -> String) -> Self {
         Self { naming: Some(name), ..self }
     }
@@ -110,15 +95,9 @@ impl Export {
     }
 }
 
-impl Profile {
-    /// Writes a file for another program. `out` needs no buffer of its own.
-    ///
-    /// # Errors
-    ///
-    /// Without [`Analyzer::call_tree`](crate::Analyzer::call_tree), past a stated limit, or where
-    /// `out` fails.
-    pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
-        export.write(&mut out, self, None, None)
+impl Exporter for Export {
+    fn write_profile(&self, profile: &Profile, out: &mut dyn Write) -> Result<()> {
+        self.write(out, profile, None, None)
     }
 }
 

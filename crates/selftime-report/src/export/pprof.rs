@@ -7,10 +7,10 @@ use flate2::write::GzEncoder;
 use prost::Message;
 
 use super::{Subject, Written};
-use crate::base::limits::{self, EXPORT_BYTES};
-use crate::base::text;
-use crate::base::time::Unit;
-use crate::profile::Tally;
+use selftime_core::base::limits::{self, EXPORT_BYTES};
+use selftime_core::base::text;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::Tally;
 
 /// Messages that follow each other add up to one, so the profile is written a piece at a time.
 #[derive(Message)]
@@ -86,10 +86,10 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
     let mut write = |piece: Piece| out.write_all(&piece.encode_to_vec());
     let unit = match profile.unit {
-        Unit::Ticks => "ticks",
         Unit::Nanoseconds => "nanoseconds",
         Unit::Samples => "count",
         Unit::Bytes => "bytes",
+        _ => "ticks",
     };
     let usual_type = if profile.unit == Unit::Samples { "samples" } else { "time" };
     let strings = ["", "calls", "count", profile.sample_type().unwrap_or(usual_type), unit];

@@ -5,9 +5,9 @@ use std::io::Write;
 use super::flame::{Flame, Frame, Room};
 use super::markup::markup;
 use super::{Subject, Written};
-use crate::base::ids::RowId;
-use crate::base::text;
-use crate::profile::{Profile, summary};
+use selftime_core::base::ids::RowId;
+use selftime_core::base::text;
+use selftime_core::profile::{Profile, summary};
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;

@@ -12,8 +12,9 @@ use super::sheet::{Cell, Sheet};
 use super::top::{EXACT, named};
 use super::{Format, Style, write_what_counts};
 use crate::error::{Error, Result, Written};
-use crate::text::{self, quoted};
-use crate::{messages, summary};
+use crate::messages;
+use selftime_core::base::text::{self, quoted};
+use selftime_core::profile::summary;
 
 const USUAL_ROWS: usize = 20;
 const CANDIDATES: usize = 10;

@@ -10,7 +10,7 @@ use super::document::Document;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, escape, write_what_counts};
 use crate::error::{Error, Written};
-use crate::text;
+use selftime_core::base::text;
 
 /// In any format, since each call that is kept takes memory.
 const USUAL_ROWS: usize = 20;

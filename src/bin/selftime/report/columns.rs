@@ -3,7 +3,7 @@
 use selftime::{Analyzer, Distribution, Function};
 
 use super::sheet::Cell;
-use crate::text;
+use selftime_core::base::text;
 
 #[derive(Debug)]
 pub(crate) struct Column {

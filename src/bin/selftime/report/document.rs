@@ -6,7 +6,7 @@ use selftime::{Measure, Position, Problem, Profile, Unit};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
-use crate::json::write_json;
+use selftime_report::json::write_json;
 
 /// Keys are only ever added, so this stays.
 const SCHEMA: u32 = 1;

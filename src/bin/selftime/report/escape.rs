@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::{escaping, is_active, printable};
+use selftime_core::base::text::{escaping, is_active, printable};
 
 /// A spreadsheet takes a cell that starts with an apostrophe as text.
 pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {

@@ -21,7 +21,7 @@ use std::io::{self, Write};
 use selftime::Measure;
 
 pub(crate) use self::sheet::LONGEST_NAME;
-use crate::text;
+use selftime_core::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::keys::By;
 use super::{Format, Style, escape, table};
-use crate::text;
+use selftime_core::base::text;
 
 const BAR_WIDTH: usize = 10;
 

@@ -7,7 +7,7 @@ use anstyle::Style as Look;
 use unicode_width::UnicodeWidthStr;
 
 use super::sheet::{Cell, LONGEST_NAME, Sheet, heading};
-use crate::text;
+use selftime_core::base::text;
 
 const GAP: usize = 2;
 

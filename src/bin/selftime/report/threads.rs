@@ -8,7 +8,7 @@ use super::document::Document;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, write_what_counts};
 use crate::error::Written;
-use crate::text;
+use selftime_core::base::text;
 
 const USUAL_ROWS: usize = 20;
 

@@ -10,7 +10,7 @@ use super::layout::{self, Layout};
 use super::sheet::{Object, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
-use crate::text;
+use selftime_core::base::text;
 
 const USUAL_ROWS: usize = 20;
 
@@ -82,7 +82,8 @@ pub(crate) fn write(
     if style.is_for_people() {
         let time_left_out: u64 = functions.map(|function| function.self_time()).sum();
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
-        let covered = crate::summary::covered(profile) + crate::summary::of_what(profile.measure());
+        let covered = selftime_core::profile::summary::covered(profile)
+            + selftime_core::profile::summary::of_what(profile.measure());
         let chosen = time_shown + time_left_out;
         let part =
             (chosen < profile.covered()).then(|| text::time(chosen, profile.unit()) + " of ");
@@ -91,7 +92,7 @@ pub(crate) fn write(
             out,
             "\n{part}{covered} in {}{}.",
             text::counted(count as u64, noun),
-            crate::summary::origin(profile)
+            selftime_core::profile::summary::origin(profile)
         )?;
         if left_out > 0 {
             let share = text::percent(time_left_out, profile.covered());

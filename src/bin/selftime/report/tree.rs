@@ -10,7 +10,8 @@ use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, write_what_counts};
 use crate::error::Written;
-use crate::{summary, text};
+use selftime_core::base::text;
+use selftime_core::profile::summary;
 
 const USUAL_ROWS: usize = 60;
 const USUAL_MIN_PERCENT: f64 = 0.5;

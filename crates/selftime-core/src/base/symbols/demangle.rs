@@ -3,12 +3,12 @@
 use cpp_demangle::{DemangleOptions, Symbol};
 
 /// As `nm -C` prints it: `shop::Cart<int>::add(int)`. A Rust name loses its hash.
-pub(crate) fn demangle(name: &[u8]) -> String {
+pub fn demangle(name: &[u8]) -> String {
     demangle_with(name, DemangleOptions::new(), |full| full)
 }
 
 /// Without parameters and template arguments, as uftrace prints it: `shop::Cart::add`.
-pub(crate) fn demangle_briefly(name: &[u8]) -> String {
+pub fn demangle_briefly(name: &[u8]) -> String {
     let options = DemangleOptions::new().no_params().no_return_type();
     demangle_with(name, options, |full| without_template_arguments(&full).unwrap_or(full))
 }

@@ -10,8 +10,8 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
-pub(crate) use demangle::{demangle, demangle_briefly};
-pub(crate) use table::{AddressTable, TableBuilder};
+pub use demangle::{demangle, demangle_briefly};
+pub use table::{AddressTable, TableBuilder};
 
 use crate::base::message::{Setting, message};
 use crate::base::names::Shared;
@@ -24,7 +24,7 @@ const NOTHING_RESOLVED: NoteKind = NoteKind {
 
 /// An executable, or what `nm` has printed of one.
 #[derive(Debug, Default)]
-pub(crate) struct SymbolFile {
+pub struct SymbolFile {
     /// The name of the file, up to any `.nm`, `.sym`, `.txt` or `.debug`.
     pub name: String,
     pub functions: AddressTable,
@@ -36,7 +36,7 @@ pub(crate) struct SymbolFile {
 
 /// Without a file it leaves every name as it is.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Symbolizer {
+pub struct Symbolizer {
     pub file: Option<Arc<SymbolFile>>,
     /// Where the file's first byte lay in memory.
     pub load_address: Option<u64>,
@@ -47,7 +47,7 @@ pub(crate) struct Symbolizer {
 
 /// What a [`Symbolizer`] has met, for one in another process.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Resolved {
+pub struct Resolved {
     is_any: bool,
     least_unresolved: Option<String>,
 }
@@ -61,7 +61,7 @@ impl Resolved {
 }
 
 /// What the XRay function `id` is called until it has a name.
-pub(crate) fn xray_name(id: u32) -> String {
+pub fn xray_name(id: u32) -> String {
     format!("#{id}")
 }
 

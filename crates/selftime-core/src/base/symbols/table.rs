@@ -16,7 +16,7 @@ struct Function {
 
 /// Functions by address, with their names still mangled.
 #[derive(Debug, Default)]
-pub(crate) struct AddressTable {
+pub struct AddressTable {
     functions: Vec<Function>,
     names: Vec<u8>,
 }
@@ -40,7 +40,7 @@ impl AddressTable {
 
 /// Takes symbols in any order.
 #[derive(Default)]
-pub(crate) struct TableBuilder {
+pub struct TableBuilder {
     table: AddressTable,
     /// Where each symbol starts, data too.
     starts: Vec<u64>,

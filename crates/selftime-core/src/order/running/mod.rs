@@ -12,7 +12,7 @@ mod switches;
 use std::ops::Range;
 
 use self::clock::TrackClock;
-pub(crate) use self::single_core::SharedCore;
+pub use self::single_core::SharedCore;
 use super::{Batch, Event, Kind, Store, Stores};
 use crate::base::error::Result;
 use crate::base::ids::{Id, SymbolId, TrackId};
@@ -21,7 +21,7 @@ use crate::base::options::Options;
 use crate::walk::RunClock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Switch {
+pub enum Switch {
     In,
     Out,
 }
@@ -36,7 +36,7 @@ impl Switch {
 
 /// What one block of a file says about when its tracks ran.
 #[derive(Default)]
-pub(crate) struct RunningBatch {
+pub struct RunningBatch {
     switches: Batch,
     readings: Batch,
     has_switch_out: bool,
@@ -73,7 +73,7 @@ impl RunningBatch {
 }
 
 /// What a file has said so far about when its tracks ran.
-pub(crate) struct Running {
+pub struct Running {
     switches: Store,
     readings: Store,
     /// For readers that work on a single thread.

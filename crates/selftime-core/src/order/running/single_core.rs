@@ -105,7 +105,7 @@ impl Core {
 }
 
 /// The tracks that share the core.
-pub(crate) struct SharedCore<'a> {
+pub struct SharedCore<'a> {
     /// Those whose calls count, rising. Filters have no say in who pre-empts whom.
     pub tracks: &'a [TrackId],
     /// False of a track that runs elsewhere, such as a GPU's stream.

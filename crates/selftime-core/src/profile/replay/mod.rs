@@ -28,19 +28,9 @@ pub struct Steps<'a> {
 impl Profile {
     /// The computation, event by event.
     ///
-    /// ```
-    /// let log = "0:start:0 1:start:2 1:end:5 0:end:6";
-    /// let profile = selftime::Analyzer::new().steps(100).analyze_reader(log.as_bytes())?;
-    ///
-    /// let credit = profile.steps()?.iter().nth(2).unwrap().credit.unwrap();
-    /// assert_eq!((credit.name, &*credit.arithmetic), ("1", "5 − 2 + 1 = 4"));
-    /// assert_eq!(profile.steps()?.timeline().unwrap().rows[0].1, "##----#");
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
-    /// Without [`Analyzer::steps`](crate::Analyzer::steps), and for a saved profile or a sum of
+    /// Without `Analyzer::steps`, and for a saved profile or a sum of
     /// several traces.
     pub fn steps(&self) -> Result<Steps<'_>> {
         let steps = self.steps.as_ref().map(|recorded| Steps { profile: self, recorded });

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::SAVED_BYTES;
 use crate::base::text::quoted;
 
-pub(crate) const MAGIC: &[u8; 8] = b"SELFTIME";
+pub const MAGIC: &[u8; 8] = b"SELFTIME";
 const VERSION: u32 = 2;
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
@@ -25,7 +25,7 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 }
 
 /// The same profile always gives the same bytes.
-pub(crate) fn encode(profile: &Profile) -> Result<Vec<u8>> {
+pub fn encode(profile: &Profile) -> Result<Vec<u8>> {
     let head = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
     let mut bytes = version_2::encode(profile, head)?;
     bytes.extend(checksum(&bytes));
@@ -33,11 +33,11 @@ pub(crate) fn encode(profile: &Profile) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn corrupted() -> Error {
+pub fn corrupted() -> Error {
     Error::malformed("the saved profile is cut off or corrupted").with_fix("copy or save it again")
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Profile> {
+pub fn decode(bytes: &[u8]) -> Result<Profile> {
     let (version, rest) =
         bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(corrupted)?;
     let version = u32::from_le_bytes(*version);

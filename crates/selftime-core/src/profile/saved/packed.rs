@@ -44,14 +44,6 @@ impl Profile {
     /// [`save`](Self::save) it keeps the tracks, the slowest calls and the paths of the inputs; it
     /// leaves out only the [steps](Self::steps) and the [examples](Self::examples).
     ///
-    /// ```
-    /// use selftime::{Analyzer, Profile};
-    ///
-    /// let profile = Analyzer::new().tracks(true).analyze_path("samples/queens.json.gz")?;
-    /// assert!(Profile::unpack(&profile.pack()?)?.tracks()?.eq(profile.tracks()?));
-    /// # Ok::<(), selftime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
     /// Past the limit on the size of a saved profile.

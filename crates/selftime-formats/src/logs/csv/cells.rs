@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
-use crate::base::error::Result;
-use crate::base::limits::{self, EVENT_BYTES};
-use crate::read::lines::{Line, search};
-use crate::read::table::Row;
+use crate::logs::table::Row;
+use crate::scan::lines::{Line, search};
+use selftime_core::base::error::Result;
+use selftime_core::base::limits::{self, EVENT_BYTES};
 
 /// The fast path leaves longer lines alone, so only the plain one must limit the number of cells.
 const LONGEST_USUAL_LINE: usize = 1 << 16;

@@ -1,8 +1,10 @@
 //! What the cells of a header say: each column's role and unit.
 
-use crate::base::options::ColumnRole::{self, Duration, End, Event, Function, Start, Thread, Time};
-use crate::base::time::unit_exponent;
-use crate::read::table::{Layout, Shape, TimeColumn, TrackColumns};
+use crate::logs::table::{Layout, Shape, TimeColumn, TrackColumns};
+use selftime_core::base::options::ColumnRole::{
+    self, Duration, End, Event, Function, Start, Thread, Time,
+};
+use selftime_core::base::time::unit_exponent;
 
 /// Names in lower case and without separators, the most telling first.
 type UsualNames = &'static str;
@@ -85,7 +87,7 @@ impl Heading {
     }
 }
 
-pub(in crate::read) struct Columns<'a> {
+pub(crate) struct Columns<'a> {
     cells: &'a [String],
     headings: Vec<Heading>,
     mapped: &'a [(ColumnRole, String)],

@@ -2,10 +2,10 @@
 
 use super::cells::Cells;
 use super::columns::Columns;
-use crate::base::error::{Error, ErrorKind, quoted};
-use crate::base::message::{Setting, message};
-use crate::read::Head;
-use crate::read::table::Layout;
+use crate::Head;
+use crate::logs::table::Layout;
+use selftime_core::base::error::{Error, ErrorKind, quoted};
+use selftime_core::base::message::{Setting, message};
 
 pub(super) const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 

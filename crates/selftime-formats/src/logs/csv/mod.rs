@@ -7,21 +7,21 @@ mod header;
 mod search;
 mod splitter;
 
-pub(super) use self::columns::Columns;
+pub(crate) use self::columns::Columns;
 
 use self::cells::Cells;
 use self::header::Header;
 use self::splitter::CsvSplitter;
-use super::dates::is_date;
-use super::lines::Lines;
-use super::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
-use super::{Context, Head, Likeness};
-use crate::base::error::Result;
-use crate::base::options::Options;
-use crate::collect::Collector;
-use crate::input::{Block, Source};
+use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
+use crate::scan::dates::is_date;
+use crate::scan::lines::Lines;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::base::options::Options;
+use selftime_core::collect::Collector;
+use selftime_core::input::{Block, Source};
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let first_zero = head.bytes.iter().take(1024).position(|&byte| byte == 0);
     let is_binary =
         first_zero.is_some_and(|at| !head.bytes[..at].iter().any(|byte| b"\r\n".contains(byte)));
@@ -55,7 +55,7 @@ fn is_log_like(head: &Head<'_>, header: &Header) -> bool {
 }
 
 /// For an input whose start resembles nothing clearly.
-pub(super) fn is_below_banner(source: &mut Source<'_>, options: &Options) -> Result<bool> {
+pub(crate) fn is_below_banner(source: &mut Source<'_>, options: &Options) -> Result<bool> {
     Ok(search::further(&Head::of_size(source, options, Head::LONG)?).is_some())
 }
 
@@ -68,7 +68,7 @@ fn find_header(source: &mut Source<'_>, options: &Options) -> Result<Header> {
     search::further(&head).ok_or_else(|| Header::missing(&head))
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let mut header = find_header(source, options)?;
     let head = Head::of_size(source, options, header.end + Head::SIZE)?;

@@ -4,11 +4,11 @@
 use super::cells::Cells;
 use super::columns::Columns;
 use super::header::{DELIMITERS, Header};
-use crate::base::options::{ColumnRole, Options};
-use crate::read::Head;
-use crate::read::dates::is_date;
-use crate::read::lines::{Line, whole_lines};
-use crate::read::table::{Layout, MOST_PINS, Shape, Vocabulary};
+use crate::Head;
+use crate::logs::table::{Layout, MOST_PINS, Shape, Vocabulary};
+use crate::scan::dates::is_date;
+use crate::scan::lines::{Line, whole_lines};
+use selftime_core::base::options::{ColumnRole, Options};
 
 /// So many rows must bear a header out, if there are as many.
 const WITNESSES: usize = 8;

@@ -2,11 +2,11 @@
 
 use super::cells::{Cells, Ending};
 use super::header::Header;
-use crate::base::error::Result;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::read::lines::{Findings, Line, Lines};
-use crate::read::table::{Row, Splitter};
+use crate::logs::table::{Row, Splitter};
+use crate::scan::lines::{Findings, Line, Lines};
+use selftime_core::base::error::Result;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
 
 const QUOTE_UNCLOSED: NoteKind = NoteKind {
     name: "quote-unclosed",

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::keys::DEEPEST;
-use crate::read::lines::search;
-use crate::read::scan::Lanes;
+use crate::scan::lines::search;
+use crate::scan::simd::Lanes;
 
 struct Scanner<'a> {
     block: &'a [u8],

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::read::json;
+use crate::scan::json;
 
 /// Nobody maps a key that lies deeper.
 pub(super) const DEEPEST: usize = 8;

@@ -8,18 +8,18 @@ mod survey;
 use self::keys::Paths;
 use self::splitter::JsonSplitter;
 use self::survey::Survey;
-use super::csv::Columns;
-use super::lines::{Opening, whole_lines};
-use super::table::{self, LINES_SKIPPED, Notation, Preview, Shape};
-use super::{Context, Head, Likeness};
-use crate::base::error::{Position, Result};
-use crate::base::filters::Key;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::options::{ColumnRole, Options};
-use crate::base::problem::ProblemKind;
-use crate::collect::{Collector, Hint};
-use crate::input::Source;
+use crate::logs::csv::Columns;
+use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Shape};
+use crate::scan::lines::{Opening, whole_lines};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::filters::Key;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::{ColumnRole, Options};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Collector, Hint};
+use selftime_core::input::Source;
 
 const TIME_TAKEN_AS_START: NoteKind = NoteKind {
     name: "time-taken-as-start",
@@ -43,7 +43,7 @@ const THREADS_UNNAMED: NoteKind = NoteKind {
 const FOREIGN_KEYS: [&str; 7] =
     ["ph", "logs", "resourceSpans", "resource_spans", "parentSpanId", "parent_span_id", "parentId"];
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let is_foreign = FOREIGN_KEYS.iter().any(|key| head.contains(&format!("\"{key}\":")));
     if !head.is_wanted || (is_foreign && head.options.column_names.is_empty()) {
         return Likeness::None;
@@ -71,7 +71,7 @@ fn grouped_keys(options: &Options) -> Vec<&str> {
     keys.collect()
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let (options, grouped) = (context.options, grouped_keys(context.options));
     let (mut survey, mut opening) = (Survey::new(options), Opening::default());
     let mut paths = event_paths(source, options)?;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::fast_path;
 use super::keys::{self, Picker};
-use crate::base::error::Result;
-use crate::order::Kind;
-use crate::read::lines::{Findings, Line, Lines};
-use crate::read::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
+use crate::logs::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
+use crate::scan::lines::{Findings, Line, Lines};
+use selftime_core::base::error::Result;
+use selftime_core::order::Kind;
 
 /// The object that the line is, or was meant to be.
 pub(super) fn object<'a>(line: &Line<'a>) -> Option<&'a [u8]> {

@@ -2,12 +2,12 @@
 
 use super::keys::{self, Paths};
 use super::splitter::{JsonSplitter, object};
-use crate::base::error::{Error, ErrorKind, quoted};
-use crate::base::message::{Setting, message};
-use crate::base::options::{ColumnRole, Options};
-use crate::read::csv::Columns;
-use crate::read::lines::Line;
-use crate::read::table::{Layout, Shape, Vocabulary};
+use crate::logs::csv::Columns;
+use crate::logs::table::{Layout, Shape, Vocabulary};
+use crate::scan::lines::Line;
+use selftime_core::base::error::{Error, ErrorKind, quoted};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::{ColumnRole, Options};
 
 /// Where `tracing-subscriber` has the span's name, and the message with and without `flatten_event`.
 const SPAN_NAME: &str = "span.name";

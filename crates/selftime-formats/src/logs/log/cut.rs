@@ -1,6 +1,6 @@
 //! Tells a last entry that has been cut off from one that is wrong.
 
-use crate::input::Block;
+use selftime_core::input::Block;
 
 /// Whether the input ends in the midst of the entry at `start`, as far as can be seen: nothing
 /// closes that entry, and no other follows it.

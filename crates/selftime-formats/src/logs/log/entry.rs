@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::base::error::{Error, Result, quoted};
-use crate::base::message::{Message, Setting, message};
-use crate::collect::Entry;
-pub(crate) use crate::profile::list::{id_out_of_range, numeric_id};
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::collect::Entry;
+pub use selftime_core::profile::list::{id_out_of_range, numeric_id};
 
 const FORM: &str = "write each entry as id:start:time or id:end:time, such as 0:start:5";
 
-pub(crate) struct ParsedEntry<'a> {
+pub struct ParsedEntry<'a> {
     pub id: &'a [u8],
     pub stamp: Stamp,
     pub id_range: Range<usize>,
@@ -17,7 +17,7 @@ pub(crate) struct ParsedEntry<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub struct Stamp {
     pub tick: i64,
     pub is_end: bool,
 }
@@ -74,7 +74,7 @@ fn too_large() -> Error {
 
 /// Reads `text`, which is one entry and nothing else. The id may hold colons.
 /// An error comes with the faulty part of `text`.
-pub(crate) fn parse_entry(text: &[u8]) -> Result<ParsedEntry<'_>, (Error, Range<usize>)> {
+pub fn parse_entry(text: &[u8]) -> Result<ParsedEntry<'_>, (Error, Range<usize>)> {
     let fault = |cause: &str, range, fix: Message| (Error::malformed(cause).with_fix(fix), range);
     let Ok(line) = str::from_utf8(text) else {
         return Err(fault("the entry is not UTF-8", 0..text.len(), "save the log as UTF-8".into()));

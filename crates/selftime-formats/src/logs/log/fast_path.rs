@@ -12,7 +12,7 @@
 
 use super::entry::Stamp;
 use super::tokens::{Placed, line_breaks};
-use crate::read::scan::{self, Lanes};
+use crate::scan::simd::{self, Lanes};
 
 /// The bytes in which a [`Lookahead`] looks for lines, and those that it needs before them.
 const SPAN: usize = 64;
@@ -36,7 +36,7 @@ pub(super) struct Lookahead<'a> {
 impl<'a> Lookahead<'a> {
     #[inline(always)]
     pub fn at<const IS_LIST: bool>(text: &'a [u8], at: usize) -> Option<Self> {
-        let bytes = scan::chunk(text, at.checked_sub(BEFORE)?)?;
+        let bytes = simd::chunk(text, at.checked_sub(BEFORE)?)?;
         let breaks_from = |offset| {
             let lanes = Lanes::at(bytes, BEFORE + offset);
             lanes.map_or(0, |lanes| {
@@ -54,7 +54,7 @@ impl<'a> Lookahead<'a> {
 
     #[inline(always)]
     fn word(&self, at: usize) -> u64 {
-        scan::chunk(self.bytes, at % (2 * SPAN)).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+        simd::chunk(self.bytes, at % (2 * SPAN)).map_or(0, |bytes| u64::from_le_bytes(*bytes))
     }
 
     /// The next line, if it has this form.
@@ -72,7 +72,7 @@ impl<'a> Lookahead<'a> {
         let (spelling, unused_bits) = KEYWORDS[usize::from(is_end)];
         let id_length = (tick_start + 2 * usize::from(is_end)).wrapping_sub(start + 7);
         let high_digits = Lanes::at(self.bytes, (low_start - 16) % (2 * SPAN))?;
-        let (numbers, faults) = scan::two_numbers([
+        let (numbers, faults) = simd::two_numbers([
             (self.word(start), id_length),
             (self.word(low_start), form.low_length),
         ]);

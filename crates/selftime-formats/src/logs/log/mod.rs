@@ -9,21 +9,21 @@ mod paste;
 mod simple_entry;
 mod tokens;
 
-pub(crate) use entry::{ParsedEntry, Stamp, id_out_of_range, numeric_id, parse_entry};
-pub(crate) use simple_entry::parse_simple_entry;
+pub use entry::{ParsedEntry, Stamp, id_out_of_range, numeric_id, parse_entry};
+pub use simple_entry::parse_simple_entry;
 
 use std::ops::Range;
 
 use self::parser::Parser;
-use super::counter::Counter;
-use super::{Context, Head, Likeness};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::options::Resources;
-use crate::base::time::Unit;
-use crate::collect::{Collector, Entry, EntryError, Example, Log, outline_entries};
-use crate::input::{Block, Flow, Source, in_blocks};
+use crate::logs::counter::Counter;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::options::Resources;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{Collector, Entry, EntryError, Example, Log, outline_entries};
+use selftime_core::input::{Block, Flow, Source, in_blocks};
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     if !head.keys.is_empty() {
         return Likeness::of(head.has_key("logs") && head.keys.len() <= 2, has_pasted_keys(head));
     }
@@ -50,7 +50,7 @@ fn has_pasted_keys(head: &Head<'_>) -> bool {
     head.has_key("logs") && head.contains(":start:")
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let pasted = paste::examples(source, context.options)?;
     if pasted.is_empty() {
         return Ok(Collector::Log(Box::new(read_log(source, context, 1, None)?)));

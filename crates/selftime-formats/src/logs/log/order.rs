@@ -1,9 +1,9 @@
 //! Checks that time never runs backwards, and turns ticks into instants.
 
 use super::entry::Stamp;
-use crate::base::error::Result;
-use crate::collect::{Entry, EntryError};
-use crate::read::counter::Counter;
+use crate::logs::counter::Counter;
+use selftime_core::base::error::Result;
+use selftime_core::collect::{Entry, EntryError};
 
 /// The plain way. It stops at the first entry that is out of order.
 pub(super) fn set_times(

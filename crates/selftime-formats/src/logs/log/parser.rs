@@ -7,15 +7,15 @@ use super::entry::{Stamp, numeric_id};
 use super::fast_path::{Form, Lookahead};
 use super::order::set_times_within;
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
-use crate::base::error::{Error, Result};
-use crate::base::ids::SymbolId;
-use crate::base::names::Symbols;
-use crate::base::options::Options;
-use crate::base::vectors::widest;
-use crate::collect::{Entry, outline_entries};
-use crate::input::{Block, BlockParser};
-use crate::read::cache::Cache;
-use crate::walk::Stretch;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::names::Symbols;
+use selftime_core::base::options::Options;
+use selftime_core::base::vectors::widest;
+use selftime_core::collect::{Entry, outline_entries};
+use selftime_core::input::{Block, BlockParser};
+use selftime_core::walk::Stretch;
 
 /// Ids below this find their symbol in a table.
 const TABLE_IDS: u64 = 1 << 20;

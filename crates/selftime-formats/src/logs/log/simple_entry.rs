@@ -1,7 +1,7 @@
 //! The fast path for one entry alone: `12:start:345`, with nothing around or between its parts.
 
 use super::entry::Stamp;
-use crate::read::scan;
+use crate::scan::simd;
 
 /// So many digits always fit a tick.
 const MOST_DIGITS: usize = 18;
@@ -19,7 +19,7 @@ fn non_digits(word: u64) -> u64 {
 
 /// The id and the stamp, if the id has at most 7 digits.
 #[inline(always)]
-pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
+pub fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
     let word_before = |end: usize| Some(u64::from_le_bytes(*text.get(..end)?.last_chunk()?));
     let head = word_before(8)?;
     let id_length =
@@ -37,7 +37,7 @@ pub(crate) fn parse_simple_entry(text: &[u8]) -> Option<(u32, Stamp)> {
     }
     let low_length = digits.min(8);
     let low = word_before(text.len())? >> (64 - 8 * low_length);
-    let ([id, low], 0) = scan::two_numbers([(head, id_length), (low, low_length)]) else {
+    let ([id, low], 0) = simd::two_numbers([(head, id_length), (low, low_length)]) else {
         return None;
     };
     let mut tick = u64::from(low);

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::entry::{ParsedEntry, Stamp, numeric_id, parse_entry};
-use crate::base::error::{Error, Result};
-use crate::read::json;
+use crate::scan::json;
+use selftime_core::base::error::{Error, Result};
 
 /// Straight quotes, and those that word processors make of them.
 const QUOTES: [(&str, &str); 4] = [("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’")];

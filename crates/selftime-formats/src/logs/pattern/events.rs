@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::text::Spelling;
-use crate::read::lines::Line;
-use crate::read::scan::Lanes;
-use crate::read::table::{Vocabulary, switches};
+use crate::logs::table::{Vocabulary, switches};
+use crate::scan::lines::Line;
+use crate::scan::simd::Lanes;
 
 #[inline(always)]
 pub(super) fn is_in_word(byte: u8) -> bool {

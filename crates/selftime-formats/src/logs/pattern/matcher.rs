@@ -9,11 +9,11 @@ use super::events::{EventWords, is_in_word};
 use super::syntax::{Field, Pattern};
 use super::text::{Text, after_blanks, is_blank};
 use super::times::{TimeField, starts_like_number};
-use crate::base::options::ColumnRole::{Duration, Event};
-use crate::read::dates::Extents;
-use crate::read::lines::{Line, search};
-use crate::read::scan::Lanes;
-use crate::read::table::{Vocabulary, switches};
+use crate::logs::table::{Vocabulary, switches};
+use crate::scan::dates::Extents;
+use crate::scan::lines::{Line, search};
+use crate::scan::simd::Lanes;
+use selftime_core::base::options::ColumnRole::{Duration, Event};
 
 #[derive(Clone)]
 enum Rule {

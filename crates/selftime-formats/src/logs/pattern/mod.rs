@@ -9,22 +9,22 @@ mod syntax;
 mod text;
 mod times;
 
-pub(super) use self::proposal::{proposing, with_proposal};
-pub(crate) use self::syntax::Pattern;
+pub(crate) use self::proposal::{proposing, with_proposal};
+pub use self::syntax::Pattern;
 
 use self::matcher::Matcher;
 use self::nearest::Nearest;
 use self::splitter::PatternSplitter;
 use self::syntax::Field;
-use super::lines::{Opening, whole_lines};
-use super::table::{self, LINES_SKIPPED, Notation, Preview, Vocabulary};
-use super::{Context, FORMATS, Head, Likeness};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Setting, message};
-use crate::base::options::{ColumnRole, Options};
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::order::Kind;
+use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Vocabulary};
+use crate::scan::lines::{Opening, whole_lines};
+use crate::{Context, FORMATS, Head, Likeness};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::{ColumnRole, Options};
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
+use selftime_core::order::Kind;
 
 fn splitter(pattern: &Pattern, vocabulary: &Vocabulary, options: &Options) -> PatternSplitter {
     PatternSplitter::new(Matcher::new(pattern, vocabulary, options.resources.fast_paths))
@@ -54,13 +54,13 @@ fn vocabulary(head: &Head<'_>, pattern: &Pattern) -> Vocabulary {
 }
 
 /// Whether there is a pattern, and one of the first lines holds it.
-pub(super) fn is_in(head: &Head<'_>) -> bool {
+pub(crate) fn is_in(head: &Head<'_>) -> bool {
     let pattern = head.options.pattern.as_deref().and_then(|it| Pattern::parse(it).ok());
     pattern.is_some_and(|it| preview(head, &it, &vocabulary(head, &it)).rows().next().is_some())
 }
 
 /// Traces of other formats may be read beside the logs.
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     if head.options.pattern.is_none() {
         return Likeness::None;
     }
@@ -73,7 +73,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(may_match_later || is_in(head), false)
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let refused = |why: String| Error::usage(message![Setting::Pattern, " ", why]);
     let text = options.pattern.as_deref().ok_or_else(|| refused("is missing".into()))?;

@@ -3,11 +3,11 @@
 use super::matcher::Matcher;
 use super::splitter::append_plain;
 use super::syntax::{Field, Pattern, field_name};
-use crate::base::error::{Error, ErrorKind, Position, quoted};
-use crate::base::message::{Setting, message};
-use crate::base::options::ColumnRole::Event;
-use crate::read::lines::Line;
-use crate::read::table::Vocabulary;
+use crate::logs::table::Vocabulary;
+use crate::scan::lines::Line;
+use selftime_core::base::error::{Error, ErrorKind, Position, quoted};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::ColumnRole::Event;
 
 /// The nearest of so many lines is near enough.
 const MOST_LINES: u64 = 100_000;

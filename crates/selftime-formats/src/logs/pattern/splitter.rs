@@ -1,9 +1,9 @@
 //! From the lines of a log to rows.
 
 use super::matcher::Matcher;
-use crate::base::error::Result;
-use crate::read::lines::{Findings, Line, Lines};
-use crate::read::table::{Row, Splitter};
+use crate::logs::table::{Row, Splitter};
+use crate::scan::lines::{Findings, Line, Lines};
+use selftime_core::base::error::Result;
 
 const ESCAPE: u8 = 0x1B;
 

@@ -1,10 +1,12 @@
 //! A pattern as the user writes it: `{time} [{thread}] INFO {event} {function}`.
 
 use super::text::Text;
-use crate::base::error::quoted;
-use crate::base::options::ColumnRole::{self, Duration, End, Event, Function, Start, Thread, Time};
-use crate::base::time::unit_exponent;
-use crate::read::table::{Layout, Shape, TimeColumn, TrackColumns};
+use crate::logs::table::{Layout, Shape, TimeColumn, TrackColumns};
+use selftime_core::base::error::quoted;
+use selftime_core::base::options::ColumnRole::{
+    self, Duration, End, Event, Function, Start, Thread, Time,
+};
+use selftime_core::base::time::unit_exponent;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Field {
@@ -29,7 +31,7 @@ pub(super) struct Step {
 
 /// A line's cells are those of the steps.
 #[derive(Clone)]
-pub(crate) struct Pattern {
+pub struct Pattern {
     /// The text before the first field.
     pub(super) lead: Text,
     pub(super) steps: Vec<Step>,

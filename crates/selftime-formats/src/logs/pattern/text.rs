@@ -1,7 +1,7 @@
 //! The text between the fields of a pattern. A blank in it stands for any run of blanks.
 
-use crate::read::lines::{Line, search};
-use crate::read::scan::Lanes;
+use crate::scan::lines::{Line, search};
+use crate::scan::simd::Lanes;
 
 #[inline(always)]
 pub(super) fn is_blank(byte: u8) -> bool {

@@ -1,9 +1,9 @@
 //! How far a time reaches in a line. Whether it is a valid one is found out later.
 
 use super::text::{Text, after_blanks};
-use crate::base::time::unit_exponent;
-use crate::read::dates::Extents;
-use crate::read::lines::{Line, search};
+use crate::scan::dates::Extents;
+use crate::scan::lines::{Line, search};
+use selftime_core::base::time::unit_exponent;
 
 /// No time is longer, and a limit keeps the search in a huge word linear.
 const LONGEST: usize = 64;

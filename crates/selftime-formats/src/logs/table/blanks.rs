@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::layout::{Layout, Shape, TrackColumns};
 use super::row::Row;
 use super::words::Vocabulary;
-use crate::base::error::quoted;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::collect::Hint;
-use crate::order::Kind;
+use selftime_core::base::error::quoted;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::Hint;
+use selftime_core::order::Kind;
 
 const COLUMNS_PART_STACKS: NoteKind = NoteKind {
     name: "columns-part-stacks",

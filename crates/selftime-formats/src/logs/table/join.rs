@@ -3,12 +3,12 @@
 use super::rows::{Rows, has_fallen};
 use super::times::Times;
 use super::totals::Sums;
-use crate::base::error::Position;
-use crate::base::message::{Message, Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Hint, Trace};
-use crate::read::lines::{Findings, Joiner};
+use crate::scan::lines::{Findings, Joiner};
+use selftime_core::base::error::Position;
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Hint, Trace};
 
 const TIME_FALLS: NoteKind = NoteKind {
     name: "time-falls",
@@ -29,7 +29,7 @@ pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
 const ROW_LEFT_OUT: NoteKind =
     NoteKind { name: "row-left-out", words: |note| note.subject.clone() };
 
-pub(in crate::read) const LINES_SKIPPED: NoteKind = NoteKind {
+pub(crate) const LINES_SKIPPED: NoteKind = NoteKind {
     name: "lines-skipped",
     words: |note| format!("skipped {} line(s) that are no event or call", note.count).into(),
 };

@@ -1,6 +1,6 @@
 //! Which cell of a row has which role.
 
-pub(in crate::read) struct Layout {
+pub(crate) struct Layout {
     /// By column, for messages and for grouping.
     pub names: Vec<String>,
     pub shape: Shape,
@@ -12,7 +12,7 @@ pub(in crate::read) struct Layout {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::read) struct TimeColumn {
+pub(crate) struct TimeColumn {
     pub index: usize,
     /// The power of ten from the column's own unit to nanoseconds.
     pub exponent: Option<u32>,
@@ -21,7 +21,7 @@ pub(in crate::read) struct TimeColumn {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::read) enum Shape {
+pub(crate) enum Shape {
     Events { time: TimeColumn, event: usize },
     CallsWithEnd { start: TimeColumn, end: TimeColumn },
     CallsWithDuration { start: TimeColumn, duration: TimeColumn },
@@ -41,7 +41,7 @@ impl Shape {
 
 /// Rows share a stack only if they agree in all of these.
 #[derive(Default)]
-pub(in crate::read) struct TrackColumns {
+pub(crate) struct TrackColumns {
     pub process: Option<usize>,
     pub thread: Option<usize>,
     /// Where `thread` is an id.

@@ -11,7 +11,7 @@ mod pins;
 mod preview;
 mod row;
 mod rows;
-pub(super) mod switches;
+pub(crate) mod switches;
 mod symbols;
 mod times;
 mod totals;
@@ -19,26 +19,26 @@ mod tracks;
 mod units;
 mod words;
 
-pub(super) use self::join::LINES_SKIPPED;
-pub(super) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
-pub(super) use self::number::Notation;
-pub(super) use self::pins::{MOST_PINS, read_pins};
-pub(super) use self::preview::{Habits, Preview};
-pub(super) use self::row::{Row, Splitter};
-pub(super) use self::words::{Vocabulary, Words, is_plain_word};
+pub(crate) use self::join::LINES_SKIPPED;
+pub(crate) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
+pub(crate) use self::number::Notation;
+pub(crate) use self::pins::{MOST_PINS, read_pins};
+pub(crate) use self::preview::{Habits, Preview};
+pub(crate) use self::row::{Row, Splitter};
+pub(crate) use self::words::{Vocabulary, Words, is_plain_word};
 
 use self::join::RowsAbove;
 use self::rows::Rows;
 use self::times::Times;
-use super::dates::Form;
-use super::lines;
-use crate::base::error::{Position, Result};
-use crate::base::options::Options;
-use crate::collect::Trace;
-use crate::input::Source;
+use crate::scan::dates::Form;
+use crate::scan::lines;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::options::Options;
+use selftime_core::collect::Trace;
+use selftime_core::input::Source;
 
 /// Reads the rest of `source`, which comes after `lines_before` lines.
-pub(super) fn read<S: Splitter>(
+pub(crate) fn read<S: Splitter>(
     source: &mut Source<'_>,
     lines_before: u64,
     (layout, habits): (&Layout, &Habits),

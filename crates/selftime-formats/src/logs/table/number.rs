@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::base::error::{Error, Result, quoted};
+use selftime_core::base::error::{Error, Result, quoted};
 
 /// Which of `.` and `,` is the decimal mark in one file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::read) struct Notation {
+pub(crate) struct Notation {
     mark: Option<u8>,
     /// Spreadsheets write semicolons where the comma is the decimal mark.
     has_semicolons: bool,

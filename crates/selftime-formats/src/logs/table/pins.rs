@@ -7,16 +7,16 @@ use super::preview::Habits;
 use super::row::{Row, Splitter};
 use super::rows::{Fault, report_unusable};
 use super::times::Times;
-use crate::base::error::{Error, Position, Result, quoted};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::message::Message;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::collect::{Trace, Track};
-use crate::input::Source;
-use crate::order::{Event, Kind, UNFINISHED};
-use crate::read::dates::Form;
-use crate::read::lines::{self, Findings, Joiner, Line, LineParser, Lines};
+use crate::scan::dates::Form;
+use crate::scan::lines::{self, Findings, Joiner, Line, LineParser, Lines};
+use selftime_core::base::error::{Error, Position, Result, quoted};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::message::Message;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::collect::{Trace, Track};
+use selftime_core::input::Source;
+use selftime_core::order::{Event, Kind, UNFINISHED};
 
 const COLUMN_LEFT_OUT: NoteKind = NoteKind {
     name: "column-left-out",
@@ -24,10 +24,10 @@ const COLUMN_LEFT_OUT: NoteKind = NoteKind {
 };
 
 /// One bit each.
-pub(in crate::read) const MOST_PINS: usize = 64;
+pub(crate) const MOST_PINS: usize = 64;
 
 /// Each of the `columns` is a pin. `source` comes after `lines_before` lines.
-pub(in crate::read) fn read_pins<S: Splitter>(
+pub(crate) fn read_pins<S: Splitter>(
     source: &mut Source<'_>,
     lines_before: u64,
     (layout, habits): (&Layout, &Habits),

@@ -8,18 +8,18 @@ use super::number::Notation;
 use super::row::Row;
 use super::times::split_unit;
 use super::words::Vocabulary;
-use crate::base::options::Options;
-use crate::read::dates::{Form, is_date};
+use crate::scan::dates::{Form, is_date};
+use selftime_core::base::options::Options;
 
 /// A copy of the first rows.
 #[derive(Default)]
-pub(in crate::read) struct Preview {
+pub(crate) struct Preview {
     text: Vec<u8>,
     rows: Vec<Vec<Range<usize>>>,
 }
 
 /// How the cells of an input are written. Each pair is for [`Shape::time_columns`].
-pub(in crate::read) struct Habits {
+pub(crate) struct Habits {
     pub notation: Notation,
     pub vocabulary: Vocabulary,
     pub dates: [Option<Form>; 2],

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::base::error::Result;
-use crate::read::lines::{Findings, Line, Lines};
+use crate::scan::lines::{Findings, Line, Lines};
+use selftime_core::base::error::Result;
 
 #[derive(Clone, Copy)]
-pub(in crate::read) struct Row<'a> {
+pub(crate) struct Row<'a> {
     /// The cells are ranges of it. Numbers are read fastest if it is the whole block.
     pub text: &'a [u8],
     pub cells: &'a [Range<usize>],
@@ -17,7 +17,7 @@ pub(in crate::read) struct Row<'a> {
 }
 
 /// Cuts lines into cells. Each thread has one.
-pub(in crate::read) trait Splitter: Send {
+pub(crate) trait Splitter: Send {
     /// The row that begins at `line`, if any does. A row of many lines is fetched from `lines`.
     fn split<'s, 'a: 's>(
         &'s mut self,

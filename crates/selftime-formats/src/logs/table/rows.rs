@@ -10,15 +10,15 @@ use super::times::Times;
 use super::totals::{Label, Sums};
 use super::tracks::TrackFinder;
 use super::words::{Vocabulary, Words};
-use crate::base::error::{ErrorKind, Result, quoted};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::message::{Message, Setting, message};
-use crate::base::names::Shared;
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::collect::{SymbolTable, Tracks};
-use crate::order::{Event, Kind, UNFINISHED};
-use crate::read::lines::{Findings, Line, LineParser, Lines};
+use crate::scan::lines::{Findings, Line, LineParser, Lines};
+use selftime_core::base::error::{ErrorKind, Result, quoted};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::names::Shared;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{SymbolTable, Tracks};
+use selftime_core::order::{Event, Kind, UNFINISHED};
 
 const TOTALS_LEFT_OUT: NoteKind = NoteKind {
     name: "totals-left-out",
@@ -26,7 +26,7 @@ const TOTALS_LEFT_OUT: NoteKind = NoteKind {
 };
 
 /// Why a row is not taken. An unusable one comes with the reason to show.
-pub(super) type Fault = crate::read::Fault<Message>;
+pub(super) type Fault = crate::Fault<Message>;
 
 /// An event in the counts of the table's counter.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! The words of the rows that pause a task and resume it.
 
-use crate::order::Kind;
+use selftime_core::order::Kind;
 
 /// These may stand before the rest, as in FreeRTOS's `traceTASK_SWITCHED_IN`.
 const PREFIXES: [&str; 5] = ["trace", "task", "thread", "context", "ctx"];
@@ -10,7 +10,7 @@ const INS: [&str; 2] = ["resume", "resumed"];
 const OUTS: [&str; 6] = ["preempt", "preempted", "pause", "paused", "suspend", "suspended"];
 
 /// What `word` means, in any case and whatever parts its words.
-pub(in crate::read) fn kind_of(word: &[u8]) -> Option<Kind> {
+pub(crate) fn kind_of(word: &[u8]) -> Option<Kind> {
     let (mut letters, mut length) = ([0; 32], 0);
     for letter in word.iter().filter(|byte| !b"_-. ".contains(byte)) {
         *letters.get_mut(length)? = letter.to_ascii_lowercase();
@@ -32,7 +32,7 @@ pub(in crate::read) fn kind_of(word: &[u8]) -> Option<Kind> {
 }
 
 /// The length of the switch word that `text` starts with, as in a line of a log.
-pub(in crate::read) fn length_at(text: &[u8]) -> Option<usize> {
+pub(crate) fn length_at(text: &[u8]) -> Option<usize> {
     const LONGEST: usize = 32;
     let start = text.first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
     beginnings().find(|word| word.first_chunk() == Some(&start))?;
@@ -53,7 +53,7 @@ fn may_be_prose(word: &[u8]) -> bool {
 }
 
 /// Each switch word starts with one of these.
-pub(in crate::read) fn beginnings<'a>() -> impl Iterator<Item = &'a [u8]> {
+pub(crate) fn beginnings<'a>() -> impl Iterator<Item = &'a [u8]> {
     PREFIXES.iter().chain(&STEMS).chain(&INS).chain(&OUTS).map(|word| word.as_bytes())
 }
 

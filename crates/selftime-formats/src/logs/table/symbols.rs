@@ -2,11 +2,11 @@
 
 use super::layout::Layout;
 use super::row::Row;
-use crate::base::error::{Error, Result, quoted};
-use crate::base::ids::SymbolId;
-use crate::collect::{Attribute, SymbolTable};
-use crate::order::{ANY_NAME, Kind};
-use crate::read::cache::Cache;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::collect::{Attribute, SymbolTable};
+use selftime_core::order::{ANY_NAME, Kind};
 
 pub(super) struct SymbolFinder {
     symbols: SymbolTable,

@@ -7,14 +7,14 @@ use super::number::{Notation, ambiguous};
 use super::preview::Habits;
 use super::rows::Fault;
 use super::units;
-use crate::base::error::{Error, Result, quoted};
-use crate::base::limits::overflow;
-use crate::base::message::{Setting, message};
-use crate::base::options::Options;
-use crate::base::time::{self, Unit};
-use crate::read::counter::Counter;
-use crate::read::dates::{Cycle, Dates, LeapDays};
-use crate::read::lines::decimal_before;
+use crate::logs::counter::Counter;
+use crate::scan::dates::{Cycle, Dates, LeapDays};
+use crate::scan::lines::decimal_before;
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::limits::overflow;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::Options;
+use selftime_core::base::time::{self, Unit};
 
 #[derive(Clone, Copy)]
 pub(super) struct Times {

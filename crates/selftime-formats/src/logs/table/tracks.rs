@@ -2,11 +2,11 @@
 
 use super::layout::Layout;
 use super::row::Row;
-use crate::base::error::Result;
-use crate::base::ids::{Id, TrackId};
-use crate::base::names::Shared;
-use crate::collect::{Trace, Track, Tracks};
-use crate::read::cache::Cache;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::names::Shared;
+use selftime_core::collect::{Trace, Track, Tracks};
 
 pub(super) struct TrackFinder<'a> {
     layout: &'a Layout,

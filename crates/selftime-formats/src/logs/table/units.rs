@@ -2,10 +2,10 @@
 
 use super::layout::{Layout, Shape, TimeColumn};
 use super::preview::Habits;
-use crate::base::error::{Error, Result, quoted};
-use crate::base::message::{Setting, message};
-use crate::base::options::{Clock, Options};
-use crate::read::dates::Cycle;
+use crate::scan::dates::Cycle;
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::{Clock, Options};
 
 pub(super) fn check(layout: &Layout, habits: &Habits, options: &Options) -> Result<()> {
     check_headers(layout, options.clock)?;

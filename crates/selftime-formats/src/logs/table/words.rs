@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::base::options::Options;
-use crate::order::Kind;
-use crate::read::scan;
+use crate::scan::simd;
+use selftime_core::base::options::Options;
+use selftime_core::order::Kind;
 
 const BEGINS: [&str; 7] = ["start", "enter", "begin", "b", "entry", "call", "in"];
 const ENDS: [&str; 7] = ["end", "exit", "e", "stop", "leave", "return", "out"];
@@ -14,7 +14,7 @@ const ARROWS: [[&str; 2]; 6] =
 
 /// The event words of one input, in lower case. One without a kind is known and yet out of place.
 #[derive(Clone, Debug)]
-pub(in crate::read) struct Vocabulary {
+pub(crate) struct Vocabulary {
     words: Vec<(String, Option<Kind>)>,
     /// For messages.
     examples: String,
@@ -30,7 +30,7 @@ impl Default for Vocabulary {
 }
 
 /// Whether `word` is one of the plain words, and no sign, digit or word of the user's.
-pub(in crate::read) fn is_plain_word(word: &[u8]) -> bool {
+pub(crate) fn is_plain_word(word: &[u8]) -> bool {
     BEGINS.iter().chain(&ENDS).any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
 }
 
@@ -104,7 +104,7 @@ impl Vocabulary {
 }
 
 /// Remembers the latest spelling of each kind, since an input keeps to one.
-pub(in crate::read) struct Words<'a> {
+pub(crate) struct Words<'a> {
     pub vocabulary: &'a Vocabulary,
     begin: u64,
     end: u64,
@@ -114,7 +114,7 @@ pub(in crate::read) struct Words<'a> {
 #[inline(always)]
 fn packed(text: &[u8], word: &Range<usize>) -> Option<u64> {
     let length = Some(word.len()).filter(|&length| length < 8)?;
-    let bytes = u64::from_le_bytes(*scan::chunk(text, word.start)?);
+    let bytes = u64::from_le_bytes(*simd::chunk(text, word.start)?);
     Some(bytes & ((1 << (8 * length)) - 1) | (length as u64) << 56)
 }
 

@@ -4,22 +4,22 @@ mod tables;
 
 use self::tables::Tables;
 use super::{cut_off, hold, symbol};
-use crate::base::error::{Error, Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::limits;
-use crate::base::problem::ProblemKind;
-use crate::base::symbols::Symbolizer;
-use crate::base::time::{self, MILLISECONDS, Unit};
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples, StackEntry, StackTable, SymbolTable, Track};
-use crate::input::Source;
-use crate::profile::Tally;
-use crate::read::json::{self, Stop};
-use crate::read::{Context, Head, Likeness};
+use crate::scan::json::{self, Stop};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::symbols::Symbolizer;
+use selftime_core::base::time::{self, MILLISECONDS, Unit};
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples, StackEntry, StackTable, SymbolTable, Track};
+use selftime_core::input::Source;
+use selftime_core::profile::Tally;
 
 const MILLION: u64 = 1_000_000;
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(head.has_key("meta") && head.contains("\"preprocessedProfileVersion\""), false)
 }
 
@@ -32,7 +32,7 @@ struct File {
     threads: Vec<Tables>,
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file: label, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

@@ -1,9 +1,9 @@
 //! The tables of a thread. Later versions of the format move them to `shared`, one after another.
 
-use crate::base::time::{self, MILLISECONDS};
-use crate::input::Source;
-use crate::read::json::{self, Step};
-use crate::read::sampled::{index, read_list};
+use crate::samples::{index, read_list};
+use crate::scan::json::{self, Step};
+use selftime_core::base::time::{self, MILLISECONDS};
+use selftime_core::input::Source;
 
 type Indices = Vec<Option<u32>>;
 

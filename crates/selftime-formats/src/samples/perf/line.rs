@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::base::time::{self, SECONDS};
+use selftime_core::base::time::{self, SECONDS};
 
 /// The line that begins a sample. The ranges are of its block.
 pub(super) struct Header {

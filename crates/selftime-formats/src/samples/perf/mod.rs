@@ -10,17 +10,17 @@ use self::line::Header;
 use self::syntax::PerfScript;
 use self::threads::Threads;
 use super::{no_such_type, text};
-use crate::base::error::{Result, quoted};
-use crate::base::ids::SymbolId;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::base::time::Unit;
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples};
-use crate::input::Source;
-use crate::profile::Tally;
-use crate::read::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Result, quoted};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples};
+use selftime_core::input::Source;
+use selftime_core::profile::Tally;
 
 /// The events whose periods are nanoseconds.
 const CLOCKS: [&[u8]; 2] = [b"cpu-clock", b"task-clock"];
@@ -38,7 +38,7 @@ const EVENTS_LEFT_OUT: NoteKind = NoteKind {
     },
 };
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let header = |line: &[u8]| line::header(line, 0..line.len());
     let mut lines = head.lines().skip_while(|line| header(line).is_none()).take(20);
     let Some(first) = lines.next() else { return Likeness::None };
@@ -49,7 +49,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(is_sample(first) || lines.any(is_sample), has_period)
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

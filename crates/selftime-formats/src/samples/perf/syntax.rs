@@ -1,10 +1,10 @@
 //! From the lines of a block to its samples.
 
 use super::line::{self, Header};
-use crate::base::error::Result;
-use crate::base::problem::ProblemKind;
-use crate::read::lines::{Line, Lines};
-use crate::read::sampled::text::{Stacks, Syntax};
+use crate::samples::text::{Stacks, Syntax};
+use crate::scan::lines::{Line, Lines};
+use selftime_core::base::error::Result;
+use selftime_core::base::problem::ProblemKind;
 
 pub(super) struct PerfScript;
 

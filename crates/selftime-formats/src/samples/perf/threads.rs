@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::error::Result;
-use crate::base::filters::Filters;
-use crate::base::ids::TrackId;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::collect::{Samples, Track};
+use selftime_core::base::error::Result;
+use selftime_core::base::filters::Filters;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::collect::{Samples, Track};
 
 const NAMED_LATE: NoteKind = NoteKind {
     name: "process-named-late",

@@ -12,24 +12,24 @@ use tempfile::SpooledTempFile;
 use self::schema::sample;
 use self::tables::{Tables, lacking};
 use super::{cut_off, no_such_type, unit_named};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::limits;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::base::time::Unit;
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples};
-use crate::input::Source;
-use crate::order::spill_error;
-use crate::profile::{Sampling, Tally};
-use crate::read::protobuf::{self, Field, Garbled};
-use crate::read::{Context, Fault, Head, Likeness};
+use crate::scan::protobuf::{self, Field, Garbled};
+use crate::{Context, Fault, Head, Likeness};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::limits;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples};
+use selftime_core::input::Source;
+use selftime_core::order::spill_error;
+use selftime_core::profile::{Sampling, Tally};
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(schema::is_profile(head.bytes), false)
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

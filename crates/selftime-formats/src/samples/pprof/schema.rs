@@ -1,6 +1,6 @@
 //! The fields of `profile.proto` that are read, and how a file of it is told from other protobufs.
 
-use crate::read::protobuf::{self, Field};
+use crate::scan::protobuf::{self, Field};
 
 pub(super) const SAMPLE_TYPE: u64 = 1;
 pub(super) const SAMPLE: u64 = 2;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::schema::{self, function, line, location, value_type};
-use crate::base::error::{Error, Result};
-use crate::base::ids::SymbolId;
-use crate::base::limits::{self, NAME_BYTES};
-use crate::collect::SymbolTable;
-use crate::read::Fault;
-use crate::read::protobuf::{self, Field, pick, value};
-use crate::read::sampled::{Map, hold, symbol};
+use crate::Fault;
+use crate::samples::{Map, hold, symbol};
+use crate::scan::protobuf::{self, Field, pick, value};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::{self, NAME_BYTES};
+use selftime_core::collect::SymbolTable;
 
 /// Indices of strings: what is counted, and in which unit.
 pub(super) type ValueType = [u64; 2];

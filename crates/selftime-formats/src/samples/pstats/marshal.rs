@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::base::error::{Error, Position, Result};
-use crate::base::limits::{self, EVENT_BYTES};
-use crate::input::Source;
-use crate::read::sampled::hold;
+use crate::samples::hold;
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::limits::{self, EVENT_BYTES};
+use selftime_core::input::Source;
 
 /// Set in a type where the object may be referred to again.
 pub(super) const IS_SHARED: u8 = 0x80;

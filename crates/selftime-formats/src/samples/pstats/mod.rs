@@ -4,22 +4,22 @@
 mod marshal;
 
 use self::marshal::{IS_SHARED, Object, Unmarshaller};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::ids::RowId;
-use crate::base::problem::ProblemKind;
-use crate::base::time::{self, SECONDS, Unit};
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::profile::{Figures, Measure, Profile};
-use crate::read::{Context, Fault, Head, Likeness};
+use crate::{Context, Fault, Head, Likeness};
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::ids::RowId;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::{self, SECONDS, Unit};
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
+use selftime_core::profile::{Figures, Measure, Profile};
 
 /// A dictionary whose first key is a tuple of three: a file, a line and a function.
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let kinds: Vec<_> = head.bytes.iter().take(5).map(|byte| byte & !IS_SHARED).collect();
     Likeness::of(matches!(kinds[..], [b'{', b')', 3, ..] | [b'{', b'(', 3, 0, 0]), false)
 }
 
-pub(in crate::read) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
     let mut profile = Profile::empty(Unit::Nanoseconds, String::new());
     profile.measure = Measure::CallSums;
     let mut file = Unmarshaller::new(source);

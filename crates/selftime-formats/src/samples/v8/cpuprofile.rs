@@ -2,20 +2,20 @@
 
 use super::recording::{Node, Recording};
 use super::{microseconds, parse_leniently};
-use crate::base::error::{Error, Position, Result};
-use crate::base::limits;
-use crate::base::problem::ProblemKind;
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples};
-use crate::input::Source;
-use crate::read::json::{self, Step, Stop};
-use crate::read::sampled::{index, read_list};
-use crate::read::{Context, Head, Likeness};
+use crate::samples::{index, read_list};
+use crate::scan::json::{self, Step, Stop};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::limits;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples};
+use selftime_core::input::Source;
 
 /// V8 records at most 255 frames.
 const DEEPEST_NESTING: usize = 300;
 
-pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let has_nodes =
         (head.has_key("nodes") || head.has_key("head")) && head.contains("\"functionName\"");
     let has_samples = head.has_key("timeDeltas")
@@ -23,7 +23,7 @@ pub(in crate::read) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(!head.has_key("traceEvents") && (has_nodes || has_samples), false)
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

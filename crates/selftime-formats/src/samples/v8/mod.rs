@@ -1,12 +1,12 @@
 //! V8's samples: in a `.cpuprofile` of their own, or in a Chrome trace beside its slices.
 
-pub(in crate::read) mod cpuprofile;
+pub(crate) mod cpuprofile;
 mod recording;
-pub(in crate::read) mod trace;
+pub(crate) mod trace;
 
 use serde::de::DeserializeOwned;
 
-use crate::base::time::{self, MICROSECONDS};
+use selftime_core::base::time::{self, MICROSECONDS};
 
 /// As nanoseconds. Hermes writes its numbers as strings.
 fn microseconds(text: &[u8]) -> Option<i64> {

@@ -2,12 +2,12 @@
 
 use serde::Deserialize;
 
-use crate::base::error::{Position, Result};
-use crate::base::note::NoteKind;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Samples, StackEntry, StackTable, SymbolTable};
-use crate::profile::Tally;
-use crate::read::sampled::{Map, hold, symbol};
+use crate::samples::{Map, hold, symbol};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Samples, StackEntry, StackTable, SymbolTable};
+use selftime_core::profile::Tally;
 
 const IDLE_LEFT_OUT: NoteKind = NoteKind {
     name: "idle-left-out",

@@ -8,16 +8,16 @@ use serde_json::value::RawValue;
 
 use super::recording::{CallFrame, Node, Recording};
 use super::{microseconds, parse_leniently};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::limits::{self, SAMPLES_HELD};
-use crate::base::message::{Setting, message};
-use crate::base::problem::ProblemKind;
-use crate::collect::needs::Has;
-use crate::collect::{Collector, Samples};
-use crate::input::Source;
-use crate::read::json::{self, Step, Stop};
-use crate::read::sampled::{hold, index};
-use crate::read::{Context, Head};
+use crate::samples::{hold, index};
+use crate::scan::json::{self, Step, Stop};
+use crate::{Context, Head};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::limits::{self, SAMPLES_HELD};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::needs::Has;
+use selftime_core::collect::{Collector, Samples};
+use selftime_core::input::Source;
 
 type Raw = Option<Box<RawValue>>;
 
@@ -84,7 +84,7 @@ struct Reader<'a> {
     frames: Vec<Node>,
 }
 
-pub(in crate::read) fn read<'a>(
+pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::Short;
-use crate::read::scan::Lanes;
+use crate::scan::simd::Lanes;
 
 /// Up to the minutes. The fast path relies on all digits being alike to it.
 fn up_to_minutes() -> String {
@@ -49,7 +49,7 @@ fn seconds_end(text: &[u8]) -> Option<usize> {
 }
 
 /// Whether `cell` starts with a date or a time of day.
-pub(in crate::read) fn is_date(cell: &[u8]) -> bool {
+pub(crate) fn is_date(cell: &[u8]) -> bool {
     seconds_end(cell).is_some()
 }
 
@@ -71,7 +71,7 @@ fn digits_at(text: &[u8], at: usize) -> Option<u32> {
 
 /// Finds where dates end.
 #[derive(Clone, Copy)]
-pub(in crate::read) struct Extents {
+pub(crate) struct Extents {
     has_fast_path: bool,
     latest: Option<Shape>,
 }

@@ -8,10 +8,10 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
 use super::{DAY, MINUTE, Parts};
-use crate::base::error::{Error, Result, quoted};
-use crate::base::message::{Setting, message};
-use crate::base::note::{NoteKind, Notes};
-use crate::base::options::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
+use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::{NoteKind, Notes};
+use selftime_core::base::options::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
 
 const DATE_AMBIGUOUS: NoteKind = NoteKind {
     name: "date-ambiguous",
@@ -44,7 +44,7 @@ const LEAP_YEAR: i16 = 1972;
 
 /// After how long the times of a column start again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::read) enum Cycle {
+pub(crate) enum Cycle {
     Day,
     Year,
     Never,
@@ -61,7 +61,7 @@ impl Cycle {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::read) struct Form {
+pub(crate) struct Form {
     format: &'static str,
     /// Where day and month cannot be told apart: the one day on which that does not matter.
     only_day: Option<i64>,

@@ -7,7 +7,7 @@ const YEAR: i64 = 366 * DAY;
 const LEAP_DAY: i64 = 59 * DAY;
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::read) struct LeapDays {
+pub(crate) struct LeapDays {
     seen: i64,
     /// Counted from the log's first.
     latest_leap_year: Option<i64>,

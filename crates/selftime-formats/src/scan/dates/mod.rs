@@ -15,14 +15,14 @@ mod leap_days;
 
 use std::ops::Range;
 
-pub(super) use self::extent::{Extents, is_date};
-pub(super) use self::form::{Cycle, Form};
-pub(super) use self::leap_days::LeapDays;
-use super::Fault;
-use super::scan::{self, Lanes};
-use crate::base::error::quoted;
-use crate::base::message::Message;
-use crate::base::time::{SECONDS, decimal};
+pub(crate) use self::extent::{Extents, is_date};
+pub(crate) use self::form::{Cycle, Form};
+pub(crate) use self::leap_days::LeapDays;
+use crate::Fault;
+use crate::scan::simd::{self, Lanes};
+use selftime_core::base::error::quoted;
+use selftime_core::base::message::Message;
+use selftime_core::base::time::{SECONDS, decimal};
 
 const MINUTE: i64 = 60_000_000_000;
 const DAY: i64 = 24 * 60 * MINUTE;
@@ -106,7 +106,7 @@ struct KnownMinute {
 /// In nanoseconds: `07`, or `07.250` with up to nine decimals.
 #[inline(always)]
 fn usual_seconds(text: &[u8], start: usize, end: usize) -> Option<i64> {
-    let (bytes, length) = (scan::chunk::<16>(text, start)?, end.wrapping_sub(start));
+    let (bytes, length) = (simd::chunk::<16>(text, start)?, end.wrapping_sub(start));
     let decimals = match (length, bytes[2]) {
         (2, _) => 0,
         (4..=12, b'.' | b',') | (6, b':') => length - 3,
@@ -118,14 +118,14 @@ fn usual_seconds(text: &[u8], start: usize, end: usize) -> Option<i64> {
     }
     let digit = |at: usize| u64::from(bytes[at] & 0x0F);
     let eight = u64::from_le_bytes(*bytes[3..].first_chunk()?);
-    let eight = scan::eight_digits(eight & !u64::MAX.unbounded_shl(8 * decimals as u32));
+    let eight = simd::eight_digits(eight & !u64::MAX.unbounded_shl(8 * decimals as u32));
     let fraction = 10 * eight + if decimals == 9 { digit(11) } else { 0 };
     Some(((10 * digit(0) + digit(1)) * 1_000_000_000 + fraction) as i64)
 }
 
 /// Reads the cells of one column.
 #[derive(Clone, Copy)]
-pub(super) struct Dates {
+pub(crate) struct Dates {
     form: Form,
     has_fast_path: bool,
     latest: Option<KnownMinute>,

@@ -1,11 +1,11 @@
 //! The lines of a block. Each ends in LF, CR LF or CR.
 
 use super::search;
-use crate::input::Block;
+use selftime_core::input::Block;
 
 /// A range of its block, so that a fast path may look at the bytes around it.
 #[derive(Clone, Copy)]
-pub(in crate::read) struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub block: &'a [u8],
     pub start: usize,
     /// Before the line break.
@@ -41,7 +41,7 @@ impl<'a> Line<'a> {
     }
 }
 
-pub(in crate::read) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     block: Block<'a>,
     offset: usize,
     count: u64,
@@ -125,6 +125,6 @@ impl<'a> Lines<'a> {
 }
 
 /// The lines of the start of an input. Unless that `is_all` of it, the last is left out if it may go on.
-pub(in crate::read) fn whole_lines(bytes: &[u8], is_all: bool) -> Lines<'_> {
+pub(crate) fn whole_lines(bytes: &[u8], is_all: bool) -> Lines<'_> {
     Lines::of(&Block { bytes, offset: 0, is_last: is_all, is_cut: false })
 }

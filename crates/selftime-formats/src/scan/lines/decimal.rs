@@ -3,11 +3,11 @@
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16, u16x8};
 
-use crate::read::scan::{self, Lanes, POWERS_OF_TEN};
+use crate::scan::simd::{self, Lanes, POWERS_OF_TEN};
 
 /// Digits, and perhaps a decimal mark and more digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::read) struct Decimal {
+pub(crate) struct Decimal {
     pub start: usize,
     pub value: i64,
     pub has_fraction: bool,
@@ -19,12 +19,7 @@ const WINDOW: usize = 48;
 /// The number that ends at `end`, times ten to the `exponent`. `None` for whatever needs the plain
 /// path: a number that must be rounded or is huge, or one at the very start of the block.
 #[inline(always)]
-pub(in crate::read) fn decimal_before(
-    block: &[u8],
-    end: usize,
-    mark: u8,
-    exponent: u32,
-) -> Option<Decimal> {
+pub(crate) fn decimal_before(block: &[u8], end: usize, mark: u8, exponent: u32) -> Option<Decimal> {
     const MOST_DIGITS: usize = 19;
     let bytes = block.get(..end)?.last_chunk::<WINDOW>()?;
     let others = !(Lanes::at(bytes, 16)?.digits() | Lanes::at(bytes, 32)?.digits() << 16);
@@ -53,7 +48,7 @@ pub(in crate::read) fn decimal_before(
 
 #[inline(always)]
 fn lanes(bytes: &[u8], at: usize) -> u8x16 {
-    u8x16::new(scan::chunk(bytes, at).copied().unwrap_or_default())
+    u8x16::new(simd::chunk(bytes, at).copied().unwrap_or_default())
 }
 
 /// A mask that keeps the last `count` bytes.
@@ -78,7 +73,7 @@ fn sixteen_digits(text: u8x16) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::time::scale_decimal;
+    use selftime_core::base::time::scale_decimal;
 
     #[test]
     fn a_decimal_is_what_the_plain_path_reads() {

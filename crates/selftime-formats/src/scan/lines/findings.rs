@@ -1,15 +1,15 @@
 //! What one block of lines holds.
 
-use crate::base::error::{Error, Position, Result};
-use crate::base::note::{NoteKind, Notes};
-use crate::base::problem::{Problem, ProblemKind, Problems};
-use crate::collect::Trace;
-use crate::order::{Batch, Event, RunningBatch};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::note::{NoteKind, Notes};
+use selftime_core::base::problem::{Problem, ProblemKind, Problems};
+use selftime_core::collect::Trace;
+use selftime_core::order::{Batch, Event, RunningBatch};
 
 /// Until the block is joined, its lines are numbered from 1. From then on, a line's number is the
 /// one in the file, which [`line_in_file`](Self::line_in_file) gives.
 #[derive(Default)]
-pub(in crate::read) struct Findings {
+pub(crate) struct Findings {
     pub batch: Batch,
     pub running: RunningBatch,
     pub problems: Problems,

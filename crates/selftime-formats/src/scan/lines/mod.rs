@@ -17,20 +17,20 @@ mod cursor;
 mod decimal;
 mod findings;
 mod opening;
-pub(super) mod search;
+pub(crate) mod search;
 
-pub(super) use self::cursor::{Line, Lines, whole_lines};
-pub(super) use self::decimal::decimal_before;
-pub(super) use self::findings::Findings;
-pub(super) use self::opening::Opening;
-use crate::base::error::{Error, Result};
-use crate::base::options::Resources;
-use crate::base::threads::Turns;
-use crate::base::vectors::widest;
-use crate::collect::Trace;
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
+pub(crate) use self::cursor::{Line, Lines, whole_lines};
+pub(crate) use self::decimal::decimal_before;
+pub(crate) use self::findings::Findings;
+pub(crate) use self::opening::Opening;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::options::Resources;
+use selftime_core::base::threads::Turns;
+use selftime_core::base::vectors::widest;
+use selftime_core::collect::Trace;
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 
-pub(super) trait LineParser: Send {
+pub(crate) trait LineParser: Send {
     /// Forgets what the previous block held.
     fn clear(&mut self);
 
@@ -47,7 +47,7 @@ pub(super) trait LineParser: Send {
     fn follow_up(&mut self, _: &mut Findings) {}
 }
 
-pub(super) trait Joiner<P>: Send {
+pub(crate) trait Joiner<P>: Send {
     /// Tells the parser what it could not know, and says whether it must parse its block again.
     fn correct(&self, _: &mut P) -> bool {
         false
@@ -58,7 +58,7 @@ pub(super) trait Joiner<P>: Send {
 }
 
 /// Reads the rest of `source`, which comes after `lines_before` lines, into `trace`.
-pub(super) fn read<P: LineParser>(
+pub(crate) fn read<P: LineParser>(
     source: &mut Source<'_>,
     mut lines_before: u64,
     trace: &mut Trace,

@@ -1,14 +1,14 @@
 //! Passes over the lines before a log's first event, however many they are.
 
 use super::cursor::{Line, whole_lines};
-use crate::base::error::Result;
-use crate::input::Source;
+use selftime_core::base::error::Result;
+use selftime_core::input::Source;
 
 /// So many bytes from the first event on show how a log is written.
 const SHOWN: usize = 64 << 10;
 
 #[derive(Default)]
-pub(in crate::read) struct Opening {
+pub(crate) struct Opening {
     pub lines: u64,
     /// The lines that are not blank.
     pub skipped: u64,

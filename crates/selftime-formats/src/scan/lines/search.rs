@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use crate::read::scan::{self, Lanes};
+use crate::scan::simd::{self, Lanes};
 
 /// How many bytes one mask covers.
-pub(in crate::read) const STRIDE: usize = 64;
+pub(crate) const STRIDE: usize = 64;
 
 /// Bit `i` says whether `test` holds for the byte at `range.start + i`, if that is in the range.
 #[inline(always)]
-pub(in crate::read) fn mask(block: &[u8], range: Range<usize>, test: impl Fn(Lanes) -> u32) -> u64 {
+pub(crate) fn mask(block: &[u8], range: Range<usize>, test: impl Fn(Lanes) -> u32) -> u64 {
     let beyond = STRIDE.saturating_sub(range.end.saturating_sub(range.start));
     unbounded_mask(block, range.start, test) & u64::MAX.unbounded_shr(beyond as u32)
 }
@@ -20,7 +20,7 @@ pub(in crate::read) fn mask(block: &[u8], range: Range<usize>, test: impl Fn(Lan
 #[inline(always)]
 fn unbounded_mask(block: &[u8], start: usize, test: impl Fn(Lanes) -> u32) -> u64 {
     let padded;
-    let bytes = match scan::chunk::<STRIDE>(block, start) {
+    let bytes = match simd::chunk::<STRIDE>(block, start) {
         Some(bytes) => bytes,
         None => {
             padded = pad(block.get(start..).unwrap_or_default());
@@ -38,11 +38,7 @@ fn pad(bytes: &[u8]) -> [u8; STRIDE] {
 
 /// The first byte in `range` for which `test` holds, or else the end of the range.
 #[inline(always)]
-pub(in crate::read) fn find(
-    block: &[u8],
-    range: Range<usize>,
-    test: impl Fn(Lanes) -> u32,
-) -> usize {
+pub(crate) fn find(block: &[u8], range: Range<usize>, test: impl Fn(Lanes) -> u32) -> usize {
     let mut start = range.start;
     loop {
         let found = unbounded_mask(block, start, &test);
@@ -55,12 +51,8 @@ pub(in crate::read) fn find(
 
 /// As [`find`], for a byte that is mostly close by.
 #[inline(always)]
-pub(in crate::read) fn find_soon(
-    block: &[u8],
-    range: Range<usize>,
-    test: impl Fn(Lanes) -> u32,
-) -> usize {
-    let found = scan::chunk::<32>(block, range.start).map_or(0, |bytes| {
+pub(crate) fn find_soon(block: &[u8], range: Range<usize>, test: impl Fn(Lanes) -> u32) -> usize {
+    let found = simd::chunk::<32>(block, range.start).map_or(0, |bytes| {
         let half = |at| u32::from(Lanes::at(bytes, at).map_or(0, &test) as u16) << at;
         half(0) | half(16)
     });
@@ -72,14 +64,14 @@ pub(in crate::read) fn find_soon(
 
 /// Where `byte` first is among the 16 bytes at `start`.
 #[inline(always)]
-pub(in crate::read) fn find_near(block: &[u8], start: usize, byte: u8) -> Option<usize> {
+pub(crate) fn find_near(block: &[u8], start: usize, byte: u8) -> Option<usize> {
     let found = Lanes::at(block, start)?.bytes_of(byte);
     (found != 0).then(|| start + found.trailing_zeros() as usize)
 }
 
 /// Where the spaces before `end` begin. It passes 16 at most.
 #[inline(always)]
-pub(in crate::read) fn before_spaces(block: &[u8], end: usize) -> Option<usize> {
+pub(crate) fn before_spaces(block: &[u8], end: usize) -> Option<usize> {
     let first = end.checked_sub(16)?;
     let others = Lanes::at(block, first)?.bytes_of(b' ') ^ 0xFFFF;
     Some(first + (others << 1 | 1).ilog2() as usize)

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::mark::{EVENT, OTHER_EVENTS};
-use crate::base::time::SECONDS;
-use crate::read::lines::{Line, decimal_before, search};
-use crate::read::scan;
+use crate::scan::lines::{Line, decimal_before, search};
+use crate::scan::simd;
+use selftime_core::base::time::SECONDS;
 
 /// The ranges are of the line's block.
 pub(super) enum Usual {
@@ -26,7 +26,7 @@ pub(super) enum Usual {
 pub(super) fn parse(line: Line<'_>) -> Option<(Range<usize>, i64, Usual)> {
     let Line { block, start, end, .. } = line;
     let open = search::find(block, start..end, |lanes| lanes.bytes_of(b'['));
-    let [_, cpu @ .., b']', b' '] = scan::chunk::<6>(block, open)? else { return None };
+    let [_, cpu @ .., b']', b' '] = simd::chunk::<6>(block, open)? else { return None };
     let colon = search::find_soon(block, open..end, |lanes| lanes.bytes_of(b':'));
     let time = decimal_before(block, colon, b'.', SECONDS)?;
     if !cpu.iter().all(u8::is_ascii_digit) || *block.get(time.start.checked_sub(1)?)? != b' ' {

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::base::time::{self, SECONDS};
-use crate::read::kernel_text::{EventLine, lost_events};
+use crate::traces::kernel_text::{EventLine, lost_events};
+use selftime_core::base::time::{self, SECONDS};
 
 /// What the kernel calls the event of a mark.
 pub(super) const EVENT: &str = "tracing_mark_write";
@@ -64,7 +64,7 @@ pub(super) fn survives_cut(text: &[u8]) -> bool {
     EventLine::parse(text).is_some_and(begins_no_call) || text.trim_ascii().is_empty()
 }
 
-pub(in crate::read) enum Mark<'a> {
+pub(crate) enum Mark<'a> {
     Begin {
         pid: &'a [u8],
         name: &'a [u8],
@@ -79,7 +79,7 @@ pub(in crate::read) enum Mark<'a> {
     Other,
 }
 
-pub(in crate::read) struct AsyncMark<'a> {
+pub(crate) struct AsyncMark<'a> {
     pub is_begin: bool,
     pub pid: &'a [u8],
     /// With the cookie, it tells one operation from another.

@@ -3,13 +3,13 @@
 use super::mark::{Content, Mark};
 use super::operations::{BEGIN_REPEATED, Operations};
 use super::switch::Switches;
-use crate::base::error::Result;
-use crate::base::ids::TrackId;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::{Trace, Tracks};
-use crate::order::{ANY_NAME, Event, Kind};
-use crate::read::cache::Cache;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Trace, Tracks};
+use selftime_core::order::{ANY_NAME, Event, Kind};
 
 /// What has been met and made no event of.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +37,7 @@ pub(super) fn describe(tracks: &mut Tracks, track: TrackId, pid: &[u8], command:
     }
 }
 
-pub(in crate::read) struct Atrace {
+pub(crate) struct Atrace {
     counts_async: bool,
     /// By tid alone, since an end need not say its process.
     threads: Cache<TrackId>,

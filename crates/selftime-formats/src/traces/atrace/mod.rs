@@ -14,16 +14,17 @@ mod switch;
 
 use memchr::memmem;
 
-pub(super) use self::mark::Mark;
-pub(super) use self::marks::Atrace;
+pub(crate) use self::mark::Mark;
+pub(crate) use self::marks::Atrace;
 use self::page::Place;
 use self::parser::{Parser, Progress};
-use super::kernel_text::EventLine;
-use super::{Context, Head, Likeness, lines};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::time::Unit;
-use crate::collect::{Collector, Trace};
-use crate::input::{self, Source};
+use crate::scan::lines;
+use crate::traces::kernel_text::EventLine;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{Collector, Trace};
+use selftime_core::input::{self, Source};
 
 /// Where zlib data begins, in the output of `atrace -z`.
 fn compressed_start(head: &[u8]) -> Option<usize> {
@@ -31,7 +32,7 @@ fn compressed_start(head: &[u8]) -> Option<usize> {
     matches!(head[start..], [0x78, 0x01 | 0x5E | 0x9C | 0xDA, ..]).then_some(start)
 }
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let is_text = head.bytes.trim_ascii_start().starts_with(b"# tracer:")
         || head.mostly(|line| EventLine::parse(line).is_some());
     let is_systrace = page::is_page(head.bytes) && (!head.is_all || page::has_data(head.bytes));
@@ -41,7 +42,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     if let Some(start) = compressed_start(source.buffered()) {
         source.consume(start);
         return read_text(&mut input::inflate(source), context);

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::mark::AsyncMark;
-use crate::base::error::Result;
-use crate::base::ids::TrackId;
-use crate::base::names::Shared;
-use crate::base::note::NoteKind;
-use crate::collect::{SymbolTable, Tracks};
-use crate::order::{ANY_NAME, Event, Kind};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::names::Shared;
+use selftime_core::base::note::NoteKind;
+use selftime_core::collect::{SymbolTable, Tracks};
+use selftime_core::order::{ANY_NAME, Event, Kind};
 
 pub(super) const BEGIN_REPEATED: NoteKind = NoteKind {
     name: "async-begin-repeated",

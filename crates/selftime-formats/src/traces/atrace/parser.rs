@@ -9,17 +9,17 @@ use super::mark::{Content, Mark, survives_cut};
 use super::marks::{Atrace, Skipped, describe};
 use super::page::Place;
 use super::switch::{self, Switches};
-use crate::base::error::{Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::names::Shared;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::{SymbolTable, Tracks};
-use crate::order::{ANY_NAME, Event, Kind};
-use crate::read::cache::Cache;
-use crate::read::kernel_text::EventLine;
-use crate::read::lines::{Findings, Joiner, Line, LineParser, Lines};
+use crate::scan::cache::Cache;
+use crate::scan::lines::{Findings, Joiner, Line, LineParser, Lines};
+use crate::traces::kernel_text::EventLine;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::names::Shared;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{SymbolTable, Tracks};
+use selftime_core::order::{ANY_NAME, Event, Kind};
 
 const JSON_IN_PAGE: NoteKind = NoteKind {
     name: "json-in-page",

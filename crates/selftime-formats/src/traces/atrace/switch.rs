@@ -7,14 +7,14 @@
 
 use memchr::memmem;
 
-use crate::base::error::Result;
-use crate::base::ids::TrackId;
-use crate::base::names::Shared;
-use crate::base::time::{self, SECONDS};
-use crate::collect::Tracks;
-use crate::order::{RunningBatch, Switch};
-use crate::read::cache::Cache;
-use crate::read::kernel_text::EventLine;
+use crate::scan::cache::Cache;
+use crate::traces::kernel_text::EventLine;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::names::Shared;
+use selftime_core::base::time::{self, SECONDS};
+use selftime_core::collect::Tracks;
+use selftime_core::order::{RunningBatch, Switch};
 
 pub(super) const EVENT: &[u8] = b"sched_switch";
 

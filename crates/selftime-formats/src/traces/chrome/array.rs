@@ -6,17 +6,17 @@ use super::builder::{EventBuilder, Found};
 use super::fields::arguments_of;
 use super::ids::Ids;
 use super::parser::Parser;
-use crate::base::error::{Position, Result};
-use crate::base::ids::TrackId;
-use crate::base::limits::DEPTH;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::{ArgumentRecords, Trace};
-use crate::input::{Flow, Source, in_blocks};
-use crate::order::{Event, Kind, UNFINISHED};
-use crate::read::writers::COPIES_LEFT_OUT;
+use crate::writers::COPIES_LEFT_OUT;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::limits::DEPTH;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{ArgumentRecords, Trace};
+use selftime_core::input::{Flow, Source, in_blocks};
+use selftime_core::order::{Event, Kind, UNFINISHED};
 
 const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
     name: "samples-left-out",

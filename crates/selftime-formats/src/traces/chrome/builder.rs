@@ -9,18 +9,19 @@ use super::device;
 use super::fields::{Field, Fields, UNREAD, arguments_of};
 use super::ids::Ids;
 use super::oddities::{self, LeftOut};
-use crate::base::error::{Position, Result};
-use crate::base::filters::Filters;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits;
-use crate::base::note::Notes;
-use crate::base::options::Options;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::time::{self, MICROSECONDS};
-use crate::collect::{ArgumentRecords, WantedSymbols};
-use crate::order::{Batch, Event, Kind, Link, RunningBatch, Switch, UNFINISHED};
-use crate::read::writers::WRITER_HINT;
-use crate::read::{Fault, json};
+use crate::Fault;
+use crate::scan::json;
+use crate::writers::WRITER_HINT;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::filters::Filters;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits;
+use selftime_core::base::note::Notes;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::time::{self, MICROSECONDS};
+use selftime_core::collect::{ArgumentRecords, WantedSymbols};
+use selftime_core::order::{Batch, Event, Kind, Link, RunningBatch, Switch, UNFINISHED};
 
 /// What a block holds beside its calls. It is kept apart, since the block may turn out to have
 /// begun in mid-event, and is then parsed again.

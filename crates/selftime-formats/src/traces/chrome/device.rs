@@ -2,11 +2,12 @@
 
 use super::builder::Found;
 use super::fields::{Field, Fields};
-use crate::base::error::Position;
-use crate::base::filters::Filters;
-use crate::base::problem::ProblemKind;
-use crate::order::{Event, Kind, Link, UNFINISHED};
-use crate::read::{DeviceRole, json};
+use crate::DeviceRole;
+use crate::scan::json;
+use selftime_core::base::error::Position;
+use selftime_core::base::filters::Filters;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::order::{Event, Kind, Link, UNFINISHED};
 
 #[inline(never)]
 pub(super) fn take(

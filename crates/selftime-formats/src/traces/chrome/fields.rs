@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::oddities;
-use crate::base::filters::MOST_ARGUMENTS;
-use crate::collect::Arguments;
-use crate::read::json_syntax::{Scanner, Stop};
-use crate::read::{DeviceRole, json};
+use crate::DeviceRole;
+use crate::scan::json;
+use crate::scan::json_syntax::{Scanner, Stop};
+use selftime_core::base::filters::MOST_ARGUMENTS;
+use selftime_core::collect::Arguments;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {

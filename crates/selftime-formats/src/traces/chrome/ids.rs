@@ -2,13 +2,14 @@
 
 use super::fields::{Field, Fields};
 use super::oddities;
-use crate::base::error::Result;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::names::Shared;
-use crate::collect::{Attribute, SymbolTable, Track, Tracks};
-use crate::order::ANY_NAME;
-use crate::read::cache::Cache;
-use crate::read::{json, scan};
+use crate::scan::cache::Cache;
+use crate::scan::json;
+use crate::scan::simd;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::names::Shared;
+use selftime_core::collect::{Attribute, SymbolTable, Track, Tracks};
+use selftime_core::order::ANY_NAME;
 
 /// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
 type ShortIds = [u128; 2];
@@ -64,7 +65,7 @@ fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
     };
     let [start, end] = fields.tokens[field as usize];
     Some(
-        u128::from_le_bytes(*scan::chunk(text, start as usize)?)
+        u128::from_le_bytes(*simd::chunk(text, start as usize)?)
             & MASKS.get(end.wrapping_sub(start) as usize)?,
     )
 }

@@ -19,7 +19,7 @@ use std::ops::Range;
 use super::fields::{FIELD_COUNT, Fields};
 use super::pattern::{self, Pattern, TEMPLATE, Value};
 use super::values;
-use crate::read::scan::{self, Window};
+use crate::scan::simd::{self, Window};
 
 /// Past this, the layouts are forgotten: their writer does not repeat itself.
 const MOST_STEPS: usize = 4096;
@@ -53,9 +53,9 @@ impl Layouts {
     pub fn read(&self, text: &[u8], first: usize, fields: &mut Fields) -> Option<Range<usize>> {
         let (mut step, mut at) = (self.steps.get(self.first as usize)?, first);
         loop {
-            let (pattern, near) = (&step.pattern, scan::chunk::<REACH>(text, at)?);
+            let (pattern, near) = (&step.pattern, simd::chunk::<REACH>(text, at)?);
             let length = usize::from(pattern.length) % TEMPLATE;
-            let (window, start) = (scan::chunk(near, length)?, at + length);
+            let (window, start) = (simd::chunk(near, length)?, at + length);
             let end = match pattern.value {
                 _ if !pattern.admits(near.first_chunk()?) => None,
                 Value::None | Value::End => Some(start),
@@ -78,7 +78,7 @@ impl Layouts {
                     pattern.start.map(|start| start.map(usize::from))
                 {
                     fields.start = values::nanoseconds(
-                        scan::chunk(near, offset % TEMPLATE)?,
+                        simd::chunk(near, offset % TEMPLATE)?,
                         whole,
                         fraction,
                     )?;

@@ -13,20 +13,20 @@ mod resync;
 mod values;
 
 use self::array::Events;
-use super::atrace::Atrace;
-use super::json::{self, Step, Stop};
-use super::json_syntax;
-use super::writers::WRITER_HINT;
-use super::{Context, Head, Likeness, REST_UNREAD};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::message::{Setting, message};
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::base::time::Unit;
-use crate::collect::{Collector, Trace};
-use crate::input::Source;
+use crate::scan::json::{self, Step, Stop};
+use crate::scan::json_syntax;
+use crate::traces::atrace::Atrace;
+use crate::writers::WRITER_HINT;
+use crate::{Context, Head, Likeness, REST_UNREAD};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{Collector, Trace};
+use selftime_core::input::Source;
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
     let is_unfinished =
         |value| json_syntax::value_length(value) == Err(json_syntax::Stop::Incomplete);
@@ -53,10 +53,10 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     }
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     if options.samples {
-        return super::sampled::v8::trace::read(source, context);
+        return crate::samples::v8::trace::read(source, context);
     }
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
     let is_one_event_a_line = Head::of(source, options)?.has_key("ph");

@@ -1,7 +1,7 @@
 //! Looks events up in the table of writers.
 
 use super::fields::{Field, Fields};
-use crate::read::writers::{ODDITIES, Oddity};
+use crate::writers::{ODDITIES, Oddity};
 
 /// Why an event is no call.
 pub(super) enum LeftOut {

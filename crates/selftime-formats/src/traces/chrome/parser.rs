@@ -4,11 +4,11 @@ use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
 use super::resync;
-use crate::base::error::{Position, Result};
-use crate::base::problem::ProblemKind;
-use crate::base::vectors::widest;
-use crate::input::{Block, BlockParser};
-use crate::read::json_syntax::Stop;
+use crate::scan::json_syntax::Stop;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::vectors::widest;
+use selftime_core::input::{Block, BlockParser};
 
 /// How far a parser got, as an offset in its text.
 enum Reached {

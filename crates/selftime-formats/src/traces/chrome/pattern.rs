@@ -3,7 +3,7 @@
 use wide::u8x16;
 
 use super::fields::{Field, Fields, NO_FIELD};
-use crate::read::json_syntax;
+use crate::scan::json_syntax;
 
 /// A template is shorter than this.
 pub(super) const TEMPLATE: usize = 64;

@@ -1,7 +1,7 @@
 //! Where events begin: guessed for the edge of a block, and searched for after a broken event.
 
 use super::fields::{Field, parse_event};
-use crate::read::json_syntax::Stop;
+use crate::scan::json_syntax::Stop;
 
 /// The keys that writers put first in an event.
 const FIRST_KEYS: [&str; 8] = ["name", "ph", "pid", "tid", "ts", "cat", "args", "dur"];

@@ -1,20 +1,20 @@
 //! JSON values on the fast path. Each function gets the bytes at `at` twice, as a window and as part
 //! of the whole text, and gives the end of the value, or `None` to leave it to the plain path.
 
-use crate::base::time::{self, MICROSECONDS};
-use crate::read::json_syntax;
-use crate::read::scan::{self, Lanes, Window};
+use crate::scan::json_syntax;
+use crate::scan::simd::{self, Lanes, Window};
+use selftime_core::base::time::{self, MICROSECONDS};
 
 /// Past the quote that ends the string whose text starts at `at`.
 #[inline(always)]
 pub(super) fn string_end(window: &Window, text: &[u8], at: usize) -> Option<usize> {
-    let length = scan::mask(window, Lanes::string_stops).trailing_zeros() as usize;
+    let length = simd::mask(window, Lanes::string_stops).trailing_zeros() as usize;
     if window[length] == b'"' { Some(at + length + 1) } else { long_string_end(text, at + length) }
 }
 
 fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        let stops = scan::mask(scan::chunk(text, at)?, Lanes::string_stops);
+        let stops = simd::mask(simd::chunk(text, at)?, Lanes::string_stops);
         at += stops.trailing_zeros() as usize;
         at += match text.get(at..)? {
             _ if stops == 0 => 0,
@@ -29,7 +29,7 @@ fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
 /// most 16 digits before the point, no sign and no exponent.
 #[inline(always)]
 fn plain_number(window: &Window) -> Option<(usize, usize, usize)> {
-    let others = !u64::from(scan::mask(window, Lanes::digits));
+    let others = !u64::from(simd::mask(window, Lanes::digits));
     let whole = others.trailing_zeros() as usize;
     // Refuses no digits, over 16 digits and a leading zero in one test: times such as `0.5` are too
     // common for a branch on the zero.
@@ -88,6 +88,6 @@ pub(super) fn nanoseconds(window: &Window, whole: usize, fraction: usize) -> Opt
     static KEEP: [u32; 5] = [0, 0xFF, 0xFFFF, 0xFF_FFFF, u32::MAX];
     // Four digits of the fraction, as tenths of a nanosecond, decide the rounding.
     let rounded =
-        (scan::four_digits(scan::word(window, whole + 1) as u32 & KEEP[fraction.min(4)]) + 5) / 10;
-    (scan::number(window, 0, whole) * 1000 + u64::from(rounded)).try_into().ok()
+        (simd::four_digits(simd::word(window, whole + 1) as u32 & KEEP[fraction.min(4)]) + 5) / 10;
+    (simd::number(window, 0, whole) * 1000 + u64::from(rounded)).try_into().ok()
 }

@@ -7,9 +7,9 @@
 //! ```
 
 use super::timeline::later;
-use crate::base::error::Result;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::order::{ANY_NAME, Batch, Event, Kind};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::order::{ANY_NAME, Batch, Event, Kind};
 
 /// Each exit has this many positions: the last for its end, and the others, by indentation, for
 /// the begins of the calls that start with it. So callers begin before their callees.

@@ -13,8 +13,8 @@
 use std::ops::Range;
 
 use super::line::{Body, DELAY_MARKS, GraphLine, REPORTED_EVENTS};
-use crate::base::time::{MICROSECONDS, SECONDS};
-use crate::read::lines::{Line, decimal_before, search};
+use crate::scan::lines::{Line, decimal_before, search};
+use selftime_core::base::time::{MICROSECONDS, SECONDS};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Form {

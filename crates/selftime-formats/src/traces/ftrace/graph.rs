@@ -5,17 +5,17 @@ use super::parser::{Parser, Record, Step};
 use super::stack::{Frame, Stack};
 use super::tasks::{Origin, Tasks};
 use super::timeline::Timeline;
-use crate::base::error::{Error, Position, Result};
-use crate::base::ids::{Id, TrackId};
-use crate::base::limits;
-use crate::base::message::{Setting, message};
-use crate::base::names::Symbols;
-use crate::base::note::NoteKind;
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::collect::Trace;
-use crate::order::ANY_NAME;
-use crate::read::lines::{Findings, Joiner};
+use crate::scan::lines::{Findings, Joiner};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::limits;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::names::Symbols;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::Trace;
+use selftime_core::order::ANY_NAME;
 
 /// Past this many entries and exits, waiting ends. It is no share of the memory budget, since no
 /// result may depend on that.

@@ -4,8 +4,8 @@
 //! 7238523.638013 |   0)  bash-12  |  d..1 |  + 10.153 us  |    rcu_irq_enter();
 //! ```
 
-use crate::base::time::{self, MICROSECONDS, SECONDS};
-use crate::read::kernel_text::EventLine;
+use crate::traces::kernel_text::EventLine;
+use selftime_core::base::time::{self, MICROSECONDS, SECONDS};
 
 /// One of these stands before a long duration.
 pub(super) const DELAY_MARKS: &str = "+!#*@$";

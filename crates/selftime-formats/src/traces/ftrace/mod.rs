@@ -15,14 +15,15 @@ mod timeline;
 use self::graph::Graph;
 use self::line::{Body, GraphLine, REPORTED_EVENTS};
 use self::parser::Parser;
-use super::{Context, Head, Likeness, lines};
-use crate::base::error::{Error, Position, Result};
-use crate::base::message::{Setting, message};
-use crate::base::time::Unit;
-use crate::collect::{Collector, Trace};
-use crate::input::Source;
+use crate::scan::lines;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{Collector, Trace};
+use selftime_core::input::Source;
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     // Source code has such lines too, but not the columns before them.
     let is_call = |text: &[u8]| {
         let text = String::from_utf8_lossy(text);
@@ -45,7 +46,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(has_header || is_report || head.mostly(is_call), has_call)
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     if context.options.single_core {
         let cause =
             message![Setting::SingleCore, " needs exact timestamps, which ftrace's text lacks"];

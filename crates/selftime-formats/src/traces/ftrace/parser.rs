@@ -5,14 +5,14 @@ use std::ops::Range;
 use super::fast_path::{self, Form};
 use super::line::{Body, GraphLine, is_remark};
 use super::tasks::{Origin, Task};
-use crate::base::error::{Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::problem::ProblemKind;
-use crate::collect::SymbolTable;
-use crate::order::ANY_NAME;
-use crate::read::cache::Cache;
-use crate::read::kernel_text::lost_events;
-use crate::read::lines::{Findings, Line, LineParser, Lines};
+use crate::scan::cache::Cache;
+use crate::scan::lines::{Findings, Line, LineParser, Lines};
+use crate::traces::kernel_text::lost_events;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::SymbolTable;
+use selftime_core::order::ANY_NAME;
 
 /// Past this many, a parser forgets its origins.
 const MOST_ORIGINS: usize = 1 << 16;

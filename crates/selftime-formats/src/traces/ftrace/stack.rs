@@ -6,12 +6,12 @@
 
 use super::parser::Record;
 use super::timeline::Timeline;
-use crate::base::error::{Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::limits::{self, DEPTH};
-use crate::base::problem::ProblemKind;
-use crate::order::ANY_NAME;
-use crate::read::lines::Findings;
+use crate::scan::lines::Findings;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::{self, DEPTH};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::order::ANY_NAME;
 
 pub(super) struct Frame {
     pub symbol: SymbolId,

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::line::TaskColumn;
-use crate::base::error::Result;
-use crate::base::ids::{Id, TrackId};
-use crate::base::limits::TRACKS;
-use crate::base::names::Shared;
-use crate::collect::{Track, Tracks};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::limits::TRACKS;
+use selftime_core::base::names::Shared;
+use selftime_core::collect::{Track, Tracks};
 
 type Cpu = Option<u32>;
 

@@ -10,10 +10,10 @@
 //! A window of time needs the first, as does a report of starts or idle time. A call's entry then
 //! waits for its exit, since the gaps between its callees must fit into its self time.
 
-use crate::base::error::Result;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits;
-use crate::order::{ANY_NAME, Batch, Event, Kind};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits;
+use selftime_core::order::{ANY_NAME, Batch, Event, Kind};
 
 enum Waiting {
     Entry { symbol: SymbolId, time: Option<i64>, self_time: u64 },

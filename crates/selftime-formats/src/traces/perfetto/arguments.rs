@@ -2,8 +2,8 @@
 
 use super::schema::{debug_annotation, interned_data, track_event};
 use super::sequence::Sequence;
-use crate::collect::Arguments;
-use crate::read::protobuf::{self, Garbled};
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::collect::Arguments;
 
 pub(super) fn categories(event: &[u8], sequence: &Sequence) -> Result<String, Garbled> {
     let mut categories = Vec::new();

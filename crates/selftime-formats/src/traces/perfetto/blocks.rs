@@ -7,13 +7,13 @@ use super::fast_path::{self, PlainEvent};
 use super::packet::{LONGEST_HEADER, Packet, header, split_packet};
 use super::reader::Reader;
 use super::schema::trace_packet;
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::limits::EVENT_BYTES;
-use crate::collect::{SymbolTable, Trace};
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::order::Batch;
-use crate::read::cache::Cache;
+use crate::scan::cache::Cache;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::EVENT_BYTES;
+use selftime_core::collect::{SymbolTable, Trace};
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
+use selftime_core::order::Batch;
 
 const MOST_INFLATED: usize = 16 << 20;
 /// About how much memory a byte of packets takes on its way to being packed.

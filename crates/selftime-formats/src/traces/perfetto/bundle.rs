@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::schema::{ftrace_bundle, ftrace_event, print_event};
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::order::{ANY_NAME, Kind};
-use crate::read::Fault;
-use crate::read::atrace::Mark;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use crate::traces::atrace::Mark;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::order::{ANY_NAME, Kind};
 
 #[derive(Default)]
 pub(super) struct Bundle {

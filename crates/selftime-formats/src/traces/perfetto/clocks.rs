@@ -11,7 +11,7 @@ use super::Map;
 use super::schema::clock_id::{BOOTTIME, SEQUENCE_SCOPED};
 use super::schema::{clock, clock_snapshot};
 use super::sequence::SequenceId;
-use crate::read::protobuf::{self, Garbled};
+use crate::scan::protobuf::{self, Garbled};
 
 /// Beyond so many offsets in all, a clock forgets its oldest.
 const MOST_OFFSETS: usize = 1 << 20;

@@ -1,8 +1,8 @@
 //! The fast path: a packet that holds one track event and changes no state but its clock.
 
 use super::schema::{trace_packet, track_event};
-use crate::base::ids::SymbolId;
-use crate::read::protobuf::{self, bytes_tag, varint, varint_tag};
+use crate::scan::protobuf::{self, bytes_tag, varint, varint_tag};
+use selftime_core::base::ids::SymbolId;
 
 /// Such a packet, decoded. Zero stands for an absent id.
 #[derive(Clone, Copy, Default)]

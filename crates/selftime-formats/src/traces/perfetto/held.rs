@@ -4,11 +4,11 @@ use std::io::{BufWriter, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
-use crate::base::error::Result;
-use crate::base::options::Resources;
-use crate::collect::Trace;
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::order::{Batch, Event, spill_error};
+use selftime_core::base::error::Result;
+use selftime_core::base::options::Resources;
+use selftime_core::collect::Trace;
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
+use selftime_core::order::{Batch, Event, spill_error};
 
 struct Spool(BufWriter<SpooledTempFile>);
 

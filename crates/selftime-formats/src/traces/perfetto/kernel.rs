@@ -13,17 +13,17 @@ use super::schema::ftrace_bundle::{FTRACE_CLOCK_MONO_RAW, FTRACE_CLOCK_UNSPECIFI
 use super::sequence::SequenceId;
 use super::switches::{self, Cpu, Scheduler};
 use super::threads::{Threads, id_text};
-use crate::base::error::{Position, Result};
-use crate::base::ids::{Id, TrackId};
-use crate::base::limits::TRACKS;
-use crate::base::note::NoteKind;
-use crate::base::options::{Options, Resources};
-use crate::base::problem::ProblemKind;
-use crate::collect::Trace;
-use crate::order::Event;
-use crate::read::Fault;
-use crate::read::atrace::Atrace;
-use crate::read::protobuf::Garbled;
+use crate::Fault;
+use crate::scan::protobuf::Garbled;
+use crate::traces::atrace::Atrace;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::limits::TRACKS;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::{Options, Resources};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::Trace;
+use selftime_core::order::Event;
 
 const RING_WRAPPED: NoteKind = NoteKind {
     name: "ring-buffer-wrapped",

@@ -2,11 +2,11 @@
 
 use super::Map;
 use super::schema::{buffer_stats, ftrace_cpu_stats, ftrace_stats, trace_stats};
-use crate::base::error::Position;
-use crate::base::limits::TRACKS;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::error::Position;
+use selftime_core::base::limits::TRACKS;
+use selftime_core::base::problem::{ProblemKind, Problems};
 
 /// A count that only grows, and the first packet in which it is above zero.
 #[derive(Default)]

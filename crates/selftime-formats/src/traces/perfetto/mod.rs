@@ -19,7 +19,7 @@ mod kernel;
 mod loss;
 mod packet;
 mod reader;
-mod schema;
+pub mod schema;
 mod sequence;
 mod slices;
 mod switches;
@@ -29,11 +29,11 @@ mod tracks;
 
 use self::packet::header;
 use self::reader::Reader;
-use super::protobuf::{self, Garbled};
-use super::{Context, Fault, Head, Likeness};
-use crate::base::error::Result;
-use crate::collect::Collector;
-use crate::input::Source;
+use crate::scan::protobuf::{self, Garbled};
+use crate::{Context, Fault, Head, Likeness};
+use selftime_core::base::error::Result;
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
 
@@ -44,7 +44,7 @@ impl From<Garbled> for Fault {
 }
 
 /// There is no magic number, and text may start with the same byte: a line break.
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let (mut rest, mut packets) = (head.bytes, 0);
     while packets < 8 && !rest.is_empty() {
         let Some((start, length)) = header(rest) else { return Likeness::of(false, packets > 1) };
@@ -63,7 +63,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     )
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut reader = Reader::new(context.options);
     if context.options.resources.fast_paths {
         blocks::read(source, &mut reader)?;

@@ -2,8 +2,8 @@
 
 use super::schema::{trace, trace_packet, track_event};
 use super::threads::Writer;
-use crate::input::{self, Source};
-use crate::read::protobuf::{self, Field, Garbled};
+use crate::scan::protobuf::{self, Field, Garbled};
+use selftime_core::input::{self, Source};
 
 pub(super) const PACKET_TAG: u8 = protobuf::bytes_tag(trace::PACKET) as u8;
 pub(super) const LONGEST_HEADER: usize = 1 + protobuf::LONGEST_VARINT;

@@ -13,17 +13,17 @@ use super::slices::Slices;
 use super::switches;
 use super::thread_time::ThreadTimes;
 use super::tracks::TrackTable;
-use crate::base::error::{ErrorKind, Position, Result};
-use crate::base::ids::SymbolId;
-use crate::base::limits::{EVENT_BYTES, TRACKS};
-use crate::base::options::Options;
-use crate::base::problem::ProblemKind;
-use crate::base::time::Unit;
-use crate::collect::Trace;
-use crate::input::Source;
-use crate::order::{ANY_NAME, Batch, Event, Kind};
-use crate::read::protobuf::Garbled;
-use crate::read::{Fault, REST_UNREAD};
+use crate::scan::protobuf::Garbled;
+use crate::{Fault, REST_UNREAD};
+use selftime_core::base::error::{ErrorKind, Position, Result};
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::{EVENT_BYTES, TRACKS};
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::Trace;
+use selftime_core::input::Source;
+use selftime_core::order::{ANY_NAME, Batch, Event, Kind};
 
 pub(super) struct Reader<'a> {
     pub options: &'a Options,

@@ -6,14 +6,14 @@ use super::id_map::IdMap;
 use super::packet::Packet;
 use super::schema::{clock_id, event_defaults, interned_data, interned_text, packet_defaults};
 use super::tracks::RecentTrack;
-use crate::base::error::Position;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits::NAMES;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::collect::Trace;
-use crate::order::ANY_NAME;
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::error::Position;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits::NAMES;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::collect::Trace;
+use selftime_core::order::ANY_NAME;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct SequenceId {

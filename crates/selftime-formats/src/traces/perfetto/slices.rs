@@ -8,12 +8,12 @@ use super::sequence::Sequence;
 use super::thread_time::ThreadTime;
 use super::threads::{Writer, id_text};
 use super::tracks::TrackTable;
-use crate::base::error::Result;
-use crate::base::ids::{SymbolId, TrackId};
-use crate::collect::{Attribute, Trace};
-use crate::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::collect::{Attribute, Trace};
+use selftime_core::order::{ANY_NAME, Batch, Event, Kind, UNFINISHED};
 
 pub(super) const NANOSECONDS_PER_MICROSECOND: i64 = 1000;
 

@@ -4,13 +4,13 @@ use super::Map;
 use super::bundle::Bundle;
 use super::schema::{compact_sched, ftrace_bundle, ftrace_event, sched_switch};
 use super::threads::{Threads, id_text};
-use crate::base::error::Result;
-use crate::base::ids::TrackId;
-use crate::base::limits::TRACKS;
-use crate::collect::Trace;
-use crate::order::Switch;
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::limits::TRACKS;
+use selftime_core::collect::Trace;
+use selftime_core::order::Switch;
 
 /// The id of the idle task of every CPU.
 const IDLE: i64 = 0;

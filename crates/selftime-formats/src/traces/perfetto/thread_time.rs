@@ -11,9 +11,9 @@ use super::schema::{
 };
 use super::sequence::SequenceId;
 use super::slices::NANOSECONDS_PER_MICROSECOND;
-use crate::base::limits::TRACKS;
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::limits::TRACKS;
 
 /// Perfetto's own limit on the counters that travel with one event.
 const MOST_COUNTERS: usize = 8;

@@ -4,12 +4,12 @@ use super::Map;
 use super::schema::{
     process_descriptor, process_tree, thread_descriptor, tree_process, tree_thread,
 };
-use crate::base::error::Result;
-use crate::base::ids::TrackId;
-use crate::base::limits::TRACKS;
-use crate::collect::{Trace, Track};
-use crate::read::Fault;
-use crate::read::protobuf::{self, Garbled};
+use crate::Fault;
+use crate::scan::protobuf::{self, Garbled};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::TrackId;
+use selftime_core::base::limits::TRACKS;
+use selftime_core::collect::{Trace, Track};
 
 /// Who has written a packet, as the tracing service vouches. Zero means that it does not say.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -4,11 +4,12 @@ use super::Map;
 use super::schema::{thread_descriptor, track_descriptor};
 use super::sequence::Sequence;
 use super::threads::{Threads, Writer, id_text};
-use crate::base::error::Result;
-use crate::base::ids::{Id, TrackId};
-use crate::base::limits::TRACKS;
-use crate::collect::{Trace, Track};
-use crate::read::{Fault, protobuf};
+use crate::Fault;
+use crate::scan::protobuf;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::{Id, TrackId};
+use selftime_core::base::limits::TRACKS;
+use selftime_core::collect::{Trace, Track};
 
 /// Holds the events that name no track and whose sequence names none.
 const DEFAULT_UUID: u64 = 0;

@@ -6,15 +6,15 @@ use serde_json::value::RawValue;
 
 use super::fast_path::Layout;
 use super::unit_error;
-use crate::base::error::{Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::options::Resources;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::time;
-use crate::collect::Trace;
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::order::{Batch, Event, Kind};
-use crate::read::json::{self, Parsed, Step};
+use crate::scan::json::{self, Parsed, Step};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::options::Resources;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::time;
+use selftime_core::collect::Trace;
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
+use selftime_core::order::{Batch, Event, Kind};
 
 /// What must be known before an event can be read.
 #[derive(Clone, Copy)]

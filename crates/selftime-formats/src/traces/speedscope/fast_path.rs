@@ -5,11 +5,11 @@
 //! '-------' '--------'  '----'    '   the same text in every event
 //! ```
 
-use crate::order::Kind;
-use crate::read::scan::{self, Lanes, POWERS_OF_TEN, Window};
+use crate::scan::simd::{self, Lanes, POWERS_OF_TEN, Window};
+use selftime_core::order::Kind;
 
 const LONGEST_TEXT: usize = 32;
-/// The most digits that [`scan::number`] takes.
+/// The most digits that [`simd::number`] takes.
 const MOST_DIGITS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl Text {
     /// Where the text ends, if it stands at `at`.
     #[inline(always)]
     fn skip(&self, bytes: &[u8], at: usize) -> Option<usize> {
-        let bytes: &[u8; LONGEST_TEXT] = scan::chunk(bytes, at)?;
+        let bytes: &[u8; LONGEST_TEXT] = simd::chunk(bytes, at)?;
         let half = |half: usize| Some(Lanes::at(bytes, 16 * half)?.equal(self.halves[half]));
         (!(half(0)? | half(1)? << 16) & self.mask == 0).then_some(at + self.length)
     }
@@ -84,7 +84,7 @@ impl Layout {
         let (mut letter, mut frame, mut time, mut at) = (0, 0, 0, 0);
         for (text, value) in &self.values {
             at = text.skip(bytes, at)?;
-            let window = scan::chunk(bytes, at)?;
+            let window = simd::chunk(bytes, at)?;
             let length;
             match value {
                 Value::Letter => (letter, length) = (window[0], 1),
@@ -113,14 +113,14 @@ fn digits(window: &Window) -> Option<(u64, usize)> {
     let count = Lanes::at(window, 0)?.digits().trailing_ones() as usize;
     let has_leading_zero = (window[0] == b'0') & (count > 1);
     ((1..=MOST_DIGITS).contains(&count) && !has_leading_zero)
-        .then(|| (scan::number(window, 0, count), count))
+        .then(|| (simd::number(window, 0, count), count))
 }
 
 /// `12` or `12.0`, and its length.
 #[inline(always)]
 fn whole_number(window: &Window) -> Option<(u64, usize)> {
     let (value, count) = digits(window)?;
-    Some((value, if scan::chunk(window, count) == Some(b".0") { count + 2 } else { count }))
+    Some((value, if simd::chunk(window, count) == Some(b".0") { count + 2 } else { count }))
 }
 
 /// A decimal number times ten to the `exponent`, rounded half up, and its length.
@@ -132,9 +132,9 @@ fn decimal(window: &Window, exponent: usize) -> Option<(u64, usize)> {
         return Some((whole, point));
     }
     let first = point + 1;
-    let decimals = (scan::mask(window, Lanes::digits) >> first).trailing_ones() as usize;
+    let decimals = (simd::mask(window, Lanes::digits) >> first).trailing_ones() as usize;
     let kept = decimals.min(exponent);
-    let fraction = if kept == 0 { 0 } else { scan::number(window, first, kept) };
+    let fraction = if kept == 0 { 0 } else { simd::number(window, first, kept) };
     let rounds_up = (decimals > kept) & (window[first + kept] >= b'5');
     let fraction = fraction * POWERS_OF_TEN[exponent - kept] + u64::from(rounds_up);
     (decimals > 0).then_some((whole.checked_add(fraction)?, first + decimals))

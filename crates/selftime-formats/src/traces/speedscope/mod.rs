@@ -12,17 +12,17 @@ use serde_json::value::RawValue;
 use self::events::Profile;
 use self::postponed::{Place, Postponed};
 use self::sampled::Sampled;
-use super::json::{self, Step, Stop};
-use super::{Context, Head, Likeness};
-use crate::base::error::{Error, Position, Result, quoted};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits::{self, NAMES};
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::options::Resources;
-use crate::base::time::{self, Unit};
-use crate::collect::{Attribute, Collector, Trace, Track};
-use crate::input::Source;
+use crate::scan::json::{self, Step, Stop};
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, Position, Result, quoted};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits::{self, NAMES};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Resources;
+use selftime_core::base::time::{self, Unit};
+use selftime_core::collect::{Attribute, Collector, Trace, Track};
+use selftime_core::input::Source;
 
 const NO_UNIT: &str = "none";
 
@@ -34,7 +34,7 @@ const SAMPLED_LEFT_OUT: NoteKind = NoteKind {
     },
 };
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let has_schema = head.has_key("$schema") && head.contains("speedscope");
     let has_profiles = head.has_key("profiles")
         && ["\"evented\"", "\"sampled\"", "\"frame\""].iter().any(|text| head.contains(text));
@@ -42,7 +42,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(!head.has_key("traceEvents") && (has_schema || has_profiles || has_frames), false)
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let trace = Trace::new(Unit::Nanoseconds, Position::Byte, context.options);
     let resources = &context.options.resources;
     let mut file = File {

@@ -6,10 +6,10 @@ use std::io::{Read, Seek, SeekFrom, Write};
 
 use tempfile::SpooledTempFile;
 
-use crate::base::options::Resources;
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::order::spill_error;
-use crate::read::json::{self, Step, Stop};
+use crate::scan::json::{self, Step, Stop};
+use selftime_core::base::options::Resources;
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
+use selftime_core::order::spill_error;
 
 pub(super) struct Postponed {
     copies: SpooledTempFile,

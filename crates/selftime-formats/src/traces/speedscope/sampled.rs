@@ -2,18 +2,18 @@
 
 use super::File;
 use super::postponed::Place;
-use crate::base::error::{Error, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::limits;
-use crate::base::problem::ProblemKind;
-use crate::base::time::{self, Unit};
-use crate::collect::Samples;
-use crate::collect::needs::Has;
-use crate::input::Source;
-use crate::profile::Tally;
-use crate::read::Context;
-use crate::read::json::{self, Step, Stop};
-use crate::read::sampled::{cut_off, index, read_list, unit_named};
+use crate::Context;
+use crate::samples::{cut_off, index, read_list, unit_named};
+use crate::scan::json::{self, Step, Stop};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::limits;
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::time::{self, Unit};
+use selftime_core::collect::Samples;
+use selftime_core::collect::needs::Has;
+use selftime_core::input::Source;
+use selftime_core::profile::Tally;
 
 /// One profile, whose lists are read once the frames are known.
 pub(super) struct Sampled {

@@ -5,10 +5,10 @@ use std::fs::{self, DirEntry, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Position, Result};
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::progress::Progress;
-use crate::input::{FileBytes, Source};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::progress::Progress;
+use selftime_core::input::{FileBytes, Source};
 
 pub(super) struct Directory<'a> {
     /// Empty for the current one.

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::Directory;
-use crate::base::error::{Error, Position, Result};
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::time::{self, Amount, SECONDS};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::time::{self, Amount, SECONDS};
 
 pub(super) const FILE: &str = "info";
 pub(super) const MAGIC: &[u8] = b"Ftrace!\0";

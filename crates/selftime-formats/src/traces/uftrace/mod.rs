@@ -28,16 +28,16 @@ use self::record::Decoder;
 use self::scheduling::Scheduling;
 use self::tasks::Tasks;
 use self::thread::Thread;
-use super::{Context, Head, Likeness};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
-use crate::base::note::NoteKind;
-use crate::base::time::Unit;
-use crate::collect::{Collector, Trace};
-use crate::input::Source;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::message::message;
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::time::Unit;
+use selftime_core::collect::{Collector, Trace};
+use selftime_core::input::Source;
 
 /// Either file marks a recording. `info` is written last, so a recorder that was killed leaves none.
-pub(super) const KEY_FILES: &[&str] = &[info::FILE, tasks::FILE];
+pub(crate) const KEY_FILES: &[&str] = &[info::FILE, tasks::FILE];
 
 const KERNEL_LEFT_OUT: NoteKind = NoteKind {
     name: "kernel-left-out",
@@ -52,13 +52,13 @@ const THREADS_WITHOUT_RECORDS: NoteKind = NoteKind {
     },
 };
 
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let is_clear = [info::MAGIC, tasks::START].iter().any(|start| head.bytes.starts_with(start));
     Likeness::of(is_clear, false)
 }
 
 /// `context.path` is one of the [`KEY_FILES`].
-pub(super) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(_: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let key_file = context.path.filter(|path| KEY_FILES.iter().any(|name| path.ends_with(name)));
     let Some(path) = key_file.and_then(Path::parent) else {

@@ -7,15 +7,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::Directory;
 use super::symbol_files::SUFFIX;
 use super::tasks::{Layout, Session, Tasks};
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::message::{Setting, message};
-use crate::base::note::NoteKind;
-use crate::base::problem::Problems;
-use crate::base::symbols::{AddressTable, Symbolizer, demangle_briefly};
-use crate::base::threads::lock;
-use crate::collect::{Hint, SymbolTable};
-use crate::read::symbols;
+use crate::symbols;
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
+use selftime_core::base::problem::Problems;
+use selftime_core::base::symbols::{AddressTable, Symbolizer, demangle_briefly};
+use selftime_core::base::threads::lock;
+use selftime_core::collect::{Hint, SymbolTable};
 
 const ADDRESSES_UNNAMED: NoteKind = NoteKind {
     name: "addresses-unnamed",

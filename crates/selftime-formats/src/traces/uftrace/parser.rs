@@ -5,11 +5,11 @@ use super::record::{DEPTHS, Item, Record};
 use super::scheduling::Pause;
 use super::stack::{Frame, Stack};
 use super::thread::{AddressCache, LEAD, Thread};
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::collect::Trace;
-use crate::input::{Block, BlockParser};
-use crate::order::{Batch, Kind};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::collect::Trace;
+use selftime_core::input::{Block, BlockParser};
+use selftime_core::order::{Batch, Kind};
 
 /// What a block does to the stack.
 #[derive(Default)]

@@ -7,12 +7,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::Directory;
-use crate::base::error::Result;
-use crate::base::limits::{self, TRACKS};
-use crate::base::options::Options;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::input::Source;
-use crate::read::scan::field;
+use crate::scan::simd::field;
+use selftime_core::base::error::Result;
+use selftime_core::base::limits::{self, TRACKS};
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::input::Source;
 
 /// The kinds and flags of `perf_event_open`'s records.
 const LOST: u32 = 2;

@@ -9,12 +9,12 @@ use super::parser::Stretch;
 use super::record::{DEPTHS, Item, Record};
 use super::scheduling::Pause;
 use super::thread::{AddressCache, Thread, place};
-use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::limits::{self, DEPTH};
-use crate::base::problem::{ProblemKind, Problems};
-use crate::collect::Trace;
-use crate::order::{ANY_NAME, Batch, Kind};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::{self, DEPTH};
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::collect::Trace;
+use selftime_core::order::{ANY_NAME, Batch, Kind};
 
 /// That these and their callers have no exit is no damage.
 const NEVER_RETURNING: [&str; 16] = [

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use super::Directory;
-use crate::base::error::{Position, Result};
-use crate::base::problem::Problems;
-use crate::read::symbols::for_each_line;
+use crate::symbols::for_each_line;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::problem::Problems;
 
 pub(super) const SUFFIX: &str = ".sym";
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Directory;
-use crate::base::error::{Position, Result};
-use crate::base::limits::TRACKS;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::time::{self, SECONDS};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::limits::TRACKS;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::time::{self, SECONDS};
 
 pub(super) const FILE: &str = "task.txt";
 pub(super) const START: &[u8] = b"SESS timestamp=";

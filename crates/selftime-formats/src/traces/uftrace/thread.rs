@@ -11,13 +11,13 @@ use super::record::{DEPTHS, Decoder};
 use super::scheduling::{Pause, Scheduling};
 use super::stack::Stack;
 use super::tasks::Layout;
-use crate::base::error::{Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::options::Options;
-use crate::base::problem::Problems;
-use crate::collect::Trace;
-use crate::input::{Flow, Source, in_blocks};
-use crate::order::{Batch, Event, Kind, Switch};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::options::Options;
+use selftime_core::base::problem::Problems;
+use selftime_core::collect::Trace;
+use selftime_core::input::{Flow, Source, in_blocks};
+use selftime_core::order::{Batch, Event, Kind, Switch};
 
 /// What uftrace calls a pause, by whether it is a pre-emption.
 const PAUSE_NAMES: [&str; 2] = ["linux:schedule", "linux:schedule (pre-empted)"];

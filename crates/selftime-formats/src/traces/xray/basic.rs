@@ -6,7 +6,7 @@
 
 use super::events::Events;
 use super::field;
-use crate::input::Block;
+use selftime_core::input::Block;
 
 pub(super) const VERSION: u16 = 3;
 

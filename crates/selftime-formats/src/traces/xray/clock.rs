@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::error::{Error, Result};
-use crate::base::time::Unit;
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::time::Unit;
 
 const BILLION: u64 = 1_000_000_000;
 

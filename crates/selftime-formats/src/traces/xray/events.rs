@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::clock::Clock;
-use crate::base::error::{Error, Position, Result};
-use crate::base::ids::{SymbolId, TrackId};
-use crate::base::names::Shared;
-use crate::base::problem::{ProblemKind, Problems};
-use crate::base::symbols::xray_name;
-use crate::collect::{SymbolTable, Trace, Tracks};
-use crate::order::{Batch, Event, Kind};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::ids::{SymbolId, TrackId};
+use selftime_core::base::names::Shared;
+use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::symbols::xray_name;
+use selftime_core::collect::{SymbolTable, Trace, Tracks};
+use selftime_core::order::{Batch, Event, Kind};
 
 /// By the number that both modes give them. A tail call leaves its caller before it enters, so the
 /// two are siblings.

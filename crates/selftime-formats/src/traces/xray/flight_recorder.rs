@@ -8,8 +8,8 @@
 
 use super::events::Events;
 use super::field;
-use crate::base::error::Position;
-use crate::input::Block;
+use selftime_core::base::error::Position;
+use selftime_core::input::Block;
 
 pub(super) const VERSION: u16 = 5;
 

@@ -8,14 +8,14 @@ mod flight_recorder;
 use self::clock::Clock;
 use self::events::Events;
 use self::flight_recorder::Place;
-use super::{Context, Head, Likeness};
-use crate::base::error::{Error, Position, Result};
-use crate::base::message::{Setting, message};
-use crate::base::names::Shared;
-use crate::base::note::NoteKind;
-use crate::collect::{Collector, Trace};
-use crate::input::{Block, BlockParser, Flow, Source, in_blocks};
-use crate::read::scan::field;
+use crate::scan::simd::field;
+use crate::{Context, Head, Likeness};
+use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::names::Shared;
+use selftime_core::base::note::NoteKind;
+use selftime_core::collect::{Collector, Trace};
+use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 
 const HEADER_SIZE: usize = 32;
 const BASIC: u16 = 0;
@@ -67,7 +67,7 @@ impl Header {
 }
 
 /// There is no magic number, but few files start with two small numbers and a clock's frequency.
-pub(super) fn resembles(head: &Head<'_>) -> Likeness {
+pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let Some(header) = Header::parse(head.bytes) else { return Likeness::None };
     let has_header = (1..32).contains(&header.version)
         && matches!(header.mode, BASIC | FLIGHT_RECORDER)
@@ -80,7 +80,7 @@ pub(super) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(has_header && has_record, has_header)
 }
 
-pub(super) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
     let header = Header::parse(source.peek(HEADER_SIZE)?)
         .ok_or_else(|| Error::malformed("it is shorter than the header of an XRay log"))?;

@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use super::remarks::Remarks;
 use super::steps::Lesson;
-use crate::base::error::Result;
-use crate::base::ids::RowId;
-use crate::base::limits::PAGE_ROWS;
 use crate::export::Subject;
 use crate::export::flame::{Figures, Flame, Frame, Room};
-use crate::profile::{Measure, Profile, Track, Tree};
+use selftime_core::base::error::Result;
+use selftime_core::base::ids::RowId;
+use selftime_core::base::limits::PAGE_ROWS;
+use selftime_core::profile::{Measure, Profile, Track, Tree};
 
 const ROOM: Room = Room { frames: 60_000, depth: 400, resolution: 1_000_000 };
 

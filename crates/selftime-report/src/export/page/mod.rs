@@ -7,9 +7,9 @@ mod steps;
 use std::io::Write;
 
 use self::data::Data;
-use super::json::write_json;
 use super::markup::markup;
 use super::{Subject, Written};
+use crate::json::write_json;
 
 /// Each comes after those that it imports.
 const MODULES: [&str; 12] = [

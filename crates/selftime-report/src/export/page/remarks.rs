@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::base::message::{Message, message};
 use crate::export::Subject;
-use crate::profile::{Profile, summary};
+use selftime_core::base::message::{Message, message};
+use selftime_core::profile::{Profile, summary};
 
 #[derive(Serialize)]
 pub(super) struct Remarks {

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::base::time::Unit;
-use crate::export::lesson;
-use crate::profile::Profile;
+use crate::lesson;
+use selftime_core::base::time::Unit;
+use selftime_core::profile::Profile;
 
 /// `data.js` describes these fields.
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use selftime::{Change, Diff, Function, Measure};
 
 use crate::report::Style;
 use crate::report::sheet::Cell;
-use crate::text::{change, percent_change};
+use selftime_core::base::text::{change, percent_change};
 
 /// Every pair is the base, then the new side.
 pub(super) struct Row<'a> {

@@ -16,7 +16,7 @@ use super::keys::By;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
-use crate::text::change;
+use selftime_core::base::text::change;
 
 const USUAL_ROWS: usize = 20;
 

@@ -6,8 +6,8 @@ use selftime::{Failure, FailureKind, Profile, Verdict};
 
 use super::Comparison;
 use crate::report::{Format, Style};
-use crate::summary::{growth, heading};
-use crate::text;
+use selftime_core::base::text;
+use selftime_core::profile::summary::{growth, heading};
 
 /// The functions that the table does not show.
 #[derive(Default)]

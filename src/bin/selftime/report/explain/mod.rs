@@ -11,7 +11,8 @@ use unicode_width::UnicodeWidthStr;
 use super::columns::SELF_TIME;
 use super::{Format, Style, list, top};
 use crate::error::{Error, Written};
-use crate::{lesson, text};
+use selftime_core::base::text;
+use selftime_report::lesson;
 
 pub(crate) const USUAL_EVENTS: usize = 100;
 pub(crate) const MOST_EVENTS: usize = 1_000_000;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::read::log::parse_entry;
-use crate::read::log::tokens::line_breaks;
+use crate::logs::log::parse_entry;
+use crate::logs::log::tokens::line_breaks;
 
 pub(super) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")

@@ -5,9 +5,9 @@ mod statements;
 
 use self::lists::List;
 use super::tokens::{self, Token, Tokens, line_breaks};
-use crate::base::error::Result;
-use crate::base::options::Options;
-use crate::input::Source;
+use selftime_core::base::error::Result;
+use selftime_core::base::options::Options;
+use selftime_core::input::Source;
 
 /// A longer input is no paste.
 const LONGEST: usize = 1 << 20;

@@ -10,17 +10,17 @@ use self::roles::{Events, MOST_PIECES, Roles, nesting};
 use self::tokens::Tokens;
 use super::splitter::append_plain;
 use super::syntax::{Field, Pattern};
-use crate::base::error::{Error, ErrorKind, Position, Result};
-use crate::base::message::{Message, Setting, message};
-use crate::base::options::{ColumnRole, Options};
-use crate::base::text::is_active;
-use crate::collect::Collector;
-use crate::input::Source;
-use crate::order::Kind;
-use crate::read::dates::{Extents, is_date};
-use crate::read::lines::whole_lines;
-use crate::read::table::Vocabulary;
-use crate::read::{Context, Head, Reader};
+use crate::logs::table::Vocabulary;
+use crate::scan::dates::{Extents, is_date};
+use crate::scan::lines::whole_lines;
+use crate::{Context, Head, Reader};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result};
+use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::options::{ColumnRole, Options};
+use selftime_core::base::text::is_active;
+use selftime_core::collect::Collector;
+use selftime_core::input::Source;
+use selftime_core::order::Kind;
 
 const MOST_EVENTS: usize = 500;
 
@@ -32,7 +32,7 @@ const ENDS: &str = "x exiting exited leaving left finish finished ended ending d
 const CLASSIC: &str = "{function}:{event}:{time}";
 
 /// Runs `read`, and adds a proposal to its error.
-pub(in crate::read) fn proposing<'a>(
+pub(crate) fn proposing<'a>(
     read: Reader,
     source: &mut Source<'_>,
     context: Context<'a>,
@@ -46,7 +46,7 @@ pub(in crate::read) fn proposing<'a>(
     })
 }
 
-pub(in crate::read) fn with_proposal(error: Error, head: &Head<'_>) -> Error {
+pub(crate) fn with_proposal(error: Error, head: &Head<'_>) -> Error {
     let is_refusal = matches!(error.kind(), ErrorKind::NotATrace | ErrorKind::Malformed);
     let Some(proposal) = (is_refusal && head.is_wanted).then(|| propose(head)).flatten() else {
         return error;

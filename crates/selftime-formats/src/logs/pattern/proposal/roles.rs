@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::tokens::Tokens;
-use crate::base::time::{decimal, split_quantity, unit_exponent};
-use crate::read::dates::is_date;
+use crate::scan::dates::is_date;
+use selftime_core::base::time::{decimal, split_quantity, unit_exponent};
 
 pub(super) const MOST_PIECES: usize = 20;
 const LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fine", "finer"];

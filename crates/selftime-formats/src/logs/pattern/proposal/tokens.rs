@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::read::dates::Extents;
+use crate::scan::dates::Extents;
 
 const DELIMITERS: &[u8] = b" \t[](){},;|=:@\"'";
 

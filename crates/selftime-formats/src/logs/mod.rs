@@ -1,0 +1,8 @@
+//! What programs log: the classic event log, and rows in text, JSON lines or CSV.
+
+pub(crate) mod counter;
+pub(crate) mod csv;
+pub(crate) mod json_lines;
+pub mod log;
+pub mod pattern;
+pub(crate) mod table;
