@@ -51,7 +51,6 @@ def add_oddities(directory):
     (directory / "crashed.json").write_bytes(bytes(100))
     (directory / "corrupt.json.gz").write_bytes(b"\x1f\x8b\x08" + b"\xff" * 99)
     (directory / "idle.json").write_bytes(trace())
-    (directory / "cpu.folded").write_text("main;work 3\nmain 1\n")
     for name in ("jax.trace.json.gz", "perfetto_trace.json.gz"):
         (directory / name).write_bytes(gzip.compress(trace(("jit", 0, 9))))
 
@@ -84,7 +83,7 @@ def test_a_directory_with_all_that_can_lie_in_it(client, tmp_path, options):
     profile = agreed(client, tmp_path, **options)
     assert {"truncated", "unreadable-file"} <= {it.kind for it in profile.problems}
     notes = {it.kind: it.message for it in profile.notes}
-    assert {"files-skipped", "copies-left-out", "format-skipped"} <= set(notes)
+    assert {"files-skipped", "copies-left-out"} <= set(notes)
     assert "corrupt.json.gz" in notes["files-unreadable"]
 
 
@@ -106,6 +105,8 @@ def test_errors_are_those_of_one_machine(client, tmp_path):
     assert "units differ" in agreed(client, [*files, SAMPLES / "classic.log"], jobs=1)[1]
     selftime.analyze(files[0]).save(tmp_path / "sum.selftime")
     assert "twice" in agreed(client, tmp_path)[1]
+    (tmp_path / "cpu.folded").write_text("main;work 3\nmain 1\n")
+    assert "1 folded" in agreed(client, tmp_path)[1]
     for spoilt in (files[4], files[9]):
         spoilt.write_text("no trace")
     assert str(files[4]) in agreed(client, files)[1]

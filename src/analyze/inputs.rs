@@ -1,15 +1,19 @@
 //! The files that the user's inputs stand for.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{fmt, fs};
 
 use walkdir::WalkDir;
 
 use selftime_core::base::error::{Error, Result};
-use selftime_formats::{self as formats, Turn};
+use selftime_core::base::progress::Progress;
+use selftime_core::base::threads;
+use selftime_core::input::{self, FileBytes, Source};
+use selftime_formats as formats;
 
 /// Something to [analyse](crate::Analyzer::analyze). Any path converts into one: that of a trace,
 /// a saved profile or a directory of either.
@@ -50,7 +54,7 @@ impl fmt::Debug for Input<'_> {
 }
 
 /// Such a file was meant to be a trace, so being blank or missing is damage.
-pub(super) fn is_named_like_trace(path: &Path) -> bool {
+fn is_named_like_trace(path: &Path) -> bool {
     const EXTENSIONS: [&str; 9] =
         ["json", "gz", "zst", "pftrace", "perfetto-trace", "trace", "csv", "tsv", "selftime"];
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it))
@@ -77,6 +81,51 @@ impl InputFile<'_> {
     pub fn url(&self) -> Option<&str> {
         matches!(self.content, Content::Url(_)).then_some(&self.name)
     }
+
+    /// Opens it, and lends its bytes, decompressed, to `read`.
+    pub fn open<T>(
+        &self,
+        progress: &Progress,
+        read: impl FnOnce(Source<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let cannot_open = |error| Error::io("open it", error);
+        let (file, mut stream);
+        let source = match &self.content {
+            Content::Stream(reader) => {
+                stream = threads::lock(reader);
+                input::open_stream(&mut *stream, progress)
+            }
+            Content::Url(open) => {
+                input::open_stream(open(&self.name).map_err(cannot_open)?, progress)
+            }
+            Content::Path(path) => {
+                file = File::open(path).map_err(cannot_open)?;
+                // A pipe has no size, and nor has a file that the kernel makes up as it is read.
+                match file.metadata().ok().filter(|it| it.is_file() && it.len() > 0) {
+                    Some(metadata) => {
+                        input::open_file(FileBytes::new(&file, metadata.len(), progress))
+                    }
+                    None => input::open_stream(&file, progress),
+                }
+            }
+        };
+        read(source?)
+    }
+
+    /// Whether it is a trace in a directory that a crash has left empty or full of zeros.
+    pub fn is_unwritten(&self) -> bool {
+        let path = self.path().unwrap_or(self.name.as_ref());
+        if self.directory.is_none() || !is_named_like_trace(path) {
+            return false;
+        }
+        let opened = match &self.content {
+            Content::Url(open) => open(&self.name),
+            _ => File::open(path).map(|file| Box::new(file) as _),
+        };
+        let mut head = Vec::new();
+        opened.and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok()
+            && head.iter().all(|&byte| byte <= b' ')
+    }
 }
 
 #[derive(Default)]
@@ -86,8 +135,6 @@ pub(super) struct Inputs<'a> {
     pub names: Vec<String>,
     /// Sockets, links to directories and the like, met in directories.
     pub special_files: u64,
-    /// They are part of a directory that may hold files of this turn elsewhere, so later ones wait.
-    pub last_turn: Option<Turn>,
 }
 
 impl<'a> Inputs<'a> {

@@ -6,6 +6,7 @@ mod examples;
 mod inputs;
 mod log;
 mod many;
+mod mixture;
 mod one;
 mod pairs_as_spans;
 mod parts;

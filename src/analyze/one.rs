@@ -11,8 +11,8 @@ use selftime_core::base::options::Options;
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::collect::{Collector, FileLabel, Pool, needs};
 use selftime_core::input::{self, Source};
-use selftime_core::profile::Profile;
-use selftime_formats::{self as formats, Context, Format, remedies};
+use selftime_core::profile::{Measure, Profile};
+use selftime_formats::{self as formats, Context, Family, Format, remedies};
 
 const CLOCK_UNUSED: NoteKind = NoteKind {
     name: "clock-unused",
@@ -33,7 +33,7 @@ const CLOCK_UNUSED: NoteKind = NoteKind {
 
 pub(crate) struct Found {
     pub profile: Profile,
-    pub is_saved: bool,
+    pub family: Family,
 }
 
 pub(super) fn analyze_source(
@@ -86,7 +86,14 @@ pub(super) fn analyze_source(
     if options.clock.is_set() && !format.takes_clock {
         profile.notes.add(CLOCK_UNUSED, 1);
     }
-    Ok(Found { profile, is_saved })
+    let family = match format.family {
+        Family::Traces | Family::TracesOrSamples if profile.measure == Measure::Samples => {
+            Family::Samples
+        }
+        Family::TracesOrSamples => Family::Traces,
+        family => family,
+    };
+    Ok(Found { profile, family })
 }
 
 pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {
@@ -97,13 +104,7 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
     let options = &options.unused();
     let (format, source) = formats::recognise(source, options, true)?;
     let pool = Pool::new(options);
-    let context = Context {
-        options,
-        file: FileLabel::default(),
-        path: None,
-        pool: &pool,
-        samples_wait: false,
-    };
+    let context = Context { options, file: FileLabel::default(), path: None, pool: &pool };
     let profile = analyze_source(format, source, context)?.profile;
     conclude(spans::add_pool(profile, pool, options)?, options)
 }

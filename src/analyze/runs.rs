@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::inputs::{InputFile, Inputs};
 use super::many::analyze_inputs;
+use super::mixture::Contents;
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::limits::RUNS;
 use selftime_core::base::message::message;
 use selftime_core::base::note::{NoteKind, Notes};
-use selftime_core::base::options::Options;
+use selftime_core::base::options::{Options, Resources};
 use selftime_core::profile::Profile;
-use selftime_formats::Turn;
+use selftime_formats::Family;
 
 const RUN_SKIPPED: NoteKind = NoteKind {
     name: "run-skipped",
@@ -26,26 +27,26 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
             .in_file(&name)
             .with_fix("put a trace, a saved profile or a directory there for each run")
     };
-    let all = || Inputs::find(vec![directory.into()]);
-    let size = all()?.size();
+    let all = Inputs::find(vec![directory.into()])?;
     if !directory.is_dir() {
         return Err(refuse("repeated runs must lie in a directory"));
     }
-    options.resources.progress.expect(size);
-    for turn in Turn::ALL {
-        let (mut runs, notes) = find_runs(directory, all()?, turn, options)?;
-        if let Some(first) = runs.first_mut() {
-            first.notes.merge(notes);
-            return Ok(runs);
-        }
+    // The count of bytes read is for the runs themselves.
+    let unwatched = Options { resources: Resources::default(), ..options.unused() };
+    let contents = Contents::of(&all, 0, &unwatched);
+    // One run may be a saved profile and the next a trace.
+    if contents.is_mixed(Some(Family::Saved)) {
+        return Err(contents.refusal(None));
     }
-    Err(refuse("it holds no run"))
+    options.resources.progress.expect(all.size());
+    let (mut runs, notes) = find_runs(directory, all, options)?;
+    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
+    Ok(runs)
 }
 
 fn find_runs(
     directory: &Path,
     all: Inputs<'_>,
-    turn: Turn,
     options: &Options,
 ) -> Result<(Vec<Profile>, Notes)> {
     let run_of = |file: &InputFile<'_>| -> Option<PathBuf> {
@@ -61,7 +62,7 @@ fn find_runs(
     let mut rest = all.files.into_iter().peekable();
     while let Some(run) = rest.peek().and_then(run_of) {
         let names = vec![run.display().to_string()];
-        let mut inputs = Inputs { names, last_turn: Some(turn), ..Inputs::default() };
+        let mut inputs = Inputs { names, ..Inputs::default() };
         while let Some(file) = rest.next_if(|file| run_of(file).as_ref() == Some(&run)) {
             // Grouping by file must give the same rows in every run.
             let within = file.path().and_then(|path| path.strip_prefix(&run).ok());

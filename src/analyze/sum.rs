@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::inputs::{InputFile, Inputs};
+use super::mixture::Contents;
 use super::one::Found;
 use selftime_core::base::error::{Error, ErrorKind, Position, Result};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
+use selftime_core::base::options::Options;
 use selftime_core::base::problem::{Problem, ProblemKind};
-use selftime_core::profile::{Measure, Profile};
-use selftime_formats::{COPIES_LEFT_OUT, Turn};
+use selftime_core::profile::Profile;
+use selftime_formats::{COPIES_LEFT_OUT, Family};
 
 /// A note says of so many unreadable files what is wrong with each.
 const MOST_CAUSES: usize = 5;
@@ -30,30 +32,6 @@ const FILES_SKIPPED: NoteKind = NoteKind {
     },
 };
 
-const FORMAT_SKIPPED: NoteKind = NoteKind {
-    name: "format-skipped",
-    words: |note| {
-        let (count, format) = (note.count, &note.subject);
-        let cause =
-            format!("skipped {count} {format} recording(s), since other traces lie beside them; ");
-        message![cause, Setting::Format, format!(" {format} reads them instead")]
-    },
-};
-
-const SAMPLED_SKIPPED: NoteKind = NoteKind {
-    name: FORMAT_SKIPPED.name,
-    words: |note| {
-        let cause = "since other traces lie beside them; name them to have them read";
-        format!("skipped {} sampled profile(s), {cause}", note.count).into()
-    },
-};
-
-pub(super) enum Outcome {
-    Read(Box<Found>),
-    /// Its turn has not come. With the format, if asking for that would have it read.
-    Waiting(Turn, Option<&'static str>),
-}
-
 /// What the files have come to so far. Files are known by their index.
 #[derive(Default)]
 pub(super) struct Sum {
@@ -63,52 +41,58 @@ pub(super) struct Sum {
     first_read: Option<usize>,
     /// The files that were in the sum from the start.
     pub read_before: BTreeSet<usize>,
-    /// By directory and by whether it is a saved profile: the first such file.
-    examples: BTreeMap<(usize, bool), usize>,
+    /// By directory: the family of its files.
+    families: BTreeMap<usize, Family>,
+    /// A directory with files that do not go together.
+    mixed: Option<usize>,
     unreadable: BTreeMap<usize, Error>,
     skipped: u64,
     /// The skipped files that are in no known format.
     foreign: BTreeSet<usize>,
-    waiting: BTreeMap<usize, (Turn, Option<&'static str>)>,
 }
 
 impl Sum {
-    /// `profile` is the sum of the files that are `read`; each comes with whether it is a saved profile.
+    /// `profile` is the sum of the files that are `read`.
     pub fn of_read(
         profile: Option<Profile>,
-        read: impl Iterator<Item = (usize, bool)>,
+        read: impl Iterator<Item = (usize, Family)>,
         files: &[InputFile<'_>],
     ) -> Self {
         let mut sum = Self { profile, ..Self::default() };
-        for (index, is_saved) in read {
-            sum.keep_example(index, files[index].directory, is_saved);
+        for (index, family) in read {
+            if let Err(error) = sum.admit(&files[index], family) {
+                sum.fail(index, error);
+            }
             sum.first_read.get_or_insert(index);
             sum.read_before.insert(index);
         }
         sum
     }
 
-    fn keep_example(&mut self, index: usize, directory: Option<usize>, is_saved: bool) {
-        if let Some(directory) = directory {
-            let example = self.examples.entry((directory, is_saved)).or_insert(index);
-            *example = index.min(*example);
+    /// Refuses a second family in one directory.
+    fn admit(&mut self, file: &InputFile<'_>, family: Family) -> Result<()> {
+        let Some(directory) = file.directory else { return Ok(()) };
+        if *self.families.entry(directory).or_insert(family) == family {
+            return Ok(());
         }
+        self.mixed.get_or_insert(directory);
+        Err(Error::usage(
+            "it is of another kind than a file beside it, as samples are beside calls",
+        )
+        .in_file(&file.name)
+        .with_fix("give inputs of one kind at a time"))
     }
 
     pub fn add(
         &mut self,
         index: usize,
         files: &[InputFile<'_>],
-        result: Result<Outcome>,
+        result: Result<Found>,
         strict: bool,
     ) -> Result<()> {
         let directory = files[index].directory;
         let found = match result {
-            Ok(Outcome::Read(found)) => found,
-            Ok(Outcome::Waiting(turn, format)) => {
-                self.waiting.insert(index, (turn, format));
-                return Ok(());
-            }
+            Ok(found) => found,
             Err(error) if directory.is_none() => return Err(error),
             Err(error) => {
                 self.foreign.extend((error.kind() == ErrorKind::NotATrace).then_some(index));
@@ -122,11 +106,15 @@ impl Sum {
                 return Ok(());
             }
         };
-        self.keep_example(index, directory, found.is_saved);
+        self.admit(&files[index], found.family)?;
         if let (Some(profile), Some(first)) = (&self.profile, self.first_read) {
             let both =
                 || format!("{} and {}", files[first.min(index)].name, files[first.max(index)].name);
-            profile.check_comparable(&found.profile).map_err(|error| error.in_file(&both()))?;
+            if let Err(error) = profile.check_comparable(&found.profile) {
+                self.mixed =
+                    self.mixed.or(directory.filter(|_| directory == files[first].directory));
+                return Err(error.in_file(&both()));
+            }
         }
         self.first_read.get_or_insert(index);
         self.profile = Some(add(self.profile.take(), found.profile)?);
@@ -137,43 +125,28 @@ impl Sum {
         self.failure = self.failure.take().filter(|first| first.0 < index).or(Some((index, error)));
     }
 
-    /// The files of this turn in whose directories nothing else has been read. Spans and samples
-    /// cannot be added to traces, so they give way to those of any input.
-    pub fn take_waiting_without_rival(
-        &mut self,
-        turn: Turn,
-        files: &[InputFile<'_>],
-    ) -> Vec<usize> {
-        let read: BTreeSet<_> = self.examples.keys().map(|&(it, _)| Some(it)).collect();
-        let is_traced = |it: &Profile| {
-            matches!(it.measure, Measure::WallTime | Measure::CpuTime | Measure::GpuTime)
-        };
-        if self.failure.is_some() || (turn >= Turn::Spans && self.profile.iter().any(is_traced)) {
-            return Vec::new();
+    /// The refusal of a mixed directory in the place of `error`, if that is what lies behind it. An
+    /// option that suits one family fails on another's file before the two have met in the sum.
+    fn or_mixture(
+        &self,
+        error: Error,
+        directory: Option<usize>,
+        inputs: &Inputs<'_>,
+        options: &Options,
+    ) -> Error {
+        let directory = self.mixed.or(directory.filter(|_| error.kind() == ErrorKind::Usage));
+        match directory.map(|directory| Contents::of(inputs, directory, options)) {
+            Some(contents) if contents.is_mixed(None) => contents.refusal(None),
+            Some(contents) if self.mixed.is_some() && contents.has_several_formats() => {
+                contents.refusal(error.fix())
+            }
+            _ => error,
         }
-        let mut alone = Vec::new();
-        self.waiting.retain(|&index, &mut (own_turn, _)| {
-            let is_alone = own_turn == turn && !read.contains(&files[index].directory);
-            alone.extend(is_alone.then_some(index));
-            !is_alone
-        });
-        alone
     }
 
-    pub fn finish(mut self, inputs: &Inputs<'_>) -> Result<Profile> {
-        if let Some((_, error)) = self.failure {
-            return Err(error);
-        }
-        for (&(directory, is_saved), &saved) in &self.examples {
-            if is_saved && let Some(&trace) = self.examples.get(&(directory, false)) {
-                let (trace, saved) = (&inputs.files[trace].name, &inputs.files[saved].name);
-                let cause = format!(
-                    "it holds both traces, such as {trace}, and saved profiles, such as {saved}, which might count the same calls twice"
-                );
-                return Err(Error::usage(cause)
-                    .in_file(&inputs.names[directory])
-                    .with_fix("move the saved profiles elsewhere, or name the files"));
-            }
+    pub fn finish(mut self, inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
+        if let Some((index, error)) = self.failure.take() {
+            return Err(self.or_mixture(error, inputs.files[index].directory, inputs, options));
         }
         let skipped = self.skipped + inputs.special_files;
         let Some(mut profile) = self.profile else {
@@ -191,20 +164,12 @@ impl Sum {
             }));
         };
         // An earlier export may be among them, and the next may overwrite it.
-        let other_kinds = self.waiting.iter().filter(|(_, (turn, _))| *turn >= Turn::Spans);
-        self.foreign.extend(other_kinds.map(|(&index, _)| index));
         let traces = inputs.files.iter().enumerate().filter(|it| !self.foreign.contains(&it.0));
         profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
         profile.inputs.clone_from(&inputs.names);
         profile.notes.add(FILES_SKIPPED, skipped);
         for what in inputs.files.iter().filter_map(|file| file.copy.as_deref()) {
             profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
-        }
-        for (_, format) in self.waiting.values() {
-            match *format {
-                Some(format) => profile.notes.add_about(FORMAT_SKIPPED, format, 1),
-                None => profile.notes.add(SAMPLED_SKIPPED, 1),
-            }
         }
         let causes = self.unreadable.values().take(MOST_CAUSES).map(Error::headline);
         if let Some(causes) = causes.reduce(|all, next| message![all, "; ", next]) {

@@ -1,5 +1,7 @@
 //! Several inputs and directories.
 
+use serde_json::json;
+
 use crate::support::{CLASSIC, Sandbox, answer, chrome, gzip};
 
 fn build() -> Sandbox {
@@ -82,7 +84,30 @@ fn a_file_that_cannot_be_read_is_named_for_what_it_is() {
 fn ticks_and_nanoseconds_do_not_add_up() {
     let sandbox = build().with("calls.log", CLASSIC);
     sandbox.run("build/a.json calls.log").refuses(&["ticks", "calls.log", "a.json"]);
+    sandbox.run(".").refuses(&["2 chrome", "1 log", "--from", "--time-unit"]);
     assert_eq!(sandbox.answer("build/a.json calls.log --time-unit us")["1"], [1, 4000, 4000]);
+}
+
+#[test]
+fn a_directory_of_several_kinds_is_refused_with_a_list_of_them() {
+    let sampled = json!({
+        "$schema": "speedscope", "shared": {"frames": [{"name": "f"}]},
+        "profiles": [{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}],
+    });
+    let spans = r#"[{"traceId":"1","id":"1","name":"get","timestamp":1,"duration":5}]"#;
+    let sandbox = Sandbox::new().with("d/a", sampled.to_string()).with("d/b", "main;f 2\n");
+    assert_eq!(sandbox.json("d")["covered"], 3);
+    sandbox.write("d/c", spans).write("d/d", CLASSIC).write("d/e", CLASSIC);
+    let list = "1 folded (d/b), 2 log (such as d/d), 1 speedscope (d/a), 1 zipkin (d/c)";
+    // Samples would refuse that column by themselves.
+    for arguments in ["d --jobs 1", "d --jobs 4", "d --columns p50", "diff d d --runs"] {
+        sandbox.run(arguments).refuses(&[list, "--from"]);
+    }
+    for (format, covered) in [("folded", 2), ("zipkin", 5000), ("log", 14)] {
+        assert_eq!(sandbox.json(&format!("d --from {format}"))["covered"], covered);
+    }
+    sandbox.write("e/a", sampled.to_string()).write("e/b", CLASSIC);
+    sandbox.run("e").refuses(&["1 log (e/b), 1 speedscope (e/a)", "--from"]);
 }
 
 #[test]

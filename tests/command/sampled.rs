@@ -317,14 +317,11 @@ fn joined_folded_files_may_each_have_a_byte_order_mark() {
 }
 
 #[test]
-fn a_directory_of_traces_skips_its_sampled_profiles() {
+fn a_directory_with_traces_and_sampled_profiles_needs_a_format() {
     let sandbox = with_recordings();
     sandbox.shell("mkdir all; mv *.* all; rm all/chromium*").ok();
     sandbox.write("all/trace.json", chrome(&[("f", 0, 7)]));
-    sandbox
-        .run("all --format json")
-        .says(&["skipped", "--from pprof"])
-        .gives(&[("f", [1, 7, 7])], "");
+    sandbox.run("all").refuses(&["1 chrome", "3 perf", "1 pprof", "--from"]);
     assert_eq!(figures(&sandbox.json("all --from pprof")), json!(expected("go-routes")));
     sandbox.shell("mkdir perf; mv all/perf* perf").ok();
     assert_eq!(sandbox.json("perf")["measure"], "samples");

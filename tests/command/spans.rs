@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::answers::{data, public_traces};
-use crate::support::{CLASSIC, Run, Sandbox, chrome, gzip, pick, top, zstd};
+use crate::support::{Run, Sandbox, chrome, gzip, pick, top, zstd};
 use crate::synthetic::spans::{self, EPOCH, Span, SpanAnswer, answer_in, prefixed};
 
 fn case(name: &str) -> Vec<u8> {
@@ -292,39 +292,6 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
         ("logs", "holds no span"),
     ] {
         sandbox.run(arguments).refuses(&[cause]);
-    }
-}
-
-#[test]
-fn in_a_directory_spans_give_way_to_traces() {
-    let sandbox = Sandbox::new().with("d/spans.json", case("shop-otlp.json"));
-    assert_eq!(answer_in(&sandbox.json("d")), expected("shop-otlp"));
-    sandbox.write("log", CLASSIC).run("d log").says(&["skipped 1 otlp"]).prints(&["7 ticks"]);
-    sandbox.write("d/log", CLASSIC).run("d").says(&["--from otlp"]).prints(&["7 ticks"]);
-    assert_eq!(answer_in(&sandbox.json("d --from otlp")), expected("shop-otlp"));
-
-    let recording = fs::read_dir(data("native")).unwrap().map(|it| it.unwrap().path());
-    let recording = recording.filter(|it| it.extension().is_some_and(|it| it == "xray")).min();
-    sandbox.write("d/log", fs::read(recording.unwrap()).unwrap());
-    assert_eq!(sandbox.json("d")["measure"], "wall-time");
-}
-
-#[test]
-fn in_a_directory_samples_give_way_to_spans_and_traces() {
-    let sampled = json!({
-        "$schema": "speedscope", "shared": {"frames": [{"name": "f"}]},
-        "profiles": [{"type": "sampled", "unit": "none", "samples": [[0]], "weights": [1]}],
-    });
-    let sandbox = Sandbox::new().with("d/a", sampled.to_string()).with("d/b", "main;f 2\n");
-    assert_eq!(sandbox.json("d")["covered"], 3);
-    let skipped = ["skipped 1 folded", "skipped 1 sampled profile"];
-    sandbox.write("d/c", case("shared-ids.json")).run("d").says(&skipped).prints(&["critical"]);
-    // Samples would refuse this column.
-    sandbox.write("d/d", CLASSIC).run("d --columns p50").says(&skipped).prints(&["7 ticks"]);
-    assert_eq!(sandbox.json("d --from folded")["covered"], 2);
-    for _ in 0..2 {
-        sandbox.run("export d -o d/out.folded").ok();
-        assert_eq!(sandbox.text("d/out.folded"), "0 3\n0;1 4\n");
     }
 }
 

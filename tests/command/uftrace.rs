@@ -180,15 +180,14 @@ fn what_cannot_be_read_is_refused() {
 }
 
 #[test]
-fn recordings_give_way_to_other_traces_in_a_directory() {
+fn a_directory_with_recordings_and_a_conversion_is_refused() {
     let sandbox = Sandbox::new().with_recording("shop", "all/a").with_recording("quits", "all/b/c");
     let recordings = sandbox.run("all --format json").is_quiet().answer();
     assert_eq!(recordings["main"][0], 2);
     assert_eq!(pick(&sandbox.json("all --by file --sort name"), "functions", &["name"])[0][0], "a");
 
     sandbox.write("all/a/trace.json", chrome(&[("main", 0, 7)]));
-    let run = sandbox.run("all --format json");
-    run.gives(&[("main", [1, 7, 7])], "").says(&["2 uftrace recording(s)", "--from uftrace"]);
+    sandbox.run("all").refuses(&["1 chrome", "2 uftrace (such as all/a)", "--from"]);
     assert_eq!(sandbox.answer("all --from uftrace"), recordings);
     assert_eq!(sandbox.answer("all/a all/b"), recordings);
 }

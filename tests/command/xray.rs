@@ -127,10 +127,10 @@ fn a_damaged_log_gives_what_is_whole() {
 }
 
 #[test]
-fn logs_give_way_to_other_traces_in_a_directory() {
+fn a_directory_with_a_log_and_its_conversion_is_refused() {
     let (sandbox, _) = with_log("basic");
     let alone = sandbox.answer(".");
     sandbox.write("log.json", chrome(&[("main", 0, 7)]));
-    sandbox.run(". --format json").gives(&[("main", [1, 7, 7])], "").says(&["--from xray"]);
+    sandbox.run(".").refuses(&["1 chrome (./log.json)", "1 xray", "--from"]);
     assert_eq!(sandbox.answer(". --from xray"), alone);
 }

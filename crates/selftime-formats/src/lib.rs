@@ -41,22 +41,22 @@ const REST_UNREAD: NoteKind = NoteKind {
 
 /// In the order in which they are tried. The encodings of one format share its name.
 pub const FORMATS: &[Format] = &[
-    Format::binary("selftime", saved::resembles, saved::read),
+    Format::binary("selftime", saved::resembles, saved::read).of(Family::Saved),
     Format::binary("uftrace", uftrace::resembles, uftrace::read)
         .in_directory(uftrace::KEY_FILES)
-        .giving_way(),
-    Format::binary("xray", xray::resembles, xray::read).giving_way(),
-    Format::binary("pprof", pprof::resembles, pprof::read).of_samples().with_sample_types(),
-    Format::binary("pstats", pstats::resembles, pstats::read).of_samples(),
-    Format::text("cpuprofile", cpuprofile::resembles, cpuprofile::read).of_samples(),
-    Format::text("firefox", firefox::resembles, firefox::read).of_samples(),
-    Format::binary("otlp", otlp_protobuf::resembles, otlp_protobuf::read).of_spans(),
-    Format::text("otlp", otlp_json::resembles, otlp_json::read).of_spans(),
-    Format::text("jaeger", jaeger::resembles, jaeger::read).of_spans(),
-    Format::text("zipkin", zipkin::resembles, zipkin::read).of_spans(),
-    Format::text("otel-console", console::resembles, console::read).of_spans(),
+        .of(Family::Recordings),
+    Format::binary("xray", xray::resembles, xray::read).of(Family::Recordings),
+    Format::binary("pprof", pprof::resembles, pprof::read).of(Family::Samples).with_sample_types(),
+    Format::binary("pstats", pstats::resembles, pstats::read).of(Family::Samples),
+    Format::text("cpuprofile", cpuprofile::resembles, cpuprofile::read).of(Family::Samples),
+    Format::text("firefox", firefox::resembles, firefox::read).of(Family::Samples),
+    Format::binary("otlp", otlp_protobuf::resembles, otlp_protobuf::read).of(Family::Spans),
+    Format::text("otlp", otlp_json::resembles, otlp_json::read).of(Family::Spans),
+    Format::text("jaeger", jaeger::resembles, jaeger::read).of(Family::Spans),
+    Format::text("zipkin", zipkin::resembles, zipkin::read).of(Family::Spans),
+    Format::text("otel-console", console::resembles, console::read).of(Family::Spans),
     Format::text("pattern", pattern::resembles, pattern::read).taking_clock(),
-    Format::text("speedscope", speedscope::resembles, speedscope::read),
+    Format::text("speedscope", speedscope::resembles, speedscope::read).of(Family::TracesOrSamples),
     Format::text("log", log::resembles, |source, it| pattern::proposing(log::read, source, it))
         .taking_clock(),
     Format::text("chrome", chrome::resembles, chrome::read),
@@ -66,8 +66,8 @@ pub const FORMATS: &[Format] = &[
     Format::text("jsonl", json_lines::resembles, json_lines::read).taking_clock(),
     Format::text("csv", csv::resembles, |source, it| pattern::proposing(csv::read, source, it))
         .taking_clock(),
-    Format::text("perf", perf::resembles, perf::read).of_samples().with_sample_types(),
-    Format::text("folded", folded::resembles, folded::read).of_samples(),
+    Format::text("perf", perf::resembles, perf::read).of(Family::Samples).with_sample_types(),
+    Format::text("folded", folded::resembles, folded::read).of(Family::Samples),
 ];
 
 /// A format with several encodings is named once.
@@ -78,19 +78,19 @@ pub fn format_names() -> impl Iterator<Item = &'static str> {
 type Resembles = fn(&Head<'_>) -> Likeness;
 type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
 
-/// Of the files in a directory, only those of the earliest turn count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
-    /// Traces, logs and saved profiles.
+/// The files of one directory add up only if their formats are of one family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Family {
+    /// Traces and logs.
     Traces,
-    /// They often lie beside a conversion of themselves, which would count the same calls again.
+    /// A tracer's raw output, which often lies beside a conversion of itself.
     Recordings,
+    /// Saved profiles, which often lie beside the traces that they were made from.
+    Saved,
     Spans,
     Samples,
-}
-
-impl Turn {
-    pub const ALL: [Self; 4] = [Self::Traces, Self::Recordings, Self::Spans, Self::Samples];
+    /// Only reading the file tells which.
+    TracesOrSamples,
 }
 
 pub struct Format {
@@ -101,7 +101,7 @@ pub struct Format {
     is_text: bool,
     /// Whether its timestamps may come without a unit.
     pub takes_clock: bool,
-    pub turn: Turn,
+    pub family: Family,
     /// Whether its samples have several values, or are of several events.
     pub has_sample_types: bool,
     /// If a recording is a whole directory: the files by which that is known. The reader gets the
@@ -111,14 +111,14 @@ pub struct Format {
 
 impl Format {
     const fn binary(name: &'static str, resembles: Resembles, read: Reader) -> Self {
-        let (is_text, takes_clock, turn) = (false, false, Turn::Traces);
+        let (is_text, takes_clock, family) = (false, false, Family::Traces);
         Self {
             name,
             resembles,
             read,
             is_text,
             takes_clock,
-            turn,
+            family,
             has_sample_types: false,
             key_files: &[],
         }
@@ -132,16 +132,8 @@ impl Format {
         Self { takes_clock: true, ..self }
     }
 
-    const fn giving_way(self) -> Self {
-        Self { turn: Turn::Recordings, ..self }
-    }
-
-    const fn of_spans(self) -> Self {
-        Self { turn: Turn::Spans, ..self }
-    }
-
-    const fn of_samples(self) -> Self {
-        Self { turn: Turn::Samples, ..self }
+    const fn of(self, family: Family) -> Self {
+        Self { family, ..self }
     }
 
     const fn with_sample_types(self) -> Self {
@@ -205,8 +197,6 @@ pub struct Context<'a> {
     pub path: Option<&'a Path>,
     /// Where the spans of all the inputs go.
     pub pool: &'a Pool,
-    /// For a format that holds calls or samples: the latter are to be put off.
-    pub samples_wait: bool,
 }
 
 /// The start of an input.

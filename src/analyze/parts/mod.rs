@@ -1,7 +1,7 @@
 //! One analysis, shared out among machines.
 //!
-//! A part adds up only the files that count whatever the others hold. It leaves the rest to the last
-//! step, which is the ordinary driver. So all that is decided across files is decided in one place.
+//! A part adds up only the files that can be read alone. It leaves the rest to the last step, which
+//! is the ordinary driver. So all that is decided across files is decided in one place.
 
 mod plan;
 
@@ -16,11 +16,11 @@ use super::Analyzer;
 use super::inputs::{Content, InputFile, Inputs, Open};
 use super::many::{analyze_file, analyze_rest};
 use super::one::record_matches;
-use super::sum::{Outcome, Sum, add};
+use super::sum::{Sum, add};
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::symbols::Resolved;
 use selftime_core::profile::Profile;
-use selftime_formats::Turn;
+use selftime_formats::Family;
 
 /// Some of the files of an analysis that several machines share, with the sum of those that have
 /// been read. The result is that of [`Analyzer::analyze`] on one machine, problems and notes included.
@@ -69,8 +69,8 @@ struct PlannedFile {
     directory: Option<usize>,
     size: u64,
     copy: Option<String>,
-    /// Once it is in the sum: whether it is a saved profile.
-    is_saved: Option<bool>,
+    /// Known once it is in the sum.
+    family: Option<Family>,
 }
 
 impl PlannedFile {
@@ -85,8 +85,7 @@ impl Part {
     /// Reads its files and adds them up. `open` is asked for each one that is a URL.
     ///
     /// It leaves to [`finish`](Self::finish) what depends on other files: spans, since one trace may
-    /// lie in several; what a directory holds besides traces and saved profiles; and each file with
-    /// an error, since only the first is reported.
+    /// lie in several, and each file with an error, since only the first is reported.
     ///
     /// # Errors
     ///
@@ -100,12 +99,12 @@ impl Part {
         let (options, open) = (&analyzer.checked_options()?.unused(), boxing(open));
         let is_one_of_many = self.list.all_files > 1;
         let files = self.list.files.values_mut();
-        for file in files.filter(|file| file.copy.is_none() && file.is_saved.is_none()) {
+        for file in files.filter(|file| file.copy.is_none() && file.family.is_none()) {
             let input = file.to_input(&open);
             let is_named = file.directory.is_none();
-            match analyze_file(&input, options, is_one_of_many, Turn::Traces, None) {
-                Ok(Outcome::Read(found)) if fit_together(&self.sum, &found.profile) => {
-                    file.is_saved = Some(found.is_saved);
+            match analyze_file(&input, options, is_one_of_many, None) {
+                Ok(Some(found)) if fit_together(&self.sum, &found.profile) => {
+                    file.family = Some(found.family);
                     self.sum = Some(add(self.sum, found.profile)?);
                 }
                 Err(error) if is_named && error.kind() == ErrorKind::Io => return Err(error),
@@ -128,7 +127,7 @@ impl Part {
         // The last step then reads the files again, and names two that do not go together.
         let sum = sum.filter(|sum| fit_together(&self.sum, sum));
         for (index, mut file) in list.files {
-            file.is_saved.take_if(|_| sum.is_none());
+            file.family.take_if(|_| sum.is_none());
             if let Some(file) = self.list.files.insert(index, file) {
                 return Err(Error::usage("two parts have this file")
                     .in_file(&file.name)
@@ -162,9 +161,9 @@ impl Part {
                 Error::usage("a part is missing").with_fix("merge all the parts of the plan")
             );
         }
-        let read = files.iter().filter_map(|(&index, file)| Some((index, file.is_saved?)));
+        let read = files.iter().filter_map(|(&index, file)| Some((index, file.family?)));
         let files = files.values().map(|file| file.to_input(&open)).collect();
-        let inputs = Inputs { files, names, special_files, last_turn: None };
+        let inputs = Inputs { files, names, special_files };
         options.filters.symbols.absorb(resolved);
         analyze_rest(&inputs, Sum::of_read(self.sum, read, &inputs.files), options)
     }

@@ -61,7 +61,7 @@ impl Part {
             filled = filled.saturating_add(file.size);
             let (path, copy) = (file.path().map(Into::into), file.copy.clone().map(Into::into));
             let InputFile { name, label, directory, size, .. } = file;
-            let planned = PlannedFile { path, name, label, directory, size, copy, is_saved: None };
+            let planned = PlannedFile { path, name, label, directory, size, copy, family: None };
             list.files.insert(index, planned);
         }
         Ok(lists.into_iter().chain([list]).map(|list| Self { list, sum: None }).collect())

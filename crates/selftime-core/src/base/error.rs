@@ -26,8 +26,6 @@ struct Details {
     source: Option<io::Error>,
     /// The input stops too early to hold anything.
     is_cut_off: bool,
-    /// The input has turned out to hold samples, whose turn in its directory has not come.
-    is_put_off: bool,
 }
 
 // An `io::Error` is neither, but nothing changes an `Error` once it is made.
@@ -88,7 +86,6 @@ impl Error {
             excerpt: None,
             source: None,
             is_cut_off: false,
-            is_put_off: false,
         }))
     }
 
@@ -121,18 +118,6 @@ impl Error {
     #[doc(hidden)]
     pub fn is_cut_off(&self) -> bool {
         self.0.is_cut_off
-    }
-
-    #[doc(hidden)]
-    pub fn put_off() -> Self {
-        let mut error = Self::new(ErrorKind::NotATrace, "it holds samples, not calls");
-        error.0.is_put_off = true;
-        error
-    }
-
-    #[doc(hidden)]
-    pub fn is_put_off(&self) -> bool {
-        self.0.is_put_off
     }
 
     #[doc(hidden)]

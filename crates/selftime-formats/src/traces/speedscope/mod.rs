@@ -68,9 +68,6 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         return Err(error);
     }
     if file.evented == 0 && (file.sampled > 0 || !file.with_samples.is_empty()) {
-        if context.samples_wait {
-            return Err(Error::put_off());
-        }
         return sampled::read(file, source, context).map(Into::into);
     }
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
