@@ -49,7 +49,7 @@ pub use provenance::Provenance;
 pub use sampling::{Sampling, Tally};
 pub use sketch::{Sketch, Spread};
 pub use stable_names::Groups;
-pub use steps::{Step, Steps};
+pub use steps::{RecordedStep, Steps};
 pub use storing::Exporter;
 pub use total::Total;
 pub use tracks::Track;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::ids::RowId;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct RecordedStep {
     pub time: i64,
     /// The function that starts or ends.
     pub row: RowId,
@@ -30,7 +30,7 @@ pub struct Steps {
     most: usize,
     /// The walk's clock at the last step that is kept.
     clock: u64,
-    pub kept: Vec<Step>,
+    pub kept: Vec<RecordedStep>,
     pub ignored: Vec<Ignored>,
     /// The serials of the open calls that are known to have no end of their own.
     pub unclosed: BTreeSet<u64>,
@@ -68,7 +68,7 @@ impl Steps {
 
     /// `step` gets the time credited since the previous one, which the clock has brought to `now`.
     #[inline]
-    pub fn record(&mut self, now: u64, step: impl FnOnce(u64) -> Step) {
+    pub fn record(&mut self, now: u64, step: impl FnOnce(u64) -> RecordedStep) {
         self.count += 1;
         if self.has_room() {
             self.kept.push(step(now - std::mem::replace(&mut self.clock, now)));

@@ -18,7 +18,7 @@ use crate::base::limits::{self, TREE_STEPS};
 use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
 use crate::base::time::Unit;
-use crate::profile::{Figures, NodeId, Profile, Step, Steps, Total, Tree};
+use crate::profile::{Figures, NodeId, Profile, RecordedStep, Steps, Total, Tree};
 
 /// An open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -200,7 +200,13 @@ impl<'a> Walker<'a> {
         }
         if let Some(steps) = &mut self.steps {
             let (ends_at_depth, is_repair) = (None, false);
-            steps.record(now, |credited| Step { time, row, credited, ends_at_depth, is_repair });
+            steps.record(now, |credited| RecordedStep {
+                time,
+                row,
+                credited,
+                ends_at_depth,
+                is_repair,
+            });
         }
         if let Some(finder) = &mut self.call_finder {
             finder.meet(&self.rows)?;
@@ -241,7 +247,7 @@ impl<'a> Walker<'a> {
             steps.record(self.clock.now(), |credited| {
                 let ended_above = self.frames[depth..].iter().filter(|it| it.has_ended).count();
                 let ends_at_depth = Some(depth - (self.ended_frames - ended_above));
-                Step { time, row: filtered.row(), credited, ends_at_depth, is_repair }
+                RecordedStep { time, row: filtered.row(), credited, ends_at_depth, is_repair }
             });
         }
         self.close(depth, Some(self.clock.clip(time)))
