@@ -4,7 +4,6 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use prost::Message;
 
 use super::{Subject, Written};
 use selftime_core::base::limits::{self, EXPORT_BYTES};
@@ -12,62 +11,61 @@ use selftime_core::base::text;
 use selftime_core::base::time::Unit;
 use selftime_core::profile::Tally;
 
-/// Messages that follow each other add up to one, so the profile is written a piece at a time.
-#[derive(Message)]
-struct Piece {
-    #[prost(message, repeated, tag = "1")]
-    sample_types: Vec<ValueType>,
-    #[prost(message, optional, tag = "2")]
-    sample: Option<Sample>,
-    #[prost(message, optional, tag = "4")]
-    location: Option<Location>,
-    #[prost(message, optional, tag = "5")]
-    function: Option<Function>,
-    #[prost(string, repeated, tag = "6")]
-    strings: Vec<String>,
-    #[prost(message, optional, tag = "11")]
-    period_type: Option<ValueType>,
-    #[prost(uint64, tag = "12")]
-    period: u64,
+// The fields of the message `Profile`.
+const SAMPLE_TYPE: u64 = 1;
+const SAMPLE: u64 = 2;
+const LOCATION: u64 = 4;
+const FUNCTION: u64 = 5;
+const STRING: u64 = 6;
+const PERIOD_TYPE: u64 = 11;
+const PERIOD: u64 = 12;
+
+/// Protobuf's encoding of some fields. Those that follow each other add up to one message.
+#[derive(Default)]
+struct Fields(Vec<u8>);
+
+impl Fields {
+    fn varint(mut self, mut value: u64) -> Self {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+        self
+    }
+
+    fn number(self, field: u64, value: u64) -> Self {
+        self.varint(field << 3).varint(value)
+    }
+
+    /// A string, a nested message or packed numbers.
+    fn bytes(self, field: u64, content: &[u8]) -> Self {
+        let mut fields = self.varint(field << 3 | 2).varint(content.len() as u64);
+        fields.0.extend_from_slice(content);
+        fields
+    }
+
+    fn numbers(self, field: u64, values: impl IntoIterator<Item = u64>) -> Self {
+        self.bytes(field, &values.into_iter().fold(Self::default(), Self::varint).0)
+    }
 }
 
-#[derive(Message)]
-struct ValueType {
-    #[prost(uint64, tag = "1")]
-    kind: u64,
-    #[prost(uint64, tag = "2")]
-    unit: u64,
+/// Both are places in the table of strings.
+fn value_type(kind: u64, unit: u64) -> Fields {
+    Fields::default().number(1, kind).number(2, unit)
 }
 
-#[derive(Message)]
-struct Sample {
-    /// Innermost first.
-    #[prost(uint64, repeated, tag = "1")]
-    locations: Vec<u64>,
-    #[prost(uint64, repeated, tag = "2")]
-    values: Vec<u64>,
+fn sample(locations_upward: impl Iterator<Item = u64>, values: &[u64]) -> Fields {
+    Fields::default().numbers(1, locations_upward).numbers(2, values.iter().copied())
 }
 
-#[derive(Message)]
-struct Location {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(message, optional, tag = "4")]
-    line: Option<Line>,
+/// It has one line, in the function of the same id.
+fn location(id: u64) -> Fields {
+    Fields::default().number(1, id).bytes(4, &Fields::default().number(1, id).0)
 }
 
-#[derive(Message)]
-struct Line {
-    #[prost(uint64, tag = "1")]
-    function: u64,
-}
-
-#[derive(Message)]
-struct Function {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(uint64, tag = "2")]
-    name: u64,
+fn function(id: u64, name: u64) -> Fields {
+    Fields::default().number(1, id).number(2, name)
 }
 
 pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
@@ -84,7 +82,8 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     i64::try_from(profile.covered).map_err(|_| limits::overflow())?;
 
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
-    let mut write = |piece: Piece| out.write_all(&piece.encode_to_vec());
+    let mut write =
+        |field, content: &[u8]| out.write_all(&Fields::default().bytes(field, content).0);
     let unit = match profile.unit {
         Unit::Nanoseconds => "nanoseconds",
         Unit::Samples => "count",
@@ -96,15 +95,9 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     let first_name = strings.len() as u64;
     // Where calls are unknown, their column is left out.
     let first_value = usize::from(!profile.measure.has_calls());
-    let types = || [ValueType { kind: 1, unit: 2 }, ValueType { kind: 3, unit: 4 }].into_iter();
-    let period = profile.sampling.weight.and_then(Tally::period);
-    write(Piece {
-        sample_types: types().skip(first_value).collect(),
-        strings: strings.map(String::from).into(),
-        period_type: period.and(types().next_back()),
-        period: period.unwrap_or(0),
-        ..Piece::default()
-    })?;
+    let types = [value_type(1, 2), value_type(3, 4)];
+    types[first_value..].iter().try_for_each(|it| write(SAMPLE_TYPE, &it.0))?;
+    strings.iter().try_for_each(|it| write(STRING, it.as_bytes()))?;
 
     // Numbered as they are met, so that the file does not depend on the order of the rows.
     let (mut ids, mut last_id) = (vec![0; profile.names.len()], 0);
@@ -112,18 +105,18 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
         if ids[row] == 0 {
             last_id += 1;
             ids[row] = last_id;
-            write(Piece {
-                location: Some(Location { id: last_id, line: Some(Line { function: last_id }) }),
-                function: Some(Function { id: last_id, name: first_name + last_id - 1 }),
-                strings: vec![text::printable(profile.names.text(row)).into_owned()],
-                ..Piece::default()
-            })?;
+            write(LOCATION, &location(last_id).0)?;
+            write(FUNCTION, &function(last_id, first_name + last_id - 1).0)?;
+            write(STRING, text::printable(profile.names.text(row)).as_bytes())?;
         }
     }
     for visit in samples() {
-        let locations = tree.rows_upward(visit.id).map(|row| ids[row]).collect();
-        let values = [tree[visit.id].calls, tree[visit.id].self_time][first_value..].to_vec();
-        write(Piece { sample: Some(Sample { locations, values }), ..Piece::default() })?;
+        let locations = tree.rows_upward(visit.id).map(|row| ids[row]);
+        let values = [tree[visit.id].calls, tree[visit.id].self_time];
+        write(SAMPLE, &sample(locations, &values[first_value..]).0)?;
+    }
+    if let Some(period) = profile.sampling.weight.and_then(Tally::period) {
+        out.write_all(&Fields::default().bytes(PERIOD_TYPE, &types[1].0).number(PERIOD, period).0)?;
     }
     out.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
     Ok(())
