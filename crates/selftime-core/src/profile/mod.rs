@@ -53,7 +53,7 @@ pub use steps::{RecordedStep, Steps};
 pub use storing::Exporter;
 pub use total::Total;
 pub use tracks::Track;
-pub use tree::{HashedNode, NodeId, Tree, Visit};
+pub use tree::{HashedNode, NodeId, TrackPaths, Tree, Visit};
 
 use self::call_sums::EdgeSums;
 use crate::base::choices::Choices;

@@ -2,10 +2,12 @@
 
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::Origin;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits::{self, TREE_NODES};
@@ -32,6 +34,14 @@ pub struct Node {
     pub self_time: u64,
 }
 
+/// What one track, or a stretch of it, has added to a tree.
+#[derive(Clone, Debug)]
+pub struct TrackPaths {
+    pub origin: Arc<Origin>,
+    /// Each with its calls and its self time.
+    pub paths: Vec<(NodeId, u64, u64)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tree {
     nodes: Vec<Node>,
@@ -40,6 +50,9 @@ pub struct Tree {
     /// By node, the time on the critical path. It may end early, and is empty without spans.
     critical: Vec<u64>,
     by_path: HashTable<NodeId>,
+    /// Empty unless tracks were asked for. Past the limit on paths, some are missing.
+    tracks: Vec<TrackPaths>,
+    track_path_count: usize,
     /// Nobody has asked for it, so outgrowing the limit spoils the tree and fails nothing else.
     is_optional: bool,
     is_spoilt: bool,
@@ -53,6 +66,8 @@ impl Default for Tree {
             path_hashes: vec![RandomState::default().hash_one(()) as u32],
             critical: Vec::new(),
             by_path: HashTable::new(),
+            tracks: Vec::new(),
+            track_path_count: 0,
             is_optional: false,
             is_spoilt: false,
         }
@@ -192,7 +207,41 @@ impl Tree {
             self.add_to(id_here[id.index()], node.calls, node.self_time)?;
             self.add_critical(id_here[id.index()], other.critical(id))?;
         }
+        for TrackPaths { origin, paths } in &other.tracks {
+            self.note_track(origin, paths.iter().map(|it| (id_here[it.0.index()], it.1, it.2)));
+        }
         Ok(id_here)
+    }
+
+    /// Adds a tree with the same rows, all of which is from one track, and leaves that empty.
+    pub fn take_track(&mut self, part: &mut Self, origin: &Arc<Origin>) -> Result<()> {
+        let part = std::mem::replace(part, Self::new(part.is_optional));
+        (self.is_optional, self.is_spoilt) = (part.is_optional, self.is_spoilt || part.is_spoilt);
+        let mut paths = vec![(NodeId::ROOT, 0, 0)];
+        for node in &part.nodes[1..] {
+            let id = self.child(paths[node.parent.index()].0, node.row)?;
+            self.add_to(id, node.calls, node.self_time)?;
+            paths.push((id, node.calls, node.self_time));
+        }
+        self.note_track(origin, paths.into_iter().filter(|it| it.1 > 0 || it.2 > 0));
+        Ok(())
+    }
+
+    fn note_track(
+        &mut self,
+        origin: &Arc<Origin>,
+        paths: impl Iterator<Item = (NodeId, u64, u64)>,
+    ) {
+        let paths: Vec<_> = paths.collect();
+        if !paths.is_empty() && self.track_path_count + paths.len() <= TREE_NODES.most {
+            self.track_path_count += paths.len();
+            self.tracks.push(TrackPaths { origin: Arc::clone(origin), paths });
+        }
+    }
+
+    /// In no particular order, and maybe several for one track.
+    pub fn tracks(&self) -> &[TrackPaths] {
+        &self.tracks
     }
 
     /// By node: `own` summed over it and everything below it.

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, add};
 use crate::base::threads::{lock, unlocked};
-use crate::profile::{Origin, Track};
+use crate::profile::{Origin, Track, Tree};
 
 /// A track that is being walked.
 #[derive(Default)]
@@ -47,6 +47,8 @@ pub(super) struct TrackSums {
     met: Vec<RowId>,
     calls: u64,
     pub concluded: Vec<Track>,
+    /// The paths of the tracks that it has left. The walker's own tree holds only the present one.
+    pub tree: Tree,
 }
 
 impl TrackSums {

@@ -118,7 +118,9 @@ impl<'a> Walker<'a> {
     fn leave_track_for(&mut self, next: Arc<SharedTrack>) -> Result<()> {
         self.tree_steps = 0;
         let left = std::mem::replace(&mut self.track, next);
-        self.track_sums.as_mut().map_or(Ok(()), |sums| sums.leave(left, &self.rows))
+        let Some(sums) = &mut self.track_sums else { return Ok(()) };
+        self.tree.as_mut().map_or(Ok(()), |part| sums.tree.take_track(part, &left.origin))?;
+        sums.leave(left, &self.rows)
     }
 
     fn label_track(&mut self) {
@@ -343,6 +345,9 @@ impl<'a> Walker<'a> {
     pub fn finish(mut self, unit: Unit, is_last: bool) -> Result<Profile> {
         let mut profile = Profile::empty(unit, self.options.filters.grouping());
         self.leave_track_for(Arc::default())?;
+        if let Some((tree, sums)) = self.tree.as_mut().zip(self.track_sums.as_mut()) {
+            std::mem::swap(tree, &mut sums.tree);
+        }
         profile.tracks = self.track_sums.take().map(|sums| sums.concluded).into();
         profile.calls = self.call_finder.take().map(|finder| finder.slowest).into();
         profile.names = self.rows.take_names(is_last)?;
