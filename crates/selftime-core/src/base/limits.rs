@@ -29,7 +29,7 @@ fn shrink_tree() -> Message {
 }
 
 pub const DEPTH: Limit = Limit {
-    most: 4_000_000,
+    most: selftime_classic::MOST_OPEN_CALLS,
     what: "calls open at once on one track",
     fix: || "check that the trace records the ends of calls".into(),
 };
@@ -69,8 +69,11 @@ pub const SAMPLES_HELD: Limit = Limit {
     what: "samples, stacks or names in one table of a sampled profile",
     fix: || "record for a shorter time, or at a lower rate".into(),
 };
-pub const LIST_LENGTH: Limit =
-    Limit { most: 10_000_000, what: "ids in a list", fix: || "number the functions from 0".into() };
+pub const LIST_LENGTH: Limit = Limit {
+    most: selftime_classic::MOST_FUNCTIONS,
+    what: "ids in a list",
+    fix: || "number the functions from 0".into(),
+};
 pub const RUNS: Limit =
     Limit { most: 200, what: "runs on one side", fix: || "keep the latest runs only".into() };
 

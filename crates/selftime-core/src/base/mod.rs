@@ -2,6 +2,7 @@
 
 pub mod call_query;
 pub mod choices;
+mod classic_errors;
 pub mod decimal;
 pub mod error;
 pub mod filters;

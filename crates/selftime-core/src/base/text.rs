@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub use selftime_classic::internal::quoted;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::time::Unit;
@@ -87,14 +88,6 @@ pub fn escaping(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str>
 /// On one line, with nothing that a terminal would obey.
 pub fn printable(text: &str) -> Cow<'_, str> {
     escaping(text, is_active)
-}
-
-/// The start of a user's text, short enough to quote in a message.
-pub fn quoted(text: impl AsRef<[u8]>) -> String {
-    const SHOWN: usize = 80;
-    let text = text.as_ref();
-    let more = if text.len() > SHOWN { "…" } else { "" };
-    format!("`{}{more}`", String::from_utf8_lossy(&text[..text.len().min(SHOWN)]))
 }
 
 /// Shortens in the middle, since C++ names and paths differ at both ends.

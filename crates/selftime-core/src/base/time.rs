@@ -33,11 +33,7 @@ impl fmt::Display for Unit {
     }
 }
 
-/// An instant as an unsigned number, with order and distances kept.
-#[inline(always)]
-pub fn unsigned(time: i64) -> u64 {
-    time.abs_diff(i64::MIN)
-}
+pub use selftime_classic::internal::unsigned;
 
 /// Powers of ten that turn a unit into nanoseconds.
 pub const MICROSECONDS: u32 = 3;

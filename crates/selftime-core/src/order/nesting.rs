@@ -17,8 +17,7 @@ pub fn end_refused(skipped: Option<Position>) -> Error {
             "unclosed-call: this end does not match the running call; the one started at {start} is still open"
         ))
         .with_fix("end the inner call first"),
-        None => Error::malformed("unmatched-end: this end has no open call")
-            .with_fix("add its start, or remove it"),
+        None => selftime_classic::Fault::UnmatchedEnd.into(),
     }
 }
 

@@ -1,18 +1,14 @@
 //! The classic answer: `[3, 4]`.
 
+use selftime_classic::Fault;
+use selftime_classic::internal::numeric_id;
+
 use super::Profile;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits::LIST_LENGTH;
 
-/// An id that is a number, so that `007` and `7` are one function. Huge ones stop at the largest.
-pub fn numeric_id(id: &[u8]) -> Option<u64> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
-    id.iter().try_fold(0u64, |id, byte| Some(id.saturating_mul(10).saturating_add(digit(byte)?)))
-}
-
 pub fn id_out_of_range(id: &[u8], n: u64) -> Error {
-    Error::malformed(format!("the id {} is not a number below n = {n}", quoted(id)))
-        .with_fix("number the functions from 0 to n - 1")
+    Fault::IdOutOfRange { id: String::from_utf8_lossy(id).into_owned(), n }.into()
 }
 
 impl Profile {

@@ -82,7 +82,7 @@ impl<'a> Walker<'a> {
         let (filters, extras) = (&options.filters, options.extras);
         let mut walker = Self {
             options,
-            walk: Walk::default(),
+            walk: Walk::new(Vec::new()),
             frames: Vec::new(),
             ended_frames: 0,
             clock: FilterClock::new(!filters.focus.is_empty()),

@@ -3,6 +3,6 @@
 pub(crate) mod counter;
 pub(crate) mod csv;
 pub(crate) mod json_lines;
-pub mod log;
+pub(crate) mod log;
 pub mod pattern;
 pub(crate) mod table;

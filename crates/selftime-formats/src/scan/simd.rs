@@ -88,9 +88,7 @@ pub(crate) fn mask(window: &Window, test: impl Fn(Lanes) -> u32) -> u32 {
 /// The number that the eight digits of `word` spell; a zero byte counts as the digit 0.
 #[inline(always)]
 pub(crate) fn eight_digits(word: u64) -> u64 {
-    let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
-    let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
-    (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
+    selftime_classic::internal::eight_digits(word & 0x0F0F_0F0F_0F0F_0F0F)
 }
 
 /// The numbers that the first bytes of two words spell, 1 to 8 digits each, and a mask with eight

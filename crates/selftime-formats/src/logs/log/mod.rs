@@ -6,11 +6,10 @@ mod fast_path;
 mod order;
 mod parser;
 mod paste;
-mod simple_entry;
 mod tokens;
 
-pub use entry::{ParsedEntry, Stamp, id_out_of_range, numeric_id, parse_entry};
-pub use simple_entry::parse_simple_entry;
+use entry::{Stamp, numeric_id, parse_entry};
+use selftime_core::profile::list::id_out_of_range;
 
 use std::ops::Range;
 
@@ -189,7 +188,7 @@ impl<'a> Reader<'a> {
             _ if sound == 0 => return Ok(None),
             Some([first, last]) => {
                 let seam = first.follow(self.previous, self.is_inclusive);
-                seam.map(|_| self.previous = Some(last)).map_err(|error| (0, error))
+                seam.map(|_| self.previous = Some(last)).map_err(|fault| (0, fault.into()))
             }
             None => order::set_times(
                 &mut entries[..sound],

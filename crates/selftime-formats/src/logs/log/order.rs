@@ -1,6 +1,6 @@
 //! Checks that time never runs backwards, and turns ticks into instants.
 
-use super::entry::Stamp;
+use super::entry::{Stamp, stamp_of};
 use crate::logs::counter::Counter;
 use selftime_core::base::error::Result;
 use selftime_core::collect::{Entry, EntryError};
@@ -31,7 +31,7 @@ pub(super) fn set_times(
 /// stamp. Others it leaves as they are.
 #[inline(never)]
 pub(super) fn set_times_within(entries: &mut [Entry], is_inclusive: bool) -> Option<[Stamp; 2]> {
-    let [first, last] = [entries.first()?, entries.last()?].map(Stamp::from);
+    let [first, last] = [entries.first()?, entries.last()?].map(stamp_of);
     let lateness = |entry: &Entry| i64::from(entry.is_end() & is_inclusive);
     last.follow(None, is_inclusive).ok()?;
     // Neither the ticks nor the instants may fall.
