@@ -1,7 +1,6 @@
 //! Traces with known answers: our own in `tests/data/`, and other projects' where they are at hand.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::support::{PROJECT, Run, SELFTIME, Sandbox};
@@ -12,16 +11,9 @@ pub fn data(name: &str) -> PathBuf {
 }
 
 /// Other projects' traces. They have licences of their own, so they lie outside the repository.
-pub fn public_traces() -> Option<PathBuf> {
-    let folder = Path::new(PROJECT).join("../shared/traces/public");
-    if !folder.is_dir() {
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let line = format!("SKIPPED in {test}: what needs {}\n", folder.display());
-        // The harness would hide `eprintln!`, as the test passes.
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
-        return None;
-    }
-    Some(folder)
+/// A test that needs them is ignored, and has a name that begins with `public_`.
+pub fn public_traces() -> PathBuf {
+    Path::new(PROJECT).join("../shared/traces/public")
 }
 
 fn top(path: &Path, arguments: &[&str]) -> Run {
@@ -76,8 +68,9 @@ fn every_case_and_recording_gives_its_answer() {
 }
 
 #[test]
-fn every_public_trace_with_an_answer_gives_it() {
-    let Some(folder) = public_traces() else { return };
+#[ignore = "needs the public traces"]
+fn public_traces_give_their_answers() {
+    let folder = public_traces();
     assert!(check_answers(&folder) >= 58);
 }
 
@@ -101,8 +94,9 @@ fn the_chromium_recording_has_lost_nothing() {
 }
 
 #[test]
-fn ftrace_files_give_what_was_worked_out_from_their_lines() {
-    let Some(folder) = public_traces() else { return };
+#[ignore = "needs the public traces"]
+fn public_ftrace_files_give_what_was_worked_out_from_their_lines() {
+    let folder = public_traces();
     let run = |name: &str| top(&folder.join("perf-tools").join(name), &[]);
     let figures = [
         ("do_nanosleep", [1, 1_000_154_000 - 1919 - 1_000_149_000 - 699, 1_000_154_000]),
@@ -130,8 +124,9 @@ fn ftrace_files_give_what_was_worked_out_from_their_lines() {
 }
 
 #[test]
-fn real_systrace_and_speedscope_files_are_read() {
-    let Some(folder) = public_traces() else { return };
+#[ignore = "needs the public traces"]
+fn public_systrace_and_speedscope_files_are_read() {
+    let folder = public_traces();
     let run = |name: &str| top(&folder.join(name), &[]);
     let plain = run("catapult/decompressed_atrace_data.txt").answer();
     assert!(!plain.is_empty());

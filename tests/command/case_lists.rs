@@ -34,19 +34,22 @@ impl Case {
         self.self_times.is_some() || self.problems.is_some()
     }
 
-    /// `None` where the case needs the public traces and they are absent.
-    fn run_in(&self, folder: &Path) -> Option<Run> {
+    fn is_public(&self) -> bool {
+        self.run.iter().any(|argument| argument.starts_with(PUBLIC))
+    }
+
+    fn run_in(&self, folder: &Path) -> Run {
         let mut command = Sandbox::new().command(SELFTIME);
         for argument in &self.run {
             match argument.strip_prefix(PUBLIC) {
-                Some(name) => command.arg(public_traces()?.join(name)),
+                Some(name) => command.arg(public_traces().join(name)),
                 None => command.arg(argument),
             };
         }
         if self.wants_json() {
             command.args(["--format", "json"]);
         }
-        Some(Run::of(command.current_dir(folder)))
+        Run::of(command.current_dir(folder))
     }
 
     /// The first way in which the run falls short.
@@ -86,13 +89,18 @@ impl Case {
 }
 
 fn check_cases(name: &str) {
+    check_chosen_cases(name, |case| !case.is_public());
+}
+
+fn check_chosen_cases(name: &str, is_chosen: fn(&Case) -> bool) {
     let folder = data(name);
     let list = fs::read_to_string(folder.join("cases.jsonl")).unwrap();
-    assert_ne!(list.trim(), "");
+    let cases = list.lines().map(|line| serde_json::from_str(line).unwrap());
+    let cases: Vec<Case> = cases.filter(is_chosen).collect();
+    assert!(!cases.is_empty());
     let mut faults = Vec::new();
-    for line in list.lines() {
-        let case: Case = serde_json::from_str(line).unwrap();
-        let Some(run) = case.run_in(&folder) else { continue };
+    for case in cases {
+        let run = case.run_in(&folder);
         if let Some(fault) = case.fault(&run) {
             let (arguments, why) = (case.run.join(" "), case.why);
             faults.push(format!("selftime {arguments}: {fault:.300}\n({why})\n{:.500}", run.err));
@@ -104,6 +112,13 @@ fn check_cases(name: &str) {
 #[test]
 fn what_real_tools_write_gives_the_right_answer() {
     check_cases("writers");
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn public_cases_give_the_right_answer() {
+    check_chosen_cases("writers", Case::is_public);
+    check_chosen_cases("questions", Case::is_public);
 }
 
 #[test]

@@ -328,8 +328,9 @@ fn a_directory_with_traces_and_sampled_profiles_needs_a_format() {
 }
 
 #[test]
-fn other_projects_sampled_profiles_are_read() {
-    let Some(folder) = public_traces() else { return };
+#[ignore = "needs the public traces"]
+fn public_sampled_profiles_are_read() {
+    let folder = public_traces();
     let run =
         |name: &str, flags| top(flags, fs::read(folder.join("speedscope").join(name)).unwrap());
     let simple = json!([["b", 5, 14], ["c", 5, 5], ["d", 4, 4], ["a", 0, 14]]);

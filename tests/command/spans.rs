@@ -50,8 +50,9 @@ fn each_case_gives_its_answer_and_reports_what_its_list_says() {
 }
 
 #[test]
-fn other_projects_spans_give_their_figures() {
-    let Some(folder) = public_traces() else { return };
+#[ignore = "needs the public traces"]
+fn public_spans_give_their_figures() {
+    let folder = public_traces();
     // A row with its calls, and its self, total and critical time in microseconds.
     for (file, row, [calls, own, total, critical]) in [
         (
