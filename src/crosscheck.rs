@@ -31,7 +31,7 @@ fn check_invariants(profile: &Profile) {
         let busy = tracks.inspect(|it| assert!(it.busy() <= it.span())).map(Track::busy);
         assert_eq!(busy.sum::<u64>(), profile.covered());
     }
-    if profile.tree.is_some() || profile.measure == crate::Measure::CallSums {
+    if profile.details.tree().is_some() || profile.measure() == crate::Measure::CallSums {
         // Opening works the flat figures out from the tree alone.
         let bytes = saved::encode(profile).expect("it is saved");
         let opened = saved::decode(&bytes).expect("it opens");
@@ -96,9 +96,11 @@ fn check_analysis(
         let result = analyze(&options);
         result.iter().for_each(check_invariants);
         let outcome: Outcome = match &result {
-            Ok(profile) => {
-                Ok((figures(profile), profile.problems().to_vec(), profile.is_incomplete))
-            }
+            Ok(profile) => Ok((
+                figures(profile),
+                profile.problems().to_vec(),
+                profile.diagnostics.is_incomplete(),
+            )),
             Err(error) => Err((error.kind(), error.position())),
         };
         let saved = result.as_ref().ok().and_then(|profile| saved::encode(profile).ok());

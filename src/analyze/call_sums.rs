@@ -6,7 +6,7 @@ use selftime_core::base::message::Setting;
 use selftime_core::base::options::Options;
 use selftime_core::collect::FileLabel;
 use selftime_core::collect::needs::{self, Has};
-use selftime_core::profile::{Labels, Profile};
+use selftime_core::profile::{Labels, Profile, RowNames};
 
 const INPUT: &str = "cProfile's sums";
 
@@ -17,12 +17,20 @@ pub(super) fn finish(
 ) -> Result<Profile> {
     needs::check(options, INPUT, Has::default())?;
     check(&options.filters)?;
-    profile.grouping = options.filters.grouping();
+
     let mut labels = Labels::new(&options.filters);
     labels.origin = file.origin();
-    let rows = profile.names.ids().map(|row| labels.filtered_row(profile.names.bytes(row)));
+    let rows = profile
+        .figures
+        .names()
+        .ids()
+        .map(|row| labels.filtered_row(profile.figures.names().bytes(row)));
     let rows = rows.collect::<Result<Vec<_>>>()?;
-    profile.refilter(&rows, labels.take_names(), false)?;
+    profile.refilter(
+        &rows,
+        RowNames::new(options.filters.grouping(), labels.take_names()),
+        false,
+    )?;
     Ok(profile)
 }
 

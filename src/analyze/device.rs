@@ -110,7 +110,7 @@ fn no_device_work() -> Error {
 
 /// Refuses an input that has not given the device time that was asked for.
 pub(super) fn check(profile: &Profile, is_saved: bool, options: &Options) -> Result<()> {
-    match options.filters.gpu && profile.measure != Measure::GpuTime {
+    match options.filters.gpu && profile.measure() != Measure::GpuTime {
         false => Ok(()),
         true if is_saved => {
             Err(Error::usage("this saved profile does not hold GPU time by operator")

@@ -32,7 +32,7 @@ pub(super) fn finish(examples: Vec<Example<'_>>, options: &Options) -> Result<Pr
                 let both = format!(
                     "for the log at line {line} the input states {stated:?}, but the answer is {answer:?}"
                 );
-                profile.notes.add_about(OTHER_ANSWER, both, 1);
+                profile.diagnostics.note_about(OTHER_ANSWER, both, 1);
             }
         }
         profiles.push(profile);
@@ -41,8 +41,8 @@ pub(super) fn finish(examples: Vec<Example<'_>>, options: &Options) -> Result<Pr
     let first = parts.next().ok_or_else(|| Error::malformed("the paste has no example"))?;
     let mut sum = parts.try_fold(first, Profile::merge)?;
     if profiles.len() > 1 {
-        sum.notes.add(SEVERAL_EXAMPLES, profiles.len() as u64);
-        sum.examples = profiles;
+        sum.diagnostics.note(SEVERAL_EXAMPLES, profiles.len() as u64);
+        sum.details = sum.details.with_examples(profiles);
     }
     Ok(sum)
 }

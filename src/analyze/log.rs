@@ -13,12 +13,12 @@ pub(super) fn finish(log: Log<'_>, options: &Options) -> Result<Profile> {
     let mut profile = progress.timed(Stage::Merge, || log.dispatcher.finish(log.stretches))?;
     if options.filters.selects_tracks() {
         // The log's one track has neither name nor id, so no filter can mean it.
-        return Dispatcher::new(options, profile.unit, Symbols::default()).finish([]);
+        return Dispatcher::new(options, profile.unit(), Symbols::default()).finish([]);
     }
-    profile.problems = log.reporter.problems;
-    profile.is_incomplete = log.has_crashed;
-    profile.list_length = log.list_length;
-    if let Some(steps) = &mut profile.steps {
+    profile.diagnostics.add_problems(log.reporter.problems);
+    profile.diagnostics.mark_incomplete_if(log.has_crashed);
+    profile.details = profile.details.with_list_length(log.list_length);
+    if let Some(steps) = profile.details.steps_mut() {
         steps.has_inclusive_ends = log.has_inclusive_ends;
     }
     Ok(profile)

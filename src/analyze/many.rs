@@ -88,8 +88,8 @@ pub(super) fn analyze_file(
         let context = Context { options, file, path: input.path(), pool };
         let mut found = analyze_source(format, source, context)?;
         if found.family != Family::Saved {
-            found.profile.problems.set_file(&input.name);
-            found.profile.set_file_of_calls(&input.name);
+            found.profile.diagnostics.set_file(&input.name);
+            found.profile.details.set_file_of_calls(&input.name);
         }
         Ok(Some(found))
     };

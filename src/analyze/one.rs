@@ -8,7 +8,7 @@ use selftime_core::base::filters::Filters;
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
-use selftime_core::base::problem::ProblemKind;
+
 use selftime_core::collect::{Collector, FileLabel, Pool, needs};
 use selftime_core::input::{self, Source};
 use selftime_core::profile::{Measure, Profile};
@@ -76,18 +76,16 @@ pub(super) fn analyze_source(
     running::check(&profile, is_saved, options)?;
     spans::refuse_without_spans(&profile, options)?;
     needs::check_samples(options, format.has_sample_types || is_saved, &profile)?;
-    profile.is_incomplete |= profile.problems.has(ProblemKind::Truncated);
-    profile.counts_async |= options.count_async;
-    profile.has_exclusive_ends |= options.exclusive_ends;
+    profile.provenance.add_switches(options.count_async, options.exclusive_ends);
     if !is_saved {
-        reading::record(&mut profile, reading::parsing(options));
+        profile.provenance.read_with(reading::parsing(options));
         reading::record_file_label(&mut profile, file.name, &options.filters);
     }
     if options.clock.is_set() && !format.takes_clock {
-        profile.notes.add(CLOCK_UNUSED, 1);
+        profile.diagnostics.note(CLOCK_UNUSED, 1);
     }
     let family = match format.family {
-        Family::Traces | Family::TracesOrSamples if profile.measure == Measure::Samples => {
+        Family::Traces | Family::TracesOrSamples if profile.measure() == Measure::Samples => {
             Family::Samples
         }
         Family::TracesOrSamples => Family::Traces,
@@ -110,22 +108,20 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
 }
 
 pub(super) fn record_matches(profile: &mut Profile, options: &Options) {
-    profile.matches.merge(options.filters.matches().0);
-    profile.choices.merge(&options.filters.choices.lock());
+    profile.diagnostics.add_matches(options.filters.matches().0);
+    profile.diagnostics.add_choices(&options.filters.choices.lock());
 }
 
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
-    profile.name_by_labels()?;
+    profile.label()?;
     choose_rows(&mut profile, &options.filters);
     record_matches(&mut profile, options);
-    reading::record(&mut profile, reading::filtering(&options.filters));
-    options.filters.symbols.add_note(&mut profile.notes);
-    profile.has_pauses = options.extras.pauses;
-    profile.tracks.ask(options.extras.tracks);
-    profile.calls.ask(options.slowest_calls.is_some());
-    match profile.problems.first().filter(|_| options.strict) {
+    profile.provenance.read_with(reading::filtering(&options.filters));
+    profile.diagnostics.add_notes(options.filters.symbols.notes());
+    profile.details.ask(options);
+    match profile.diagnostics.problems().first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
         None => Ok(profile),
     }
@@ -133,11 +129,11 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
 
 fn choose_rows(profile: &mut Profile, filters: &Filters) {
     for pattern in &filters.only {
-        let mut rows = profile.rows().map(|row| profile.names.text(row));
+        let mut rows = profile.figures.rows().map(|row| profile.figures.label(row));
         let mut tracks = profile.tracks().into_iter().flatten();
         pattern.matched(
             rows.any(|it| pattern.is_match(it)) || tracks.any(|it| pattern.is_match(it.name())),
         );
     }
-    profile.only = filters.only.iter().map(|pattern| (**pattern).clone()).collect();
+    profile.figures.choose(filters.only.iter().map(|pattern| (**pattern).clone()).collect());
 }

@@ -58,25 +58,13 @@ fn spelled(options: impl IntoIterator<Item = (Setting, Vec<String>)>) -> Vec<Mes
     options.into_iter().flat_map(each).collect()
 }
 
-/// Records ways of reading that hold for all the traces of `profile`.
-pub(super) fn record(profile: &mut Profile, ways: Vec<Message>) {
-    if let Some(provenance) = &mut profile.provenance {
-        provenance.read_with(ways);
-    }
-}
-
 fn spelled_rename(old: &Regex, new: &str) -> String {
     format!("{old}=>{new}")
 }
 
 /// Whether all the traces of a saved profile have been through this rename.
 pub(super) fn is_renamed(profile: &Profile, old: &Regex, new: &str) -> bool {
-    is_read_with(profile, &message![Setting::Rename, " ", spelled_rename(old, new)])
-}
-
-/// Whether all the traces of a saved profile have been read in this way.
-pub(super) fn is_read_with(profile: &Profile, way: &Message) -> bool {
-    profile.provenance.as_ref().is_some_and(|it| it.reading.get(way) == Some(&true))
+    profile.provenance.is_read_with(&message![Setting::Rename, " ", spelled_rename(old, new)])
 }
 
 fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
@@ -85,9 +73,7 @@ fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
 
 /// Records what the rows of one trace call its file, if they do.
 pub(super) fn record_file_label(profile: &mut Profile, name: &str, filters: &Filters) {
-    if let Some(provenance) = &mut profile.provenance
-        && filters.by.iter().any(|key| **key == Key::File)
-    {
-        provenance.file_label = Some(filters.rename(name).into_owned());
+    if filters.by.iter().any(|key| **key == Key::File) {
+        profile.provenance.set_file_label(filters.rename(name).into_owned());
     }
 }

@@ -11,7 +11,7 @@ use selftime_core::base::options::Options;
 use selftime_core::base::time::Unit;
 use selftime_core::collect::{FileLabel, Trace};
 use selftime_core::order::{Event, Kind};
-use selftime_core::profile::{Profile, Tree};
+use selftime_core::profile::Profile;
 use selftime_core::walk::Dispatcher;
 
 /// Takes starts and ends of calls and makes a [`Profile`] of them.
@@ -102,8 +102,8 @@ impl Recorder {
             }
             result => result,
         }?;
-        profile.tree.iter_mut().for_each(Tree::shed);
-        reading::record(&mut profile, reading::parsing(options));
+        profile.details.shed_tree();
+        profile.provenance.read_with(reading::parsing(options));
         super::one::conclude(profile, options)
     }
 }

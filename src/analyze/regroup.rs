@@ -4,20 +4,20 @@ use super::reading;
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::{Filters, Key, Watched};
 use selftime_core::collect::FileLabel;
-use selftime_core::profile::{Labels, Profile};
+use selftime_core::profile::{Labels, Profile, RowNames};
 
 /// The keys whose values it holds.
 fn stored_keys(profile: &Profile) -> Vec<Key> {
-    let has_values = profile.keys.is_some() || !profile.has_several_keys();
-    if has_values { profile.grouping_keys() } else { Vec::new() }
+    let names = profile.figures.row_names();
+    if names.has_values() { names.grouping_keys() } else { Vec::new() }
 }
 
 /// Whether other rows are asked for than it has.
 pub(super) fn is_asked(profile: &Profile, filters: &Filters) -> bool {
     // The usual rows of spans are not mere names, so there even grouping by name changes them.
     let is_usual =
-        filters.by.is_empty() || filters.rows_are_names() && !profile.measure.is_of_spans();
-    !is_usual && filters.grouping() != profile.grouping
+        filters.by.is_empty() || filters.rows_are_names() && !profile.measure().is_of_spans();
+    !is_usual && filters.grouping() != profile.grouping()
 }
 
 /// The file is known even where it is not stored: it is the saved profile itself.
@@ -40,8 +40,8 @@ pub(super) fn apply(
         return Ok(());
     }
     let mut labels = Labels::new(&filters);
-    let filtered_rows = profile.names.ids().map(|row| {
-        let label = profile.names.text(row);
+    let filtered_rows = profile.figures.names().ids().map(|row| {
+        let label = profile.figures.label(row);
         let values = profile.key_values(label).unwrap_or_default();
         let value_of = |key: &Key| values.get(stored.iter().position(|it| it == key)?).copied();
         let name = value_of(&Key::Name).unwrap_or(label);
@@ -52,12 +52,11 @@ pub(super) fn apply(
         labels.row_of(name, &parts.collect::<Vec<_>>(), !regroups)
     });
     let filtered_rows = filtered_rows.collect::<Result<Vec<_>>>()?;
-    profile.refilter(&filtered_rows, labels.take_names(), !filters.focus.is_empty())?;
-    if regroups {
-        profile.grouping = filters.grouping();
-        if !stored.contains(&Key::File) {
-            reading::record_file_label(profile, file.name, &filters);
-        }
+    let grouping = if regroups { filters.grouping() } else { profile.grouping().to_owned() };
+    let names = RowNames::new(grouping, labels.take_names());
+    profile.refilter(&filtered_rows, names, !filters.focus.is_empty())?;
+    if regroups && !stored.contains(&Key::File) {
+        reading::record_file_label(profile, file.name, &filters);
     }
     Ok(())
 }

@@ -38,11 +38,11 @@ fn no_cpu_time() -> Error {
 
 /// Refuses what an input cannot give, so that wall time never passes for CPU time.
 pub(super) fn check(profile: &Profile, is_saved: bool, options: &Options) -> Result<()> {
-    if options.single_core && !matches!(profile.measure, Measure::WallTime | Measure::CpuTime) {
+    if options.single_core && !matches!(profile.measure(), Measure::WallTime | Measure::CpuTime) {
         let cause = message![Setting::SingleCore, " needs the starts and ends of calls on threads"];
         return Err(Error::usage(cause).with_fix("leave it out"));
     }
-    match options.cpu_time && profile.measure != Measure::CpuTime {
+    match options.cpu_time && profile.measure() != Measure::CpuTime {
         false => Ok(()),
         true if is_saved => Err(Error::usage("this saved profile holds no CPU time")
             .with_fix(message!["save it again from its traces with ", Setting::CpuTime])),

@@ -40,7 +40,7 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
     }
     options.resources.progress.expect(all.size());
     let (mut runs, notes) = find_runs(directory, all, options)?;
-    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.notes.merge(notes);
+    runs.first_mut().ok_or_else(|| refuse("it holds no run"))?.diagnostics.add_notes(notes);
     Ok(runs)
 }
 

@@ -14,7 +14,7 @@ pub(super) fn filter(
     file: FileLabel<'_>,
 ) -> Result<Profile> {
     refuse_unstored(&profile, options)?;
-    if matches!(profile.measure, Measure::Samples | Measure::CallSums) {
+    if matches!(profile.measure(), Measure::Samples | Measure::CallSums) {
         needs::check(options, "saved samples and sums", Has::default())?;
     }
     if let Some(wanted) = &options.sample_type
@@ -25,14 +25,15 @@ pub(super) fn filter(
     }
     let asked = [options.count_async, options.exclusive_ends];
     if let Some(((option, _), _)) = profile
-        .reading()
+        .provenance
+        .switches()
         .into_iter()
         .zip(asked)
         .find(|&((_, was_given), is_asked)| is_asked && !was_given)
     {
         return Err(unstored(option));
     }
-    if options.single_core && !reading::is_read_with(&profile, &message![Setting::SingleCore]) {
+    if options.single_core && !profile.provenance.is_read_with(&message![Setting::SingleCore]) {
         return Err(unstored(Setting::SingleCore));
     }
 
@@ -40,8 +41,8 @@ pub(super) fn filter(
     let mut filters = options.filters.clone();
     filters.renames.retain(|(old, new)| !reading::is_renamed(&profile, old, new));
     if !options.extras.spread {
-        profile.spreads = None;
-    } else if profile.spreads.is_none() {
+        profile.details.drop_spreads();
+    } else if profile.details.spreads().is_none() {
         return Err(unstored(message![Setting::Percentiles]));
     } else if !filters.focus.is_empty() || !filters.hide.is_empty() {
         return Err(unstored(message![
@@ -51,18 +52,20 @@ pub(super) fn filter(
             " beside a mean, min, max or percentile"
         ]));
     }
-    if profile.measure == Measure::CallSums {
+    if profile.measure() == Measure::CallSums {
         call_sums::check(&filters)?;
     }
     regroup::apply(&mut profile, filters, file)?;
-    profile.name_by_values();
-    if options.weight == Weight::Critical && profile.measure.is_of_spans() {
+    profile.unlabel();
+    if options.weight == Weight::Critical && profile.measure().is_of_spans() {
         profile.weigh_by_critical_path()?;
     }
     if !options.extras.pauses {
-        profile.figures.iter_mut().for_each(|figures| figures.pauses = 0);
+        profile.figures.forget_pauses();
     }
-    profile.tree.take_if(|_| !options.extras.tree);
+    if !options.extras.tree {
+        profile.details.take_tree();
+    }
     Ok(profile)
 }
 
@@ -70,7 +73,7 @@ fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
     let filters = &options.filters;
     // Sums are regrouped by their labels, so those must be mere names.
     let is_possible = regroup::is_possible(profile, filters)
-        && (profile.measure != Measure::CallSums || profile.grouping == "name");
+        && (profile.measure() != Measure::CallSums || profile.grouping() == "name");
     let lacks_keys = regroup::is_asked(profile, filters) && !is_possible;
     let needs = [
         (filters.since.is_some(), Setting::Since),

@@ -110,7 +110,7 @@ impl Sum {
         if let (Some(profile), Some(first)) = (&self.profile, self.first_read) {
             let both =
                 || format!("{} and {}", files[first.min(index)].name, files[first.max(index)].name);
-            if let Err(error) = profile.check_comparable(&found.profile) {
+            if let Err(error) = profile.figures.check_comparable(&found.profile.figures) {
                 self.mixed =
                     self.mixed.or(directory.filter(|_| directory == files[first].directory));
                 return Err(error.in_file(&both()));
@@ -165,21 +165,25 @@ impl Sum {
         };
         // An earlier export may be among them, and the next may overwrite it.
         let traces = inputs.files.iter().enumerate().filter(|it| !self.foreign.contains(&it.0));
-        profile.files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
-        profile.inputs.clone_from(&inputs.names);
-        profile.notes.add(FILES_SKIPPED, skipped);
+        let files = traces.filter_map(|(_, file)| file.path().map(Path::to_owned)).collect();
+        profile.provenance.set_inputs(inputs.names.clone(), files);
+        profile.diagnostics.note(FILES_SKIPPED, skipped);
         for what in inputs.files.iter().filter_map(|file| file.copy.as_deref()) {
-            profile.notes.add_about(COPIES_LEFT_OUT, what, 1);
+            profile.diagnostics.note_about(COPIES_LEFT_OUT, what, 1);
         }
         let causes = self.unreadable.values().take(MOST_CAUSES).map(Error::headline);
         if let Some(causes) = causes.reduce(|all, next| message![all, "; ", next]) {
             // In the subject, since a saved note's words cannot depend on its count.
             let count = self.unreadable.len();
             let some = if count > MOST_CAUSES { ", among them" } else { "" };
-            profile.notes.add_about(FILES_UNREADABLE, message![some, ": ", causes], count as u64);
+            profile.diagnostics.note_about(
+                FILES_UNREADABLE,
+                message![some, ": ", causes],
+                count as u64,
+            );
         }
         for (index, error) in self.unreadable {
-            profile.is_incomplete = true;
+            profile.diagnostics.mark_incomplete_if(true);
             let (file, position) = (inputs.files[index].name.clone(), error.position());
             let position = position.unwrap_or(Position::Byte(0));
             let kind = match position {
@@ -187,7 +191,7 @@ impl Sum {
                 Position::Line(_) => ProblemKind::InvalidEvent,
                 _ => ProblemKind::UnreadableFile,
             };
-            profile.problems.add(Problem {
+            profile.diagnostics.add_problem(Problem {
                 kind,
                 count: 1,
                 file,

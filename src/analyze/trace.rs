@@ -1,7 +1,7 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
 use super::walk_tracks::Plan;
-use super::{device, reading, running};
+use super::{device, running};
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::base::message::{Setting, message};
@@ -53,22 +53,24 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let running = (minds_running && !options.filters.gpu).then_some(trace.running);
     let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, running, to)?;
     if options.cpu_time {
-        profile.measure = Measure::CpuTime;
+        profile.figures.set_measure(Measure::CpuTime);
     } else if options.filters.gpu {
-        profile.measure = Measure::GpuTime;
+        profile.figures.set_measure(Measure::GpuTime);
     }
-    trace.arguments.complete(profile.calls_mut())?;
+    trace.arguments.complete(profile.details.calls_mut())?;
 
-    profile.is_incomplete = trace.is_partly_read || (trace.is_open_ended && has_open_calls);
+    profile
+        .diagnostics
+        .mark_incomplete_if(trace.is_partly_read || (trace.is_open_ended && has_open_calls));
     if trace.has_only_async {
         let way = message![Setting::CountAsync, " (implied where no thread has a slice)"];
-        reading::record(&mut profile, vec![way]);
+        profile.provenance.read_with(vec![way]);
     }
-    profile.problems.merge(trace.problems);
-    profile.notes.merge(trace.notes);
+    profile.diagnostics.add_problems(trace.problems);
+    profile.diagnostics.add_notes(trace.notes);
     for hint in trace.hints {
         let count = (hint.holds)(&profile).into();
-        profile.notes.add_about(hint.kind, hint.subject, count);
+        profile.diagnostics.note_about(hint.kind, hint.subject, count);
     }
     Ok(profile)
 }

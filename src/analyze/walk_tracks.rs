@@ -106,8 +106,8 @@ impl<'a> Plan<'a> {
         let ToWalk { dispatcher, reporter } = sequence.to;
         let progress = &self.options.resources.progress;
         let mut profile = progress.timed(Stage::Merge, || dispatcher.finish(stretches))?;
-        profile.problems = reporter.problems;
-        profile.notes.merge(reporter.notes);
+        profile.diagnostics.add_problems(reporter.problems);
+        profile.diagnostics.add_notes(reporter.notes);
         Ok((profile, sequence.has_open_calls))
     }
 

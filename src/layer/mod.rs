@@ -16,10 +16,10 @@ use tracing_subscriber::registry::LookupSpan;
 
 use self::stack::SpanStack;
 use selftime_core::base::error::{Position, Result};
-use selftime_core::base::filters::Filters;
+
 use selftime_core::base::problem::{ProblemKind, Problems};
 use selftime_core::base::threads::lock;
-use selftime_core::base::time::Unit;
+
 use selftime_core::profile::{Profile, Provenance};
 
 /// A [`tracing_subscriber::Layer`] that keeps a [`Profile`] of the running program.
@@ -104,10 +104,8 @@ impl ProfileLayer {
     ///
     /// Past a stated limit, such as that on the paths in a call tree.
     pub fn snapshot(&self) -> Result<Profile> {
-        let mut sum = Profile::empty(Unit::Nanoseconds, Filters::default().grouping());
-        sum.adopt(Default::default())?;
-        sum.has_pauses = true;
-        sum.problems = lock(&self.0).problems.clone();
+        let mut sum = stack::profile_of(Default::default(), Default::default())?;
+        sum.diagnostics.add_problems(lock(&self.0).problems.clone());
         for stack in self.stacks() {
             // The thread waits for the copy only, and not for the sums.
             let (copy, now) = {
@@ -117,7 +115,7 @@ impl ProfileLayer {
             sum = sum.merge(copy.into_profile(now)?)?;
         }
         // The threads are parts of one trace.
-        sum.provenance = Some(Provenance::of_one_trace());
+        sum.provenance = Provenance::default();
         Ok(sum)
     }
 

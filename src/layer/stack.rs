@@ -8,7 +8,7 @@ use selftime_core::base::ids::RowId;
 use selftime_core::base::limits::{self, DEPTH};
 use selftime_core::base::names::{Names, UNNAMED};
 use selftime_core::base::time::Unit;
-use selftime_core::profile::{NodeId, Profile, Tree};
+use selftime_core::profile::{Figures, Measure, NodeId, Profile, Tree};
 
 #[derive(Clone, Copy)]
 struct Entered {
@@ -63,10 +63,7 @@ impl SpanStack {
                 .with_fix("give the layer a filter that lets fewer spans through"));
         }
         self.credit_top(now);
-        let mut profile = Profile::empty(Unit::Nanoseconds, Filters::default().grouping());
-        (profile.names, profile.has_pauses) = (self.names, true);
-        profile.adopt(self.tree)?;
-        Ok(profile)
+        profile_of(self.names, self.tree)
     }
 
     fn credit_top(&mut self, now: Instant) {
@@ -91,4 +88,11 @@ impl SpanStack {
             self.failure.get_or_insert_with(|| error.headline().to_string());
         }
     }
+}
+
+pub(super) fn profile_of(names: Names<RowId>, tree: Tree) -> Result<Profile> {
+    let figures = Figures::new(Unit::Nanoseconds, Measure::WallTime, Filters::default().grouping());
+    let mut profile = Profile::of_tree(figures.with_rows(names, Vec::new())?, tree)?;
+    profile.details = profile.details.with_pauses(true);
+    Ok(profile)
 }

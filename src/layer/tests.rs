@@ -17,9 +17,10 @@ fn installed() -> (ProfileLayer, Dispatch) {
 
 /// Each path of the call tree with its calls, as in `a 1, a;b 2`.
 fn paths(profile: &Profile) -> String {
-    let tree = profile.tree.as_ref().unwrap();
+    let tree = profile.details.tree().unwrap();
     let describe = |id| {
-        let mut names: Vec<_> = tree.rows_upward(id).map(|row| profile.names.text(row)).collect();
+        let mut names: Vec<_> =
+            tree.rows_upward(id).map(|row| profile.figures.label(row)).collect();
         names.reverse();
         format!("{} {}", names.join(";"), tree[id].calls)
     };
@@ -41,7 +42,8 @@ fn nested_spans_give_what_a_recorder_gives() {
     for seed in 0..50 {
         let (mut random, start) = (fastrand::Rng::with_seed(seed), Instant::now());
         let at = |time| start + Duration::from_nanos(time as u64);
-        let (mut stack, mut recorder) = (SpanStack::default(), Recorder::new(Unit::Nanoseconds));
+        let (mut stack, mut recorder) =
+            (SpanStack::default(), Recorder::new(crate::Unit::Nanoseconds));
         let (mut open, mut time) = (Vec::new(), 0);
         for step in 0.. {
             time += random.i64(1..9);

@@ -92,7 +92,7 @@ fn stacks(profile: &Profile) -> BTreeMap<Vec<String>, u64> {
             .collect::<Vec<_>>()
             .iter()
             .rev()
-            .map(|&row| profile.names.text(row).to_owned())
+            .map(|&row| profile.figures.label(row).to_owned())
             .collect()
     };
     tree.ids()

@@ -49,7 +49,11 @@ fn every_prefix_of_chrome_json_gives_what_is_whole() {
                 .unwrap();
             assert_eq!(figures(&profile), figures(&expected), "{prefix}");
             let is_legal = opening == "[" && prefix.trim_end_matches([',', '\n']).ends_with('}');
-            assert_eq!(profile.problems.has(ProblemKind::Truncated), !is_legal, "{prefix}");
+            assert_eq!(
+                profile.diagnostics.problems().has(ProblemKind::Truncated),
+                !is_legal,
+                "{prefix}"
+            );
         }
     }
 }
@@ -72,7 +76,8 @@ fn every_prefix_of_every_format_gives_an_answer_or_an_error() {
                 assert!(calls_in(&profile) <= calls_in(&whole), "{format} at {length}");
                 if is_compressed {
                     assert!(
-                        profile.is_incomplete && profile.problems.has(ProblemKind::Truncated),
+                        profile.diagnostics.is_incomplete()
+                            && profile.diagnostics.problems().has(ProblemKind::Truncated),
                         "{format} at {length}"
                     );
                     assert!(

@@ -18,7 +18,7 @@ fn a_measure_is_saved_and_goes_with_no_other() {
     let traced = Analyzer::new().call_tree(true).analyze_path("samples/before.json").unwrap();
     let saved = Measure::ALL.map(|measure| {
         let (mut profile, mut bytes) = (traced.clone(), Vec::new());
-        profile.measure = measure;
+        profile.figures.set_measure(measure);
         profile.save(&mut bytes).unwrap();
         Profile::load(&bytes[..]).unwrap()
     });

@@ -148,7 +148,7 @@ fn damaged_uftrace_recordings_still_nest() {
         let (mut files, _) = recording(random, 1);
         (0..3).for_each(|_| damage(random, &mut files[0].1));
         let profile = check_directory(&bundle(&files), &Options::default()).unwrap();
-        assert!(!profile.problems.has(ProblemKind::UnmatchedEnd));
+        assert!(!profile.diagnostics.problems().has(ProblemKind::UnmatchedEnd));
     });
 }
 

@@ -103,7 +103,11 @@ fn a_file_cut_at_any_byte_gives_what_is_whole_or_an_error() {
                 "chrome" => matches!(cut.last(), Some(b',' | b'}')),
                 _ => false,
             };
-            assert!(profile.is_incomplete || may_look_whole, "{format} {}", cut.len());
+            assert!(
+                profile.diagnostics.is_incomplete() || may_look_whole,
+                "{format} {}",
+                cut.len()
+            );
         }
     }
 }

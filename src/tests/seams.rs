@@ -30,8 +30,8 @@ pub(super) fn outcome(
     let file = FileBytes::new(&text, text.len() as u64, &options.resources.progress);
     match input::open_file(file).and_then(|source| analyze_one(source, &options)) {
         Ok(profile) => {
-            let notes: Vec<_> = profile.notes.iter().map(ToString::to_string).collect();
-            let saved = profile.tree.as_ref().map(|_| saved::encode(&profile).unwrap());
+            let notes: Vec<_> = profile.notes().map(ToString::to_string).collect();
+            let saved = profile.details.tree().map(|_| saved::encode(&profile).unwrap());
             format!("{:?} {:?} {notes:?} {saved:?}", figures(&profile), profile.problems())
         }
         Err(error) => error.to_string(),

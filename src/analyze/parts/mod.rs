@@ -205,5 +205,5 @@ fn boxing<R: Read + Send + 'static>(
 }
 
 fn fit_together(sum: &Option<Profile>, more: &Profile) -> bool {
-    sum.iter().all(|sum| sum.check_comparable(more).is_ok())
+    sum.iter().all(|sum| sum.figures.check_comparable(&more.figures).is_ok())
 }

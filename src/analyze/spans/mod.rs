@@ -15,7 +15,7 @@ use self::tally::Tally;
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::filters::{Key, Watched};
 use selftime_core::base::message::{Setting, message};
-use selftime_core::base::names::Names;
+
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::{Options, Weight};
 use selftime_core::base::problem::ProblemKind;
@@ -48,16 +48,17 @@ pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile
     if !file.close()? {
         return Err(no_spans(&file));
     }
-    let mut profile = tally::empty_profile(options, Names::default())?;
-    (profile.problems, profile.notes) = (file.problems, file.notes);
-    profile.is_incomplete = file.is_partly_read;
+    let mut profile = tally::empty_profile(options);
+    profile.diagnostics.add_problems(file.problems);
+    profile.diagnostics.add_notes(file.notes);
+    profile.diagnostics.mark_incomplete_if(file.is_partly_read);
     Ok(profile)
 }
 
 /// Refuses the options that need spans, for a profile of anything else.
 pub(super) fn refuse_without_spans(profile: &Profile, options: &Options) -> Result<()> {
     let (filters, lack) = (&options.filters, " needs distributed spans, and this input holds none");
-    if profile.measure.is_of_spans() {
+    if profile.measure().is_of_spans() {
         Ok(())
     } else if options.weight == Weight::Critical {
         Err(no_critical_path())
@@ -107,14 +108,16 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
                 }
             }
         }
-        let mut profile = tally.finish();
-        profile.notes.add(SPANS_WITHOUT_END, family.problems.count(ProblemKind::UnclosedCall));
-        profile.problems = family.problems;
+        let mut profile = tally.finish()?;
+        profile
+            .diagnostics
+            .note(SPANS_WITHOUT_END, family.problems.count(ProblemKind::UnclosedCall));
+        profile.diagnostics.add_problems(family.problems);
         Ok(profile)
     };
     let (own, others): (Result<Profile>, _) = threads::run(jobs, work);
     // The inputs have been counted, and how they were read is known.
-    let provenance = sum.provenance.take();
+    let provenance = sum.provenance.clone();
     for part in others.into_iter().chain([own]) {
         sum = sum.merge(part?)?;
     }

@@ -12,12 +12,12 @@ use super::times::{self, CriticalPath};
 use selftime_core::base::error::Result;
 use selftime_core::base::ids::RowId;
 use selftime_core::base::limits;
-use selftime_core::base::names::Names;
+
 use selftime_core::base::options::{Options, Weight};
 use selftime_core::base::time::Unit;
 use selftime_core::order::Span;
 use selftime_core::profile::{
-    Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Total, Tree,
+    Details, Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Sums, Total, Tree,
 };
 
 /// A span whose descendants are being taken.
@@ -43,31 +43,43 @@ pub(super) struct Tally<'a> {
     options: &'a Options,
     rows: &'a Rows,
     window: Range<u64>,
-    /// Its covered time is the clock.
-    profile: Profile,
+    /// The self time so far.
+    clock: u64,
+    /// These are by row.
+    sums: Vec<Sums>,
+    critical: Vec<u64>,
+    spreads: Option<Vec<Spread>>,
     totals: Vec<Total>,
+    tree: Option<Tree>,
     path: CriticalPath,
     slowest: Option<Slowest<'a>>,
     open: Vec<Open>,
     shown: Vec<Shown>,
 }
 
-pub(super) fn empty_profile(options: &Options, names: Names<RowId>) -> Result<Profile> {
-    let grouping = with_usual_rows(&options.filters).grouping();
-    let (mut profile, rows) = (Profile::empty(Unit::Nanoseconds, grouping), names.len());
-    profile.measure = match options.weight {
+fn without_rows(options: &Options) -> Figures {
+    let measure = match options.weight {
         Weight::Critical => Measure::CriticalPath,
         _ => Measure::Spans,
     };
-    profile.names = names;
-    limits::lengthen(&mut profile.figures, rows, Figures::default())?;
-    limits::lengthen(&mut profile.critical, rows, 0)?;
-    if options.extras.spread {
-        limits::lengthen(profile.spreads.insert(Vec::new()), rows, Spread::default())?;
-    }
-    profile.tree = options.extras.tree.then(|| Tree::new(options.extras.tree_is_optional));
-    profile.calls = options.slowest_calls.as_ref().map(SlowestCalls::new).into();
-    Ok(profile)
+    Figures::new(Unit::Nanoseconds, measure, with_usual_rows(&options.filters).grouping())
+}
+
+fn empty_tree(options: &Options) -> Option<Tree> {
+    options.extras.tree.then(|| Tree::new(options.extras.tree_is_optional))
+}
+
+pub(super) fn empty_profile(options: &Options) -> Profile {
+    let details = Details::default()
+        .with_tree(empty_tree(options))
+        .with_spreads(options.extras.spread.then(Vec::new))
+        .with_calls(options.slowest_calls.as_ref().map(SlowestCalls::new).into());
+    Profile::new(without_rows(options), details)
+}
+
+fn by_row<T: Clone + Default>(rows: &Rows) -> Result<Vec<T>> {
+    let mut table = Vec::new();
+    limits::lengthen(&mut table, rows.names.len(), T::default()).map(|()| table)
 }
 
 impl<'a> Tally<'a> {
@@ -77,10 +89,21 @@ impl<'a> Tally<'a> {
         window: Range<u64>,
         slowest: Option<Slowest<'a>>,
     ) -> Result<Self> {
-        let (path, open, shown, mut totals) = Default::default();
-        limits::lengthen(&mut totals, rows.names.len(), Total::default())?;
-        let profile = empty_profile(options, rows.names.clone())?;
-        Ok(Self { options, rows, window, profile, totals, path, slowest, open, shown })
+        Ok(Self {
+            options,
+            rows,
+            window,
+            clock: 0,
+            sums: by_row(rows)?,
+            critical: by_row(rows)?,
+            spreads: options.extras.spread.then(|| by_row(rows)).transpose()?,
+            totals: by_row(rows)?,
+            tree: empty_tree(options),
+            path: CriticalPath::default(),
+            slowest,
+            open: Vec::new(),
+            shown: Vec::new(),
+        })
     }
 
     pub fn add_trace(&mut self, spans: &[Span], family: &Family<'_>) -> Result<()> {
@@ -132,32 +155,32 @@ impl<'a> Tally<'a> {
     }
 
     fn show(&mut self, index: u32, row: RowId, duration: Option<u64>) -> Result<()> {
-        let (profile, calls) = (&mut self.profile, u64::from(duration.is_some()));
+        let calls = u64::from(duration.is_some());
         let caller = self.shown.last();
-        profile.figures[row].calls += calls;
+        self.sums[row].calls += calls;
         if let Some(caller) = caller.filter(|_| self.options.extras.pauses) {
-            profile.figures[caller.row].pauses += calls;
+            self.sums[caller.row].pauses += calls;
         }
         let mut node = caller.map_or(NodeId::ROOT, |caller| caller.node);
-        if let Some(tree) = &mut profile.tree {
+        if let Some(tree) = &mut self.tree {
             node = tree.child(node, row)?;
             tree[node].calls += calls;
         }
-        self.totals[row].start(profile.covered);
+        self.totals[row].start(self.clock);
         limits::reserve(&mut self.shown, 1)?;
         self.shown.push(Shown { index, row, node, self_time: 0, duration });
         Ok(())
     }
 
     fn credit_top(&mut self, own: u64, critical: u64) -> Result<()> {
-        let (Some(top), profile) = (self.shown.last_mut(), &mut self.profile) else {
+        let Some(top) = self.shown.last_mut() else {
             return Ok(());
         };
-        profile.covered = limits::add(profile.covered, own)?;
+        self.clock = limits::add(self.clock, own)?;
         top.self_time += own;
-        profile.figures[top.row].self_time += own;
-        profile.critical[top.row] = limits::add(profile.critical[top.row], critical)?;
-        if let Some(tree) = &mut profile.tree {
+        self.sums[top.row].self_time += own;
+        self.critical[top.row] = limits::add(self.critical[top.row], critical)?;
+        if let Some(tree) = &mut self.tree {
             tree[top.node].self_time += own;
             tree.add_critical(top.node, critical)?;
         }
@@ -168,8 +191,8 @@ impl<'a> Tally<'a> {
         let Some(Shown { index, row, self_time, duration, .. }) = self.shown.pop() else {
             return Ok(());
         };
-        self.totals[row].end(self.profile.covered);
-        if let Some((spreads, duration)) = self.profile.spreads.as_mut().zip(duration) {
+        self.totals[row].end(self.clock);
+        if let Some((spreads, duration)) = self.spreads.as_mut().zip(duration) {
             spreads[row].add(self_time, duration);
         }
         if let Some((slowest, duration)) = self.slowest.as_mut().zip(duration) {
@@ -178,11 +201,15 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Profile {
-        for (figures, total) in self.profile.figures.iter_mut().zip(self.totals) {
-            figures.total = total.time();
+    pub fn finish(mut self) -> Result<Profile> {
+        for (sums, total) in self.sums.iter_mut().zip(self.totals) {
+            sums.total = total.time();
         }
-        self.profile.calls = self.slowest.map(|slowest| slowest.calls).into();
-        self.profile
+        let figures = without_rows(self.options).with_rows(self.rows.names.clone(), self.sums)?;
+        let details = Details::default()
+            .with_tree(self.tree)
+            .with_spreads(self.spreads)
+            .with_calls(self.slowest.map(|slowest| slowest.calls).into());
+        Ok(Profile::new(figures.with_critical(self.critical), details))
     }
 }

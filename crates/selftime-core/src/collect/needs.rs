@@ -45,7 +45,7 @@ pub fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()> {
 /// Refuses an input that lacks the samples that are asked for. `has_types`: its format tells types
 /// of samples apart.
 pub fn check_samples(options: &Options, has_types: bool, profile: &Profile) -> Result<()> {
-    let is_sampled = profile.measure == Measure::Samples;
+    let is_sampled = profile.measure() == Measure::Samples;
     let setting = match options.sample_type {
         Some(_) if !(is_sampled && has_types) => {
             message![Setting::SampleType, " finds no types of"]

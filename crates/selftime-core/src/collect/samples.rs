@@ -16,7 +16,7 @@ use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::Unit;
 use crate::profile::{
-    Figures, FilteredRow, Labels, Measure, NodeId, Profile, Sampling, Tally, Tree,
+    Details, Figures, FilteredRow, Labels, Measure, NodeId, Profile, Sampling, Sums, Tally, Tree,
 };
 
 const EMPTY_STACKS: NoteKind = NoteKind {
@@ -59,7 +59,7 @@ pub struct Samples<'a> {
     track: TrackId,
     /// Without a tree, stacks go straight to `figures`.
     tree: Option<Tree>,
-    figures: Vec<Figures>,
+    figures: Vec<Sums>,
     /// By row: the number of the latest stack that it was on, so that recursion counts once.
     latest_stack: Vec<u64>,
     stacks: u64,
@@ -223,7 +223,7 @@ impl<'a> Samples<'a> {
         limits::lengthen(&mut self.rows, symbol.index() + 1, (FilteredRow::UNKNOWN, self.track))?;
         self.rows[symbol] = (row, self.track);
         let rows = row.row().index() + 1;
-        limits::lengthen(&mut self.figures, rows, Figures::default())?;
+        limits::lengthen(&mut self.figures, rows, Sums::default())?;
         limits::lengthen(&mut self.latest_stack, rows, 0)?;
         Ok(row)
     }
@@ -232,24 +232,24 @@ impl<'a> Samples<'a> {
         if !self.has_any {
             return Err(self.no_samples());
         }
-        let mut profile = Profile::empty(self.unit, self.options.filters.grouping());
-        profile.measure = Measure::Samples;
-        profile.names = self.labels.take_names();
-        match self.tree {
-            Some(tree) => profile.adopt(tree)?,
-            None => {
-                profile.covered = self.figures.iter().map(|it| it.self_time).sum();
-                profile.figures = self.figures;
-            }
-        }
-        profile.tree.take_if(|_| !self.options.extras.tree);
+
         self.notes.add(EMPTY_STACKS, self.without_stack);
         if let Some(kind) = self.kind.as_ref().filter(|_| self.unit == Unit::Samples) {
             self.notes.add_about(WEIGHTS_ARE_EVENTS, quoted(kind), 1);
         }
-        profile.sampling =
-            Sampling { kind: self.kind, weight: self.has_counts.then_some(self.weight) };
-        (profile.problems, profile.notes) = (self.problems, self.notes);
+        let sampling = Sampling { kind: self.kind, weight: self.has_counts.then_some(self.weight) };
+        let figures = Figures::new(self.unit, Measure::Samples, self.options.filters.grouping())
+            .with_sampling(sampling)
+            .with_rows(self.labels.take_names(), self.figures)?;
+        let mut profile = match self.tree {
+            Some(tree) => Profile::of_tree(figures, tree)?,
+            None => Profile::new(figures, Details::default()),
+        };
+        if !self.options.extras.tree {
+            profile.details.take_tree();
+        }
+        profile.diagnostics.add_problems(self.problems);
+        profile.diagnostics.add_notes(self.notes);
         Ok(profile)
     }
 

@@ -73,13 +73,13 @@ impl Profile {
         if !(0.0..=100.0).contains(&min_percent) {
             return Err(Error::usage(format!("{min_percent} is not a percentage from 0 to 100")));
         }
-        let matters = |time: u64| time as f64 * 100.0 >= min_percent * self.covered as f64;
+        let matters = |time: u64| time as f64 * 100.0 >= min_percent * self.covered() as f64;
         let limit = limit.unwrap_or(usize::MAX);
         let (tree, totals, depth) = if is_inverted {
             let found = invert(
                 self,
                 depth,
-                if self.only.is_empty() { limit } else { usize::MAX },
+                if self.figures.only().is_empty() { limit } else { usize::MAX },
                 matters,
             )?;
             let totals = found.totals.iter().map(|total| total.time()).collect();
@@ -89,11 +89,11 @@ impl Profile {
         };
         // Neither figure grows from a path to a longer one, so what is kept hangs together.
         let weight = |id: NodeId| if is_inverted { tree[id].self_time } else { totals[id.index()] };
-        let mut kept = tree.depth_first(&self.names, weight);
+        let mut kept = tree.depth_first(self.figures.names(), weight);
         let all_paths = kept.len();
         kept.retain(|visit| visit.depth < depth.unwrap_or(usize::MAX) && matters(weight(visit.id)));
-        if !self.only.is_empty() {
-            keep_chosen(&mut kept, is_inverted, |id| self.has_chosen(tree[id].row));
+        if !self.figures.only().is_empty() {
+            keep_chosen(&mut kept, is_inverted, |id| self.figures.has_chosen(tree[id].row));
         }
         let is_limited = kept.len() > limit;
         if is_limited {
@@ -103,7 +103,7 @@ impl Profile {
         Ok(CallTree {
             profile: self,
             pruned_paths: all_paths - kept.len(),
-            pruned_self_time: self.covered - counted.map(|it| tree[it.id].self_time).sum::<u64>(),
+            pruned_self_time: self.covered() - counted.map(|it| tree[it.id].self_time).sum::<u64>(),
             tree,
             totals,
             kept,
@@ -153,13 +153,13 @@ impl<'a> CallTree<'a> {
             let (node, parent) = (self.tree[id], ancestors.last().copied());
             ancestors.push(place);
             CallPath {
-                name: self.profile.names.text(node.row),
+                name: self.profile.figures.label(node.row),
                 depth,
                 parent,
                 calls: node.calls,
                 self_time: node.self_time,
                 total_time: self.totals[id.index()],
-                critical_time: self.profile.measure.is_of_spans().then(|| self.tree.critical(id)),
+                critical_time: self.profile.measure().is_of_spans().then(|| self.tree.critical(id)),
             }
         })
     }

@@ -191,24 +191,12 @@ impl Profile {
     /// profile does not.
     pub fn slowest_calls(&self) -> Result<impl ExactSizeIterator<Item = &Call>> {
         let lacking = || self.lacks("no single calls");
-        let slowest = self.calls.get("list of single calls", Setting::SlowestCalls, lacking)?;
+        let slowest =
+            self.details.calls().get("list of single calls", Setting::SlowestCalls, lacking)?;
         let mut calls: Vec<_> = slowest.kept.iter().collect();
         calls.sort_unstable_by(|one, other| slowest.order(one, other));
         calls.truncate(slowest.limit);
         calls.retain(|it| self.is_chosen(&it.name));
         Ok(calls.into_iter())
-    }
-
-    /// Its slowest calls, if it has any, to complete them.
-    #[doc(hidden)]
-    pub fn calls_mut(&mut self) -> &mut [Call] {
-        self.calls.as_mut().map_or(&mut [], SlowestCalls::kept_mut)
-    }
-
-    /// Says which input its calls come from.
-    #[doc(hidden)]
-    pub fn set_file_of_calls(&mut self, file: &str) {
-        let file = Arc::from(file);
-        self.calls_mut().iter_mut().for_each(|call| call.file = Arc::clone(&file));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Measure, Profile};
 use crate::base::error::{Error, Result};
-use crate::base::ids::{Id, RowId};
+
 use crate::base::message::{Setting, message};
 
 impl Measure {
@@ -18,27 +18,22 @@ pub fn no_critical_path() -> Error {
 }
 
 impl Profile {
-    #[doc(hidden)]
-    pub fn critical_time(&self, row: RowId) -> Option<u64> {
-        self.measure.is_of_spans().then(|| self.critical.get(row.index()).copied().unwrap_or(0))
-    }
-
     /// Puts each path's critical time in the place of its self time.
     #[doc(hidden)]
     pub fn weigh_by_critical_path(&mut self) -> Result<()> {
-        if self.measure == Measure::CriticalPath {
+        if self.measure() == Measure::CriticalPath {
             return Ok(());
         }
-        if self.spreads.is_some() {
+        if self.details.spreads().is_some() {
             let cause = " beside a mean, min, max or percentile needs the spans themselves";
             return Err(Error::usage(message![Setting::Weight, cause])
                 .with_fix("apply it when saving the profile from its spans"));
         }
-        let mut tree = self.tree.take().unwrap_or_default();
+        let mut tree = self.details.take_tree().unwrap_or_default();
         for id in tree.ids() {
             tree[id].self_time = tree.critical(id);
         }
-        self.measure = Measure::CriticalPath;
+        self.figures.set_measure(Measure::CriticalPath);
         self.adopt(tree)
     }
 }

@@ -48,7 +48,7 @@ impl Profile {
     /// Without `Analyzer::call_tree`, or where no function has this
     /// name.
     pub fn callers_and_callees(&self, name: &str) -> Result<Vec<Edge<'_>>> {
-        let row = self.names.find(name.as_bytes()).filter(|&row| self.is_present(row));
+        let row = self.figures.find(name);
         let row =
             row.ok_or_else(|| Error::usage(format!("no function is named {}", quoted(name))))?;
         self.edges(|caller, callee| caller == Some(row) || callee == row)
@@ -57,15 +57,15 @@ impl Profile {
     /// The edges that are `wanted`, by falling time and then by name.
     #[doc(hidden)]
     pub fn edges(&self, wanted: impl Fn(Option<RowId>, RowId) -> bool) -> Result<Vec<Edge<'_>>> {
-        let name = |row| self.names.text(row);
+        let name = |row| self.figures.label(row);
         let edge = |((caller, callee), [calls, time]): (EdgeRows, [u64; 2])| Edge {
             caller: caller.map(name),
             callee: name(callee),
             calls,
             time,
         };
-        let mut edges: Vec<_> = if self.measure == Measure::CallSums {
-            let sums = self.edge_sums.0.iter().map(|(&rows, &sums)| (rows, sums));
+        let mut edges: Vec<_> = if self.measure() == Measure::CallSums {
+            let sums = self.figures.edges().0.iter().map(|(&rows, &sums)| (rows, sums));
             sums.filter(|&((caller, callee), _)| wanted(caller, callee)).map(edge).collect()
         } else {
             self.edges_of_tree(wanted)?.map(edge).collect()
@@ -81,7 +81,7 @@ impl Profile {
     ) -> Result<impl Iterator<Item = (EdgeRows, [u64; 2])>> {
         let tree = self.call_tree()?;
         let mut found = HashMap::<_, (u64, Total), foldhash::fast::RandomState>::default();
-        for (visit, times) in tree.laid_out(&self.names) {
+        for (visit, times) in tree.laid_out(self.figures.names()) {
             let node = tree[visit.id];
             let caller = (node.parent != NodeId::ROOT).then(|| tree[node.parent].row);
             if wanted(caller, node.row) {

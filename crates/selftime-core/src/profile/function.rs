@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Figures, Sketch, Spread, not_gathered};
+use super::{Sketch, Spread, Sums, not_gathered};
 use crate::base::error::Result;
 use crate::base::message::Setting;
 
@@ -11,7 +11,7 @@ use crate::base::message::Setting;
 pub struct Function<'a> {
     pub(super) name: &'a str,
     #[doc(hidden)]
-    pub figures: Figures,
+    pub figures: Sums,
     pub(super) critical: Option<u64>,
     #[doc(hidden)]
     pub has_calls: bool,
@@ -90,7 +90,7 @@ impl<'a> Function<'a> {
 
     /// A function that belongs to no one profile, such as the median of several runs.
     #[doc(hidden)]
-    pub fn with_figures(name: &'a str, figures: Figures, has_calls: bool) -> Self {
+    pub fn with_figures(name: &'a str, figures: Sums, has_calls: bool) -> Self {
         Self { name, figures, critical: None, has_calls, has_pauses: false, spread: None }
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn invert(
     matters: impl Fn(u64) -> bool,
 ) -> Result<Inverted> {
     let upright = profile.call_tree()?;
-    let climbers = upright.laid_out(&profile.names).map(|(visit, times)| Climber {
+    let climbers = upright.laid_out(profile.figures.names()).map(|(visit, times)| Climber {
         origin: visit.id,
         times,
         reached: visit.id,

@@ -1,9 +1,8 @@
-//! The value that a row has for each key of the grouping.
+//! The names of a profile's rows.
 //!
+//! A row is known by its key: its value for each key of the grouping, with [`BETWEEN`] between them.
 //! A label joins the values with `: `, which they may hold themselves, and skips empty ones. So it
-//! does not tell what they are. While a profile with several keys is being gathered, each row is
-//! named by its values with [`BETWEEN`] between them. At the end those names move to
-//! `Profile::keys`, and labels take their place.
+//! does not tell what they are, and is made only at the end, for people.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -58,89 +57,133 @@ fn labels(keys: &Names<RowId>) -> Result<Names<RowId>> {
     Ok(labels)
 }
 
+/// The keys of a profile's rows, and the labels that are made from them.
+#[derive(Clone)]
+pub struct RowNames {
+    /// What a row is, as `--by` says it.
+    grouping: String,
+    keys: Names<RowId>,
+    /// `None` while the rows are being gathered, and where each key is its own label.
+    labels: Option<Names<RowId>>,
+}
+
+impl RowNames {
+    pub fn new(grouping: String, keys: Names<RowId>) -> Self {
+        Self { grouping, keys, labels: None }
+    }
+
+    /// Rows as a saved profile has them: the labels and, with several keys, the values of each.
+    /// `None` if they do not fit each other.
+    pub(super) fn restored(
+        grouping: String,
+        labels: &[&str],
+        values: Option<&[Vec<&str>]>,
+    ) -> Result<Option<Self>> {
+        let mut names = Self::new(grouping, Names::default());
+        labels.iter().try_for_each(|label| names.keys.intern(label.as_bytes()).map(drop))?;
+        if let Some(rows) = values {
+            let count = names.grouping_keys().len();
+            if rows.len() != labels.len() || rows.iter().any(|values| values.len() != count) {
+                return Ok(None);
+            }
+            names.labels = Some(std::mem::take(&mut names.keys));
+            rows.iter().try_for_each(|it| names.keys.intern(joined(it).as_bytes()).map(drop))?;
+        }
+        let are_distinct = [names.keys.len(), names.shown().len()] == [labels.len(); 2];
+        Ok(are_distinct.then_some(names))
+    }
+
+    pub fn grouping(&self) -> &str {
+        &self.grouping
+    }
+
+    pub fn grouping_keys(&self) -> Vec<Key> {
+        self.grouping.split(',').filter_map(|key| key.parse().ok()).collect()
+    }
+
+    pub fn keys(&self) -> &Names<RowId> {
+        &self.keys
+    }
+
+    /// The labels, or the keys until there are labels.
+    pub(super) fn shown(&self) -> &Names<RowId> {
+        self.labels.as_ref().unwrap_or(&self.keys)
+    }
+
+    pub(super) fn is_labelled(&self) -> bool {
+        self.labels.is_some()
+    }
+
+    pub(super) fn intern(&mut self, key: &[u8]) -> Result<RowId> {
+        debug_assert!(self.labels.is_none(), "a new row would have no label");
+        self.keys.intern(key)
+    }
+
+    fn has_several_keys(&self) -> bool {
+        self.grouping.contains(',') && self.grouping_keys().len() > 1
+    }
+
+    /// Whether each key joins several values; `None` if there is no row.
+    fn are_joined(&self) -> Option<bool> {
+        let first = self.keys.ids().next()?;
+        Some(self.has_several_keys() && self.keys.text(first).contains(BETWEEN))
+    }
+
+    /// False for a saved profile of version 1 with several keys, which holds labels alone.
+    pub fn has_values(&self) -> bool {
+        !self.has_several_keys() || self.are_joined() != Some(false)
+    }
+
+    /// A row's value for each key of the grouping. One that its calls lack is empty.
+    pub fn values(&self, row: RowId) -> Option<Vec<&str>> {
+        match self.keys.text(row) {
+            _ if !self.has_values() => None,
+            key if self.has_several_keys() => Some(key.split(BETWEEN).collect()),
+            NO_VALUE if self.grouping != "name" => Some(vec![""]),
+            value => Some(vec![value]),
+        }
+    }
+}
+
 impl Profile {
     /// The values of the row with this label, one for each key of the [grouping](Self::grouping).
     /// One that its calls lack is empty. `None` where there is no such row, or where it has several
     /// keys and comes from a saved profile that holds labels alone.
     pub fn key_values(&self, label: &str) -> Option<Vec<&str>> {
-        let row = self.names.find(label.as_bytes())?;
-        match (&self.keys, self.names.text(row)) {
-            (Some(keys), _) => Some(keys.text(row).split(BETWEEN).collect()),
-            (None, _) if self.has_several_keys() => None,
-            (None, NO_VALUE) if self.grouping != "name" => Some(vec![""]),
-            (None, value) => Some(vec![value]),
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn grouping_keys(&self) -> Vec<Key> {
-        self.grouping.split(',').filter_map(|key| key.parse().ok()).collect()
-    }
-
-    #[doc(hidden)]
-    pub fn has_several_keys(&self) -> bool {
-        self.grouping_keys().len() > 1
-    }
-
-    /// Whether its rows are named by their values; `None` if it has no row.
-    fn is_named_by_values(&self) -> Option<bool> {
-        let first = self.names.ids().next()?;
-        Some(self.has_several_keys() && self.names.text(first).contains(BETWEEN))
+        self.figures.row_names().values(self.figures.names().find(label.as_bytes())?)
     }
 
     /// Ends the gathering.
     #[doc(hidden)]
-    pub fn name_by_labels(&mut self) -> Result<()> {
-        self.examples.iter_mut().try_for_each(Self::name_by_labels)?;
-        if self.keys.is_none() && self.is_named_by_values() == Some(true) {
-            self.keys = Some(self.rename_rows(labels(&self.names)?));
+    pub fn label(&mut self) -> Result<()> {
+        self.details.examples_mut().iter_mut().try_for_each(Self::label)?;
+        let names = self.figures.row_names_mut();
+        if names.labels.is_none() && names.are_joined() == Some(true) {
+            let labels = names.labels.insert(labels(&names.keys)?);
+            self.details.rename_rows(&names.keys, labels);
         }
         Ok(())
     }
 
     /// Takes the gathering up again, and says whether it had ended.
     #[doc(hidden)]
-    pub fn name_by_values(&mut self) -> bool {
-        self.keys.take().map(|keys| self.rename_rows(keys)).is_some()
+    pub fn unlabel(&mut self) -> bool {
+        let names = self.figures.row_names_mut();
+        names.labels.take().map(|labels| self.details.rename_rows(&labels, &names.keys)).is_some()
     }
 
     /// Where one of two profiles knows only labels, the other forgets its values too.
     pub(super) fn name_alike(&mut self, other: &mut Self) -> Result<()> {
-        let keyed = match (self.is_named_by_values(), other.is_named_by_values()) {
-            (Some(true), Some(false)) => self,
-            (Some(false), Some(true)) => other,
+        let keyed = match [&*self, &*other].map(|it| it.figures.row_names().are_joined()) {
+            [Some(true), Some(false)] => self,
+            [Some(false), Some(true)] => other,
             _ => return Ok(()),
         };
-        keyed.rename_rows(labels(&keyed.names)?);
+        let names = keyed.figures.row_names_mut();
+        let labels = labels(&names.keys)?;
+        keyed.details.rename_rows(&names.keys, &labels);
+        names.keys = labels;
         Ok(())
-    }
-
-    /// Gives the old names.
-    fn rename_rows(&mut self, new: Names<RowId>) -> Names<RowId> {
-        let renamed = |name: &str| Some(new.text(self.names.find(name.as_bytes())?));
-        for track in self.tracks.as_mut().into_iter().flatten() {
-            track.top = renamed(&track.top).unwrap_or(&track.top).to_owned();
-        }
-        for call in self.calls.as_mut().into_iter().flat_map(|calls| calls.kept_mut()) {
-            call.name = renamed(&call.name).unwrap_or(&call.name).into();
-        }
-        std::mem::replace(&mut self.names, new)
-    }
-
-    /// The values of each of these labels, if it keeps them apart.
-    pub(super) fn values_to_save(&self, labels: &[&str]) -> Option<Vec<Vec<&str>>> {
-        self.keys.as_ref()?;
-        labels.iter().map(|label| self.key_values(label)).collect()
-    }
-
-    /// Takes the values of each row. False if they do not fit the rows.
-    pub(super) fn restore_values(&mut self, rows: &[Vec<&str>]) -> Result<bool> {
-        let (count, keys) = (self.grouping_keys().len(), self.keys.insert(Names::default()));
-        for values in rows {
-            keys.intern(joined(values).as_bytes())?;
-        }
-        Ok([keys.len(), rows.len()] == [self.names.len(); 2]
-            && rows.iter().all(|values| values.len() == count))
     }
 }
 

@@ -15,7 +15,8 @@ impl Profile {
     /// Where the one input was a paste with several examples of the classic problem: the profile of
     /// each. Of any other profile, only itself.
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &Self> {
-        if self.examples.is_empty() { std::slice::from_ref(self) } else { &self.examples }.iter()
+        let examples = self.details.examples();
+        if examples.is_empty() { std::slice::from_ref(self) } else { examples }.iter()
     }
 
     /// The classic answer: self times by id. Without a `length`, the list is as long as the log
@@ -25,13 +26,14 @@ impl Profile {
     ///
     /// Where a name is not a number below the length, or the length is over the limit.
     pub fn list(&self, length: Option<u64>) -> Result<Vec<u64>> {
-        let id_of = |row| numeric_id(self.names.bytes(row));
-        let needed = self.rows().filter_map(id_of).max().map_or(0, |id| id.saturating_add(1));
-        let length = length.unwrap_or(self.list_length.max(needed));
+        let id_of = |row| numeric_id(self.figures.names().bytes(row));
+        let needed =
+            self.figures.rows().filter_map(id_of).max().map_or(0, |id| id.saturating_add(1));
+        let length = length.unwrap_or(self.details.list_length().max(needed));
         LIST_LENGTH.check(length.try_into().unwrap_or(usize::MAX))?;
         let mut times = vec![0; length as usize];
-        for row in self.ranking() {
-            let name = self.names.bytes(row);
+        for row in self.figures.ranking() {
+            let name = self.figures.names().bytes(row);
             let id = id_of(row).ok_or_else(|| {
                 let name = quoted(name);
                 Error::usage(format!(

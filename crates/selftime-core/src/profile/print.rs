@@ -23,7 +23,7 @@ pub fn print_table<'a>(
 /// A table of the 20 functions with the most self time, then the covered time and the problems.
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = |time| text::time(time, self.unit);
+        let time = |time| text::time(time, self.unit());
         let rows = self.functions().map(|it| {
             (
                 [
@@ -35,7 +35,7 @@ impl fmt::Display for Profile {
             )
         });
         print_table(f, ["self", "total", "calls"], rows)?;
-        write!(f, "{}: {}.", summary::heading(self.measure), summary::covered(self))?;
+        write!(f, "{}: {}.", summary::heading(self.measure()), summary::covered(self))?;
         self.problems().iter().try_for_each(|problem| write!(f, "\nWarning: {problem}"))
     }
 }
@@ -43,8 +43,8 @@ impl fmt::Display for Profile {
 impl fmt::Debug for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Profile")
-            .field("unit", &self.unit)
-            .field("covered", &self.covered)
+            .field("unit", &self.unit())
+            .field("covered", &self.covered())
             .field("functions", &self.functions().collect::<Vec<_>>())
             .field("problems", &self.problems())
             .finish_non_exhaustive()

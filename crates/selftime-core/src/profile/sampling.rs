@@ -85,12 +85,12 @@ impl super::Profile {
     /// How many samples (`Measure::Samples`) with a stack were taken from the inputs, before
     /// the filters on names. `None` for other measures, and where an input does not tell.
     pub fn samples(&self) -> Option<u64> {
-        self.sampling.weight.map(|weight| weight.samples)
+        self.figures.sampling().weight.map(|weight| weight.samples)
     }
 
     /// What the samples weigh, as the input calls it: `cycles`, say, or `alloc_space`. `None` for
     /// running time and for plain numbers of samples.
     pub fn sample_type(&self) -> Option<&str> {
-        self.sampling.kind.as_deref()
+        self.figures.sampling().kind.as_deref()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Figures, Profile};
+use super::{Figures, Profile, Sums};
 use crate::base::error::Result;
 use crate::base::filters::Key;
 use crate::base::ids::RowId;
@@ -66,12 +66,6 @@ impl Groups {
 }
 
 impl Profile {
-    /// What the rows call its only trace, if they do.
-    #[doc(hidden)]
-    pub fn file_label(&self) -> Option<&str> {
-        self.provenance.as_ref()?.file_label.as_deref()
-    }
-
     /// They are kept in the profile, since a `Change` borrows its name from there.
     #[doc(hidden)]
     pub fn groups(&self, ignores_file: bool) -> Result<&Groups> {
@@ -79,11 +73,11 @@ impl Profile {
         if let Some(groups) = known.get() {
             return Ok(groups);
         }
-        let keys = self.grouping_keys();
-        let file = self.file_label().filter(|_| ignores_file);
+        let keys = self.figures.row_names().grouping_keys();
+        let file = self.provenance.file_label().filter(|_| ignores_file);
         let mut groups = Groups::default();
-        for row in self.rows() {
-            let Cow::Owned(name) = stable(self.names.text(row), &keys, file) else { continue };
+        for row in self.figures.rows() {
+            let Cow::Owned(name) = stable(self.figures.label(row), &keys, file) else { continue };
             let group = groups.names.intern(name.as_bytes())?;
             limits::reserve(&mut groups.members, 1)?;
             groups.members.push((group, row));
@@ -93,13 +87,14 @@ impl Profile {
         groups.members.sort_unstable();
         Ok(known.get_or_init(|| groups))
     }
+}
 
+impl Figures {
     /// The total is too high where one of the rows calls the other, but never above the whole.
-    #[doc(hidden)]
-    pub fn sum_of_rows(&self, one: Figures, other: Figures) -> Figures {
-        Figures {
+    pub fn sum_of_rows(&self, one: Sums, other: Sums) -> Sums {
+        Sums {
             self_time: one.self_time.saturating_add(other.self_time),
-            total: one.total.saturating_add(other.total).min(self.covered),
+            total: one.total.saturating_add(other.total).min(self.covered()),
             calls: one.calls.saturating_add(other.calls),
             pauses: 0,
         }

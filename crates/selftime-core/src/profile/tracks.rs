@@ -81,7 +81,7 @@ impl Profile {
     /// Without `Analyzer::tracks`, or where an input has no timeline of
     /// its threads, as a saved or sampled profile has not.
     pub fn tracks(&self) -> Result<impl ExactSizeIterator<Item = &Track>> {
-        let lacking = || match self.measure {
+        let lacking = || match self.measure() {
             Measure::GpuTime => Error::usage("GPU time by operator has no timeline of threads")
                 .with_fix(message![
                     "read the trace without ",
@@ -90,7 +90,7 @@ impl Profile {
                 ]),
             _ => self.lacks("no timeline of threads"),
         };
-        let tracks = self.tracks.get("record of its tracks", Setting::Tracks, lacking)?;
+        let tracks = self.details.tracks().get("record of its tracks", Setting::Tracks, lacking)?;
         let mut tracks: Vec<_> = tracks
             .iter()
             .filter(|it| self.is_chosen(it.name()) || self.is_chosen(&it.top))
@@ -103,7 +103,7 @@ impl Profile {
 
     /// The error for a view that needs more than these inputs hold.
     pub(super) fn lacks(&self, what: &str) -> Error {
-        let (inputs, fix) = match self.measure {
+        let (inputs, fix) = match self.measure() {
             Measure::CallSums => ("cProfile's sums hold", "give a trace of starts and ends"),
             Measure::Samples => ("samples hold", "give a trace of starts and ends"),
             Measure::Spans | Measure::CriticalPath => (
@@ -112,6 +112,6 @@ impl Profile {
             ),
             _ => ("a saved profile holds", "give the traces that it was saved from"),
         };
-        Error::usage(format!("{inputs} {what}")).in_file(&self.name()).with_fix(fix)
+        Error::usage(format!("{inputs} {what}")).in_file(&self.provenance.name()).with_fix(fix)
     }
 }

@@ -334,13 +334,13 @@ impl<'a> Dispatcher<'a> {
         let provenance = own.provenance.clone();
         let mut sum = shared.into_iter().try_fold(own, Profile::merge)?;
         sum.provenance = provenance;
-        for call in sum.calls_mut() {
+        for call in sum.details.calls_mut() {
             let since_first = |time: u64| time.saturating_sub(unsigned(self.first_start));
             (call.start, call.end) = (since_first(call.start), since_first(call.end));
         }
         if let Some(Clocked { clock, .. }) = self.clocked {
-            sum.notes.merge(clock.notes());
-            sum.steps.iter_mut().for_each(|steps| steps.has_run_clock = true);
+            sum.diagnostics.add_notes(clock.notes());
+            sum.details.steps_mut().into_iter().for_each(|steps| steps.has_run_clock = true);
         }
         Ok(sum)
     }

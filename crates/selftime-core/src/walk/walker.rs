@@ -18,7 +18,9 @@ use crate::base::limits::{self, TREE_STEPS};
 use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
 use crate::base::time::Unit;
-use crate::profile::{Figures, NodeId, Profile, RecordedStep, Steps, Total, Tree};
+use crate::profile::{
+    Details, Figures, Measure, NodeId, Profile, RecordedStep, Steps, Sums, Total, Tree,
+};
 
 /// An open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -343,27 +345,35 @@ impl<'a> Walker<'a> {
     }
 
     pub fn finish(mut self, unit: Unit, is_last: bool) -> Result<Profile> {
-        let mut profile = Profile::empty(unit, self.options.filters.grouping());
         self.leave_track_for(Arc::default())?;
+
         if let Some((tree, sums)) = self.tree.as_mut().zip(self.track_sums.as_mut()) {
             std::mem::swap(tree, &mut sums.tree);
         }
-        profile.tracks = self.track_sums.take().map(|sums| sums.concluded).into();
-        profile.calls = self.call_finder.take().map(|finder| finder.slowest).into();
-        profile.names = self.rows.take_names(is_last)?;
-        self.make_room(profile.names.len())?;
+
+        let tracks = self.track_sums.take().map(|sums| sums.concluded);
+        let calls = self.call_finder.take().map(|finder| finder.slowest);
+        let names = self.rows.take_names(is_last)?;
+        self.make_room(names.len())?;
+
         let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));
         let rows = self.tallies.into_iter().zip(self.walk.self_times).zip(pauses);
-        let figures = rows.map(|((Tally { total, calls }, self_time), pauses)| Figures {
+        let sums = rows.map(|((Tally { total, calls }, self_time), pauses)| Sums {
             self_time,
             total: total.time(),
             calls,
             pauses,
         });
-        profile.figures = figures.collect();
-        profile.covered = self.clock.now();
-        profile.spreads = self.spreads.map(|it| it.finish(profile.names.len())).transpose()?;
-        (profile.tree, profile.steps) = (self.tree, self.steps);
-        Ok(profile)
+        let sums = sums.collect();
+        let details = Details::default()
+            .with_tree(self.tree)
+            .with_spreads(self.spreads.map(|it| it.finish(names.len())).transpose()?)
+            .with_steps(self.steps)
+            .with_tracks(tracks.into())
+            .with_calls(calls.into());
+        let figures = Figures::new(unit, Measure::WallTime, self.options.filters.grouping());
+        let figures = figures.with_rows(names, sums)?;
+        debug_assert_eq!(figures.covered(), self.clock.now(), "the self times miss some time");
+        Ok(Profile::new(figures, details))
     }
 }

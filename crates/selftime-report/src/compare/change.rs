@@ -8,7 +8,7 @@ use super::{Figure, Sides};
 use selftime_core::base::ids::RowId;
 use selftime_core::base::names::Names;
 use selftime_core::base::text;
-use selftime_core::profile::{Figures, Function, Profile};
+use selftime_core::profile::{Function, Profile, Sums};
 
 /// One function of a `Diff`. Of repeated runs, its figures are medians.
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl<'a> Change<'a> {
     fn names(&self) -> &'a Names<RowId> {
         let ([base, new], run) = (self.sides, usize::from(self.place.run));
         let run = base.get(run).unwrap_or_else(|| &new[run - base.len()]);
-        self.place.lookup.groups(run).map_or(&run.names, |groups| &groups.names)
+        self.place.lookup.groups(run).map_or(run.figures.names(), |groups| &groups.names)
     }
 
     /// A figure on both sides; 0 where the function is absent.
@@ -83,7 +83,7 @@ impl<'a> Change<'a> {
                 .map(|figure| median(&lookup.by_run(self.sides, runs, name, figure)));
         Some(Function::with_figures(
             name,
-            Figures { self_time, total, calls, pauses: 0 },
+            Sums { self_time, total, calls, pauses: 0 },
             first.has_calls,
         ))
     }

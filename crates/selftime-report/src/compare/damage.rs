@@ -25,17 +25,17 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
         let found = worse_runs(base, new, count).find(|(_, run)| shows(run));
         found.map_or(Ok(()), |(peer, run)| Err(refusal(cause).in_file(&both_names(peer, run))))
     };
-    let problems = |kind| move |run: &Profile| run.problems.count(kind);
+    let problems = |kind| move |run: &Profile| run.diagnostics.problems().count(kind);
 
     check(&problems(ProblemKind::InvalidEvent), &|_| true, "has more events that cannot be read")?;
     check(
         &problems(ProblemKind::UnclosedCall),
-        &|run| covered.saturating_sub(run.covered) >= min_change || whole_calls(run) < calls,
+        &|run| covered.saturating_sub(run.covered()) >= min_change || whole_calls(run) < calls,
         "has more unclosed calls, and less time or fewer whole calls, as a truncated run does",
     )?;
     check(
         &problems(ProblemKind::UnmatchedEnd),
-        &|run| run.covered < covered || whole_calls(run) < calls,
+        &|run| run.covered() < covered || whole_calls(run) < calls,
         "has more unmatched ends, and less time or fewer calls, as where starts were lost",
     )?;
     check(
@@ -97,8 +97,8 @@ fn worse_runs<'a>(
 }
 
 fn whole_calls(run: &Profile) -> u64 {
-    let calls = run.figures.iter().map(|it| it.calls).fold(0, u64::saturating_add);
-    calls.saturating_sub(run.problems.count(ProblemKind::UnclosedCall))
+    let calls = run.figures.rows().map(|row| run.figures[row].calls).fold(0, u64::saturating_add);
+    calls.saturating_sub(run.diagnostics.problems().count(ProblemKind::UnclosedCall))
 }
 
 fn shared_time(run: &Profile) -> u64 {
@@ -116,5 +116,5 @@ fn noted(run: &Profile, kinds: &[&str]) -> u64 {
 }
 
 fn traces_of(run: &Profile) -> Option<u64> {
-    run.provenance.as_ref().map(|it| it.traces)
+    run.provenance.traces()
 }

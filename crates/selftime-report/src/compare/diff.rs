@@ -34,7 +34,9 @@ impl<'a> Diff<'a> {
     ///
     /// Where the measures, the units or the groupings differ.
     pub fn new(base: &'a Profile, new: &'a Profile) -> Result<Self> {
-        base.check_comparable(new).map_err(|error| error.in_file(&both_names(base, new)))?;
+        base.figures
+            .check_comparable(&new.figures)
+            .map_err(|error| error.in_file(&both_names(base, new)))?;
         Self::of_sides([base, new].map(slice::from_ref), false)
     }
 
@@ -48,7 +50,7 @@ impl<'a> Diff<'a> {
         let covered = sides.map(|runs| median(&covered_by_run(runs)));
         let problems = sides.map(|runs| {
             let mut problems = Problems::default();
-            runs.iter().for_each(|run| problems.merge(run.problems.clone()));
+            runs.iter().for_each(|run| problems.merge(run.diagnostics.problems().clone()));
             problems
         });
         Ok(Self { sides, is_of_runs, covered, pairing, problems, changes })
@@ -56,7 +58,7 @@ impl<'a> Diff<'a> {
 
     /// What the times count.
     pub fn unit(&self) -> Unit {
-        self.sides[0][0].unit
+        self.sides[0][0].unit()
     }
 
     /// A figure of each side, as people read it.
@@ -66,7 +68,7 @@ impl<'a> Diff<'a> {
 
     /// What the figures of both sides measure.
     pub fn measure(&self) -> Measure {
-        self.sides[0][0].measure
+        self.sides[0][0].measure()
     }
 
     /// The [samples](Profile::samples) of the base and of the new side; of runs, in all of them.
@@ -103,7 +105,7 @@ impl<'a> Diff<'a> {
         unmatched.dedup();
         unmatched.into_iter().filter(move |&(setting, value)| {
             let filter = (setting, value.to_owned());
-            runs.clone().all(|run| run.matches.0.get(&filter) != Some(&true))
+            runs.clone().all(|run| run.diagnostics.matches().0.get(&filter) != Some(&true))
         })
     }
 
@@ -117,8 +119,8 @@ impl<'a> Diff<'a> {
     pub fn inputs(&self) -> [Vec<String>; 2] {
         let folder = |run: &String| Some(Path::new(run).parent()?.display().to_string());
         self.sides.map(|runs| match self.is_of_runs {
-            true => runs[0].inputs.iter().take(1).filter_map(folder).collect(),
-            false => runs[0].inputs.clone(),
+            true => runs[0].provenance.inputs().iter().take(1).filter_map(folder).collect(),
+            false => runs[0].provenance.inputs().to_vec(),
         })
     }
 
@@ -130,19 +132,19 @@ impl<'a> Diff<'a> {
 }
 
 fn traces(runs: &[Profile]) -> Option<u64> {
-    runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.as_ref()?.traces)))
+    runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.traces()?)))
 }
 
 /// The run with the median covered time.
 fn typical(runs: &[Profile]) -> &Profile {
     let mut sorted: Vec<_> = runs.iter().collect();
-    sorted.sort_by_key(|run| run.covered);
+    sorted.sort_by_key(|run| run.covered());
     sorted[sorted.len() / 2]
 }
 
 /// For an error that lies in neither profile alone.
 pub(super) fn both_names(base: &Profile, new: &Profile) -> String {
-    let names = [base.name(), new.name()];
+    let names = [base.provenance.name(), new.provenance.name()];
     if names.iter().any(String::is_empty) { String::new() } else { names.join(" and ") }
 }
 

@@ -12,7 +12,7 @@ use selftime_core::base::error::Result;
 use selftime_core::base::ids::{Id, RowId};
 use selftime_core::base::limits;
 use selftime_core::base::names::Names;
-use selftime_core::profile::{FilteredRow, Function, Groups, Profile};
+use selftime_core::profile::{FilteredRow, Function, Groups, Profile, RowNames};
 
 #[derive(Clone)]
 pub(super) struct Pairing<'a> {
@@ -42,7 +42,7 @@ pub(super) struct Place {
 impl<'a> Pairing<'a> {
     pub fn new(sides: Sides<'a>) -> Result<Self> {
         let runs = || sides.into_iter().flatten();
-        let ignores_file = runs().all(|run| run.file_label().is_some());
+        let ignores_file = runs().all(|run| run.provenance.file_label().is_some());
         let all = runs().map(|run| Ok((run, run.groups(ignores_file)?)));
         let all = all.collect::<Result<Vec<_>>>()?;
         let mut summed = HashSet::new();
@@ -51,7 +51,7 @@ impl<'a> Pairing<'a> {
                 let rows = || rows_to_sum(sides, run, groups, stable);
                 let differs = |&(other, theirs): &(&Profile, &Groups)| {
                     other.function(stable).is_some()
-                        || (rows().any(|row| other.function(run.names.text(row)).is_none())
+                        || (rows().any(|row| other.function(run.figures.label(row)).is_none())
                             && rows_to_sum(sides, other, theirs, stable).next().is_some())
                 };
                 if !summed.contains(stable) && rows().next().is_some() && all.iter().any(differs) {
@@ -72,7 +72,7 @@ impl<'a> Pairing<'a> {
 
     /// The stable name under which a row is summed, if it is.
     fn sum_of<'r>(&self, run: &'r Profile, groups: &'r Groups, row: RowId) -> Option<&'r str> {
-        let name = run.names.text(row);
+        let name = run.figures.label(row);
         let stable = match groups.name_of(row) {
             Some(stable) if keeps_row(self.sides, name, stable) => return None,
             stable => stable.unwrap_or(name),
@@ -86,8 +86,8 @@ impl<'a> Pairing<'a> {
         let mut earlier: Vec<(&Profile, &Groups)> = Vec::new();
         for (number, run) in (0..).zip(self.sides.into_iter().flatten()) {
             let groups = run.groups(self.ignores_file)?;
-            let rows = run.rows().filter(|&row| {
-                let name = run.names.text(row);
+            let rows = run.figures.rows().filter(|&row| {
+                let name = run.figures.label(row);
                 self.sum_of(run, groups, row).is_none()
                     && earlier.iter().all(|(it, _)| it.function(name).is_none())
             });
@@ -116,12 +116,14 @@ impl<'a> Pairing<'a> {
             return Ok(Cow::Borrowed(run));
         }
         let (groups, mut names) = (run.groups(self.ignores_file)?, Names::default());
-        let rows = RowId::all(run.names.len()).map(|row| {
+        let rows = RowId::all(run.figures.names().len()).map(|row| {
             let stable = self.sum_of(run, groups, row);
-            names.intern(stable.unwrap_or(run.names.text(row)).as_bytes()).map(FilteredRow::shown)
+            names
+                .intern(stable.unwrap_or(run.figures.label(row)).as_bytes())
+                .map(FilteredRow::shown)
         });
         let (rows, mut renamed) = (rows.collect::<Result<Vec<_>>>()?, run.clone());
-        renamed.refilter(&rows, names, false)?;
+        renamed.refilter(&rows, RowNames::new(run.grouping().to_owned(), names), false)?;
         Ok(Cow::Owned(renamed))
     }
 }
@@ -137,7 +139,7 @@ fn rows_to_sum(
     groups: &Groups,
     stable: &str,
 ) -> impl Iterator<Item = RowId> {
-    groups.rows_of(stable).filter(move |&row| !keeps_row(sides, run.names.text(row), stable))
+    groups.rows_of(stable).filter(move |&row| !keeps_row(sides, run.figures.label(row), stable))
 }
 
 impl Lookup {
@@ -149,14 +151,14 @@ impl Lookup {
     ) -> Option<Function<'a>> {
         let Some(groups) = self.groups(run) else { return run.function(name) };
         // A row can have the stable name as it stands.
-        let own = run.names.find(name.as_bytes());
-        let own = own.filter(|&row| run.is_present(row) && groups.name_of(row).is_none());
+        let own = run.figures.names().find(name.as_bytes());
+        let own = own.filter(|&row| run.figures.is_present(row) && groups.name_of(row).is_none());
         let parts = own
             .into_iter()
             .chain(rows_to_sum(sides, run, groups, name))
             .map(|row| run.figures[row]);
-        let sum = parts.reduce(|one, other| run.sum_of_rows(one, other))?;
-        Some(Function::with_figures(name, sum, run.measure.has_calls()))
+        let sum = parts.reduce(|one, other| run.figures.sum_of_rows(one, other))?;
+        Some(Function::with_figures(name, sum, run.measure().has_calls()))
     }
 
     /// A figure of a function, by run; 0 where it is absent.

@@ -9,13 +9,14 @@ use selftime_core::profile::Profile;
 
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64, has_own_windows: bool) -> Result<()> {
     for run in diff.sides.into_iter().flatten() {
-        admit_run(run).map_err(|error| error.in_file(&run.name()))?;
+        admit_run(run).map_err(|error| error.in_file(&run.provenance.name()))?;
     }
     if let Some(filter) = diff.unmatched_filters().next() {
         return Err(out_of_date(filter, " on either side"));
     }
     let mut runs = diff.sides.into_iter().flatten();
-    let first = runs.clone().find(|run| run.provenance.is_some()).unwrap_or(&diff.sides[0][0]);
+    let first =
+        runs.clone().find(|run| run.provenance.reading().is_some()).unwrap_or(&diff.sides[0][0]);
     runs.try_for_each(|run| {
         admit_reading(first, run, has_own_windows)
             .map_err(|error| error.in_file(&both_names(first, run)))
@@ -37,14 +38,14 @@ fn admit_run(profile: &Profile) -> Result<()> {
     if let Some(filter) = profile.unmatched_filters().find(is_track) {
         return Err(out_of_date(filter, ""));
     }
-    let (cause, fix) = if profile.is_incomplete {
+    let (cause, fix) = if profile.diagnostics.is_incomplete() {
         (
             "it is truncated, stops in mid-call, or holds a trace that cannot be read whole",
             "record it again",
         )
-    } else if profile.problems.has(ProblemKind::LostEvents) {
+    } else if profile.diagnostics.problems().has(ProblemKind::LostEvents) {
         ("its tracer has lost events", "record it again with a larger buffer")
-    } else if profile.covered == 0 {
+    } else if profile.covered() == 0 {
         ("it is empty, or the filters leave no time in it", "check the recording and the filters")
     } else {
         return Ok(());
@@ -57,14 +58,13 @@ fn admit_reading(one: &Profile, other: &Profile, has_own_windows: bool) -> Resul
         has_own_windows
             && way.parts().any(|(_, it)| matches!(it, Some(Setting::Since | Setting::Until)))
     };
-    let options = one.reading().into_iter().zip(other.reading());
+    let options = one.provenance.switches().into_iter().zip(other.provenance.switches());
     let option = options.filter(|(ours, theirs)| ours != theirs).map(|((it, _), _)| it.into());
     // What version 1 of the saved profile did not record is not compared.
     let recorded =
-        one.provenance.as_ref().zip(other.provenance.as_ref()).and_then(|(ours, theirs)| {
-            let mut ways =
-                ours.reading.keys().chain(theirs.reading.keys()).filter(|way| !may_differ(way));
-            ways.find(|way| ours.reading.get(way) != theirs.reading.get(way)).cloned()
+        one.provenance.reading().zip(other.provenance.reading()).and_then(|(ours, theirs)| {
+            let mut ways = ours.keys().chain(theirs.keys()).filter(|way| !may_differ(way));
+            ways.find(|way| ours.get(way) != theirs.get(way)).cloned()
         });
     option.chain(recorded).next().map_or(Ok(()), |way: Message| {
         Err(Error::usage(message![

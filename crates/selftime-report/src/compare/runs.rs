@@ -41,7 +41,10 @@ impl<'a> Diff<'a> {
         };
         RUNS.check(base.len().max(new.len()))?;
         for run in base.iter().chain(new) {
-            first.check_comparable(run).map_err(|error| error.in_file(&both_names(first, run)))?;
+            first
+                .figures
+                .check_comparable(&run.figures)
+                .map_err(|error| error.in_file(&both_names(first, run)))?;
         }
         Self::of_sides([base, new], true)
     }

@@ -18,7 +18,7 @@ impl SampleTest {
     /// part of the noise.
     pub fn of(diff: &Diff<'_>) -> Option<Self> {
         let [base, new] =
-            diff.sides.map(|runs| runs[0].sampling.weight.filter(|_| !diff.is_of_runs));
+            diff.sides.map(|runs| runs[0].figures.sampling().weight.filter(|_| !diff.is_of_runs));
         Some(Self { grains: [base?.grain(), new?.grain()], samples: new?.samples })
     }
 

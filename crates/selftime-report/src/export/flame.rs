@@ -55,7 +55,11 @@ impl Flame {
         let (mut names, mut tree) = (Names::default(), Tree::default());
         let mut sides = Vec::new();
         for profile in [Some(subject.profile), subject.base].into_iter().flatten() {
-            let rows = profile.names.ids().map(|row| names.intern(profile.names.bytes(row)));
+            let rows = profile
+                .figures
+                .names()
+                .ids()
+                .map(|row| names.intern(profile.figures.names().bytes(row)));
             let own = profile.call_tree()?;
             let places = tree.absorb(own, &rows.collect::<Result<Vec<_>>>()?)?;
             let (mut figures, totals) = (vec![Figures::default(); tree.len()], own.totals());

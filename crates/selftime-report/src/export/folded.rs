@@ -26,7 +26,7 @@ fn join_last_number(name: String) -> String {
 
 pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
     let tree = profile.call_tree()?;
-    let visits = tree.depth_first(&profile.names, |_| 0);
+    let visits = tree.depth_first(profile.figures.names(), |_| 0);
     // Every line repeats its whole path, so a first pass measures, and only the second writes.
     for is_writing in [false, true] {
         let (mut line, mut ends, mut size) = (String::new(), vec![0], 0);
@@ -35,7 +35,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
             ends.truncate(visit.depth + 1);
             line.truncate(ends[visit.depth]);
             line.extend((visit.depth > 0).then_some(';'));
-            line.push_str(&harmless(profile.names.text(node.row)));
+            line.push_str(&harmless(profile.figures.label(node.row)));
             ends.push(line.len());
             size += if node.self_time > 0 { line.len() } else { 0 };
             EXPORT_BYTES.check(size)?;

@@ -80,7 +80,8 @@ impl Export {
                     .with_fix("export it as Html or Svg"));
             }
         };
-        let inputs = diff.map_or_else(|| vec![profile.inputs.clone()], |it| it.inputs().into());
+        let inputs = diff
+            .map_or_else(|| vec![profile.provenance.inputs().to_vec()], |it| it.inputs().into());
         let names = title::of(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
         let subject = Subject {
             title: self.title.as_ref().unwrap_or(&names),

@@ -71,7 +71,7 @@ fn function(id: u64, name: u64) -> Fields {
 pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
     const BYTES_PER_FRAME: usize = 4;
     let tree = profile.call_tree()?;
-    let visits = tree.depth_first(&profile.names, |_| 0);
+    let visits = tree.depth_first(profile.figures.names(), |_| 0);
     let samples =
         || visits.iter().filter(|visit| tree[visit.id].calls > 0 || tree[visit.id].self_time > 0);
     EXPORT_BYTES
@@ -79,35 +79,35 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
             size.saturating_add((visit.depth + 1) * BYTES_PER_FRAME)
         }))?;
     // pprof's values are signed.
-    i64::try_from(profile.covered).map_err(|_| limits::overflow())?;
+    i64::try_from(profile.covered()).map_err(|_| limits::overflow())?;
 
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
     let mut write =
         |field, content: &[u8]| out.write_all(&Fields::default().bytes(field, content).0);
-    let unit = match profile.unit {
+    let unit = match profile.unit() {
         Unit::Nanoseconds => "nanoseconds",
         Unit::Samples => "count",
         Unit::Bytes => "bytes",
         _ => "ticks",
     };
-    let usual_type = if profile.unit == Unit::Samples { "samples" } else { "time" };
+    let usual_type = if profile.unit() == Unit::Samples { "samples" } else { "time" };
     let strings = ["", "calls", "count", profile.sample_type().unwrap_or(usual_type), unit];
     let first_name = strings.len() as u64;
     // Where calls are unknown, their column is left out.
-    let first_value = usize::from(!profile.measure.has_calls());
+    let first_value = usize::from(!profile.measure().has_calls());
     let types = [value_type(1, 2), value_type(3, 4)];
     types[first_value..].iter().try_for_each(|it| write(SAMPLE_TYPE, &it.0))?;
     strings.iter().try_for_each(|it| write(STRING, it.as_bytes()))?;
 
     // Numbered as they are met, so that the file does not depend on the order of the rows.
-    let (mut ids, mut last_id) = (vec![0; profile.names.len()], 0);
+    let (mut ids, mut last_id) = (vec![0; profile.figures.names().len()], 0);
     for row in visits.iter().map(|visit| tree[visit.id].row) {
         if ids[row] == 0 {
             last_id += 1;
             ids[row] = last_id;
             write(LOCATION, &location(last_id).0)?;
             write(FUNCTION, &function(last_id, first_name + last_id - 1).0)?;
-            write(STRING, text::printable(profile.names.text(row)).as_bytes())?;
+            write(STRING, text::printable(profile.figures.label(row)).as_bytes())?;
         }
     }
     for visit in samples() {
@@ -115,7 +115,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
         let values = [tree[visit.id].calls, tree[visit.id].self_time];
         write(SAMPLE, &sample(locations, &values[first_value..]).0)?;
     }
-    if let Some(period) = profile.sampling.weight.and_then(Tally::period) {
+    if let Some(period) = profile.figures.sampling().weight.and_then(Tally::period) {
         out.write_all(&Fields::default().bytes(PERIOD_TYPE, &types[1].0).number(PERIOD, period).0)?;
     }
     out.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;

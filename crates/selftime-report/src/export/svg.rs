@@ -39,7 +39,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
     let time = |time| summary::amount(profile, time);
     let now = frame.figures;
     let calls = match frame.before {
-        _ if !profile.measure.has_calls() => String::new(),
+        _ if !profile.measure().has_calls() => String::new(),
         None => format!(", {}", text::counted(now.calls, "call")),
         Some(before) => format!(", calls {} → {}", before.calls, now.calls),
     };
@@ -47,7 +47,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
         None => format!(
             "total {} ({:.1}%), self {}{calls}",
             time(now.total),
-            text::percent(now.total, profile.covered),
+            text::percent(now.total, profile.covered()),
             time(now.self_time),
         ),
         Some((before, change)) => format!(
@@ -65,7 +65,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let (flame, profile) = (Flame::new(subject, &ROOM)?, subject.profile);
     let levels = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let height = HEADING + levels * ROW + MARGIN as usize;
-    let covered = summary::covered(profile) + summary::of_what(profile.measure);
+    let covered = summary::covered(profile) + summary::of_what(profile.measure());
     let mut legend = format!("{} covered.", markup(&covered));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
     if flame.left_out > 0 {

@@ -142,9 +142,10 @@ impl Symbolizer {
     }
 
     /// Says why, if the file has named nothing.
-    pub fn add_note(&self, notes: &mut Notes) {
+    pub fn notes(&self) -> Notes {
+        let mut notes = Notes::default();
         if self.file.is_none() || self.has_resolved.load(Ordering::Relaxed) {
-            return;
+            return notes;
         }
         let cause = match self.unresolved.lock().first() {
             None => message!["no name in the input holds an address"],
@@ -159,5 +160,6 @@ impl Symbolizer {
             ],
         };
         notes.add_about(NOTHING_RESOLVED, cause, 1);
+        notes
     }
 }

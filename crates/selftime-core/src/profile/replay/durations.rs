@@ -35,7 +35,7 @@ pub(super) fn ended_calls<'a>(
     steps: &'a Recorded,
 ) -> impl ExactSizeIterator<Item = Option<EndedCall<'a>>> {
     let (mut stack, mut clock, mut seen) = (Vec::<OpenCall>::new(), 0, Vec::new());
-    let mut sums = vec![None; profile.names.len()];
+    let mut sums = vec![None; profile.figures.names().len()];
     steps.kept.iter().map(move |step| {
         clock += step.credited;
         let Some(depth) = step.ends_at_depth else {
@@ -62,7 +62,7 @@ pub(super) fn ended_calls<'a>(
             false => changes.iter().take(2).map(|change| change.0).collect(),
         };
         shown.dedup();
-        let name = |row| profile.names.text(row);
+        let name = |row| profile.figures.label(row);
         Some(EndedCall {
             start: call.start,
             duration,

@@ -33,15 +33,15 @@ impl Profile {
     /// Without `Analyzer::steps`, and for a saved profile or a sum of
     /// several traces.
     pub fn steps(&self) -> Result<Steps<'_>> {
-        let steps = self.steps.as_ref().map(|recorded| Steps { profile: self, recorded });
+        let steps = self.details.steps().map(|recorded| Steps { profile: self, recorded });
         steps.ok_or_else(|| {
-            if self.measure.is_of_spans() {
+            if self.measure().is_of_spans() {
                 return Error::usage(
                     "distributed spans form no stack, so there is no walk to show",
                 )
                 .with_fix("look at their call tree");
             }
-            if matches!(self.measure, super::Measure::Samples | super::Measure::CallSums) {
+            if matches!(self.measure(), super::Measure::Samples | super::Measure::CallSums) {
                 return self.lacks("no starts and ends to step through");
             }
             Error::usage("the profile has no steps").with_fix(message![
@@ -94,7 +94,7 @@ impl<'a> Steps<'a> {
 
     /// What each function does in each tick. Only a short log of one track, kept whole, has it.
     pub fn timeline(&self) -> Option<Timeline<'a>> {
-        timeline(self.profile, self.recorded).filter(|_| self.profile.unit == Unit::Ticks)
+        timeline(self.profile, self.recorded).filter(|_| self.profile.unit() == Unit::Ticks)
     }
 }
 
@@ -176,9 +176,9 @@ fn replay<'a>(
     steps: &'a Recorded,
 ) -> impl ExactSizeIterator<Item = Step<'a>> {
     let (mut stack, mut previous_time) = (Vec::<RowId>::new(), 0);
-    let mut so_far = vec![None; profile.names.len()];
+    let mut so_far = vec![None; profile.figures.names().len()];
     let mut seen = Vec::new();
-    let name = |row: &RowId| profile.names.text(*row);
+    let name = |row: &RowId| profile.figures.label(*row);
     let listed = move |stack: &[RowId]| {
         stack[stack.len().saturating_sub(LISTED_CALLS)..].iter().map(name).collect()
     };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::corrupted;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
-use crate::profile::{Figures, Profile};
+use crate::profile::{Details, Figures, Profile, RowNames, Sums};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedSums<'a> {
@@ -18,18 +18,18 @@ pub(super) struct SavedSums<'a> {
 
 impl<'a> SavedSums<'a> {
     pub fn of(profile: &'a Profile) -> Self {
-        let mut rows: Vec<_> = profile.names.ids().collect();
-        profile.sort_rows(&mut rows, |_| 0);
+        let mut rows: Vec<_> = profile.figures.names().ids().collect();
+        profile.figures.sort_rows(&mut rows, &[]);
         let mut index_of = vec![0; rows.len()];
         (0..).zip(&rows).for_each(|(index, &row)| index_of[row] = index);
-        let edges = profile.edge_sums.0.iter().map(|(&(caller, callee), &sums)| {
+        let edges = profile.figures.edges().0.iter().map(|(&(caller, callee), &sums)| {
             (caller.map(|row| index_of[row]), index_of[callee], sums)
         });
         let mut edges: Vec<_> = edges.collect();
         edges.sort_unstable();
         let rows = rows.into_iter().map(|row| {
-            let Figures { calls, self_time, total, .. } = profile.figures[row];
-            (profile.names.text(row), [calls, self_time, total])
+            let Sums { calls, self_time, total, .. } = profile.figures[row];
+            (profile.figures.label(row), [calls, self_time, total])
         });
         Self { rows: rows.collect(), edges }
     }
@@ -38,19 +38,23 @@ impl<'a> SavedSums<'a> {
         self.rows.iter().map(|&(name, _)| name).collect()
     }
 
-    /// Fills a profile that has no rows yet.
-    pub fn restore(self, profile: &mut Profile) -> Result<()> {
-        for (name, [calls, self_time, total]) in self.rows {
-            let row = profile.names.intern(name.as_bytes())?;
-            profile.add_sums(row, Figures { calls, self_time, total, ..Figures::default() })?;
-        }
+    /// `figures` has no rows yet, and `names` are those of these rows.
+    pub fn restore(self, mut figures: Figures, names: RowNames) -> Result<Profile> {
+        let rows = self.rows.len();
+        let sums = self.rows.into_iter().map(|(_, [calls, self_time, total])| Sums {
+            calls,
+            self_time,
+            total: total.max(self_time),
+            pauses: 0,
+        });
+        figures.set_rows(names, sums.collect())?;
         for (caller, callee, sums) in self.edges {
-            if caller.unwrap_or(0).max(callee) as usize >= profile.names.len() {
+            if caller.unwrap_or(0).max(callee) as usize >= rows {
                 return Err(corrupted());
             }
-            profile.edge_sums.add((caller.map(RowId), RowId(callee)), sums)?;
+            figures.add_edge((caller.map(RowId), RowId(callee)), sums)?;
         }
-        profile.cap_totals();
-        Ok(())
+        figures.cap_totals();
+        Ok(Profile::new(figures, Details::default()))
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::corrupted;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
-use crate::profile::{NodeId, Profile, Sketch, Spread, Tree};
+use crate::profile::{Figures, NodeId, Profile, RowNames, Sketch, Spread, Tree};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Path {
@@ -34,39 +34,36 @@ pub(super) struct SavedFigures<'a> {
 
 impl<'a> SavedFigures<'a> {
     pub fn of(profile: &'a Profile, tree: &Tree) -> Self {
-        let visits = tree.depth_first(&profile.names, |_| 0);
+        let visits = tree.depth_first(profile.figures.names(), |_| 0);
         let mut rows: Vec<_> = visits.iter().map(|visit| tree[visit.id].row).collect();
-        profile.sort_rows(&mut rows, |_| 0);
+        profile.figures.sort_rows(&mut rows, &[]);
         rows.dedup();
-        let mut name_index = vec![0; profile.names.len()];
+        let mut name_index = vec![0; profile.figures.names().len()];
         for (index, &row) in (0..).zip(&rows) {
             name_index[row] = index;
         }
-        let critical = visits.iter().take_while(|_| profile.measure.is_of_spans());
+        let critical = visits.iter().take_while(|_| profile.measure().is_of_spans());
         let critical = critical.map(|visit| tree.critical(visit.id)).collect();
         let paths = visits.into_iter().map(|visit| {
             let node = tree[visit.id];
             let name = name_index[node.row];
             Path { depth: visit.depth as u32, name, calls: node.calls, self_time: node.self_time }
         });
-        let spreads = profile.spreads.as_ref().map(|spreads| {
+        let spreads = profile.details.spreads().map(|spreads| {
             let spreads = rows.iter().map(|&row| &spreads[row]);
             spreads.map(|spread| [&spread.self_time, &spread.duration].map(save_sketch)).collect()
         });
-        let names = rows.iter().map(|&row| profile.names.text(row)).collect();
+        let names = rows.iter().map(|&row| profile.figures.label(row)).collect();
         Self { names, paths: paths.collect(), critical, spreads }
     }
 
-    /// Fills a profile that has no rows yet.
-    pub fn restore(self, profile: &mut Profile) -> Result<()> {
-        for name in &self.names {
-            profile.names.intern(name.as_bytes())?;
-        }
+    /// `figures` has no rows yet, and `names` are those of these rows.
+    pub fn restore(self, mut figures: Figures, names: RowNames) -> Result<Profile> {
         let rows = self.names.len();
-        if profile.names.len() != rows || self.spreads.as_ref().is_some_and(|all| all.len() != rows)
-        {
+        if self.spreads.as_ref().is_some_and(|all| all.len() != rows) {
             return Err(corrupted());
         }
+        figures.set_rows(names, Vec::new())?;
 
         let mut tree = Tree::default();
         let mut ancestors = vec![NodeId::ROOT];
@@ -82,13 +79,10 @@ impl<'a> SavedFigures<'a> {
             ancestors.truncate(path.depth as usize + 1);
             ancestors.push(id);
         }
-        profile.adopt(tree)?;
-
-        if let Some(spreads) = self.spreads {
-            let spreads: Option<_> = spreads.into_iter().map(restore_spread).collect();
-            profile.spreads = Some(spreads.ok_or_else(corrupted)?);
-        }
-        Ok(())
+        let spreads = self.spreads.map(|all| all.into_iter().map(restore_spread).collect());
+        let spreads = spreads.map(|all: Option<_>| all.ok_or_else(corrupted)).transpose()?;
+        let profile = Profile::of_tree(figures, tree)?;
+        Ok(Profile { details: profile.details.with_spreads(spreads), ..profile })
     }
 }
 

@@ -7,12 +7,11 @@ use super::sections::IfUnknown::{Refuse, Skip};
 use super::sections::{Reader, Writer};
 use super::{checksum, corrupted};
 use crate::base::call_query::{CallQuery, Fit};
+use crate::base::choices::Choices;
 use crate::base::error::Result;
-use crate::base::ids::{Id, RowId};
-use crate::base::limits;
 use crate::base::message::Setting;
 use crate::profile::{
-    Call, Figures, Gathered, Measure, NodeId, Origin, Profile, SlowestCalls, Spread, Track, Tree,
+    Call, Gathered, Measure, NodeId, Origin, Profile, SlowestCalls, Sums, Track, Tree,
 };
 
 const MAGIC: &[u8] = b"SELFPACK";
@@ -48,21 +47,21 @@ impl Profile {
     ///
     /// Past the limit on the size of a saved profile.
     pub fn pack(&self) -> Result<Vec<u8>> {
-        if self.keys.is_none() {
+        if !self.figures.row_names().is_labelled() {
             return self.pack_named(false);
         }
         // The labels follow from the values, but not the other way round.
-        let mut named_by_values = self.clone();
-        named_by_values.name_by_values();
-        named_by_values.pack_named(true)
+        let mut unlabelled = self.clone();
+        unlabelled.unlabel();
+        unlabelled.pack_named(true)
     }
 
     fn pack_named(&self, has_labels: bool) -> Result<Vec<u8>> {
-        let has_tree = self.measure == Measure::CallSums || self.call_tree().is_ok();
+        let has_tree = self.measure() == Measure::CallSums || self.call_tree().is_ok();
         let saved = if has_tree { super::encode(self) } else { super::encode(&self.flattened()?) };
-        let rows = RowId::all(self.figures.len()).map(|row| {
-            let Figures { self_time, total, calls, pauses } = self.figures[row];
-            (self.names.text(row), [self_time, total, calls, pauses])
+        let rows = self.figures.names().ids().map(|row| {
+            let Sums { self_time, total, calls, pauses } = self.figures[row];
+            (self.figures.label(row), [self_time, total, calls, pauses])
         });
         let problem_files: Vec<_> = self.problems().iter().map(|it| &it.file).collect();
         let files: Vec<_> = self.files().map(|path| path.as_os_str()).collect();
@@ -71,17 +70,27 @@ impl Profile {
         out.put("saved", Refuse, Some(saved?))?;
         out.put("no-tree", Refuse, (!has_tree).then_some(()))?;
         out.put("rows", Refuse, Some(rows.collect::<Vec<PackedRow<'_>>>()))?;
-        out.put("pauses", Skip, self.has_pauses.then_some(()))?;
+        out.put("pauses", Skip, self.details.has_pauses().then_some(()))?;
         out.put("problem-files", Skip, Some(problem_files))?;
-        out.put("inputs", Skip, Some(&self.inputs))?;
+        out.put("inputs", Skip, Some(self.provenance.inputs()))?;
         out.put("files", Skip, Some(files))?;
-        let tracks = self.tracks.to_options(|all| all.iter().map(pack_track).collect::<Vec<_>>());
+        let tracks =
+            self.details.tracks().to_options(|all| all.iter().map(pack_track).collect::<Vec<_>>());
         out.put("tracks", Skip, tracks)?;
-        out.put("calls", Skip, self.calls.to_options(pack_calls))?;
+        out.put("calls", Skip, self.details.calls().to_options(pack_calls))?;
         out.put("choices", Skip, Some(self.choices_to_pack()))?;
         out.put("labels", Refuse, has_labels.then_some(()))?;
-        out.put("only", Refuse, Some(self.only.iter().map(Regex::as_str).collect::<Vec<_>>()))?;
-        let matches = self.matches.0.iter().filter(|((setting, _), _)| *setting == Setting::Only);
+        out.put(
+            "only",
+            Refuse,
+            Some(self.figures.only().iter().map(Regex::as_str).collect::<Vec<_>>()),
+        )?;
+        let matches = self
+            .diagnostics
+            .matches()
+            .0
+            .iter()
+            .filter(|((setting, _), _)| *setting == Setting::Only);
         let matches = matches.map(|((_, pattern), has_matched)| (pattern, has_matched));
         out.put("only-matches", Skip, Some(matches.collect::<Vec<_>>()))?;
         let mut bytes = out.finish(MAGIC.to_vec())?;
@@ -100,60 +109,70 @@ impl Profile {
         let mut sections = Reader::new(body.ok_or_else(corrupted)?)?;
         let mut profile = super::decode(sections.take("saved")?.ok_or_else(corrupted)?)?;
         if sections.take_flag("no-tree")? {
-            profile.tree = None;
+            profile.details.take_tree();
         }
-        for (name, figures) in sections.take_or_default::<Vec<PackedRow<'_>>>("rows")? {
-            let [self_time, total, calls, pauses] = figures;
-            let row = profile.names.intern(name.as_bytes())?;
-            limits::lengthen(&mut profile.figures, profile.names.len(), Figures::default())?;
-            profile.figures[row] = Figures { self_time, total, calls, pauses };
-        }
-        if let Some(spreads) = &mut profile.spreads {
-            limits::lengthen(spreads, profile.names.len(), Spread::default())?;
-        }
-        profile.has_pauses = sections.take_flag("pauses")?;
-        let problem_files: Vec<String> = sections.take_or_default("problem-files")?;
-        let problems = std::mem::take(&mut profile.problems);
-        for (mut problem, file) in problems.as_slice().iter().cloned().zip(problem_files) {
-            problem.file = file;
-            profile.problems.add(problem);
-        }
-        profile.inputs = sections.take_or_default("inputs")?;
+        restore_rows(&mut profile, sections.take_or_default("rows")?)?;
+        profile.diagnostics.restore_paths(sections.take_or_default("problem-files")?);
         let files: Vec<std::ffi::OsString> = sections.take_or_default("files")?;
-        profile.files = files.into_iter().map(Into::into).collect();
-        profile.tracks = Gathered::from_options(sections.take("tracks")?, |all: Vec<_>| {
+        let files = files.into_iter().map(Into::into).collect();
+        profile.provenance.set_inputs(sections.take_or_default("inputs")?, files);
+        let tracks = Gathered::from_options(sections.take("tracks")?, |all: Vec<_>| {
             Ok(all.into_iter().map(unpack_track).collect())
         })?;
-        profile.calls = Gathered::from_options(sections.take("calls")?, unpack_calls)?;
+        let calls = Gathered::from_options(sections.take("calls")?, unpack_calls)?;
+        profile.details = profile
+            .details
+            .with_tracks(tracks)
+            .with_calls(calls)
+            .with_pauses(sections.take_flag("pauses")?);
+        let mut choices = Choices::default();
         for (setting, choice) in sections.take_or_default::<Vec<(&str, &str)>>("choices")? {
-            Setting::named(setting).into_iter().for_each(|it| profile.choices.offer(it, choice));
+            Setting::named(setting).into_iter().for_each(|it| choices.offer(it, choice));
         }
+        profile.diagnostics.add_choices(&choices);
         if sections.take_flag("labels")? {
-            profile.name_by_labels()?;
+            profile.label()?;
         }
-        for pattern in sections.take_or_default::<Vec<&str>>("only")? {
-            profile.only.push(Regex::new(pattern).map_err(|_| corrupted())?);
-        }
+        let only = sections.take_or_default::<Vec<&str>>("only")?.into_iter().map(Regex::new);
+        profile.figures.choose(only.collect::<Result<_, _>>().map_err(|_| corrupted())?);
         let matches: Vec<(String, bool)> = sections.take_or_default("only-matches")?;
         let matches = matches.into_iter();
-        profile.matches.merge(matches.map(|(pattern, found)| ((Setting::Only, pattern), found)));
+        profile
+            .diagnostics
+            .add_matches(matches.map(|(pattern, found)| ((Setting::Only, pattern), found)));
         sections.finish().map(|()| profile)
     }
 
     fn choices_to_pack(&self) -> Vec<(String, &str)> {
-        self.choices.all().map(|(setting, choice)| (setting.to_string(), choice)).collect()
+        self.diagnostics
+            .choices()
+            .all()
+            .map(|(setting, choice)| (setting.to_string(), choice))
+            .collect()
     }
 
     /// A copy that can be saved: in its tree, each function is outermost and has one call.
     fn flattened(&self) -> Result<Self> {
         let mut tree = Tree::default();
-        for row in self.rows() {
+        for row in self.figures.rows() {
             let node = tree.child(NodeId::ROOT, row)?;
             tree.add_to(node, 1, self.figures[row].self_time)?;
-            tree.add_critical(node, self.critical_time(row).unwrap_or(0))?;
+            tree.add_critical(node, self.figures.critical_time(row).unwrap_or(0))?;
         }
-        Ok(Self { tree: Some(tree), ..self.clone() })
+        let mut copy = self.clone();
+        copy.details.set_tree(tree);
+        Ok(copy)
     }
+}
+
+/// Puts the packed sums in the place of those that follow from the saved tree, and adds the rows
+/// that are not in it.
+fn restore_rows(profile: &mut Profile, rows: Vec<PackedRow<'_>>) -> Result<()> {
+    let saved_rows: Vec<_> = profile.figures.names().ids().collect();
+    for (key, [self_time, total, calls, pauses]) in rows {
+        profile.figures.replace_sums(key.as_bytes(), Sums { self_time, total, calls, pauses })?;
+    }
+    profile.details.move_rows(&saved_rows, profile.figures.names().len())
 }
 
 fn pack_track(track: &Track) -> PackedTrack {

@@ -9,7 +9,7 @@ use super::sections::parse;
 use crate::base::error::Result;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::time::Unit;
-use crate::profile::Profile;
+use crate::profile::{Figures, Measure, Profile, Provenance, RowNames};
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -37,23 +37,26 @@ struct SavedProblem<'a> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Profile> {
     let body: Body<'_> = parse(bytes)?;
     let unit = if body.is_nanoseconds { Unit::Nanoseconds } else { Unit::Ticks };
-    let mut profile = Profile::empty(unit, body.grouping.to_owned());
-    profile.is_incomplete = body.is_incomplete;
-    profile.counts_async = body.counts_async;
-    profile.has_exclusive_ends = body.has_exclusive_ends;
-    profile.list_length = body.list_length;
-    profile.provenance = None;
-    SavedFigures {
-        names: body.names,
-        paths: body.paths,
-        critical: Vec::new(),
-        spreads: body.spreads,
-    }
-    .restore(&mut profile)?;
+    let figures = Figures::new(unit, Measure::WallTime, body.grouping.to_owned());
+    let names = RowNames::restored(body.grouping.to_owned(), &body.names, None)?;
+    let Body { paths, spreads, .. } = body;
+    let mut profile = SavedFigures { names: body.names, paths, critical: Vec::new(), spreads }
+        .restore(figures, names.ok_or_else(corrupted)?)?;
+    profile.details = profile.details.with_list_length(body.list_length);
+    profile.diagnostics.mark_incomplete_if(body.is_incomplete);
+    profile.provenance = Provenance::with_history(None);
+    profile.provenance.add_switches(body.counts_async, body.has_exclusive_ends);
     for SavedProblem { kind, count, file, position, time } in body.problems {
         let kind = *ProblemKind::ALL.get(usize::from(kind)).ok_or_else(corrupted)?;
         let (file, position) = (file.to_owned(), position.into());
-        profile.problems.add(Problem { kind, count, file, position, time, crossing: None });
+        profile.diagnostics.add_problem(Problem {
+            kind,
+            count,
+            file,
+            position,
+            time,
+            crossing: None,
+        });
     }
     Ok(profile)
 }

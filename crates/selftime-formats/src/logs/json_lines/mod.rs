@@ -114,7 +114,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         holds: |profile| {
             [ProblemKind::UnclosedCall, ProblemKind::Overlap]
                 .iter()
-                .any(|&it| profile.problems.has(it))
+                .any(|&it| profile.diagnostics.problems().has(it))
         },
     }));
     Ok(trace.into())

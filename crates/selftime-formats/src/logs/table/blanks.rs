@@ -60,8 +60,8 @@ pub(super) fn hint(layout: &Layout) -> Option<Hint> {
         kind: COLUMNS_PART_STACKS,
         subject,
         holds: |profile| {
-            profile.problems.has(ProblemKind::UnmatchedEnd)
-                && profile.problems.has(ProblemKind::UnclosedCall)
+            profile.diagnostics.problems().has(ProblemKind::UnmatchedEnd)
+                && profile.diagnostics.problems().has(ProblemKind::UnclosedCall)
         },
     })
 }

@@ -61,7 +61,7 @@ impl RowsAbove {
             trace.hints.push(Hint {
                 kind: TIME_FALLS,
                 subject: Position::Line(line).to_string(),
-                holds: |profile| profile.problems.has(ProblemKind::UnmatchedEnd),
+                holds: |profile| profile.diagnostics.problems().has(ProblemKind::UnmatchedEnd),
             });
         }
         trace.notes.add(DECIMAL_POINT_ASSUMED, self.times.notation.is_doubtful().into());

@@ -6,12 +6,12 @@ mod marshal;
 use self::marshal::{IS_SHARED, Object, Unmarshaller};
 use crate::{Context, Fault, Head, Likeness};
 use selftime_core::base::error::{Error, ErrorKind, Result};
-use selftime_core::base::ids::RowId;
-use selftime_core::base::problem::ProblemKind;
+
+use selftime_core::base::problem::{ProblemKind, Problems};
 use selftime_core::base::time::{self, SECONDS, Unit};
 use selftime_core::collect::Collector;
 use selftime_core::input::Source;
-use selftime_core::profile::{Figures, Measure, Profile};
+use selftime_core::profile::{Details, Figures, Measure, Profile, Sums};
 
 /// A dictionary whose first key is a tuple of three: a file, a line and a function.
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
@@ -20,8 +20,9 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
 }
 
 pub(crate) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collector<'a>> {
-    let mut profile = Profile::empty(Unit::Nanoseconds, String::new());
-    profile.measure = Measure::CallSums;
+    let figures = Figures::new(Unit::Nanoseconds, Measure::CallSums, String::new());
+    let (mut profile, mut problems) =
+        (Profile::new(figures, Details::default()), Problems::default());
     let mut file = Unmarshaller::new(source);
     file.open_dictionary()?;
     loop {
@@ -30,13 +31,11 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collec
             Ok(None) => break file.expect_end()?,
             Ok(Some((key, value))) => match add_function(&mut profile, &key, &value) {
                 Ok(()) => {}
-                Err(Fault::Unusable(())) => {
-                    profile.problems.report(ProblemKind::InvalidEvent, position)
-                }
+                Err(Fault::Unusable(())) => problems.report(ProblemKind::InvalidEvent, position),
                 Err(Fault::Failed(error)) => return Err(error.at(position)),
             },
             Err(error) if error.is_cut_off() && !profile.is_empty() => {
-                profile.problems.report_truncation(position);
+                problems.report_truncation(position);
                 break;
             }
             Err(error) => return Err(error),
@@ -46,6 +45,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, _: Context<'a>) -> Result<Collec
         return Err(Error::new(ErrorKind::NoCalls, "the profile has no function that can be read")
             .with_fix("record it with `python -m cProfile -o FILE`"));
     }
+    profile.diagnostics.add_problems(problems);
     Ok(Collector::CallSums(Box::new(profile)))
 }
 
@@ -88,23 +88,18 @@ fn add_function(profile: &mut Profile, key: &Object, value: &Object) -> Result<(
         let [_, calls, own, total, Object::Dictionary(callers)] = &value[..] else { return None };
         let (calls, self_time, total) = (count(calls)?, nanoseconds(own)?, nanoseconds(total)?);
         let callers = callers.iter().map(caller).collect::<Option<Vec<_>>>()?;
-        Some((name(key)?, Figures { calls, self_time, total, ..Figures::default() }, callers))
+        Some((name(key)?, Sums { calls, self_time, total, ..Sums::default() }, callers))
     };
     let (name, figures, callers) = read().ok_or(Fault::Unusable(()))?;
-    let row = add_row(profile, &name, figures)?;
+    let row = profile.figures.add_sums(name.as_bytes(), figures)?;
     let mut outermost = [figures.calls, figures.total];
     for (caller, sums) in callers {
-        let caller = add_row(profile, &caller, Figures::default())?;
-        profile.edge_sums.add((Some(caller), row), sums)?;
+        let caller = profile.figures.add_sums(caller.as_bytes(), Sums::default())?;
+        profile.figures.add_edge((Some(caller), row), sums)?;
         outermost = [0, 1].map(|at| outermost[at].saturating_sub(sums[at]));
     }
     if outermost[0] > 0 {
-        profile.edge_sums.add((None, row), outermost)?;
+        profile.figures.add_edge((None, row), outermost)?;
     }
     Ok(())
-}
-
-fn add_row(profile: &mut Profile, name: &str, figures: Figures) -> Result<RowId> {
-    let row = profile.names.intern(name.as_bytes())?;
-    profile.add_sums(row, figures).map(|()| row)
 }

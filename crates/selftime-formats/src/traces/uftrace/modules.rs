@@ -200,7 +200,7 @@ pub(super) fn unnamed_addresses() -> Hint {
     Hint {
         kind: ADDRESSES_UNNAMED,
         subject: String::new(),
-        holds: |profile| profile.rows().any(|row| has_address(profile.names.text(row))),
+        holds: |profile| profile.figures.rows().any(|row| has_address(profile.figures.label(row))),
     }
 }
 

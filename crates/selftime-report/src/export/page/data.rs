@@ -89,24 +89,30 @@ impl Listed<'_> {
 impl<'a> Data<'a> {
     pub fn of(subject: Subject<'a>) -> Result<Self> {
         let Subject { title, profile, base, .. } = subject;
-        PAGE_ROWS.check(profile.rows().count())?;
+        PAGE_ROWS.check(profile.figures.rows().count())?;
         let mut names = Vec::new();
         for side in [profile].into_iter().chain(base) {
             let tree = tree_of(side)?;
-            let mut is_listed: Vec<_> = side.names.ids().map(|it| side.is_present(it)).collect();
+            let mut is_listed: Vec<_> =
+                side.figures.names().ids().map(|it| side.figures.is_present(it)).collect();
             // A function may be no more than the caller of one that the filters keep.
-            let paths = tree.depth_first(&side.names, |_| 0);
+            let paths = tree.depth_first(side.figures.names(), |_| 0);
             paths.iter().for_each(|visit| is_listed[tree[visit.id].row] = true);
-            names
-                .extend(side.names.ids().filter(|&it| is_listed[it]).map(|it| side.names.text(it)));
+            names.extend(
+                side.figures
+                    .names()
+                    .ids()
+                    .filter(|&it| is_listed[it])
+                    .map(|it| side.figures.label(it)),
+            );
         }
         names.sort_unstable();
         names.dedup();
         let listed = Listed(names);
         Ok(Self {
             title,
-            unit: profile.unit.to_string(),
-            has_calls: profile.measure.has_calls(),
+            unit: profile.unit().to_string(),
+            has_calls: profile.measure().has_calls(),
             remarks: Remarks::of(subject),
             now: Side::of(profile, &listed)?,
             before: base.map(|base| Side::of(base, &listed)).transpose()?,
@@ -120,7 +126,7 @@ impl<'a> Data<'a> {
 
 /// cProfile's sums have no paths, and their page no flame graph.
 fn tree_of(profile: &Profile) -> Result<Cow<'_, Tree>> {
-    match profile.measure {
+    match profile.measure() {
         Measure::CallSums => Ok(Cow::default()),
         _ => profile.call_tree().map(Cow::Borrowed),
     }
@@ -128,11 +134,11 @@ fn tree_of(profile: &Profile) -> Result<Cow<'_, Tree>> {
 
 fn flames(subject: Subject<'_>, listed: &Listed<'_>) -> Result<Vec<Graph>> {
     let by_time = || Graph::of(subject, "Time", listed);
-    match subject.profile.measure {
+    match subject.profile.measure() {
         Measure::CallSums => Ok(Vec::new()),
         Measure::Spans if subject.base.is_none() => {
             let mut profile = subject.profile.clone();
-            profile.spreads = None;
+            profile.details.drop_spreads();
             profile.weigh_by_critical_path()?;
             let critical = Subject { profile: &profile, ..subject };
             Ok(vec![by_time()?, Graph::of(critical, "Critical path", listed)?])
@@ -160,7 +166,7 @@ fn functions<'a>(subject: Subject<'a>, listed: &Listed<'a>) -> Vec<Function<'a>>
         };
         let (figures, before) = (now.unwrap_or_default(), before.map(Option::unwrap_or_default));
         let critical = subject.profile.function(name).and_then(|it| it.critical_time().ok());
-        let critical = critical.filter(|_| subject.profile.measure == Measure::Spans);
+        let critical = critical.filter(|_| subject.profile.measure() == Measure::Spans);
         Function { name, figures, critical, before, status, fails: failing.contains(name) }
     });
     functions.collect()
@@ -195,13 +201,13 @@ impl Side {
             true => *totals.clone().select_nth_unstable_by_key(SEARCHED_PATHS, |&it| Reverse(it)).1,
             false => 0,
         };
-        let visits = tree.depth_first(&profile.names, |_| 0).into_iter();
+        let visits = tree.depth_first(profile.figures.names(), |_| 0).into_iter();
         let paths = visits.filter(|it| totals[it.id.index()] > most_left_out).flat_map(|visit| {
-            let function = listed.place(profile.names.text(tree[visit.id].row));
+            let function = listed.place(profile.figures.label(tree[visit.id].row));
             [visit.depth as u64, function.into(), totals[visit.id.index()]]
         });
         let (edges, paths) = (edges.collect(), paths.collect());
-        Ok(Self { covered: profile.covered, edges, paths, has_all_paths: most_left_out == 0 })
+        Ok(Self { covered: profile.covered(), edges, paths, has_all_paths: most_left_out == 0 })
     }
 }
 

@@ -47,13 +47,13 @@ fn nouns(grouping: &str) -> [&'static str; 2] {
 }
 
 fn summary(Subject { profile, base, is_of_runs, .. }: Subject<'_>, nouns: [&str; 2]) -> String {
-    let of_what = summary::of_what(profile.measure);
+    let of_what = summary::of_what(profile.measure());
     let Some(base) = base else {
-        let (rows, covered) = (profile.rows().count(), summary::covered(profile));
+        let (rows, covered) = (profile.figures.rows().count(), summary::covered(profile));
         let (noun, origin) = (nouns[usize::from(rows != 1)], summary::origin(profile));
         return format!("{covered}{of_what} in {rows} {noun}{origin}.");
     };
-    let growth = summary::growth(profile, [base.covered, profile.covered]);
+    let growth = summary::growth(profile, [base.covered(), profile.covered()]);
     let samples = base.samples().zip(profile.samples());
     let samples = samples.map(|(before, after)| format!(" Samples: {before} → {after}."));
     let runs = " Of each side this shows the run with the median time; a verdict is on all runs.";
@@ -74,16 +74,17 @@ fn by_side(subject: Subject<'_>, remarks: fn(&Profile) -> Vec<Message>) -> Vec<S
 }
 
 fn filters(profile: &Profile) -> Vec<Message> {
-    let ways = profile.provenance.iter().flat_map(|it| &it.reading).map(|(way, &is_of_all)| {
+    let ways = profile.provenance.reading().into_iter().flatten().map(|(way, &is_of_all)| {
         message![way.clone(), if is_of_all { "" } else { " (some traces only)" }]
     });
-    let flags = profile.reading().into_iter().filter(|it| it.1).map(|it| Message::from(it.0));
+    let flags =
+        profile.provenance.switches().into_iter().filter(|it| it.1).map(|it| Message::from(it.0));
     let all = ways.chain(flags).reduce(|all, next| message![all, "  ", next]);
     all.map(|all| message!["Read with ", all]).into_iter().collect()
 }
 
 fn warnings(profile: &Profile) -> Vec<Message> {
-    let problems = profile.problems().iter().map(|it| it.describe(profile.unit).into());
+    let problems = profile.problems().iter().map(|it| it.describe(profile.unit()).into());
     let unmatched = profile.unmatched_filters();
     let unmatched =
         unmatched.map(|(setting, value)| message![setting, " ", value, " matches nothing"]);

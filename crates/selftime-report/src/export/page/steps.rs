@@ -35,7 +35,7 @@ struct Timeline {
 impl Lesson {
     pub fn of(profile: &Profile) -> Option<Self> {
         let steps = profile.steps().ok().filter(|it| it.are_complete())?;
-        let first_tick = steps.iter().next().filter(|_| profile.unit == Unit::Ticks)?.instant;
+        let first_tick = steps.iter().next().filter(|_| profile.unit() == Unit::Ticks)?.instant;
         let (mut entries, mut ignored, mut now) = (Vec::new(), steps.ignored().peekable(), 0);
         for (index, step) in steps.iter().map(Some).chain([None]).enumerate() {
             while let Some(end) = ignored.next_if(|end| end.steps_before <= index) {
@@ -57,7 +57,7 @@ impl Lesson {
             Timeline { first_tick: timeline.first_tick.to_string(), legend, rows }
         });
         let list = profile.list(None).ok().filter(|list| list.len() <= lesson::LONGEST_LIST);
-        let rule = format!("{}\n{}", lesson::STACK_METHOD, lesson::times(steps, profile.unit));
+        let rule = format!("{}\n{}", lesson::STACK_METHOD, lesson::times(steps, profile.unit()));
         Some(Self { rule, result: list.map(|list| format!("{list:?}")), entries, timeline })
     }
 }
