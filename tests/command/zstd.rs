@@ -39,6 +39,6 @@ fn a_window_that_is_too_large_is_named_with_the_way_out() {
     top("", with(CParameter::WindowLog(27))).gives(FIGURES, "");
     let long = with(CParameter::WindowLog(30));
     for bytes in [long.clone(), [zstd(CLASSIC), long].concat()] {
-        top("", bytes).refuses(&["window of 1024 MiB", "zstd -dc --long=30"]);
+        top("", bytes).refuses(&["window is over the limit of 128 MiB", "zstd -dc --long=31"]);
     }
 }

@@ -5,14 +5,14 @@ mod file;
 mod gzip;
 mod source;
 mod supply;
-mod zstd;
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::ZlibDecoder;
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge;
 
 pub use blocks::{BlockParser, Flow, in_blocks};
 pub use file::FileBytes;
@@ -20,6 +20,7 @@ pub use source::Source;
 pub use supply::Block;
 
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::progress::Progress;
 
 type Bytes<'a> = Box<dyn Read + Send + 'a>;
@@ -50,7 +51,7 @@ fn decompress<'a>(mut reader: impl Read + Send + 'a) -> Result<(Source<'a>, bool
         [0x1F, 0x8B, ..] => (ending_at_cut(gzip::Members::new(buffered(whole))), true),
         // A frame, or a skippable frame such as `pzstd` starts with.
         [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
-            (ending_at_cut(zstd::Frames::new(buffered(whole))), true)
+            (unzstd(buffered(whole))?, true)
         }
         _ => (ending_at_cut(whole), false),
     })
@@ -66,9 +67,9 @@ pub fn inflate<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
     ending_at_cut(ZlibDecoder::new(BufReader::new(reader)))
 }
 
-/// A zstd stream inside another format.
-pub fn unzstd(bytes: &[u8]) -> Source<'_> {
-    ending_at_cut(zstd::Frames::new(bytes))
+/// A zstd stream of any number of frames.
+pub fn unzstd<'a>(reader: impl BufRead + Send + 'a) -> Result<Source<'a>> {
+    Ok(ending_at_cut(zstd::Decoder::with_buffer(reader).map_err(|_| limits::out_of_memory())?))
 }
 
 fn ending_at_cut<'a>(reader: impl Read + Send + 'a) -> Source<'a> {
@@ -83,15 +84,23 @@ pub fn as_text<R: Read>(reader: R) -> impl Read + use<R> {
 }
 
 pub fn read_error(error: io::Error) -> Error {
-    match error.downcast::<Error>() {
-        Ok(own) => own,
-        Err(error) => match error.kind() {
-            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-                Error::malformed(format!("the compressed data is corrupt: {error}"))
-                    .with_fix("copy or compress the file again")
-            }
-            _ => Error::io("read it", error),
-        },
+    let error = match error.downcast::<Error>() {
+        Ok(own) => return own,
+        Err(error) => error,
+    };
+    let of_zstd = error.get_ref().and_then(|inner| inner.downcast_ref::<zstd::Error>());
+    match (of_zstd, error.kind()) {
+        // The decoder holds a whole window in memory, and refuses a larger one unasked.
+        (Some(it), _) if it.is(ZSTD_error_frameParameter_windowTooLarge) => {
+            Error::malformed("its zstd window is over the limit of 128 MiB")
+                .with_fix("pipe it in: zstd -dc --long=31 FILE | selftime")
+        }
+        (Some(_), _) | (_, io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
+            Error::malformed(format!("the compressed data is corrupt: {error}"))
+                .with_fix("copy or compress the file again")
+        }
+        (_, io::ErrorKind::OutOfMemory) => limits::out_of_memory(),
+        _ => Error::io("read it", error),
     }
 }
 

@@ -109,7 +109,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
 fn read_prefixed(message: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<()> {
     builder.message_offset = message.starts_with(ZSTD).then_some(offset);
     let mut source = match builder.message_offset {
-        Some(_) => input::unzstd(message),
+        Some(_) => input::unzstd(message)?,
         None => Source::plain(message, offset + PREFIX as u64),
     };
     let result = source.peek(1).map(|it| it.starts_with(b"{")).and_then(|is_json| match is_json {

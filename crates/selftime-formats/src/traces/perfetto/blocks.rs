@@ -167,7 +167,7 @@ impl Content {
         if content.number == trace_packet::FTRACE_EVENTS {
             return Bundle::decode(content.bytes, |name| names.symbol(name)).ok().map(Self::Bundle);
         }
-        let mut source = packet.inner_packets().filter(|_| *room > 0)?;
+        let mut source = packet.inner_packets().filter(|_| *room > 0)?.ok()?;
         let mut bytes = Vec::new();
         while !source.peek(1).ok()?.is_empty() {
             let length = source.buffered().len();

@@ -3,6 +3,7 @@
 use super::schema::{trace, trace_packet, track_event};
 use super::threads::Writer;
 use crate::scan::protobuf::{self, Field, Garbled};
+use selftime_core::base::error::Result;
 use selftime_core::input::{self, Source};
 
 pub(super) const PACKET_TAG: u8 = protobuf::bytes_tag(trace::PACKET) as u8;
@@ -78,11 +79,11 @@ impl<'a> Packet<'a> {
     }
 
     /// The packets that this one holds compressed, if it is of that kind.
-    pub fn inner_packets(&self) -> Option<Source<'a>> {
+    pub fn inner_packets(&self) -> Option<Result<Source<'a>>> {
         let Field { number, bytes, .. } = self.content?;
         match number {
             trace_packet::COMPRESSED_PACKETS => {
-                input::gunzip(bytes).or_else(|| Some(input::inflate(bytes)))
+                Some(Ok(input::gunzip(bytes).unwrap_or_else(|| input::inflate(bytes))))
             }
             trace_packet::ZSTD_COMPRESSED_PACKETS => Some(input::unzstd(bytes)),
             _ => None,

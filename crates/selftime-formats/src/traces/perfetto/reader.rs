@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
         let taken = Packet::decode(bytes).map_err(Fault::from).and_then(|packet| {
             match packet.inner_packets() {
                 Some(_) if is_nested => Err(Garbled.into()),
-                Some(packets) => self.take_compressed(packets),
+                Some(packets) => self.take_compressed(packets?),
                 None => self.take_decoded(&packet, bundle),
             }
         });
