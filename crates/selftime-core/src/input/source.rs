@@ -22,7 +22,6 @@ pub struct Source<'a> {
     end: usize,
     offset: u64,
     is_exhausted: bool,
-    has_failed: bool,
     /// The length of the present run of reads that brought nothing but blanks.
     blanks: usize,
 }
@@ -39,7 +38,6 @@ impl<'a> Source<'a> {
             end: 0,
             offset: 0,
             is_exhausted: false,
-            has_failed: false,
             blanks: 0,
         }
     }
@@ -83,11 +81,6 @@ impl<'a> Source<'a> {
     /// Whether the compression stopped short. Known once the end has been read.
     pub fn was_cut(&self) -> bool {
         self.was_cut.load(Ordering::Relaxed)
-    }
-
-    /// Whether an error has come from the stream itself, so that none of it can be trusted.
-    pub fn has_failed(&self) -> bool {
-        self.has_failed
     }
 
     #[inline]
@@ -139,8 +132,7 @@ impl<'a> Source<'a> {
         if self.is_exhausted {
             return Ok(0);
         }
-        let filled = fill(&mut self.reader, buffer).inspect_err(|_| self.has_failed = true);
-        let filled = filled.map_err(read_error)?;
+        let filled = fill(&mut self.reader, buffer).map_err(read_error)?;
         self.is_exhausted = filled < buffer.len();
         let is_blank = buffer[..filled].iter().all(|&byte| byte <= b' ');
         self.blanks = if is_blank { self.blanks + filled } else { 0 };

@@ -53,9 +53,6 @@ pub(crate) fn read_list<T>(
     list: &mut Vec<T>,
     convert: impl Fn(&[u8]) -> T,
 ) -> Step<()> {
-    if json::next_byte(source)? == b'n' {
-        return json::skip(source);
-    }
     json::array(source, |source| Ok(hold(list, json::with_value(source, &convert)?)?))
 }
 

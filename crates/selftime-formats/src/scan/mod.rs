@@ -3,7 +3,7 @@
 pub(crate) mod cache;
 pub(crate) mod dates;
 pub(crate) mod json;
-pub(crate) mod json_syntax;
+
 pub(crate) mod lines;
 pub(crate) mod protobuf;
 pub(crate) mod simd;

@@ -1,10 +1,10 @@
 //! What the `ConsoleSpanExporter` of OpenTelemetry's Python SDK prints: an object for each span,
 //! among whatever else the program prints.
 
-use super::documents::{self, next_byte, with_token};
-use super::values::{self, members, pick, text};
-use super::{Builder, Draft, Resource, Stop};
-use crate::scan::json;
+use super::documents;
+use super::values;
+use super::{Builder, Draft, Resource};
+use crate::scan::json::{self, Stop, members, next_byte, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::note::NoteKind;
@@ -43,16 +43,19 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let (mut builder, mut others) = (Builder::new(context), 0);
     documents::read_all(source, &mut builder, |source, builder| {
-        let is_span = match next_byte(source)? {
-            b'{' => with_token(source, |token, offset| add_span(token, offset, builder)),
-            _ => Err(Stop::Invalid),
-        };
-        match is_span {
-            Err(Stop::Invalid) if !starts_span(source.peek(SPAN_HEAD)?) => {
+        let is_object = next_byte(source)? == b'{';
+        let read =
+            is_object.then(|| with_token(source, |token, offset| add_span(token, offset, builder)));
+        match read {
+            Some(Ok(is_span)) => others += u64::from(!is_span),
+            Some(Err(Stop::Invalid(error))) if starts_span(source.peek(SPAN_HEAD)?) => {
+                return Err(Stop::Invalid(error));
+            }
+            Some(Err(Stop::Invalid(_))) | None => {
                 others += 1;
                 skip_other_text(source)?;
             }
-            is_span => others += u64::from(!is_span?),
+            Some(Err(stop)) => return Err(stop),
         }
         Ok(())
     })?;

@@ -1,11 +1,8 @@
-//! Steps through JSON documents that follow each other, and of which each may be too large to hold.
-//!
-//! It wants every comma and bracket: a line that a crash has cut short must not swallow the
-//! lines that follow it.
+//! JSON documents that follow each other, where damage to one does not cost the rest.
 
-use super::{Builder, Step, Stop};
-use crate::scan::json_syntax::{self, value_length};
-use selftime_core::base::error::Result;
+use super::Builder;
+use crate::scan::json::{self, Step, Stop};
+use selftime_core::base::error::{Error, Result};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::input::Source;
@@ -32,10 +29,12 @@ pub(super) fn read_all<'a>(
                 builder.report_loss(ProblemKind::Truncated, source.offset());
                 break;
             }
-            Err(Stop::Interrupted) if source.offset() > start => {
+            Err(Stop::Invalid(error))
+                if source.offset() > start && is_interrupted(source, &error) =>
+            {
                 builder.report_loss(ProblemKind::InvalidEvent, source.offset())
             }
-            Err(Stop::Invalid | Stop::Interrupted) => {
+            Err(Stop::Invalid(_)) => {
                 let damage = source.offset();
                 builder.report_loss(ProblemKind::InvalidEvent, damage);
                 skip_line(source)?;
@@ -50,6 +49,11 @@ pub(super) fn read_all<'a>(
     Ok(())
 }
 
+/// Whether a bracket opens where none should, as where a writer has crashed and begun again.
+fn is_interrupted(source: &Source<'_>, fault: &Error) -> bool {
+    fault.position() == Some(source.position()) && matches!(source.buffered(), [b'{' | b'[', ..])
+}
+
 fn skip_line(source: &mut Source<'_>) -> Result<()> {
     if source.skip_while(|byte| !matches!(byte, b'\n' | b'\r'))?.is_some() {
         source.consume(1);
@@ -57,100 +61,16 @@ fn skip_line(source: &mut Source<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The next byte that is not blank.
-#[inline]
-pub(super) fn next_byte(source: &mut Source<'_>) -> Step<u8> {
-    match source.buffered().first() {
-        Some(&byte) if byte > b' ' => Ok(byte),
-        _ => source.skip_while(|byte| byte <= b' ')?.ok_or(Stop::Cut),
-    }
-}
-
-/// Steps over `byte` if it comes next.
-#[inline]
-fn take(source: &mut Source<'_>, byte: u8) -> Step<bool> {
-    let is_next = next_byte(source)? == byte;
-    source.consume(is_next.into());
-    Ok(is_next)
-}
-
-fn expect(source: &mut Source<'_>, byte: u8) -> Step {
-    if take(source, byte)? { Ok(()) } else { Err(unexpected(source)) }
-}
-
-fn unexpected(source: &Source<'_>) -> Stop {
-    if matches!(source.buffered(), [b'{' | b'[', ..]) { Stop::Interrupted } else { Stop::Invalid }
-}
-
-/// Lends the next value, which must be small enough to hold, and its offset.
-pub(super) fn with_token<T>(
-    source: &mut Source<'_>,
-    visit: impl FnOnce(&[u8], u64) -> Result<T>,
-) -> Step<T> {
-    next_byte(source)?;
-    loop {
-        match value_length(source.buffered()) {
-            Ok(length) => {
-                let result = visit(&source.buffered()[..length], source.offset())?;
-                source.consume(length);
-                return Ok(result);
-            }
-            Err(json_syntax::Stop::Incomplete) if source.peek_further()? => {}
-            Err(json_syntax::Stop::Incomplete) => return Err(Stop::Cut),
-            Err(json_syntax::Stop::Invalid(_)) => return Err(Stop::Invalid),
-        }
-    }
-}
-
-pub(super) fn skip(source: &mut Source<'_>) -> Step {
-    with_token(source, |_, _| Ok(()))
-}
-
-/// `null` is an empty list.
-#[inline]
-fn list(
-    source: &mut Source<'_>,
-    [open, close]: [u8; 2],
-    mut item: impl FnMut(&mut Source<'_>) -> Step,
-) -> Step {
-    if next_byte(source)? == b'n' {
-        return skip(source);
-    }
-    expect(source, open)?;
-    while !take(source, close)? {
-        item(source)?;
-        if !take(source, b',')? {
-            return expect(source, close);
-        }
-    }
-    Ok(())
-}
-
-/// `item` must consume one value.
-#[inline]
-pub(super) fn array(source: &mut Source<'_>, item: impl FnMut(&mut Source<'_>) -> Step) -> Step {
-    list(source, *b"[]", item)
-}
-
-/// `member` gets each of these `keys` that the object has, and must consume its value. The others
-/// are skipped.
+/// `member` gets each of these `keys` that the object has, and must consume its value. The other
+/// values are checked, so that a line that is cut short in one does not swallow the next lines.
 pub(super) fn object(
     source: &mut Source<'_>,
-    keys: &[&'static str],
-    mut member: impl FnMut(&mut Source<'_>, &'static str) -> Step,
+    keys: &[&str],
+    mut member: impl FnMut(&mut Source<'_>, &str) -> Step,
 ) -> Step {
-    list(source, *b"{}", |source| {
-        if next_byte(source)? != b'"' {
-            return Err(unexpected(source));
-        }
-        let key = with_token(source, |token, _| {
-            Ok(keys.iter().find(|key| key.as_bytes() == &token[1..token.len() - 1]))
-        })?;
-        expect(source, b':')?;
-        match key {
-            Some(key) => member(source, key),
-            None => skip(source),
-        }
+    json::object(source, |source, key| match keys.contains(&key) {
+        true => member(source, key),
+        false => json::with_value(source, |_| ()),
     })
 }
 
@@ -158,9 +78,7 @@ pub(super) fn object(
 pub(super) fn keys_of_first_item(head: &[u8]) -> Vec<String> {
     let is_outer = |byte: &&u8| b"[],".contains(byte) || byte.is_ascii_whitespace();
     match head.trim_ascii_start() {
-        text @ [b'[', ..] => {
-            crate::scan::json::leading_keys(&text[text.iter().take_while(is_outer).count()..])
-        }
+        text @ [b'[', ..] => json::leading_keys(&text[text.iter().take_while(is_outer).count()..]),
         _ => Vec::new(),
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::documents::{self, array, next_byte, object, with_token};
-use super::values::{self, items, members, pick, text};
-use super::{Builder, Draft, Resource, Step};
+use super::documents::{self, object};
+use super::values;
+use super::{Builder, Draft, Resource};
+use crate::scan::json::{Step, array, items, members, next_byte, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::time::MICROSECONDS;

@@ -1,8 +1,25 @@
 //! Steps through protobuf messages that may be too large to hold.
 
-use super::{Step, Stop};
 use crate::scan::protobuf::{self, LONGEST_VARINT, bytes_tag};
+use selftime_core::base::error::Error;
 use selftime_core::input::Source;
+
+/// Why a message cannot be read on.
+pub(super) enum Stop {
+    /// The input ends too early.
+    Cut,
+    /// What comes next is not what should.
+    Invalid,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub(super) type Step<T = ()> = Result<T, Stop>;
 
 /// Steps through a message of any size, up to `end` or else to the end of the input. `visit` gets
 /// the tag and the end of each field that has bytes, and must consume those.

@@ -10,11 +10,9 @@ mod otlp_blocks;
 mod otlp_fast_span;
 pub(crate) mod otlp_json;
 pub(crate) mod otlp_protobuf;
-mod stop;
 mod values;
 mod waiting;
 pub(crate) mod zipkin;
 
 use self::builder::Builder;
 use self::draft::{Draft, Resource};
-use self::stop::{Step, Stop};

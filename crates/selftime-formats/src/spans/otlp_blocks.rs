@@ -15,7 +15,7 @@ use memchr::memmem;
 
 use super::otlp_json::{OTHER_SIGNALS, resource_of};
 use super::{Builder, Resource, otlp_fast_span};
-use crate::scan::json_syntax::{Scanner, Stop};
+use crate::scan::json::{Flaw, Scanner};
 use selftime_core::base::error::Result;
 use selftime_core::base::options::Resources;
 use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
@@ -24,7 +24,7 @@ use selftime_core::order::Span;
 /// A longer way from one span to the next is left to the plain reader, which need not hold it.
 const LONGEST_GAP: usize = 4 << 20;
 
-const UNUSUAL: Stop = Stop::Invalid(0);
+const UNUSUAL: Flaw = Flaw::Invalid(0);
 
 /// `source` stands just after a span of `resource`, and so it will when this returns.
 pub(super) fn read<'a>(
@@ -62,7 +62,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn take_span(&mut self, block: &Block<'_>, scanner: &mut Scanner<'_>) -> Result<(), Stop> {
+    fn take_span(&mut self, block: &Block<'_>, scanner: &mut Scanner<'_>) -> Result<(), Flaw> {
         let (resource, wanted) = (step_to_span(scanner)?, self.builder.wanted);
         scanner.peek()?;
         let offset = block.offset + scanner.at as u64;
@@ -97,7 +97,7 @@ impl BlockParser for Parser<'_> {
             let taken = scanner.at;
             if let Err(stop) = self.take_span(block, &mut scanner) {
                 self.is_stopped =
-                    stop != Stop::Incomplete || block.bytes.len() - taken > LONGEST_GAP;
+                    stop != Flaw::Incomplete || block.bytes.len() - taken > LONGEST_GAP;
                 return taken;
             }
         }
@@ -117,7 +117,7 @@ impl BlockParser for Parser<'_> {
 
 /// Steps from the end of a span to the next, and says where that one's resource lies if it is new.
 #[inline]
-fn step_to_span(scanner: &mut Scanner<'_>) -> Result<Option<Range<usize>>, Stop> {
+fn step_to_span(scanner: &mut Scanner<'_>) -> Result<Option<Range<usize>>, Flaw> {
     if scanner.take(b',')? {
         return Ok(None);
     }
@@ -130,30 +130,30 @@ fn step_to_span(scanner: &mut Scanner<'_>) -> Result<Option<Range<usize>>, Stop>
             open_document(scanner)?;
         }
         scanner.expect(b'{')?;
-        expect_key(scanner, b"\"resource\"")?;
+        expect_key(scanner, b"resource")?;
         resource = Some(scanner.value()?);
         scanner.expect(b',')?;
-        expect_key(scanner, b"\"scopeSpans\"")?;
+        expect_key(scanner, b"scopeSpans")?;
         scanner.expect(b'[')?;
     }
     scanner.expect(b'{')?;
     loop {
-        match scanner.key()? {
-            b"\"spans\"" => return scanner.expect(b'[').map(|()| resource),
+        match &*scanner.key()? {
+            b"spans" => return scanner.expect(b'[').map(|()| resource),
             _ => scanner.value().and_then(|_| scanner.expect(b','))?,
         }
     }
 }
 
-fn expect_key(scanner: &mut Scanner<'_>, key: &[u8]) -> Result<(), Stop> {
-    if scanner.key()? == key { Ok(()) } else { Err(UNUSUAL) }
+fn expect_key(scanner: &mut Scanner<'_>, key: &[u8]) -> Result<(), Flaw> {
+    if *scanner.key()? == *key { Ok(()) } else { Err(UNUSUAL) }
 }
 
 /// Steps out of a list and the object around it. Says whether a sibling of that object follows.
-fn close_list(scanner: &mut Scanner<'_>) -> Result<bool, Stop> {
+fn close_list(scanner: &mut Scanner<'_>) -> Result<bool, Flaw> {
     scanner.expect(b']')?;
     if scanner.take(b',')? {
-        expect_key(scanner, b"\"schemaUrl\"")?;
+        expect_key(scanner, b"schemaUrl")?;
         scanner.value()?;
     }
     scanner.expect(b'}')?;
@@ -161,14 +161,14 @@ fn close_list(scanner: &mut Scanner<'_>) -> Result<bool, Stop> {
 }
 
 /// Steps into the list of resources of the next document that has spans.
-fn open_document(scanner: &mut Scanner<'_>) -> Result<(), Stop> {
+fn open_document(scanner: &mut Scanner<'_>) -> Result<(), Flaw> {
     loop {
         scanner.expect(b'{')?;
         let key = scanner.key()?;
-        if key == b"\"resourceSpans\"" {
+        if &*key == b"resourceSpans" {
             return scanner.expect(b'[');
         }
-        if !OTHER_SIGNALS.iter().any(|it| it.as_bytes() == &key[1..key.len() - 1]) {
+        if !OTHER_SIGNALS.iter().any(|it| it.as_bytes() == &*key) {
             return Err(UNUSUAL);
         }
         scanner.value()?;

@@ -3,7 +3,7 @@
 
 use super::otlp_json::take_member;
 use super::{Draft, values};
-use crate::scan::json_syntax::{Scanner, Stop};
+use crate::scan::json::{Flaw, Scanner};
 use crate::scan::simd::{self, Lanes};
 use selftime_core::collect::SymbolTable;
 
@@ -14,7 +14,7 @@ pub(super) fn parse<'a>(
     text: &'a [u8],
     scanner: &mut Scanner<'_>,
     wanted: &'a SymbolTable,
-) -> Result<Draft<'a>, Stop> {
+) -> Result<Draft<'a>, Flaw> {
     let mut draft = Draft::new(wanted);
     scanner.expect(b'{')?;
     loop {
@@ -22,7 +22,7 @@ pub(super) fn parse<'a>(
             Some(rest) => scanner.at = text.len() - rest.len(),
             None => {
                 let key = scanner.key()?;
-                take_member(&mut draft, &key[1..key.len() - 1], &text[scanner.value()?]);
+                take_member(&mut draft, &key, &text[scanner.value()?]);
             }
         }
         if text.get(scanner.at) == Some(&b',') {

@@ -1,8 +1,9 @@
 //! OTLP's JSON, as one document or one a line, and as Tempo wraps it.
 
-use super::documents::{self, array, object, with_token};
-use super::values::{self, items, members, pick, text};
-use super::{Builder, Draft, Resource, Step, otlp_blocks};
+use super::documents::{self, object};
+use super::values;
+use super::{Builder, Draft, Resource, otlp_blocks};
+use crate::scan::json::{Step, array, items, members, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::options::Resources;

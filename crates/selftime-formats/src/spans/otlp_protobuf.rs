@@ -4,8 +4,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::messages::{fields, skip_to};
-use super::{Builder, Draft, Resource, Step, Stop, otlp_json, values};
+use super::messages::{Step, Stop, fields, skip_to};
+use super::{Builder, Draft, Resource, otlp_json, values};
 use crate::scan::protobuf::{self, Garbled, bytes_tag};
 use crate::{Context, Head, Likeness, REST_UNREAD};
 use selftime_core::base::error::{ErrorKind, Result};
@@ -136,7 +136,7 @@ fn read_message(source: &mut Source<'_>, builder: &mut Builder<'_>) -> Result<()
     match result {
         Ok(()) => {}
         Err(Stop::Cut) => builder.report_loss(ProblemKind::Truncated, source.offset()),
-        Err(Stop::Invalid | Stop::Interrupted) => {
+        Err(Stop::Invalid) => {
             builder.report_loss(ProblemKind::InvalidEvent, source.offset());
             builder.file.notes.add(MESSAGE_DAMAGED, 1);
         }

@@ -1,57 +1,16 @@
-//! What the JSON tokens of a span say. A token is a value as it stands, a string with its quotes.
-
-use std::borrow::Cow;
+//! What the JSON tokens of a span say.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::scan::json;
-use crate::scan::json_syntax::Scanner;
+use crate::scan::json::{members, text};
 use selftime_core::base::time::decimal;
 use selftime_core::order::SpanKind;
-
-/// Calls `visit` with each key, without its quotes, and its value. Anything but an object has none.
-pub(super) fn members<'a>(token: &'a [u8], mut visit: impl FnMut(&'a [u8], &'a [u8])) {
-    // A token has been scanned before, so nothing can be wrong with it.
-    let _ = Scanner::new(token).object(|scanner, key| {
-        visit(&key[1..key.len() - 1], &token[scanner.value()?]);
-        Ok(())
-    });
-}
-
-/// The value of each of these keys; `null` where there is none.
-pub(super) fn pick<'a, const N: usize>(token: &'a [u8], keys: [&str; N]) -> [&'a [u8]; N] {
-    let mut picked = [&b"null"[..]; N];
-    members(token, |key, value| {
-        if let Some(index) = keys.iter().position(|it| it.as_bytes() == key) {
-            picked[index] = value;
-        }
-    });
-    picked
-}
-
-/// Anything but an array has none.
-pub(super) fn items(token: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut scanner = Scanner::new(if token.starts_with(b"[") { token } else { b"[]" });
-    std::iter::from_fn(move || {
-        scanner.peek().ok().filter(|&before| before != b']')?;
-        scanner.at += 1;
-        scanner.value().ok().map(|place| &token[place])
-    })
-}
-
-/// `null` is empty.
-pub(super) fn text(token: &[u8]) -> Cow<'_, str> {
-    match token {
-        b"null" => "".into(),
-        _ => json::text(token).unwrap_or_else(|| json::lossy_text(token).into()),
-    }
-}
 
 /// Offers each member of an object whose keys are the names of attributes.
 pub(super) fn attributes(token: &[u8], mut offer: impl FnMut(&str, &dyn Fn() -> String)) {
     members(token, |key, value| {
-        offer(&text(&[b"\"", key, b"\""].concat()), &|| text(value).into_owned());
+        offer(&String::from_utf8_lossy(key), &|| text(value).into_owned());
     });
 }
 

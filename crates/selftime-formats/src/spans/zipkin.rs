@@ -1,8 +1,9 @@
 //! Zipkin's JSON of version 2: an array of spans, or an array of such arrays.
 
-use super::documents::{self, array, next_byte, with_token};
-use super::values::{self, members, pick, text};
+use super::documents;
+use super::values;
 use super::{Builder, Draft, Resource};
+use crate::scan::json::{array, members, next_byte, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::time::MICROSECONDS;

@@ -1,12 +1,6 @@
 //! Picks values out of a line's object. A value in an inner object has a path such as `span.name`.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
-
-use crate::scan::json;
+use crate::scan::json::{Flaw, Scanner};
 
 /// Nobody maps a key that lies deeper.
 pub(super) const DEEPEST: usize = 8;
@@ -15,62 +9,37 @@ pub(super) trait Picker {
     /// Whether any wanted path goes on from this one, which ends in a point.
     fn enters(&self, path: &str) -> bool;
 
-    /// Gets each value that is not entered, as JSON.
-    fn take(&mut self, path: &str, value: &str);
+    /// Gets each value that is not entered, as a token.
+    fn take(&mut self, path: &str, value: &[u8]);
 }
 
-struct Members<'a, P> {
-    path: &'a mut String,
-    picker: &'a mut P,
-    depth: usize,
-}
-
-impl<'de, P: Picker> Visitor<'de> for Members<'_, P> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let length = self.path.len();
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            self.path.truncate(length);
-            self.path.push_str(&text(key.get()));
-            if !value.get().starts_with('{') {
-                self.picker.take(self.path, value.get());
-                continue;
-            }
-            self.path.push('.');
-            if self.depth < DEEPEST && self.picker.enters(self.path) {
-                let inner = Members { path: self.path, picker: self.picker, depth: self.depth + 1 };
-                inner.read(value.get());
-            }
-        }
-        Ok(())
-    }
-}
-
-impl<P: Picker> Members<'_, P> {
-    fn read(self, object: &str) -> bool {
-        let mut reader = serde_json::Deserializer::from_str(object);
-        reader.deserialize_map(self).is_ok() && reader.end().is_ok()
-    }
-}
-
-/// False if `line` is no JSON object. `path` is room to work in.
-pub(super) fn pick(line: &[u8], path: &mut String, picker: &mut impl Picker) -> bool {
+/// False if `line` is no JSON object. `path` is a buffer that the caller keeps, to save allocations.
+pub(super) fn pick(line: &[u8], path: &mut String, picker: &mut dyn Picker) -> bool {
     path.clear();
-    str::from_utf8(line).is_ok_and(|line| Members { path, picker, depth: 0 }.read(line))
+    let mut scanner = Scanner::of_whole(line);
+    pick_members(line, &mut scanner, path, picker, 0).is_ok() && scanner.at == line.len()
 }
 
-/// What a value says, as the cell of a table.
-pub(super) fn text(value: &str) -> Cow<'_, str> {
-    match value.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
-        Some(plain) if !plain.contains('\\') => plain.into(),
-        None if value == "null" => "".into(),
-        _ => json::text(value.as_bytes()).unwrap_or_default(),
-    }
+fn pick_members(
+    line: &[u8],
+    scanner: &mut Scanner<'_>,
+    path: &mut String,
+    picker: &mut dyn Picker,
+    depth: usize,
+) -> Result<(), Flaw> {
+    let length = path.len();
+    scanner.object(|scanner, key| {
+        path.truncate(length);
+        path.push_str(&String::from_utf8_lossy(key));
+        if scanner.peek()? != b'{' {
+            return scanner.value().map(|value| picker.take(path, &line[value]));
+        }
+        path.push('.');
+        if depth < DEEPEST && picker.enters(path) {
+            return pick_members(line, scanner, path, picker, depth + 1);
+        }
+        scanner.value().map(drop)
+    })
 }
 
 /// The paths of all values, in the order in which they first come.
@@ -79,7 +48,7 @@ pub(super) struct Paths(pub Vec<String>);
 
 impl Paths {
     pub fn add(&mut self, more: &Self) {
-        more.0.iter().for_each(|path| self.take(path, ""));
+        more.0.iter().for_each(|path| self.take(path, b""));
     }
 }
 
@@ -88,7 +57,7 @@ impl Picker for Paths {
         true
     }
 
-    fn take(&mut self, path: &str, _: &str) {
+    fn take(&mut self, path: &str, _: &[u8]) {
         const MOST: usize = 200;
         if self.0.len() < MOST && !self.0.iter().any(|known| known == path) {
             self.0.push(path.to_owned());

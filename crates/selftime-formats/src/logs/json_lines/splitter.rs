@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::fast_path;
 use super::keys::{self, Picker};
 use crate::logs::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
+use crate::scan::json;
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 use selftime_core::order::Kind;
@@ -34,10 +35,10 @@ impl Picker for Cells<'_> {
         self.wanted.iter().any(|(wanted, _)| wanted.starts_with(path))
     }
 
-    fn take(&mut self, path: &str, value: &str) {
+    fn take(&mut self, path: &str, value: &[u8]) {
         if let Some(&(_, column)) = self.wanted.iter().find(|(wanted, _)| *wanted == path) {
             let start = self.text.len();
-            self.text.extend(keys::text(value).as_bytes());
+            self.text.extend(json::text(value).as_bytes());
             self.ranges[column] = start..self.text.len();
         }
     }

@@ -222,8 +222,7 @@ impl<'a> Tokens<'a> {
             .filter(|(quote, length)| !after_blanks(&rest[2 * quote + length..]).starts_with(b":"));
         let (quote, length) = quoted.unwrap_or_else(|| (0, bare_length(rest)));
         let (range, whole) = (start + quote..start + quote + length, &rest[..2 * quote + length]);
-        let text = match (quote == 1 && whole.contains(&b'\\')).then(|| json::text(whole)).flatten()
-        {
+        let text = match (quote == 1 && whole.contains(&b'\\')).then(|| json::text(whole)) {
             Some(Cow::Owned(unescaped)) => Cow::Owned(unescaped.into_bytes()),
             _ => Cow::Borrowed(&self.text[range.clone()]),
         };

@@ -46,7 +46,7 @@ pub(crate) fn read<'a>(
                     let interval = json::with_value(source, |it| time::decimal(it, MILLISECONDS))?;
                     file.interval = interval.and_then(|it| it.try_into().ok());
                 }
-                "product" => file.product = json::with_value(source, json::lossy_text)?,
+                "product" => file.product = json::string(source)?,
                 _ => json::skip(source)?,
             }
             Ok(())
@@ -62,7 +62,7 @@ pub(crate) fn read<'a>(
             samples.problems.report_truncation(source.position());
         }
         Err(Stop::Cut) => return Err(cut_off(source)),
-        Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
     file.add_to(&mut samples, &options.filters.symbols)?;
     Ok(samples.into())

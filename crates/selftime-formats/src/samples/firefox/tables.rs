@@ -48,7 +48,9 @@ impl Tables {
                 "processName" => &mut it.process_name,
                 "pid" => &mut it.pid,
                 "tid" => &mut it.tid,
-                "stringArray" => return read_list(source, &mut it.strings, json::lossy_text),
+                "stringArray" => {
+                    return read_list(source, &mut it.strings, |it| json::text(it).into_owned());
+                }
                 "stackTable" | "frameTable" | "funcTable" | "resourceTable" | "samples" => {
                     return json::object(source, |source, column| {
                         it.read_column(source, key, column)
@@ -56,7 +58,7 @@ impl Tables {
                 }
                 _ => return json::skip(source),
             };
-            *text = json::with_value(source, json::lossy_text)?;
+            *text = json::string(source)?;
             Ok(())
         })?;
         if it.are_times_deltas {
@@ -87,7 +89,7 @@ impl Tables {
                 return read_list(source, &mut self.times, millionths);
             }
             ("samples", "weightType") => {
-                self.weight_type = json::with_value(source, json::lossy_text)?;
+                self.weight_type = json::string(source)?;
                 return Ok(());
             }
             _ => return json::skip(source),

@@ -1,7 +1,7 @@
 //! V8's `.cpuprofile`: nodes, the node of each sample, and the times between the samples.
 
+use super::microseconds;
 use super::recording::{Node, Recording};
-use super::{microseconds, parse_leniently};
 use crate::samples::{index, read_list};
 use crate::scan::json::{self, Step, Stop};
 use crate::{Context, Head, Likeness};
@@ -34,7 +34,7 @@ pub(crate) fn read<'a>(
     let whole = json::object(source, |source, key| match key {
         "nodes" => json::array(source, |source| {
             let position = source.position();
-            match json::with_value(source, parse_leniently::<Node>)? {
+            match json::with_value(source, Node::of)? {
                 Some(node) => recording.add_node(&node, &samples.symbols)?,
                 None => samples.problems.report(ProblemKind::InvalidEvent, position),
             }
@@ -58,7 +58,7 @@ pub(crate) fn read<'a>(
         }
         Ok(()) => {}
         Err(Stop::Cut) => samples.problems.report_truncation(source.position()),
-        Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
     let mut now = 0i64;
     for (node, time) in nodes.into_iter().zip(times) {
@@ -88,12 +88,19 @@ fn read_nested(
     let mut node = Node::default();
     json::object(source, |source, key| {
         match key {
-            "id" => node.id = json::value(source)?,
-            "functionName" => {
-                node.call_frame.function_name = json::with_value(source, json::lossy_text)?
+            "id" => {
+                let position = source.position();
+                node.id = json::with_value(source, index)?.ok_or_else(|| {
+                    Error::malformed("a node's `id` is no number")
+                        .at(position)
+                        .with_fix("record it again")
+                })?;
             }
-            "url" => node.call_frame.url = json::with_value(source, json::lossy_text)?,
-            "lineNumber" => node.call_frame.line_number = json::value(source)?,
+            "functionName" => node.call_frame.function_name = json::string(source)?,
+            "url" => node.call_frame.url = json::string(source)?,
+            "lineNumber" => {
+                node.call_frame.line_number = json::string(source)?.parse().unwrap_or(0)
+            }
             "children" => json::array(source, |source| {
                 node.children.push(read_nested(source, recording, samples, depth + 1)?);
                 Ok(())

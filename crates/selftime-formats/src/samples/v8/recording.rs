@@ -1,8 +1,7 @@
 //! The nodes and samples of one thread, as V8 records them.
 
-use serde::Deserialize;
-
-use crate::samples::{Map, hold, symbol};
+use crate::samples::{Map, hold, index, symbol};
+use crate::scan::json;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
@@ -14,8 +13,7 @@ const IDLE_LEFT_OUT: NoteKind = NoteKind {
     words: |note| format!("left out {} sample(s) in which V8 was idle", note.count).into(),
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 pub(super) struct CallFrame {
     pub function_name: String,
     pub url: String,
@@ -24,13 +22,29 @@ pub(super) struct CallFrame {
 }
 
 /// A `.cpuprofile` names each node's children, and a trace each node's parent.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 pub(super) struct Node {
     pub id: u32,
     pub call_frame: CallFrame,
     pub parent: Option<u32>,
     pub children: Vec<u32>,
+}
+
+impl Node {
+    /// `None` if the token is no object, or one of its ids is no number.
+    pub fn of(token: &[u8]) -> Option<Self> {
+        let [id, frame, parent, children] =
+            json::pick(token, ["id", "callFrame", "parent", "children"]);
+        let [name, url, line] = json::pick(frame, ["functionName", "url", "lineNumber"]);
+        let call_frame = CallFrame {
+            function_name: json::text(name).into_owned(),
+            url: json::text(url).into_owned(),
+            line_number: json::text(line).parse().unwrap_or(0),
+        };
+        let parent = if parent == b"null" { None } else { Some(index(parent)?) };
+        let children = json::items(children).map(index).collect::<Option<_>>()?;
+        Some(Self { id: index(id)?, call_frame, parent, children })
+    }
 }
 
 #[derive(Default)]

@@ -3,13 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
+use super::microseconds;
 use super::recording::{CallFrame, Node, Recording};
-use super::{microseconds, parse_leniently};
 use crate::samples::{hold, index};
-use crate::scan::json::{self, Step, Stop};
+use crate::scan::json::{self, Step, Stop, items, pick, text};
 use crate::{Context, Head};
 use selftime_core::base::error::{Error, ErrorKind, Position, Result};
 use selftime_core::base::limits::{self, SAMPLES_HELD};
@@ -18,52 +15,6 @@ use selftime_core::base::problem::ProblemKind;
 use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
-
-type Raw = Option<Box<RawValue>>;
-
-fn text(raw: &Raw) -> String {
-    json::lossy_text(raw.as_deref().map_or("", RawValue::get).as_bytes())
-}
-
-fn time(raw: &RawValue) -> Option<i64> {
-    microseconds(raw.get().as_bytes())
-}
-
-/// An event, or one of Hermes' samples or frames.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Item {
-    name: Raw,
-    pid: Raw,
-    tid: Raw,
-    id: Raw,
-    ts: Raw,
-    args: Raw,
-    sf: Raw,
-    parent: Raw,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Arguments {
-    name: Raw,
-    data: Data,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Data {
-    start_time: Raw,
-    cpu_profile: CpuProfile,
-    time_deltas: Vec<Box<RawValue>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct CpuProfile {
-    nodes: Vec<Node>,
-    samples: Vec<u32>,
-}
 
 /// What one `pid` and `id` have recorded.
 #[derive(Default)]
@@ -94,7 +45,7 @@ pub(crate) fn read<'a>(
     match reader.read(source, is_one_event_a_line) {
         Ok(()) => {}
         Err(Stop::Cut) => reader.samples.problems.report_truncation(source.position()),
-        Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
     if reader.held == 0 && reader.samples.problems.first().is_none() {
         let fix = "leave it out, or record the category disabled-by-default-v8.cpu_profiler";
@@ -114,7 +65,14 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         json::object(source, |source, key| match (key, json::next_byte(source)?) {
-            ("traceEvents", _) => json::array(source, |source| self.read_event(source)),
+            ("traceEvents", _) => {
+                json::expect(source, b'[')?;
+                // As for the slices, the commas between the events may be missing.
+                while source.skip_while(|byte| byte <= b' ' || byte == b',')? != Some(b']') {
+                    self.read_event(source)?;
+                }
+                json::expect(source, b']')
+            }
             ("samples", b'[') => json::array(source, |source| self.read_sample(source)),
             ("stackFrames", b'{') => json::object(source, |source, id| self.read_frame(source, id)),
             _ => json::skip(source),
@@ -122,73 +80,81 @@ impl<'a> Reader<'a> {
         json::end(source)
     }
 
-    fn read_event(&mut self, source: &mut Source<'_>) -> Step<()> {
-        let position = source.position();
-        let event = json::with_value(source, |text| {
-            let has = |word: &[u8]| memchr::memmem::find(text, word).is_some();
-            (has(b"\"Profile") || has(b"_name\"")).then(|| parse_leniently::<Item>(text))
-        })?;
-        let Some(event) = event.flatten() else { return Ok(()) };
-        let (name, pid, tid) = (text(&event.name), text(&event.pid), text(&event.tid));
-        if !["Profile", "ProfileChunk", "thread_name", "process_name"].contains(&&*name) {
-            return Ok(());
+    fn read_event(&mut self, source: &mut Source<'_>) -> Step {
+        json::with_token(source, |event, offset| {
+            let has = |word: &[u8]| memchr::memmem::find(event, word).is_some();
+            match has(b"\"Profile") || has(b"_name\"") {
+                true => self.take_event(event, Position::Byte(offset)),
+                false => Ok(()),
+            }
+        })
+    }
+
+    fn take_event(&mut self, event: &[u8], position: Position) -> Result<()> {
+        let [name, pid, tid, id, ts, arguments] =
+            pick(event, ["name", "pid", "tid", "id", "ts", "args"]);
+        let [name, pid, tid, id] = [name, pid, tid, id].map(|it| text(it).into_owned());
+        let [label, data] = pick(arguments, ["name", "data"]);
+        match &*name {
+            "Profile" | "ProfileChunk" => {}
+            "thread_name" => return self.samples.tracks.set_name(&pid, Some(&tid), &text(label)),
+            "process_name" => return self.samples.tracks.set_name(&pid, None, &text(label)),
+            _ => return Ok(()),
         }
-        let arguments = event.args.as_deref().map_or("{}", RawValue::get);
-        let Some(Arguments { name: label, data }) = parse_leniently(arguments.as_bytes()) else {
-            self.samples.problems.report(ProblemKind::InvalidEvent, position);
-            return Ok(());
-        };
-        if name.ends_with("_name") {
-            let tid = (name == "thread_name").then_some(&*tid);
-            return Ok(self.samples.tracks.set_name(&pid, tid, &text(&label))?);
-        }
+        let [start, profile, deltas] = pick(data, ["startTime", "cpuProfile", "timeDeltas"]);
+        let [nodes, samples] = pick(profile, ["nodes", "samples"]);
         limits::TRACKS.check(self.threads.len())?;
-        let thread = self.threads.entry([pid, text(&event.id)]).or_default();
-        let now = event.ts.as_deref().and_then(time).unwrap_or(0);
+        let thread = self.threads.entry([pid, id]).or_default();
+        let now = microseconds(ts).unwrap_or(0);
         // The chunks come from the profiler's own thread.
         if name == "Profile" {
-            (thread.tid, thread.start) =
-                (tid, data.start_time.as_deref().and_then(time).unwrap_or(now));
+            (thread.tid, thread.start) = (tid, microseconds(start).unwrap_or(now));
         }
         thread.place.get_or_insert(position);
-        for node in &data.cpu_profile.nodes {
-            thread.recording.add_node(node, &self.samples.symbols)?;
+        for node in items(nodes).map(Node::of) {
+            match node {
+                Some(node) => thread.recording.add_node(&node, &self.samples.symbols)?,
+                None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
+            }
         }
-        for (at, &node) in data.cpu_profile.samples.iter().enumerate() {
+        let mut deltas = items(deltas);
+        for node in items(samples) {
             self.held += 1;
             SAMPLES_HELD.check(self.held)?;
-            match data.time_deltas.get(at).and_then(|delta| time(delta)) {
-                Some(delta) => hold(&mut thread.pending, (now, node, delta))?,
+            match index(node).zip(deltas.next().and_then(microseconds)) {
+                Some((node, delta)) => hold(&mut thread.pending, (now, node, delta))?,
                 None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
             }
         }
         Ok(())
     }
 
-    fn read_sample(&mut self, source: &mut Source<'_>) -> Step<()> {
+    fn read_sample(&mut self, source: &mut Source<'_>) -> Step {
         let position = source.position();
-        let sample: Item = json::with_value(source, parse_leniently)?.unwrap_or_default();
-        let Some(now) = sample.ts.as_deref().and_then(time) else {
+        let [ts, pid, tid, frame] = json::with_value(source, |sample| {
+            pick(sample, ["ts", "pid", "tid", "sf"]).map(|it| text(it).into_owned())
+        })?;
+        let Some(now) = microseconds(ts.as_bytes()) else {
             self.samples.problems.report(ProblemKind::InvalidEvent, position);
             return Ok(());
         };
         self.held += 1;
         SAMPLES_HELD.check(self.held)?;
         limits::TRACKS.check(self.threads.len())?;
-        let tid = text(&sample.tid);
-        let thread = self.threads.entry([text(&sample.pid), format!("tid {tid}")]).or_default();
+        let thread = self.threads.entry([pid, format!("tid {tid}")]).or_default();
         thread.tid = tid;
         thread.place.get_or_insert(position);
-        Ok(thread.recording.add_sample(now, index(text(&sample.sf).as_bytes()))?)
+        Ok(thread.recording.add_sample(now, index(frame.as_bytes()))?)
     }
 
-    fn read_frame(&mut self, source: &mut Source<'_>, id: &str) -> Step<()> {
-        let frame: Item = json::with_value(source, parse_leniently)?.unwrap_or_default();
+    fn read_frame(&mut self, source: &mut Source<'_>, id: &str) -> Step {
+        let [name, parent] = json::with_value(source, |frame| {
+            pick(frame, ["name", "parent"]).map(|it| text(it).into_owned())
+        })?;
         let Some(id) = index(id.as_bytes()) else { return Ok(()) };
-        let name = text(&frame.name);
         let function_name = if name == "[root]" { "(root)".to_owned() } else { name };
         let call_frame = CallFrame { function_name, ..CallFrame::default() };
-        let parent = index(text(&frame.parent).as_bytes());
+        let parent = index(parent.as_bytes());
         Ok(hold(&mut self.frames, Node { id, call_frame, parent, children: Vec::new() })?)
     }
 

@@ -70,9 +70,7 @@ fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Res
         return Ok(already_read);
     }
     let token = json::text(fields.token(text, field as usize));
-    token
-        .and_then(|token| time::decimal(token.trim().as_bytes(), MICROSECONDS))
-        .ok_or(Fault::Unusable(()))
+    time::decimal(token.trim().as_bytes(), MICROSECONDS).ok_or(Fault::Unusable(()))
 }
 
 impl<'a> EventBuilder<'a> {
@@ -208,8 +206,7 @@ impl<'a> EventBuilder<'a> {
 
     fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Fault> {
         let token = |field: Field| fields.token(text, field as usize);
-        let phase =
-            json::text(token(Field::Phase)).filter(|_| token(Field::Phase).starts_with(b"\""));
+        let phase = Some(token(Field::Phase)).filter(|it| it.starts_with(b"\"")).map(json::text);
         let &[phase] = phase.as_deref().unwrap_or("").as_bytes() else {
             return Err(Fault::Unusable(()));
         };
@@ -227,7 +224,7 @@ impl<'a> EventBuilder<'a> {
                     self.found.sources.push(Event::edge(kind, track, symbol, time, offset));
                 } else {
                     let track = self.ids.operation(text, fields)?;
-                    self.found.owners.push((track, json::lossy_text(token(Field::Pid))));
+                    self.found.owners.push((track, json::text(token(Field::Pid)).into_owned()));
                     self.batch.push(Event::edge(kind, track, symbol, time, offset));
                 }
                 return Ok(());
@@ -235,11 +232,11 @@ impl<'a> EventBuilder<'a> {
             b'M' if matches!(token(Field::Name), b"\"thread_name\"" | b"\"process_name\"") => {
                 let [pid, tid] = Ids::pid_and_tid(text, fields);
                 let tid = (token(Field::Name) == b"\"thread_name\"").then_some(tid);
-                self.found.names.push((pid, tid, json::lossy_text(token(Field::GivenName))));
+                self.found.names.push((pid, tid, json::text(token(Field::GivenName)).into_owned()));
             }
             b'M' if token(Field::Name) == b"\"process_labels\"" => {
                 let [pid, labels] =
-                    [Field::Pid, Field::Labels].map(|it| json::lossy_text(token(it)));
+                    [Field::Pid, Field::Labels].map(|it| json::text(token(it)).into_owned());
                 self.found.labels.push((pid, labels));
             }
             b'M' => {

@@ -26,7 +26,7 @@ pub(super) fn take(
     if !filters.gpu || call.is(Kind::End) {
         return;
     }
-    let id = || json::text(token(Field::Correlation))?.parse().ok();
+    let id = || json::text(token(Field::Correlation)).parse().ok();
     let is_whole = call.is(Kind::Complete);
     match role {
         Some(DeviceRole::Launch) if is_whole => {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::oddities;
 use crate::DeviceRole;
-use crate::scan::json;
-use crate::scan::json_syntax::{Scanner, Stop};
+use crate::scan::json::{self, Flaw, Scanner};
 use selftime_core::base::filters::MOST_ARGUMENTS;
 use selftime_core::collect::Arguments;
 
@@ -51,7 +50,7 @@ pub(super) struct Fields {
     /// In nanoseconds, where the fast path has read them on its way.
     pub start: i64,
     pub duration: i64,
-    /// No layout can stand for it: it gives a key twice, or a string ends in a bare backslash.
+    /// No layout can stand for it: it gives a key twice.
     pub is_irregular: bool,
 }
 
@@ -96,52 +95,33 @@ impl Fields {
 pub(super) fn parse_event(
     text: &[u8],
     arguments: &[&str],
-) -> Result<(Option<Fields>, usize), Stop> {
-    let attempt = |allows_final_backslash| {
-        let mut scanner = Scanner::new(text);
-        scanner.allows_final_backslash = allows_final_backslash;
-        let mut fields = Fields { is_irregular: allows_final_backslash, ..Fields::default() };
-        let is_object = for_each_member(&mut scanner, |scanner, key| {
-            fields.take_member(text, scanner, key, arguments)
-        })?;
-        Ok((is_object.then_some(fields), scanner.at))
-    };
-    // `\"` is an escaped quote wherever the event can be read so.
-    match attempt(false) {
-        Err(first @ Stop::Invalid(_)) => {
-            attempt(true).map_err(|second| if second == Stop::Incomplete { second } else { first })
-        }
-        result => result,
-    }
+) -> Result<(Option<Fields>, usize), Flaw> {
+    let (mut scanner, mut fields) = (Scanner::new(text), Fields::default());
+    let is_object = for_each_member(&mut scanner, |scanner, key| {
+        fields.take_member(text, scanner, key, arguments)
+    })?;
+    Ok((is_object.then_some(fields), scanner.at))
 }
 
 /// The keys and values under `args` in the text of a whole event.
 pub(super) fn arguments_of(event: &[u8]) -> Arguments {
-    let attempt = |allows_final_backslash| {
-        let (mut scanner, mut arguments) = (Scanner::new(event), Vec::new());
-        scanner.allows_final_backslash = allows_final_backslash;
-        let read = for_each_member(&mut scanner, |scanner, key| match key {
-            "args" => for_each_member(scanner, |scanner, key| {
-                arguments.push((key.to_owned(), json::lossy_text(&event[scanner.value()?])));
-                Ok(())
-            })
-            .map(drop),
-            _ => scanner.value().map(drop),
-        });
-        read.ok().map(|_| arguments)
-    };
-    attempt(false).or_else(|| attempt(true)).unwrap_or_default()
+    let mut arguments = Vec::new();
+    json::members(json::pick(event, ["args"])[0], |key, value| {
+        let value = if value == b"null" { "null".into() } else { json::text(value) };
+        arguments.push((String::from_utf8_lossy(key).into_owned(), value.into_owned()));
+    });
+    arguments
 }
 
 /// Steps over a value, and says whether it is an object. `member` must step over each of its values.
 fn for_each_member(
     scanner: &mut Scanner<'_>,
-    mut member: impl FnMut(&mut Scanner<'_>, &str) -> Result<(), Stop>,
-) -> Result<bool, Stop> {
+    mut member: impl FnMut(&mut Scanner<'_>, &str) -> Result<(), Flaw>,
+) -> Result<bool, Flaw> {
     if scanner.peek()? != b'{' {
         return scanner.value().map(|_| false);
     }
-    scanner.object(|scanner, key| member(scanner, &json::text(key).unwrap_or_default()))?;
+    scanner.object(|scanner, key| member(scanner, str::from_utf8(key).unwrap_or_default()))?;
     Ok(true)
 }
 
@@ -152,7 +132,7 @@ impl Fields {
         scanner: &mut Scanner<'_>,
         key: &str,
         arguments: &[&str],
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Flaw> {
         match key {
             "args" => for_each_member(scanner, |scanner, key| {
                 let value = scanner.value()?;

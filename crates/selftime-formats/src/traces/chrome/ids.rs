@@ -109,7 +109,7 @@ impl<'a> Ids<'a> {
 
     #[cold]
     fn new_name(&mut self, token: &[u8]) -> Result<SymbolId> {
-        let symbol = self.symbols.named(json::lossy_text(token).as_bytes())?;
+        let symbol = self.symbols.named(json::text(token).as_bytes())?;
         Ok(self.symbol_cache.insert(token, symbol))
     }
 
@@ -130,9 +130,9 @@ impl<'a> Ids<'a> {
             return Ok(symbol);
         }
         let value_of = |index: usize, _: &_| {
-            json::lossy_text(fields.token(text, self.attribute_fields[index]))
+            json::text(fields.token(text, self.attribute_fields[index])).into_owned()
         };
-        let name = json::lossy_text(name);
+        let name = json::text(name);
         let symbol = if is_end {
             let name = (!name.is_empty()).then_some(name.as_bytes());
             self.symbols.end_with_attributes(name, value_of)?
@@ -144,7 +144,7 @@ impl<'a> Ids<'a> {
 
     pub fn pid_and_tid(text: &[u8], fields: &Fields) -> [String; 2] {
         let tid = if fields.has(Field::Tid) { Field::Tid } else { Field::Pid };
-        [Field::Pid, tid].map(|field| json::lossy_text(fields.token(text, field as usize)))
+        [Field::Pid, tid].map(|field| json::text(fields.token(text, field as usize)).into_owned())
     }
 
     #[inline(always)]
@@ -176,7 +176,7 @@ impl<'a> Ids<'a> {
             return Ok(track);
         }
         let ([pid, tid], mut tracks) = (Self::pid_and_tid(text, fields), self.tracks.lock());
-        let track = match stream.map(|field| json::lossy_text(fields.token(text, field))) {
+        let track = match stream.map(|field| json::text(fields.token(text, field)).into_owned()) {
             None => tracks.thread(&pid, &tid)?,
             Some(stream) => {
                 let name = format!("stream {stream}");
@@ -199,7 +199,7 @@ impl<'a> Ids<'a> {
 
     /// The track of an async event.
     pub fn operation(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
-        let value = |field: Field| json::lossy_text(fields.token(text, field as usize));
+        let value = |field: Field| json::text(fields.token(text, field as usize)).into_owned();
         let (id, scope) = match fields.has(Field::LocalId) {
             true => (value(Field::LocalId), value(Field::Pid)),
             false => (value(Field::Id), String::new()),

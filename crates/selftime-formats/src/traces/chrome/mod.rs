@@ -14,7 +14,6 @@ mod values;
 
 use self::array::Events;
 use crate::scan::json::{self, Step, Stop};
-use crate::scan::json_syntax;
 use crate::traces::atrace::Atrace;
 use crate::writers::WRITER_HINT;
 use crate::{Context, Head, Likeness, REST_UNREAD};
@@ -28,8 +27,7 @@ use selftime_core::input::Source;
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
-    let is_unfinished =
-        |value| json_syntax::value_length(value) == Err(json_syntax::Stop::Incomplete);
+    let is_unfinished = |value| json::value_length(value) == Err(json::Flaw::Incomplete);
     match text {
         [b'{', ..] => {
             let is_known =
@@ -64,20 +62,14 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     match read_document(source, &mut trace, &mut events, options, is_one_event_a_line) {
         Ok(()) => {}
         Err(Stop::Cut) => trace.problems.report_truncation(source.position()),
-        Err(Stop::Failed(error))
-            if error.kind() != ErrorKind::Malformed
-                || !events.were_found
-                || source.has_failed() =>
-        {
-            return Err(error);
-        }
-        Err(Stop::Failed(error)) => {
+        Err(Stop::Invalid(error)) if events.were_found => {
             trace
                 .problems
                 .report(ProblemKind::InvalidEvent, error.position().unwrap_or(source.position()));
             trace.notes.add_about(REST_UNREAD, error.headline(), 1);
             trace.is_partly_read = true;
         }
+        Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
     if !events.were_found && !trace.problems.has(ProblemKind::Truncated) {
         return Err(Error::new(

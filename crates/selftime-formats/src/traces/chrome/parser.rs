@@ -4,7 +4,7 @@ use super::builder::EventBuilder;
 use super::fields::{Fields, parse_event};
 use super::layout::Layouts;
 use super::resync;
-use crate::scan::json_syntax::Stop;
+use crate::scan::json::Flaw;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::base::vectors::widest;
@@ -78,10 +78,10 @@ impl<'a> Parser<'a> {
                         continue;
                     }
                     Ok((None, length)) => Some(length),
-                    Err(Stop::Invalid(fault)) => {
+                    Err(Flaw::Invalid(fault)) => {
                         resync::after_broken_event(rest, fault, block.is_last, self.is_in_object)
                     }
-                    Err(Stop::Incomplete) => None,
+                    Err(Flaw::Incomplete) => None,
                 },
             };
             let Some(length) = length else { return Ok(Reached::Rest(start)) };

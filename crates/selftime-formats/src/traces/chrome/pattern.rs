@@ -3,7 +3,7 @@
 use wide::u8x16;
 
 use super::fields::{Field, Fields, NO_FIELD};
-use crate::scan::json_syntax;
+use crate::scan::json;
 
 /// A template is shorter than this.
 pub(super) const TEMPLATE: usize = 64;
@@ -148,15 +148,11 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
         let value = match byte {
             b'"' => Value::String,
             b'[' => Value::Array,
-            _ if json_syntax::starts_number(&event[at..]) => Value::Number,
+            _ if json::starts_number(&event[at..]) => Value::Number,
             _ => Value::None,
         };
-        let end = at
-            + if value == Value::None {
-                1
-            } else {
-                json_syntax::value_length(&event[at..]).ok()?
-            };
+        let end =
+            at + if value == Value::None { 1 } else { json::value_length(&event[at..]).ok()? };
         let (token, range) = (&event[at..end], [at as u32, end as u32]);
         at = end;
         if value == Value::None || event[end..].trim_ascii_start().starts_with(b":") {

@@ -1,7 +1,7 @@
 //! Where events begin: guessed for the edge of a block, and searched for after a broken event.
 
 use super::fields::{Field, parse_event};
-use crate::scan::json_syntax::Stop;
+use crate::scan::json::Flaw;
 
 /// The keys that writers put first in an event.
 const FIRST_KEYS: [&str; 8] = ["name", "ph", "pid", "tid", "ts", "cat", "args", "dur"];
@@ -79,8 +79,8 @@ fn begins_event(text: &[u8], is_last: bool) -> Option<bool> {
     }
     match parse_event(&text[..text.len().min(LONG_ENOUGH)], &[]) {
         Ok((fields, _)) => Some(fields.is_some_and(|fields| fields.has(Field::Phase))),
-        Err(Stop::Invalid(_)) => Some(false),
-        Err(Stop::Incomplete) => (is_last || text.len() >= LONG_ENOUGH).then_some(true),
+        Err(Flaw::Invalid(_)) => Some(false),
+        Err(Flaw::Incomplete) => (is_last || text.len() >= LONG_ENOUGH).then_some(true),
     }
 }
 

@@ -1,7 +1,7 @@
 //! JSON values on the fast path. Each function gets the bytes at `at` twice, as a window and as part
 //! of the whole text, and gives the end of the value, or `None` to leave it to the plain path.
 
-use crate::scan::json_syntax;
+use crate::scan::json;
 use crate::scan::simd::{self, Lanes, Window};
 use selftime_core::base::time::{self, MICROSECONDS};
 
@@ -54,7 +54,7 @@ pub(super) fn number_end(window: &Window, text: &[u8], at: usize) -> Option<usiz
 
 #[cold]
 fn other_number_end(text: &[u8], at: usize) -> Option<usize> {
-    json_syntax::starts_number(text.get(at..)?).then(|| value_end(text, at))?
+    json::starts_number(text.get(at..)?).then(|| value_end(text, at))?
 }
 
 pub(super) fn array_end(text: &[u8], at: usize) -> Option<usize> {
@@ -62,7 +62,7 @@ pub(super) fn array_end(text: &[u8], at: usize) -> Option<usize> {
 }
 
 fn value_end(text: &[u8], at: usize) -> Option<usize> {
-    Some(at + json_syntax::value_length(&text[at..]).ok()?)
+    Some(at + json::value_length(&text[at..]).ok()?)
 }
 
 /// Also reads the number, into `time`.

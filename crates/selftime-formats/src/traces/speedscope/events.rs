@@ -1,12 +1,8 @@
 //! The `events` of one profile, on all cores.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-
 use super::fast_path::Layout;
 use super::unit_error;
-use crate::scan::json::{self, Parsed, Step};
+use crate::scan::json::{self, Flaw, Step};
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::options::Resources;
@@ -56,14 +52,6 @@ impl Profile<'_> {
         }
         json::expect(source, b']')
     }
-}
-
-#[derive(Deserialize)]
-struct Fields<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: &'a RawValue,
-    frame: &'a RawValue,
-    at: &'a RawValue,
 }
 
 struct Parser<'a> {
@@ -119,13 +107,14 @@ impl<'a> Parser<'a> {
     /// The plain path, for any JSON value. `None`: it is no usable event.
     fn take_any(&mut self, text: &[u8], position: u64) -> Option<()> {
         let Profile { track, exponent, frames } = self.profile;
-        let fields: Fields<'_> = serde_json::from_slice(text).ok()?;
-        let [kind, frame, at] =
-            [fields.kind, fields.frame, fields.at].map(|it| it.get().as_bytes());
+        let [kind, frame, at] = json::pick(text, ["type", "frame", "at"]);
+        if [kind, frame, at].contains(&&b"null"[..]) {
+            return None;
+        }
         if self.uses_fast_path {
             self.layout = Layout::of(text, [kind, frame, at], exponent);
         }
-        let kind = match &*json::text(kind)? {
+        let kind = match &*json::text(kind) {
             "O" => Kind::Begin,
             "C" => Kind::End,
             _ => return None,
@@ -162,11 +151,11 @@ impl BlockParser for Parser<'_> {
         self.has_stopped = loop {
             at = self.take_alike(block, after_separators(block.bytes, at));
             let (rest, position) = (&block.bytes[at..], block.offset + at as u64);
-            match json::parse::<IgnoredAny>(rest) {
+            match json::value_length(rest) {
                 _ if matches!(rest, [b']' | b'}', ..]) => break true,
-                Parsed::Invalid(_) => break true,
-                Parsed::Incomplete => break false,
-                Parsed::Whole(_, length) => {
+                Err(Flaw::Invalid(_)) => break true,
+                Err(Flaw::Incomplete) => break false,
+                Ok(length) => {
                     if self.take_any(&rest[..length], position).is_none() {
                         self.problems.report(ProblemKind::InvalidEvent, Position::Byte(position));
                     }

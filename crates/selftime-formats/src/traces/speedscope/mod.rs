@@ -6,9 +6,6 @@ mod fast_path;
 mod postponed;
 mod sampled;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use self::events::Profile;
 use self::postponed::{Place, Postponed};
 use self::sampled::Sampled;
@@ -61,10 +58,10 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     match file.read(source) {
         Ok(()) => {}
         Err(Stop::Cut) => file.trace.problems.report_truncation(source.position()),
-        Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
     // They are whole arrays, so none is cut.
-    if let Err(Stop::Failed(error)) = file.read_postponed(source) {
+    if let Err(Stop::Invalid(error) | Stop::Failed(error)) = file.read_postponed(source) {
         return Err(error);
     }
     if file.evented == 0 && (file.sampled > 0 || !file.with_samples.is_empty()) {
@@ -73,18 +70,6 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
     file.trace.unit = file.unit.unwrap_or(Unit::Nanoseconds);
     Ok(file.trace.into())
-}
-
-#[derive(Default, Deserialize)]
-struct Frame<'a> {
-    #[serde(borrow)]
-    name: Option<&'a RawValue>,
-    file: Option<&'a RawValue>,
-    line: Option<&'a RawValue>,
-}
-
-fn text_of(value: Option<&RawValue>) -> String {
-    json::lossy_text(value.map_or("", RawValue::get).as_bytes())
 }
 
 struct File<'a> {
@@ -131,14 +116,13 @@ impl File<'_> {
         let frames = self.frames.insert(Vec::new());
         json::array(source, |source| {
             let symbol = json::with_value(source, |text| {
-                let text = String::from_utf8_lossy(text);
-                let frame: Frame<'_> = serde_json::from_str(&text).unwrap_or_default();
+                let [name, file, line] = json::pick(text, ["name", "file", "line"]).map(json::text);
                 let value_of = |_, attribute: &Attribute| match attribute {
-                    Attribute::Argument(key) if key == "file" => text_of(frame.file),
-                    Attribute::Argument(key) if key == "line" => text_of(frame.line),
+                    Attribute::Argument(key) if key == "file" => file.to_string(),
+                    Attribute::Argument(key) if key == "line" => line.to_string(),
                     _ => String::new(),
                 };
-                self.trace.symbols.with_attributes(text_of(frame.name).as_bytes(), value_of)
+                self.trace.symbols.with_attributes(name.as_bytes(), value_of)
             })?;
             NAMES.check(frames.len() + 1)?;
             limits::reserve(frames, 1)?;
@@ -165,10 +149,10 @@ impl File<'_> {
                     *if key == "samples" { &mut stacks } else { &mut weights } = Some(place);
                 }
                 ("name", _) => {
-                    let name = json::with_value(source, json::lossy_text)?;
+                    let name = json::string(source)?;
                     self.trace.tracks.lock().get_mut(track).name = name.into();
                 }
-                ("unit", _) => unit = Some(json::value(source)?),
+                ("unit", _) => unit = Some(json::string(source)?),
                 ("events", Some(unit)) if self.frames.is_some() => {
                     self.read_events(source, track, unit)?
                 }

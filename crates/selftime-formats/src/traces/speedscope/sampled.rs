@@ -60,7 +60,7 @@ pub(super) fn read<'a>(
         match read {
             Ok(()) => {}
             Err(Stop::Cut) => return Err(cut_off(source)),
-            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
         }
     }
     Ok(samples)
