@@ -1,6 +1,7 @@
 //! A stream that readers can look ahead in, and hand bytes back to.
 
 use std::io::{self, Read};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,6 +9,7 @@ use super::supply::fill;
 use super::{Bytes, FileBytes, as_text, read_error};
 use crate::base::error::{Position, Result};
 use crate::base::limits::{self, EVENT_BYTES};
+use crate::order::Spill;
 
 const READ_SIZE: usize = 64 << 10;
 
@@ -45,6 +47,12 @@ impl<'a> Source<'a> {
     /// Bytes that need no decoding and stand at `offset` in their file.
     pub fn plain(reader: impl Read + Send + 'a, offset: u64) -> Self {
         Self { offset, ..Self::new(Box::new(reader), Arc::default()) }
+    }
+
+    /// The bytes in `range` of what has been set aside. They stood at `offset` in their file.
+    pub fn spilled(spill: &'a Spill, range: Range<u64>, offset: u64) -> Self {
+        let reader = positioned_io::Cursor::new_pos(spill, range.start);
+        Self::plain(reader.take(range.end - range.start), offset)
     }
 
     pub(super) fn of_file(self, file: FileBytes<'a>) -> Self {

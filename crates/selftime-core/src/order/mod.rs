@@ -32,6 +32,6 @@ pub use reader::{Piece, Reader};
 pub use reporter::Reporter;
 pub use running::{Running, RunningBatch, SharedCore, Switch};
 pub use span_store::{Span, SpanKind, SpanStore};
-pub use spill::{Spill, spill_error};
+pub use spill::Spill;
 pub use store::{Store, Stores};
 pub use sweep::{Sweep, outline_spans};

@@ -5,35 +5,29 @@ use selftime_core::base::ids::SymbolId;
 use selftime_core::base::names::Names;
 use selftime_core::order::{Span, Spill};
 
-const MOST_IN_MEMORY: usize = 4096;
-
 #[derive(Default)]
 pub(super) struct Waiting {
     /// What the symbols of the waiting spans stand for.
     pub symbols: Names<SymbolId>,
-    spans: Vec<Span>,
-    spill: Spill,
+    spans: Spill,
 }
 
 impl Waiting {
     pub fn add(&mut self, span: Span) -> Result<()> {
-        self.spans.push(span);
-        if self.spans.len() == MOST_IN_MEMORY {
-            self.spill.append(&self.spans)?;
-            self.spans.clear();
-        }
-        Ok(())
+        self.spans.append(&[span])
     }
 
     pub fn is_empty(&self) -> bool {
-        self.spans.is_empty() && self.spill.end() == 0
+        self.spans.end() == 0
     }
 
-    pub fn for_each(mut self, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
-        self.spans.drain(..).try_for_each(&mut visit)?;
-        for offset in (0..self.spill.end()).step_by(MOST_IN_MEMORY * size_of::<Span>()) {
-            self.spill.read(offset, MOST_IN_MEMORY, &mut self.spans)?;
-            self.spans.drain(..).try_for_each(&mut visit)?;
+    pub fn for_each(self, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
+        const AT_ONCE: usize = 1024;
+        let (count, mut spans) = (self.spans.end() as usize / size_of::<Span>(), Vec::new());
+        for first in (0..count).step_by(AT_ONCE) {
+            let offset = (first * size_of::<Span>()) as u64;
+            self.spans.read(offset, AT_ONCE.min(count - first), &mut spans)?;
+            spans.iter().copied().try_for_each(&mut visit)?;
         }
         Ok(())
     }

@@ -5,10 +5,6 @@
 mod schema;
 mod tables;
 
-use std::io::{BufWriter, Seek, Write};
-
-use tempfile::SpooledTempFile;
-
 use self::schema::sample;
 use self::tables::{Tables, lacking};
 use super::{cut_off, no_such_type, unit_named};
@@ -22,7 +18,7 @@ use selftime_core::base::time::Unit;
 use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
-use selftime_core::order::spill_error;
+use selftime_core::order::Spill;
 use selftime_core::profile::{Sampling, Tally};
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
@@ -35,23 +31,22 @@ pub(crate) fn read<'a>(
 ) -> Result<Collector<'a>> {
     let mut samples = Samples::new(options, file, "pprof profiles", Has::default())?;
     let mut tables = Tables::default();
-    let mut set_aside = BufWriter::new(SpooledTempFile::new(options.resources.memory / 4));
+    let mut set_aside = Spill::holding(options.resources.memory / 4);
     let mut first_sample = None;
     each_field(source, |field, encoded, offset| match field.number {
         schema::SAMPLE => {
             first_sample.get_or_insert(offset);
-            Ok(set_aside.write_all(encoded).map_err(spill_error)?)
+            Ok(set_aside.append(encoded)?)
         }
         _ => tables.take(field),
     })?;
     let values = Values::choose(&tables, options, &mut samples)?;
     let locations = tables.locations(&samples.symbols)?;
 
-    let mut set_aside = set_aside.into_inner().map_err(|error| spill_error(error.into_error()))?;
-    set_aside.rewind().map_err(spill_error)?;
     let (mut ids, mut numbers, mut stack) = (Vec::new(), Vec::new(), Vec::new());
     // Writers keep the samples together, so these offsets are those in the file.
-    each_field(&mut Source::plain(set_aside, first_sample.unwrap_or(0)), |field, _, offset| {
+    let mut encoded = Source::spilled(&set_aside, 0..set_aside.end(), first_sample.unwrap_or(0));
+    each_field(&mut encoded, |field, _, offset| {
         options.resources.progress.check()?;
         read_sample(field.bytes, &mut ids, &mut numbers)?;
         stack.clear();

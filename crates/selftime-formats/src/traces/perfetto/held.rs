@@ -1,55 +1,34 @@
 //! Marks that wait for the end of the file, in a temporary file once they are many.
 
-use std::io::{BufWriter, Seek, Write};
-
-use tempfile::SpooledTempFile;
-
 use selftime_core::base::error::Result;
 use selftime_core::base::options::Resources;
 use selftime_core::collect::Trace;
 use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
-use selftime_core::order::{Batch, Event, spill_error};
+use selftime_core::order::{Batch, Event, Spill};
 
-struct Spool(BufWriter<SpooledTempFile>);
+const IN_MEMORY: usize = 8 << 20;
 
-impl Default for Spool {
+pub(super) struct HeldEdges(Spill);
+
+impl Default for HeldEdges {
     fn default() -> Self {
-        const IN_MEMORY: usize = 8 << 20;
-        const BUFFER: usize = 64 << 10;
-        Self(BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY)))
+        Self(Spill::holding(IN_MEMORY))
     }
 }
-
-impl Spool {
-    #[inline(always)]
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.0.write_all(bytes).map_err(spill_error)
-    }
-
-    fn into_source(self) -> Result<Source<'static>> {
-        let mut file = self.0.into_inner().map_err(|error| spill_error(error.into_error()))?;
-        file.rewind().map_err(spill_error)?;
-        let mut source = Source::plain(file, 0);
-        // Then a short one is known to need no threads.
-        source.peek(1)?;
-        Ok(source)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct HeldEdges(Spool);
 
 impl HeldEdges {
     #[inline(always)]
     pub fn push(&mut self, edge: Event) -> Result<()> {
-        self.0.write(bytemuck::bytes_of(&edge))
+        self.0.append(&[edge])
     }
 
     /// Gives the trace each edge from its track's start on, and says how many were earlier.
     pub fn release(self, trace: &mut Trace, starts: &[i64], resources: &Resources) -> Result<u64> {
         let new_parser = || EdgeParser { starts, batch: Batch::default(), early: 0 };
-        let mut early = 0;
-        in_blocks(&mut self.0.into_source()?, resources, new_parser, |parser, _| {
+        let (mut source, mut early) = (Source::spilled(&self.0, 0..self.0.end(), 0), 0);
+        // Then a short one is known to need no threads.
+        source.peek(1)?;
+        in_blocks(&mut source, resources, new_parser, |parser, _| {
             early += parser.early;
             trace.absorb(&mut parser.batch).map(|()| Flow::More)
         })?;
@@ -96,19 +75,24 @@ pub(super) struct MarkText<'a> {
 /// The machine, time and position of a mark, and the length of its text.
 type Header = [u64; 4];
 
-#[derive(Default)]
-pub(super) struct HeldTexts(Spool);
+pub(super) struct HeldTexts(Spill);
+
+impl Default for HeldTexts {
+    fn default() -> Self {
+        Self(Spill::holding(IN_MEMORY))
+    }
+}
 
 impl HeldTexts {
     pub fn push(&mut self, MarkText { machine, time, position, text }: MarkText<'_>) -> Result<()> {
         let header: Header = [machine.into(), time as u64, position, text.len() as u64];
-        self.0.write(bytemuck::bytes_of(&header))?;
-        self.0.write(text)
+        self.0.append(&header)?;
+        self.0.append(text)
     }
 
     pub fn release(self, mut take: impl FnMut(MarkText<'_>) -> Result<()>) -> Result<()> {
         const HEADER: usize = size_of::<Header>();
-        let mut source = self.0.into_source()?;
+        let mut source = Source::spilled(&self.0, 0..self.0.end(), 0);
         while let Some(header) = source.peek(HEADER)?.get(..HEADER) {
             let [machine, time, position, length]: Header = bytemuck::pod_read_unaligned(header);
             let end = HEADER + length as usize;

@@ -103,7 +103,7 @@ impl File<'_> {
     }
 
     fn read_postponed(&mut self, source: &mut Source<'_>) -> Step<()> {
-        let mut postponed = std::mem::take(&mut self.postponed);
+        let postponed = std::mem::take(&mut self.postponed);
         for (track, unit, place) in std::mem::take(&mut self.waiting) {
             postponed.read(source, place, |source| self.read_events(source, track, &unit))?;
         }

@@ -24,7 +24,7 @@ pub(super) struct Sampled {
 }
 
 pub(super) fn read<'a>(
-    mut file: File<'_>,
+    file: File<'_>,
     source: &mut Source<'_>,
     Context { options, file: label, .. }: Context<'a>,
 ) -> Result<Samples<'a>> {
