@@ -17,6 +17,7 @@ mod gate_damage;
 mod gate_samples;
 mod gate_verdict;
 mod gpu;
+mod json;
 mod kernel;
 mod keys;
 mod limits;
