@@ -79,7 +79,7 @@ type Resembles = fn(&Head<'_>) -> Likeness;
 type Reader = for<'a> fn(&mut Source<'_>, Context<'a>) -> Result<Collector<'a>>;
 
 /// The files of one directory add up only if their formats are of one family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     /// Traces and logs.
     Traces,
@@ -91,6 +91,21 @@ pub enum Family {
     Samples,
     /// Only reading the file tells which.
     TracesOrSamples,
+}
+
+impl Family {
+    /// The reverse of `as u8`, which is how a family travels between machines.
+    pub fn numbered(number: u8) -> Option<Self> {
+        let all = [
+            Self::Traces,
+            Self::Recordings,
+            Self::Saved,
+            Self::Spans,
+            Self::Samples,
+            Self::TracesOrSamples,
+        ];
+        all.into_iter().find(|&family| family as u8 == number)
+    }
 }
 
 pub struct Format {

@@ -69,8 +69,8 @@ struct PlannedFile {
     directory: Option<usize>,
     size: u64,
     copy: Option<String>,
-    /// Known once it is in the sum.
-    family: Option<Family>,
+    /// The number of its [`Family`], once it is in the sum.
+    family: Option<u8>,
 }
 
 impl PlannedFile {
@@ -104,7 +104,7 @@ impl Part {
             let is_named = file.directory.is_none();
             match analyze_file(&input, options, is_one_of_many, None) {
                 Ok(Some(found)) if fit_together(&self.sum, &found.profile) => {
-                    file.family = Some(found.family);
+                    file.family = Some(found.family as u8);
                     self.sum = Some(add(self.sum, found.profile)?);
                 }
                 Err(error) if is_named && error.kind() == ErrorKind::Io => return Err(error),
@@ -161,7 +161,9 @@ impl Part {
                 Error::usage("a part is missing").with_fix("merge all the parts of the plan")
             );
         }
-        let read = files.iter().filter_map(|(&index, file)| Some((index, file.family?)));
+        let read = files
+            .iter()
+            .filter_map(|(&index, file)| Some((index, Family::numbered(file.family?)?)));
         let files = files.values().map(|file| file.to_input(&open)).collect();
         let inputs = Inputs { files, names, special_files };
         options.filters.symbols.absorb(resolved);
