@@ -118,7 +118,10 @@ impl DeviceRole {
             b"kernel" | b"gpu_memcpy" | b"gpu_memset" | b"Kernel" | b"Memcpy" | b"Memset" => {
                 Some(Self::Work)
             }
-            b"cuda_runtime" | b"cuda_driver" | b"xpu_runtime" | b"Runtime" => Some(Self::Launch),
+            b"cuda_runtime" | b"cuda_driver" | b"xpu_runtime" | b"xpu_driver" | b"Runtime" => {
+                Some(Self::Launch)
+            }
+            b"privateuse1_runtime" | b"privateuse1_driver" => Some(Self::Launch),
             b"python_function" | b"overhead" => Some(Self::Caller),
             _ => None,
         }

@@ -25,6 +25,10 @@ const ADDRESSES_UNNAMED: NoteKind = NoteKind {
     },
 };
 
+/// The module that names a Python script's functions. It is in no map: their addresses are their
+/// numbers, from 1.
+const PYTHON: &str = "python.fake";
+
 /// A program or library in memory.
 struct Mapping {
     addresses: Range<u64>,
@@ -95,6 +99,9 @@ impl<'a> Modules<'a> {
             let is_program = mapping.path == session.program;
             let given = || is_program.then(|| self.symbolizer.mangled_name(address, start))?;
             return Ok(table.name_at(address - start).or_else(given).map(Vec::from));
+        }
+        if let Some(name) = self.table(loaded, PYTHON, "")?.name_at(address) {
+            return Ok(Some(name.into()));
         }
         // A library may lie where an earlier one lay before `dlclose`.
         for library in session.libraries[..layout.libraries].iter().rev() {
@@ -170,6 +177,7 @@ impl<'a> Modules<'a> {
     /// A file that cannot be read is left out here; it is an error once a call needs it.
     fn code_ranges(&self) -> Vec<Range<u64>> {
         let (loaded, mut code) = (&mut *lock(&self.loaded), Vec::new());
+        code.push(1..self.table(loaded, PYTHON, "").map_or(1, |table| table.end().max(1)));
         for session in &self.tasks.sessions {
             let map = self.map(loaded, session).unwrap_or_default();
             code.extend(map.iter().map(|mapping| mapping.addresses.clone()));
