@@ -191,14 +191,7 @@ impl Sum {
                 Position::Line(_) => ProblemKind::InvalidEvent,
                 _ => ProblemKind::UnreadableFile,
             };
-            profile.diagnostics.add_problem(Problem {
-                kind,
-                count: 1,
-                file,
-                position,
-                time: None,
-                crossing: None,
-            });
+            profile.diagnostics.add_problem(Problem { file, ..Problem::new(kind, position, 1) });
         }
         Ok(profile)
     }

@@ -26,6 +26,7 @@ mod pastes;
 mod perfetto;
 mod perfetto_system;
 mod refusals;
+mod sample_writers;
 mod sampled;
 mod saved;
 mod spans;

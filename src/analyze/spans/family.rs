@@ -76,7 +76,7 @@ impl<'a> Family<'a> {
     fn report(&mut self, kind: ProblemKind, span: &Span) {
         let file = self.files[span.file as usize].name.clone();
         let position = Position::Byte(span.offset());
-        self.problems.add(Problem { kind, count: 1, file, position, time: None, crossing: None });
+        self.problems.add(Problem { file, ..Problem::new(kind, position, 1) });
     }
 
     /// Moves the spans that count to the front, and says how many they are.

@@ -64,6 +64,21 @@ pub const PAGE_ROWS: Limit = Limit {
     what: "functions and caller-callee pairs in a page",
     fix: shrink_tree,
 };
+pub const STACK_FRAMES: Limit = Limit {
+    most: 4_000_000,
+    what: "frames in one sample",
+    fix: || "record shallower stacks".into(),
+};
+pub const INLINED_FRAMES: Limit = Limit {
+    most: 100_000_000,
+    what: "inlined frames in a pprof profile, beyond 8 for each location of a sample",
+    fix: || "write it without them: `go tool pprof -noinlines -proto FILE`".into(),
+};
+pub const PSTATS_VALUES: Limit = Limit {
+    most: 5_000_000,
+    what: "values in one pstats file",
+    fix: || "profile a smaller part of the program".into(),
+};
 pub const SAMPLES_HELD: Limit = Limit {
     most: 10_000_000,
     what: "samples, stacks or names in one table of a sampled profile",

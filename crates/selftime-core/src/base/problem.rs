@@ -31,12 +31,14 @@ pub enum ProblemKind {
     DuplicateSpan,
     /// Spans are each other's ancestors; the first of them becomes a root.
     ParentCycle,
+    /// Sampled stacks end before their outermost call. Self times are right, and totals too low.
+    BrokenStacks,
 }
 
 impl ProblemKind {
     /// A kind's place in this list is its number in a saved profile of version 1.
     #[doc(hidden)]
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
         Self::Overlap,
@@ -47,6 +49,7 @@ impl ProblemKind {
         Self::MissingParent,
         Self::DuplicateSpan,
         Self::ParentCycle,
+        Self::BrokenStacks,
     ];
 
     /// The name, what happened, and what the repair does.
@@ -76,8 +79,11 @@ impl ProblemKind {
             Self::LostEvents => [
                 "lost-events",
                 "the tracer dropped events",
-                "the self time of their parents is overstated",
+                "their time is missing, or the self time of their parents is overstated",
             ],
+            Self::BrokenStacks => {
+                ["broken-stacks", "a stack does not reach its callers", "their totals are too low"]
+            }
         }
     }
 }
@@ -101,12 +107,28 @@ pub struct Problem {
     pub position: Position,
     #[doc(hidden)]
     pub time: Option<u64>,
+    /// The number of samples of which `count` is a share, where that tells more than the count.
+    #[doc(hidden)]
+    pub out_of: Option<u64>,
     /// The functions of the first overlap: the one that ends first, and the one that outlasts it.
     #[doc(hidden)]
     pub crossing: Option<[String; 2]>,
 }
 
 impl Problem {
+    #[doc(hidden)]
+    pub fn new(kind: ProblemKind, position: Position, count: u64) -> Self {
+        Self {
+            kind,
+            count,
+            file: String::new(),
+            position,
+            time: None,
+            out_of: None,
+            crossing: None,
+        }
+    }
+
     /// What happened.
     pub fn kind(&self) -> ProblemKind {
         self.kind
@@ -142,7 +164,14 @@ impl Problem {
 
     fn sentence(&self, time: Option<String>) -> String {
         let [name, what, repair] = self.kind.texts();
-        let count = text::counted(self.count, "time");
+        let count = match self.out_of {
+            Some(all) => format!(
+                "{:.0}% of {}",
+                text::percent(self.count, all),
+                text::counted(all, "sample")
+            ),
+            None => text::counted(self.count, "time"),
+        };
         let time = time.map(|time| format!(", affecting {time}")).unwrap_or_default();
         let file = if self.file.is_empty() { String::new() } else { format!(" in {}", self.file) };
         let names = self.crossing.as_ref().map(|names| names.each_ref().map(quoted));
@@ -195,25 +224,16 @@ impl Problems {
     }
 
     pub fn report_many(&mut self, kind: ProblemKind, position: Position, count: u64) {
-        self.add(Problem {
-            kind,
-            count,
-            file: String::new(),
-            position,
-            time: None,
-            crossing: None,
-        });
+        self.add(Problem::new(kind, position, count));
     }
 
     pub fn report_timed(&mut self, kind: ProblemKind, position: Position, time: u64) {
-        self.add(Problem {
-            kind,
-            count: 1,
-            file: String::new(),
-            position,
-            time: Some(time),
-            crossing: None,
-        });
+        self.add(Problem { time: Some(time), ..Problem::new(kind, position, 1) });
+    }
+
+    /// It concerns `count` of `all` samples.
+    pub fn report_share(&mut self, kind: ProblemKind, position: Position, count: u64, all: u64) {
+        self.add(Problem { out_of: Some(all), ..Problem::new(kind, position, count) });
     }
 
     /// `names` is asked only if this overlap is the first so far.
@@ -246,6 +266,7 @@ impl Problems {
         };
         // These figures describe damage and enter no result, so they stop at the largest value.
         old.count = old.count.saturating_add(new.count);
+        old.out_of = old.out_of.zip(new.out_of).map(|(old, new)| old.saturating_add(new));
         old.time = [old.time, new.time].into_iter().flatten().reduce(u64::saturating_add);
         // Directories come last, since a saved profile does not keep them.
         let new_place = (new.file(), new.position, &new.crossing, &new.file);

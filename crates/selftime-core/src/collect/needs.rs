@@ -17,11 +17,12 @@ pub struct Has {
 pub fn check(options: &Options, input: &str, has: Has) -> Result<()> {
     let (filters, extras) = (&options.filters, &options.extras);
     let by_track = filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process));
+    if !has.times {
+        refuse_window(options, input)?;
+    }
     refuse(
         input,
         &[
-            (filters.since.is_some() && !has.times, Setting::Since, "timestamps"),
-            (filters.until.is_some() && !has.times, Setting::Until, "timestamps"),
             (!filters.threads.is_empty() && !has.threads, Setting::Thread, "threads"),
             (!filters.processes.is_empty() && !has.threads, Setting::Process, "processes"),
             (by_track && !has.threads, Setting::GroupBy, "threads or processes"),
@@ -32,6 +33,12 @@ pub fn check(options: &Options, input: &str, has: Has) -> Result<()> {
             (options.count_async, Setting::CountAsync, "async slices"),
         ],
     )
+}
+
+/// For samples that turn out to have no times.
+pub fn refuse_window(options: &Options, input: &str) -> Result<()> {
+    let [since, until] = [options.filters.since, options.filters.until].map(|it| it.is_some());
+    refuse(input, &[(since, Setting::Since, "timestamps"), (until, Setting::Until, "timestamps")])
 }
 
 /// Each row says whether a setting is given, which, and what it needs.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::needs::{self, Has};
 use super::{FileLabel, SymbolTable, Tracks};
-use crate::base::error::{Error, ErrorKind, Result, quoted};
+use crate::base::error::{Error, ErrorKind, Position, Result, quoted};
 use crate::base::ids::{Id, SymbolId, TrackId};
 use crate::base::limits;
 use crate::base::message::{Setting, message};
@@ -28,6 +28,11 @@ const WEIGHTS_ARE_EVENTS: NoteKind = NoteKind {
     name: "weights-are-events",
     words: |note| message!["the figures count ", note.subject.clone(), ", not samples or time"],
 };
+
+const STACKS_CURE: NoteKind = NoteKind { name: "stacks-cure", words: |note| note.subject.clone() };
+
+/// Up to one stack in so many may be broken: those of a process that is being loaded always are.
+const TOLERATED_BROKEN: u64 = 10;
 
 /// A stack as the filters leave it.
 #[derive(Clone, Copy)]
@@ -69,6 +74,8 @@ pub struct Samples<'a> {
     window: Range<i128>,
     weight: Tally,
     without_stack: u64,
+    /// The first sample with a broken stack, the cure, and how many samples have one.
+    broken: Option<(Position, &'static str, u64)>,
 }
 
 impl<'a> Samples<'a> {
@@ -103,6 +110,7 @@ impl<'a> Samples<'a> {
                 ..until.transpose()?.map_or(i128::MAX, i128::from),
             weight: Tally::default(),
             without_stack: 0,
+            broken: None,
         })
     }
 
@@ -124,6 +132,12 @@ impl<'a> Samples<'a> {
     pub fn is_in_window(&mut self, time: i64, first: i64) -> bool {
         self.has_any = true;
         self.window.contains(&(i128::from(time) - i128::from(first)))
+    }
+
+    /// Says that the stack of a sample that counts does not reach its outermost call. `cure` tells
+    /// how to record whole ones.
+    pub fn report_broken_stack(&mut self, position: Position, cure: &'static str) {
+        self.broken.get_or_insert((position, cure, 0)).2 += 1;
     }
 
     /// Takes a stack, outermost function first.
@@ -232,7 +246,17 @@ impl<'a> Samples<'a> {
         if !self.has_any {
             return Err(self.no_samples());
         }
-
+        if let Some((first, cure, count)) = self.broken
+            && count > self.weight.samples / TOLERATED_BROKEN
+        {
+            self.problems.report_share(
+                ProblemKind::BrokenStacks,
+                first,
+                count,
+                self.weight.samples,
+            );
+            self.notes.add_about(STACKS_CURE, cure, 1);
+        }
         self.notes.add(EMPTY_STACKS, self.without_stack);
         if let Some(kind) = self.kind.as_ref().filter(|_| self.unit == Unit::Samples) {
             self.notes.add_about(WEIGHTS_ARE_EVENTS, quoted(kind), 1);

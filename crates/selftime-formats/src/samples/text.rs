@@ -8,6 +8,7 @@ use super::symbol;
 use crate::scan::lines::Lines;
 use selftime_core::base::error::{Error, Position, Result};
 use selftime_core::base::ids::SymbolId;
+use selftime_core::base::limits::STACK_FRAMES;
 use selftime_core::base::names::Names;
 use selftime_core::base::options::Resources;
 use selftime_core::base::problem::ProblemKind;
@@ -32,9 +33,10 @@ pub(super) trait Syntax {
 pub(super) struct Stacks<Header> {
     /// The frames of all its samples, in the order of the file.
     pub frames: Vec<SymbolId>,
-    /// Each with its range of `frames`.
-    pub samples: Vec<(Header, Range<usize>)>,
-    pub problems: Vec<(ProblemKind, u64)>,
+    /// Each with its range of `frames`, and its line.
+    samples: Vec<(Header, Range<usize>, u64)>,
+    /// Each with its line and its count.
+    pub problems: Vec<(ProblemKind, u64, u64)>,
     symbols: SymbolTable,
     /// The names that this thread has met, and their symbols. `None` where a name alone does not
     /// tell the symbol.
@@ -49,6 +51,14 @@ impl<Header> Stacks<Header> {
             self.cache.as_ref().and_then(|(names, symbols)| Some(symbols[names.find(name)?]));
         let symbol = known.map_or_else(|| self.look_up(name, object), Ok)?;
         self.frames.push(symbol);
+        Ok(())
+    }
+
+    /// Makes a sample of the frames from `first_frame` on.
+    #[inline(always)]
+    pub fn end_sample(&mut self, header: Header, first_frame: usize, line: u64) -> Result<()> {
+        STACK_FRAMES.check(self.frames.len() - first_frame)?;
+        self.samples.push((header, first_frame..self.frames.len(), line));
         Ok(())
     }
 
@@ -85,12 +95,20 @@ impl<S: Syntax> BlockParser for Worker<S> {
     }
 }
 
-/// Gives `take` each sample in the order of the file, with the bytes of its block.
+pub(super) struct Sample<'a, Header> {
+    pub header: &'a Header,
+    pub stack: &'a [SymbolId],
+    /// The bytes to which the header's ranges refer.
+    pub block: &'a [u8],
+    pub position: Position,
+}
+
+/// Gives `take` each sample in the order of the file.
 pub(super) fn read<'a, S: Syntax>(
     source: &mut Source<'_>,
     samples: &mut Samples<'a>,
     resources: &Resources,
-    mut take: impl FnMut(&mut Samples<'a>, &S::Header, &[SymbolId], &[u8]) -> Result<()> + Send,
+    mut take: impl FnMut(&mut Samples<'a>, Sample<'_, S::Header>) -> Result<()> + Send,
 ) -> Result<()> {
     let (symbols, mut lines_before) = (samples.symbols.clone(), 0);
     let new_worker = || Worker::<S> {
@@ -106,11 +124,13 @@ pub(super) fn read<'a, S: Syntax>(
     };
     in_blocks(source, resources, new_worker, |Worker { stacks, lines, failure }, block| {
         failure.take().map_or(Ok(()), Err)?;
-        for &(kind, line) in &stacks.problems {
-            samples.problems.report(kind, Position::Line(lines_before + line));
+        for &(kind, line, count) in &stacks.problems {
+            samples.problems.report_many(kind, Position::Line(lines_before + line), count);
         }
-        for (header, frames) in &stacks.samples {
-            take(samples, header, &stacks.frames[frames.clone()], block.bytes)?;
+        for (header, frames, line) in &stacks.samples {
+            let (stack, position) =
+                (&stacks.frames[frames.clone()], Position::Line(lines_before + line));
+            take(samples, Sample { header, stack, block: block.bytes, position })?;
         }
         lines_before += *lines;
         Ok(Flow::More)

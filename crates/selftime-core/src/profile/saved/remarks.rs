@@ -42,6 +42,7 @@ pub(super) struct SavedProblem {
     count: u64,
     file: String,
     position: SavedPosition,
+    /// Of broken stacks, which affect no time: the number of samples that they are a share of.
     time: Option<u64>,
     crossing: Option<[String; 2]>,
 }
@@ -53,7 +54,7 @@ impl SavedProblem {
             count: problem.count,
             file: problem.file().to_owned(),
             position: problem.position.into(),
-            time: problem.time,
+            time: problem.time.or(problem.out_of),
             crossing: problem.crossing.clone(),
         }
     }
@@ -62,7 +63,9 @@ impl SavedProblem {
         let Self { kind, count, file, position, time, crossing } = self;
         let known = ProblemKind::ALL.into_iter().find(|it| it.to_string() == kind);
         let kind = known.ok_or_else(|| unknown("kind of problem", &kind))?;
-        Ok(Problem { kind, count, file, position: position.into(), time, crossing })
+        let (time, out_of) =
+            if kind == ProblemKind::BrokenStacks { (None, time) } else { (time, None) };
+        Ok(Problem { kind, count, file, position: position.into(), time, out_of, crossing })
     }
 }
 

@@ -50,12 +50,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Profile> {
         let kind = *ProblemKind::ALL.get(usize::from(kind)).ok_or_else(corrupted)?;
         let (file, position) = (file.to_owned(), position.into());
         profile.diagnostics.add_problem(Problem {
-            kind,
-            count,
             file,
-            position,
             time,
-            crossing: None,
+            ..Problem::new(kind, position, count)
         });
     }
     Ok(profile)

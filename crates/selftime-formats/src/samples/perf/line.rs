@@ -9,12 +9,16 @@ use std::ops::Range;
 
 use selftime_core::base::time::{self, SECONDS};
 
+/// Off-CPU samples are sums, and have these seconds in the place of a time.
+const OFF_CPU_TIME: &[u8] = b"18446744069.";
+
 /// The line that begins a sample. The ranges are of its block.
 pub(super) struct Header {
     pub command: Range<usize>,
     /// `tid` or `pid/tid`.
     pub ids: Range<usize>,
-    pub time: i64,
+    /// `None` where none was recorded.
+    pub time: Option<i64>,
     pub period: Option<u64>,
     /// With its modifiers, without the last colon. `-F` can leave it out.
     pub event: Range<usize>,
@@ -22,12 +26,18 @@ pub(super) struct Header {
     pub rest: Range<usize>,
 }
 
-/// The words of `block[range]`, which spaces part.
+/// perf writes spaces between the fields, and Android's simpleperf writes tabs.
+#[inline(always)]
+fn is_blank(byte: u8) -> bool {
+    byte == b' ' || byte == b'\t'
+}
+
+/// The words of `block[range]`, which blanks part.
 fn words(block: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut at = range.start;
     std::iter::from_fn(move || {
-        let start = at + block[at..range.end].iter().position(|&byte| byte != b' ')?;
-        let length = block[start..range.end].iter().position(|&byte| byte == b' ');
+        let start = at + block[at..range.end].iter().position(|&byte| !is_blank(byte))?;
+        let length = block[start..range.end].iter().position(|&byte| is_blank(byte));
         at = length.map_or(range.end, |length| start + length);
         Some(start..at)
     })
@@ -38,8 +48,20 @@ fn are_ids(word: &[u8]) -> bool {
         && word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'/' | b'-'))
 }
 
-/// The command may hold anything, so the line is read from its time, which follows the ids.
+fn is_cpu(word: &[u8]) -> bool {
+    matches!(word, [b'[', cpu @ .., b']'] if are_ids(cpu))
+}
+
+fn number(word: &[u8]) -> Option<u64> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
+
 pub(super) fn header(block: &[u8], line: Range<usize>) -> Option<Header> {
+    header_with_time(block, line.clone()).or_else(|| header_without_time(block, line))
+}
+
+/// The command may hold anything, so the line is read from its time, which follows the ids.
+fn header_with_time(block: &[u8], line: Range<usize>) -> Option<Header> {
     let mut words = words(block, line.clone());
     let mut command = words.next()?;
     let mut ids = None::<Range<usize>>;
@@ -47,9 +69,10 @@ pub(super) fn header(block: &[u8], line: Range<usize>) -> Option<Header> {
     let (ids, time) = loop {
         let word = words.next()?;
         match (&block[word.clone()], &ids) {
-            ([b'[', cpu @ .., b']'], Some(_)) if are_ids(cpu) => continue,
+            (cpu, Some(_)) if is_cpu(cpu) => continue,
             ([seconds @ .., b':'], Some(ids)) if seconds.contains(&b'.') => {
-                if let Some(time) = time::decimal(seconds, SECONDS) {
+                let time = time::decimal(seconds, SECONDS);
+                if time.is_some() || seconds.starts_with(OFF_CPU_TIME) {
                     break (ids.clone(), time);
                 }
             }
@@ -59,12 +82,11 @@ pub(super) fn header(block: &[u8], line: Range<usize>) -> Option<Header> {
         ids = are_ids(&block[word.clone()]).then(|| word.clone());
         previous = word;
     };
-    let number = |word: Range<usize>| str::from_utf8(&block[word]).ok()?.parse().ok();
     let is_event = |word: &Range<usize>| block[word.end - 1] == b':';
     let mut words = words.peekable();
     // Before anything but an event, a number is the address of a frame.
     let has_period = words.clone().nth(1).as_ref().is_none_or(is_event);
-    let period = words.peek().cloned().and_then(number).filter(|_| has_period);
+    let period = words.peek().and_then(|word| number(&block[word.clone()])).filter(|_| has_period);
     words.next_if(|_| period.is_some());
     if words.peek().is_some_and(|word| block[word.clone()].starts_with(b"PERF_RECORD_")) {
         return None;
@@ -75,9 +97,64 @@ pub(super) fn header(block: &[u8], line: Range<usize>) -> Option<Header> {
     is_sample.then_some(Header { command, ids, time, period, event, rest })
 }
 
+/// Without a time, the line is read backwards from its event, its frame or its end.
+#[cold]
+fn header_without_time(block: &[u8], line: Range<usize>) -> Option<Header> {
+    // perf pads a period to this width, which tells `app 7   100` from a command named `app 7`.
+    const PERIOD_WIDTH: usize = 10;
+    // A command has at most 15 bytes, and no more than four other fields follow it.
+    const MOST_WORDS: usize = 12;
+    let text = |word: &Range<usize>| &block[word.clone()];
+    let mut fields: Vec<_> = words(block, line.clone()).take(MOST_WORDS).collect();
+    let follows_ids = |at: &usize| are_ids(text(&fields[at - 1])) || is_cpu(text(&fields[at - 1]));
+    let is_event = |at: &usize| matches!(text(&fields[*at]), [b'a'..=b'z', .., b':']);
+    let is_frame = |at: &usize| {
+        frame(&block[fields[*at].start..line.end]).is_some_and(|it| it.has_plain_object())
+    };
+    let places = || (2..fields.len()).filter(follows_ids);
+    let (end, event, rest) = match places().find(is_event) {
+        Some(at) => {
+            let rest = fields.get(at + 1).map_or(line.end, |word| word.start);
+            (at, fields[at].start..fields[at].end - 1, rest)
+        }
+        None => match places().rev().find(is_frame) {
+            Some(at) => (at, 0..0, fields[at].start),
+            // Each field ends in a space.
+            None if fields.last()?.end + 1 == line.end => (fields.len(), 0..0, line.end),
+            None => return None,
+        },
+    };
+    fields.truncate(end);
+    let period = match &fields[..] {
+        [_, .., before, last] if is_cpu(text(before)) => number(text(last)),
+        [_, .., before, last] if are_ids(text(before)) && last.end - before.end > PERIOD_WIDTH => {
+            number(text(last))
+        }
+        _ => None,
+    };
+    fields.truncate(end - usize::from(period.is_some()));
+    fields.pop_if(|word| is_cpu(text(word)));
+    let ids = fields.pop().filter(|word| are_ids(text(word)))?;
+    let command = fields.first()?.start..fields.last()?.end;
+    Some(Header { command, ids, time: None, period, event, rest: rest..line.end })
+}
+
+/// How many events a line of `--show-lost-events` says were lost.
+pub(super) fn lost_events(line: &[u8]) -> Option<u64> {
+    let record = &line[memchr::memmem::find(line, b" PERF_RECORD_LOST")?..];
+    Some(record.trim_ascii_end().rsplit(|&byte| byte == b' ').next().and_then(number).unwrap_or(1))
+}
+
 pub(super) struct Frame<'a> {
     pub symbol: &'a [u8],
     pub object: Option<&'a [u8]>,
+}
+
+impl Frame<'_> {
+    /// Whether its object cannot be mistaken for the end of a symbol, such as `f<int (*)(a)`.
+    pub fn has_plain_object(&self) -> bool {
+        matches!(self.object, Some([b'/' | b'[', ..] | b"inlined"))
+    }
 }
 
 /// `address symbol+0x1f (object)`, of which `-F` can leave out the last parts.
@@ -86,7 +163,7 @@ pub(super) fn frame(text: &[u8]) -> Option<Frame<'_>> {
     let text = text.trim_ascii();
     let (address, rest) =
         text.split_at(text.iter().take_while(|it| it.is_ascii_hexdigit()).count());
-    if address.is_empty() || rest.first().is_some_and(|&byte| byte != b' ') {
+    if address.is_empty() || rest.first().is_some_and(|&byte| !is_blank(byte)) {
         return None;
     }
     let (symbol, object) = match object_start(rest) {
@@ -132,12 +209,19 @@ mod tests {
             ("a 1/2 2.5: ", "a|1/2|None||"),
             ("a 1 2.5: 4011 f (x)", "a|1|None||4011 f (x)"),
             ("v 1.5: x 9 2.5: 1 e:", "v 1.5: x|9|Some(1)|e|"),
+            ("a\t1 [007] 2.5:\t\t9 task-clock:u:", "a|1|Some(9)|task-clock:u|"),
+            ("a 1 18446744069.414584: 9 offcpu-time: ", "a|1|Some(9)|offcpu-time|"),
+            ("a 7 16902 cycles: ", "a 7|16902|None|cycles|"),
+            ("  a 7      16902 cycles:  1f f (/a)", "a|7|Some(16902)|cycles|1f f (/a)"),
+            ("a 7/8 [001] 5 cycles:u:", "a|7/8|Some(5)|cycles:u|"),
+            ("  w 1 16902      401100 f (/a)", "w 1|16902|None||401100 f (/a)"),
+            ("a 16902 ", "a|16902|None||"),
         ] {
             let it = header(line.as_bytes(), 0..line.len()).unwrap();
             let [command, ids, event, rest] =
                 [it.command, it.ids, it.event, it.rest].map(|at| &line[at]);
             assert_eq!(format!("{command}|{ids}|{:?}|{event}|{rest}", it.period), expected);
-            assert_eq!(it.time, 2_500_000_000);
+            assert_eq!(it.time, line.contains("2.5:").then_some(2_500_000_000));
         }
     }
 

@@ -1,31 +1,31 @@
 //! The text of `perf script`: a header line for each sample, and then its frames, innermost first.
 
+mod event;
 mod line;
 mod syntax;
 mod threads;
+mod unwinding;
 
 use std::collections::BTreeSet;
 
-use self::line::Header;
-use self::syntax::PerfScript;
+use self::event::{CLOCKS, OFF_CPU, without_core, without_modifiers};
+use self::syntax::{PerfScript, Sample};
 use self::threads::Threads;
 use super::{no_such_type, text};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::{Result, quoted};
-use selftime_core::base::ids::SymbolId;
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
+use selftime_core::base::problem::ProblemKind;
 use selftime_core::base::time::Unit;
-use selftime_core::collect::needs::Has;
+use selftime_core::collect::needs::{self, Has};
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
 use selftime_core::profile::Tally;
 
-/// The events whose periods are nanoseconds.
-const CLOCKS: [&[u8]; 2] = [b"cpu-clock", b"task-clock"];
-
-const CORES: [&[u8]; 3] = [b"cpu_core/", b"cpu_atom/", b"cpu_lowpower/"];
+const WHOLE_STACKS: &str = "for whole stacks, compile with -fno-omit-frame-pointer, or record with \
+    `--call-graph dwarf` (`dwarf,65528` where they are deep)";
 
 /// The most events that a note names; the rest are "other events".
 const MOST_EVENTS: usize = 8;
@@ -40,13 +40,19 @@ const EVENTS_LEFT_OUT: NoteKind = NoteKind {
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let header = |line: &[u8]| line::header(line, 0..line.len());
-    let mut lines = head.lines().skip_while(|line| header(line).is_none()).take(20);
+    // Not trimmed, since a header may be known by the space at its end.
+    let lines = head.bytes.split(|byte| matches!(byte, b'\n' | b'\r'));
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    let mut lines = lines.skip_while(|line| header(line).is_none()).take(20);
     let Some(first) = lines.next() else { return Likeness::None };
-    let has_frame = |line: &[u8]| line::frame(line).is_some_and(|it| it.object.is_some());
+    // Many a line of a log would pass for a header without a time.
+    let has_time = header(first).is_some_and(|it| it.time.is_some());
+    let is_telling = |it: line::Frame<'_>| it.has_plain_object() || has_time && it.object.is_some();
+    let has_frame = |line: &[u8]| line::frame(line).is_some_and(is_telling);
     let is_sample =
         |line: &[u8]| header(line).map_or(has_frame(line), |it| has_frame(&line[it.rest]));
     let has_period = header(first).is_some_and(|it| it.period.is_some() && !it.event.is_empty());
-    Likeness::of(is_sample(first) || lines.any(is_sample), has_period)
+    Likeness::of(is_sample(first) || lines.any(is_sample), has_time && has_period)
 }
 
 pub(crate) fn read<'a>(
@@ -56,14 +62,17 @@ pub(crate) fn read<'a>(
     let has = Has { times: true, threads: true };
     let mut samples = Samples::new(options, file, "perf's samples", has)?;
     let threads = Threads::new(&options.filters);
-    let mut reader =
-        Reader { options, threads, event: None, others: BTreeSet::new(), first_time: None };
-    text::read::<PerfScript>(
-        source,
-        &mut samples,
-        &options.resources,
-        |to, header, stack, block| reader.take(to, header, stack, block),
-    )?;
+    let mut reader = Reader {
+        options,
+        threads,
+        event: None,
+        has_periods: false,
+        others: BTreeSet::new(),
+        first_time: None,
+    };
+    text::read::<PerfScript>(source, &mut samples, &options.resources, |to, sample| {
+        reader.take(to, &sample)
+    })?;
     reader.threads.note_late_names(&mut samples);
     match &options.sample_type {
         Some(wanted) if reader.event.is_none() && !reader.others.is_empty() => {
@@ -78,36 +87,15 @@ struct Reader<'a> {
     threads: Threads<'a>,
     /// The event that counts, once it has been met.
     event: Option<Vec<u8>>,
+    has_periods: bool,
     others: BTreeSet<Vec<u8>>,
     first_time: Option<i64>,
 }
 
-/// `cycles/P` of `cpu_core/cycles/P`. A hybrid processor has each event once for each kind of core.
-fn without_core(event: &[u8]) -> Option<&[u8]> {
-    CORES.iter().find_map(|core| event.strip_prefix(*core))
-}
-
-/// `cycles` of `cycles:ppp` and of `cpu_atom/cycles/P`; `cpu-clock` of `cpu-clock/period=9/`.
-fn without_modifiers(event: &[u8]) -> &[u8] {
-    let event =
-        without_core(event).and_then(|it| it.split(|&it| it == b'/').next()).unwrap_or(event);
-    let is_modifier = |text: &[u8]| text.iter().all(|byte| b"ukhIGHpPSDWeb".contains(byte));
-    match (memchr::memchr(b'/', event), memchr::memrchr(b':', event)) {
-        (Some(at), _) if CLOCKS.contains(&&event[..at]) => &event[..at],
-        (_, Some(at)) if is_modifier(&event[at + 1..]) => &event[..at],
-        _ => event,
-    }
-}
-
 impl Reader<'_> {
-    fn take(
-        &mut self,
-        samples: &mut Samples<'_>,
-        header: &Header,
-        stack: &[SymbolId],
-        block: &[u8],
-    ) -> Result<()> {
-        let first_time = *self.first_time.get_or_insert(header.time);
+    fn take(&mut self, samples: &mut Samples<'_>, sample: &text::Sample<'_, Sample>) -> Result<()> {
+        let (header, block) = (&sample.header.header, sample.block);
+        self.first_time = self.first_time.or(header.time);
         let event = &block[header.event.clone()];
         if self.event.is_none() {
             self.choose(samples, event, header.period.is_some());
@@ -116,16 +104,25 @@ impl Reader<'_> {
             self.leave_out(samples, event);
             return Ok(());
         }
+        if header.period.is_some() != self.has_periods {
+            samples.problems.report(ProblemKind::InvalidEvent, sample.position);
+            return Ok(());
+        }
         if samples.minds_tracks() {
             let [command, ids] = [&header.command, &header.ids].map(|range| &block[range.clone()]);
             if !self.threads.turn_to(samples, command, ids)? {
                 return Ok(());
             }
         }
-        if !samples.is_in_window(header.time, first_time) {
-            return Ok(());
+        match header.time.zip(self.first_time) {
+            Some((time, first)) if !samples.is_in_window(time, first) => return Ok(()),
+            Some(_) => {}
+            None => needs::refuse_window(self.options, "these samples of perf")?,
         }
-        samples.add(stack.iter().rev().copied(), Tally::of_one(header.period.unwrap_or(1)))
+        if sample.header.is_broken {
+            samples.report_broken_stack(sample.position, WHOLE_STACKS);
+        }
+        samples.add(sample.stack.iter().rev().copied(), Tally::of_one(header.period.unwrap_or(1)))
     }
 
     fn counts(&self, event: &[u8]) -> bool {
@@ -143,9 +140,10 @@ impl Reader<'_> {
         let name = if event.is_empty() { b"events" } else { without_modifiers(event) };
         let wanted = self.options.sample_type.as_ref();
         if wanted.is_none_or(|wanted| [event, name].contains(&wanted.as_bytes())) {
-            self.event = Some(event.to_vec());
+            (self.event, self.has_periods) = (Some(event.to_vec()), has_period);
             let is_clock = CLOCKS.contains(&name);
-            samples.unit = if is_clock && has_period { Unit::Nanoseconds } else { Unit::Samples };
+            let is_time = is_clock || name == OFF_CPU;
+            samples.unit = if is_time && has_period { Unit::Nanoseconds } else { Unit::Samples };
             samples.kind = (!is_clock && has_period).then(|| String::from_utf8_lossy(name).into());
         }
     }

@@ -1,6 +1,7 @@
 //! From the lines of a block to its samples.
 
 use super::line::{self, Header};
+use super::unwinding::Unwinding;
 use crate::samples::text::{Stacks, Syntax};
 use crate::scan::lines::{Line, Lines};
 use selftime_core::base::error::Result;
@@ -8,33 +9,42 @@ use selftime_core::base::problem::ProblemKind;
 
 pub(super) struct PerfScript;
 
-/// False if `text` is no frame.
-#[inline(always)]
-fn push_frame(stacks: &mut Stacks<Header>, text: &[u8]) -> Result<bool> {
-    let Some(frame) = line::frame(text) else { return Ok(false) };
-    stacks.push_frame(frame.symbol, frame.object.unwrap_or_default()).map(|()| true)
+/// What a sample has beside its stack.
+pub(super) struct Sample {
+    pub header: Header,
+    pub is_broken: bool,
 }
 
 /// The sample whose frames are being read.
 struct Open<'a> {
     header: Header,
     line: Line<'a>,
+    unwinding: Unwinding<'a>,
     first_frame: usize,
     first_problem: usize,
 }
 
-impl Open<'_> {
-    fn close(self, stacks: &mut Stacks<Header>) -> Result<()> {
+impl<'a> Open<'a> {
+    /// False if `text` is no frame.
+    #[inline(always)]
+    fn push_frame(&mut self, stacks: &mut Stacks<Sample>, text: &'a [u8]) -> Result<bool> {
+        let Some(frame) = line::frame(text) else { return Ok(false) };
+        self.unwinding.take(&frame);
+        stacks.push_frame(frame.symbol, frame.object.unwrap_or_default()).map(|()| true)
+    }
+
+    fn close(mut self, stacks: &mut Stacks<Sample>) -> Result<()> {
+        let is_broken = self.unwinding.is_broken();
         if stacks.frames.len() == self.first_frame {
-            push_frame(stacks, &self.line.block[self.header.rest.clone()])?;
+            self.push_frame(stacks, &self.line.block[self.header.rest.clone()])?;
         }
-        stacks.samples.push((self.header, self.first_frame..stacks.frames.len()));
-        Ok(())
+        let sample = Sample { header: self.header, is_broken };
+        stacks.end_sample(sample, self.first_frame, self.line.number)
     }
 }
 
 impl Syntax for PerfScript {
-    type Header = Header;
+    type Header = Sample;
 
     /// The start of a line that is neither blank nor a frame.
     fn guess_boundary(bytes: &[u8]) -> Option<usize> {
@@ -42,7 +52,7 @@ impl Syntax for PerfScript {
         starts.find(|&at| bytes.get(at).is_some_and(|byte| !matches!(byte, b'\t' | b'\r' | b'\n')))
     }
 
-    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Header>) -> Result<()> {
+    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Sample>) -> Result<()> {
         let mut open = None::<Open<'_>>;
         while let Some(line) = lines.next_line() {
             let text = line.text();
@@ -50,7 +60,7 @@ impl Syntax for PerfScript {
                 if !text.starts_with(b"\t") {
                     open.map_or(Ok(()), |open| open.close(stacks))?;
                 }
-                stacks.problems.push((ProblemKind::Truncated, line.number));
+                stacks.problems.push((ProblemKind::Truncated, line.number, 1));
                 return Ok(());
             }
             let header = match text.first() {
@@ -58,8 +68,8 @@ impl Syntax for PerfScript {
                 Some(_) => line::header(line.block, line.start..line.end),
             };
             let is_indented = matches!(text.first(), Some(b'\t' | b' '));
-            if header.is_none() && is_indented && open.is_some() {
-                if push_frame(stacks, text)? || is_source_line(text) {
+            if let Some(open) = open.as_mut().filter(|_| header.is_none() && is_indented) {
+                if open.push_frame(stacks, text)? || is_source_line(text) {
                     continue;
                 }
             } else if let Some(whole) = open.take() {
@@ -67,14 +77,19 @@ impl Syntax for PerfScript {
             }
             let (first_frame, first_problem) = (stacks.frames.len(), stacks.problems.len());
             match header {
-                Some(header) => open = Some(Open { header, line, first_frame, first_problem }),
-                None if is_no_sample(text) => {}
-                None => stacks.problems.push((ProblemKind::InvalidEvent, line.number)),
+                Some(header) => {
+                    let unwinding = Unwinding::default();
+                    open = Some(Open { header, line, unwinding, first_frame, first_problem });
+                }
+                None => {
+                    let problem = problem_in(text);
+                    stacks.problems.extend(problem.map(|(kind, count)| (kind, line.number, count)));
+                }
             }
         }
         match open {
             Some(open) if lines.is_last() && lines.is_cut() => {
-                stacks.problems.push((ProblemKind::Truncated, open.line.number));
+                stacks.problems.push((ProblemKind::Truncated, open.line.number, 1));
             }
             Some(open) if lines.is_last() => open.close(stacks)?,
             Some(open) => {
@@ -91,17 +106,20 @@ impl Syntax for PerfScript {
 fn is_cut(line: Line<'_>, lines: &Lines<'_>) -> bool {
     let frame =
         line::header(line.block, line.start..line.end).map_or(line.start..line.end, |it| it.rest);
-    // A symbol such as `f<int (*)(a)>` can be cut where it seems to end in an object.
-    let object = line::frame(&line.block[frame]).and_then(|it| it.object);
-    let is_whole = matches!(object, Some([b'/' | b'[', ..] | b"inlined"));
+    let is_whole = line::frame(&line.block[frame]).is_some_and(|it| it.has_plain_object());
     lines.is_cut() || !(is_whole || line.text().starts_with(b"#"))
 }
 
-/// Blank lines, comments, and the records that `--show-mmap-events` and the like add.
-fn is_no_sample(text: &[u8]) -> bool {
-    text.trim_ascii().is_empty()
-        || text.starts_with(b"#")
-        || memchr::memmem::find(text, b" PERF_RECORD_").is_some()
+/// What a line that is no part of a sample says is wrong, and how often. Blank lines and comments
+/// say nothing, and nor do the records that `--show-mmap-events` and the like add.
+fn problem_in(text: &[u8]) -> Option<(ProblemKind, u64)> {
+    if text.trim_ascii().is_empty() || text.starts_with(b"#") {
+        None
+    } else if memchr::memmem::find(text, b" PERF_RECORD_").is_some() {
+        line::lost_events(text).map(|count| (ProblemKind::LostEvents, count))
+    } else {
+        Some((ProblemKind::InvalidEvent, 1))
+    }
 }
 
 /// `-F +srcline` prints one after each frame: two spaces, and then the place.
