@@ -31,6 +31,29 @@ fn a_refusal_names_the_format_and_a_way_out() {
 }
 
 #[test]
+fn other_samplers_are_named_with_a_way_out() {
+    let gperftools = [0u64, 3, 0, 10_000, 0].map(u64::to_le_bytes).concat();
+    let dtrace = b"CPU     ID   FUNCTION:NAME\n  0  64091   :tick-60s\n\n  libc.so.1`read+0x15\n  app`main+0x2a\n   12\n";
+    let inputs: [(&[u8], [&str; 2]); 12] = [
+        (&gperftools, ["gperftools", "pprof -proto"]),
+        (b"heap profile: 1: 64 [2: 128] @ heap/1048576\n", ["old text", "pprof -proto"]),
+        (b"goroutine profile: total 4\n1 @ 0x43a 0x44b\n", ["old text", "pprof -proto"]),
+        (b"--- mutex:\ncycles/second=1000\n", ["old text", "pprof -proto"]),
+        (b"heap_v2/524288\n  t*: 1: 64 [0: 0]\n", ["jemalloc", "jeprof"]),
+        (dtrace, ["DTrace", "inferno-collapse-dtrace"]),
+        (b"@cpu[\n    read+12\n    main+3\n, app]: 7\n", ["bpftrace", "stackcollapse"]),
+        (b"<?xml version=\"1.0\"?>\n<trace-query-result>", ["Instruments", "xctrace"]),
+        (b"Weight\tSelf Weight\t\tSymbol Name\n4.0 s\t0 s\t\tmain\n", ["Instruments", "xctrace"]),
+        (b"\x04\x08{\x10:\x0cversionf\x081.2:\x0fgc_samplesi\0", ["stackprof", "--stackcollapse"]),
+        (br#"{"version":1.2,"samples":5,"gc_samples":0,"frames":{}}"#, ["stackprof", "raw: true"]),
+        (b"\xDC\xDFJSLB\x01\0", ["JSLB", "profile.json.gz"]),
+    ];
+    for (input, parts) in inputs {
+        top("", input).refuses(&parts);
+    }
+}
+
+#[test]
 fn a_function_may_be_named_like_a_magic_number() {
     top("", CLASSIC.replace("0:start", "MMPD:start").replace("0:end", "MMPD:end"))
         .gives(&[("MMPD", [1, 3, 7]), ("1", [1, 4, 4])], "");

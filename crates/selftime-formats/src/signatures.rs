@@ -1,6 +1,7 @@
 //! Formats that are known by sight and not read, each with a way out.
 
 use crate::Head;
+use crate::samples::folded;
 use crate::scan::protobuf;
 
 pub(crate) struct Signature {
@@ -25,6 +26,17 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
 }
 
 const UFTRACE: &str = "give the directory uftrace.data itself";
+const PPROF: &str = "run `go tool pprof -proto PROGRAM FILE | selftime`";
+const STACKPROF: &str =
+    "record with `raw: true`, and run `stackprof --stackcollapse FILE | selftime`";
+
+/// The words 0 and 3, of 64 or 32 bits and in either order of bytes.
+const GPERFTOOLS: &[&[u8]] = &[
+    b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0",
+    b"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x03",
+    b"\0\0\0\0\x03\0\0\0\0\0\0\0",
+    b"\0\0\0\0\0\0\0\x03\0\0\0\0",
+];
 
 #[rustfmt::skip]
 pub(crate) const SIGNATURES: &[Signature] = {
@@ -64,6 +76,23 @@ pub(crate) const SIGNATURES: &[Signature] = {
             "it holds sums, not calls; use `callgrind_annotate`"),
         row(Magic(&[b"gmon\x01\0\0\0"]), "a gmon.out",
             "it holds sums, not calls; use `gprof`, or record the same program with uftrace"),
+        row(Magic(GPERFTOOLS), "a CPU profile of gperftools", PPROF),
+        row(Test(is_old_pprof), "a profile in one of pprof's old text formats", PPROF),
+        row(Start("heap_v2/"), "a heap profile of jemalloc", "run `jeprof --collapsed PROGRAM FILE | selftime`"),
+        row(Test(is_gecko), "a profile in Firefox's unprocessed (Gecko) format",
+            "open it at profiler.firefox.com, save it from there with Upload Local Profile and Download, and give that"),
+        row(Magic(&[b"\xDC\xDFJSLB"]), "a Firefox profile in its binary form (JSLB)",
+            "save it as JSON, as with `samply record -o profile.json.gz`"),
+        row(Test(folded::is_differential), "a file of differential stacks, with two counts a line",
+            "give the two profiles that it was made of to `selftime diff`"),
+        row(Test(is_bpftrace), "a map of stacks from bpftrace",
+            "run FlameGraph's `stackcollapse-bpftrace.pl FILE | selftime`"),
+        row(Test(is_dtrace), "an aggregation of stacks from DTrace",
+            "run `inferno-collapse-dtrace FILE | selftime`, or use FlameGraph's stackcollapse.pl"),
+        row(Test(is_instruments), "a recording or an export of Instruments",
+            "run `xctrace export --input RECORDING.trace --xpath '//table[@schema=\"time-profile\"]' | inferno-collapse-xctrace | selftime`"),
+        row(Test(is_stackprof), "a profile of stackprof", STACKPROF),
+        row(Json(&["gc_samples", "missed_samples"], "\"frames\""), "a profile of stackprof", STACKPROF),
         row(Magic(&[b"go 1."]), "a Go execution trace",
             "it holds scheduling events, not calls; use `go tool trace`"),
 
@@ -121,6 +150,51 @@ fn is_xplane(head: &Head<'_>) -> bool {
         && ["/host:", "/device:", "#Chip", "Task Environment"]
             .iter()
             .any(|name| rest.starts_with(name.as_bytes()))
+}
+
+/// Go still writes these for `?debug=1`.
+fn is_old_pprof(head: &Head<'_>) -> bool {
+    let first = String::from_utf8_lossy(head.lines().next().unwrap_or_default());
+    let starts = ["heap profile: ", "--- contention", "--- mutex:", "--- threadz ", "--- heapz "];
+    starts.iter().any(|start| first.starts_with(start))
+        || first.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("profile: total "))
+}
+
+fn is_gecko(head: &Head<'_>) -> bool {
+    head.has_key("meta")
+        && ["\"interval\"", "\"processType\""].iter().all(|key| head.contains(key))
+        && !head.contains("\"preprocessedProfileVersion\"")
+}
+
+/// A key of the map opens on one line, and closes on another before its count.
+fn is_bpftrace(head: &Head<'_>) -> bool {
+    let opens = |line: &[u8]| line.starts_with(b"@") && line.contains(&b'[');
+    head.lines().take(20).any(opens)
+        && head.lines().any(|line| line.starts_with(b"]: ") || line.starts_with(b", "))
+}
+
+/// Frames are ``module`function+0x1f``, and a count on a line of its own ends each stack.
+fn is_dtrace(head: &Head<'_>) -> bool {
+    let is_frame = |line: &[u8]| line.contains(&b'`') && line.split(|&it| it == b'`').count() == 2;
+    let is_count = |line: &[u8]| line.iter().all(u8::is_ascii_digit);
+    let pairs = head.lines().zip(head.lines().skip(1));
+    head.mostly(|line| is_frame(line) || is_count(line) || line.starts_with(b"0x"))
+        && pairs.take(500).any(|(frame, count)| is_frame(frame) && is_count(count))
+}
+
+/// What `xctrace export` writes, a call tree that was copied as text, or a recording's template.
+fn is_instruments(head: &Head<'_>) -> bool {
+    let is_xml = head.bytes.trim_ascii_start().starts_with(b"<");
+    let first = head.lines().next().unwrap_or_default();
+    is_xml && (head.contains("<trace-query-result") || head.contains("<trace-toc"))
+        || first.ends_with(b"\tSymbol Name")
+        || first.ends_with(b"\tSymbol Names")
+        || head.bytes.starts_with(b"bplist") && head.contains("com.apple.xray")
+}
+
+/// A hash in Ruby's Marshal format.
+fn is_stackprof(head: &Head<'_>) -> bool {
+    head.bytes.starts_with(b"\x04\x08{") && head.contains("gc_samples")
 }
 
 fn is_tar(head: &Head<'_>) -> bool {
