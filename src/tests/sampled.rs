@@ -9,7 +9,7 @@ use regex::Regex;
 use super::for_each_seed;
 use super::synthetic::sampled::{self, Sample, name};
 use crate::crosscheck::{check_with, figures};
-use crate::{Analyzer, ErrorKind, Measure};
+use crate::{Analyzer, ErrorKind, Measure, Problem, ProblemKind};
 use selftime_core::base::filters::Watched;
 use selftime_core::base::options::Options;
 
@@ -71,7 +71,9 @@ fn every_format_agrees_with_the_reference() {
         for (format, bytes) in in_every_format(&samples) {
             let profile = check_with(&bytes, &options).expect(format);
             assert_eq!(figures(&profile), reference(&samples, focus, hide), "{format}");
-            assert_eq!(profile.problems(), [], "{format}");
+            // Random stacks of one frame look as if perf could not follow them.
+            let is_expected = |it: &Problem| it.kind() == ProblemKind::BrokenStacks;
+            assert!(profile.problems().iter().all(is_expected), "{format}");
         }
     });
 }
