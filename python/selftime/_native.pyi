@@ -1,7 +1,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Final, Literal, Self, TypeAlias, final
 
-__all__ = ["VERSION", "Analyzer", "Diff", "Profile", "exclusive_time", "merge_parts", "plan_parts"]
+__all__ = [
+    "VERSION",
+    "Analyzer",
+    "Diff",
+    "Profile",
+    "exclusive_time",
+    "keywords",
+    "merge_parts",
+    "plan_parts",
+]
 
 _Place: TypeAlias = tuple[Literal["line", "byte", "entry"], int]
 _Spread: TypeAlias = tuple[int, int, int, int, int, int]
@@ -21,6 +30,7 @@ _Failures: TypeAlias = list[tuple[str, str, int, int, str]]
 VERSION: Final[str]
 
 def exclusive_time(n: int, logs: Iterable[str]) -> list[int]: ...
+def keywords() -> list[tuple[str, bool]]: ...
 def plan_parts(
     locations: Sequence[str | tuple[str, int] | tuple[str, list[tuple[str, str, int]]]], size: int
 ) -> list[bytes]: ...

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use selftime::{Error, Input, Part, Progress};
 
-use crate::errors::{Raise, bad_value};
+use crate::errors::Raise;
 use crate::profile::Profile;
 use crate::settings;
 use crate::streams::Stream;
@@ -45,10 +45,8 @@ pub struct Analyzer(selftime::Analyzer);
 impl Analyzer {
     #[new]
     fn new(settings: Vec<(String, Bound<'_, PyAny>)>) -> PyResult<Self> {
-        let set = |analyzer, (keyword, value): &(String, _)| {
-            settings::set(analyzer, keyword, value)
-                .map_err(|error| bad_value(keyword, value, error))
-        };
+        let set =
+            |analyzer, (keyword, value): &(String, _)| settings::set(analyzer, keyword, value);
         settings.iter().try_fold(selftime::Analyzer::new(), set).map(Self)
     }
 

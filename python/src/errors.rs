@@ -9,17 +9,7 @@ use selftime::{Error, Position, Setting};
 
 /// What Python calls a setting of the library.
 pub fn keyword(setting: Setting) -> String {
-    let keyword = match setting {
-        Setting::Format => "from_",
-        Setting::ExclusiveEnds => "end=\"exclusive\"",
-        Setting::CountAsync => "async_",
-        Setting::ClockRate => "clock",
-        Setting::Column => "map",
-        Setting::EventWords => "events",
-        Setting::GroupBy => "by",
-        _ => &setting.to_string(),
-    };
-    format!("`{keyword}`")
+    format!("`{}`", setting.keyword())
 }
 
 pub type Place = (&'static str, u64);

@@ -41,7 +41,7 @@ mod _native {
     #[pymodule_export]
     use super::{analyzer::Analyzer, diff::Diff, exclusive_time, profile::Profile};
     #[pymodule_export]
-    use super::{parts::merge_parts, parts::plan_parts};
+    use super::{parts::merge_parts, parts::plan_parts, settings::keywords};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

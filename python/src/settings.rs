@@ -1,62 +1,48 @@
-//! From a keyword to the analyzer's method. `_options.py` has made the values plain.
+//! From keywords to the analyzer's settings, by the library's table of options.
 
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::ffi::OsString;
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use selftime::{Amount, Analyzer, CallQuery};
+use pyo3::types::{PyBool, PyString, PyTuple};
+use selftime::{Analyzer, CallQuery};
+use selftime_core::base::settings::{Declaration, Kind, Repeats};
 
-use crate::errors::{Raise, usage};
+use crate::errors::{Raise, bad_value, usage};
 
-fn parse<T: FromStr<Err = selftime::Error>>(text: &str) -> PyResult<T> {
-    text.parse().or_raise()
+/// Each keyword, and whether it takes several values.
+#[pyfunction]
+pub fn keywords() -> Vec<(String, bool)> {
+    Declaration::all().iter().map(|it| (it.keyword(), it.repeats != Repeats::No)).collect()
 }
 
 /// A repeatable keyword comes once for each of its values.
-pub fn set(it: Analyzer, keyword: &str, value: &Bound<'_, PyAny>) -> PyResult<Analyzer> {
-    let text = || value.extract::<String>();
-    let pair = || value.extract::<(String, String)>();
-    Ok(match keyword {
-        "strict" => it.strict(value.extract()?),
-        "end" => it.exclusive_ends(value.extract()?),
-        "pattern" => it.pattern(&text()?),
-        "async_" => it.count_async(value.extract()?),
-        "cpu_time" => it.cpu_time(value.extract()?),
-        "single_core" => it.single_core(value.extract()?),
-        "gpu" => it.gpu(value.extract()?),
-        "samples" => it.samples(value.extract()?),
-        "sample_type" => it.sample_type(&text()?),
-        "from_" => it.format(&text()?),
-        "time_unit" => it.time_unit(parse(&text()?)?),
-        "clock" => it.clock_rate(value.extract()?),
-        "wrap_bits" => it.wrap_bits(value.extract()?),
-        "map" => it.column(parse(&pair()?.0)?, &pair()?.1),
-        "events" => it.event_words(&pair()?.0, &pair()?.1),
-        "date_order" => it.date_order(parse(&text()?)?),
-        "symbols" => it.symbols(value.extract::<PathBuf>()?),
-        "load_address" => it.load_address(value.extract()?),
-        "jobs" => it.jobs(value.extract()?),
-        "memory" => it.memory(value.extract()?),
-        "thread" => it.thread(&text()?),
-        "process" => it.process(&text()?),
-        "category" => it.category(&text()?),
-        "trace_id" => it.trace_id(&text()?),
-        "since" => it.since(parse::<Amount>(&text()?)?),
-        "until" => it.until(parse::<Amount>(&text()?)?),
-        "focus" => it.focus(&text()?),
-        "hide" => it.hide(&text()?),
-        "only" => it.only(&text()?),
-        "rename" => it.rename(&pair()?.0, &pair()?.1),
-        "by" => it.group_by(parse(&text()?)?),
-        "weight" => it.weight(parse(&text()?)?),
-        "call_tree" => it.call_tree(value.extract()?),
-        "percentiles" => it.percentiles(value.extract()?),
-        "pauses" => it.pauses(value.extract()?),
-        "tracks" => it.tracks(value.extract()?),
-        "slowest_calls" => {
-            let (name, limit, by_self_time): (String, _, _) = value.extract()?;
-            it.slowest_calls(CallQuery::new(&name).limit(limit).by_self_time(by_self_time))
-        }
-        _ => return Err(usage(&format!("there is no setting `{keyword}`"))),
+pub fn set(analyzer: Analyzer, keyword: &str, value: &Bound<'_, PyAny>) -> PyResult<Analyzer> {
+    let wrong_type = |error| bad_value(keyword, value, error);
+    if keyword == "slowest_calls" {
+        let (name, limit, by_self_time): (String, _, _) = value.extract().map_err(wrong_type)?;
+        let query = CallQuery::new(&name).limit(limit).by_self_time(by_self_time);
+        return Ok(analyzer.slowest_calls(query));
+    }
+    let declaration = Declaration::all().iter().find(|it| it.keyword() == keyword);
+    let &Declaration { setting, kind, .. } =
+        declaration.ok_or_else(|| usage(&format!("there is no setting `{keyword}`")))?;
+    if matches!(kind, Kind::Pair(_)) && value.is_instance_of::<PyTuple>() {
+        let (first, second): (String, String) = value.extract().map_err(wrong_type)?;
+        return analyzer.set_pair(setting, &first, &second).or_raise();
+    }
+    analyzer.set(setting, text(kind, value).map_err(wrong_type)?).or_raise()
+}
+
+/// The value as the command's flag takes it.
+fn text(kind: Kind, value: &Bound<'_, PyAny>) -> PyResult<OsString> {
+    let is_number = !value.is_instance_of::<PyBool>() && value.extract::<f64>().is_ok();
+    Ok(match kind {
+        Kind::Switch => value.extract::<bool>()?.to_string().into(),
+        _ if value.is_instance_of::<PyString>() => value.extract()?,
+        Kind::Number if is_number => value.str()?.extract()?,
+        Kind::Hexadecimal if is_number => format!("{:x}", value.extract::<u128>()?).into(),
+        Kind::Pair(_) => return Err(PyTypeError::new_err("give a dict, a list of pairs or a str")),
+        _ => return Err(PyTypeError::new_err("give a str")),
     })
 }

@@ -160,7 +160,7 @@ def test_a_bad_value_names_its_keyword(options):
 
 
 def test_a_wrong_type_or_keyword_is_a_type_error():
-    for keyword, value in {"strict": "yes", "focus": 3, "jobs": "2", "pattern": 1}.items():
+    for keyword, value in {"strict": "yes", "focus": 3, "jobs": [2], "pattern": 1}.items():
         with pytest.raises(TypeError, match=f"`{keyword}`"):
             selftime.analyze(QUEENS, **{keyword: value})
     with pytest.raises(TypeError, match="did you mean 'focus'"):

@@ -118,7 +118,7 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     profile.label()?;
     choose_rows(&mut profile, &options.filters);
     record_matches(&mut profile, options);
-    profile.provenance.read_with(reading::filtering(&options.filters));
+    profile.provenance.read_with(reading::filtering(options));
     profile.diagnostics.add_notes(options.filters.symbols.notes());
     profile.details.ask(options);
     match profile.diagnostics.problems().first().filter(|_| options.strict) {

@@ -4,6 +4,7 @@ use super::{call_sums, reading, regroup};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::options::{Options, Weight};
+use selftime_core::base::settings::{self, Stage};
 use selftime_core::collect::FileLabel;
 use selftime_core::collect::needs::{self, Has};
 use selftime_core::profile::{Measure, Profile, Sampling};
@@ -75,19 +76,9 @@ fn refuse_unstored(profile: &Profile, options: &Options) -> Result<()> {
     let is_possible = regroup::is_possible(profile, filters)
         && (profile.measure() != Measure::CallSums || profile.grouping() == "name");
     let lacks_keys = regroup::is_asked(profile, filters) && !is_possible;
-    let needs = [
-        (filters.since.is_some(), Setting::Since),
-        (filters.until.is_some(), Setting::Until),
-        (!filters.threads.is_empty(), Setting::Thread),
-        (!filters.processes.is_empty(), Setting::Process),
-        (!filters.categories.is_empty(), Setting::Category),
-        (!filters.trace_ids.is_empty(), Setting::TraceId),
-        (lacks_keys, Setting::GroupBy),
-    ];
-    needs
-        .iter()
-        .find(|(is_given, _)| *is_given)
-        .map_or(Ok(()), |&(_, setting)| Err(unstored(setting)))
+    let selections = settings::record(options, Stage::Selecting);
+    let selection = selections.first().and_then(|way| way.parts().find_map(|part| part.1));
+    selection.or(lacks_keys.then_some(Setting::GroupBy)).map_or(Ok(()), |it| Err(unstored(it)))
 }
 
 fn unstored(what: impl Into<Message>) -> Error {

@@ -1,25 +1,22 @@
 //! The settings of an analyzer: how to read, what to keep, what to gather and what to use.
 
+use std::ffi::OsStr;
 use std::num::NonZero;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use regex::{Captures, Regex};
-
 use super::Analyzer;
 use selftime_core::base::call_query::CallQuery;
-use selftime_core::base::error::{Error, Result, quoted};
+use selftime_core::base::error::{Error, Result};
 use selftime_core::base::filters::{Key, MOST_ARGUMENTS, Watched};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::{ColumnRole, DateOrder, Options, Weight};
 use selftime_core::base::progress::Progress;
+use selftime_core::base::settings::{Declaration, bad_value};
 use selftime_core::base::time::{Amount, TimeUnit};
 use selftime_formats::format_names;
 use selftime_formats::logs::pattern::Pattern;
 use selftime_formats::symbols::read_symbol_file;
-
-const WRAP_BITS: RangeInclusive<u32> = 2..=64;
 
 /// How to read.
 impl Analyzer {
@@ -95,13 +92,8 @@ impl Analyzer {
     }
 
     /// The format, where its content does not tell: one of [`formats`](Self::formats).
-    pub fn format(mut self, name: &str) -> Self {
-        if Self::formats().all(|known| known != name) {
-            let known = Self::formats().collect::<Vec<_>>().join(", ");
-            self.refuse(Setting::Format, &format!("{} is none of {known}", quoted(name)));
-        }
-        self.options.format = Some(name.to_owned());
-        self
+    pub fn format(self, name: &str) -> Self {
+        self.with(Setting::Format, &[name])
     }
 
     /// The unit of the times in a table or a log, where they are bare numbers.
@@ -111,21 +103,13 @@ impl Analyzer {
     }
 
     /// Those times are cycles of a clock of this rate.
-    pub fn clock_rate(mut self, hertz: u64) -> Self {
-        if hertz == 0 {
-            self.refuse(Setting::ClockRate, "must be above 0");
-        }
-        self.options.clock.hertz = NonZero::new(hertz);
-        self
+    pub fn clock_rate(self, hertz: u64) -> Self {
+        self.with(Setting::ClockRate, &[&hertz.to_string()])
     }
 
     /// Those times come from a counter of this many bits, from 2 to 64, which overflows.
-    pub fn wrap_bits(mut self, bits: u32) -> Self {
-        if !WRAP_BITS.contains(&bits) {
-            self.refuse(Setting::WrapBits, "must be from 2 to 64");
-        }
-        self.options.clock.wrap_bits = Some(bits);
-        self
+    pub fn wrap_bits(self, bits: u32) -> Self {
+        self.with(Setting::WrapBits, &[&bits.to_string()])
     }
 
     /// Says what the CSV column with this header holds, or the one with this number, from 1. In JSON
@@ -145,24 +129,14 @@ impl Analyzer {
     /// assert_eq!(analyzer.analyze_reader(log.as_bytes())?.covered(), 250_000_000);
     /// # Ok::<(), selftime::Error>(())
     /// ```
-    pub fn pattern(mut self, pattern: &str) -> Self {
-        if let Err(why) = Pattern::parse(pattern) {
-            self.refuse(Setting::Pattern, &why);
-        }
-        self.options.pattern = Some(pattern.to_owned());
-        self
+    pub fn pattern(self, pattern: &str) -> Self {
+        self.with(Setting::Pattern, &[pattern])
     }
 
     /// Adds a pair of words for the start and the end of a call, in tables, JSON lines and patterns.
     /// The pairs that are given replace the usual words.
-    pub fn event_words(mut self, start: &str, end: &str) -> Self {
-        self.options.event_words.push([start, end].map(|word| word.trim().to_ascii_lowercase()));
-        let pairs = &self.options.event_words;
-        let is_start = |word: &String| pairs.iter().any(|[start, _]| start == word);
-        if pairs.iter().any(|[start, end]| start.is_empty() || end.is_empty() || is_start(end)) {
-            self.refuse(Setting::EventWords, "needs one word for a start and another for an end");
-        }
-        self
+    pub fn event_words(self, start: &str, end: &str) -> Self {
+        self.with(Setting::EventWords, &[start, end])
     }
 
     /// Says how to read dates whose day and month cannot be told apart.
@@ -174,11 +148,8 @@ impl Analyzer {
     /// Turns addresses and XRay's ids into the names of functions, before any filter. `path` is an
     /// executable or what `nm` has printed of one, and is read now.
     pub fn symbols(mut self, path: impl AsRef<Path>) -> Self {
-        match read_symbol_file(path.as_ref()) {
-            Ok(file) => self.options.filters.symbols.file = Some(Arc::new(file)),
-            Err(error) => self.refuse(Setting::Symbols, &error.to_string()),
-        }
-        self
+        let result = self.read_symbols(path.as_ref());
+        self.remembering(result)
     }
 
     /// Where the position-independent program of [`symbols`](Self::symbols) began in memory.
@@ -202,31 +173,24 @@ impl Analyzer {
 /// ```
 impl Analyzer {
     /// Keeps only this thread, by name or id.
-    pub fn thread(mut self, thread: &str) -> Self {
-        self.options.filters.threads.push(Watched::new(thread.to_owned()));
-        self
+    pub fn thread(self, thread: &str) -> Self {
+        self.with(Setting::Thread, &[thread])
     }
 
     /// Keeps only this process, by name, id or label.
-    pub fn process(mut self, process: &str) -> Self {
-        self.options.filters.processes.push(Watched::new(process.to_owned()));
-        self
+    pub fn process(self, process: &str) -> Self {
+        self.with(Setting::Process, &[process])
     }
 
     /// Keeps only the calls of this category. The self time of any other goes to its caller, as
     /// with [`hide`](Self::hide).
-    pub fn category(mut self, category: &str) -> Self {
-        self.options.filters.categories.push(Watched::new(category.to_owned()));
-        self
+    pub fn category(self, category: &str) -> Self {
+        self.with(Setting::Category, &[category])
     }
 
     /// Of distributed spans, keeps only the trace with this id, in hexadecimal.
-    pub fn trace_id(mut self, id: &str) -> Self {
-        match u128::from_str_radix(id.strip_prefix("0x").unwrap_or(id), 16) {
-            Ok(id) => self.options.filters.trace_ids.push(Watched::new(id.into())),
-            Err(_) => self.refuse(Setting::TraceId, "takes up to 32 hexadecimal digits"),
-        }
-        self
+    pub fn trace_id(self, id: &str) -> Self {
+        self.with(Setting::TraceId, &[id])
     }
 
     /// Keeps time from here on, counted from each file's first call.
@@ -242,34 +206,26 @@ impl Analyzer {
     }
 
     /// Keeps only time under functions that match.
-    pub fn focus(mut self, pattern: &str) -> Self {
-        let pattern = self.compile(Setting::Focus, pattern);
-        self.options.filters.focus.extend(pattern);
-        self
+    pub fn focus(self, pattern: &str) -> Self {
+        self.with(Setting::Focus, &[pattern])
     }
 
     /// Gives the self time of functions that match to their callers.
-    pub fn hide(mut self, pattern: &str) -> Self {
-        let pattern = self.compile(Setting::Hide, pattern);
-        self.options.filters.hide.extend(pattern);
-        self
+    pub fn hide(self, pattern: &str) -> Self {
+        self.with(Setting::Hide, &[pattern])
     }
 
     /// Chooses the rows whose labels match, and changes no figure. A profile then lists only those
     /// among its [functions](crate::Profile::functions), and in its [tree](crate::Profile::tree)
     /// only those and their callers. Exports, saved profiles and gates still have every row.
-    pub fn only(mut self, pattern: &str) -> Self {
-        let pattern = self.compile(Setting::Only, pattern);
-        self.options.filters.only.extend(pattern);
-        self
+    pub fn only(self, pattern: &str) -> Self {
+        self.with(Setting::Only, &[pattern])
     }
 
     /// Rewrites names, and merges those that become equal. In `replacement`, `$1` is a group and `$$`
     /// is a dollar sign.
-    pub fn rename(mut self, pattern: &str, replacement: &str) -> Self {
-        let pattern = self.compile(Setting::Rename, pattern);
-        self.options.filters.renames.extend(pattern.map(|it| (it, brace_groups(replacement))));
-        self
+    pub fn rename(self, pattern: &str, replacement: &str) -> Self {
+        self.with(Setting::Rename, &[pattern, replacement])
     }
 
     /// With [`Weight::Critical`], a span's time on the critical path takes the place of its self
@@ -353,14 +309,62 @@ impl Analyzer {
     }
 }
 
+/// Settings from text, for a program that has flags or a file of settings of its own.
 impl Analyzer {
-    fn refuse(&mut self, setting: Setting, why: &str) {
-        self.mistake.get_or_insert_with(|| message![setting, " ", why]);
+    /// Gives a setting a value as the command's flag takes it, such as `168MHz` for
+    /// [`Setting::ClockRate`]. A switch takes `true` or `false`.
+    ///
+    /// # Errors
+    ///
+    /// Where the value is bad, or the setting is a gate's or takes no text.
+    pub fn set(mut self, setting: Setting, value: impl AsRef<OsStr>) -> Result<Self> {
+        let value = value.as_ref();
+        match (setting, value.to_str()) {
+            (Setting::Symbols, _) => self.read_symbols(value.as_ref()),
+            (_, Some(text)) => self.take(setting, &[text]),
+            (_, None) => Err(bad_value(setting, &value.to_string_lossy(), "it is not UTF-8")),
+        }?;
+        Ok(self)
     }
 
-    fn compile(&mut self, setting: Setting, pattern: &str) -> Option<Watched<Regex>> {
-        let compiled = Regex::new(pattern).map(Watched::new);
-        compiled.map_err(|error| self.refuse(setting, &format!("has a bad pattern: {error}"))).ok()
+    /// Like [`set`](Self::set), with the halves of a value such as `REGEX=>TEXT` apart.
+    ///
+    /// # Errors
+    ///
+    /// Where the value is bad, or the setting takes no pair.
+    pub fn set_pair(mut self, setting: Setting, first: &str, second: &str) -> Result<Self> {
+        self.take(setting, &[first, second]).map(|()| self)
+    }
+}
+
+impl Analyzer {
+    /// `value` is one text, or the halves of a pair.
+    fn take(&mut self, setting: Setting, value: &[&str]) -> Result<()> {
+        let refuse = |why: &str| bad_value(setting, value[0], why);
+        let declaration = Declaration::of(setting).ok_or_else(|| refuse("it takes no text"))?;
+        check_with_readers(setting, value[0]).map_err(|why| refuse(&why))?;
+        match *value {
+            [first, second] => declaration.set_pair(&mut self.options, first, second),
+            _ => declaration.set(&mut self.options, value[0]),
+        }
+    }
+
+    fn with(mut self, setting: Setting, value: &[&str]) -> Self {
+        let result = self.take(setting, value);
+        self.remembering(result)
+    }
+
+    /// A builder's method cannot fail, so the first error waits for an analysis.
+    fn remembering(mut self, result: Result<()>) -> Self {
+        self.mistake = self.mistake.or(result.err().map(|error| error.headline()));
+        self
+    }
+
+    fn read_symbols(&mut self, path: &Path) -> Result<()> {
+        let file = read_symbol_file(path)
+            .map_err(|error| Error::usage(message![Setting::Symbols, format!(" {error}")]))?;
+        self.options.filters.symbols.file = Some(Arc::new(file));
+        Ok(())
     }
 
     /// The options, unless one is bad or two contradict each other.
@@ -393,11 +397,13 @@ impl Analyzer {
     }
 }
 
-/// `$1_old` means group 1 and then text, where the regex crate would look for a group `1_old`.
-fn brace_groups(replacement: &str) -> String {
-    let braced = |found: &Captures<'_>| {
-        found.get(1).map_or("$$".to_owned(), |number| format!("${{{}}}", number.as_str()))
-    };
-    let references = Regex::new(r"\$\$|\$([0-9]+)").expect("the pattern is sound");
-    references.replace_all(replacement, braced).into_owned()
+/// The checks that need the readers, which the table of settings cannot see.
+fn check_with_readers(setting: Setting, text: &str) -> Result<(), String> {
+    match setting {
+        Setting::Pattern => Pattern::parse(text).map(drop).map_err(|why| format!("it {why}")),
+        Setting::Format if format_names().all(|known| known != text) => {
+            Err(format!("it is none of {}", format_names().collect::<Vec<_>>().join(", ")))
+        }
+        _ => Ok(()),
+    }
 }

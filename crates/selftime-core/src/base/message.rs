@@ -2,78 +2,7 @@
 
 use std::fmt;
 
-macro_rules! settings {
-    ($($name:ident,)+) => {
-        /// An option of an `Analyzer` or a gate, where a [`Message`] mentions one.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        #[allow(missing_docs, reason = "each stands for the method of the same name")]
-        pub enum Setting {
-            $($name,)+
-        }
-
-        impl Setting {
-            /// The setting that prints as `name`.
-            pub fn named(name: &str) -> Option<Self> {
-                [$(Self::$name,)+].into_iter().find(|setting| setting.to_string() == name)
-            }
-        }
-    };
-}
-
-settings! {
-    Format,
-    ExclusiveEnds,
-    CountAsync,
-    CpuTime,
-    SingleCore,
-    TimeUnit,
-    ClockRate,
-    WrapBits,
-    Column,
-    Pattern,
-    EventWords,
-    DateOrder,
-    Jobs,
-    Memory,
-    Thread,
-    Process,
-    Since,
-    Until,
-    Focus,
-    Hide,
-    Rename,
-    GroupBy,
-    CallTree,
-    Percentiles,
-    FailOver,
-    FailTotal,
-    MinChange,
-    Pauses,
-    Weight,
-    TraceId,
-    Steps,
-    Symbols,
-    LoadAddress,
-    Samples,
-    SampleType,
-    Tracks,
-    SlowestCalls,
-    Gpu,
-    Category,
-    Only,
-}
-
-/// The name of the method that sets it, such as `wrap_bits`.
-impl fmt::Display for Setting {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (at, letter) in format!("{self:?}").char_indices() {
-            let gap = if at > 0 && letter.is_ascii_uppercase() { "_" } else { "" };
-            write!(f, "{gap}{}", letter.to_ascii_lowercase())?;
-        }
-        Ok(())
-    }
-}
+pub use crate::base::settings::Setting;
 
 /// A sentence for users. It prints each [`Setting`] as the method that sets it; a program with
 /// flags or menus of its own can [name them](Self::naming) in its way.

@@ -15,6 +15,7 @@ pub mod options;
 pub mod problem;
 pub mod progress;
 pub mod row_names;
+pub mod settings;
 pub mod symbols;
 pub mod text;
 pub mod threads;
