@@ -58,17 +58,11 @@ fn a_saved_profile_says_that_it_has_no_threads() {
 }
 
 #[test]
-fn an_input_with_the_name_of_a_view_is_still_an_input() {
-    let sandbox =
-        Sandbox::new().with("threads/a", CLASSIC).with("calls", CLASSIC).with("b", CLASSIC);
-    for (arguments, list) in
-        [("threads", "[3, 4]\n"), ("calls", "[3, 4]\n"), ("threads b calls", "[9, 12]\n")]
-    {
-        assert_eq!(sandbox.run(&format!("{arguments} --format list")).ok(), list);
-    }
-    sandbox.run("threads b").says(&["read as an input"]);
-    let view: Value = sandbox.run("threads --format json -- b").is_quiet().json();
+fn a_subcommand_wins_over_a_file_of_its_name() {
+    let sandbox = Sandbox::new().with("threads", CLASSIC).with("b", CLASSIC);
+    let view: Value = sandbox.run("threads b --format json").is_quiet().json();
     assert_eq!(pick(&view, "threads", &["busy"]), json!([[7]]));
+    assert_eq!(sandbox.run("./threads b --format list").ok(), "[6, 8]\n");
 }
 
 #[test]

@@ -13,7 +13,6 @@ mod reading;
 mod report;
 mod target;
 mod values;
-mod views;
 mod wrap;
 
 use std::path::{Path, PathBuf};
@@ -34,7 +33,7 @@ const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     memory::prepare();
-    let cli = Cli::parse_from(views::command_line());
+    let cli = Cli::parse();
     match run(cli.command.unwrap_or(Command::Top(cli.top))) {
         Ok(code) => code,
         Err(error) => {
