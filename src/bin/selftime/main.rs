@@ -32,7 +32,8 @@ const GATE_FAILED: u8 = 1;
 const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    memory::prepare();
+    #[cfg(unix)]
+    memory::exit_instead_of_aborting();
     let cli = Cli::parse();
     match run(cli.command.unwrap_or(Command::Top(cli.top))) {
         Ok(code) => code,
