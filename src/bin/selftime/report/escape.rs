@@ -1,11 +1,9 @@
 //! Users' text kept as text in CSV and Markdown.
 
-use std::borrow::Cow;
-
 use selftime_core::base::text::{escaping, is_active, printable};
 
-/// A spreadsheet takes a cell that starts with an apostrophe as text.
-pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
+/// Quoted where CSV needs that. An apostrophe keeps a spreadsheet from running a formula.
+pub(crate) fn csv_field(text: &str) -> String {
     let text = escaping(text, |c| is_active(c) && !matches!(c, '\n' | '\t'));
     let is_formula = |cell: &str| cell.trim_start().starts_with(['=', '+', '-', '@']);
     let mut safe = String::new();
@@ -16,7 +14,11 @@ pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
         }
         safe.push_str(cell);
     }
-    safe.into()
+    if safe.contains([',', '"', '\n']) {
+        format!("\"{}\"", safe.replace('"', "\"\""))
+    } else {
+        safe
+    }
 }
 
 /// As a [`code_span`] that stays in its cell of a table.
@@ -40,7 +42,8 @@ mod tests {
 
     #[test]
     fn names_stay_text() {
-        assert_eq!(csv_cell(" =1+1"), "' =1+1");
+        assert_eq!(csv_field(" =1+1"), "' =1+1");
+        assert_eq!(csv_field("f<a, \"b\">"), "\"f<a, \"\"b\"\">\"");
         assert_eq!(markdown("a|`b`"), "`` a\\|`b` ``");
     }
 }

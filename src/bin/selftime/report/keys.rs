@@ -3,7 +3,7 @@
 use selftime::Profile;
 use serde::{Serialize, Serializer};
 
-use super::sheet::Cell;
+use super::cell::Cell;
 use crate::error::{Error, Result};
 
 pub(super) fn names(profile: &Profile) -> impl Iterator<Item = &str> {

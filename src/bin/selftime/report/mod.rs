@@ -2,6 +2,7 @@
 
 pub(crate) mod callers;
 pub(crate) mod calls;
+mod cell;
 pub(crate) mod columns;
 pub(crate) mod diff;
 mod document;
@@ -20,7 +21,7 @@ use std::io::{self, Write};
 
 use selftime::Measure;
 
-pub(crate) use self::sheet::LONGEST_NAME;
+pub(crate) use self::cell::LONGEST_NAME;
 use selftime_core::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -4,9 +4,10 @@
 use std::io::{self, Write};
 
 use anstyle::Style as Look;
+use selftime::Unit;
 use unicode_width::UnicodeWidthStr;
 
-use super::sheet::{Cell, LONGEST_NAME, Sheet, heading};
+use super::cell::{Cell, LONGEST_NAME, heading};
 use selftime_core::base::text;
 
 const GAP: usize = 2;
@@ -64,23 +65,24 @@ fn make_room(columns: &mut Vec<Column<'_>>, width: usize) -> Vec<String> {
 
 pub(super) fn write(
     out: &mut dyn Write,
-    sheet: &Sheet<'_>,
+    keys: &[&str],
+    unit: Unit,
     width: Option<usize>,
     rows: &[Vec<Cell<'_>>],
 ) -> io::Result<()> {
     let column = |(index, &key): (usize, &_)| {
         let cells = || rows.iter().map(|row| row[index]);
-        let texts = cells().map(|cell| cell.readable(sheet.unit));
+        let texts = cells().map(|cell| cell.readable(unit));
         let texts: Vec<_> = [heading(key)].into_iter().chain(texts).collect();
         Column {
             key,
-            is_text: cells().any(Cell::is_text) || index + 1 == sheet.keys.len() && rows.is_empty(),
+            is_text: cells().any(Cell::is_text) || index + 1 == keys.len() && rows.is_empty(),
             has_names: cells().any(|cell| matches!(cell, Cell::Name(..))),
             width: texts.iter().map(|text| text.width()).max().unwrap_or(0),
             texts,
         }
     };
-    let mut columns: Vec<_> = sheet.keys.iter().enumerate().map(column).collect();
+    let mut columns: Vec<_> = keys.iter().enumerate().map(column).collect();
     let width = width.unwrap_or(usize::MAX);
     let removed = make_room(&mut columns, width);
     let fits = |&longest: &usize| line_width(&columns, longest) <= width;
