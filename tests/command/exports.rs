@@ -102,12 +102,12 @@ fn the_target_stays_the_kind_of_file_that_it_was() {
 }
 
 #[test]
-#[cfg(unix)]
-fn ctrl_c_at_the_end_of_an_export_leaves_no_draft() {
+#[cfg(target_os = "linux")]
+fn ctrl_c_during_an_export_leaves_no_draft() {
     use nix::sys::signal::{Signal, kill};
     use nix::unistd::Pid;
 
-    // Every line repeats the names above it, so the export has 50 MB, and takes a while to copy.
+    // Every line repeats the names above it, so the export has 50 MB, and takes a while to write.
     const DEPTH: u64 = 1000;
     let name = "f".repeat(99);
     let calls: Vec<_> = (0..DEPTH).map(|depth| (&*name, depth, 2 * DEPTH - depth)).collect();
@@ -115,15 +115,15 @@ fn ctrl_c_at_the_end_of_an_export_leaves_no_draft() {
     let mut export = std::process::Command::new(crate::support::SELFTIME);
     export.current_dir(sandbox.path("")).args(["export", "t", "-o", "t.folded"]);
     let mut child = export.spawn().unwrap();
-    while child.try_wait().unwrap().is_none() {
-        if sandbox.file_names().len() > 1 {
-            kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
-            break;
-        }
+    let descriptors = format!("/proc/{}/fd", child.id());
+    let open_files = || std::fs::read_dir(&descriptors).unwrap().flatten();
+    let is_draft = |path: std::path::PathBuf| path.to_string_lossy().ends_with("(deleted)");
+    while !open_files().flat_map(|it| std::fs::read_link(it.path())).any(is_draft) {
+        assert!(child.try_wait().unwrap().is_none(), "it has ended before it could be stopped");
     }
-    child.wait().unwrap();
-    assert_eq!(sandbox.file_names(), ["t", "t.folded"]);
-    assert_eq!(sandbox.text("t.folded").lines().count() as u64, DEPTH);
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    assert!(!child.wait().unwrap().success());
+    assert_eq!(sandbox.file_names(), ["t"]);
 }
 
 #[test]

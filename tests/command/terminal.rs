@@ -22,7 +22,7 @@ fn a_terminal_gets_messages_broken_between_words() {
 }
 
 #[test]
-fn the_help_fits_80_columns_with_each_example_on_one_line() {
+fn the_help_fits_80_columns_and_two_screens_with_each_example_on_one_line() {
     let help = |view: &str| {
         let mut command = Sandbox::new().command(crate::support::SELFTIME);
         command.current_dir(".").env("COLUMNS", "80").args(view.split_whitespace());
@@ -33,6 +33,9 @@ fn the_help_fits_80_columns_with_each_example_on_one_line() {
             let text = help(&format!("{view} {flag}"));
             assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
         }
+    }
+    for view in ["", "top", "tree", "diff"] {
+        assert!(help(&format!("{view} -h")).lines().count() <= 60, "{view}");
     }
     let text = help("--help");
     let examples: Vec<_> = text.lines().skip(1).take_while(|line| !line.is_empty()).collect();

@@ -2,10 +2,9 @@
 
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 
-use selftime::Position;
-
-use crate::messages::flag;
+use selftime::{Position, Setting};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -14,6 +13,8 @@ pub(crate) struct Error {
     pub headline: String,
     pub excerpt: Option<Excerpt>,
     pub fix: Option<String>,
+    /// The input that is at fault, if nothing has that path.
+    pub missing_file: Option<String>,
 }
 
 /// A piece of an input's line, with the faulty part.
@@ -26,14 +27,14 @@ pub(crate) struct Excerpt {
 
 impl Error {
     pub fn new(headline: impl Into<String>) -> Self {
-        Self { headline: headline.into(), excerpt: None, fix: None }
+        Self { headline: headline.into(), excerpt: None, fix: None, missing_file: None }
     }
 
     pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }
 
-    pub fn in_file(self, path: &std::path::Path) -> Self {
+    pub fn in_file(self, path: &Path) -> Self {
         Self { headline: format!("{}: {}", path.display(), self.headline), ..self }
     }
 }
@@ -43,21 +44,24 @@ impl From<selftime::Error> for Error {
         let line =
             if let Some(Position::Line(line)) = error.position() { line as usize } else { 1 };
         Self {
-            headline: error.headline().naming(flag),
+            headline: error.headline().naming(Setting::flag),
             excerpt: error.excerpt().map(|(text, fault)| Excerpt {
                 line,
                 text: text.into(),
                 fault,
             }),
-            fix: error.fix().map(|fix| fix.naming(flag)),
+            fix: error.fix().map(|fix| fix.naming(Setting::flag)),
+            missing_file: error.file().filter(|it| !Path::new(it).exists()).map(str::to_owned),
         }
     }
 }
 
-/// Why writing a result stops.
+/// Why a result is not written whole.
 #[derive(Debug)]
 pub(crate) enum Stopped {
+    /// The profile cannot give what is asked.
     Refused(Error),
+    /// The file or the pipe takes no more.
     Unwritable(io::Error),
 }
 

@@ -1,27 +1,16 @@
 //! Where results go: standard output, or a file of the kind that its name says.
 
+use std::fs::File;
+use std::io::ErrorKind::{BrokenPipe, NotFound};
 use std::io::{self, BufWriter, Write};
-#[cfg(unix)]
-use std::os::fd::AsFd as Stream;
-#[cfg(windows)]
-use std::os::windows::io::AsHandle as Stream;
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
-use selftime::{Export, ExportKind};
+use selftime::{Export, ExportKind, Setting};
 
 use crate::error::{Error, Result, Stopped, Written};
-pub(super) use crate::target::write_file;
-use crate::{inputs, messages};
-
-/// By extension. `None` is a saved profile.
-pub(super) const KINDS: &[(&str, Option<ExportKind>)] = &[
-    (".html", Some(ExportKind::Html)),
-    (".svg", Some(ExportKind::Svg)),
-    (".folded", Some(ExportKind::Folded)),
-    (".pb.gz", Some(ExportKind::Pprof)),
-    (".selftime", None),
-];
+use crate::inputs;
 
 /// The kind that the extension of `path` names.
 pub(super) fn kind_of<T: Copy>(path: &Path, kinds: &[(&str, T)]) -> Result<T> {
@@ -35,20 +24,14 @@ pub(super) fn kind_of<T: Copy>(path: &Path, kinds: &[(&str, T)]) -> Result<T> {
 }
 
 pub(super) fn export(kind: ExportKind) -> Export {
-    Export::new(kind).naming(messages::flag)
-}
-
-/// `COLUMNS`, or else the width of the terminal that `stream` is.
-pub(super) fn width_of(stream: impl Stream) -> Option<usize> {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    stated.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into()))
+    Export::new(kind).naming(Setting::flag)
 }
 
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> Written) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, anstream::stdout().lock());
     match write(&mut out).and_then(|()| Ok(out.flush()?)) {
         Err(Stopped::Refused(error)) => Err(error),
-        Err(Stopped::Unwritable(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+        Err(Stopped::Unwritable(error)) if error.kind() != BrokenPipe => {
             Err(Error::new(format!("cannot write the result: {error}")))
         }
         // Whoever closes the pipe has seen enough.
@@ -61,7 +44,6 @@ pub(super) fn check_target<'a>(
     path: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let Some(target) = handle(path) else { return Ok(()) };
     let mut handles = inputs.into_iter().filter_map(|input| {
         if inputs::is_standard_input(input) { Handle::stdin().ok() } else { handle(input) }
@@ -72,4 +54,45 @@ pub(super) fn check_target<'a>(
             .with_fix("give -o another name"));
     }
     Ok(())
+}
+
+/// Writes the file that `-o` names.
+pub(super) fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> Result<(), selftime::Error>,
+) -> Result<()> {
+    let error = match write_whole(path, |file| Ok(fill(file)?)) {
+        Ok(()) => return Ok(()),
+        Err(Stopped::Refused(error)) => error,
+        // Whoever closes the pipe has seen enough.
+        Err(Stopped::Unwritable(error)) if error.kind() == BrokenPipe => return Ok(()),
+        Err(Stopped::Unwritable(error)) => unwritable(&error),
+    };
+    Err(error.in_file(path))
+}
+
+fn unwritable(error: &io::Error) -> Error {
+    match error.kind() {
+        NotFound => Error::new("cannot write it: its directory does not exist")
+            .with_fix("create the directory"),
+        kind => Error::new(format!("cannot write it: {kind}"))
+            .with_fix("check the path, and that its directory is writable and has room"),
+    }
+}
+
+/// A regular file appears whole or not at all. Anything else, such as a pipe, is written into.
+fn write_whole(path: &Path, fill: impl FnOnce(&mut File) -> Written) -> Written {
+    let is_new = !path.exists() && !path.is_symlink();
+    // Through a link to /dev/stdout, the shell may have opened a regular file for appending.
+    let is_standard_output = || path.is_symlink() && handle(path) == Handle::stdout().ok();
+    if !is_new && (!path.is_file() || is_standard_output()) {
+        return fill(&mut File::options().append(true).create(true).open(path)?);
+    }
+    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    fill(file.as_file_mut())?;
+    Ok(file.commit()?)
+}
+
+fn handle(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }

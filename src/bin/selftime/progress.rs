@@ -1,35 +1,38 @@
-//! A progress bar, on a terminal and once work lasts.
+//! A line that says how far the work has come, on a terminal and once the work lasts.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use selftime::{Analyzer, Progress};
+use selftime::{Analyzer, Progress, Unit};
+use selftime_core::base::text;
+
+use crate::terminal;
 
 const PATIENCE: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
-/// Lets `work` use the analyzer, with a bar.
-pub(super) fn watched<T>(analyzer: &Analyzer, work: impl FnOnce(&Analyzer) -> T) -> T {
-    let progress = Progress::new();
-    let result = shown(&progress, || work(&analyzer.clone().progress(&progress)));
-    report_stages(&progress);
-    result
+/// Writes over the current line of the terminal. An empty text clears it.
+pub(crate) fn show(status: &str) {
+    let width = terminal::width_of(io::stderr()).unwrap_or(80).saturating_sub(1);
+    let _ = write!(io::stderr(), "\r{:width$}\r{}", "", text::fit(status, width));
 }
 
-fn shown<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
+/// Lets `work` use the analyzer, and shows its progress.
+pub(crate) fn watched<T>(analyzer: &Analyzer, work: impl FnOnce(&Analyzer) -> T) -> T {
+    let progress = &Progress::new();
     let (working, done) = mpsc::channel();
-    thread::scope(|scope| {
-        // The work needs no bar, should the thread not start.
-        let _ = thread::Builder::new().spawn_scoped(scope, move || draw(progress, &done));
+    let result = thread::scope(|scope| {
+        if io::stderr().is_terminal() {
+            // Should the thread not start, the work goes on unseen.
+            let _ = thread::Builder::new().spawn_scoped(scope, move || follow(progress, &done));
+        }
         let _hangs_up_when_done = working;
-        work()
-    })
+        work(&analyzer.clone().progress(progress))
+    });
+    report_stages(progress);
+    result
 }
 
 /// For the benchmark, and no part of the interface.
@@ -41,30 +44,42 @@ fn report_stages(progress: &Progress) {
     }
 }
 
-fn draw(progress: &Progress, done: &Receiver<()>) {
+fn follow(progress: &Progress, done: &Receiver<()>) {
+    let started = Instant::now();
     let lasts = |time| done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
     if !lasts(PATIENCE) {
         return;
     }
-    let bar = ProgressBar::no_length().with_position(progress.bytes_read()).with_elapsed(PATIENCE);
-    bar.reset_eta();
     while lasts(REFRESH) {
-        let (read, total) = (progress.bytes_read(), progress.bytes_total());
-        let template = match read.cmp(&total) {
-            std::cmp::Ordering::Less => {
-                "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left"
-            }
-            std::cmp::Ordering::Equal if total > 0 => "{spinner} {bytes} read; walking the calls",
-            // A pipe has no length.
-            _ => "{spinner} {bytes}, {bytes_per_sec}",
-        };
-        bar.set_style(
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-        );
-        bar.update(|state| {
-            state.set_len(total.max(read));
-            state.set_pos(read);
-        });
+        show(&status(progress.bytes_read(), progress.bytes_total(), started.elapsed()));
     }
-    bar.finish_and_clear();
+    show("");
+}
+
+fn status(read: u64, total: u64, elapsed: Duration) -> String {
+    let size = |bytes| text::time(bytes, Unit::Bytes);
+    let rate = (read as f64 / elapsed.as_secs_f64()).max(1.0);
+    let speed = format!("{}/s", size(rate as u64));
+    if read < total {
+        let left = (total - read) as f64 / rate;
+        format!("{} of {}, {speed}, {left:.0} s left", size(read), size(total))
+    } else if read == total && total > 0 {
+        format!("{} read; walking the calls", size(read))
+    } else {
+        // A pipe has no length.
+        format!("{}, {speed}", size(read))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_status_has_the_time_left_where_the_length_is_known() {
+        let after_two_seconds = |total| status(2 << 20, total, Duration::from_secs(2));
+        assert_eq!(after_two_seconds(5 << 20), "2.00 MiB of 5.00 MiB, 1.00 MiB/s, 3 s left");
+        assert_eq!(after_two_seconds(2 << 20), "2.00 MiB read; walking the calls");
+        assert_eq!(after_two_seconds(0), "2.00 MiB, 1.00 MiB/s");
+    }
 }

@@ -12,7 +12,7 @@ use super::sheet::{Cell, Sheet};
 use super::top::{EXACT, named};
 use super::{Format, Style, write_what_counts};
 use crate::error::{Error, Result, Written};
-use crate::messages;
+use crate::likeness::sort_by_likeness;
 use selftime_core::base::text::{self, quoted};
 use selftime_core::profile::summary;
 
@@ -39,7 +39,7 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
         return Ok(function);
     }
     let (cause, fix) = if found.is_empty() {
-        messages::sort_by_likeness(&mut names, wanted);
+        sort_by_likeness(&mut names, wanted);
         (format!("no function has {} in its name", quoted(wanted)), "the nearest names are")
     } else {
         names = found;

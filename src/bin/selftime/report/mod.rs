@@ -24,19 +24,18 @@ use selftime::Measure;
 pub(crate) use self::cell::LONGEST_NAME;
 use selftime_core::base::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
-    /// For reading
     Table,
-    /// Exact figures, for programs
     Json,
-    /// Exact figures, for spreadsheets
     Csv,
-    /// For a pull request or a wiki
-    #[value(alias = "md")]
     Markdown,
-    /// The classic answer, such as [3, 4]
+    /// The classic answer, such as `[3, 4]`.
     List,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Table, Self::Json, Self::Csv, Self::Markdown, Self::List];
 }
 
 /// How to print.

@@ -4,7 +4,6 @@ mod json;
 
 use std::io::{self, Write};
 
-use clap::ValueEnum;
 use selftime::{EndedCall, Profile, Step, Steps, Timeline};
 use unicode_width::UnicodeWidthStr;
 
@@ -21,7 +20,7 @@ const DURATIONS_METHOD: &str = "\
 A start pushes its function and its time. At an end, the call's whole duration
 is added to its function and taken off its caller's, which was paused so long.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
     /// Each interval goes to the top of the stack
     Stack,

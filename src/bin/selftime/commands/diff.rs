@@ -1,0 +1,157 @@
+//! `diff`: loads both sides, judges them and prints the result.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use regex::Regex;
+use selftime::{Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Threshold, Verdict};
+
+use crate::error::{Error, Result};
+use crate::flags::{self, reading};
+use crate::{inputs, messages, output, progress, report};
+
+const GATE_FAILED: u8 = 1;
+
+const KINDS: &[(&str, ExportKind)] = &[(".html", ExportKind::Html), (".svg", ExportKind::Svg)];
+
+/// For the base and the new side: the flags that stand in for `--since` and `--until`.
+const WINDOWS: [[&str; 2]; 2] = [["base-since", "base-until"], ["new-since", "new-until"]];
+
+pub(super) fn arguments() -> Vec<Arg> {
+    let side = |name, shown| Arg::new(name).value_name(shown).value_parser(value_parser!(PathBuf));
+    let old = "The old side: a trace, a directory or a saved profile";
+    let sides = vec![
+        side("base", "BASE").required(true).help(old),
+        side("new", "NEW").required(true).help("The new side"),
+        flags::switch("runs", "Each side is a directory of repeated runs: tell change from noise"),
+    ];
+    [sides, options()].concat()
+}
+
+/// All but those that say where the sides are.
+pub(super) fn options() -> Vec<Arg> {
+    let growth =
+        |name, help| flags::option(name, "GROWTH", help).value_parser(value_parser!(Threshold));
+    let window = |name, help| {
+        flags::option(name, "TIME", help).value_parser(value_parser!(Amount)).hide_short_help(true)
+    };
+    let total = "Exit 1 if the total time of a function that matches grows by more, as in \
+        'parse=10%' (repeatable)";
+    let least = "Functions that change by less are judged together: a time, or a share of the \
+        base's covered time [default: 1%, or a shorter --fail-over]";
+    reading::after(vec![
+        growth("fail-over", "Exit 1 if a function's self time grows by more, such as 10% or 5ms"),
+        flags::option("fail-total", "RE=GROWTH", total)
+            .value_parser(budget)
+            .action(ArgAction::Append),
+        growth("min-change", least).hide_short_help(true),
+        window("base-since", "--since for the base alone, as to compare two steps of one trace"),
+        window("base-until", "--until for the base alone"),
+        window("new-since", "--since for the new side alone"),
+        window("new-until", "--until for the new side alone"),
+        flags::output("Also draw a differential flame graph, as .svg or .html"),
+        flags::format(flags::TABLES),
+        flags::limit(),
+    ])
+}
+
+fn budget(text: &str) -> Result<(String, Threshold), String> {
+    let (pattern, growth) =
+        text.rsplit_once('=').ok_or("write it as 'REGEX=10%' or 'REGEX=5ms'")?;
+    let growth = growth.parse().map_err(|error: selftime::Error| error.to_string())?;
+    Regex::new(pattern).map_err(|error| error.to_string())?;
+    Ok((pattern.to_owned(), growth))
+}
+
+pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
+    let [base, new] =
+        ["base", "new"].map(|side| flags::one::<PathBuf>(given, side).unwrap_or_default());
+    let [base_analyzer, new_analyzer] = analyzers(given)?;
+    if let Some((target, _)) = drawing(given)? {
+        output::check_target(&target, [base.as_path(), new.as_path()])?;
+    }
+    let has_runs = given.get_flag("runs");
+    let load = |analyzer: &Analyzer, side: &Path| match has_runs {
+        true => load_runs(analyzer, side),
+        false => Ok(vec![inputs::analyze(analyzer, &[side])?]),
+    };
+    // A misspelt path is reported before the other side takes its time.
+    if base.exists() && !new.exists() && !inputs::is_standard_input(&new) {
+        load(&new_analyzer, &new)?;
+    }
+    let [before, after] = [load(&base_analyzer, &base)?, load(&new_analyzer, &new)?];
+    let diff =
+        if has_runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
+    conclude(given, &gate(given), &diff, [&before, &after])
+}
+
+/// The file that `-o` names, and its kind.
+fn drawing(given: &ArgMatches) -> Result<Option<(PathBuf, ExportKind)>> {
+    let Some(target) = flags::one::<PathBuf>(given, "output") else { return Ok(None) };
+    output::kind_of(&target, KINDS).map(|kind| Some((target, kind)))
+}
+
+/// For the base and for the new side.
+pub(super) fn analyzers(given: &ArgMatches) -> Result<[Analyzer; 2]> {
+    let analyzer = reading::analyzer(given)?.call_tree(drawing(given)?.is_some());
+    Ok(WINDOWS.map(|window| {
+        let [since, until] = window.map(|name| flags::one::<Amount>(given, name));
+        let analyzer = since.into_iter().fold(analyzer.clone(), Analyzer::since);
+        until.into_iter().fold(analyzer, Analyzer::until)
+    }))
+}
+
+pub(super) fn is_gated(given: &ArgMatches) -> bool {
+    given.contains_id("fail-over") || given.contains_id("fail-total")
+}
+
+pub(super) fn gate(given: &ArgMatches) -> Gate {
+    let mut gate = flags::one::<Threshold>(given, "fail-over").map(Gate::new).unwrap_or_default();
+    gate = gate.own_windows(WINDOWS.as_flattened().iter().any(|name| given.contains_id(name)));
+    for (pattern, growth) in flags::all::<(String, Threshold)>(given, "fail-total") {
+        gate = gate.fail_total(&pattern, growth);
+    }
+    flags::one::<Threshold>(given, "min-change").into_iter().fold(gate, Gate::min_change)
+}
+
+/// Judges the diff, draws it and prints it.
+pub(super) fn conclude(
+    given: &ArgMatches,
+    gate: &Gate,
+    diff: &Diff<'_>,
+    [before, after]: [&[Profile]; 2],
+) -> Result<ExitCode> {
+    for filter in diff.unmatched_filters() {
+        messages::matches_nothing(filter, " on either side", before.iter().chain(after));
+    }
+    let verdict = is_gated(given).then(|| gate.judge(diff)).transpose()?;
+    verdict.iter().filter_map(Verdict::warning).for_each(|it| messages::warning(&it));
+    let p_values = gate.p_values(diff)?;
+    if let Some((target, kind)) = drawing(given)? {
+        output::check_target(&target, before.iter().chain(after).flat_map(Profile::files))?;
+        let export = verdict.iter().fold(output::export(kind), Export::verdict);
+        output::write_file(&target, |file| diff.export(&export, file))?;
+    }
+    let profiles: Vec<_> = after.iter().chain(before).collect();
+    output::print(|out| {
+        report::diff::write(out, diff, &profiles, &p_values, verdict.as_ref(), flags::style(given))
+    })?;
+    for growth in verdict.iter().flat_map(Verdict::undecided) {
+        messages::warning(&growth.to_string());
+    }
+    verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);
+    let has_passed = verdict.is_none_or(|verdict| verdict.passed());
+    Ok(if has_passed { ExitCode::SUCCESS } else { GATE_FAILED.into() })
+}
+
+fn load_runs(analyzer: &Analyzer, directory: &Path) -> Result<Vec<Profile>> {
+    if directory.is_file() || inputs::is_standard_input(directory) {
+        return Err(Error::new("with --runs each side is a directory")
+            .in_file(directory)
+            .with_fix("put a trace, a saved profile or a directory there for each run"));
+    }
+    let runs = progress::watched(analyzer, |it| it.analyze_runs(directory))?;
+    runs.iter().for_each(messages::remarks);
+    Ok(runs)
+}

@@ -1,0 +1,11 @@
+//! Which names are most like one that the user has misspelt.
+
+use std::cmp::Reverse;
+
+use selftime_core::base::text;
+
+pub(crate) fn sort_by_likeness(names: &mut [&str], wanted: &str) {
+    let wanted = wanted.to_lowercase();
+    let likeness = |name| strsim::jaro_winkler(&wanted, &text::fit(name, 100).to_lowercase());
+    names.sort_by_cached_key(|&name| Reverse((likeness(name) * 1e6) as u32));
+}
