@@ -37,6 +37,7 @@ pub use layer::ProfileLayer;
 pub use selftime_core::base::call_query::CallQuery;
 pub use selftime_core::base::error::{Error, ErrorKind, Position};
 pub use selftime_core::base::filters::Key;
+pub use selftime_core::base::identity::Place;
 pub use selftime_core::base::message::{Message, Setting};
 pub use selftime_core::base::note::Note;
 pub use selftime_core::base::options::{ColumnRole, DateOrder, Weight};

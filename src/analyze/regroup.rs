@@ -9,7 +9,7 @@ use selftime_core::profile::{Labels, Profile, RowNames};
 /// The keys whose values it holds.
 fn stored_keys(profile: &Profile) -> Vec<Key> {
     let names = profile.figures.row_names();
-    if names.has_values() { names.grouping_keys() } else { Vec::new() }
+    if names.has_values() { names.grouping_keys().to_vec() } else { Vec::new() }
 }
 
 /// Whether other rows are asked for than it has.
@@ -42,7 +42,7 @@ pub(super) fn apply(
     let mut labels = Labels::new(&filters);
     let filtered_rows = profile.figures.names().ids().map(|row| {
         let label = profile.figures.label(row);
-        let values = profile.key_values(label).unwrap_or_default();
+        let values = profile.figures.values(row).unwrap_or_default();
         let value_of = |key: &Key| values.get(stored.iter().position(|it| it == key)?).copied();
         let name = value_of(&Key::Name).unwrap_or(label);
         let parts = filters.by.iter().map(|key| {

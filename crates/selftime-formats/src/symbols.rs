@@ -102,6 +102,15 @@ fn symbol_in(line: &[u8]) -> Option<(u64, u64, u8, &[u8])> {
 }
 
 pub fn from_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFile> {
+    let file = parse_executable(contents)?;
+    if file.functions.is_empty() {
+        return Err(Error::malformed("the executable names no function")
+            .with_fix("give it as it was before it was stripped"));
+    }
+    Ok(file)
+}
+
+pub(crate) fn parse_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFile> {
     let unreadable = |error| {
         Error::malformed(format!("the executable cannot be read: {error}"))
             .with_fix("copy it again, or give what `nm` prints of it")
@@ -121,17 +130,28 @@ pub fn from_executable<'a>(contents: impl ReadRef<'a>) -> Result<SymbolFile> {
         }
     }
     let functions = table.finish();
-    if functions.is_empty() {
-        return Err(Error::malformed("the executable names no function")
-            .with_fix("give it as it was before it was stripped"));
-    }
     let first_segment = file.segments().find(|it| matches!(it.file_range(), (0, 1..)));
     let xray_functions = match file.section_by_name("xray_instr_map") {
         Some(map) => xray_functions(map.data().map_err(unreadable)?, map.address(), file.is_64()),
         None => Vec::new(),
     };
     let first_address = first_segment.map_or(file.relative_address_base(), |it| it.address());
-    Ok(SymbolFile { name: String::new(), functions, first_address, xray_functions })
+    let uuid = file.mach_uuid().ok().flatten();
+    let build_id = file.build_id().ok().flatten().or(uuid.as_ref().map(|it| &it[..]));
+    let build_id = build_id.unwrap_or_default().iter().map(|byte| format!("{byte:02x}")).collect();
+    let segments = file.segments().map(|it| {
+        let (offset, size) = it.file_range();
+        (offset..offset.saturating_add(size), it.address())
+    });
+    let segments = segments.collect();
+    Ok(SymbolFile {
+        name: String::new(),
+        functions,
+        first_address,
+        xray_functions,
+        build_id,
+        segments,
+    })
 }
 
 /// The map lists each place that XRay can patch, in four words: its address, its function's, and

@@ -1,5 +1,6 @@
 //! Which single calls to keep.
 
+use crate::base::identity::Identity;
 use crate::base::row_names::label;
 
 /// Which calls `Analyzer::slowest_calls` keeps.
@@ -42,8 +43,11 @@ impl CallQuery {
 
     #[doc(hidden)]
     pub fn fit(&self, name: &str) -> Option<Fit> {
-        let name = label(name);
-        if name == self.name {
+        let is_its_label = |it: Identity<'_>| {
+            self.name.starts_with(it.name) && it.labels().any(|it| it == self.name)
+        };
+        let (is_its_label, name) = (Identity::placed(name).is_some_and(is_its_label), label(name));
+        if name == self.name || is_its_label {
             Some(Fit::Whole)
         } else if name.contains(&self.name) {
             Some(Fit::Part)

@@ -12,6 +12,7 @@ use regex::Regex;
 
 use crate::base::choices::Choices;
 use crate::base::error::{Error, Result};
+use crate::base::identity::Identity;
 use crate::base::message::Setting;
 use crate::base::names::Shared;
 use crate::base::symbols::Symbolizer;
@@ -59,11 +60,11 @@ impl fmt::Display for SpanTraceId {
 pub const MOST_ARGUMENTS: usize = 3;
 
 /// One part of a row's label, for `Analyzer::group_by`. It prints as,
-/// and parses from, `name`, `category`, `thread`, `process`, `service`, `file` or `arg:KEY`.
+/// and parses from, `name`, `category`, `thread`, `process`, `service`, `file`, `line` or `arg:KEY`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Key {
-    /// The function's name.
+    /// The function. Those that only share a name are told apart where the input tells their places.
     Name,
     /// The event's category.
     Category,
@@ -77,6 +78,8 @@ pub enum Key {
     Argument(String),
     /// The service that a distributed span comes from.
     Service,
+    /// The source line that was running, as `a.py:3`. Only some profilers record it.
+    Line,
 }
 
 impl FromStr for Key {
@@ -85,15 +88,22 @@ impl FromStr for Key {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         let argument = text.strip_prefix("arg:").filter(|key| !key.is_empty());
-        let mut keys =
-            [Self::Name, Self::Category, Self::Thread, Self::Process, Self::Service, Self::File]
-                .into_iter();
+        let mut keys = [
+            Self::Name,
+            Self::Category,
+            Self::Thread,
+            Self::Process,
+            Self::Service,
+            Self::File,
+            Self::Line,
+        ]
+        .into_iter();
         argument
             .map(|key| Self::Argument(key.to_owned()))
             .or_else(|| keys.find(|key| key.to_string() == text))
             .ok_or_else(|| {
                 Error::usage(
-                    "the keys are name, category, thread, process, service, file and arg:KEY",
+                    "the keys are name, category, thread, process, service, file, line and arg:KEY",
                 )
             })
     }
@@ -116,6 +126,7 @@ impl fmt::Display for Key {
             Self::Process => "process",
             Self::Service => "service",
             Self::File => "file",
+            Self::Line => "line",
             Self::Argument(key) => return write!(f, "arg:{key}"),
         })
     }
@@ -167,10 +178,14 @@ impl Filters {
         self.by.iter().map(|key| key.to_string()).collect::<Vec<_>>().join(",")
     }
 
+    /// A function that is renamed loses its place, and so merges with all others of its new name.
     pub fn rename<'a>(&self, name: &'a str) -> Cow<'a, str> {
         let mut name = Cow::Borrowed(name);
         for (pattern, replacement) in &self.renames {
-            if let Cow::Owned(changed) = pattern.replace_all(&name, replacement.as_str()) {
+            let label = Identity::placed(&name)
+                .map_or(Some(Cow::Borrowed(&*name)), |it| it.label_matching(pattern));
+            let Some(label) = label else { continue };
+            if let Cow::Owned(changed) = pattern.replace_all(&label, replacement.as_str()) {
                 pattern.matched(true);
                 name = Cow::Owned(changed);
             }

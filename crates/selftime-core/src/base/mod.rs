@@ -6,6 +6,7 @@ mod classic_errors;
 pub mod decimal;
 pub mod error;
 pub mod filters;
+pub mod identity;
 pub mod ids;
 pub mod limits;
 pub mod message;

@@ -8,6 +8,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::base::error::Result;
+use crate::base::identity::usual_label;
 use crate::base::ids::{Id, SymbolId};
 use crate::base::limits::{self, NAME_BYTES, NAMES};
 use crate::base::threads;
@@ -55,6 +56,11 @@ impl<I: Id> Names<I> {
     pub fn find(&self, name: &[u8]) -> Option<I> {
         let is_it = |&id: &u32| slice(&self.bytes, &self.ends, id) == name;
         self.ids.find(self.hasher.hash_one(name), is_it).map(|&id| I::new(id as usize))
+    }
+
+    /// Whether `mark`, which no two names make up between them, is in any name.
+    pub fn any_holds(&self, mark: &str) -> bool {
+        memchr::memmem::find(&self.bytes, mark.as_bytes()).is_some()
     }
 
     pub fn intern(&mut self, name: &[u8]) -> Result<I> {
@@ -108,6 +114,6 @@ pub type Symbols = Shared<Names<SymbolId>>;
 impl Symbols {
     /// The first part of a symbol, for a message.
     pub fn function_name(&self, symbol: SymbolId) -> String {
-        String::from_utf8_lossy(first_part(self.lock().bytes(symbol)).0).into_owned()
+        usual_label(&String::from_utf8_lossy(first_part(self.lock().bytes(symbol)).0)).into_owned()
     }
 }

@@ -1,6 +1,7 @@
 //! What a reader fills. `analyze/` makes a profile of it.
 
 mod arguments;
+mod frame;
 mod log;
 pub mod needs;
 mod samples;
@@ -11,6 +12,8 @@ mod trace;
 mod tracks;
 
 pub use arguments::{ArgumentRecords, ArgumentStore, Arguments, WantedSymbols};
+pub(crate) use frame::folded_keys;
+pub use frame::{Frame, folded_has_running_lines, is_library};
 pub use log::{Entry, EntryError, Example, Log, outline_entries};
 pub use samples::Samples;
 pub use spans::{Pool, PooledFile, SpanFile, SpanSymbol};

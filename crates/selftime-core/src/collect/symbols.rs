@@ -4,12 +4,15 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::frame::{Frame, folded_keys};
 use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::ids::{Id, SymbolId};
 use crate::base::message::Setting;
 use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
+use crate::base::row_names::BETWEEN;
+use crate::base::symbols::tidy;
 use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
@@ -24,6 +27,7 @@ pub enum Attribute {
 pub struct SymbolTable {
     pub names: Symbols,
     attributes: Arc<[Attribute]>,
+    wants_lines: bool,
     ends_have_attributes: Arc<AtomicBool>,
     /// By attribute: it is an argument that no call has had so far.
     is_sought: Arc<[AtomicBool]>,
@@ -44,6 +48,7 @@ impl SymbolTable {
             is_sought: attributes.iter().map(|it| (*it != Attribute::Category).into()).collect(),
             choices: filters.choices.clone(),
             attributes,
+            wants_lines: filters.by.iter().any(|key| **key == Key::Line),
             ends_have_attributes: Arc::default(),
         }
     }
@@ -51,6 +56,11 @@ impl SymbolTable {
     /// What a reader must find in each event. Mostly nothing.
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    /// Whether rows go by the line that was running.
+    pub fn wants_lines(&self) -> bool {
+        self.wants_lines
     }
 
     /// Whether an argument may yet match nothing, so that the keys that calls have are of interest.
@@ -86,9 +96,40 @@ impl SymbolTable {
     pub fn with_attributes(
         &self,
         name: &[u8],
+        value_of: impl FnMut(usize, &Attribute) -> String,
+    ) -> Result<SymbolId> {
+        self.of_key(text_of(name).into_owned(), value_of)
+    }
+
+    /// The symbol of a frame. Those of one function differ only in what the grouping asks for.
+    pub fn of_frame(&self, frame: &Frame<'_>) -> Result<SymbolId> {
+        frame.arguments.iter().for_each(|(key, _)| self.offer_argument(key));
+        let key = self.with_line(frame.function_key(), || frame.line_key());
+        self.of_key(key, |_, attribute| {
+            let is_it =
+                |key: &str| matches!(attribute, Attribute::Argument(wanted) if wanted == key);
+            let value = frame.arguments.iter().find(|(key, _)| is_it(key));
+            value.map(|(_, value)| String::from_utf8_lossy(value).into_owned()).unwrap_or_default()
+        })
+    }
+
+    /// The symbol of a frame of folded stacks, whose text is all that is known of it.
+    pub fn of_folded(&self, text: &[u8], has_running_lines: bool) -> Result<SymbolId> {
+        let text = if text.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(text) };
+        let (function, line) = folded_keys(&text, has_running_lines);
+        self.of_key(self.with_line(function, || line), |_, _| String::new())
+    }
+
+    fn with_line(&self, function: String, line: impl FnOnce() -> String) -> String {
+        if self.wants_lines { function + BETWEEN + &line() } else { function }
+    }
+
+    fn of_key(
+        &self,
+        key: String,
         mut value_of: impl FnMut(usize, &Attribute) -> String,
     ) -> Result<SymbolId> {
-        let mut symbol = text_of(name).into_owned().into_bytes();
+        let mut symbol = key.into_bytes();
         for (index, attribute) in self.attributes.iter().enumerate() {
             symbol.push(PART_SEPARATOR);
             let value = value_of(index, attribute);
@@ -161,5 +202,9 @@ impl SymbolTable {
 }
 
 fn text_of(name: &[u8]) -> Cow<'_, str> {
-    if name.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(name) }
+    match str::from_utf8(name) {
+        Ok("") => UNNAMED.into(),
+        Ok(name) => tidy(name),
+        Err(_) => String::from_utf8_lossy(name),
+    }
 }

@@ -6,7 +6,7 @@ use super::{Call, Gathered, Profile, SlowestCalls, Spread, Steps, Track, Tree};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::limits;
-use crate::base::names::Names;
+
 use crate::base::options::Options;
 
 /// A sum of profiles has a detail only if every part has it.
@@ -166,12 +166,14 @@ impl Details {
         if let Some(old) = self.spreads.take() {
             add_spreads(self.spreads.insert(Vec::new()), &old, new_rows, rows)?;
         }
+        for step in self.steps.iter_mut().flat_map(|steps| &mut steps.kept) {
+            step.row = new_rows[step.row];
+        }
         Ok(())
     }
 
-    /// Tracks and calls know their rows by name: from `old` to `new`, which are both by row.
-    pub(super) fn rename_rows(&mut self, old: &Names<RowId>, new: &Names<RowId>) {
-        let renamed = |name: &str| Some(new.text(old.find(name.as_bytes())?));
+    /// Tracks and calls know their rows by name.
+    pub(super) fn rename_rows<'a>(&mut self, renamed: &dyn Fn(&str) -> Option<&'a str>) {
         for track in self.tracks.as_mut().into_iter().flatten() {
             track.top = renamed(&track.top).unwrap_or(&track.top).to_owned();
         }

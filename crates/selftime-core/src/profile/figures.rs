@@ -7,6 +7,7 @@ use regex::Regex;
 use super::call_sums::{EdgeRows, EdgeSums};
 use super::{Measure, NodeId, RowNames, Sampling, Total, Tree};
 use crate::base::error::{Error, Result};
+use crate::base::identity::Identity;
 use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
@@ -277,6 +278,16 @@ impl Figures {
 
     pub fn label(&self, row: RowId) -> &str {
         self.names().text(row)
+    }
+
+    /// The function of a row; `None` where the rows do not go by function.
+    pub fn identity(&self, row: RowId) -> Option<Identity<'_>> {
+        self.names.function_key(row).map(Identity::of)
+    }
+
+    /// See [`RowNames::values`].
+    pub fn values(&self, row: RowId) -> Option<Vec<&str>> {
+        self.names.values(row)
     }
 
     /// The row of this label, if it has something to show.

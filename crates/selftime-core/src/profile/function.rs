@@ -4,12 +4,15 @@ use std::fmt;
 
 use super::{Sketch, Spread, Sums, not_gathered};
 use crate::base::error::Result;
+use crate::base::identity::{Identity, Place};
 use crate::base::message::Setting;
 
 /// One row of a `Profile`. Times are in the profile's `Unit`.
 #[derive(Clone, Copy)]
 pub struct Function<'a> {
     pub(super) name: &'a str,
+    /// Of its function; `None` where the rows do not go by function.
+    pub(super) key: Option<&'a str>,
     #[doc(hidden)]
     pub figures: Sums,
     pub(super) critical: Option<u64>,
@@ -20,9 +23,20 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    /// The name, or the id in an event log.
+    /// The label of its row, which no other row has: mostly the name, or the id in an event log.
+    /// Where functions share a name, it has as much of the place as tells them apart: `walk (a.js:3)`.
     pub fn name(&self) -> &'a str {
         self.name
+    }
+
+    /// The name of the function alone: `walk`. Where the rows do not go by function, the label.
+    pub fn bare_name(&self) -> &'a str {
+        self.key.map_or(self.name, |key| Identity::of(key).name)
+    }
+
+    /// Where the function is, if the input tells that and no rename has dropped it.
+    pub fn place(&self) -> Option<Place<'a>> {
+        Some(Identity::of(self.key?).place).filter(Place::is_known)
     }
 
     /// The time in which it was on top of the stack.
@@ -91,7 +105,15 @@ impl<'a> Function<'a> {
     /// A function that belongs to no one profile, such as the median of several runs.
     #[doc(hidden)]
     pub fn with_figures(name: &'a str, figures: Sums, has_calls: bool) -> Self {
-        Self { name, figures, critical: None, has_calls, has_pauses: false, spread: None }
+        Self {
+            name,
+            key: Some(name),
+            figures,
+            critical: None,
+            has_calls,
+            has_pauses: false,
+            spread: None,
+        }
     }
 }
 

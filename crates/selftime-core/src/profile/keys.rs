@@ -7,12 +7,13 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::Profile;
+use super::{Details, Figures, Profile, places};
 use crate::base::error::Result;
 use crate::base::filters::Key;
+use crate::base::identity::{AT, Identity};
 use crate::base::ids::RowId;
 use crate::base::names::Names;
-use crate::base::row_names::{BETWEEN, NO_VALUE, joined, label};
+use crate::base::row_names::{BETWEEN, NO_VALUE, label};
 
 /// For rows whose usual labels are equal.
 fn telling_label(name: &str) -> String {
@@ -57,48 +58,66 @@ fn labels(keys: &Names<RowId>) -> Result<Names<RowId>> {
     Ok(labels)
 }
 
+/// Each row's values as people see them, joined as in its key.
+fn shown_values(figures: &Figures) -> Result<Names<RowId>> {
+    let keys = figures.row_names().keys();
+    let (mut listed, mut unlisted, mut taken) = (Vec::new(), Vec::new(), HashSet::default());
+    let function = figures.row_names().function_index();
+    for row in keys.ids() {
+        for (at, value) in keys.text(row).split(BETWEEN).enumerate() {
+            match (Identity::placed(value), figures.is_present(row)) {
+                (Some(_), true) => listed.push(value),
+                (Some(_), false) => unlisted.push(value),
+                (None, true) if Some(at) == function => drop(taken.insert(value.to_owned())),
+                (None, _) => {}
+            }
+        }
+    }
+    let labels = places::labels(&listed, &unlisted, taken);
+    let shown = |row| {
+        let values = keys.text(row).split(BETWEEN);
+        values.map(|it| labels.get(it).map_or(it, String::as_str)).collect::<Vec<_>>().join(BETWEEN)
+    };
+    // A row that is not listed can have the very name of another's label, and then gives way.
+    let (mut all, mut by_row) = (Names::<RowId>::default(), vec![RowId(0); keys.len()]);
+    for row in figures.rows().chain(keys.ids().filter(|&row| !figures.is_present(row))) {
+        let mut values = shown(row);
+        while all.find(values.as_bytes()).is_some() {
+            values.push('\'');
+        }
+        by_row[row] = all.intern(values.as_bytes())?;
+    }
+    let mut values = Names::default();
+    by_row.into_iter().try_for_each(|id| values.intern(all.bytes(id)).map(drop))?;
+    Ok(values)
+}
+
 /// The keys of a profile's rows, and the labels that are made from them.
 #[derive(Clone)]
 pub struct RowNames {
     /// What a row is, as `--by` says it.
     grouping: String,
+    grouping_keys: Vec<Key>,
     keys: Names<RowId>,
-    /// `None` while the rows are being gathered, and where each key is its own label.
+    /// These two are `None` while the rows are being gathered. After that, this is the keys with a
+    /// label for each function, unless none has a place.
+    shown_values: Option<Names<RowId>>,
+    /// `None` also where a row has only one value.
     labels: Option<Names<RowId>>,
 }
 
 impl RowNames {
     pub fn new(grouping: String, keys: Names<RowId>) -> Self {
-        Self { grouping, keys, labels: None }
-    }
-
-    /// Rows as a saved profile has them: the labels and, with several keys, the values of each.
-    /// `None` if they do not fit each other.
-    pub(super) fn restored(
-        grouping: String,
-        labels: &[&str],
-        values: Option<&[Vec<&str>]>,
-    ) -> Result<Option<Self>> {
-        let mut names = Self::new(grouping, Names::default());
-        labels.iter().try_for_each(|label| names.keys.intern(label.as_bytes()).map(drop))?;
-        if let Some(rows) = values {
-            let count = names.grouping_keys().len();
-            if rows.len() != labels.len() || rows.iter().any(|values| values.len() != count) {
-                return Ok(None);
-            }
-            names.labels = Some(std::mem::take(&mut names.keys));
-            rows.iter().try_for_each(|it| names.keys.intern(joined(it).as_bytes()).map(drop))?;
-        }
-        let are_distinct = [names.keys.len(), names.shown().len()] == [labels.len(); 2];
-        Ok(are_distinct.then_some(names))
+        let grouping_keys = grouping.split(',').filter_map(|key| key.parse().ok()).collect();
+        Self { grouping, grouping_keys, keys, shown_values: None, labels: None }
     }
 
     pub fn grouping(&self) -> &str {
         &self.grouping
     }
 
-    pub fn grouping_keys(&self) -> Vec<Key> {
-        self.grouping.split(',').filter_map(|key| key.parse().ok()).collect()
+    pub fn grouping_keys(&self) -> &[Key] {
+        &self.grouping_keys
     }
 
     pub fn keys(&self) -> &Names<RowId> {
@@ -107,42 +126,65 @@ impl RowNames {
 
     /// The labels, or the keys until there are labels.
     pub(super) fn shown(&self) -> &Names<RowId> {
-        self.labels.as_ref().unwrap_or(&self.keys)
+        self.labels.as_ref().or(self.shown_values.as_ref()).unwrap_or(&self.keys)
     }
 
+    /// Whether it has labels that are not its keys.
     pub(super) fn is_labelled(&self) -> bool {
-        self.labels.is_some()
+        self.labels.is_some() || self.shown_values.is_some()
     }
 
     pub(super) fn intern(&mut self, key: &[u8]) -> Result<RowId> {
-        debug_assert!(self.labels.is_none(), "a new row would have no label");
+        debug_assert!(!self.is_labelled(), "a new row would have no label");
         self.keys.intern(key)
     }
 
-    fn has_several_keys(&self) -> bool {
-        self.grouping.contains(',') && self.grouping_keys().len() > 1
+    pub fn has_places(&self) -> bool {
+        self.keys.any_holds(AT)
     }
 
     /// Whether each key joins several values; `None` if there is no row.
     fn are_joined(&self) -> Option<bool> {
         let first = self.keys.ids().next()?;
-        Some(self.has_several_keys() && self.keys.text(first).contains(BETWEEN))
+        Some(self.grouping_keys.len() > 1 && self.keys.text(first).contains(BETWEEN))
     }
 
     /// False for a saved profile of version 1 with several keys, which holds labels alone.
     pub fn has_values(&self) -> bool {
-        !self.has_several_keys() || self.are_joined() != Some(false)
+        self.grouping_keys.len() < 2 || self.are_joined() != Some(false)
     }
 
-    /// A row's value for each key of the grouping. One that its calls lack is empty.
+    /// A row's value for each key of the grouping. One that its calls lack is empty. That of a
+    /// function or a line is a key, for [`Identity::of`].
     pub fn values(&self, row: RowId) -> Option<Vec<&str>> {
-        match self.keys.text(row) {
+        self.split(self.keys.text(row))
+    }
+
+    fn split<'a>(&self, values: &'a str) -> Option<Vec<&'a str>> {
+        match values {
             _ if !self.has_values() => None,
-            key if self.has_several_keys() => Some(key.split(BETWEEN).collect()),
+            _ if self.grouping_keys.len() > 1 => Some(values.split(BETWEEN).collect()),
             NO_VALUE if self.grouping != "name" => Some(vec![""]),
             value => Some(vec![value]),
         }
     }
+
+    /// Which of a row's values is its function.
+    pub(super) fn function_index(&self) -> Option<usize> {
+        self.grouping_keys.iter().position(|key| *key == Key::Name).filter(|_| self.has_values())
+    }
+
+    pub(super) fn function_key(&self, row: RowId) -> Option<&str> {
+        match self.grouping_keys[..] {
+            [Key::Name] => Some(self.keys.text(row)),
+            _ => self.keys.text(row).split(BETWEEN).nth(self.function_index()?),
+        }
+    }
+}
+
+/// Tells `details` that each row of `old` is now called as in `new`.
+fn rename(details: &mut Details, old: &Names<RowId>, new: &Names<RowId>) {
+    details.rename_rows(&|name| Some(new.text(old.find(name.as_bytes())?)));
 }
 
 impl Profile {
@@ -150,17 +192,27 @@ impl Profile {
     /// One that its calls lack is empty. `None` where there is no such row, or where it has several
     /// keys and comes from a saved profile that holds labels alone.
     pub fn key_values(&self, label: &str) -> Option<Vec<&str>> {
-        self.figures.row_names().values(self.figures.names().find(label.as_bytes())?)
+        let names = self.figures.row_names();
+        let row = names.shown().find(label.as_bytes())?;
+        names.split(names.shown_values.as_ref().unwrap_or(&names.keys).text(row))
     }
 
     /// Ends the gathering.
     #[doc(hidden)]
     pub fn label(&mut self) -> Result<()> {
         self.details.examples_mut().iter_mut().try_for_each(Self::label)?;
+        if self.figures.row_names().is_labelled() {
+            return Ok(());
+        }
+        self.merge_placeless()?;
+        let values = self.figures.row_names().has_places().then(|| shown_values(&self.figures));
         let names = self.figures.row_names_mut();
-        if names.labels.is_none() && names.are_joined() == Some(true) {
-            let labels = names.labels.insert(labels(&names.keys)?);
-            self.details.rename_rows(&names.keys, labels);
+        names.shown_values = values.transpose()?;
+        if names.are_joined() == Some(true) {
+            names.labels = Some(labels(names.shown())?);
+        }
+        if names.is_labelled() {
+            rename(&mut self.details, &names.keys, names.shown());
         }
         Ok(())
     }
@@ -169,7 +221,8 @@ impl Profile {
     #[doc(hidden)]
     pub fn unlabel(&mut self) -> bool {
         let names = self.figures.row_names_mut();
-        names.labels.take().map(|labels| self.details.rename_rows(&labels, &names.keys)).is_some()
+        let labels = names.labels.take().or(names.shown_values.take());
+        labels.map(|labels| rename(&mut self.details, &labels, &names.keys)).is_some()
     }
 
     /// Where one of two profiles knows only labels, the other forgets its values too.
@@ -179,10 +232,9 @@ impl Profile {
             [Some(false), Some(true)] => other,
             _ => return Ok(()),
         };
+        keyed.label()?;
         let names = keyed.figures.row_names_mut();
-        let labels = labels(&names.keys)?;
-        keyed.details.rename_rows(&names.keys, &labels);
-        names.keys = labels;
+        *names = RowNames::new(names.grouping.clone(), names.shown().clone());
         Ok(())
     }
 }
@@ -190,6 +242,7 @@ impl Profile {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::row_names::joined;
 
     #[test]
     fn different_values_get_different_labels_in_any_order() {

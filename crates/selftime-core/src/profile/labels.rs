@@ -8,9 +8,10 @@ use regex::Regex;
 use super::FilteredRow;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key, Watched};
+use crate::base::identity::{Identity, usual_label};
 use crate::base::ids::RowId;
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
-use crate::base::row_names::{joined, label_of_values};
+use crate::base::row_names::{BETWEEN, joined, label_of_values};
 
 /// The labels of a track and of what it lies in.
 #[derive(
@@ -50,9 +51,14 @@ impl<'a> Labels<'a> {
         let mut values = symbol
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
-        let name = &*filters.symbols.resolve(values.next().unwrap_or(UNNAMED));
+        let function = values.next().unwrap_or(UNNAMED);
+        let has_line = filters.by.iter().any(|key| **key == Key::Line);
+        let (name, line) =
+            function.rsplit_once(BETWEEN).filter(|_| has_line).unwrap_or((function, ""));
+        let name = &*filters.symbols.resolve(name);
         let parts = filters.by.iter().map(|key| match **key {
             Key::Name => name,
+            Key::Line => line,
             Key::Thread => &self.origin.thread,
             Key::Process | Key::Service => &self.origin.process,
             Key::File => &self.origin.file,
@@ -105,14 +111,22 @@ impl<'a> Labels<'a> {
         let is_own = |key: &Watched<Key>| matches!(**key, Key::Argument(_) | Key::Service);
         let label_counts = label_counts || filters.by.iter().any(is_own);
         let (new_name, old_label) = (filters.rename(name), label_of_values(parts.iter().copied()));
-        let subjects = [name, &new_name, &old_label, &label];
+        let usual = [name, &new_name].map(usual_label);
+        let subjects = [&*usual[0], &usual[1], &old_label, &label];
         let subjects = &subjects[..if label_counts { 4 } else { 2 }];
         let matches = |patterns: &[Watched<Regex>]| {
-            Watched::any(patterns, |pattern| subjects.iter().any(|text| pattern.is_match(text)))
+            Watched::any(patterns, |pattern| {
+                subjects.iter().any(|text| pattern.is_match(text))
+                    || Identity::placed(name).is_some_and(|it| it.label_matching(pattern).is_some())
+            })
         };
         let (is_hidden, is_focused) = (matches(&filters.hide), matches(&filters.focus));
-        let row_name = if parts.len() > 1 { joined(&renamed) } else { label };
-        Ok(FilteredRow::new(names.intern(row_name.as_bytes())?, is_hidden, is_focused))
+        let key = match &renamed[..] {
+            [only] if !only.is_empty() => only.to_string(),
+            [_, _, ..] => joined(&renamed),
+            _ => label,
+        };
+        Ok(FilteredRow::new(names.intern(key.as_bytes())?, is_hidden, is_focused))
     }
 
     pub fn name(&self, row: RowId) -> &[u8] {

@@ -17,6 +17,8 @@ mod labels;
 pub mod list;
 mod measure;
 mod merge;
+mod placeless;
+mod places;
 mod print;
 mod provenance;
 mod rebuild;
@@ -198,6 +200,7 @@ impl Profile {
     pub fn function_at(&self, row: RowId) -> Function<'_> {
         Function {
             name: self.figures.label(row),
+            key: self.figures.row_names().function_key(row),
             figures: self.figures[row],
             critical: self.figures.critical_time(row),
             has_calls: self.measure().has_calls(),

@@ -15,6 +15,7 @@ pub struct Provenance {
     history: Option<(u64, Reading)>,
     counts_async: bool,
     has_exclusive_ends: bool,
+    has_old_names: bool,
     /// What the rows call the only trace, where they are grouped by file.
     file_label: Option<String>,
     /// As they were given, for messages.
@@ -35,6 +36,7 @@ impl Provenance {
             history,
             counts_async: false,
             has_exclusive_ends: false,
+            has_old_names: false,
             file_label: None,
             inputs: Vec::new(),
             files: Vec::new(),
@@ -74,6 +76,15 @@ impl Provenance {
         self.has_exclusive_ends |= has_exclusive_ends;
     }
 
+    /// Whether a part was saved in version 1 or 2, and so has no places, and names as they were written.
+    pub fn has_old_names(&self) -> bool {
+        self.has_old_names
+    }
+
+    pub(super) fn mark_old_names_if(&mut self, has_old_names: bool) {
+        self.has_old_names |= has_old_names;
+    }
+
     pub fn file_label(&self) -> Option<&str> {
         self.file_label.as_deref()
     }
@@ -105,6 +116,7 @@ impl Provenance {
             (ours.0.saturating_add(theirs.0), merged_reading(ours.1, theirs.1))
         });
         self.add_switches(other.counts_async, other.has_exclusive_ends);
+        self.has_old_names |= other.has_old_names;
         self.file_label = None;
         self.inputs.extend(other.inputs);
         self.files.extend(other.files);

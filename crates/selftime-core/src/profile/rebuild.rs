@@ -1,6 +1,6 @@
 //! A profile from its call tree alone, which is all that a saved profile stores.
 
-use super::{Details, Figures, FilteredRow, Measure, NodeId, Profile, RowNames, Tree};
+use super::{Details, Figures, FilteredRow, NodeId, Profile, RowNames, Tree};
 use crate::base::error::Result;
 use crate::base::note::NoteKind;
 
@@ -17,7 +17,8 @@ impl Profile {
     #[doc(hidden)]
     pub fn of_tree(figures: Figures, tree: Tree) -> Result<Self> {
         let mut profile = Self::new(figures, Details::default());
-        profile.adopt(tree).map(|()| profile)
+        profile.adopt(tree)?;
+        profile.merge_placeless().map(|()| profile)
     }
 
     pub(super) fn adopt(&mut self, tree: Tree) -> Result<()> {
@@ -33,14 +34,24 @@ impl Profile {
         names: RowNames,
         has_focus: bool,
     ) -> Result<()> {
+        self.move_rows(filtered_rows, names, has_focus)?;
+        self.merge_placeless()
+    }
+
+    pub(super) fn move_rows(
+        &mut self,
+        filtered_rows: &[FilteredRow],
+        names: RowNames,
+        has_focus: bool,
+    ) -> Result<()> {
         let new_rows: Vec<_> = filtered_rows.iter().map(|it| it.row()).collect();
-        let rows = names.keys().len();
-        self.details.move_rows(&new_rows, rows)?;
-        if self.measure() == Measure::CallSums {
-            self.diagnostics.note(TOTALS_ADDED, new_rows.len().saturating_sub(rows) as u64);
+        let (old, new) = (self.figures.names(), names.keys());
+        self.details.rename_rows(&|name| Some(new.text(new_rows[old.find(name.as_bytes())?])));
+        self.details.move_rows(&new_rows, new.len())?;
+        let Some(old) = self.details.take_tree() else {
+            self.diagnostics.note(TOTALS_ADDED, new_rows.len().saturating_sub(new.len()) as u64);
             return self.figures.move_rows(&new_rows, names);
-        }
-        let old = self.details.take_tree().unwrap_or_default();
+        };
         self.figures.set_rows(names, Vec::new())?;
         self.adopt(filtered(&old, filtered_rows, has_focus)?)
     }

@@ -77,7 +77,7 @@ impl Profile {
         let file = self.provenance.file_label().filter(|_| ignores_file);
         let mut groups = Groups::default();
         for row in self.figures.rows() {
-            let Cow::Owned(name) = stable(self.figures.label(row), &keys, file) else { continue };
+            let Cow::Owned(name) = stable(self.figures.label(row), keys, file) else { continue };
             let group = groups.names.intern(name.as_bytes())?;
             limits::reserve(&mut groups.members, 1)?;
             groups.members.push((group, row));

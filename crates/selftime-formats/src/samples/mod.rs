@@ -2,6 +2,8 @@
 
 pub(crate) mod firefox;
 pub(crate) mod folded;
+#[expect(dead_code, reason = "the readers are about to use it")]
+mod libraries;
 pub(crate) mod perf;
 pub(crate) mod pprof;
 pub(crate) mod pstats;

@@ -1,6 +1,30 @@
 //! From the names that C++ and Rust give the linker to those that people write.
 
+use std::fmt::{self, Write};
+
 use cpp_demangle::{DemangleOptions, Symbol};
+
+/// A mangled name refers back to its own parts, so a short one can stand for gigabytes. One that
+/// stands for more than this stays mangled.
+const MOST_BYTES: usize = 32 << 10;
+
+#[derive(Default)]
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > MOST_BYTES {
+            Err(fmt::Error)
+        } else {
+            self.0.write_str(text)
+        }
+    }
+}
+
+/// The libraries would also take the C names `f` for `float` and `ZN1aE` for `a`.
+pub(super) fn is_mangled(name: &str) -> bool {
+    ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| name.starts_with(prefix))
+}
 
 /// As `nm -C` prints it: `shop::Cart<int>::add(int)`. A Rust name loses its hash.
 pub fn demangle(name: &[u8]) -> String {
@@ -15,15 +39,18 @@ pub fn demangle_briefly(name: &[u8]) -> String {
 
 fn demangle_with(name: &[u8], options: DemangleOptions, finish: fn(String) -> String) -> String {
     let name = String::from_utf8_lossy(name);
-    // The libraries would also take the C names `f` for `float` and `ZN1aE` for `a`.
-    if !["_Z", "__Z", "_R", "__R"].iter().any(|prefix| name.starts_with(prefix)) {
+    if !is_mangled(&name) {
         return name.into_owned();
     }
-    if let Ok(rust) = rustc_demangle::try_demangle(&name) {
-        return format!("{rust:#}");
-    }
-    let cpp = Symbol::new(name.as_bytes()).ok();
-    cpp.and_then(|cpp| cpp.demangle_with_options(&options).ok()).map_or(name.to_string(), finish)
+    let mut out = Bounded::default();
+    let demangled = match rustc_demangle::try_demangle(&name) {
+        Ok(rust) => write!(out, "{rust:#}").ok().map(|()| out.0),
+        Err(_) => Symbol::new(name.as_bytes())
+            .ok()
+            .and_then(|cpp| cpp.structured_demangle(&mut out, &options).ok())
+            .map(|()| finish(out.0)),
+    };
+    demangled.unwrap_or_else(|| name.into_owned())
 }
 
 /// `None` where the angle brackets do not pair up.

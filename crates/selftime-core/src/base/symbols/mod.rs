@@ -2,9 +2,11 @@
 
 mod demangle;
 mod table;
+mod tidy;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -12,7 +14,9 @@ use regex::{Captures, Regex};
 
 pub use demangle::{demangle, demangle_briefly};
 pub use table::{AddressTable, TableBuilder};
+pub(crate) use tidy::{is_address, tidy, tidy_frame, without_offset};
 
+use crate::base::identity::AT;
 use crate::base::message::{Setting, message};
 use crate::base::names::Shared;
 use crate::base::note::{NoteKind, Notes};
@@ -21,6 +25,9 @@ const NOTHING_RESOLVED: NoteKind = NoteKind {
     name: "nothing-resolved",
     words: |note| message![Setting::Symbols, " names nothing: ", note.subject.clone()],
 };
+
+/// Comes before an object among what was not resolved, and sorts after any address.
+const IN_OBJECT: &str = "in ";
 
 /// An executable, or what `nm` has printed of one.
 #[derive(Debug, Default)]
@@ -32,6 +39,41 @@ pub struct SymbolFile {
     pub first_address: u64,
     /// The address of each function that XRay numbers, from id 1 on.
     pub xray_functions: Vec<u64>,
+    /// In small hexadecimal digits; empty if it has none.
+    pub build_id: String,
+    /// The bytes of the file that each segment holds, and its address. `nm` does not tell them.
+    pub segments: Vec<(Range<u64>, u64)>,
+}
+
+/// Where in an executable or a library some code lies.
+#[derive(Clone, Copy, Debug)]
+pub enum Address {
+    /// So many bytes from the start of the file.
+    InFile(u64),
+    /// So far from where the object begins in memory.
+    Relative(u64),
+    InMemory(u64),
+}
+
+impl SymbolFile {
+    /// The mangled name of the function at `address`.
+    pub fn name_at(&self, address: Address, load_address: Option<u64>) -> Option<&[u8]> {
+        let is_movable = self.first_address == 0 && !self.segments.is_empty();
+        let own_address = match (address, load_address) {
+            (Address::InFile(offset), _) if !self.segments.is_empty() => {
+                let (bytes, start) = self.segments.iter().find(|it| it.0.contains(&offset))?;
+                start.checked_add(offset - bytes.start)?
+            }
+            (Address::InFile(offset) | Address::Relative(offset), _) => {
+                self.first_address.checked_add(offset)?
+            }
+            (Address::InMemory(address), Some(start)) => {
+                self.first_address.checked_add(address.checked_sub(start)?)?
+            }
+            (Address::InMemory(address), None) => Some(address).filter(|_| !is_movable)?,
+        };
+        self.functions.name_at(own_address)
+    }
 }
 
 /// Without a file it leaves every name as it is.
@@ -85,17 +127,16 @@ impl Symbolizer {
 
     /// `name`, with a function in the place of each address that lies in one.
     pub fn resolve<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        let Some(file) = &self.file else { return name.into() };
+        let Some(file) = self.file.as_ref().filter(|_| !name.contains(AT)) else {
+            return name.into();
+        };
         ADDRESS.replace_all(name, |found: &Captures<'_>| {
             let whole = &found[0];
             if found.name("offset").is_some() {
                 return whole.to_owned();
             }
             self.function(file, found).map(demangle).unwrap_or_else(|| {
-                let mut unresolved = self.unresolved.lock();
-                if unresolved.insert(whole.to_owned()) && unresolved.len() > 1 {
-                    unresolved.pop_last();
-                }
+                self.miss(whole.to_owned());
                 whole.to_owned()
             })
         })
@@ -110,6 +151,30 @@ impl Symbolizer {
         };
         let function = is_own.then(|| self.mangled_name(address, 0)).flatten();
         function.map_or_else(|| format!("{library}+{name}"), demangle).into()
+    }
+
+    /// The mangled name of the function at `address` in the object that the file is for.
+    pub fn name_at(&self, address: Address) -> Option<&[u8]> {
+        let name = self.file.as_ref()?.name_at(address, self.load_address);
+        let (Address::InFile(number) | Address::Relative(number) | Address::InMemory(number)) =
+            address;
+        match name {
+            Some(_) => self.has_resolved.store(true, Ordering::Relaxed),
+            None => self.miss(format!("{number:#x}")),
+        }
+        name
+    }
+
+    /// Says that some code without a name lies in an object that the file is not for.
+    pub fn pass_over(&self, object: &str) {
+        self.miss(format!("{IN_OBJECT}{object}"));
+    }
+
+    fn miss(&self, what: String) {
+        let mut unresolved = self.unresolved.lock();
+        if unresolved.insert(what) && unresolved.len() > 1 {
+            unresolved.pop_last();
+        }
     }
 
     fn function(&self, file: &SymbolFile, found: &Captures<'_>) -> Option<&[u8]> {
@@ -151,6 +216,9 @@ impl Symbolizer {
             None => message!["no name in the input holds an address"],
             Some(id) if id.starts_with('#') => message![format!(
                 "XRay's ids, such as {id}, need the instrumented executable itself"
+            )],
+            Some(object) if object.starts_with(IN_OBJECT) => message![format!(
+                "the code without names is {object} or another object; give that file, of the same build and under its own name"
             )],
             Some(address) => message![
                 format!(

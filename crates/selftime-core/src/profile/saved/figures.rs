@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::corrupted;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
-use crate::profile::{Figures, NodeId, Profile, RowNames, Sketch, Spread, Tree};
+use crate::profile::{Details, Figures, NodeId, Profile, RowNames, Sketch, Spread, Tree};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Path {
@@ -81,8 +81,8 @@ impl<'a> SavedFigures<'a> {
         }
         let spreads = self.spreads.map(|all| all.into_iter().map(restore_spread).collect());
         let spreads = spreads.map(|all: Option<_>| all.ok_or_else(corrupted)).transpose()?;
-        let profile = Profile::of_tree(figures, tree)?;
-        Ok(Profile { details: profile.details.with_spreads(spreads), ..profile })
+        let mut profile = Profile::new(figures, Details::default().with_spreads(spreads));
+        profile.adopt(tree).map(|()| profile)
     }
 }
 

@@ -3,7 +3,9 @@
 mod call_sums;
 mod figures;
 mod packed;
+mod places;
 mod remarks;
+mod row_keys;
 mod sections;
 mod version_1;
 mod version_2;
@@ -16,7 +18,7 @@ use crate::base::limits::SAVED_BYTES;
 use crate::base::text::quoted;
 
 pub const MAGIC: &[u8; 8] = b"SELFTIME";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = Crc::new();
@@ -52,11 +54,13 @@ pub fn decode(bytes: &[u8]) -> Result<Profile> {
     if *stated != checksum(&bytes[..bytes.len() - stated.len()]) {
         return Err(corrupted());
     }
-    match version {
+    let mut profile = match version {
         1 => version_1::decode(body),
-        2 => version_2::decode(body),
+        2 | 3 => version_2::decode(body),
         _ => Err(corrupted()),
-    }
+    }?;
+    profile.provenance.mark_old_names_if(version < 3);
+    Ok(profile)
 }
 
 /// For something that a later release has written, and without which the figures would mislead.

@@ -5,11 +5,12 @@ use serde::Deserialize;
 use super::corrupted;
 use super::figures::{Path, SavedFigures, SavedSketch};
 use super::remarks::SavedPosition;
+use super::row_keys::SavedKeys;
 use super::sections::parse;
 use crate::base::error::Result;
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::time::Unit;
-use crate::profile::{Figures, Measure, Profile, Provenance, RowNames};
+use crate::profile::{Figures, Measure, Profile, Provenance};
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -38,10 +39,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Profile> {
     let body: Body<'_> = parse(bytes)?;
     let unit = if body.is_nanoseconds { Unit::Nanoseconds } else { Unit::Ticks };
     let figures = Figures::new(unit, Measure::WallTime, body.grouping.to_owned());
-    let names = RowNames::restored(body.grouping.to_owned(), &body.names, None)?;
+    let names = SavedKeys::default().restore(body.grouping, &body.names)?;
     let Body { paths, spreads, .. } = body;
     let mut profile = SavedFigures { names: body.names, paths, critical: Vec::new(), spreads }
-        .restore(figures, names.ok_or_else(corrupted)?)?;
+        .restore(figures, names)?;
     profile.details = profile.details.with_list_length(body.list_length);
     profile.diagnostics.mark_incomplete_if(body.is_incomplete);
     profile.provenance = Provenance::with_history(None);

@@ -1,8 +1,9 @@
-//! Version 2: which sections there are. A section's type never changes; a feature adds a section.
+//! Versions 2 and 3: which sections there are. A section's type never changes; a feature adds a section.
 
 use super::call_sums::SavedSums;
 use super::figures::SavedFigures;
 use super::remarks::{SavedMessage, SavedNote, SavedProblem};
+use super::row_keys::SavedKeys;
 use super::sections::IfUnknown::{Refuse, Skip};
 use super::sections::{Reader, Writer};
 use super::{corrupted, unknown};
@@ -10,20 +11,12 @@ use crate::base::error::Result;
 use crate::base::message::Setting;
 use crate::base::note::Notes;
 use crate::base::time::Unit;
-use crate::profile::{
-    Diagnostics, Figures, Measure, Profile, Provenance, RowNames, Sampling, Tally,
-};
+use crate::profile::{Diagnostics, Figures, Measure, Profile, Provenance, Sampling, Tally};
 
 const UNITS: [Unit; 4] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes];
 
 fn unless_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
-}
-
-/// The values of each of these labels, where a label does not tell them.
-fn values_of<'a>(profile: &'a Profile, labels: &[&str]) -> Option<Vec<Vec<&'a str>>> {
-    let is_labelled = profile.figures.row_names().is_labelled();
-    is_labelled.then(|| labels.iter().map(|label| profile.key_values(label)).collect())?
 }
 
 pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
@@ -34,11 +27,11 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("grouping", Refuse, Some(profile.grouping()))?;
     if profile.measure() == Measure::CallSums {
         let sums = SavedSums::of(profile);
-        out.put("keys", Skip, values_of(profile, &sums.names()))?;
+        SavedKeys::put(&mut out, &profile.figures, &sums.names())?;
         out.put("call-sums", Refuse, Some(sums))?;
     } else {
         let figures = SavedFigures::of(profile, profile.call_tree()?);
-        out.put("keys", Skip, values_of(profile, &figures.names))?;
+        SavedKeys::put(&mut out, &profile.figures, &figures.names)?;
         out.put("names", Refuse, Some(figures.names))?;
         out.put("paths", Refuse, Some(figures.paths))?;
         out.put("critical", Skip, unless_empty(figures.critical))?;
@@ -71,6 +64,7 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("traces", Skip, profile.provenance.traces())?;
     out.put("reading", Refuse, unless_empty(reading))?;
     out.put("file-label", Skip, profile.provenance.file_label())?;
+    out.put("old-names", Skip, profile.provenance.has_old_names().then_some(()))?;
     out.finish(head)
 }
 
@@ -79,7 +73,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let figures = take_kind(&mut sections)?;
     let (names, paths) = (sections.take("names")?, sections.take("paths")?);
     let critical = sections.take_or_default("critical")?;
-    let values: Option<Vec<Vec<&str>>> = sections.take("keys")?;
+    let keys = SavedKeys::take(&mut sections)?;
     let spreads = sections.take("spreads")?;
     let sums: Option<SavedSums<'_>> = sections.take("call-sums")?;
     let list_length = sections.take_or_default("list-length")?;
@@ -88,20 +82,19 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     // A later kind of profile may have other sections in the place of these.
     sections.finish()?;
 
-    let grouping = figures.grouping().to_owned();
-    let row_names = |labels: &[&str]| {
-        RowNames::restored(grouping, labels, values.as_deref())?.ok_or_else(corrupted)
-    };
-    let profile = if figures.measure() == Measure::CallSums {
+    let mut profile = if figures.measure() == Measure::CallSums {
         let sums = sums.ok_or_else(corrupted)?;
-        let names = row_names(&sums.names())?;
+        let names = keys.restore(figures.grouping(), &sums.names())?;
         sums.restore(figures, names)?
     } else {
         let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
         let saved = SavedFigures { names, paths, critical, spreads };
-        let names = row_names(&saved.names)?;
+        let names = keys.restore(figures.grouping(), &saved.names)?;
         saved.restore(figures, names)?
     };
+    if keys.tell_more() {
+        profile.label()?;
+    }
     Ok(Profile {
         details: profile.details.with_list_length(list_length),
         diagnostics,
@@ -149,5 +142,6 @@ fn take_provenance(sections: &mut Reader<'_>) -> Result<Provenance> {
     let mut provenance = Provenance::with_history(sections.take("traces")?.zip(Some(reading)));
     provenance.add_switches(sections.take_flag("async")?, sections.take_flag("exclusive-ends")?);
     sections.take("file-label")?.into_iter().for_each(|label| provenance.set_file_label(label));
+    provenance.mark_old_names_if(sections.take_flag("old-names")?);
     Ok(provenance)
 }
