@@ -28,12 +28,9 @@ fn the_tree_shows_the_callers_of_the_operators_that_launch() {
     assert_eq!(
         pick(&tree, "paths", &["name", "depth", "self", "total"]),
         json!([
-            ["ProfilerStep#2", 0, 0, 500_000],
-            ["aten::linear", 1, 0, 500_000],
-            ["aten::addmm", 2, 500_000, 500_000],
-            ["ProfilerStep#1", 0, 0, 480_000],
-            ["aten::linear", 1, 0, 400_000],
-            ["aten::addmm", 2, 400_000, 400_000],
+            ["ProfilerStep", 0, 0, 980_000],
+            ["aten::linear", 1, 0, 900_000],
+            ["aten::addmm", 2, 900_000, 900_000],
             ["aten::copy_", 1, 80_000, 80_000],
             [NO_LAUNCH, 0, 20_000, 20_000]
         ])

@@ -16,16 +16,13 @@ fn only_chooses_rows_in_each_view_and_changes_no_figure() {
     let figures = json!([["aten::linear", 200_000, 400_000], ["aten::copy_", 60_000, 90_000]]);
     assert_eq!(pick(&chosen, "functions", &["name", "self", "total"]), figures);
     let paths = |command| pick(&view(command), "paths", &["name", "parent"]);
-    let [first, second, linear] = ["ProfilerStep#1", "ProfilerStep#2", "aten::linear"];
-    assert_eq!(
-        paths("tree t"),
-        json!([[first, null], [linear, 0], ["aten::copy_", 0], [second, null], [linear, 3]])
-    );
+    let [step, linear] = ["ProfilerStep", "aten::linear"];
+    assert_eq!(paths("tree t"), json!([[step, null], [linear, 0], ["aten::copy_", 0]]));
     assert_eq!(
         paths("tree t --inverted"),
-        json!([[linear, null], [first, 0], [second, 0], ["aten::copy_", null], [first, 3]])
+        json!([[linear, null], [step, 0], ["aten::copy_", null], [step, 2]])
     );
-    let callees = pick(&view("callers Step#1 t"), "callees", &["name"]);
+    let callees = pick(&view("callers Step t"), "callees", &["name"]);
     assert_eq!(callees, json!([[linear], ["aten::copy_"]]));
     assert_eq!(pick(&view("diff t t"), "functions", &["name"]), json!([["aten::copy_"], [linear]]));
     let threads = sandbox.run("threads t --only stream --format json").is_quiet().json();

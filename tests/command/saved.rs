@@ -55,8 +55,15 @@ fn a_version_2_profile_opens_whole() {
         "skipped 1 file(s)",
         "--hide absent matches nothing",
     ]);
-    sandbox.run("export old -o again.selftime --columns p50").ok();
-    assert!(sandbox.read("again.selftime") == VERSION_2);
+    saves_again_whole(&sandbox, "--columns p50");
+}
+
+/// The profile `old`, saved in the present version, gives the same figures and messages.
+fn saves_again_whole(sandbox: &Sandbox, flags: &str) {
+    sandbox.run(&format!("export old -o again.selftime {flags}")).ok();
+    let [old, again] = ["old", "again.selftime"]
+        .map(|it| sandbox.pipe(&format!("--format json {flags}"), sandbox.read(it)));
+    assert_eq!((old.json(), &old.err), (again.json(), &again.err));
 }
 
 #[test]
@@ -68,8 +75,7 @@ fn version_2_profiles_of_samples_sums_and_spans_open_whole() {
             (&found["measure"], pick(&found, "functions", keys)),
             (&json!(measure), functions)
         );
-        sandbox.run("export old -o again.selftime").ok();
-        assert!(sandbox.read("again.selftime") == bytes);
+        saves_again_whole(&sandbox, "");
         sandbox
     };
     let keys = ["name", "calls", "self", "total"];

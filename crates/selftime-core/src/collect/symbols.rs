@@ -12,7 +12,7 @@ use crate::base::ids::{Id, SymbolId};
 use crate::base::message::Setting;
 use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
 use crate::base::row_names::BETWEEN;
-use crate::base::symbols::tidy;
+use crate::base::symbols::{is_numbered_step, tidy};
 use crate::order::ANY_NAME;
 
 /// What an event may have beside its name, and grouping may ask for.
@@ -28,6 +28,7 @@ pub struct SymbolTable {
     pub names: Symbols,
     attributes: Arc<[Attribute]>,
     wants_lines: bool,
+    keeps_step_numbers: bool,
     ends_have_attributes: Arc<AtomicBool>,
     /// By attribute: it is an argument that no call has had so far.
     is_sought: Arc<[AtomicBool]>,
@@ -49,6 +50,7 @@ impl SymbolTable {
             choices: filters.choices.clone(),
             attributes,
             wants_lines: filters.by.iter().any(|key| **key == Key::Line),
+            keeps_step_numbers: asks_for_step_numbers(filters),
             ends_have_attributes: Arc::default(),
         }
     }
@@ -88,7 +90,7 @@ impl SymbolTable {
 
     /// The symbol of a name alone. Bytes that are not UTF-8 are replaced.
     pub fn named(&self, name: &[u8]) -> Result<SymbolId> {
-        self.names.lock().intern(text_of(name).as_bytes())
+        self.names.lock().intern(self.text_of(name).as_bytes())
     }
 
     /// The symbol of a call. `value_of` gets each attribute with its index in
@@ -98,7 +100,7 @@ impl SymbolTable {
         name: &[u8],
         value_of: impl FnMut(usize, &Attribute) -> String,
     ) -> Result<SymbolId> {
-        self.of_key(text_of(name).into_owned(), value_of)
+        self.of_key(self.text_of(name).into_owned(), value_of)
     }
 
     /// The symbol of a frame. Those of one function differ only in what the grouping asks for.
@@ -156,7 +158,7 @@ impl SymbolTable {
             return name.map_or(Ok(ANY_NAME), |name| self.named(name));
         }
         self.ends_have_attributes.store(true, Ordering::Relaxed);
-        let name = name.map(text_of).unwrap_or_default();
+        let name = name.map(|name| self.text_of(name)).unwrap_or_default();
         self.joined(
             std::iter::once(&*name).chain(values.iter().map(String::as_str)).map(str::as_bytes),
         )
@@ -182,6 +184,15 @@ impl SymbolTable {
         self.joined(name.into_iter().chain(values))
     }
 
+    fn text_of<'a>(&self, name: &'a [u8]) -> Cow<'a, str> {
+        match str::from_utf8(name) {
+            Ok("") => UNNAMED.into(),
+            Ok(name) if self.keeps_step_numbers && is_numbered_step(name) => name.into(),
+            Ok(name) => tidy(name),
+            Err(_) => String::from_utf8_lossy(name),
+        }
+    }
+
     fn joined<'a>(&self, parts: impl Iterator<Item = &'a [u8]>) -> Result<SymbolId> {
         self.names.lock().intern(&parts.collect::<Vec<_>>().join(&PART_SEPARATOR))
     }
@@ -201,10 +212,11 @@ impl SymbolTable {
     }
 }
 
-fn text_of(name: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(name) {
-        Ok("") => UNNAMED.into(),
-        Ok(name) => tidy(name),
-        Err(_) => String::from_utf8_lossy(name),
-    }
+/// Whether a pattern means single steps, as `Step#2$` does.
+fn asks_for_step_numbers(filters: &Filters) -> bool {
+    let renames = filters.renames.iter().map(|(pattern, _)| pattern);
+    filters.focus.iter().chain(&filters.hide).chain(&filters.only).chain(renames).any(|pattern| {
+        let text = pattern.as_str();
+        text.contains("Step#") || (text.contains('#') && pattern.is_match("ProfilerStep#1"))
+    })
 }

@@ -14,7 +14,7 @@ use regex::{Captures, Regex};
 
 pub use demangle::{demangle, demangle_briefly};
 pub use table::{AddressTable, TableBuilder};
-pub(crate) use tidy::{is_address, tidy, tidy_frame, without_offset};
+pub(crate) use tidy::{is_address, is_numbered_step, tidy, tidy_frame, without_offset};
 
 use crate::base::identity::AT;
 use crate::base::message::{Setting, message};

@@ -21,7 +21,7 @@ pub fn tidy(name: &str) -> Cow<'_, str> {
     if is_mangled(name) {
         return demangle(without_hash(name).as_bytes()).into();
     }
-    if name.strip_prefix("ProfilerStep#").is_some_and(|it| is_number(it, 10)) {
+    if is_numbered_step(name) {
         return "ProfilerStep".into();
     }
     without_class_number(without_hash(name))
@@ -38,6 +38,11 @@ pub fn tidy_frame(name: &str) -> Cow<'_, str> {
         Some((kind, rest)) => format!("{kind}{}", rest.trim_start_matches('\'')).into(),
         None => tidy(name),
     }
+}
+
+/// PyTorch gives each step of a training loop a name of its own.
+pub fn is_numbered_step(name: &str) -> bool {
+    name.strip_prefix("ProfilerStep#").is_some_and(|number| is_number(number, 10))
 }
 
 /// Whether it is all an address, such as `0x203d`.
