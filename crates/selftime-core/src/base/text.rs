@@ -51,6 +51,11 @@ pub fn percent(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 * 100.0 }
 }
 
+/// The least part of `whole` that is at least this `percent` of it.
+pub fn least_part(percent: f64, whole: u64) -> u64 {
+    (percent * whole as f64 / 100.0).ceil() as u64
+}
+
 pub fn change([before, after]: [u64; 2]) -> i128 {
     i128::from(after) - i128::from(before)
 }

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
 
-use super::inverted::invert;
-use super::{NodeId, Profile, Tree, Visit};
-use crate::base::error::{Error, Result};
+use regex::Regex;
+
+use super::{Inversion, NodeId, Profile, Tree, Visit};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::text;
 
 /// Which way up [`Profile::tree`] is, and what it leaves out. By default, upright and whole.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,41 +71,56 @@ impl Profile {
     /// Without `Analyzer::call_tree`, for a share that is not from 0
     /// to 100, or where inverting passes a stated limit.
     pub fn tree(&self, options: TreeOptions) -> Result<CallTree<'_>> {
-        let TreeOptions { is_inverted, depth, min_percent, limit } = options;
+        self.pruned_tree(None, options)
+    }
+
+    /// The call tree that starts from the functions whose names match the pattern `root`, with the
+    /// paths beneath all their calls merged. Inverted, it has their callers, and a path weighs its
+    /// total time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`tree`](Self::tree), and where `root` is no regular expression.
+    pub fn tree_from(&self, root: &str, options: TreeOptions) -> Result<CallTree<'_>> {
+        let invalid = |error| Error::usage(format!("{} is no pattern: {error}", quoted(root)));
+        self.pruned_tree(Some(&Regex::new(root).map_err(invalid)?), options)
+    }
+
+    fn pruned_tree(&self, roots: Option<&Regex>, options: TreeOptions) -> Result<CallTree<'_>> {
+        let TreeOptions { is_inverted, mut depth, min_percent, limit } = options;
         if !(0.0..=100.0).contains(&min_percent) {
             return Err(Error::usage(format!("{min_percent} is not a percentage from 0 to 100")));
         }
-        let matters = |time: u64| time as f64 * 100.0 >= min_percent * self.covered() as f64;
-        let limit = limit.unwrap_or(usize::MAX);
-        let (tree, totals, depth) = if is_inverted {
-            let found = invert(
-                self,
-                depth,
-                if self.figures.only().is_empty() { limit } else { usize::MAX },
-                matters,
-            )?;
-            let totals = found.totals.iter().map(|total| total.time()).collect();
-            (Cow::Owned(found.tree), totals, found.depth.or(depth))
+        let least = text::least_part(min_percent, self.covered());
+        let (limit, chooses) = (limit.unwrap_or(usize::MAX), !self.figures.only().is_empty());
+        // No weight grows from a path to a longer one, so what is kept hangs together.
+        let (tree, totals, weights) = if is_inverted {
+            let most_rows = if chooses { usize::MAX } else { limit };
+            let found = Inversion { roots, folds: false, depth, most_rows, least }.of(self)?;
+            depth = found.depth.or(depth);
+            (Cow::Owned(found.tree), found.totals, Some(found.weights))
         } else {
-            (Cow::Borrowed(self.call_tree()?), self.call_tree()?.totals(), depth)
+            let tree = self.tree_under(roots)?;
+            let totals = tree.totals();
+            (tree, totals, None)
         };
-        // Neither figure grows from a path to a longer one, so what is kept hangs together.
-        let weight = |id: NodeId| if is_inverted { tree[id].self_time } else { totals[id.index()] };
-        let mut kept = tree.depth_first(self.figures.names(), weight);
-        let all_paths = kept.len();
-        kept.retain(|visit| visit.depth < depth.unwrap_or(usize::MAX) && matters(weight(visit.id)));
-        if !self.figures.only().is_empty() {
+        let weights = weights.as_ref().unwrap_or(&totals);
+        let mut kept = tree.depth_first(self.figures.names(), |id| weights[id.index()]);
+        let self_time = |visits: &[Visit]| -> u64 {
+            let counted = visits.iter().filter(|visit| !is_inverted || visit.depth == 0);
+            counted.map(|it| tree[it.id].self_time).sum()
+        };
+        let (all_paths, all_self_time) = (kept.len(), self_time(&kept));
+        kept.retain(|it| it.depth < depth.unwrap_or(usize::MAX) && weights[it.id.index()] >= least);
+        if chooses {
             keep_chosen(&mut kept, is_inverted, |id| self.figures.has_chosen(tree[id].row));
         }
         let is_limited = kept.len() > limit;
-        if is_limited {
-            kept = heaviest(&kept, limit, weight);
-        }
-        let counted = kept.iter().filter(|visit| !is_inverted || visit.depth == 0);
+        let kept = heaviest(kept, limit, weights);
         Ok(CallTree {
             profile: self,
             pruned_paths: all_paths - kept.len(),
-            pruned_self_time: self.covered() - counted.map(|it| tree[it.id].self_time).sum::<u64>(),
+            pruned_self_time: all_self_time - self_time(&kept),
             tree,
             totals,
             kept,
@@ -133,11 +150,14 @@ fn keep_chosen(visits: &mut Vec<Visit>, is_inverted: bool, is_chosen: impl Fn(No
     visits.reverse();
 }
 
-/// `count` of the visits, which are more than that, in their order.
-fn heaviest(visits: &[Visit], count: usize, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
+/// At most `count` of the visits, in their order. `weights` is by node.
+pub fn heaviest(visits: Vec<Visit>, count: usize, weights: &[u64]) -> Vec<Visit> {
+    if visits.len() <= count {
+        return visits;
+    }
     let mut places: Vec<_> = (0..visits.len()).collect();
     places.select_nth_unstable_by_key(count, |&place| {
-        (Reverse(weight(visits[place].id)), visits[place].depth, place)
+        (Reverse(weights[visits[place].id.index()]), visits[place].depth, place)
     });
     places.truncate(count);
     places.sort_unstable();

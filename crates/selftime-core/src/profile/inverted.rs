@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use crate::base::error::Result;
 use crate::base::limits::TREE_STEPS;
 use crate::profile::{NodeId, Profile, Total, Tree};
@@ -14,10 +16,26 @@ use crate::profile::{NodeId, Profile, Total, Tree};
 const USUAL_NODES: usize = 2_000_000;
 const USUAL_STEPS: usize = 30_000_000;
 
-pub(super) struct Inverted {
+/// How to turn a tree upside down.
+pub struct Inversion<'a> {
+    /// Only these functions are at the top, and a path weighs their total and not their self time.
+    pub roots: Option<&'a Regex>,
+    /// Whether recursion is folded first.
+    pub folds: bool,
+    pub depth: Option<usize>,
+    pub most_rows: usize,
+    /// A path that weighs less is not followed further.
+    pub least: u64,
+}
+
+/// The lists go by node.
+#[derive(Default)]
+pub struct Inverted {
     pub tree: Tree,
-    /// By node.
-    pub totals: Vec<Total>,
+    pub totals: Vec<u64>,
+    pub weights: Vec<u64>,
+    /// How deep the folded recursion of a path's last function went.
+    pub recursion: Vec<u32>,
     /// How many levels are whole, if it stopped for its size.
     pub depth: Option<usize>,
 }
@@ -30,47 +48,61 @@ struct Climber {
     inverted: NodeId,
 }
 
-/// It holds one level more than is asked for, so that the caller can say what it leaves out.
-pub(super) fn invert(
-    profile: &Profile,
-    depth: Option<usize>,
-    most_rows: usize,
-    matters: impl Fn(u64) -> bool,
-) -> Result<Inverted> {
-    let upright = profile.call_tree()?;
-    let climbers = upright.laid_out(profile.figures.names()).map(|(visit, times)| Climber {
-        origin: visit.id,
-        times,
-        reached: visit.id,
-        inverted: NodeId::ROOT,
-    });
-    let mut climbers: Vec<_> = climbers.collect();
+impl Inversion<'_> {
+    /// It holds one level more than is asked for, so that the caller can say what it leaves out.
+    pub fn of(&self, profile: &Profile) -> Result<Inverted> {
+        let (upright, names) = (profile.call_tree()?, profile.figures.names());
+        let folded = self.folds.then(|| upright.folded(names)).transpose()?;
+        let climbed = folded.as_ref().map_or(upright, |it| &it.tree);
+        let is_root = self.roots.map(|roots| profile.rows_matching(roots));
+        let mut climbers = Vec::new();
+        for (visit, times) in upright.laid_out(names) {
+            let origin = visit.id;
+            if is_root.as_ref().is_none_or(|it| it[upright[origin].row]) {
+                let reached = folded.as_ref().map_or(origin, |it| it.places[origin.index()]);
+                climbers.push(Climber { origin, times, reached, inverted: NodeId::ROOT });
+            }
+        }
 
-    let mut result = Inverted { tree: Tree::default(), totals: Vec::new(), depth: None };
-    let mut steps = 0;
-    for level in 0..=depth.unwrap_or(usize::MAX).min(most_rows) {
-        steps += climbers.len();
-        TREE_STEPS.check(steps)?;
-        for climber in &mut climbers {
-            let (origin, reached) = (climber.origin, upright[climber.reached]);
-            let id = result.tree.child(climber.inverted, reached.row)?;
-            result.tree.add_to(id, upright[origin].calls, upright[origin].self_time)?;
-            result.tree.add_critical(id, upright.critical(origin))?;
-            result.totals.resize(result.tree.len(), Total::default());
-            result.totals[id.index()].cover(climber.times.clone());
-            (climber.reached, climber.inverted) = (reached.parent, id);
+        let (mut result, mut totals, mut steps) = (Inverted::default(), vec![Total::default()], 0);
+        let Inverted { tree, recursion, .. } = &mut result;
+        let weight = |tree: &Tree, totals: &[Total], id: NodeId| match self.roots {
+            Some(_) => totals[id.index()].time(),
+            None => tree[id].self_time,
+        };
+        for level in 0..=self.depth.unwrap_or(usize::MAX).min(self.most_rows) {
+            steps += climbers.len();
+            TREE_STEPS.check(steps)?;
+            for climber in &mut climbers {
+                let (origin, reached) = (climber.origin, climbed[climber.reached]);
+                let id = tree.child(climber.inverted, reached.row)?;
+                tree.add_to(id, upright[origin].calls, upright[origin].self_time)?;
+                tree.add_critical(id, upright.critical(origin))?;
+                totals.resize(tree.len(), Total::default());
+                totals[id.index()].cover(climber.times.clone());
+                if let Some(folded) = &folded {
+                    recursion.resize(tree.len(), 0);
+                    let deepest = &mut recursion[id.index()];
+                    *deepest = folded.depths[climber.reached.index()].max(*deepest);
+                }
+                (climber.reached, climber.inverted) = (reached.parent, id);
+            }
+            climbers.retain(|climber| {
+                climber.reached != NodeId::ROOT
+                    && weight(tree, &totals, climber.inverted) >= self.least
+            });
+            if climbers.is_empty() {
+                break;
+            }
+            let is_huge = tree.len() > USUAL_NODES || steps > USUAL_STEPS;
+            if self.depth.is_none() && level > 0 && is_huge {
+                result.depth = Some(level);
+                break;
+            }
         }
-        climbers.retain(|climber| {
-            climber.reached != NodeId::ROOT && matters(result.tree[climber.inverted].self_time)
-        });
-        if climbers.is_empty() {
-            break;
-        }
-        if depth.is_none() && level > 0 && (result.tree.len() > USUAL_NODES || steps > USUAL_STEPS)
-        {
-            result.depth = Some(level);
-            break;
-        }
+        let ids = [NodeId::ROOT].into_iter().chain(result.tree.ids());
+        result.weights = ids.map(|id| weight(&result.tree, &totals, id)).collect();
+        result.totals = totals.iter().map(|total| total.time()).collect();
+        Ok(result)
     }
-    Ok(result)
 }

@@ -22,7 +22,9 @@ mod places;
 mod print;
 mod provenance;
 mod rebuild;
+mod recursion;
 pub mod replay;
+mod roots;
 mod sampling;
 pub mod saved;
 mod sketch;
@@ -37,7 +39,7 @@ mod tree;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use call_tree::{CallPath, CallTree, TreeOptions};
+pub use call_tree::{CallPath, CallTree, TreeOptions, heaviest};
 pub use calls::Call;
 pub use calls::SlowestCalls;
 pub use critical::no_critical_path;
@@ -48,6 +50,7 @@ pub use figures::{Figures, Sums};
 pub use filtered_row::FilteredRow;
 pub use function::{Distribution, Function};
 pub use gathered::Gathered;
+pub use inverted::Inversion;
 pub use keys::RowNames;
 pub use labels::{Labels, Origin};
 pub use measure::Measure;
@@ -60,7 +63,7 @@ pub use steps::{RecordedStep, Steps};
 pub use storing::Exporter;
 pub use total::Total;
 pub use tracks::Track;
-pub use tree::{HashedNode, NodeId, TrackPaths, Tree, Visit};
+pub use tree::{HashedNode, Node, NodeId, TrackPaths, Tree, Visit};
 
 use crate::base::error::{Error, Result};
 
