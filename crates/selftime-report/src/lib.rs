@@ -6,3 +6,4 @@ pub mod compare;
 pub mod export;
 pub mod json;
 pub mod lesson;
+pub mod paths;
