@@ -3,7 +3,7 @@
 mod flame;
 mod folded;
 mod markup;
-mod page;
+pub mod page;
 mod pprof;
 mod svg;
 mod title;
@@ -87,7 +87,7 @@ impl Export {
             title: self.title.as_ref().unwrap_or(&names),
             profile,
             base,
-            is_of_runs: diff.is_some_and(|diff| diff.runs().is_some()),
+            diff,
             verdict: self.verdict.as_ref().filter(|_| diff.is_some()),
             naming: self.naming,
         };
@@ -121,7 +121,7 @@ struct Subject<'a> {
     title: &'a str,
     profile: &'a Profile,
     base: Option<&'a Profile>,
-    is_of_runs: bool,
+    diff: Option<&'a Diff<'a>>,
     verdict: Option<&'a Verdict>,
     naming: Option<fn(Setting) -> String>,
 }

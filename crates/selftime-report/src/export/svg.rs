@@ -5,7 +5,6 @@ use std::io::Write;
 use super::flame::{Flame, Frame, Room};
 use super::markup::markup;
 use super::{Subject, Written};
-use selftime_core::base::ids::RowId;
 use selftime_core::base::text;
 use selftime_core::profile::{Profile, summary};
 
@@ -62,7 +61,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
 }
 
 pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
-    let (flame, profile) = (Flame::new(subject, &ROOM)?, subject.profile);
+    let (flame, profile) = (Flame::new(subject.base, subject.profile, &ROOM)?, subject.profile);
     let levels = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let height = HEADING + levels * ROW + MARGIN as usize;
     let covered = summary::covered(profile) + summary::of_what(profile.measure());
@@ -90,7 +89,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let largest_change =
         flame.frames.iter().filter_map(self_change).map(i128::abs).max().unwrap_or(0);
     for frame in &flame.frames {
-        let name = text::printable(flame.names.text(RowId(frame.name)));
+        let name = text::printable(flame.names.text(frame.name));
         let (x, width) = (MARGIN + frame.left as f64 * scale, frame.width as f64 * scale);
         let y = HEADING + (levels - 1 - frame.depth) * ROW;
         write!(

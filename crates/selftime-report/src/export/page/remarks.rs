@@ -1,37 +1,37 @@
 //! The sentences at the top of a page. `script/data.js` describes the fields.
 
-use serde::Serialize;
+use selftime_core::base::message::{Message, message};
+use selftime_core::base::problem::Problem;
+use selftime_core::profile::{Measure, Profile, summary};
+use serde_json::{Value, json};
 
 use crate::export::Subject;
-use selftime_core::base::message::{Message, message};
-use selftime_core::profile::{Profile, summary};
 
-#[derive(Serialize)]
-pub(super) struct Remarks {
-    summary: String,
-    nouns: [&'static str; 2],
-    verdict: Option<Verdict>,
-    filters: Vec<String>,
-    warnings: Vec<String>,
-}
+/// The one kind of note that says that a figure is not what the reader expects.
+const ALARMING_NOTE: &str = "other-answer";
 
-#[derive(Serialize)]
-struct Verdict {
-    passed: bool,
-    lines: Vec<String>,
-}
-
-impl Remarks {
-    pub fn of(subject: Subject<'_>) -> Self {
-        let nouns = nouns(subject.profile.grouping());
-        let verdict = subject.verdict.map(|verdict| Verdict {
-            passed: verdict.passed(),
-            lines: verdict.to_string().lines().map(str::to_owned).collect(),
-        });
-        let summary = summary(subject, nouns);
-        let (filters, warnings) = (by_side(subject, filters), by_side(subject, warnings));
-        Self { summary, nouns, verdict, filters, warnings }
-    }
+pub(super) fn of(subject: Subject<'_>) -> [(&'static str, Value); 7] {
+    let nouns = nouns(subject.profile.grouping());
+    let verdict = subject.verdict.map(|verdict| {
+        let text = verdict.to_string();
+        json!({ "passed": verdict.passed(), "lines": text.lines().collect::<Vec<_>>() })
+    });
+    let sides = [subject.base.unwrap_or(subject.profile), subject.profile];
+    let problems = subject.diff.map_or(sides.map(Profile::problems), |diff| diff.problems());
+    // As in the title, the exporter's folders stay out of it.
+    let described = |problem: &Problem| {
+        problem.describe(subject.profile.unit()).replacen(&problem.file, problem.file(), 1).into()
+    };
+    let damage = problems.map(|problems| problems.iter().map(described).collect());
+    [
+        ("verdict", verdict.into()),
+        ("summary", summary(subject, nouns).into()),
+        ("nouns", nouns.as_slice().into()),
+        ("damage", by_side(subject, damage).into()),
+        ("warnings", by_side(subject, sides.map(warnings)).into()),
+        ("filters", by_side(subject, sides.map(filters)).into()),
+        ("notes", [meanings(subject), by_side(subject, sides.map(notes))].concat().into()),
+    ]
 }
 
 /// What one row is, and what several are.
@@ -46,24 +46,46 @@ fn nouns(grouping: &str) -> [&'static str; 2] {
     }
 }
 
-fn summary(Subject { profile, base, is_of_runs, .. }: Subject<'_>, nouns: [&str; 2]) -> String {
+fn summary(Subject { profile, diff, .. }: Subject<'_>, nouns: [&str; 2]) -> String {
     let of_what = summary::of_what(profile.measure());
-    let Some(base) = base else {
+    let Some(diff) = diff else {
         let (rows, covered) = (profile.figures.rows().count(), summary::covered(profile));
         let (noun, origin) = (nouns[usize::from(rows != 1)], summary::origin(profile));
         return format!("{covered}{of_what} in {rows} {noun}{origin}.");
     };
-    let growth = summary::growth(profile, [base.covered(), profile.covered()]);
-    let samples = base.samples().zip(profile.samples());
-    let samples = samples.map(|(before, after)| format!(" Samples: {before} → {after}."));
-    let runs = " Of each side this shows the run with the median time; a verdict is on all runs.";
-    let (samples, runs) = (samples.unwrap_or_default(), if is_of_runs { runs } else { "" });
-    format!("Covered: {growth}{of_what}.{samples}{runs}")
+    let samples = match diff.samples() {
+        [Some(before), Some(after)] => format!(" Samples: {before} → {after}."),
+        _ => String::new(),
+    };
+    format!("Covered: {}{of_what}.{samples}", summary::growth(profile, diff.covered()))
 }
 
-/// What `remarks` says of the profile. In a difference, what holds for one side only names it.
-fn by_side(subject: Subject<'_>, remarks: fn(&Profile) -> Vec<Message>) -> Vec<String> {
-    let [now, before] = [subject.profile, subject.base.unwrap_or(subject.profile)].map(remarks);
+/// What a reader who has not made the page must know about its figures.
+fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
+    let of_measure = match profile.measure() {
+        Measure::Samples => Some(
+            "The figures are estimates from samples of the stack. One that rests on 100 samples \
+             may be off by a fifth, and calls are not counted.",
+        ),
+        Measure::Spans if diff.is_some() => None,
+        Measure::Spans | Measure::CriticalPath => Some(
+            "Critical time is time on the critical path: what requests have waited for. Of spans \
+             that run side by side, it counts only the one that holds its parent up.",
+        ),
+        _ => None,
+    };
+    let of_runs = diff.and_then(|diff| diff.runs()).map(|[before, after]| {
+        let of_paths = match profile.measure() {
+            Measure::CallSums => "Callers and callees are those of one typical run.",
+            _ => "The graph and the callers divide each function's median among its paths.",
+        };
+        format!("The figures are medians of {before} and {after} runs. {of_paths}")
+    });
+    of_measure.map(str::to_owned).into_iter().chain(of_runs).collect()
+}
+
+/// What holds for only one side of a difference names it.
+fn by_side(subject: Subject<'_>, [before, now]: [Vec<Message>; 2]) -> Vec<String> {
     let of_base = before.iter().filter(|it| !now.contains(it)).map(|it| ("Base: ", it));
     let of_new = now.iter().map(|it| (if before.contains(it) { "" } else { "New side: " }, it));
     let lines = of_base.chain(of_new).map(|(side, remark)| match subject.naming {
@@ -84,14 +106,14 @@ fn filters(profile: &Profile) -> Vec<Message> {
 }
 
 fn warnings(profile: &Profile) -> Vec<Message> {
-    let problems = profile.problems().iter().map(|it| it.describe(profile.unit()).into());
     let unmatched = profile.unmatched_filters();
     let unmatched =
         unmatched.map(|(setting, value)| message![setting, " ", value, " matches nothing"]);
     let emptiness = profile.is_empty().then(|| "the filters leave no call".into());
-    problems
-        .chain(unmatched)
-        .chain(emptiness)
-        .chain(profile.notes().map(|it| it.message()))
-        .collect()
+    let notes = profile.notes().filter(|it| it.kind() == ALARMING_NOTE).map(|it| it.message());
+    unmatched.chain(emptiness).chain(notes).collect()
+}
+
+fn notes(profile: &Profile) -> Vec<Message> {
+    profile.notes().filter(|it| it.kind() != ALARMING_NOTE).map(|it| it.message()).collect()
 }

@@ -1,10 +1,11 @@
 // The columns of the table of functions.
 
-import { data, growth } from "./data.js";
+import { data, isDifference } from "./data.js";
 import { amount, percentChange, share, signedAmount } from "./format.js";
+import { growth } from "./unpack.js";
 
 /**
- * @typedef {import("./data.js").Row} Row
+ * @typedef {import("./unpack.js").Row} Row
  * @typedef {object} Column
  * @property {string} heading
  * @property {(row: Row, index: number) => number} rank The greatest comes first.
@@ -40,17 +41,17 @@ const ofDifference = [
 /** @type {Column} */
 const status = {
   heading: "Status",
-  rank: (row) => (row.fails ? 4 : 0) + { new: 2, vanished: 1, "": 0 }[row.status ?? ""],
+  rank: (row) => (row.fails ? 4 : 0) + ({ new: 3, vanished: 2, "": 0 }[row.status] ?? 1),
   text: (row) => [row.fails && "FAIL", row.status].filter(Boolean).join(" "),
   kind: "status",
 };
 
 /** @type {Column[]} */
 export const columns = [
-  ...(data.before ? ofDifference : ofProfile),
+  ...(isDifference ? ofDifference : ofProfile),
   data.hasCalls && figure("Calls", (row) => row.calls, String),
   figure("Total", (row) => row.total, amount),
-  data.functions.some((row) => row.critical !== undefined) && figure("Critical", (row) => row.critical ?? 0, amount),
-  data.functions.some(status.text) && status,
+  data.whole.flames.some((it) => it.weight === "critical") && figure("Critical", (row) => row.critical ?? 0, amount),
+  isDifference && status,
   /** @type {Column} */ ({ heading: "Name", rank: (_, index) => -index, text: (row) => row.name, kind: "name" }),
 ].filter((column) => column !== false);

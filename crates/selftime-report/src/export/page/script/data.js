@@ -1,28 +1,38 @@
-// What the exporter has put into the page.
+// What the exporter has put into the page. It writes each name once, and elsewhere its number.
 
 import { byId } from "./dom.js";
 
 /**
- * @typedef {{calls: number, self: number, total: number}} Figures
- * @typedef {Figures & {name: string, critical?: number, before?: Figures, status?: "new" | "vanished", fails?: boolean}} Row
- * @typedef {Figures & {name: number, depth: number, left: number, width: number, before?: Figures}} Frame
- * @typedef {object} Flame
- * @property {string} weight What the widths are.
- * @property {Frame[]} frames Depth first.
+ * @typedef {[calls: number, self: number, total: number]} PackedFigures
+ * @typedef {[name: number, now: PackedFigures, before: PackedFigures | null, critical: number | null, status: string, fails: boolean]} PackedRow
+ * @typedef {[caller: number | null, callee: number, calls: number, time: number]} Edge
+ * @typedef {object} PackedFlame
+ * @property {"time" | "critical"} weight What the widths are.
+ * @property {number[]} frames Depth first: name, depth and figures; in a difference also those before, and a width.
  * @property {number} width
- * @property {number} leftOut
- * @typedef {object} Side One profile, of two in a difference.
- * @property {number} covered
- * @property {[number | null, number, number, number][]} edges Caller, callee, calls and time.
- * @property {number[]} paths The call tree, depth first: three numbers for depth, function and total.
- * @property {boolean} hasAllPaths
- * @typedef {{name: string, span: number, busy: number, top: string}} Thread
+ * @property {number} leftOut How many paths it had no room for.
+ * @typedef {object} PackedScope The whole profile, or one thread. Pairs are now, then in a difference before.
+ * @property {number[]} covered
+ * @property {PackedRow[]} rows By name.
+ * @property {Edge[][]} edges
+ * @property {PackedFlame[]} flames
+ * @typedef {object} Thread
+ * @property {string} name No other thread has it.
+ * @property {string} process With its file, as far as the threads differ in those.
+ * @property {number} span
+ * @property {number} busy
+ * @property {string} top
+ * @property {PackedScope | null} scope
  * @typedef {object} Entry
  * @property {string} text
  * @property {string[]} lines
  * @property {[number, number]} credited In ticks from the first of the timeline.
  * @typedef {{firstTick: string, legend: string, rows: [string, string][]}} Timeline
- * @typedef {{rule: string, result: string | null, entries: Entry[], timeline: Timeline | null}} Lesson
+ * @typedef {object} Lesson
+ * @property {string} rule Where there are no entries: why not.
+ * @property {string} result
+ * @property {Entry[]} entries
+ * @property {Timeline | null} timeline
  * @typedef {object} Data
  * @property {string} title
  * @property {string} summary
@@ -30,18 +40,17 @@ import { byId } from "./dom.js";
  * @property {[string, string]} nouns What one row is, and what several are.
  * @property {boolean} hasCalls
  * @property {{passed: boolean, lines: string[]} | null} verdict
- * @property {string[]} filters
+ * @property {string[]} damage
  * @property {string[]} warnings
- * @property {Row[]} functions By name. Everything else refers to places in this list.
- * @property {Side} now
- * @property {Side | null} before Only in a difference, as every `before` is.
- * @property {Flame[]} flames
- * @property {Thread[]} threads The busiest first.
+ * @property {string[]} filters
+ * @property {string[]} notes
  * @property {Lesson | null} lesson
+ * @property {PackedScope} whole
+ * @property {Thread[]} threads The busiest first.
+ * @property {string[]} names
  */
 
 /** @type {Data} */
 export const data = JSON.parse(byId("data").textContent ?? "");
 
-/** @param {Row | Frame} it */
-export const growth = (it) => it.self - (it.before?.self ?? 0);
+export const isDifference = data.whole.covered.length > 1;

@@ -1,10 +1,11 @@
 // The chosen function: its figures, its callers and its callees.
 
-import { data } from "./data.js";
+import { data, isDifference } from "./data.js";
 import { button, byId, element, growingTable, nameLabel } from "./dom.js";
 import { pathFigures } from "./flame.js";
 import { amount, describe, share } from "./format.js";
-import { show, view, watch } from "./view.js";
+import { shown } from "./shown.js";
+import { show, watch } from "./view.js";
 
 const details = byId("details");
 
@@ -12,13 +13,15 @@ const details = byId("details");
 
 /**
  * The other ends of the chosen function's edges, on either side of a difference.
+ * @param {string} name
  * @param {0 | 1} own Where it stands in an edge: 0 as the caller, 1 as the callee.
  */
-function linksOf(own) {
+function linksOf(name, own) {
+  const number = data.names.indexOf(name);
   /** @type {Map<number | null, Link>} */
   const links = new Map();
-  for (const [side, edges] of [data.now.edges, data.before?.edges ?? []].entries()) {
-    for (const edge of edges.filter((edge) => edge[own] === view.chosen)) {
+  for (const [side, edges] of shown.scope.edges.entries()) {
+    for (const edge of edges.filter((edge) => edge[own] === number)) {
       const other = edge[own ? 0 : 1];
       const link = links.get(other) ?? { other, calls: [0, 0], time: [0, 0] };
       [link.calls[side], link.time[side]] = [edge[2], edge[3]];
@@ -28,27 +31,23 @@ function linksOf(own) {
   return [...links.values()].sort((a, b) => Math.max(...b.time) - Math.max(...a.time));
 }
 
-/** @param {number | null} chosen */
-function linkTo(chosen) {
-  if (chosen === null) return element("span", "quiet", "(no caller)");
-  const follow = () => {
-    show({ chosen, box: -1 });
-    details.focus();
-  };
-  return button("link", follow, nameLabel(data.functions[chosen].name));
+/** @param {number | null} other */
+function linkTo(other) {
+  if (other === null) return element("span", "quiet", "(no caller)");
+  return button("link", () => show({ function: data.names[other] }), nameLabel(data.names[other]));
 }
 
-/** @type {(own: 0 | 1, heading: string) => HTMLElement} */
-function linkList(own, heading) {
+/** @type {(row: import("./unpack.js").Row, own: 0 | 1, heading: string) => HTMLElement} */
+function linkList({ name, total }, own, heading) {
   const FIRST_ROWS = 30;
-  const [links, { total }] = [linksOf(own), data.functions[view.chosen]];
+  const links = linksOf(name, own);
   /** @type {[string, (link: Link) => Node | string][]} */
-  const shown = data.before
+  const cells = isDifference
     ? [["Before", (link) => amount(link.time[1])], ["After", (link) => amount(link.time[0])]]
     : [["Total", (link) => amount(link.time[0])], ["Share", (link) => share(link.time[0], total)]];
-  if (data.hasCalls) shown.push(["Calls", ({ calls }) => (data.before ? `${calls[1]} → ${calls[0]}` : String(calls[0]))]);
-  shown.push([`${heading}s`, (link) => linkTo(link.other)]);
-  const table = growingTable(shown.map(([name]) => name), links, (link) => shown.map(([, cell]) => cell(link)), FIRST_ROWS);
+  if (data.hasCalls) cells.push(["Calls", ({ calls }) => (isDifference ? `${calls[1]} → ${calls[0]}` : String(calls[0]))]);
+  cells.push([`${heading}s`, (link) => linkTo(link.other)]);
+  const table = growingTable(cells.map(([name]) => name), links, (link) => cells.map(([, cell]) => cell(link)), FIRST_ROWS);
   return element("div", `${heading.toLowerCase()}s`, ...(links.length ? table : [element("p", "quiet", `No ${heading.toLowerCase()}s.`)]));
 }
 
@@ -68,26 +67,28 @@ function copyButton(heading) {
 }
 
 function drawDetails() {
-  const row = data.functions[view.chosen];
+  const { chosen: row, zoom } = shown;
+  if (details.contains(document.activeElement)) details.focus({ preventScroll: true });
   if (!row) return details.replaceChildren(element("p", "quiet", `Choose a ${data.nouns[0]} to see its callers and callees.`));
-  const [heading, box] = [element("h2", "", row.name), data.flames[view.flame]?.frames[view.box]];
+  const heading = element("h2", "", row.name);
   /** @type {(label: string, text: string) => HTMLElement} */
   const figures = (label, text) => element("p", "", element("b", "", label), ` ${text}`);
   details.replaceChildren(
     heading,
-    ...(box?.name === view.chosen ? [figures("On this path:", pathFigures(box))] : []),
-    figures(`Whole ${data.nouns[0]}${row.status ? ` (${row.status})` : ""}:`, describe(row)),
-    linkList(1, "Caller"),
-    linkList(0, "Callee"),
+    ...(zoom?.name === row.name ? [figures("On this path:", pathFigures(zoom))] : []),
+    figures(shown.thread ? "On this thread:" : `Whole ${data.nouns[0]}${row.status && ` (${row.status})`}:`, describe(row)),
+    linkList(row, 1, "Caller"),
+    linkList(row, 0, "Callee"),
     // Last, so that Tab goes from the table to the callers.
     copyButton(heading),
   );
   details.scrollTop = 0;
 }
 
-/** On a narrow screen the details lie under the table. */
-export function revealDetails() {
-  details.querySelector(".callers tbody tr, .callers p")?.scrollIntoView({ block: "nearest" });
+/** Where the details lie under the table, and so may be out of sight: their first caller. */
+export function detailsUnderTable() {
+  const isUnder = details.getBoundingClientRect().top >= byId("rows").getBoundingClientRect().bottom;
+  return isUnder ? details.querySelector(".callers tbody tr, .callers p") : null;
 }
 
-export const setUpDetails = () => watch(["chosen", "box"], drawDetails);
+export const setUpDetails = () => watch(["thread", "function", "weight", "zoom"], drawDetails);

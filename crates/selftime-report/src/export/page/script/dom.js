@@ -17,7 +17,7 @@ export function element(tag, className, ...children) {
 
 /**
  * @param {string} className
- * @param {() => void} press
+ * @param {(event: MouseEvent) => void} press
  * @param {...(Node | string)} children
  */
 export function button(className, press, ...children) {
@@ -25,6 +25,9 @@ export function button(className, press, ...children) {
   made.addEventListener("click", press);
   return made;
 }
+
+/** @param {KeyboardEvent} event Such a key is the browser's, as Alt+Left is. */
+export const isShortcut = (event) => event.altKey || event.ctrlKey || event.metaKey;
 
 /**
  * A name that shortens in the middle, since paths and C++ names differ at their ends.

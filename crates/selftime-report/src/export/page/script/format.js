@@ -1,6 +1,8 @@
 // Figures as the command prints them.
 
-import { data, growth } from "./data.js";
+import { data } from "./data.js";
+import { shown } from "./shown.js";
+import { growth } from "./unpack.js";
 
 /**
  * An exact half goes to the even digit, as in Rust. `toFixed` would round it up.
@@ -37,12 +39,12 @@ export const amountWithUnit = (value) => (SCALES[data.unit] ? amount(value) : co
 export const signedAmount = (change) => ["-", "", "+"][Math.sign(change) + 1] + amount(Math.abs(change));
 
 /** @type {(part: number, whole?: number) => string} */
-export const share = (part, whole = data.now.covered) => `${fixed(whole ? (part / whole) * 100 : 0, 1)}%`;
+export const share = (part, whole = shown.scope.covered[0]) => `${fixed(whole ? (part / whole) * 100 : 0, 1)}%`;
 
 /** @type {(before: number, after: number) => string} Empty where there was nothing before. */
 export const percentChange = (before, after) => (before ? (after < before ? "-" : "+") + share(Math.abs(after - before), before) : "");
 
-/** @param {import("./data.js").Row | import("./data.js").Frame} it */
+/** @param {import("./unpack.js").Row | import("./unpack.js").Frame} it */
 export function describe(it) {
   const { before } = it;
   const parts = before

@@ -1,6 +1,6 @@
 // A short log, step by step.
 
-import { button, byId, element } from "./dom.js";
+import { button, byId, element, isShortcut } from "./dom.js";
 import { show, view, watch } from "./view.js";
 
 /**
@@ -29,14 +29,16 @@ export function setUpLesson({ rule, result, entries, timeline }) {
   const move = (by) => show({ step: withinLog(withinLog(view.step) + by) });
   const log = entries.map((entry, step) => Object.assign(button("", () => show({ step }), entry.text), { tabIndex: -1 }));
   byId("lesson").hidden = false;
+  byId("result").textContent = result;
   byId("rule").textContent = rule;
+  if (entries.length === 0) return;
+  byId("steps").hidden = false;
   byId("log").append(...log);
-  byId("result").textContent = result ? `Result, by id: ${result}` : "";
   byId("previous").addEventListener("click", () => move(-1));
   byId("next").addEventListener("click", () => move(1));
   byId("lesson").addEventListener("keydown", (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !event.altKey) move(by);
+    if (by && !isShortcut(event)) move(by);
   });
   watch(["step"], () => {
     const step = withinLog(view.step);

@@ -1,8 +1,9 @@
-// What a reader should know before any figure: the verdict, filters, warnings and threads.
+// What a reader should know before any figure: the verdict, damage, filters, and what a link has missed.
 
 import { data } from "./data.js";
-import { byId, element, growingTable, nameLabel } from "./dom.js";
-import { amount, counted, share } from "./format.js";
+import { byId, element } from "./dom.js";
+import { shown } from "./shown.js";
+import { view, watch } from "./view.js";
 
 /** @type {(id: string, lines: string[]) => void} */
 function fillList(id, lines) {
@@ -10,29 +11,26 @@ function fillList(id, lines) {
   byId(id).hidden = lines.length === 0;
 }
 
-function drawThreads() {
-  const FIRST_ROWS = 12;
-  /** @param {import("./data.js").Thread} thread */
-  const cells = ({ name, span, busy, top }) => [
-    amount(busy),
-    share(busy),
-    amount(span - busy),
-    element("span", "thread", nameLabel(name), element("span", "quiet", nameLabel(top))),
-  ];
-  byId("threads").hidden = false;
-  byId("threads").append(
-    element("h2", "", counted(data.threads.length, ["thread", "threads"])),
-    ...growingTable(["Busy", "Share", "Idle", `Thread, and its top ${data.nouns[0]}`], data.threads, cells, FIRST_ROWS),
-  );
+function drawMissing() {
+  const where = shown.thread ? "on this thread" : "in this profile";
+  const missing = [
+    view.thread && !shown.thread && `thread “${view.thread}”`,
+    view.function && !shown.chosen && `${data.nouns[0]} “${view.function}”`,
+    view.zoom && !shown.zoom && `such path to “${view.zoom.replace(/@\w*$/, "")}”`,
+  ].filter(Boolean);
+  byId("missing").textContent = missing.length ? `There is no ${missing.join(" and no ")} ${where}.` : "";
+  byId("missing").hidden = missing.length === 0;
 }
 
-export function drawOverview() {
+export function setUpOverview() {
   byId("title").textContent = data.title;
   byId("summary").textContent = data.summary;
   byId("table-title").textContent = data.nouns[1].replace(/^./, (letter) => letter.toUpperCase());
   fillList("verdict", data.verdict?.lines ?? []);
   byId("verdict").classList.add(data.verdict?.passed ? "passes" : "fails");
-  fillList("filters", data.filters);
+  fillList("damage", data.damage.length ? ["The input is damaged, so the figures may be wrong:", ...data.damage] : []);
   fillList("warnings", data.warnings);
-  if (data.threads.length > 1) drawThreads();
+  fillList("filters", data.filters);
+  fillList("notes", data.notes);
+  watch(["thread", "function", "weight", "zoom"], drawMissing);
 }

@@ -1,43 +1,56 @@
-// Which functions match the search, and how much time lies under them.
+// The search, and how much of the flame graph lies under what it finds.
 
-import { data } from "./data.js";
+import { data, isDifference } from "./data.js";
 import { byId } from "./dom.js";
+import { scrollGraphTo } from "./flame.js";
 import { amountWithUnit, counted, share } from "./format.js";
+import { bringIntoView } from "./scroll.js";
+import { shown } from "./shown.js";
 import { show, view, watch } from "./view.js";
 
-const lowerNames = data.functions.map((row) => row.name.toLowerCase());
-
-/** By function: whether it matches. `null` without a search. */
-export let matches = /** @type {boolean[] | null} */ (null);
+/** @typedef {import("./unpack.js").Frame} Frame */
 
 /**
- * A match within a match counts once.
- * @param {import("./data.js").Side} side
+ * The matches within the zoom that lie in no other match. Under a match, that is the zoom itself.
+ * @param {Set<string>} matches
  */
-function timeUnderMatches({ paths, hasAllPaths, covered }) {
-  let [time, matchDepth] = [0, Infinity];
-  for (let at = 0; at < paths.length; at += 3) {
-    if (paths[at] > matchDepth) continue;
-    matchDepth = matches?.[paths[at + 1]] ? paths[at] : Infinity;
-    if (matchDepth !== Infinity) time += paths[at + 2];
+function outermostMatches(matches) {
+  const { frames, zoom } = shown;
+  for (let caller = zoom; zoom && caller; caller = caller.parent) if (matches.has(caller.name)) return [zoom];
+  const found = [];
+  let matchDepth = Infinity;
+  for (let at = zoom ? frames.indexOf(zoom) + 1 : 0; frames[at]?.depth > (zoom?.depth ?? -1); at++) {
+    if (frames[at].depth > matchDepth) continue;
+    matchDepth = matches.has(frames[at].name) ? frames[at].depth : Infinity;
+    if (matchDepth !== Infinity) found.push(frames[at]);
   }
-  return `${hasAllPaths ? "" : "at least "}${amountWithUnit(time)}, ${share(time, covered)}`;
+  return found;
+}
+
+/** @type {(matches: Set<string>, flame: import("./data.js").PackedFlame) => string} */
+function timeUnder(matches, flame) {
+  const { scope, thread, zoom } = shown;
+  const found = outermostMatches(matches);
+  /** @type {(total: (frame: Frame) => number, whole: number) => string} */
+  const side = (total, whole) => {
+    const time = found.reduce((sum, frame) => sum + total(frame), 0);
+    return `${flame.leftOut ? "at least " : ""}${amountWithUnit(time)}, ${share(time, zoom ? total(zoom) : whole)}`;
+  };
+  const sides = [side((it) => it.total, isDifference ? scope.covered[0] : flame.width)];
+  if (isDifference) sides.unshift(side((it) => it.before?.total ?? 0, scope.covered[1]));
+  const where = [flame.weight === "critical" && " on the critical path", zoom ? " in the zoom" : thread && " on this thread"];
+  return `; under ${matches.size === 1 ? "it" : "them"}${where.filter(Boolean).join("")}: ${sides.join(" → ")}`;
 }
 
 function searchResult() {
-  const count = matches?.filter(Boolean).length;
-  if (!count) return matches ? "Nothing matches." : "";
-  const times = [data.before, data.now].flatMap((side) => (side?.paths.length ? [timeUnderMatches(side)] : []));
-  const under = times.length ? `; under ${count === 1 ? "it" : "them"}: ${times.join(" → ")}` : "";
-  return `${counted(count, data.nouns)} ${count === 1 ? "matches" : "match"}${under}.`;
+  const { matches, flame } = shown;
+  if (!matches?.size) return matches ? "Nothing matches." : "";
+  return `${counted(matches.size, data.nouns)} ${matches.size === 1 ? "matches" : "match"}${flame ? timeUnder(matches, flame) : ""}.`;
 }
 
-/** Comes before whatever shows the matches. */
 export function setUpSearch() {
   const input = /** @type {HTMLInputElement} */ (byId("search"));
-  watch(["search"], () => {
-    const wanted = view.search.trim().toLowerCase();
-    matches = wanted ? lowerNames.map((name) => name.includes(wanted)) : null;
+  watch(["thread", "weight", "zoom", "search"], () => {
     if (input.value !== view.search) input.value = view.search;
     byId("found").textContent = searchResult();
   });
@@ -46,16 +59,18 @@ export function setUpSearch() {
   input.addEventListener("input", () => {
     show({ search: input.value }, !isTyping);
     isTyping = true;
+    bringIntoView(scrollGraphTo("match"));
   });
   input.addEventListener("blur", () => (isTyping = false));
   addEventListener("popstate", () => (isTyping = false));
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") {
       isTyping = false;
-      show({ search: "", zoom: -1 });
+      show({ search: "", zoom: "" });
+      bringIntoView(document.querySelector("#flame :focus, .row:focus"));
     } else if (event.key === "/" && event.target !== input) {
       event.preventDefault();
-      input.focus();
+      input.focus({ preventScroll: true });
     }
   });
 }

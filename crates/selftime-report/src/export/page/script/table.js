@@ -2,35 +2,56 @@
 
 import { columns } from "./columns.js";
 import { data } from "./data.js";
-import { revealDetails } from "./details.js";
-import { button, byId, element, nameLabel } from "./dom.js";
+import { detailsUnderTable } from "./details.js";
+import { button, byId, element, isShortcut, nameLabel } from "./dom.js";
 import { counted } from "./format.js";
-import { matches } from "./search.js";
+import { bringIntoView, scrollAfter } from "./scroll.js";
+import { shown } from "./shown.js";
 import { show, view, watch } from "./view.js";
+
+/** @typedef {import("./unpack.js").Row} Row */
 
 /** In pixels. Browsers cannot scroll through much more, so a longer table scrolls faster. */
 const TALLEST = 8_000_000;
 const [rowWindow, rowList] = [byId("rows"), byId("row-list")];
 
-/** All functions as the table is sorted, and those of them that match. */
-let [ranking, listed] = /** @type {number[][]} */ ([[], []]);
+/** All rows as the table is sorted, and those of them that the search and the status leave. */
+let [ranking, listed] = /** @type {Row[][]} */ ([[], []]);
 /** The place in `listed` of the one row that Tab reaches. */
 let cursor = 0;
+let rowHeight = 0;
 /** @type {Map<number, HTMLElement>} By place in `listed`. */
 const drawnRows = new Map();
 
-const sortedColumn = () => columns[view.column] ?? columns[0];
-const rowHeight = () => parseFloat(getComputedStyle(rowList).getPropertyValue("--row-height"));
+const sortedColumn = () => columns.find((it) => it.heading === view.sort) ?? columns[0];
+
+/** @type {(row: Row, status: string) => boolean} */
+const hasStatus = (row, status) => (status === "failed" ? row.fails : status === "" || row.status === status);
+
+/** Where a name has no room beside its figures, it gets a line above them. */
+function layOut() {
+  const [LINE, CHARACTER, NARROWEST_NAME] = [19, 8.5, 220];
+  const samples = [shown.rows.reduce((most, it) => (it.total > most.total ? it : most), shown.rows[0]), ...ranking.slice(0, 50)];
+  const [figures, room] = [columns.slice(0, -1), rowWindow.clientWidth];
+  const longest = Math.max(8, ...samples.flatMap((row) => (row ? figures.map((it) => it.text(row).length) : [])));
+  const figureWidth = Math.ceil(longest * CHARACTER) + 6;
+  const isStacked = room < figures.length * figureWidth + NARROWEST_NAME;
+  const lines = isStacked ? Math.ceil(figures.length / Math.max(1, Math.floor(room / figureWidth))) : 0;
+  const template = isStacked ? `repeat(${Math.ceil(figures.length / lines)}, minmax(0, 1fr))` : `repeat(${figures.length}, ${figureWidth}px) minmax(0, 1fr)`;
+  rowHeight = 8 + (1 + lines) * LINE;
+  byId("functions").classList.toggle("stacked", isStacked);
+  byId("functions").style.cssText = `--template: ${template}; --row-height: ${rowHeight}px`;
+}
 
 /** How many pixels of rows pass for each pixel that is scrolled. */
 function scrollSpeed() {
-  const hidden = listed.length * rowHeight() - rowWindow.clientHeight;
+  const hidden = listed.length * rowHeight - rowWindow.clientHeight;
   return Math.max(1, hidden / (TALLEST - rowWindow.clientHeight));
 }
 
 /** @param {number} place */
 function makeRow(place) {
-  const [chosen, row] = [listed[place], data.functions[listed[place]]];
+  const row = listed[place];
   const cells = columns.map(({ kind, text }) => {
     const cell = element("span", kind ?? "", kind === "name" ? nameLabel(row.name) : text(row));
     if (kind === "share") cell.style.setProperty("--share", text(row));
@@ -40,29 +61,28 @@ function makeRow(place) {
   const made = element("div", row.fails ? "row fails" : "row", ...cells);
   made.role = "row";
   made.ariaRowIndex = String(place + 2);
-  const choose = () => {
-    cursor = place;
-    show({ chosen, box: -1 });
-    revealDetails();
+  /** @param {Event} event */
+  const choose = (event) => {
+    show({ function: row.name });
+    moveCursor(place);
+    scrollAfter(event, () => bringIntoView(detailsUnderTable()));
   };
   made.addEventListener("click", choose);
   made.addEventListener("keydown", (event) => {
-    const page = Math.floor(rowWindow.clientHeight / rowHeight());
+    const page = Math.floor(rowWindow.clientHeight / rowHeight);
     const by = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
-    if (by === undefined && event.key !== "Enter" && event.key !== " ") return;
+    if (isShortcut(event) || (by === undefined && event.key !== "Enter" && event.key !== " ")) return;
     event.preventDefault();
-    if (by === undefined) return choose();
+    if (by === undefined) return choose(event);
     moveCursor(place + by);
-    drawnRows.get(cursor)?.focus({ preventScroll: true });
+    bringIntoView(drawnRows.get(cursor));
   });
   return made;
 }
 
 function drawRows() {
-  const height = rowHeight();
-  rowList.style.height = `${Math.min(listed.length * height, TALLEST)}px`;
   const [scrolled, passed] = [rowWindow.scrollTop, rowWindow.scrollTop * scrollSpeed()];
-  const [first, last] = [Math.floor(passed / height), Math.min(Math.floor((passed + rowWindow.clientHeight) / height), listed.length - 1)];
+  const [first, last] = [Math.floor(passed / rowHeight), Math.min(Math.floor((passed + rowWindow.clientHeight) / rowHeight), listed.length - 1)];
   // The cursor's row stays, or scrolling would take the focus away.
   for (const [place, row] of drawnRows) {
     if (place !== cursor && (place < first || place > last) && drawnRows.delete(place)) row.remove();
@@ -74,51 +94,89 @@ function drawRows() {
       const next = Math.min(...[...drawnRows.keys()].filter((other) => other > place));
       drawnRows.set(place, rowList.insertBefore(row, drawnRows.get(next) ?? null));
     }
-    row.style.top = `${Math.min(scrolled + place * height - passed, TALLEST - height)}px`;
+    row.style.top = `${Math.min(scrolled + place * rowHeight - passed, TALLEST - rowHeight)}px`;
     row.tabIndex = place === cursor ? 0 : -1;
-    row.ariaSelected = String(listed[place] === view.chosen);
+    row.ariaSelected = String(listed[place] === shown.chosen);
   }
 }
 
-/** @param {number} place */
-function moveCursor(place) {
-  cursor = Math.max(0, Math.min(place, listed.length - 1));
-  const [top, speed] = [cursor * rowHeight(), scrollSpeed()];
-  const least = Math.ceil((top + rowHeight() - rowWindow.clientHeight) / speed);
-  rowWindow.scrollTop = Math.min(Math.max(rowWindow.scrollTop, least), Math.floor(top / speed));
-  drawRows();
+function resizeRows() {
+  layOut();
+  rowList.style.height = `${Math.min(listed.length * rowHeight, TALLEST)}px`;
 }
 
+/**
+ * Scrolls the table to the cursor. A focus among the rows goes with it.
+ * @param {number} place
+ */
+function moveCursor(place, hasFocus = rowWindow.contains(document.activeElement)) {
+  cursor = Math.max(0, Math.min(place, listed.length - 1));
+  const [top, speed] = [cursor * rowHeight, scrollSpeed()];
+  const least = Math.ceil((top + rowHeight - rowWindow.clientHeight) / speed);
+  rowWindow.scrollTop = Math.min(Math.max(rowWindow.scrollTop, least), Math.floor(top / speed));
+  drawRows();
+  if (hasFocus) (drawnRows.get(cursor) ?? rowWindow).focus({ preventScroll: true });
+}
+
+/** The cursor stays with its function if it has the focus, and else goes to the chosen one. */
 function listRows() {
-  listed = matches ? ranking.filter((index) => matches?.[index]) : ranking;
-  byId("count").textContent = (matches ? `${listed.length} of ` : "") + counted(ranking.length, data.nouns);
+  const { matches, thread } = shown;
+  const hasFocus = rowWindow.contains(document.activeElement);
+  const kept = hasFocus ? listed[cursor]?.name : view.function;
+  listed = ranking.filter((row) => (!matches || matches.has(row.name)) && hasStatus(row, view.status));
+  const part = matches || view.status ? `${listed.length} of ` : "";
+  byId("count").textContent = part + counted(ranking.length, data.nouns) + (thread ? ` on ${thread.name}` : "");
   byId("functions").ariaRowCount = String(listed.length + 1);
   drawnRows.clear();
   rowList.replaceChildren();
-  [cursor, rowWindow.scrollTop] = [0, 0];
-  drawRows();
+  resizeRows();
+  rowWindow.scrollTop = 0;
+  moveCursor(listed.findIndex((row) => row.name === kept), hasFocus);
 }
 
 function markChosen() {
-  const place = listed.indexOf(view.chosen);
+  const place = listed.findIndex((row) => row === shown.chosen);
   moveCursor(place < 0 ? cursor : place);
 }
 
+/** Scrolls the table, but not the page, so that the chosen row is near its top, and gives the row. */
+export function scrollTableToChosen() {
+  if (!shown.chosen || listed[cursor] !== shown.chosen) return undefined;
+  rowWindow.scrollTop = ((cursor - 1) * rowHeight) / scrollSpeed();
+  drawRows();
+  return drawnRows.get(cursor);
+}
+
+/** Of a difference: buttons that list only what has failed, is new or has vanished. */
+function setUpStatuses() {
+  const statuses = ["", ...new Set(["failed", "new", "vanished", ...shown.rows.map((row) => row.status).filter(Boolean)])];
+  const counts = statuses.map((status) => ({ status, count: shown.rows.filter((row) => hasStatus(row, status)).length }));
+  const choices = counts.filter((it) => it.count > 0);
+  if (choices.length < 2) return;
+  const buttons = choices.map(({ status, count }) => button("", () => show({ status }), status ? `${count} ${status}` : "All"));
+  byId("statuses").append(...buttons);
+  watch(["status"], () => buttons.forEach((it, index) => (it.ariaPressed = String(choices[index].status === view.status))));
+}
+
 export function setUpTable() {
-  const headings = columns.map(({ heading, kind }, column) => {
-    const sort = () => show({ column, reversed: Number(sortedColumn() === columns[column] && !view.reversed) });
-    return Object.assign(element("span", kind === "name" ? kind : "", button("", sort, heading)), { role: "columnheader" });
+  const headings = columns.map((column) => {
+    const sort = () => show({ sort: column.heading, reversed: Number(sortedColumn() === column && !view.reversed) });
+    return Object.assign(element("span", column.kind === "name" ? "name" : "", button("", sort, column.heading)), { role: "columnheader" });
   });
   byId("headings").append(...headings);
-  byId("functions").style.setProperty("--figures", String(columns.length - 1));
-  watch(["column", "reversed"], () => {
-    const [ranks, sign] = [Float64Array.from(data.functions, sortedColumn().rank), view.reversed ? 1 : -1];
-    ranking = [...ranks.keys()].sort((a, b) => sign * (ranks[a] - ranks[b]));
+  byId("columns").classList.toggle("many-figures", columns.length > 6);
+  setUpStatuses();
+  watch(["thread", "sort", "reversed"], () => {
+    const [ranks, sign] = [Float64Array.from(shown.rows, sortedColumn().rank), view.reversed ? 1 : -1];
+    ranking = [...ranks.keys()].sort((a, b) => sign * (ranks[a] - ranks[b])).map((index) => shown.rows[index]);
     const order = Boolean(view.reversed) === (sortedColumn().kind === "name") ? "descending" : "ascending";
     headings.forEach((heading, index) => (heading.ariaSort = columns[index] === sortedColumn() ? order : null));
   });
-  watch(["column", "reversed", "search"], listRows);
-  watch(["chosen"], markChosen);
+  watch(["thread", "sort", "reversed", "search", "status"], listRows);
+  watch(["function"], markChosen);
   rowWindow.addEventListener("scroll", drawRows);
-  addEventListener("resize", drawRows);
+  addEventListener("resize", () => {
+    resizeRows();
+    drawRows();
+  });
 }

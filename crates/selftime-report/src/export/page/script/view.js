@@ -1,14 +1,17 @@
 // What the reader is looking at. It lives in the address, so that it can be reloaded, sent and undone.
+// It goes by names, so that a link still holds when the page is exported again.
 
 const START = {
-  /** The function whose details are shown. */
-  chosen: -1,
-  /** The box of the flame graph by which it was chosen. */
-  box: -1,
-  zoom: -1,
-  flame: 0,
+  thread: "",
+  /** The one whose details are shown. */
+  function: "",
+  weight: "time",
+  zoom: "",
   search: "",
-  column: 0,
+  /** Of a difference, only the rows with this status are listed. */
+  status: "",
+  /** A column's heading. */
+  sort: "",
   /** 1 if the table is in the opposite of its column's usual order. */
   reversed: 0,
   step: 0,
@@ -16,8 +19,10 @@ const START = {
 
 /** @typedef {typeof START} View */
 
-/** Anyone can edit an address, so no number here is sure to be in range. */
-export const view = { ...START };
+const KEYS = /** @type {(keyof View)[]} */ (Object.keys(START));
+
+/** Anyone can edit an address, so nothing here is sure to exist. */
+export const view = viewInAddress();
 
 /** @type {[(keyof View)[], () => void][]} */
 const watchers = [];
@@ -34,9 +39,10 @@ export function watch(keys, draw) {
 
 /** @param {Partial<View>} changes */
 function apply(changes) {
-  const old = { ...view };
+  const changed = KEYS.filter((key) => key in changes && changes[key] !== view[key]);
   Object.assign(view, changes);
-  for (const [keys, draw] of watchers) if (keys.some((key) => old[key] !== view[key])) draw();
+  for (const [keys, draw] of watchers) if (keys.some((key) => changed.includes(key))) draw();
+  return changed;
 }
 
 function viewInAddress() {
@@ -53,16 +59,21 @@ function viewInAddress() {
  * @param {boolean} isNewStep False where Back should undo it together with the previous change.
  */
 export function show(changes, isNewStep = true) {
-  apply(changes);
-  const changed = Object.entries(view).filter(([key, value]) => value !== START[/** @type {keyof View} */ (key)]);
-  const hash = String(new URLSearchParams(changed.map(([key, value]) => [key, String(value)])));
-  if (hash === location.hash.slice(1)) return;
+  if (apply(changes).length === 0) return;
+  const hash = String(new URLSearchParams(KEYS.filter((key) => view[key] !== START[key]).map((key) => [key, String(view[key])])));
   try {
-    history[isNewStep ? "pushState" : "replaceState"](null, "", `#${hash}`);
+    history[isNewStep ? "pushState" : "replaceState"](null, "", location.href.split("#")[0] + (hash && `#${hash}`));
   } catch {
     // A page in a notebook's frame has no address of its own, and works without.
   }
 }
 
-Object.assign(view, viewInAddress());
-addEventListener("popstate", () => apply(viewInAddress()));
+/**
+ * Takes the view from the address on Back, Forward and a pasted link.
+ * @param {(changed: (keyof View)[]) => void} arrive Runs after each of those, and now.
+ */
+export function followAddress(arrive) {
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", () => arrive(apply(viewInAddress())));
+  arrive(KEYS);
+}
