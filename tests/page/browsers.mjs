@@ -14,13 +14,12 @@ const SELFTIME = path.resolve(process.env.SELFTIME ?? "target/debug/selftime");
 export const folder = fs.mkdtempSync(path.join(os.tmpdir(), "selftime-page-"));
 const onPath = (...names) => names.flatMap((name) => process.env.PATH.split(path.delimiter).map((it) => path.join(it, name))).find(fs.existsSync);
 const offline = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-const browsers = {
-  Chromium: await puppeteer.launch({
-    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
-    args: process.getuid?.() === 0 ? [...offline, "--no-sandbox"] : offline,
-  }),
-  Firefox: await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? onPath("firefox", "firefox-esr") }),
+const BROWSERS = {
+  Chromium: { executablePath: process.env.CHROMIUM ?? onPath("chromium"), args: process.getuid?.() === 0 ? [...offline, "--no-sandbox"] : offline },
+  Firefox: { browser: "firefox", executablePath: process.env.FIREFOX ?? onPath("firefox", "firefox-esr") },
 };
+/** Each starts with its first test, so `--test-name-pattern Chromium` does without Firefox. */
+const browsers = {};
 after(async () => {
   for (const browser of Object.values(browsers)) await browser.close();
   fs.rmSync(folder, { recursive: true });
@@ -34,6 +33,7 @@ export function selftime(...command) {
 }
 
 export function file(name, text) {
+  fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
   fs.writeFileSync(path.join(folder, name), text);
   return name;
 }
@@ -44,8 +44,21 @@ export const trace = (name, calls) => file(name, JSON.stringify(calls.map(([name
 export const SMALL = [["main", 0, 100], ["parse", 10, 60], ["lex", 20, 45], ["emit", 75, 20], ["lex", 80, 2]];
 export const QUEENS = path.resolve("samples/queens.json.gz");
 
+export const many = (count) => Array.from({ length: count }, (_, id) => [`f${id}`, id * 100, 1 + (id % 90)]);
+
+/** A phone, and two laptops. */
+export const WIDTHS = [390, 1280, 1440];
+
+/** Whether the reader sees all of an element's height: it is in the window, and nothing covers or clips it. */
+function isSeen(it) {
+  const { left, top, bottom, width } = it.getBoundingClientRect();
+  return [top + 2, bottom - 2].every((y) => it.contains(document.elementFromPoint(left + width / 2, y)));
+}
+
+let openings = 0;
+
 /** A page, with short ways to ask it things. */
-function helped(page) {
+function helped(page, url) {
   const all = async (selector, ask) => Promise.all((await page.$$(selector)).map((it) => it.evaluate(ask)));
   const drawn = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   const texts = (selector) => page.$$eval(selector, (found) => found.map((it) => it.textContent));
@@ -61,6 +74,19 @@ function helped(page) {
     texts,
     find,
     text: async (selector) => (await texts(selector)).join("\n"),
+    seen: (selector) => all(selector, isSeen),
+    /** The texts of those that the reader sees. */
+    inSight: async (selector) => {
+      const [seen, found] = [await all(selector, isSeen), await texts(selector)];
+      return found.filter((_, index) => seen[index]);
+    },
+    address: () => page.evaluate(() => location.hash),
+    back: () => page.evaluate(() => new Promise((done) => [addEventListener("popstate", () => setTimeout(done)), history.back()])),
+    /** Loads the page afresh, with this end of an address, in a window of this width. */
+    reopen: async (width, hash = "") => {
+      await page.setViewport({ width, height: 800 });
+      await page.goto(`${url}?${++openings}${hash}`);
+    },
     names: () => texts("#row-list .name"),
     focused: () => page.evaluate(() => document.activeElement.textContent),
     click: async (selector, text = "") => (await find(selector, text)).click(),
@@ -77,8 +103,9 @@ function helped(page) {
 
 /** `body` gets a function that opens what a command writes. The page must not err, alert or fetch. */
 export function inBrowsers(name, body) {
-  for (const [browserName, browser] of Object.entries(browsers)) {
+  for (const [browserName, settings] of Object.entries(BROWSERS)) {
     test(`${name} (${browserName})`, async () => {
+      const browser = (browsers[browserName] ??= await puppeteer.launch(settings));
       const [pages, faults] = [[], []];
       async function open(command, width = 1200) {
         const target = path.join(folder, `page-${pages.length}.html`);
@@ -91,7 +118,7 @@ export function inBrowsers(name, body) {
         page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
         await page.setViewport({ width, height: 800 });
         await page.goto(url);
-        return helped(page);
+        return helped(page, url);
       }
       try {
         await body(open, browserName);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import path from "node:path";
-import { QUEENS, SMALL, file, inBrowsers, selftime, trace } from "./browsers.mjs";
+import { QUEENS, SMALL, file, folder, inBrowsers, selftime, trace } from "./browsers.mjs";
 
 inBrowsers("the table sorts, searches, and shows callers and callees", async (open) => {
   const { click, names, search, text, texts } = await open(["export", trace("small.json", SMALL)]);
@@ -18,7 +18,7 @@ inBrowsers("the table sorts, searches, and shows callers and callees", async (op
   assert.deepEqual(await texts(".callers td"), ["45.0 µs", "95.7%", "1", "parse", "2.00 µs", "4.3%", "1", "emit"]);
   await click(".callers button", "emit");
   assert.deepEqual(await texts("#details td.name"), ["main", "lex"]);
-  assert.equal(await text("#warnings li, #filters li, #threads h2"), "");
+  assert.equal(await text("#damage li, #warnings li, #notes li, #filters li, #threads:not([hidden])"), "");
 });
 
 inBrowsers("a search gives the time under all matches, and marks those too narrow to draw", async (open) => {
@@ -28,7 +28,7 @@ inBrowsers("a search gives the time under all matches, and marks those too narro
   const narrow = await open(["export", trace("narrow.json", [["main", 0, 1e7], ["tiny", 5, 100], ["tiniest", 200, 1]])]);
   await narrow.search("tin");
   assert.match(await narrow.text("#found"), /under them: 101 µs/);
-  assert.deepEqual(await narrow.all("#flame .mark", (it) => it.offsetWidth), [2]);
+  assert.deepEqual(await narrow.all("#flame .tick", (it) => it.offsetWidth), [2]);
   assert.ok((await all("#flame button", (it) => it.style.backgroundColor)).includes("var(--match)"));
 });
 
@@ -58,7 +58,10 @@ inBrowsers("a box tells its path's figures from its function's", async (open) =>
 inBrowsers("each thread's time shows on opening, and threads are not called functions", async (open) => {
   const threads = trace("threads.json", [1, 2, 3, 4, 5, 6, 7, 8].map((tid) => ["work", 0, 100 * tid, { pid: 1, tid }]));
   const { text, texts } = await open(["export", threads]);
-  assert.deepEqual(await texts("#threads td:first-child"), [8, 7, 6, 5, 4, 3, 2, 1].map((tid) => `${tid}00 µs`));
+  assert.deepEqual(await texts("#threads td:nth-child(2)"), [8, 7, 6, 5, 4, 3, 2, 1].map((tid) => `${tid}00 µs`));
+  const queens = await open(["export", QUEENS]);
+  const printed = selftime("threads", QUEENS).split("\n").slice(1, 4).map((line) => line.trim().split(/ {2,}/).slice(0, 3));
+  assert.deepEqual(await queens.texts("#threads td:not(.name)"), printed.flat());
   assert.deepEqual([await text("#summary"), await text("#count")], ["3.60 ms in 1 function.", "1 function"]);
   const byThread = await open(["export", threads, "--by", "thread"]);
   assert.deepEqual(await byThread.texts("#summary, #table-title"), ["3.60 ms in 8 threads.", "Threads"]);
@@ -79,6 +82,11 @@ inBrowsers("a short log is stepped through in the words of explain", async (open
   await click("#next");
   assert.equal(await timeline(), "##----#" + "..####.");
 
+  const calls = Array.from({ length: 150 }, (_, at) => `${at % 2}:start:${3 * at}\n${at % 2}:end:${3 * at + (at % 2)}\n`);
+  const long = await open(["export", file("long.log", calls.join(""))]);
+  assert.deepEqual(await long.inSight("#result"), ["Result, by id: [75, 150]"]);
+  assert.match((await long.inSight("#rule"))[0], /has 300 entries, .* no more than 200/);
+
   const starts = Array.from({ length: 40 }, (_, depth) => `${depth}:start:${depth}\n`);
   const deep = await open(["export", file("deep.log", `${starts.join("")}77:end:40\n`)]);
   await deep.click("#log button", "39:start");
@@ -97,20 +105,62 @@ inBrowsers("a difference has its verdict, percentages, what is new or gone, and 
   const changed = [["main", 0, 100], ["parse", 10, 60], ["lex", 12, 55], ["print", 75, 20]];
   const sides = [trace("small.json", SMALL), trace("changed.json", changed)];
   const { click, text, texts } = await open(["diff", ...sides, "--fail-over", "10%"]);
-  assert.match(await text("#verdict li"), /^The gate fails:\nprint is new.*\nlex grew from 47.0 µs to 55.0 µs/);
+  assert.match(await text("#verdict li"), /^The gate fails.*\nprint is new.*\nlex grew from 47.0 µs to 55.0 µs/);
   assert.deepEqual(await texts("#row-list .row > :nth-child(2)"), ["", "+17.0%", "+0.0%", "-66.7%", "-100.0%"]);
   assert.deepEqual(await texts("#row-list .status"), ["FAIL new", "FAIL", "", "", "vanished"]);
   assert.match(await text("#legend:not([hidden])"), /grew.*shrank.*unchanged.*new path.*vanished path.*Widths/s);
   assert.deepEqual(await texts("#flame .new, #flame .vanished"), ["emit", "lex", "print"]);
+  assert.deepEqual(await texts("#statuses button"), ["All", "2 failed", "1 new", "1 vanished"]);
+  await click("#statuses button", "1 vanished");
+  assert.deepEqual(await texts("#row-list .name"), ["emit"]);
   await click("#row-list .name", "emit");
   assert.deepEqual(await texts(".callers th, .callers td"), ["Before", "After", "Calls", "Callers", "20.0 µs", "0 ns", "1 → 0", "main"]);
   const same = await open(["diff", sides[0], sides[0], "--fail-over", "10%"]);
-  assert.equal(await same.text("#verdict.passes li:first-child"), "The gate passes.");
+  assert.match(await same.text("#verdict.passes li:first-child"), /^The gate passes/);
+});
+
+inBrowsers("a search changes no colour of a difference, and marks what it finds", async (open) => {
+  const changed = [["main", 0, 100], ["parse", 10, 60], ["lex", 12, 55], ["emit", 75, 20]];
+  const { all, search, text } = await open(["diff", trace("small.json", SMALL), trace("changed.json", changed)]);
+  const colours = () => all("#flame button", (it) => getComputedStyle(it).backgroundColor);
+  const before = await colours();
+  await search("emit");
+  assert.deepEqual([await colours(), new Set(before).size], [before, 5]);
+  assert.deepEqual(await all("#flame button", (it) => getComputedStyle(it).borderBottomWidth), ["0px", "4px", "0px", "0px", "0px"]);
+  assert.equal(await text("#found"), "1 function matches; under it: 20.0 µs, 20.0% → 20.0 µs, 20.0%.");
+});
+
+inBrowsers("of repeated runs it shows the medians that were judged", async (open) => {
+  // In the new run with the median covered time, `work` happens to be quick.
+  for (let run = 0; run < 15; run++) {
+    const rest = 1000 + 100 * run;
+    trace(`base/${run}.json`, [["work", 0, 1000 + run], ["rest", 5000, rest]]);
+    trace(`new/${run}.json`, [["work", 0, run === 7 ? 900 : 1500 + run], ["rest", 5000, rest + (run === 7 ? 600 : 0)]]);
+  }
+  const { text, texts } = await open(["diff", "base", "new", "--runs", "--fail-over", "10%"]);
+  assert.deepEqual((await texts("#row-list .fails > *")).slice(0, 4), ["+499 µs", "+49.6%", "1.01 ms", "1.51 ms"]);
+  assert.match(await text("#notes"), /medians of 15 and 15 runs/);
+});
+
+inBrowsers("a search in a zoom sums what the zoom shows", async (open) => {
+  const { click, search, text } = await open(["export", trace("small.json", SMALL)]);
+  await click("#flame button", "emit");
+  await search("lex");
+  assert.equal(await text("#found"), "1 function matches; under it in the zoom: 2.00 µs, 10.0%.");
+});
+
+inBrowsers("damage stands apart from notes", async (open) => {
+  const calls = [["a", 0, 10], ["b", 5, 10], ["later", 0, 0, { ph: "b", id: 1 }], ["later", 9, 0, { ph: "e", id: 1 }]];
+  const { all, inSight } = await open(["export", path.join(folder, trace("crossing.json", calls))]);
+  assert.match((await inSight("#damage li")).join("\n"), /^The input is damaged, so the figures may be wrong:\noverlap.* in crossing.json .*$/);
+  assert.match((await inSight("#notes li")).join(), /--async/);
+  assert.deepEqual(await all("#damage, #notes", (it) => getComputedStyle(it).borderTopWidth), ["2px", "0px"]);
 });
 
 inBrowsers("samples say how many they are and have no calls, and cProfile's sums have callers", async (open) => {
   const { click, text, texts } = await open(["export", file("stacks.folded", "main;read 30\nmain 1\n")]);
   assert.equal(await text("#summary"), "31 samples in 2 functions.");
+  assert.match(await text("#notes"), /estimates from samples/);
   assert.deepEqual(await texts("#headings button"), ["Self", "Share", "Total", "Name"]);
   await click("#flame button", "read");
   assert.doesNotMatch(await text("#details"), /calls?\b/i);
@@ -123,13 +173,19 @@ inBrowsers("samples say how many they are and have no calls, and cProfile's sums
 inBrowsers("spans show the critical path, as a column and as a flame graph", async (open) => {
   const span = (id, parentId, name, timestamp, duration) => ({ traceId: "1", id, parentId, name, timestamp, duration });
   const spans = [span("1", undefined, "serve", 1000, 100), span("2", "1", "slow", 1010, 80), span("3", "1", "quick", 1010, 30)];
-  const { click, text, texts } = await open(["export", file("spans.json", JSON.stringify(spans))]);
+  const { click, press, search, text, texts } = await open(["export", file("spans.json", JSON.stringify(spans))]);
   assert.deepEqual(await texts("#row-list .row > :nth-child(5)"), ["80.0 µs", "0 ns", "20.0 µs"]);
   assert.equal((await texts("#flame button")).length, 3);
   await click("#weights button", "Critical path");
   assert.deepEqual((await texts("#flame button")).map((name) => name.split(" ").at(-1)), ["serve", "slow"]);
   await click("#flame button:last-child");
   assert.match(await text("#details"), /On this path: critical path 80.0 µs \(80.0%\)/);
+  assert.match(await text("#notes"), /Critical time is .* what requests have waited for/);
+  await press("Escape");
+  await search("quick");
+  assert.equal(await text("#found"), "1 row matches; under it on the critical path: 0 ns, 0.0%.");
+  await click("#weights button", "Time");
+  assert.equal(await text("#found"), "1 row matches; under it: 30.0 µs, 23.1%.");
 });
 
 inBrowsers("figures are rounded as the command rounds them", async (open) => {
@@ -148,7 +204,7 @@ inBrowsers("hostile names stay text, and warnings are shown", async (open) => {
     const { click, names, text, texts } = await open(command);
     assert.deepEqual((await names()).sort(), hostile.toSorted());
     for (const name of hostile) await click("#row-list .name", name);
-    assert.match(await text("#warnings"), /overlap/);
+    assert.match(await text("#damage"), /overlap/);
     assert.ok((await text("h1")).includes(name));
     assert.deepEqual(await texts("img, svg"), []);
   }

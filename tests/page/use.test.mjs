@@ -1,12 +1,10 @@
-// How the page is used: its address, the keyboard, small screens and long tables.
+// How the page is used: its address, the keyboard, long names and long tables.
 
 import assert from "node:assert/strict";
-import { QUEENS, SMALL, inBrowsers, trace } from "./browsers.mjs";
-
-const many = (count) => Array.from({ length: count }, (_, id) => [`f${id}`, id * 100, 1 + (id % 90)]);
+import { QUEENS, SMALL, inBrowsers, many, trace } from "./browsers.mjs";
 
 inBrowsers("the address holds the view, and Back undoes a step", async (open) => {
-  const { click, page, search, text, texts } = await open(["export", trace("small.json", SMALL)]);
+  const { back, click, page, search, text, texts } = await open(["export", trace("small.json", SMALL)]);
   const seen = async () => [await text("#details h2"), await texts("#flame button"), await text("#count"), await page.$eval("#search", (it) => it.value)];
   const steps = [await seen()];
   for (const step of [() => click("#row-list .name", "emit"), () => click("#flame button", "parse"), () => search("lex")]) {
@@ -18,10 +16,10 @@ inBrowsers("the address holds the view, and Back undoes a step", async (open) =>
   assert.deepEqual(await seen(), steps[3]);
   const address = await page.evaluate(() => location.href);
   for (const expected of steps.slice(0, 3).reverse()) {
-    await page.evaluate(() => new Promise((done) => [addEventListener("popstate", () => done()), history.back()]));
+    await back();
     assert.deepEqual(await seen(), expected);
   }
-  for (const [url, expected] of [[address, steps[3]], [address.replace(/#.*/, "#chosen=99&zoom=99&column=99&flame=9&box=x"), steps[0]]]) {
+  for (const [url, expected] of [[address, steps[3]], [address.replace(/#.*/, "#function=99&zoom=99&sort=99&weight=9&thread=x&step=x"), steps[0]]]) {
     await page.goto("about:blank");
     await page.goto(url);
     assert.deepEqual(await seen(), expected);
@@ -41,30 +39,14 @@ inBrowsers("the keyboard reaches everything in a few presses", async (open) => {
   await press("/", "l", "Escape");
   assert.deepEqual([await width("parse"), await text("#found")], [Math.round(whole * 0.6), ""]);
   await page.focus("#headings .name button");
-  await press("Tab", "ArrowDown", "ArrowDown", "Enter", "Tab");
+  await press("Tab", "ArrowUp", "Enter", "Tab");
   assert.deepEqual([await texts("#details h2"), await focused()], [["emit"], "main"]);
 });
 
-inBrowsers("names are readable on a phone, and in a difference at 960 px", async (open) => {
-  const sides = [QUEENS, QUEENS];
-  for (const [command, width] of [[["export", QUEENS], 390], [["diff", ...sides], 390], [["diff", ...sides], 960], [["diff", ...sides], 1200]]) {
-    const { all, click, page } = await open(command, width);
-    await click("#row-list .row:nth-child(2)");
-    const widths = await all("#row-list .name, #details td.name", (it) => it.offsetWidth);
-    assert.ok(Math.min(...widths) >= (width === 390 ? 300 : 200), `${widths} at ${width}`);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-    assert.ok((await all("#row-list .row", (it) => it.scrollHeight <= it.offsetHeight)).every(Boolean));
-  }
-});
-
-inBrowsers("on a narrow screen a click marks the row and brings its callers into view", async (open) => {
-  const { all, click, drawn, scroll, text } = await open(["export", trace("rows.json", [["main", 0, 1e6], ...many(500)])], 640);
-  await scroll("#rows", 9000);
-  await click("#row-list .row:nth-child(6)");
-  await drawn();
-  assert.equal(await text("[aria-selected=true] .name"), await text("#details h2"));
-  const isInView = (it) => it.getBoundingClientRect().top >= 0 && it.getBoundingClientRect().bottom <= innerHeight;
-  assert.deepEqual(await all("[aria-selected=true], #details h2, .callers td.name", isInView), [true, true, true]);
+inBrowsers("Alt+Left stays the browser's", async (open) => {
+  const { page } = await open(["export", trace("small.json", SMALL)]);
+  const isTaken = (it, altKey) => !it.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", altKey, bubbles: true, cancelable: true }));
+  assert.deepEqual([await page.$eval("#flame button", isTaken, false), await page.$eval("#flame button", isTaken, true)], [true, false]);
 });
 
 inBrowsers("another function's details begin at their top", async (open) => {
@@ -109,10 +91,12 @@ inBrowsers("all of 100,000 rows can be reached, and only a screenful is drawn", 
   assert.deepEqual(await names(), ["f49999"]);
 });
 
-inBrowsers("the note on paths left out stays after a zoom", async (open) => {
-  const { click, text } = await open(["export", trace("narrow.json", [["main", 0, 1e7], ["part", 0, 1e6], ["tiniest", 2e6, 1]])]);
-  await click("#flame button", "part");
-  assert.match(await text("#left-out"), /draw: 1 path\./);
+inBrowsers("a zoom goes deeper than the graph is drawn at first", async (open) => {
+  const chain = Array.from({ length: 450 }, (_, depth) => [`f${depth}`, depth, 10_000 - 2 * depth]);
+  const { click, text, texts } = await open(["export", trace("chain.json", chain)]);
+  assert.deepEqual([(await texts("#flame button")).at(-1), await text("#left-out")], ["f399", "Zoom in on the last level to go deeper."]);
+  await click("#flame button", "f399");
+  assert.deepEqual([(await texts("#flame button")).at(-1), await text("#left-out")], ["f449", ""]);
 });
 
 /** The contrast of an element's text with its own background, by the formula of WCAG. */
