@@ -49,6 +49,8 @@ class Storage:
 
     def open(self, url: str) -> object:
         system, path = url_to_fs(url, **self.options)
+        # A listing that this process once made may lack the file, or have an old size for it.
+        system.invalidate_cache(path)
         # One request streams the whole file, also from a server that knows no ranges.
         file = system.open(path, "rb", **({"block_size": 0} if _is_http(url) else {}))
         # An archive closes its files once nothing refers to it.
@@ -56,6 +58,10 @@ class Storage:
 
     def find(self, names: Sequence[str]) -> list[Location]:
         """What each name stands for, in their order."""
+        # fsspec keeps listings for good. They go before any thread looks into them.
+        for url in filter(is_url, names):
+            with _naming(url):
+                url_to_fs(url, **self.options)[0].invalidate_cache()
         with ThreadPoolExecutor(_PARALLEL_LOOKUPS) as pool:
             return [location for found in pool.map(self._find, names) for location in found]
 
@@ -89,7 +95,9 @@ class Storage:
             ]
 
         # In HTTP a question mark begins the query.
-        if not glob.has_magic(path.partition("?")[0] if _is_http(url) else path):
+        is_like_glob = glob.has_magic(path.partition("?")[0] if _is_http(url) else path)
+        # As on a disk, a name that exists is no glob. A web server may answer for any name.
+        if not is_like_glob or (not (_is_http(url) and "*" in path) and system.exists(path)):
             return [location(url, path, system.info(path))]
         if matches := system.glob(path, detail=True):
             return [location(url_of(it), it, matches[it]) for it in sorted(matches)]

@@ -8,9 +8,11 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import fsspec
 import pytest
 from conftest import DATA, EVERYTHING, SAMPLES, all_shown, outcome, trace
 from distributed import Client, LocalCluster, get_task_stream
+from moto.server import ThreadedMotoServer
 
 import selftime
 import selftime.dask
@@ -187,6 +189,56 @@ def test_other_file_systems(client, tmp_path):
         f"zip://run{within}",
     ):
         assert outcome(selftime.dask.analyze, url, client)[0].functions == expected.functions
+
+
+@pytest.fixture(scope="module")
+def s3_options():
+    """For a mock of S3. With the keys and the endpoint given, no client looks for any elsewhere."""
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    region = {"region_name": "eu-west-1"}
+    yield {"key": "test", "secret": "test", "endpoint_url": endpoint, "client_kwargs": region}
+    server.stop()
+
+
+def bucket(options, name):
+    """Writes as another machine would, unseen by the file systems that fsspec keeps."""
+    s3 = fsspec.filesystem("s3", skip_instance_cache=True, **options)
+    s3.mkdir(name)
+    return lambda key, log: s3.pipe(f"{name}/{key}", log.encode())
+
+
+def names_in(source, options):
+    profile = selftime.dask.analyze(source, storage_options=options)
+    return sorted(it.name for it in profile.functions)
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(["runs/*.log", "runs", "runs/", "**/*.log"])))
+def test_a_second_analysis_sees_what_is_new_in_s3(s3_options, number, name):
+    root = f"fleet{number}"
+    write = bucket(s3_options, root)
+    write("runs/1.log", "a:start:0 a:end:1\n")
+    assert names_in(f"s3://{root}/{name}", s3_options) == ["a"]
+    fsspec.filesystem("s3", **s3_options).ls(f"{root}/runs")
+    write("runs/1.log", "a:start:0 a:end:1 longer:start:2 longer:end:3\n")
+    write("runs/2.log", "b:start:0 b:end:1\n")
+    assert names_in(f"s3://{root}/{name}", s3_options) == ["a", "b", "longer"]
+
+
+def test_a_key_that_exists_is_no_glob(s3_options):
+    write = bucket(s3_options, "odd")
+    for key, function in [("trace[1].log", "a"), ("trace1.log", "b"), ("run[2]/x?.log", "c")]:
+        write(key, f"{function}:start:0 {function}:end:1\n")
+    for name, functions in [
+        ("trace[1].log", ["a"]),
+        ("trace[0-9].log", ["b"]),
+        ("*.log", ["a", "b"]),
+        ("run[2]", ["c"]),
+        ("*", ["a", "b", "c"]),
+        ("", ["a", "b", "c"]),
+    ]:
+        assert names_in(f"s3://odd/{name}", s3_options) == functions, name
 
 
 def test_a_download_that_breaks_is_tried_again_and_then_named(client, server, tmp_path):
