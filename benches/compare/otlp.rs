@@ -57,7 +57,7 @@ fn batches(numbers: &[u32]) -> impl Iterator<Item = Vec<Span>> {
 }
 
 fn check(result: &Measured, rounds: u64) -> Result<()> {
-    let once = spans::answer(&patterns(), TICK).into_iter();
+    let once = spans::answer(&patterns()).into_iter();
     let expected: SpanAnswer = once.map(|(row, it)| (row, it.map(|it| it * rounds))).collect();
     let found = spans::answer_in(&serde_json::from_slice(&result.output)?);
     assert!(found == expected, "{} is wrong", result.label);

@@ -43,7 +43,7 @@ impl<'a> Family<'a> {
     }
 
     /// `spans` go by id and then by whether they are servers. Gives those that count.
-    pub fn relate<'s>(&mut self, spans: &'s mut [Span]) -> Result<&'s [Span]> {
+    pub fn relate<'s>(&mut self, spans: &'s mut [Span]) -> Result<&'s mut [Span]> {
         let count = self.drop_duplicates(spans);
         let spans = &mut spans[..count];
         for span in spans.iter_mut().filter(|span| span.end < span.start) {
@@ -62,6 +62,10 @@ impl<'a> Family<'a> {
     /// The places, for [`at`](Self::at), of the children of a span. The first child comes first.
     pub fn children_of(&self, parent: u32) -> Range<u32> {
         self.first_child[parent as usize]..self.first_child[parent as usize + 1]
+    }
+
+    pub fn parent_of(&self, child: usize) -> Option<usize> {
+        Some(self.parents[child] as usize).filter(|&parent| parent < self.parents.len())
     }
 
     pub fn roots(&self) -> Range<u32> {
@@ -162,10 +166,15 @@ impl<'a> Family<'a> {
             first_child[parent as usize] -= 1;
             children[first_child[parent as usize] as usize] = child;
         }
-        for places in first_child.windows(2) {
-            children[places[0] as usize..places[1] as usize]
+        self.order_children(spans);
+        Ok(())
+    }
+
+    /// Must follow any change to the spans' starts.
+    pub fn order_children(&mut self, spans: &[Span]) {
+        for places in self.first_child.windows(2) {
+            self.children[places[0] as usize..places[1] as usize]
                 .sort_unstable_by_key(|&child| precedence(spans, child));
         }
-        Ok(())
     }
 }

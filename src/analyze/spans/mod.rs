@@ -1,13 +1,17 @@
 //! From the pool of distributed spans to a profile, a trace at a time on each thread.
 
+mod clocks;
 mod family;
+mod milliseconds;
 mod rows;
 mod slowest;
 mod tally;
 mod times;
+mod zipkin;
 
 use std::ops::Range;
 
+use self::clocks::Clocks;
 use self::family::Family;
 use self::rows::Rows;
 use self::slowest::Slowest;
@@ -84,6 +88,7 @@ fn no_spans(file: &SpanFile<'_>) -> Error {
 
 /// Adds the figures of the pool's spans, if it has any, to the sum of the inputs' profiles.
 pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Result<Profile> {
+    sum.diagnostics.add_problems(zipkin::join_pieces(&pool, options)?);
     let files = threads::unlocked(pool.files);
     let Some(first_start) = files.iter().filter_map(|file| file.first_start).min() else {
         return Ok(sum);
@@ -98,13 +103,18 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
         let slowest = query.map(|query| Slowest::new(query, &rows.names, &files, first_start));
         let mut tally = Tally::new(options, &rows, window.clone(), slowest)?;
         let (mut family, mut spans) = (Family::new(symbols, &files), Vec::new());
+        let mut clocks = Clocks::default();
         while threads::lock_soon(&pool.store).take_traces(most, &mut spans)? {
             resources.progress.check()?;
             spans.retain(|span| files[span.file as usize].first_start.is_some());
-            spans.sort_unstable_by_key(|it| (it.trace[0], it.trace[1], it.id, it.is_server()));
+            zipkin::sort_into_traces(&mut spans);
             for trace in spans.chunk_by_mut(|one, next| one.trace == next.trace) {
                 if ids.is_empty() || Watched::any(ids, |id| id.0 == trace[0].trace) {
-                    tally.add_trace(family.relate(trace)?, &family)?;
+                    let trace = family.relate(trace)?;
+                    if clocks.correct(trace, &family)? {
+                        family.order_children(trace);
+                    }
+                    tally.add_trace(trace, &family)?;
                 }
             }
         }
@@ -113,6 +123,7 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
             .diagnostics
             .note(SPANS_WITHOUT_END, family.problems.count(ProblemKind::UnclosedCall));
         profile.diagnostics.add_problems(family.problems);
+        clocks.add_notes(&mut profile.diagnostics);
         Ok(profile)
     };
     let (own, others): (Result<Profile>, _) = threads::run(jobs, work);

@@ -31,7 +31,7 @@ impl<'a> Slowest<'a> {
 
     /// The two times are what the filters leave of the span.
     pub fn offer(&mut self, span: &Span, row: RowId, duration: u64, self_time: u64) -> Result<()> {
-        let start = span.start - self.first_start;
+        let start = span.start.saturating_sub(self.first_start);
         let fit = self.fits[row].filter(|&fit| self.calls.admits(fit, start, duration, self_time));
         let Some(fit) = fit else { return Ok(()) };
         let call = Call {

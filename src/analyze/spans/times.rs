@@ -13,11 +13,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::milliseconds::MILLISECOND;
 use selftime_core::base::error::Result;
 use selftime_core::base::limits;
 use selftime_core::order::Span;
-
-const MILLISECOND: u64 = 1_000_000;
 
 /// How much of `times` lies in `window`.
 pub(super) fn within(times: Range<u64>, window: &Range<u64>) -> u64 {
@@ -96,8 +95,9 @@ impl CriticalPath {
 /// `candidates` go by falling end, and then by rank.
 fn last_to_end(candidates: &[Candidate], now: u64) -> Option<&Candidate> {
     let ending_by = |time| &candidates[candidates.partition_point(|it| it.end > time)..];
-    // Node's SDK cuts starts to the millisecond, so a span seems to outlast the start of the next.
-    // No child is looked at here twice, since each time `now` is at least a millisecond earlier.
+    // A start may be cut to the millisecond where its parent's is not. Then a span seems to
+    // outlast the start of the next. No child is looked at here twice, since each time `now` is at
+    // least a millisecond earlier.
     let running = now.is_multiple_of(MILLISECOND).then(|| {
         let nearly_ended = ending_by(now.saturating_add(MILLISECOND - 1)).iter();
         let running = nearly_ended.take_while(|it| it.end >= now).filter(|it| it.start < now);

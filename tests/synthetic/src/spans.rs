@@ -12,6 +12,7 @@ const MILLISECOND: u64 = 1_000_000;
 /// By OTLP's number.
 const KINDS: [&str; 6] = ["", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];
 const SERVER: usize = 2;
+const CLIENT: usize = 3;
 const PRODUCER: usize = 4;
 const CONSUMER: usize = 5;
 
@@ -186,11 +187,35 @@ fn relate(all: &[Span]) -> (Vec<Span>, Vec<Option<usize>>) {
             parents[index] = None;
         }
     }
-    (spans, parents)
+    for root in (0..spans.len()).filter(|&it| parents[it].is_none()) {
+        correct_clocks(root, 0, &mut spans, &parents);
+    }
+    // Moving may have changed which span is first.
+    let mut order: Vec<_> = (0..spans.len()).collect();
+    order.sort_by_key(|&it| (spans[it].start, identity(&spans[it])));
+    let place = |old| order.iter().position(|&it| it == old);
+    order.iter().map(|&it| (spans[it], parents[it].and_then(place))).unzip()
 }
 
-/// Every time is a multiple of `tick`.
-pub fn answer(all: &[Span], tick: u64) -> SpanAnswer {
+/// Moves a span by `shift`, and further if it is a server outside its client. Its descendants follow.
+fn correct_clocks(index: usize, shift: i64, spans: &mut [Span], parents: &[Option<usize>]) {
+    let span = spans[index];
+    let (mut start, length) = (span.start.wrapping_add_signed(shift), span.end - span.start);
+    if let Some(client) = parents[index].map(|it| spans[it])
+        && span.kind == SERVER
+        && (client.kind == CLIENT || client.id == span.id)
+        && (start < client.start || (start > client.end && client.end > client.start))
+    {
+        start = client.start + (client.end - client.start).saturating_sub(length) / 2;
+    }
+    (spans[index].start, spans[index].end) = (start, start + length);
+    for child in (0..spans.len()).filter(|&it| parents[it] == Some(index)) {
+        correct_clocks(child, start.wrapping_sub(span.start).cast_signed(), spans, parents);
+    }
+}
+
+/// No start may seem to be cut to the millisecond.
+pub fn answer(all: &[Span]) -> SpanAnswer {
     let (spans, parents) = relate(all);
     let children = |parent| (0..spans.len()).filter(|&it| parents[it] == Some(parent)).collect();
     let children: Vec<Vec<_>> = (0..spans.len()).map(children).collect();
@@ -198,8 +223,12 @@ pub fn answer(all: &[Span], tick: u64) -> SpanAnswer {
     for (index, span) in spans.iter().enumerate() {
         let is_covered =
             |at| children[index].iter().any(|&it| (spans[it].start..spans[it].end).contains(&at));
-        let ticks = (span.start..span.end).step_by(tick as usize).filter(|&at| !is_covered(at));
-        let own = ticks.count() as u64 * tick;
+        let edges = children[index].iter().flat_map(|&it| [spans[it].start, spans[it].end]);
+        let mut edges: Vec<_> = edges.map(|it| it.clamp(span.start, span.end)).collect();
+        edges.extend([span.start, span.end]);
+        edges.sort_unstable();
+        let own: u64 =
+            edges.windows(2).filter(|it| !is_covered(it[0])).map(|it| it[1] - it[0]).sum();
         let figures = answer.entry(span.row()).or_default();
         (figures[0], figures[1]) = (figures[0] + 1, figures[1] + own);
         let path = std::iter::successors(Some(index), |&it| parents[it]);

@@ -16,7 +16,7 @@ pub(crate) use frame::folded_keys;
 pub use frame::{Frame, folded_has_running_lines, is_library};
 pub use log::{Entry, EntryError, Example, Log, outline_entries};
 pub use samples::Samples;
-pub use spans::{Pool, PooledFile, SpanFile, SpanSymbol};
+pub use spans::{Pool, PooledFile, SpanFile, SpanSymbol, UNKNOWN_SERVICE};
 pub use stack_table::{StackEntry, StackTable};
 pub use symbols::{Attribute, SymbolTable};
 pub use trace::{FileLabel, Hint, Trace};

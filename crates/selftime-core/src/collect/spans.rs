@@ -16,6 +16,8 @@ use crate::order::{Span, SpanStore};
 /// So many spans enter the store at once.
 const BATCH: usize = 512;
 
+pub const UNKNOWN_SERVICE: &str = "unknown_service";
+
 pub struct Pool {
     pub store: Mutex<SpanStore>,
     /// See [`SpanSymbol`].
@@ -29,6 +31,8 @@ pub struct PooledFile {
     pub name: String,
     /// `None` unless it has been read to its end: the spans of a file that fails do not count.
     pub first_start: Option<u64>,
+    /// Some of its spans are Zipkin's and lack a field, which another piece may have.
+    pub has_pieces: bool,
 }
 
 /// The parts of a span's symbol. Separators stand between them.
@@ -65,7 +69,7 @@ impl Pool {
 
     pub fn open<'a>(&'a self, name: String, label: FileLabel<'a>) -> SpanFile<'a> {
         let mut files = lock(&self.files);
-        files.push(PooledFile { name, first_start: None });
+        files.push(PooledFile { name, first_start: None, has_pieces: false });
         let label = if self.is_grouped_by_file { label.name } else { "" };
         SpanFile::new(self, files.len() as u32 - 1, label)
     }
@@ -81,12 +85,23 @@ pub struct SpanFile<'a> {
     pub problems: Problems,
     pub notes: Notes,
     pub is_partly_read: bool,
+    pub has_pieces: bool,
 }
 
 impl<'a> SpanFile<'a> {
     fn new(pool: &'a Pool, number: u32, label: &'a str) -> Self {
-        let (batch, first_start, problems, notes, is_partly_read) = Default::default();
-        Self { pool, number, label, batch, first_start, problems, notes, is_partly_read }
+        let (batch, first_start, problems, notes, is_partly_read, has_pieces) = Default::default();
+        Self {
+            pool,
+            number,
+            label,
+            batch,
+            first_start,
+            problems,
+            notes,
+            is_partly_read,
+            has_pieces,
+        }
     }
 
     /// For another thread that adds spans of the same input.
@@ -97,6 +112,10 @@ impl<'a> SpanFile<'a> {
     pub fn absorb(&mut self, mut helper: Self) -> Result<()> {
         self.first_start = self.first_start.into_iter().chain(helper.first_start).min();
         helper.flush()
+    }
+
+    pub fn name(&self) -> String {
+        lock(&self.pool.files)[self.number as usize].name.clone()
     }
 
     /// What a reader must find in each span. Mostly nothing.
@@ -112,7 +131,8 @@ impl<'a> SpanFile<'a> {
     #[inline]
     pub fn add(&mut self, mut span: Span) -> Result<()> {
         span.file = self.number;
-        self.first_start = Some(self.first_start.unwrap_or(u64::MAX).min(span.start));
+        let start = if span.start == 0 { u64::MAX } else { span.start };
+        self.first_start = Some(self.first_start.unwrap_or(u64::MAX).min(start));
         self.batch.push(span);
         if self.batch.len() < BATCH { Ok(()) } else { self.flush() }
     }
@@ -126,7 +146,8 @@ impl<'a> SpanFile<'a> {
     /// Makes its spans count, and says whether it has any.
     pub fn close(&mut self) -> Result<bool> {
         self.flush()?;
-        lock(&self.pool.files)[self.number as usize].first_start = self.first_start;
+        let file = &mut lock(&self.pool.files)[self.number as usize];
+        (file.first_start, file.has_pieces) = (self.first_start, self.has_pieces);
         Ok(self.first_start.is_some())
     }
 }

@@ -31,7 +31,7 @@ pub use pairing::{Calls, Ending, Pairing, ToWalk, outline_edges};
 pub use reader::{Piece, Reader};
 pub use reporter::Reporter;
 pub use running::{Running, RunningBatch, SharedCore, Switch};
-pub use span_store::{Span, SpanKind, SpanStore};
+pub use span_store::{Span, SpanFlags, SpanKind, SpanStore};
 pub use spill::Spill;
 pub use store::{Store, Stores};
 pub use sweep::{Sweep, outline_spans};

@@ -40,6 +40,29 @@ impl SpanKind {
     }
 }
 
+/// What is known of the program that has written a span.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct SpanFlags(u8);
+
+impl SpanFlags {
+    /// The SDK for JavaScript, which cuts starts to the millisecond.
+    pub const JAVASCRIPT: Self = Self(1);
+    pub const OTHER_LANGUAGE: Self = Self(2);
+    /// It may be a piece of a span, and may have only the low half of its trace's id.
+    pub const ZIPKIN: Self = Self(4);
+    /// Zipkin's mark on a server that has its client's id.
+    pub const SHARED: Self = Self(8);
+
+    pub fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    pub fn add(&mut self, flags: Self) {
+        self.0 |= flags.0;
+    }
+}
+
 /// An id or a time of 0 is absent. Times are nanoseconds.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -52,7 +75,8 @@ pub struct Span {
     pub symbol: SymbolId,
     /// The number of its file.
     pub file: u32,
-    offset: [u8; 7],
+    offset: [u8; 6],
+    pub flags: SpanFlags,
     pub kind: SpanKind,
 }
 
@@ -61,15 +85,30 @@ impl Span {
         self.kind == SpanKind::SERVER
     }
 
+    pub fn duration(&self) -> u64 {
+        self.end.saturating_sub(self.start)
+    }
+
+    /// The same span with another start.
+    pub fn at(self, start: u64) -> Self {
+        Self { start, end: start.saturating_add(self.duration()), ..self }
+    }
+
+    /// What the short and the long form of its trace's id have in common.
+    pub fn short_trace_id(&self) -> u64 {
+        let [high, low] = self.trace;
+        if low == 0 { high } else { low }
+    }
+
     /// Where it stands in its file.
     pub fn offset(&self) -> u64 {
         let mut bytes = [0; 8];
-        bytes[..7].copy_from_slice(&self.offset);
+        bytes[..6].copy_from_slice(&self.offset);
         u64::from_le_bytes(bytes)
     }
 
     pub fn set_offset(&mut self, offset: u64) {
-        self.offset.copy_from_slice(&offset.to_le_bytes()[..7]);
+        self.offset.copy_from_slice(&offset.to_le_bytes()[..6]);
     }
 }
 
@@ -80,7 +119,7 @@ struct Bucket {
     /// The offsets of its other chunks.
     spilled: Vec<u64>,
     length: usize,
-    last_trace: [u64; 2],
+    last_trace: u64,
     has_many_traces: bool,
 }
 
@@ -109,10 +148,11 @@ impl SpanStore {
         }
         let first = self.buckets.len() - BUCKETS;
         for span in spans {
-            let hash = self.hasher.hash_one((span.trace[0], span.trace[1])) as usize;
+            let trace = span.short_trace_id();
+            let hash = self.hasher.hash_one(trace) as usize;
             let bucket = &mut self.buckets[first + hash % BUCKETS];
-            bucket.has_many_traces |= bucket.length > 0 && bucket.last_trace != span.trace;
-            (bucket.last_trace, bucket.length) = (span.trace, bucket.length + 1);
+            bucket.has_many_traces |= bucket.length > 0 && bucket.last_trace != trace;
+            (bucket.last_trace, bucket.length) = (trace, bucket.length + 1);
             if bucket.open.len() == self.chunk_length {
                 if self.room > 0 {
                     self.room -= 1;

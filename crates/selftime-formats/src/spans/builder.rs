@@ -75,6 +75,7 @@ impl<'a> Builder<'a> {
         resource: &Resource<'_>,
     ) -> Result<()> {
         span.symbol = self.symbol(call, resource)?;
+        span.flags.add(resource.flags);
         self.file.add(span)
     }
 
@@ -116,11 +117,12 @@ impl<'a> Builder<'a> {
         let (waiting, unknown) = (std::mem::take(&mut self.waiting), Resource::new(self.wanted));
         let symbols = waiting.symbols.ids().map(|id| {
             let (key, call) = first_part(waiting.symbols.bytes(id));
-            self.symbol(call, resource_of(key).unwrap_or(&unknown))
+            let resource = resource_of(key).unwrap_or(&unknown);
+            Ok((self.symbol(call, resource)?, resource.flags))
         });
         let symbols = symbols.collect::<Result<Vec<_>>>()?;
         waiting.for_each(|mut span| {
-            span.symbol = symbols[span.symbol];
+            (span.symbol, span.flags) = symbols[span.symbol];
             self.file.add(span)
         })
     }

@@ -4,10 +4,8 @@ use std::borrow::Cow;
 
 use selftime_core::base::filters::SpanTraceId;
 use selftime_core::base::names::{PART_SEPARATOR, UNNAMED};
-use selftime_core::collect::{Attribute, SymbolTable};
-use selftime_core::order::{Span, SpanKind};
-
-const UNKNOWN_SERVICE: &str = "unknown_service";
+use selftime_core::collect::{Attribute, SymbolTable, UNKNOWN_SERVICE};
+use selftime_core::order::{Span, SpanFlags, SpanKind};
 
 /// The values of the attributes that rows are grouped by.
 #[derive(Clone, Default)]
@@ -52,6 +50,7 @@ pub(super) struct Draft<'a> {
     pub start: u64,
     pub end: u64,
     pub kind: SpanKind,
+    pub flags: SpanFlags,
     pub name: Cow<'a, str>,
     pub values: Values<'a>,
 }
@@ -72,15 +71,17 @@ impl<'a> Draft<'a> {
         self.end = duration.and_then(|it| self.start.checked_add_signed(it)).unwrap_or(0);
     }
 
-    /// The span without its symbol, unless it lacks an id or a start.
+    /// The span without its symbol, unless it lacks an id or a start. Zipkin's may get its start
+    /// from another piece.
     #[inline]
     pub fn to_span(&self, offset: u64) -> Option<Span> {
         let mut span = Span::default();
         span.trace = SpanTraceId::from(self.trace).0;
         (span.id, span.parent, span.kind) = (self.id, self.parent, self.kind);
-        (span.start, span.end) = (self.start, self.end);
+        (span.start, span.end, span.flags) = (self.start, self.end, self.flags);
+        let has_start = self.start != 0 || self.flags.has(SpanFlags::ZIPKIN);
         span.set_offset(offset);
-        (self.trace != 0 && self.id != 0 && self.start != 0 && !self.has_bad_parent).then_some(span)
+        (self.trace != 0 && self.id != 0 && has_start && !self.has_bad_parent).then_some(span)
     }
 
     /// Appends the name and the values, with separators between them.
@@ -100,6 +101,7 @@ impl<'a> Draft<'a> {
 #[derive(Clone)]
 pub(super) struct Resource<'a> {
     service: String,
+    pub flags: SpanFlags,
     values: Values<'a>,
 }
 
@@ -107,14 +109,23 @@ impl<'a> Resource<'a> {
     pub const SERVICE_NAME: &'static str = "service.name";
 
     pub fn new(wanted: &'a SymbolTable) -> Self {
-        Self { service: String::new(), values: Values::new(wanted) }
+        Self { service: String::new(), flags: SpanFlags::default(), values: Values::new(wanted) }
     }
 
     pub fn offer(&mut self, key: &str, value: impl Fn() -> String) {
         if key == Self::SERVICE_NAME {
             self.service = value();
+        } else if key == "telemetry.sdk.language" {
+            self.flags = match &*value() {
+                "nodejs" | "webjs" => SpanFlags::JAVASCRIPT,
+                _ => SpanFlags::OTHER_LANGUAGE,
+            };
         }
         self.values.offer(key, value);
+    }
+
+    pub fn has_service(&self) -> bool {
+        !self.service.is_empty()
     }
 
     /// Appends the service, and then `call` as a draft has spelled it, with its gaps filled.

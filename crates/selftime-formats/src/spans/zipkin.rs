@@ -9,7 +9,7 @@ use selftime_core::base::error::Result;
 use selftime_core::base::time::MICROSECONDS;
 use selftime_core::collect::Collector;
 use selftime_core::input::Source;
-use selftime_core::order::SpanKind;
+use selftime_core::order::{SpanFlags, SpanKind};
 
 /// Chrome's events have ids too, but also a phase.
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
@@ -58,8 +58,14 @@ fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<()> 
         _ => {}
     });
     draft.set_duration(duration);
+    draft.flags = SpanFlags::ZIPKIN;
+    if is_shared {
+        draft.flags.add(SpanFlags::SHARED);
+    }
     if is_shared && draft.kind == SpanKind::NONE {
         draft.kind = SpanKind::SERVER;
     }
+    builder.file.has_pieces |=
+        draft.start == 0 || draft.end == 0 || draft.name.is_empty() || !resource.has_service();
     builder.add(&draft, &resource, offset)
 }
