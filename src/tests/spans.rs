@@ -19,6 +19,7 @@ fn random_spans(random: &mut Rng) -> Vec<Span> {
     let (ids, traces, ticks) = (random.u64(1..30), random.u64(1..4), random.u64(2..40));
     let span = |_| {
         let (start, id) = (EPOCH + random.u64(..ticks) * TICK, random.u64(1..=ids));
+        let step = if start.is_multiple_of(4 * TICK) { 4 * TICK } else { TICK };
         Span {
             trace: random.u64(1..=traces),
             id,
@@ -27,7 +28,8 @@ fn random_spans(random: &mut Rng) -> Vec<Span> {
             name: random.u32(..4),
             kind: random.usize(..6),
             start,
-            end: start + random.u64(..ticks) * TICK - TICK,
+            // A whole start with any other end would seem to be cut to the millisecond.
+            end: start + random.u64(..ticks) * step - step,
         }
     };
     (0..2 * ids).map(span).collect()
@@ -47,7 +49,7 @@ fn every_format_gives_the_answer_of_the_reference() {
         let spans = random_spans(random);
         let bytes = WRITERS[random.usize(..WRITERS.len())].1(&spans);
         let profile = check_with(&bytes, &Options::default()).unwrap();
-        assert_eq!(figures(&profile), spans::answer(&spans, TICK));
+        assert_eq!(figures(&profile), spans::answer(&spans));
     });
 }
 
@@ -55,7 +57,7 @@ fn every_format_gives_the_answer_of_the_reference() {
 fn neither_order_nor_file_matters() {
     for_each_seed(30, |random| {
         let mut spans = random_spans(random);
-        let expected = spans::answer(&spans, TICK);
+        let expected = spans::answer(&spans);
         random.shuffle(&mut spans);
         let file = |(number, spans)| {
             let bytes = WRITERS[random.usize(..WRITERS.len())].1(spans);
@@ -90,7 +92,7 @@ fn adjoining_windows_add_up() {
         let seam = std::time::Duration::from_nanos(random.u64(..20 * TICK));
         let [before, after] = [Analyzer::new().until(seam), Analyzer::new().since(seam)]
             .map(|it| it.analyze_reader(text.as_bytes()).unwrap());
-        assert_eq!(figures(&before.merge(after).unwrap()), spans::answer(&spans, TICK));
+        assert_eq!(figures(&before.merge(after).unwrap()), spans::answer(&spans));
     });
 }
 
@@ -113,7 +115,7 @@ fn every_prefix_gives_the_spans_that_are_whole_or_an_error() {
             match analyze_reader(&bytes[..length], &options) {
                 Ok(profile) => {
                     let count = profile.functions().len();
-                    assert_eq!(figures(&profile), spans::answer(&spans[..count], TICK));
+                    assert_eq!(figures(&profile), spans::answer(&spans[..count]));
                     assert!(count >= most, "{format} at {length}");
                     assert!(profile.problems().iter().all(|it| it.kind == ProblemKind::Truncated));
                     (most, sound) = (count, sound + usize::from(profile.problems().is_empty()));
@@ -138,6 +140,23 @@ fn rich_lines() -> String {
     let one_document = lines.replacen("]}\n{\"resourceSpans\":[", ",", 1);
     let with_logs = lines.replace("]}]}]}\n", "],\"schemaUrl\":\"\"}]}]}\n{\"resourceLogs\":[]}\n");
     one_document + &with_logs
+}
+
+#[test]
+fn garbled_records_fail_without_a_panic() {
+    const TEXTS: [&str; 2] = [
+        "traceID,spanID,parentSpanID,operationName,startTime,duration\na,1,,f,1772452800000,5\na,2,1,\"g\",1772452800001,2 ms\n",
+        "{\"id\":1,\"parent_id\":null,\"name\":\"f\",\"start_us\":0,\"end\":\"2026-03-01 12:00:00\"}\n{\"span\":{\"id\":2},\"parent_id\":1,\"start_ns\":-5,\"dur_s\":9e9}\n",
+    ];
+    for_each_seed(200, |random| {
+        let mut bytes = Vec::from(TEXTS[random.usize(..2)]);
+        let (at, byte) = (random.usize(..bytes.len()), random.choice(*b"\"{}[,\n9-e\xFF"));
+        drop(bytes.splice(at..at + random.usize(..2), byte));
+        check_with(
+            &bytes,
+            &Options { format: Some("span-records".to_owned()), ..Options::default() },
+        );
+    });
 }
 
 #[test]

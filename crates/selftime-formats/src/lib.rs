@@ -25,7 +25,7 @@ use self::logs::{csv, json_lines, log, pattern};
 use self::samples::v8::cpuprofile;
 use self::samples::{firefox, folded, perf, pprof, pstats};
 use self::scan::json;
-use self::spans::{console, jaeger, otlp_json, otlp_protobuf, zipkin};
+use self::spans::{console, jaeger, otlp_json, otlp_protobuf, records, zipkin};
 use self::traces::{atrace, chrome, ftrace, perfetto, speedscope, uftrace, xray};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::message;
@@ -55,6 +55,9 @@ pub const FORMATS: &[Format] = &[
     Format::text("jaeger", jaeger::resembles, jaeger::read).of(Family::Spans),
     Format::text("zipkin", zipkin::resembles, zipkin::read).of(Family::Spans),
     Format::text("otel-console", console::resembles, console::read).of(Family::Spans),
+    Format::text("span-records", records::resembles, records::read)
+        .of(Family::Spans)
+        .taking_clock(),
     Format::text("pattern", pattern::resembles, pattern::read).taking_clock(),
     Format::text("speedscope", speedscope::resembles, speedscope::read).of(Family::TracesOrSamples),
     Format::text("log", log::resembles, |source, it| pattern::proposing(log::read, source, it))

@@ -47,6 +47,8 @@ pub(crate) const SIGNATURES: &[Signature] = {
             "give the .trace.json.gz that JAX writes beside it, or export one with XProf's trace_viewer tool"),
         row(Test(|head| has_header(head, &["#", "DURATION", "TID"])), "the text of `uftrace replay`", UFTRACE),
         row(Test(|head| has_header(head, &["Total", "time", "Self", "time", "Calls"])), "the text of `uftrace report`", UFTRACE),
+        row(Test(is_node_console), "what the ConsoleSpanExporter of OpenTelemetry for Node prints",
+            "send the spans to a collector's file exporter, or write them with JsonTraceSerializer of @opentelemetry/otlp-transformer"),
         row(Magic(&[b"\x17\x08\x44tracing"]), "a trace-cmd recording",
             "run `trace-cmd report -i FILE | selftime`"),
         row(Start("NVIDIA Tegra Profiler Report"), "an Nsight Systems report",
@@ -140,16 +142,25 @@ fn take_field(bytes: &mut &[u8], tag: u64) -> Option<u64> {
 /// It starts as a Perfetto trace does, but with a plane, whose name is a device's or a host's.
 fn is_xplane(head: &Head<'_>) -> bool {
     const PLANE: u64 = protobuf::bytes_tag(1);
-    const PLANE_ID: u64 = protobuf::varint_tag(1);
     const PLANE_NAME: u64 = protobuf::bytes_tag(2);
     let mut rest = head.bytes;
     let has_plane = take_field(&mut rest, PLANE).is_some();
-    take_field(&mut rest, PLANE_ID);
+    // Fields come in any order.
+    let is_before_name =
+        |rest: &[u8]| rest.first().is_some_and(|&tag| u64::from(tag) != PLANE_NAME);
+    while has_plane && is_before_name(rest) && protobuf::field(&mut rest).is_some() {}
     has_plane
         && take_field(&mut rest, PLANE_NAME).is_some()
         && ["/host:", "/device:", "#Chip", "Task Environment"]
             .iter()
             .any(|name| rest.starts_with(name.as_bytes()))
+}
+
+/// It is JavaScript's notation and not JSON, and it cuts long values short.
+fn is_node_console(head: &Head<'_>) -> bool {
+    ["\n  traceId: ", "\n  id: ", "\n  timestamp: ", "\n  duration: "]
+        .iter()
+        .all(|key| head.contains(key))
 }
 
 /// Go still writes these for `?debug=1`.

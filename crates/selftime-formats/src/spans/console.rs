@@ -1,9 +1,9 @@
-//! What the `ConsoleSpanExporter` of OpenTelemetry's Python SDK prints: an object for each span,
-//! among whatever else the program prints.
+//! What the console exporters of OpenTelemetry's SDKs for Python and Go print: an object for each
+//! span, among whatever else the program prints.
 
 use super::documents;
 use super::values;
-use super::{Builder, Draft, Resource};
+use super::{Builder, Draft, Resource, go_console};
 use crate::scan::json::{self, Stop, members, next_byte, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
@@ -16,33 +16,51 @@ const OTHER_OUTPUT: NoteKind = NoteKind {
     words: |note| format!("skipped {} line(s) or object(s) between the spans", note.count).into(),
 };
 
-/// So much of an object is enough to tell that it is a span.
-const SPAN_HEAD: usize = 1024;
+/// So much of an object is enough to tell that it is a span, even with its attributes first.
+const SPAN_HEAD: usize = 16 << 10;
 
 /// Whether a span begins here, whole or not.
 fn starts_span(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(SPAN_HEAD)];
     let contains = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
-    head.starts_with(b"{") && contains("\"trace_id\"") && {
+    head.starts_with(b"{") && {
         let keys = json::leading_keys(head);
-        keys.starts_with(&["name".to_owned(), "context".to_owned()])
-            || ["context", "start_time"].iter().all(|key| keys.iter().any(|it| it == key))
+        let is_python = keys.starts_with(&["name".to_owned(), "context".to_owned()])
+            || ["context", "start_time"].iter().all(|key| keys.iter().any(|it| it == key));
+        (is_python && contains("\"trace_id\"")) || go_console::has_its_keys(&keys)
     }
 }
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let text = head.bytes.trim_ascii_start();
     let line_starts = memchr::memchr2_iter(b'\n', b'\r', text).map(|at| at + 1).chain([0]);
-    let is_console = head.contains("\"span_id\"")
-        && head.contains("\"start_time\"")
+    let keys = [["\"span_id\"", "\"start_time\""], ["\"SpanID\"", "\"StartTime\""]];
+    let is_console = keys.iter().any(|keys| keys.iter().all(|key| head.contains(key)))
         && !["traceEvents", "ph"].iter().any(|key| head.has_key(key))
         && line_starts.into_iter().any(|at| starts_span(&text[at..]));
     Likeness::of(is_console, false)
 }
 
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
-    let (mut builder, mut others) = (Builder::new(context), 0);
-    documents::read_all(source, &mut builder, |source, builder| {
+    let mut builder = Builder::new(context);
+    read_among_other_output(source, &mut builder, &starts_span, &mut |token, offset, builder| {
+        Ok(add_span(token, offset, builder)? || go_console::add_span(token, offset, builder)?)
+    })?;
+    Ok(builder.finish())
+}
+
+/// Takes an object and its offset, and says whether it is a span.
+type AddSpan<'a> = dyn FnMut(&[u8], u64, &mut Builder<'_>) -> Result<bool> + 'a;
+
+/// `starts_span` tells a damaged span from other output that merely starts with a brace.
+pub(super) fn read_among_other_output(
+    source: &mut Source<'_>,
+    builder: &mut Builder<'_>,
+    starts_span: &dyn Fn(&[u8]) -> bool,
+    add_span: &mut AddSpan<'_>,
+) -> Result<()> {
+    let mut others = 0;
+    documents::read_all(source, builder, |source, builder| {
         let is_object = next_byte(source)? == b'{';
         let read =
             is_object.then(|| with_token(source, |token, offset| add_span(token, offset, builder)));
@@ -52,26 +70,31 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
                 return Err(Stop::Invalid(error));
             }
             Some(Err(Stop::Invalid(_))) | None => {
-                others += 1;
-                skip_other_text(source)?;
+                others += u64::from(skip_other_text(source, starts_span)?)
             }
             Some(Err(stop)) => return Err(stop),
         }
         Ok(())
     })?;
     builder.file.notes.add(OTHER_OUTPUT, others);
-    Ok(builder.finish())
+    Ok(())
 }
 
-/// Up to the end of the line, or to a span that follows a prompt or a progress bar on it.
-fn skip_other_text(source: &mut Source<'_>) -> Result<()> {
-    loop {
+/// Up to the end of the line, or to a span that follows a prompt or a progress bar on it. Says
+/// whether that was more than the brackets and commas of an array.
+fn skip_other_text(source: &mut Source<'_>, starts_span: &dyn Fn(&[u8]) -> bool) -> Result<bool> {
+    if matches!(source.skip_while(|byte| b"[], \t".contains(&byte))?, None | Some(b'\n' | b'\r')) {
+        return Ok(false);
+    }
+    let mut has_text = false;
+    while !starts_span(source.peek(SPAN_HEAD)?) {
+        has_text = true;
         source.consume(1);
-        let next = source.skip_while(|byte| !matches!(byte, b'\n' | b'\r' | b'{'))?;
-        if next != Some(b'{') || starts_span(source.peek(SPAN_HEAD)?) {
-            return Ok(());
+        if source.skip_while(|byte| !matches!(byte, b'\n' | b'\r' | b'{'))? != Some(b'{') {
+            break;
         }
     }
+    Ok(has_text)
 }
 
 /// Says whether the object is a span. The exporters of logs and metrics print objects too.
@@ -109,6 +132,5 @@ fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<bool
 
 /// In nanoseconds; 0 where there is none.
 fn instant(token: &[u8]) -> u64 {
-    let parsed = text(token).parse::<jiff::Timestamp>().ok();
-    parsed.and_then(|it| it.as_nanosecond().try_into().ok()).unwrap_or(0)
+    values::date(&text(token)).unwrap_or(0)
 }

@@ -1,4 +1,4 @@
-//! OTLP's JSON, as one document or one a line, and as Tempo wraps it.
+//! OTLP's JSON, as one document or one a line, and as Tempo and Jaeger wrap it.
 
 use super::documents::{self, object};
 use super::values;
@@ -10,8 +10,8 @@ use selftime_core::base::options::Resources;
 use selftime_core::collect::{Collector, SymbolTable};
 use selftime_core::input::Source;
 
-/// The keys of a document. All but the last hold resources.
-const DOCUMENT: [&str; 4] = ["resourceSpans", "resource_spans", "batches", "trace"];
+/// The keys of a document. The first three hold resources, and the others wrap those.
+const DOCUMENT: [&str; 5] = ["resourceSpans", "resource_spans", "batches", "trace", "result"];
 const RESOURCE_SPANS: [&str; 5] = [
     "resource",
     "scopeSpans",
@@ -25,9 +25,9 @@ pub(super) const OTHER_SIGNALS: [&str; 4] =
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let has_key = |keys: &[&str]| keys.iter().any(|key| head.has_key(key));
-    let is_tempo = has_key(&DOCUMENT[2..])
+    let is_wrapped = has_key(&DOCUMENT[2..])
         && RESOURCE_SPANS[1..].iter().any(|key| head.contains(&format!("\"{key}\"")));
-    let is_otlp = has_key(&DOCUMENT[..2]) || is_tempo || has_key(&OTHER_SIGNALS);
+    let is_otlp = has_key(&DOCUMENT[..2]) || is_wrapped || has_key(&OTHER_SIGNALS);
     Likeness::of(is_otlp && !has_key(&["traceEvents", "ph"]), false)
 }
 
@@ -47,13 +47,14 @@ pub(super) fn read_documents(
     let mut next_attempt = 0;
     documents::read_all(source, builder, |source, builder| {
         object(source, &DOCUMENT, |source, key| {
-            // In Tempo's wrapper, spans lie deeper than the fast path assumes.
-            let resources = resources.filter(|_| key != "trace");
+            // In a wrapper, spans lie deeper than the fast path assumes.
+            let is_wrapper = DOCUMENT[3..].contains(&key);
+            let resources = resources.filter(|_| !is_wrapper);
             let mut reader = Reader { builder, resources, next_attempt: &mut next_attempt };
             let mut list = |source: &mut Source<'_>| array(source, |it| reader.read_resource(it));
-            match key {
-                "trace" => object(source, &DOCUMENT[..3], |source, _| list(source)),
-                _ => list(source),
+            match is_wrapper {
+                true => object(source, &DOCUMENT[..3], |source, _| list(source)),
+                false => list(source),
             }
         })
     })

@@ -58,7 +58,17 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
         }
         None => has_span(head.bytes),
     };
-    Likeness::of(is_otlp, false)
+    // The ids of a large first span may lie past the head. The length before a message is still a sign.
+    let is_framed =
+        head.bytes.split_first_chunk::<PREFIX>().is_some_and(|(length, mut message)| {
+            let tag = protobuf::varint(&mut message);
+            let resource = protobuf::varint(&mut message).filter(|_| tag == Some(RESOURCE_SPANS));
+            is_prefixed(length)
+                && resource.is_some_and(|it| {
+                    it < u32::from_be_bytes(*length).into() && it > Head::SIZE as u64 / 2
+                })
+        });
+    Likeness::of(is_otlp || is_framed, false)
 }
 
 fn has_span(head: &[u8]) -> bool {
@@ -70,15 +80,27 @@ fn has_span(head: &[u8]) -> bool {
     let _ = fields(&mut Source::plain(head, 0), None, |source, _, end| {
         resource_spans(source, end, |source, part, end| {
             if part == Part::Span {
-                let mut span = source.peek(64)?;
-                let ids = [(); 2].map(|()| protobuf::field(&mut span));
-                let shape = ids.map(|id| id.map(|it| (it.number, it.bytes.len())));
-                is_found |= shape == [Some((TRACE_ID, 16)), Some((SPAN_ID, 8))];
+                let length = (end - source.offset()).min(head.len() as u64) as usize;
+                let span = source.peek(length)?;
+                is_found |= is_span(&span[..length.min(span.len())]);
             }
             if is_found { Err(Stop::Cut) } else { skip_to(source, end) }
         })
     });
     is_found
+}
+
+/// Fields come in any order, and `bytes` may end before the span does.
+fn is_span(mut bytes: &[u8]) -> bool {
+    let mut found = [false; 2];
+    while let Some(field) = protobuf::field(&mut bytes) {
+        match (field.number, field.bytes.len()) {
+            (TRACE_ID, 16) => found[0] = true,
+            (SPAN_ID, 8) => found[1] = true,
+            _ => {}
+        }
+    }
+    found == [true; 2]
 }
 
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {

@@ -13,14 +13,14 @@ use selftime_core::base::limits::{self, EVENT_BYTES};
 const LONGEST_USUAL_LINE: usize = 1 << 16;
 
 /// How the bytes given to the plain path go on.
-pub(super) enum Ending {
+pub(crate) enum Ending {
     /// The record ends with the line break at this offset.
     At(usize),
     /// They end in mid-record.
     Unknown,
 }
 
-pub(super) struct Cells {
+pub(crate) struct Cells {
     delimiter: u8,
     pub ranges: Vec<Range<usize>>,
     reader: Reader,

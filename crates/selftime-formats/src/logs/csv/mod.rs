@@ -9,7 +9,7 @@ mod splitter;
 
 pub(crate) use self::columns::Columns;
 
-use self::cells::Cells;
+pub(crate) use self::cells::Cells;
 use self::header::Header;
 use self::splitter::CsvSplitter;
 use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
