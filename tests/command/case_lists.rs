@@ -122,6 +122,11 @@ fn public_cases_give_the_right_answer() {
 }
 
 #[test]
+fn spans_as_their_writers_give_them_have_the_right_answer() {
+    check_cases("span-writers");
+}
+
+#[test]
 fn the_gate_passes_only_on_evidence() {
     check_cases("gate");
 }

@@ -29,6 +29,7 @@ mod refusals;
 mod sample_writers;
 mod sampled;
 mod saved;
+mod span_writers;
 mod spans;
 mod speedscope;
 mod support;
