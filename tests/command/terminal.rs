@@ -64,7 +64,7 @@ fn the_help_has_the_usual_flags_first_and_the_rare_ones_only_in_its_long_form() 
     let sandbox = Sandbox::new();
     let [short, long, manual] = ["-h", "--help", "man"].map(|it| sandbox.run(it).ok().to_owned());
     let headings = ["Options:", "Filters:", "What counts:", "Reading:", "Logs and tables:"];
-    assert!(headings.map(|heading| short.find(heading).unwrap()).is_sorted(), "{short}");
+    assert!(headings.map(|heading| long.find(heading).unwrap()).is_sorted(), "{long}");
     assert!(!short.contains("--wrap-bits") && long.contains("--wrap-bits"));
     assert!(manual.contains("a counter of this many bits"));
 }

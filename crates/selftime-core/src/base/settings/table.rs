@@ -72,7 +72,7 @@ settings! {
 
     WhatCounts {
         /// Count only the time in which each thread ran
-        CpuTime => switch("cpu-time", |it| &mut it.cpu_time).common(),
+        CpuTime => switch("cpu-time", |it| &mut it.cpu_time),
         /// Count only a GPU's time, and give it to the PyTorch operators that launched the work
         Gpu => switch("gpu", |it| &mut it.filters.gpu),
         /// Count async slices too, each operation on a track of its own
@@ -93,11 +93,11 @@ settings! {
 
     Reading {
         /// Make the first problem in a trace an error
-        Strict => switch("strict", |it| &mut it.strict).common(),
+        Strict => switch("strict", |it| &mut it.strict),
         /// The format, where its content does not tell
         Format => value("from", "FORMAT", Text, |it, name| put(&mut it.format, name.into())),
         /// Name addresses from this executable, or from nm's output
-        Symbols => file("symbols").common(),
+        Symbols => file("symbols"),
         /// Where that program began in memory, if it is position-independent, such as 0x55d0c8a00000
         LoadAddress => value("load-address", "ADDRESS", Hexadecimal, |it, address| {
             put(&mut it.filters.symbols.load_address, values::address(address)?)
