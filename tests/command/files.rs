@@ -125,6 +125,6 @@ fn many_files_give_the_same_on_any_number_of_threads() {
 
 #[test]
 fn recordings_that_are_not_read_say_what_to_do() {
-    let sandbox = Sandbox::new().with("perf.data", "PERFILE2h\0\0\0");
-    sandbox.run("perf.data").refuses(&["perf.data", "perf script"]);
+    let sandbox = Sandbox::new().with("trace.dat", "\x17\x08\x44tracing6\0");
+    sandbox.run("trace.dat").refuses(&["trace.dat", "trace-cmd report"]);
 }

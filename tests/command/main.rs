@@ -23,6 +23,8 @@ mod keys;
 mod limits;
 mod manual;
 mod pastes;
+#[cfg(target_os = "linux")]
+mod perf_data;
 mod perfetto;
 mod perfetto_system;
 mod refusals;

@@ -54,6 +54,16 @@ impl Sandbox {
         self
     }
 
+    /// A script for `sh` in `bin/`, which comes first on the `PATH`.
+    #[cfg(unix)]
+    pub fn with_program(self, name: &str, script: &str) -> Self {
+        let name = format!("bin/{name}");
+        // Another test's child could hold a file that this process writes, and then it cannot run.
+        self.write("script", format!("#!/bin/sh\n{script}\n"));
+        self.shell(&format!("install -D script {name}; rm script")).exits(0);
+        self
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }
@@ -74,7 +84,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         let paths = std::env::var_os("PATH").unwrap_or_default();
         let own = Path::new(SELFTIME).parent().unwrap().to_owned();
-        let paths = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&paths)));
+        let paths = std::env::join_paths(
+            [self.path("bin"), own].into_iter().chain(std::env::split_paths(&paths)),
+        );
         command.current_dir(self.0.path()).env("COLUMNS", "100").env("PATH", paths.unwrap());
         command
     }

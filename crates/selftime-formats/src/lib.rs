@@ -23,7 +23,7 @@ pub use writers::{COPIES_LEFT_OUT, DeviceRole};
 
 use self::logs::{csv, json_lines, log, pattern};
 use self::samples::v8::cpuprofile;
-use self::samples::{firefox, folded, perf, pprof, pstats};
+use self::samples::{firefox, folded, perf, perf_data, pprof, pstats};
 use self::scan::json;
 use self::spans::{console, jaeger, otlp_json, otlp_protobuf, records, zipkin};
 use self::traces::{atrace, chrome, ftrace, perfetto, speedscope, uftrace, xray};
@@ -46,6 +46,9 @@ pub const FORMATS: &[Format] = &[
         .in_directory(uftrace::KEY_FILES)
         .of(Family::Recordings),
     Format::binary("xray", xray::resembles, xray::read).of(Family::Recordings),
+    Format::binary("perf-data", perf_data::resembles, perf_data::read)
+        .of(Family::Recordings)
+        .with_sample_types(),
     Format::binary("pprof", pprof::resembles, pprof::read).of(Family::Samples).with_sample_types(),
     Format::binary("pstats", pstats::resembles, pstats::read).of(Family::Samples),
     Format::text("cpuprofile", cpuprofile::resembles, cpuprofile::read).of(Family::Samples),

@@ -68,8 +68,6 @@ pub(crate) const SIGNATURES: &[Signature] = {
             "export each call's name, start and end with `sqlite3 -header -csv`, and give that"),
 
         // Samples and sums.
-        row(Magic(&[b"PERFILE2", b"2ELIFREP"]), "perf.data",
-            "run `perf script -i FILE | selftime`"),
         row(Json(&["head"], "\"selfSize\""), "a heap profile of V8",
             "open it in DevTools; for time, record with `node --cpu-prof`"),
         row(Magic(&[b"FLR\0"]), "a Java Flight Recorder file",

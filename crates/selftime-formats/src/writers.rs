@@ -81,6 +81,11 @@ pub(crate) const ODDITIES: &[Oddity] = &[
         original: ".trace.json.gz",
         what: "perfetto_trace.json.gz file(s), in which JAX repeats the trace beside it",
     },
+    CopiedFile {
+        name: "perf.data.old",
+        original: "perf.data",
+        what: "perf.data.old file(s), in which perf keeps the recording before the last",
+    },
     Streams { id: "-1", argument: "stream" }, // ONNX Runtime's kernels.
     PseudoFrame { name: "CPU_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "UNMANAGED_CODE_TIME", writer: "dotnet-trace" },

@@ -53,6 +53,14 @@ impl Spill {
         Ok(())
     }
 
+    /// All the bytes as a file, for another program to read from its start.
+    pub fn into_file(mut self) -> Result<File> {
+        self.flush().map_err(spill_error)?;
+        let mut file = self.file.expect("a flush makes the file");
+        file.rewind().map_err(spill_error)?;
+        Ok(file)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,

@@ -5,6 +5,7 @@ pub(crate) mod folded;
 #[expect(dead_code, reason = "the readers are about to use it")]
 mod libraries;
 pub(crate) mod perf;
+pub(crate) mod perf_data;
 pub(crate) mod pprof;
 pub(crate) mod pstats;
 mod text;
