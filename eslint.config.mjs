@@ -5,6 +5,6 @@ export default [
   { ignores: ["target", "fuzz/target"] },
   js.configs.recommended,
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.mjs", "**/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["tests/page/*", "benches/programs/page.mjs"], languageOptions: { globals: globals.browser } },
 ];

@@ -28,6 +28,8 @@ mod perf_data;
 mod perfetto;
 mod perfetto_system;
 mod refusals;
+#[cfg(target_os = "linux")]
+mod run;
 mod sample_writers;
 mod sampled;
 mod saved;

@@ -15,6 +15,7 @@ const ABOUT: &str = "How long did each function run itself, without what it call
 const EXAMPLES: &str = "\
 Examples:
   selftime trace.json.gz                     which functions took the time
+  selftime run -- python app.py              record a program first
   selftime calls.log --format list           the classic answer, such as [3, 4]
   selftime build/ --by name,arg:detail       the costliest header or template
   selftime export trace.json -o report.html  a page with a flame graph

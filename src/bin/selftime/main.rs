@@ -8,10 +8,12 @@ mod commands;
 mod error;
 mod flags;
 mod inputs;
+mod interrupt;
 mod likeness;
 mod messages;
 mod output;
 mod progress;
+mod record;
 mod report;
 mod terminal;
 

@@ -57,11 +57,11 @@ pub(super) fn check_target<'a>(
 }
 
 /// Writes the file that `-o` names.
-pub(super) fn write_file(
+pub(super) fn write_file<E: Into<Stopped>>(
     path: &Path,
-    fill: impl FnOnce(&mut File) -> Result<(), selftime::Error>,
+    fill: impl FnOnce(&mut File) -> Result<(), E>,
 ) -> Result<()> {
-    let error = match write_whole(path, |file| Ok(fill(file)?)) {
+    let error = match write_whole(path, |file| fill(file).map_err(Into::into)) {
         Ok(()) => return Ok(()),
         Err(Stopped::Refused(error)) => error,
         // Whoever closes the pipe has seen enough.
@@ -71,7 +71,20 @@ pub(super) fn write_file(
     Err(error.in_file(path))
 }
 
-fn unwritable(error: &io::Error) -> Error {
+/// Refuses a path at which no file can be written, before long work that would then be lost.
+pub(super) fn check_place(path: &Path) -> Result<()> {
+    let parent = path.parent().filter(|it| !it.as_os_str().is_empty());
+    let error = match parent {
+        _ if path.is_dir() => {
+            Error::new("it is a directory").with_fix("remove it, or give -o another name")
+        }
+        Some(parent) if !parent.is_dir() => unwritable(&NotFound.into()),
+        _ => return Ok(()),
+    };
+    Err(error.in_file(path))
+}
+
+pub(super) fn unwritable(error: &io::Error) -> Error {
     match error.kind() {
         NotFound => Error::new("cannot write it: its directory does not exist")
             .with_fix("create the directory"),

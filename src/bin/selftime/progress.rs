@@ -8,24 +8,27 @@ use std::time::{Duration, Instant};
 use selftime::{Analyzer, Progress, Unit};
 use selftime_core::base::text;
 
-use crate::terminal;
+use crate::{interrupt, terminal};
 
 const PATIENCE: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
-/// Writes over the current line of the terminal. An empty text clears it.
+/// Writes over the current line of the terminal, if there is one. An empty text clears it.
 pub(crate) fn show(status: &str) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
     let width = terminal::width_of(io::stderr()).unwrap_or(80).saturating_sub(1);
     let _ = write!(io::stderr(), "\r{:width$}\r{}", "", text::fit(status, width));
 }
 
-/// Lets `work` use the analyzer, and shows its progress.
+/// Lets `work` use the analyzer, shows its progress, and cancels it on a Ctrl-C that is caught.
 pub(crate) fn watched<T>(analyzer: &Analyzer, work: impl FnOnce(&Analyzer) -> T) -> T {
     let progress = &Progress::new();
     let (working, done) = mpsc::channel();
     let result = thread::scope(|scope| {
-        if io::stderr().is_terminal() {
-            // Should the thread not start, the work goes on unseen.
+        if io::stderr().is_terminal() || interrupt::is_caught() {
+            // Should the thread not start, the work goes on unwatched.
             let _ = thread::Builder::new().spawn_scoped(scope, move || follow(progress, &done));
         }
         let _hangs_up_when_done = working;
@@ -46,14 +49,19 @@ fn report_stages(progress: &Progress) {
 
 fn follow(progress: &Progress, done: &Receiver<()>) {
     let started = Instant::now();
-    let lasts = |time| done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-    if !lasts(PATIENCE) {
-        return;
+    let mut is_shown = false;
+    while done.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+        if interrupt::is_pending() {
+            progress.cancel();
+        }
+        if started.elapsed() > PATIENCE {
+            show(&status(progress.bytes_read(), progress.bytes_total(), started.elapsed()));
+            is_shown = true;
+        }
     }
-    while lasts(REFRESH) {
-        show(&status(progress.bytes_read(), progress.bytes_total(), started.elapsed()));
+    if is_shown {
+        show("");
     }
-    show("");
 }
 
 fn status(read: u64, total: u64, elapsed: Duration) -> String {

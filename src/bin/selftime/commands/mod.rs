@@ -5,6 +5,7 @@ mod calls;
 mod diff;
 mod explain;
 mod export;
+mod run;
 mod threads;
 mod top;
 mod tree;
@@ -39,6 +40,7 @@ pub(crate) const DEFAULT: &Subcommand = &SUBCOMMANDS[0];
 /// In the order of the help.
 pub(crate) const SUBCOMMANDS: &[Subcommand] = &[
     subcommand!(top, "Functions ranked by self time (the default)"),
+    subcommand!(run, "Record a program, and rank its functions"),
     subcommand!(tree, "The call tree"),
     subcommand!(callers, "Who calls a function, and what it calls"),
     subcommand!(calls, "The slowest single calls of a function"),
