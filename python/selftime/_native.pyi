@@ -15,7 +15,10 @@ __all__ = [
 _Place: TypeAlias = tuple[Literal["line", "byte", "entry"], int]
 _Spread: TypeAlias = tuple[int, int, int, int, int, int]
 _Figures: TypeAlias = tuple[int, int, int | None, int | None, int | None]
-_FunctionRow: TypeAlias = tuple[str, _Figures, _Spread | None, _Spread | None, list[str] | None]
+_Identity: TypeAlias = tuple[str, str | None, int | None, int | None, str | None]
+_FunctionRow: TypeAlias = tuple[
+    str, _Figures, _Spread | None, _Spread | None, list[str] | None, _Identity
+]
 _ProblemRow: TypeAlias = tuple[str, int, str, _Place | None, int | None, str]
 _PathRow: TypeAlias = tuple[str, int, int | None, int, int, int | None, int | None]
 _CallRow: TypeAlias = tuple[str, int, int, int, int, str, str, str | None, list[tuple[str, str]]]

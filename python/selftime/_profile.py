@@ -192,8 +192,8 @@ class Profile:
 
     def _first_functions(self, limit: int | None) -> tuple[Function, ...]:
         keys, functions = self.by, []
-        for name, figures, own, whole, values in self._native.functions(limit):
+        for name, figures, own, whole, values, identity in self._native.functions(limit):
             by = {key: value or None for key, value in zip(keys, values or (), strict=False)}
             spreads = own and Distribution(*own), whole and Distribution(*whole)
-            functions.append(Function(name, *figures, *spreads, by))
+            functions.append(Function(name, *figures, *spreads, by, *identity))
         return tuple(functions)

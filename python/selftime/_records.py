@@ -38,6 +38,14 @@ class Function:
     """With `percentiles=True`, the lengths of its single calls."""
     by: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
     """Its value for each key of `by`, which `name` joins. None where its calls have none."""
+    bare_name: str = field(default="", repr=False, compare=False)
+    """`walk`, where `name` is `walk (a.js:3)`. The next four tell its place, as far as known."""
+    file: str | None = field(default=None, repr=False, compare=False)
+    line: int | None = field(default=None, repr=False, compare=False)
+    """The line on which it begins."""
+    column: int | None = field(default=None, repr=False, compare=False)
+    object: str | None = field(default=None, repr=False, compare=False)
+    """The executable or library that holds its code."""
 
 
 @dataclass(frozen=True, slots=True)

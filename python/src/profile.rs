@@ -9,7 +9,9 @@ use crate::errors::{Place, Raise, keyword, place, usage};
 
 type Spread = (u64, u64, u64, u64, u64, u64);
 type Figures = (u64, u64, Option<u64>, Option<u64>, Option<u64>);
-type FunctionRow<'a> = (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>);
+type Identity<'a> = (&'a str, Option<&'a str>, Option<u32>, Option<u32>, Option<&'a str>);
+type FunctionRow<'a> =
+    (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>, Identity<'a>);
 pub type ProblemRow = (String, u64, String, Option<Place>, Option<u64>, String);
 pub type Miss = (String, String, Vec<String>);
 type PathRow<'a> = (&'a str, usize, Option<usize>, u64, u64, Option<u64>, Option<u64>);
@@ -25,6 +27,11 @@ fn spread(of: Distribution<'_>) -> Option<Spread> {
 
 fn figures(it: Function<'_>) -> Figures {
     (it.self_time(), it.total_time(), it.known_calls(), it.critical_time().ok(), it.pauses().ok())
+}
+
+fn identity(it: Function<'_>) -> Identity<'_> {
+    let place = it.place().unwrap_or_default();
+    (it.bare_name(), place.file(), place.line(), place.column(), place.object())
 }
 
 pub fn problem_rows(problems: &[Problem], unit: Unit) -> Vec<ProblemRow> {
@@ -122,7 +129,7 @@ impl Profile {
         let functions = self.0.functions().take(limit.unwrap_or(usize::MAX));
         let rows = functions.map(|it| {
             let [own, whole] = [it.self_times(), it.durations()].map(|it| it.ok().and_then(spread));
-            (it.name(), figures(it), own, whole, self.0.key_values(it.name()))
+            (it.name(), figures(it), own, whole, self.0.key_values(it.name()), identity(it))
         });
         rows.collect()
     }

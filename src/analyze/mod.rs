@@ -3,6 +3,7 @@
 mod call_sums;
 mod device;
 mod examples;
+mod functions;
 mod inputs;
 mod log;
 mod many;

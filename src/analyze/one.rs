@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{call_sums, device, examples, log, reading, running, saved, spans, trace};
+use super::{call_sums, device, examples, functions, log, reading, running, saved, spans, trace};
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::Filters;
 use selftime_core::base::message::{Setting, message};
@@ -80,6 +80,7 @@ pub(super) fn analyze_source(
     if !is_saved {
         profile.provenance.read_with(reading::parsing(options));
         reading::record_file_label(&mut profile, file.name, &options.filters);
+        functions::note_unnamed_code(&mut profile);
     }
     if options.clock.is_set() && !format.takes_clock {
         profile.diagnostics.note(CLOCK_UNUSED, 1);
@@ -116,6 +117,7 @@ pub(super) fn record_matches(profile: &mut Profile, options: &Options) {
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
     profile.label()?;
+    functions::check_lines(&profile)?;
     choose_rows(&mut profile, &options.filters);
     record_matches(&mut profile, options);
     profile.provenance.read_with(reading::filtering(options));

@@ -10,6 +10,7 @@ use crate::Format;
 use crate::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::{Filters, Watched};
+use selftime_core::base::identity::AT;
 use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::base::names::first_part;
 use selftime_core::base::note::NoteKind;
@@ -75,7 +76,8 @@ fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
     };
     let (symbols, mut rows) = (trace.symbols.names.lock(), BTreeSet::new());
     for symbol in symbols.ids().map(|id| symbols.bytes(id)) {
-        let (name, _) = first_part(symbol);
+        let name = first_part(symbol).0;
+        let name = memchr::memmem::find(name, AT.as_bytes()).map_or(name, |at| &name[..at]);
         rows.extend(ODDITIES.iter().position(|oddity| applies(oddity, name)));
     }
     rows

@@ -24,6 +24,8 @@ pub(crate) enum Oddity {
     CopiedFile { name: &'static str, original: &'static str, what: &'static str },
     /// A frame that is no function. Its time is its caller's.
     PseudoFrame { name: &'static str, writer: &'static str },
+    /// A speedscope frame's line is the one that was running, where the `exporter` begins so.
+    RunningLines { exporter: &'static str },
     /// A call that is a time on no CPU. The note tells why one may have an end and no start.
     Pause { name: &'static str, lone_end: NoteKind },
     /// A name that is a number between two texts calls for a hint.
@@ -90,6 +92,9 @@ pub(crate) const ODDITIES: &[Oddity] = &[
     PseudoFrame { name: "CPU_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "UNMANAGED_CODE_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "[self]", writer: "pyinstrument" },
+    RunningLines { exporter: "py-spy" },
+    RunningLines { exporter: "rbspy" },
+    RunningLines { exporter: "Austin" },
     Pause { name: "linux:schedule", lone_end: PREEMPTIONS_LOST },
     Pause { name: "linux:schedule (pre-empted)", lone_end: PREEMPTIONS_LOST },
     OverflowEvent {
@@ -102,6 +107,10 @@ pub(crate) const ODDITIES: &[Oddity] = &[
         hint: "VizTracer's buffer overflowed; raise its --tracer_entries",
     },
 ];
+
+pub(crate) fn tells_running_lines(name: &str) -> bool {
+    ODDITIES.iter().any(|it| matches!(it, RunningLines { exporter } if name.starts_with(exporter)))
+}
 
 /// What an event of PyTorch's profiler has to do with a GPU. Any other call is an operator.
 #[derive(Clone, Copy, PartialEq, Eq)]

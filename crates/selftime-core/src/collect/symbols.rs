@@ -8,6 +8,7 @@ use super::frame::{Frame, folded_keys};
 use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
+use crate::base::identity::Identity;
 use crate::base::ids::{Id, SymbolId};
 use crate::base::message::Setting;
 use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
@@ -120,6 +121,21 @@ impl SymbolTable {
         let text = if text.is_empty() { UNNAMED.into() } else { String::from_utf8_lossy(text) };
         let (function, line) = folded_keys(&text, has_running_lines);
         self.of_key(self.with_line(function, || line), |_, _| String::new())
+    }
+
+    /// The symbol that a frame would have got, had its first line been given as the running line.
+    pub fn with_running_line(&self, symbol: SymbolId) -> Result<SymbolId> {
+        let old = self.names.lock().bytes(symbol).to_vec();
+        let (key, attributes) = old.split_at(first_part(&old).0.len());
+        let key = String::from_utf8_lossy(key);
+        let Some(Identity { name, place }) = key.split(BETWEEN).next().and_then(Identity::placed)
+        else {
+            return Ok(symbol);
+        };
+        let [name, file] = [name, place.file].map(str::as_bytes);
+        let frame = Frame { name, file, line: place.line, ..Frame::default() };
+        let key = self.with_line(frame.function_key(), || frame.line_key());
+        self.names.lock().intern(&[key.as_bytes(), attributes].concat())
     }
 
     fn with_line(&self, function: String, line: impl FnOnce() -> String) -> String {

@@ -30,7 +30,7 @@ impl Serialize for Object<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         self.0.iter().zip(&self.1).try_for_each(|(key, cell)| map.serialize_entry(key, cell))?;
-        self.2.iter().try_for_each(|by| map.serialize_entry("by", by))?;
+        self.2.iter().try_for_each(|by| by.add_to(&mut map))?;
         map.end()
     }
 }

@@ -10,7 +10,7 @@ use self::events::Profile;
 use self::postponed::{Place, Postponed};
 use self::sampled::Sampled;
 use crate::scan::json::{self, Step, Stop};
-use crate::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness, writers};
 use selftime_core::base::error::{Error, Position, Result, quoted};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::limits::{self, NAMES};
@@ -18,7 +18,7 @@ use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Resources;
 use selftime_core::base::time::{self, Unit};
-use selftime_core::collect::{Attribute, Collector, Trace, Track};
+use selftime_core::collect::{Collector, Frame, SymbolTable, Trace, Track};
 use selftime_core::input::Source;
 
 const NO_UNIT: &str = "none";
@@ -54,6 +54,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         wants_samples: context.options.samples,
         with_samples: Vec::new(),
         has_all_frames: false,
+        exporter: String::new(),
     };
     match file.read(source) {
         Ok(()) => {}
@@ -65,6 +66,11 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         return Err(error);
     }
     if file.evented == 0 && (file.sampled > 0 || !file.with_samples.is_empty()) {
+        if writers::tells_running_lines(&file.exporter) {
+            for frame in file.frames.iter_mut().flatten() {
+                *frame = file.trace.symbols.with_running_line(*frame)?;
+            }
+        }
         return sampled::read(file, source, context).map(Into::into);
     }
     file.trace.notes.add(SAMPLED_LEFT_OUT, file.sampled);
@@ -87,6 +93,7 @@ struct File<'a> {
     with_samples: Vec<Sampled>,
     /// Whether the list of frames has been read to its end.
     has_all_frames: bool,
+    exporter: String,
 }
 
 impl File<'_> {
@@ -96,6 +103,7 @@ impl File<'_> {
                 "frames" => self.read_frames(source).map(|()| self.has_all_frames = true),
                 _ => json::skip(source),
             }),
+            "exporter" => json::string(source).map(|name| self.exporter = name),
             "profiles" => json::array(source, |source| self.read_profile(source)),
             _ => json::skip(source),
         })?;
@@ -115,15 +123,7 @@ impl File<'_> {
         ["file", "line"].iter().for_each(|key| self.trace.symbols.offer_argument(key));
         let frames = self.frames.insert(Vec::new());
         json::array(source, |source| {
-            let symbol = json::with_value(source, |text| {
-                let [name, file, line] = json::pick(text, ["name", "file", "line"]).map(json::text);
-                let value_of = |_, attribute: &Attribute| match attribute {
-                    Attribute::Argument(key) if key == "file" => file.to_string(),
-                    Attribute::Argument(key) if key == "line" => line.to_string(),
-                    _ => String::new(),
-                };
-                self.trace.symbols.with_attributes(name.as_bytes(), value_of)
-            })?;
+            let symbol = json::with_value(source, |frame| symbol_of(frame, &self.trace.symbols))?;
             NAMES.check(frames.len() + 1)?;
             limits::reserve(frames, 1)?;
             frames.push(symbol?);
@@ -194,6 +194,22 @@ impl File<'_> {
         let frames = self.frames.as_deref().unwrap_or_default();
         Profile { track, exponent, frames }.read_events(source, &mut self.trace, self.resources)
     }
+}
+
+fn symbol_of(frame: &[u8], symbols: &SymbolTable) -> Result<SymbolId> {
+    let fields = json::pick(frame, ["name", "file", "line", "col"]);
+    let [name, file, line, column] = fields.map(json::text);
+    if name.is_empty() || fields[1..3] == [b"null"; 2] {
+        return symbols.of_folded(name.as_bytes(), false);
+    }
+    symbols.of_frame(&Frame {
+        name: name.as_bytes(),
+        file: file.as_bytes(),
+        first_line: line.parse().unwrap_or(0),
+        column: column.parse().unwrap_or(0),
+        arguments: &[("file", file.as_bytes()), ("line", line.as_bytes())],
+        ..Frame::default()
+    })
 }
 
 fn unit_error(cause: &str, position: Position) -> Error {
