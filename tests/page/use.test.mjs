@@ -1,7 +1,7 @@
 // How the page is used: its address, the keyboard, long names and long tables.
 
 import assert from "node:assert/strict";
-import { QUEENS, SMALL, inBrowsers, many, trace } from "./browsers.mjs";
+import { SMALL, inBrowsers, many, trace } from "./browsers.mjs";
 
 inBrowsers("the address holds the view, and Back undoes a step", async (open) => {
   const { back, click, page, search, text, texts } = await open(["export", trace("small.json", SMALL)]);
