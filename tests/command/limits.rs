@@ -29,7 +29,7 @@ fn a_million_calls_deep() {
         &[("0", [DEPTH / 2, DEPTH, 2 * DEPTH]), ("1", [DEPTH / 2, DEPTH, 2 * DEPTH - 2])],
         "",
     );
-    capped("tree input", &log).exits(0).prints(&["Pruned"]);
+    capped("tree input", &log).exits(0).prints(&["0 [500000 deep]"]);
     capped("tree input --inverted --depth 3", &log).exits(0);
     assert_eq!(
         capped("callers 1 input --format json", &log).json()["callers"][0]["time"],

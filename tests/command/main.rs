@@ -43,6 +43,7 @@ mod text_logs;
 mod text_tables;
 mod threads;
 mod top;
+mod tree;
 mod uftrace;
 mod views;
 mod writers;

@@ -31,7 +31,7 @@ pub(super) fn matches_nothing<'a>(
 }
 
 /// Lists the choices. Where they are too many, it picks those most like `wanted`.
-fn listing(mut choices: Vec<&str>, wanted: &str) -> String {
+pub(super) fn listing(mut choices: Vec<&str>, wanted: &str) -> String {
     const SHOWN: usize = 12;
     const LONGEST: usize = 60;
     let more = choices.len().saturating_sub(SHOWN);

@@ -12,8 +12,6 @@ pub struct Folded {
     pub depths: Vec<u32>,
     /// By node of the original: where it went.
     pub places: Vec<NodeId>,
-    /// By node of the original: whether it lies in no other of its place, and so adds to the total.
-    pub is_outermost: Vec<bool>,
 }
 
 /// A folded path that tells at once whether it holds a function.
@@ -62,7 +60,6 @@ impl Tree {
             tree: Self::default(),
             depths: vec![0],
             places: vec![NodeId::ROOT; self.len()],
-            is_outermost: vec![false; self.len()],
         };
         let mut path =
             FoldedPath { nodes: vec![NodeId::ROOT], length: 1, index_of: vec![0; names.len()] };
@@ -85,7 +82,6 @@ impl Tree {
             *open += 1;
             *depth = (*open).max(*depth);
             folded.places[visit.id.index()] = place;
-            folded.is_outermost[visit.id.index()] = *open == 1;
         }
         Ok(folded)
     }

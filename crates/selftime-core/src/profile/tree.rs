@@ -260,10 +260,11 @@ impl Tree {
         self.sums(|id| self[id].self_time)
     }
 
-    /// The nodes that hold a call or some time, depth first. Siblings go by falling `weight`, then
-    /// by name, so the order does not depend on how the tree was built.
+    /// The nodes that hold a call, some time or some `weight`, depth first. Siblings go by falling
+    /// weight, then by name, so the order does not depend on how the tree was built.
     pub fn depth_first(&self, names: &Names<RowId>, weight: impl Fn(NodeId) -> u64) -> Vec<Visit> {
-        let contents = self.sums(|id| self[id].calls | self[id].self_time | self.critical(id));
+        let contents =
+            self.sums(|id| self[id].calls | self[id].self_time | self.critical(id) | weight(id));
         let mut siblings: Vec<_> = self.ids().filter(|id| contents[id.index()] > 0).collect();
         drop(contents);
         siblings.sort_unstable_by(|&a, &b| {

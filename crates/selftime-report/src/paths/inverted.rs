@@ -25,12 +25,12 @@ impl Outline {
         let mut visits = tree.depth_first(names, |id| weights[id.index()]);
         let all_paths = visits.len();
 
-        let mut is_chosen = false;
+        let (mut is_chosen, depth) = (false, found.depth.or(pruning.depth));
         visits.retain(|visit| {
             if visit.depth == 0 {
                 is_chosen = (pruning.is_chosen)(names.text(tree[visit.id].row));
             }
-            is_chosen && visit.depth < found.depth.or(pruning.depth).unwrap_or(usize::MAX)
+            is_chosen && visit.depth < depth.unwrap_or(usize::MAX)
         });
         let functions: Vec<_> = visits.iter().filter(|it| it.depth == 0).map(|it| it.id).collect();
         let self_time = |ids: &[NodeId]| ids.iter().map(|&id| tree[id].self_time).sum::<u64>();
@@ -46,6 +46,7 @@ impl Outline {
             named += tree[id].self_time;
         }
         visits.retain(|it| weights[it.id.index()] >= least || claims[it.id.index()] == u64::MAX);
+        let is_limited = visits.len() > pruning.rows;
         let has_rest = claims.iter().filter(|&&it| it == u64::MAX).count() > pruning.rows.max(1);
         let visits =
             heaviest(visits, pruning.rows - usize::from(has_rest && pruning.rows > 1), &claims);
@@ -76,6 +77,7 @@ impl Outline {
         }
         let outermost = tree.ids().filter(|&id| tree[id].parent == NodeId::ROOT);
         let pruned = self_time(&outermost.collect::<Vec<_>>()) - self_time(&functions[..shown]);
-        Ok(Self { lines, pruned_paths: all_paths - visits.len(), pruned_self_time: [0, pruned] })
+        let (pruned_paths, pruned_self_time) = (all_paths - visits.len(), [0, pruned]);
+        Ok(Self { lines, pruned_paths, pruned_self_time, depth, is_limited })
     }
 }

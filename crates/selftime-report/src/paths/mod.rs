@@ -92,15 +92,15 @@ impl Paths {
         before.self_time.abs_diff(after.self_time)
     }
 
-    /// With recursion folded, and by node how deep that went.
+    /// With recursion folded, and by node how deep that went. A total is that of the folded paths, so
+    /// it lacks the calls that have come back to a function further up.
     fn folded(&self) -> Result<(Self, Vec<u32>)> {
         let folded = self.tree.folded(&self.names)?;
         let sides = self.sides.iter().map(|side| {
             let mut sums = vec![PathFigures::default(); folded.tree.len()];
-            for (node, &figures) in side.iter().enumerate() {
-                let total = if folded.is_outermost[node] { figures.total } else { 0 };
-                sums[folded.places[node].index()].add(PathFigures { total, ..figures });
-            }
+            side.iter().zip(&folded.places).for_each(|(&it, place)| sums[place.index()].add(it));
+            let totals = folded.tree.sums(|id| sums[id.index()].self_time);
+            sums.iter_mut().zip(totals).for_each(|(sum, total)| sum.total = total);
             sums
         });
         let sides = sides.collect();

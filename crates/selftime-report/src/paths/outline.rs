@@ -77,6 +77,10 @@ pub struct Outline {
     pub pruned_paths: usize,
     /// Their self time, before and after.
     pub pruned_self_time: [u64; 2],
+    /// The levels to which it is held: as asked, or where a huge inverted tree has stopped growing.
+    pub depth: Option<usize>,
+    /// Whether it would have more lines if it had more rows.
+    pub is_limited: bool,
 }
 
 impl Outline {
@@ -89,11 +93,13 @@ impl Outline {
             visits.retain(|it| masses[it.id.index()] > 0);
         }
         let least = pruning.least_of(masses[0]);
+        let heavy = visits.iter().filter(|it| masses[it.id.index()] >= least).count();
         let candidates = Candidates::new(&paths, (visits, masses), least, pruning.rows);
         let plan = candidates.best_plan();
+        let is_limited = heavy + plan.groups.len() >= pruning.rows;
         let (mut gathered, is_shown) = gather(&paths, &candidates.visits, &plan);
 
-        let mut outline = Self::default();
+        let mut outline = Self { depth: pruning.depth, is_limited, ..Self::default() };
         for id in paths.tree.ids().filter(|id| !is_shown[id.index()]) {
             if !paths.is_of_two_sides() || paths.weight(id) > 0 {
                 outline.pruned_paths += 1;

@@ -70,8 +70,12 @@ impl<'a> Candidates<'a> {
             |has_rests| self.plan(vec![NodeId::ROOT; self.masses.len()], 0, whole, has_rests);
         // No plan names more than the one without branches.
         let most = flat(false).named;
-        let has_rests = most <= whole / 2 && whole > 0 && self.limit >= FEWEST_FOR_RESTS;
-        let enough = (most - most / 4).max(if most > whole / 2 { whole / 2 + 1 } else { 0 });
+        // Where even that is little, the functions without a row are summed and not pruned.
+        let has_rests = most < whole / 5 * 3 && self.limit >= FEWEST_FOR_RESTS;
+        let enough = match has_rests {
+            true => most - most / 3,
+            false => (most - most / 5).max(most.min(whole / 2 + 1)),
+        };
 
         let next = |&least: &u64| (least < whole).then(|| least.saturating_add(1 + least / 3));
         for threshold in std::iter::successors(Some(self.least), |it| next(&(*it).max(whole / 999)))

@@ -1,6 +1,7 @@
 //! The flags that several subcommands share, and how their values are read back.
 
 pub(crate) mod reading;
+pub(crate) mod tree;
 
 use std::io;
 use std::path::PathBuf;

@@ -11,6 +11,7 @@ pub(crate) mod explain;
 mod keys;
 mod layout;
 pub(crate) mod list;
+pub(crate) mod shape;
 mod sheet;
 mod table;
 pub(crate) mod threads;

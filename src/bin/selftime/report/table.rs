@@ -50,12 +50,13 @@ fn line_width(columns: &[Column<'_>], longest_name: usize) -> usize {
 }
 
 /// Removes columns until the rest fit, and gives the headings of those that held figures.
-fn make_room(columns: &mut Vec<Column<'_>>, width: usize) -> Vec<String> {
+/// Names need `indent` more for the levels of a tree.
+fn make_room(columns: &mut Vec<Column<'_>>, width: usize, indent: usize) -> Vec<String> {
     if line_width(columns, USUAL_NAME) > width {
         columns.retain(|column| column.key != "bar");
     }
     let mut removed = Vec::new();
-    while line_width(columns, NARROWEST_NAME) > width
+    while line_width(columns, NARROWEST_NAME + indent.min(width / 4)) > width
         && let Some(last @ 1..) = columns.iter().rposition(|column| !column.is_text)
     {
         removed.insert(0, columns.remove(last).key.replace('_', " "));
@@ -84,7 +85,9 @@ pub(super) fn write(
     };
     let mut columns: Vec<_> = keys.iter().enumerate().map(column).collect();
     let width = width.unwrap_or(usize::MAX);
-    let removed = make_room(&mut columns, width);
+    let indent = |cell: &Cell<'_>| if let Cell::Name(_, depth) = cell { 2 * depth } else { 0 };
+    let removed =
+        make_room(&mut columns, width, rows.iter().flatten().map(indent).max().unwrap_or(0));
     let fits = |&longest: &usize| line_width(&columns, longest) <= width;
     let longest_name = (NARROWEST_NAME..=LONGEST_NAME).rev().find(fits).unwrap_or(NARROWEST_NAME);
 

@@ -1,28 +1,19 @@
-//! The call tree, pruned to what matters.
+//! The call tree: an outline for people, and every path for programs.
 
 use std::io::Write;
 
 use selftime::{Measure, Profile, TreeOptions};
+use selftime_core::base::text;
+use selftime_core::profile::summary;
+use selftime_report::paths::{Line, LineKind, Outline, Paths};
 use serde::Serialize;
 
 use super::document::Document;
 use super::keys::By;
+use super::shape::{Shape, write_legend};
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style, write_what_counts};
 use crate::error::Written;
-use selftime_core::base::text;
-use selftime_core::profile::summary;
-
-const USUAL_ROWS: usize = 60;
-const USUAL_MIN_PERCENT: f64 = 0.5;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
-    pub is_inverted: bool,
-    pub depth: Option<usize>,
-    pub min_percent: Option<f64>,
-    pub chooses_rows: bool,
-}
 
 #[derive(Serialize)]
 struct Pruned {
@@ -35,74 +26,114 @@ struct Pruned {
     min_percent: f64,
 }
 
-pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style, shape: Shape) -> Written {
-    let min_percent =
-        shape.min_percent.unwrap_or(if style.is_for_people() { USUAL_MIN_PERCENT } else { 0.0 });
-    let most_rows = style.rows(USUAL_ROWS);
-    let options =
-        TreeOptions::new().inverted(shape.is_inverted).min_percent(min_percent).limit(most_rows);
-    let tree = profile.tree(shape.depth.map_or(options, |depth| options.depth(depth)))?;
-    let (self_time, depth) = (tree.pruned_self_time(), tree.depth());
-    let pruned = Pruned { paths: tree.pruned_paths(), self_time, depth, min_percent };
+pub(crate) fn write(
+    out: &mut dyn Write,
+    profile: &Profile,
+    style: Style,
+    shape: &Shape,
+    is_inverted: bool,
+) -> Written {
+    let write = if style.is_for_people() { write_outline } else { write_paths };
+    write(out, profile, style, shape, is_inverted)
+}
 
-    let critical_place =
-        (profile.measure() == Measure::Spans).then(|| if style.is_for_people() { 3 } else { 6 });
-    let rows = tree.paths().map(|path| {
-        let parent = path.parent().map_or(Cell::Missing, |parent| Cell::Count(parent as u64));
-        let (name, calls) = (
-            Cell::Name(path.name(), path.depth()),
-            Cell::Count(path.calls()).of_calls(profile.measure()),
-        );
-        let (own, total) = (Cell::Time(path.self_time()), Cell::Time(path.total_time()));
-        let weight = if shape.is_inverted { path.self_time() } else { path.total_time() };
-        let share = Cell::Percent(text::percent(weight, profile.covered()));
-        let mut cells = match (style.is_for_people(), shape.is_inverted) {
-            (false, _) => vec![name, Cell::Count(path.depth() as u64), parent, calls, own, total],
-            (true, false) => vec![total, share, own, calls, name],
-            (true, true) => vec![own, share, total, calls, name],
+fn write_outline(
+    out: &mut dyn Write,
+    profile: &Profile,
+    style: Style,
+    shape: &Shape,
+    is_inverted: bool,
+) -> Written {
+    let (root, is_chosen) = (shape.root.as_ref(), |name: &str| profile.is_chosen(name));
+    let pruning = shape.pruning(style, profile.covered(), &is_chosen);
+    let outline = match is_inverted {
+        true => Outline::inverted(profile, root, &pruning)?,
+        false => Outline::upright(&Paths::new(&[profile], root)?, &pruning)?,
+    };
+    let (leads_with_self, has_critical) =
+        (is_inverted && root.is_none(), profile.measure() == Measure::Spans);
+    let [first, second] = if leads_with_self { ["self", "total"] } else { ["total", "self"] };
+    let mut keys = vec![first, "percent", second, "calls", "name"];
+    keys.splice(3..3, has_critical.then_some("critical"));
+
+    let labels: Vec<_> = outline.lines.iter().map(Line::label).collect();
+    let rows = outline.lines.iter().zip(&labels).map(|(line, label)| {
+        let (figures, is_path) = (line.figures[1], matches!(line.kind, LineKind::Path { .. }));
+        let weight = if leads_with_self || !is_path { figures.self_time } else { figures.total };
+        let cell = |&key: &&str| match key {
+            "total" if is_path => Cell::Time(figures.total),
+            "total" => Cell::Missing,
+            "percent" => Cell::Percent(text::percent(weight, profile.covered())),
+            "self" => Cell::Time(figures.self_time),
+            "critical" => Cell::Time(figures.critical),
+            "calls" => Cell::Count(figures.calls).of_calls(profile.measure()),
+            _ => Cell::Name(label, line.depth),
         };
-        if let Some(place) = critical_place {
-            cells.insert(place, path.critical_time().map_or(Cell::Missing, Cell::Time));
-        }
+        keys.iter().map(cell).collect()
+    });
+    Sheet { keys: &keys, unit: profile.unit() }.write(out, style, rows)?;
+    write_what_counts(out, profile.measure())?;
+
+    let mut remarks = Vec::new();
+    write_legend(&mut remarks, &outline)?;
+    if outline.pruned_paths > 0 {
+        let at_least = if is_inverted { "at least " } else { "" };
+        let paths = text::counted(outline.pruned_paths as u64, "path");
+        let time = summary::amount(profile, outline.pruned_self_time[1]);
+        let reasons = shape.reasons(&outline, style);
+        writeln!(remarks, "Pruned {at_least}{paths} with {time} of self time ({reasons}).")?;
+    }
+    if !remarks.is_empty() {
+        writeln!(out)?;
+    }
+    Ok(out.write_all(&remarks)?)
+}
+
+fn write_paths(
+    out: &mut dyn Write,
+    profile: &Profile,
+    style: Style,
+    shape: &Shape,
+    is_inverted: bool,
+) -> Written {
+    let min_percent = shape.min_percent.unwrap_or(0.0);
+    let options = TreeOptions::new().inverted(is_inverted).min_percent(min_percent);
+    let options = shape.depth.into_iter().fold(options, TreeOptions::depth);
+    let options = options.limit(style.rows(usize::MAX));
+    let tree = match &shape.root {
+        Some(root) => profile.tree_from(root.as_str(), options)?,
+        None => profile.tree(options)?,
+    };
+    let has_critical = profile.measure() == Measure::Spans;
+    let mut keys = vec!["name", "depth", "parent", "calls", "self", "total"];
+    keys.extend(has_critical.then_some("critical"));
+    let rows = tree.paths().map(|path| {
+        let mut cells = vec![
+            Cell::Name(path.name(), path.depth()),
+            Cell::Count(path.depth() as u64),
+            path.parent().map_or(Cell::Missing, |parent| Cell::Count(parent as u64)),
+            Cell::Count(path.calls()).of_calls(profile.measure()),
+            Cell::Time(path.self_time()),
+            Cell::Time(path.total_time()),
+        ];
+        cells.extend(has_critical.then(|| path.critical_time().map_or(Cell::Missing, Cell::Time)));
         cells
     });
-    let keys: &[_] = match (style.is_for_people(), shape.is_inverted) {
-        (false, _) => &["name", "depth", "parent", "calls", "self", "total"],
-        (true, false) => &["total", "percent", "self", "calls", "name"],
-        (true, true) => &["self", "percent", "total", "calls", "name"],
-    };
-    let mut keys = keys.to_vec();
-    critical_place.into_iter().for_each(|place| keys.insert(place, "critical"));
     let sheet = Sheet { keys: &keys, unit: profile.unit() };
-    if style.format == Format::Json {
-        let mut document = Document::of(out, profile)?;
-        document.value("covered", profile.covered())?.value("inverted", shape.is_inverted)?;
-        document
-            .list(
-                "paths",
-                rows.zip(tree.paths())
-                    .map(|(cells, path)| sheet.object(cells).with(By::of(profile, path.name()))),
-            )?
-            .value("pruned", pruned)?;
-        return Ok(document.problems("problems", profile.problems())?.end()?);
+    if style.format != Format::Json {
+        return Ok(sheet.write(out, style, rows)?);
     }
-    sheet.write(out, style, rows)?;
-    if !style.is_for_people() {
-        return Ok(());
-    }
-    write_what_counts(out, profile.measure())?;
-    if pruned.paths > 0 {
-        let reasons = [
-            (min_percent > 0.0).then(|| format!("--min-percent {min_percent}")),
-            depth.map(|depth| format!("--depth {depth}")),
-            shape.chooses_rows.then(|| "--only".to_owned()),
-            tree.is_limited().then(|| format!("--limit {most_rows}")),
-        ];
-        let reasons = reasons.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let at_least = if shape.is_inverted { "at least " } else { "" };
-        let (paths, time) =
-            (text::counted(pruned.paths as u64, "path"), summary::amount(profile, self_time));
-        writeln!(out, "\nPruned {at_least}{paths} with {time} of self time ({reasons}).")?;
-    }
-    Ok(())
+    let objects = rows.zip(tree.paths());
+    let objects =
+        objects.map(|(cells, path)| sheet.object(cells).with(By::of(profile, path.name())));
+    let pruned = Pruned {
+        paths: tree.pruned_paths(),
+        self_time: tree.pruned_self_time(),
+        depth: tree.depth(),
+        min_percent,
+    };
+    let mut document = Document::of(out, profile)?;
+    document.value("covered", profile.covered())?.value("inverted", is_inverted)?;
+    document.list("paths", objects)?.value("pruned", pruned)?;
+    Ok(document.problems("problems", profile.problems())?.end()?)
 }
