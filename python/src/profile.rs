@@ -206,6 +206,6 @@ impl Profile {
 
 impl Profile {
     fn known(&self, calls: u64) -> Option<u64> {
-        self.0.measure().has_calls().then_some(calls)
+        self.0.has_calls().then_some(calls)
     }
 }

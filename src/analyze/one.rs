@@ -42,6 +42,7 @@ pub(super) fn analyze_source(
     context: Context<'_>,
 ) -> Result<Found> {
     let Context { options, file, .. } = context;
+    let is_made_of_samples = remedies::is_made_of_samples(format, &mut source, options)?;
     let collector = (format.read)(&mut source, context)?;
     let is_saved = matches!(collector, Collector::Saved(_));
     let mut profile = match collector {
@@ -72,6 +73,12 @@ pub(super) fn analyze_source(
             saved::filter(*profile, options, file)?
         }
     };
+    if is_made_of_samples && profile.has_calls() {
+        profile.forget_calls();
+    }
+    if profile.is_sampled() && profile.measure() == Measure::WallTime {
+        needs::refuse_calls(options, "traces made of samples")?;
+    }
     device::check(&profile, is_saved, options)?;
     running::check(&profile, is_saved, options)?;
     spans::refuse_without_spans(&profile, options)?;

@@ -6,7 +6,7 @@ use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::Options;
 use selftime_core::collect::Trace;
 use selftime_core::order::{Reporter, SharedCore};
-use selftime_core::profile::{Measure, Profile};
+use selftime_core::profile::{Measure, Profile, Sampling};
 
 /// Settles when the `counted` tracks ran, and says whether the walk must mind that.
 pub(super) fn settle(
@@ -42,7 +42,9 @@ pub(super) fn check(profile: &Profile, is_saved: bool, options: &Options) -> Res
         let cause = message![Setting::SingleCore, " needs the starts and ends of calls on threads"];
         return Err(Error::usage(cause).with_fix("leave it out"));
     }
-    match options.cpu_time && profile.measure() != Measure::CpuTime {
+    let is_cpu_time =
+        profile.measure() == Measure::CpuTime || profile.sample_type() == Some(Sampling::CPU_TIME);
+    match options.cpu_time && !is_cpu_time {
         false => Ok(()),
         true if is_saved => Err(Error::usage("this saved profile holds no CPU time")
             .with_fix(message!["save it again from its traces with ", Setting::CpuTime])),

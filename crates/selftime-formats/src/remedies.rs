@@ -6,8 +6,8 @@ use std::path::Path;
 
 use regex::Regex;
 
-use crate::Format;
 use crate::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
+use crate::{Format, Head};
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::{Filters, Watched};
 use selftime_core::base::identity::AT;
@@ -16,6 +16,7 @@ use selftime_core::base::names::first_part;
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
 use selftime_core::collect::{Trace, Tracks};
+use selftime_core::input::Source;
 use selftime_core::profile::Labels;
 
 const PSEUDO_FRAME: NoteKind = NoteKind {
@@ -57,6 +58,24 @@ pub fn apply<'a>(
         }
     }
     Ok(options)
+}
+
+/// Whether the trace that `source` starts with is a sampler's, whose calls are not real.
+pub fn is_made_of_samples(
+    format: &Format,
+    source: &mut Source<'_>,
+    options: &Options,
+) -> Result<bool> {
+    if !writers::FORMATS.contains(&format.name) {
+        return Ok(false);
+    }
+    let head = Head::of(source, options)?.bytes;
+    Ok(ODDITIES.iter().any(|oddity| {
+        let Oddity::MadeOfSamples { key, value } = oddity else { return false };
+        let key = format!("\"{key}\":");
+        let found = memchr::memmem::find(head, key.as_bytes()).map(|at| &head[at + key.len()..]);
+        found.is_some_and(|it| it.trim_ascii_start().starts_with(format!("\"{value}").as_bytes()))
+    }))
 }
 
 fn hide(name: &str, options: &mut Options) {

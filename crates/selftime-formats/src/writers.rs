@@ -20,6 +20,13 @@ pub(crate) enum Oddity {
     CopiedThreads { names: &'static [&'static str], original: &'static str, what: &'static str },
     /// A process named `DEVICE{part}{copy}` repeats any that are named `DEVICE{part}` and more.
     CopiedProcess { part: &'static str, copy: &'static str, what: &'static str },
+    /// The samples of a process with this id and name repeat those of the other processes.
+    CopiedSamples { pid: &'static str, process: &'static str, what: &'static str },
+    /// The Firefox profiles of this product state an interval whatever the real one was.
+    PlaceholderInterval { product: &'static str },
+    /// A trace that begins with this key and a value that starts so is made of samples: its calls are
+    /// not real.
+    MadeOfSamples { key: &'static str, value: &'static str },
     /// A file repeats one in its directory whose name ends with `original`.
     CopiedFile { name: &'static str, original: &'static str, what: &'static str },
     /// A frame that is no function. Its time is its caller's.
@@ -95,6 +102,15 @@ pub(crate) const ODDITIES: &[Oddity] = &[
     RunningLines { exporter: "py-spy" },
     RunningLines { exporter: "rbspy" },
     RunningLines { exporter: "Austin" },
+    MadeOfSamples { key: "cat", value: "py-spy" },
+    MadeOfSamples { key: "exporter", value: "pyinstrument" },
+    MadeOfSamples { key: "exporter", value: "Microsoft.Diagnostics.Tracing.TraceEvent" },
+    CopiedSamples {
+        pid: "0",
+        process: "CPU",
+        what: "track(s) of samply's process `CPU`, which repeat the threads' samples",
+    },
+    PlaceholderInterval { product: "Ruby/Vernier" },
     Pause { name: "linux:schedule", lone_end: PREEMPTIONS_LOST },
     Pause { name: "linux:schedule (pre-empted)", lone_end: PREEMPTIONS_LOST },
     OverflowEvent {

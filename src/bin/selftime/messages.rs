@@ -86,7 +86,8 @@ pub(super) fn remarks_except(profile: &Profile, kinds: &[&str]) {
 
 pub(super) fn unmatched_filters(profile: &Profile) {
     profile.unmatched_filters().for_each(|filter| matches_nothing(filter, "", [profile]));
-    if profile.unmatched_filters().next().is_none() && profile.is_empty() {
+    let is_explained = profile.notes().any(|note| note.kind() == "weightless");
+    if profile.unmatched_filters().next().is_none() && profile.is_empty() && !is_explained {
         warning("the filters leave no call");
     }
 }

@@ -35,6 +35,16 @@ pub fn check(options: &Options, input: &str, has: Has) -> Result<()> {
     )
 }
 
+/// For a trace whose calls a sampler has made up.
+pub fn refuse_calls(options: &Options, input: &str) -> Result<()> {
+    let needs = [
+        (options.extras.spread, Setting::Percentiles),
+        (options.extras.pauses, Setting::Pauses),
+        (options.slowest_calls.is_some(), Setting::SlowestCalls),
+    ];
+    refuse(input, &needs.map(|(is_given, setting)| (is_given, setting, "single calls")))
+}
+
 /// For samples that turn out to have no times.
 pub fn refuse_window(options: &Options, input: &str) -> Result<()> {
     let [since, until] = [options.filters.since, options.filters.until].map(|it| it.is_some());

@@ -29,6 +29,9 @@ const WEIGHTS_ARE_EVENTS: NoteKind = NoteKind {
     words: |note| message!["the figures count ", note.subject.clone(), ", not samples or time"],
 };
 
+const WEIGHTLESS: NoteKind =
+    NoteKind { name: "weightless", words: |_| "every sample weighs 0".into() };
+
 const STACKS_CURE: NoteKind = NoteKind { name: "stacks-cure", words: |note| note.subject.clone() };
 
 /// Up to one stack in so many may be broken: those of a process that is being loaded always are.
@@ -61,13 +64,17 @@ pub struct Samples<'a> {
     /// The rows on other tracks, where they differ.
     rows_by_track:
         hashbrown::HashMap<(TrackId, SymbolId), FilteredRow, foldhash::fast::RandomState>,
-    track: TrackId,
+    pub(super) track: TrackId,
     /// Without a tree, stacks go straight to `figures`.
     tree: Option<Tree>,
     figures: Vec<Sums>,
     /// By row: the number of the latest stack that it was on, so that recursion counts once.
     latest_stack: Vec<u64>,
     stacks: u64,
+    /// By row: the squared weights of the samples that have it on top.
+    squares: Vec<u128>,
+    /// Whether some stack has more than one frame.
+    has_stacks: bool,
     /// Whether the file has a sample, though the filters may leave none.
     has_any: bool,
     /// Nanoseconds from the first sample.
@@ -101,10 +108,13 @@ impl<'a> Samples<'a> {
             rows: Vec::new(),
             rows_by_track: hashbrown::HashMap::default(),
             track: TrackId(0),
-            tree: options.extras.tree.then(Tree::default),
+            // Only a tree has the right totals where a renamed row joins a function of its new name.
+            tree: (options.extras.tree || !filters.renames.is_empty()).then(Tree::default),
             figures: Vec::new(),
             latest_stack: Vec::new(),
             stacks: 0,
+            squares: Vec::new(),
+            has_stacks: false,
             has_any: false,
             window: since.transpose()?.map_or(i128::MIN, i128::from)
                 ..until.transpose()?.map_or(i128::MAX, i128::from),
@@ -142,7 +152,11 @@ impl<'a> Samples<'a> {
 
     /// Takes a stack, outermost function first.
     #[inline]
-    pub fn add(&mut self, stack: impl Iterator<Item = SymbolId>, weight: Tally) -> Result<()> {
+    pub fn add(
+        &mut self,
+        stack: impl ExactSizeIterator<Item = SymbolId>,
+        weight: Tally,
+    ) -> Result<()> {
         let mut path = self.root();
         if self.tree.is_some() {
             for symbol in stack {
@@ -151,9 +165,9 @@ impl<'a> Samples<'a> {
             return self.credit(path, weight);
         }
         self.stacks += 1;
-        let mut stack = stack.peekable();
         // No figure exceeds the sum of all weights, so its check for overflow covers them.
-        self.count(stack.peek().is_some(), weight)?;
+        self.count(stack.len() > 0, weight)?;
+        self.has_stacks |= stack.len() > 1;
         let (mut top, mut shown) = (None, Vec::new());
         for symbol in stack {
             let filtered = self.row_of(symbol)?;
@@ -173,6 +187,7 @@ impl<'a> Samples<'a> {
             // The callers of the function in focus.
             shown.into_iter().for_each(|row| self.figures[row].total += weight.sum);
             self.figures[top].self_time += weight.sum;
+            self.squares[top] += weight.squares;
         }
         Ok(())
     }
@@ -190,6 +205,7 @@ impl<'a> Samples<'a> {
     /// summed without one, so a file must not use that first.
     pub(super) fn enter(&mut self, path: Path, symbol: SymbolId) -> Result<Path> {
         let filtered = self.row_of(symbol)?;
+        self.has_stacks |= path.has_frames;
         let node = match filtered.is_hidden() {
             true => path.node,
             false => self.tree.get_or_insert_default().child(path.node, filtered.row())?,
@@ -201,6 +217,7 @@ impl<'a> Samples<'a> {
         self.count(path.has_frames, weight)?;
         match &mut self.tree {
             Some(tree) if path.is_kept && path.node != NodeId::ROOT => {
+                self.squares[tree[path.node].row] += weight.squares;
                 tree.add_to(path.node, 0, weight.sum)
             }
             _ => Ok(()),
@@ -238,6 +255,7 @@ impl<'a> Samples<'a> {
         self.rows[symbol] = (row, self.track);
         let rows = row.row().index() + 1;
         limits::lengthen(&mut self.figures, rows, Sums::default())?;
+        limits::lengthen(&mut self.squares, rows, 0)?;
         limits::lengthen(&mut self.latest_stack, rows, 0)?;
         Ok(row)
     }
@@ -257,11 +275,17 @@ impl<'a> Samples<'a> {
             );
             self.notes.add_about(STACKS_CURE, cure, 1);
         }
+        self.notes.add(WEIGHTLESS, (!self.rows.is_empty() && self.weight.sum == 0).into());
         self.notes.add(EMPTY_STACKS, self.without_stack);
         if let Some(kind) = self.kind.as_ref().filter(|_| self.unit == Unit::Samples) {
             self.notes.add_about(WEIGHTS_ARE_EVENTS, quoted(kind), 1);
         }
-        let sampling = Sampling { kind: self.kind, weight: self.has_counts.then_some(self.weight) };
+        let sampling = Sampling {
+            kind: self.kind,
+            weight: self.has_counts.then_some(self.weight),
+            lacks_stacks: !self.has_stacks,
+            is_disguised: false,
+        };
         let figures = Figures::new(self.unit, Measure::Samples, self.options.filters.grouping())
             .with_sampling(sampling)
             .with_rows(self.labels.take_names(), self.figures)?;
@@ -269,6 +293,7 @@ impl<'a> Samples<'a> {
             Some(tree) => Profile::of_tree(figures, tree)?,
             None => Profile::new(figures, Details::default()),
         };
+        profile.details = profile.details.with_squares(self.has_counts.then_some(self.squares));
         if !self.options.extras.tree {
             profile.details.take_tree();
         }

@@ -3,8 +3,8 @@
 use super::Samples;
 use super::samples::Path;
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::limits;
+use crate::base::ids::{SymbolId, TrackId};
+use crate::base::limits::{self, SAMPLES_HELD};
 use crate::profile::Tally;
 
 #[derive(Clone, Copy, Default)]
@@ -15,26 +15,39 @@ pub struct StackEntry {
     pub symbol: Option<SymbolId>,
 }
 
-/// Takes the samples of one track, and follows each entry of their table once.
+/// Takes samples, and follows each entry of their table once: for each track, if rows go by that.
 pub struct StackTable<'t> {
     entries: &'t [StackEntry],
     paths: hashbrown::HashMap<u32, Path, foldhash::fast::RandomState>,
+    /// The track for which `paths` hold.
+    track: TrackId,
+    followed: usize,
     pending: Vec<u32>,
 }
 
 impl<'t> StackTable<'t> {
     pub fn new(entries: &'t [StackEntry]) -> Self {
-        Self { entries, paths: hashbrown::HashMap::default(), pending: Vec::new() }
+        let (paths, pending) = Default::default();
+        Self { entries, paths, track: TrackId(0), followed: 0, pending }
+    }
+
+    pub fn has_function(&self, stack: u32) -> bool {
+        self.entries.get(stack as usize).is_some_and(|entry| entry.symbol.is_some())
     }
 
     /// `stack` is an index, or `None` for the empty stack.
     pub fn add(&mut self, to: &mut Samples<'_>, stack: Option<u32>, weight: Tally) -> Result<()> {
+        if self.track != to.track {
+            (self.track, self.paths) = (to.track, Default::default());
+        }
         let (mut path, mut next) = (to.root(), stack);
         while let Some(index) = next.filter(|&index| (index as usize) < self.entries.len()) {
             if let Some(&known) = self.paths.get(&index) {
                 path = known;
                 break;
             }
+            self.followed += 1;
+            SAMPLES_HELD.check(self.followed)?;
             // Until it is known, an entry counts as the empty stack, which ends any cycle.
             self.paths.try_reserve(1).map_err(|_| limits::out_of_memory())?;
             self.paths.insert(index, to.root());

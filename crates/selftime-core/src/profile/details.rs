@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Call, Gathered, Profile, SlowestCalls, Spread, Steps, Track, Tree};
+use super::{Call, Gathered, Profile, SlowestCalls, Spread, Steps, Sums, Track, Tree};
 use crate::base::error::Result;
-use crate::base::ids::RowId;
+use crate::base::ids::{Id, RowId};
 use crate::base::limits;
 
 use crate::base::options::Options;
@@ -15,6 +15,10 @@ pub struct Details {
     tree: Option<Tree>,
     /// By row.
     spreads: Option<Vec<Spread>>,
+    /// By row, the sum of the squared weights of the samples in its self time. It may end early.
+    squares: Option<Vec<u128>>,
+    /// By row, the part of its sums that a GPU ran. It may end early.
+    on_device: Vec<Sums>,
     steps: Option<Steps>,
     /// In no particular order.
     tracks: Gathered<Vec<Track>>,
@@ -34,6 +38,14 @@ impl Details {
     /// `spreads` is by row.
     pub fn with_spreads(self, spreads: Option<Vec<Spread>>) -> Self {
         Self { spreads, ..self }
+    }
+
+    pub fn with_squares(self, squares: Option<Vec<u128>>) -> Self {
+        Self { squares, ..self }
+    }
+
+    pub fn with_device(self, on_device: Vec<Sums>) -> Self {
+        Self { on_device, ..self }
     }
 
     pub fn with_steps(self, steps: Option<Steps>) -> Self {
@@ -94,6 +106,26 @@ impl Details {
         self.spreads = None;
     }
 
+    pub(super) fn squares(&self) -> Option<&[u128]> {
+        self.squares.as_deref()
+    }
+
+    pub(super) fn on_device(&self) -> &[Sums] {
+        &self.on_device
+    }
+
+    /// Drops what cannot follow time that filters move between rows, or leave out.
+    pub(super) fn drop_parts_of_rows(&mut self) {
+        (self.squares, self.on_device) = Default::default();
+    }
+
+    pub(super) fn forget_calls(&mut self) {
+        if let Some(tree) = &mut self.tree {
+            tree.ids().for_each(|id| tree[id].calls = 0);
+        }
+        self.tracks.as_mut().into_iter().flatten().for_each(|track| track.calls = 0);
+    }
+
     pub(super) fn steps(&self) -> Option<&Steps> {
         self.steps.as_ref()
     }
@@ -143,6 +175,11 @@ impl Details {
             (Some(ours), Some(theirs)) => add_spreads(ours, theirs, row_here, rows)?,
             _ => self.spreads = None,
         }
+        match (&mut self.squares, &other.squares) {
+            (Some(ours), Some(theirs)) => add_squares(ours, theirs, row_here)?,
+            _ => self.squares = None,
+        }
+        add_sums(&mut self.on_device, &other.on_device, row_here)?;
         match (&mut self.tree, &other.tree) {
             (Some(ours), Some(theirs)) => drop(ours.absorb(theirs, row_here)?),
             _ => self.tree = None,
@@ -163,6 +200,11 @@ impl Details {
     /// Moves what is by row to `new_rows[row]`, of which there are `rows`. The tree is left to the
     /// caller, since filters reshape it.
     pub(super) fn move_rows(&mut self, new_rows: &[RowId], rows: usize) -> Result<()> {
+        if let Some(old) = self.squares.take() {
+            add_squares(self.squares.insert(Vec::new()), &old, new_rows)?;
+        }
+        let old = std::mem::take(&mut self.on_device);
+        add_sums(&mut self.on_device, &old, new_rows)?;
         if let Some(old) = self.spreads.take() {
             add_spreads(self.spreads.insert(Vec::new()), &old, new_rows, rows)?;
         }
@@ -181,6 +223,22 @@ impl Details {
             call.name = renamed(&call.name).unwrap_or(&call.name).into();
         }
     }
+}
+
+fn add_squares(sums: &mut Vec<u128>, more: &[u128], row_here: &[RowId]) -> Result<()> {
+    for (&row, &squares) in row_here.iter().zip(more) {
+        limits::lengthen(sums, row.index() + 1, 0)?;
+        sums[row] = sums[row].saturating_add(squares);
+    }
+    Ok(())
+}
+
+fn add_sums(sums: &mut Vec<Sums>, more: &[Sums], row_here: &[RowId]) -> Result<()> {
+    for (&row, &more) in row_here.iter().zip(more) {
+        limits::lengthen(sums, row.index() + 1, Sums::default())?;
+        sums[row] = sums[row].combine(more, u64::saturating_add);
+    }
+    Ok(())
 }
 
 fn add_spreads(

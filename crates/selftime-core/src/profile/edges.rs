@@ -14,7 +14,7 @@ pub struct Edge<'a> {
     caller: Option<&'a str>,
     callee: &'a str,
     calls: u64,
-    time: u64,
+    time: Option<u64>,
 }
 
 impl<'a> Edge<'a> {
@@ -28,14 +28,20 @@ impl<'a> Edge<'a> {
         self.callee
     }
 
-    /// The number of such calls; 0 where they are unknown (`Measure::has_calls`).
+    /// The number of such calls; 0 where they are unknown (`Profile::has_calls`).
     pub fn calls(&self) -> u64 {
         self.calls
     }
 
     /// The time in which the caller is directly beneath the callee anywhere on the stack, so
-    /// recursion counts once.
+    /// recursion counts once. It is 0 where it is [unknown](Self::known_time).
     pub fn time(&self) -> u64 {
+        self.time.unwrap_or(0)
+    }
+
+    /// The same, or `None` where the input only counts each caller's calls, as Python's module
+    /// `profile` does.
+    pub fn known_time(&self) -> Option<u64> {
         self.time
     }
 }
@@ -51,6 +57,11 @@ impl Profile {
         let row = self.figures.find(name);
         let row =
             row.ok_or_else(|| Error::usage(format!("no function is named {}", quoted(name))))?;
+        if self.figures.sampling().lacks_stacks {
+            return Err(Error::usage("callers are unknown: the samples have no stacks")
+                .in_file(&self.provenance.name())
+                .with_fix("record call graphs too, as with `perf record -g`"));
+        }
         self.edges(|caller, callee| caller == Some(row) || callee == row)
     }
 
@@ -62,7 +73,7 @@ impl Profile {
             caller: caller.map(name),
             callee: name(callee),
             calls,
-            time,
+            time: (!self.figures.lacks_edge_times()).then_some(time),
         };
         let mut edges: Vec<_> = if self.measure() == Measure::CallSums {
             let sums = self.figures.edges().0.iter().map(|(&rows, &sums)| (rows, sums));

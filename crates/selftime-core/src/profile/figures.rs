@@ -24,6 +24,18 @@ pub struct Sums {
     pub pauses: u64,
 }
 
+impl Sums {
+    /// Each figure of this with that of `other`.
+    pub fn combine(self, other: Self, both: fn(u64, u64) -> u64) -> Self {
+        Self {
+            self_time: both(self.self_time, other.self_time),
+            total: both(self.total, other.total),
+            calls: both(self.calls, other.calls),
+            pauses: both(self.pauses, other.pauses),
+        }
+    }
+}
+
 /// Each name has its sums, and the self times add up to the covered time.
 #[derive(Clone)]
 pub struct Figures {
@@ -36,6 +48,7 @@ pub struct Figures {
     critical: Vec<u64>,
     /// Empty unless it is of call sums.
     edges: EdgeSums,
+    lacks_edge_times: bool,
     sampling: Sampling,
     /// The patterns that choose the rows to list. Empty: all.
     only: Vec<Regex>,
@@ -60,6 +73,7 @@ impl Figures {
             sums: Vec::new(),
             critical: Vec::new(),
             edges: EdgeSums::default(),
+            lacks_edge_times: false,
             sampling: Sampling::default(),
             only: Vec::new(),
         }
@@ -178,6 +192,9 @@ impl Figures {
             self.critical[row] = add(self.critical[row], theirs)?;
         }
         self.edges.absorb(&other.edges, &row_here)?;
+        if self.lacks_edge_times || other.lacks_edge_times {
+            self.forget_edge_times();
+        }
         self.sampling.merge(&other.sampling)?;
         // The rows that either has chosen, and no pattern chooses all.
         if self.only.is_empty() || other.only.is_empty() {
@@ -216,6 +233,22 @@ impl Figures {
             .with_fix(message!["save every part with the same ", Setting::GroupBy]));
         }
         Ok(())
+    }
+
+    pub(super) fn forget_calls(&mut self) {
+        self.sampling.is_disguised = true;
+        self.sums.iter_mut().for_each(|sums| (sums.calls, sums.pauses) = (0, 0));
+        self.edges.0.values_mut().for_each(|[calls, _]| *calls = 0);
+    }
+
+    /// For call sums whose input counts each caller's calls, but does not time them.
+    pub fn forget_edge_times(&mut self) {
+        self.lacks_edge_times = true;
+        self.edges.0.values_mut().for_each(|[_, time]| *time = 0);
+    }
+
+    pub fn lacks_edge_times(&self) -> bool {
+        self.lacks_edge_times
     }
 
     pub fn forget_pauses(&mut self) {

@@ -39,7 +39,8 @@ impl Measure {
         Self::CriticalPath,
     ];
 
-    /// Whether numbers of calls are known. Where they are not, they are all 0.
+    /// Whether figures of this measure can have numbers of calls. [`Profile::has_calls`](crate::Profile::has_calls)
+    /// says whether those of a profile do.
     pub fn has_calls(self) -> bool {
         self != Self::Samples
     }

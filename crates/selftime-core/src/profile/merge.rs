@@ -18,6 +18,9 @@ impl Profile {
         self.diagnostics.merge(other.diagnostics);
         self.provenance.merge(other.provenance);
         self.groups = Default::default();
+        if self.figures.sampling().is_disguised {
+            self.forget_calls();
+        }
         if was_labelled {
             self.label()?;
         }

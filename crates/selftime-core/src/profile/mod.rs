@@ -206,7 +206,7 @@ impl Profile {
             key: self.figures.row_names().function_key(row),
             figures: self.figures[row],
             critical: self.figures.critical_time(row),
-            has_calls: self.measure().has_calls(),
+            has_calls: self.has_calls(),
             has_pauses: self.details.has_pauses(),
             spread: self.details.spreads().map(|spreads| &spreads[row]),
         }

@@ -45,6 +45,9 @@ impl Profile {
         has_focus: bool,
     ) -> Result<()> {
         let new_rows: Vec<_> = filtered_rows.iter().map(|it| it.row()).collect();
+        if has_focus || filtered_rows.iter().any(|it| it.is_hidden()) {
+            self.details.drop_parts_of_rows();
+        }
         let (old, new) = (self.figures.names(), names.keys());
         self.details.rename_rows(&|name| Some(new.text(new_rows[old.find(name.as_bytes())?])));
         self.details.move_rows(&new_rows, new.len())?;

@@ -1,6 +1,8 @@
 //! How many samples lie behind a profile's figures, and what they weigh.
 
+use super::Measure;
 use crate::base::error::{Error, Result, quoted};
+use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
 
@@ -46,16 +48,23 @@ impl Tally {
     }
 }
 
-/// Empty unless the profile is of samples.
+/// Empty unless samples lie behind the profile.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sampling {
     /// What the weights are of, unless that is running time or the samples themselves.
     pub kind: Option<String>,
     /// The samples with a stack, before the filters on names. `None` where an input has only sums.
     pub weight: Option<Tally>,
+    /// No sample has more than one frame, so callers are unknown.
+    pub lacks_stacks: bool,
+    /// A sampler has written its samples as calls, or as their sums. Those calls are not real.
+    pub is_disguised: bool,
 }
 
 impl Sampling {
+    /// The kind of weights that are the CPU time between samples, which their threads have measured.
+    pub const CPU_TIME: &str = "CPU time";
+
     /// Whether weights of this name are running time or the samples themselves.
     pub fn is_usual(name: &[u8]) -> bool {
         matches!(name, b"cpu" | b"time" | b"samples" | b"cpu-clock" | b"task-clock")
@@ -73,6 +82,8 @@ impl Sampling {
     }
 
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.lacks_stacks &= other.lacks_stacks;
+        self.is_disguised |= other.is_disguised;
         match (&mut self.weight, other.weight) {
             (Some(ours), Some(theirs)) => ours.add(theirs)?,
             _ => self.weight = None,
@@ -82,6 +93,37 @@ impl Sampling {
 }
 
 impl super::Profile {
+    /// Whether numbers of calls are known. They are not in a profile of samples, nor where a sampler
+    /// has written a trace or sums, as py-spy and pyinstrument do; they are then all 0.
+    pub fn has_calls(&self) -> bool {
+        self.measure().has_calls() && !self.figures.sampling().is_disguised
+    }
+
+    /// Whether the figures are estimates from samples, whatever form their file had.
+    #[doc(hidden)]
+    pub fn is_sampled(&self) -> bool {
+        self.measure() == Measure::Samples || self.figures.sampling().is_disguised
+    }
+
+    /// Says that the calls were made up from samples.
+    #[doc(hidden)]
+    pub fn forget_calls(&mut self) {
+        self.figures.forget_calls();
+        self.details.forget_calls();
+    }
+
+    /// [`Tally::grain`] of the samples that make up a row's self time, so that a long sample blurs
+    /// no other row. Where those are unknown or none, that of all samples.
+    #[doc(hidden)]
+    pub fn grain(&self, row: RowId) -> Option<f64> {
+        let all = self.figures.sampling().weight?;
+        let squares =
+            self.details.squares().and_then(|it| it.get(row.index())).filter(|&&it| it > 0);
+        let own =
+            squares.map(|&squares| Tally { sum: self.figures[row].self_time, squares, ..all });
+        Some(own.unwrap_or(all).grain())
+    }
+
     /// How many samples (`Measure::Samples`) with a stack were taken from the inputs, before
     /// the filters on names. `None` for other measures, and where an input does not tell.
     pub fn samples(&self) -> Option<u64> {

@@ -52,7 +52,7 @@ impl Profile {
         }
         SAVED_BYTES.check(bytes.len())?;
         let profile = saved::decode(&bytes)?;
-        let has_pauses = !matches!(profile.measure(), Measure::Samples | Measure::CallSums);
+        let has_pauses = profile.has_calls() && profile.measure() != Measure::CallSums;
         Ok(Self { details: profile.details.with_pauses(has_pauses), ..profile })
     }
 }

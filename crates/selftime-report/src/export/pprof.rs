@@ -94,7 +94,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     let strings = ["", "calls", "count", profile.sample_type().unwrap_or(usual_type), unit];
     let first_name = strings.len() as u64;
     // Where calls are unknown, their column is left out.
-    let first_value = usize::from(!profile.measure().has_calls());
+    let first_value = usize::from(!profile.has_calls());
     let types = [value_type(1, 2), value_type(3, 4)];
     types[first_value..].iter().try_for_each(|it| write(SAMPLE_TYPE, &it.0))?;
     strings.iter().try_for_each(|it| write(STRING, it.as_bytes()))?;

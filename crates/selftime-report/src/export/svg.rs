@@ -38,7 +38,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
     let time = |time| summary::amount(profile, time);
     let now = frame.figures;
     let calls = match frame.before {
-        _ if !profile.measure().has_calls() => String::new(),
+        _ if !profile.has_calls() => String::new(),
         None => format!(", {}", text::counted(now.calls, "call")),
         Some(before) => format!(", calls {} → {}", before.calls, now.calls),
     };

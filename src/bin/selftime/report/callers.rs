@@ -65,6 +65,8 @@ struct Neighbours<'a> {
     sides: [Side<'a>; 2],
     /// The calls that have no caller, and their time.
     outermost: (u64, u64),
+    /// Whether the input tells the time through each edge.
+    has_times: bool,
     picked: &'a [&'static Column],
     layout: Layout<'a>,
     /// Where the time through an edge stands among the layout's columns.
@@ -100,6 +102,7 @@ pub(crate) fn write(
         function,
         sides: [("caller", callers), ("callee", callees)],
         outermost: outermost.map_or((0, 0), |it| (it.calls(), it.time())),
+        has_times: edges.iter().all(|edge| edge.known_time().is_some()),
         picked,
         time_place: time_place.min(layout.keys().len()),
         layout,
@@ -125,12 +128,12 @@ impl<'a> Neighbours<'a> {
             let Self { profile, layout, .. } = self;
             let function = profile.function(other);
             let mut cells = layout.cells_with(other, |column| match column.key {
-                "calls" => Cell::Count(edge.calls()).of_calls(profile.measure()),
-                "percent" => Cell::Percent(share),
-                "bar" => Cell::Bar(share),
+                "calls" => Cell::Count(edge.calls()).known_if(profile.has_calls()),
+                "percent" => Cell::Percent(share).known_if(self.has_times),
+                "bar" => Cell::Bar(share).known_if(self.has_times),
                 _ => function.map_or(Cell::Missing, |it| column.cell(it, profile.covered())),
             });
-            cells.insert(self.time_place, Cell::Time(edge.time()));
+            cells.insert(self.time_place, Cell::Time(edge.time()).known_if(self.has_times));
             (other, cells)
         })
     }
@@ -143,7 +146,10 @@ impl<'a> Neighbours<'a> {
         let sheet = Sheet { keys: &own.keys(), unit };
         document
             .value("function", sheet.object(own.cells(function)).with(own.by(function.name())))?;
-        let outermost = vec![Cell::Count(calls).of_calls(profile.measure()), Cell::Time(time)];
+        let outermost = vec![
+            Cell::Count(calls).known_if(profile.has_calls()),
+            Cell::Time(time).known_if(self.has_times),
+        ];
         document.value("outermost", Sheet { keys: &["calls", "time"], unit }.object(outermost))?;
         let sheet = Sheet { keys: &self.keys(), unit };
         for (key, side) in ["callers", "callees"].into_iter().zip(&self.sides) {
@@ -176,11 +182,12 @@ impl<'a> Neighbours<'a> {
             figures += &format!(", {} {figure}", column.key.replace('_', " "));
         }
         writeln!(out, "{}{figures}", style.inline(function.name(), figures.chars().count()))?;
-        if outermost_time > 0 && !profile.measure().has_calls() {
+        if outermost_time > 0 && !profile.has_calls() {
             writeln!(out, "\nNothing calls it in {}.", time(outermost_time))?;
         } else if outermost_calls > 0 || outermost_time > 0 {
             let calls = text::counted(outermost_calls, "call");
-            writeln!(out, "\nNothing calls it in {calls} ({}).", time(outermost_time))?;
+            let time = self.has_times.then(|| format!(" ({})", time(outermost_time)));
+            writeln!(out, "\nNothing calls it in {calls}{}.", time.unwrap_or_default())?;
         }
         for side @ (relation, edges) in self.sides.iter().filter(|(_, edges)| !edges.is_empty()) {
             let mut keys = self.keys();

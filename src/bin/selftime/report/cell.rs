@@ -64,7 +64,11 @@ impl<'a> Cell<'a> {
 
     /// This figure about calls, unless the measure does not know those.
     pub fn of_calls(self, measure: Measure) -> Self {
-        if measure.has_calls() { self } else { Self::Unknown }
+        self.known_if(measure.has_calls())
+    }
+
+    pub fn known_if(self, is_known: bool) -> Self {
+        if is_known { self } else { Self::Unknown }
     }
 
     pub fn readable(self, unit: Unit) -> String {

@@ -24,7 +24,7 @@ pub(super) fn check<'c>(
             "critical" => {
                 profile.functions().next().map(|it| it.critical_time()).transpose()?;
             }
-            "calls" if !profile.measure().has_calls() => {
+            "calls" if !profile.has_calls() => {
                 return Err(Error::new(
                     "the column `calls` needs single calls, which samples do not have",
                 )

@@ -16,11 +16,11 @@ const EXACT: &[&str] =
     &["thread", "process", "file", "span", "busy", "idle", "calls", "top", "top_self"];
 const READABLE: &[&str] = &["span", "busy", "percent", "idle", "thread", "top_function"];
 
-fn exact(track: &Track) -> Vec<Cell<'_>> {
+fn exact(track: &Track, has_calls: bool) -> Vec<Cell<'_>> {
     let names = [track.name(), track.process(), track.file()].map(|name| Cell::Name(name, 0));
     let times = [track.span(), track.busy(), track.idle()].map(Cell::Time);
     let top = [Cell::Name(track.top_function(), 0), Cell::Time(track.top_self_time())];
-    [&names[..], &times, &[Cell::Count(track.calls())], &top].concat()
+    [&names[..], &times, &[Cell::Count(track.calls()).known_if(has_calls)], &top].concat()
 }
 
 fn readable(track: &Track) -> Vec<Cell<'_>> {
@@ -38,6 +38,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style) -> Wri
     let (tracks, unit) = (profile.tracks()?, profile.unit());
     let (count, most) = (tracks.len(), style.rows(USUAL_ROWS));
     let (tracks, sheet) = (tracks.take(most), Sheet { keys: EXACT, unit });
+    let exact = |track| exact(track, profile.has_calls());
     if style.format == Format::Json {
         let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;

@@ -66,7 +66,7 @@ fn write_outline(
             "percent" => Cell::Percent(text::percent(weight, profile.covered())),
             "self" => Cell::Time(figures.self_time),
             "critical" => Cell::Time(figures.critical),
-            "calls" => Cell::Count(figures.calls).of_calls(profile.measure()),
+            "calls" => Cell::Count(figures.calls).known_if(profile.has_calls()),
             _ => Cell::Name(label, line.depth),
         };
         keys.iter().map(cell).collect()
@@ -112,7 +112,7 @@ fn write_paths(
             Cell::Name(path.name(), path.depth()),
             Cell::Count(path.depth() as u64),
             path.parent().map_or(Cell::Missing, |parent| Cell::Count(parent as u64)),
-            Cell::Count(path.calls()).of_calls(profile.measure()),
+            Cell::Count(path.calls()).known_if(profile.has_calls()),
             Cell::Time(path.self_time()),
             Cell::Time(path.total_time()),
         ];

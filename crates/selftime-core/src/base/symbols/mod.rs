@@ -14,7 +14,8 @@ use regex::{Captures, Regex};
 
 pub use demangle::{demangle, demangle_briefly};
 pub use table::{AddressTable, TableBuilder};
-pub(crate) use tidy::{is_address, is_numbered_step, tidy, tidy_frame, without_offset};
+pub use tidy::tidy_frame;
+pub(crate) use tidy::{is_address, is_numbered_step, tidy, without_offset};
 
 use crate::base::identity::AT;
 use crate::base::message::{Setting, message};
@@ -140,17 +141,6 @@ impl Symbolizer {
                 whole.to_owned()
             })
         })
-    }
-
-    /// For a format whose addresses count from the start of their library. One that lies in another
-    /// library than the file's becomes an offset, which nothing resolves.
-    pub fn resolve_in<'a>(&self, name: &'a str, library: &str, is_own: bool) -> Cow<'a, str> {
-        let address = name.strip_prefix("0x").and_then(|it| u64::from_str_radix(it, 16).ok());
-        let Some(address) = address.filter(|_| self.file.is_some() && !library.is_empty()) else {
-            return name.into();
-        };
-        let function = is_own.then(|| self.mangled_name(address, 0)).flatten();
-        function.map_or_else(|| format!("{library}+{name}"), demangle).into()
     }
 
     /// The mangled name of the function at `address` in the object that the file is for.

@@ -8,10 +8,11 @@ use super::sections::IfUnknown::{Refuse, Skip};
 use super::sections::{Reader, Writer};
 use super::{corrupted, unknown};
 use crate::base::error::Result;
+use crate::base::ids::Id;
 use crate::base::message::Setting;
 use crate::base::note::Notes;
 use crate::base::time::Unit;
-use crate::profile::{Diagnostics, Figures, Measure, Profile, Provenance, Sampling, Tally};
+use crate::profile::{Diagnostics, Figures, Measure, Profile, Provenance, Sampling, Sums, Tally};
 
 const UNITS: [Unit; 4] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes];
 
@@ -32,6 +33,7 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     } else {
         let figures = SavedFigures::of(profile, profile.call_tree()?);
         SavedKeys::put(&mut out, &profile.figures, &figures.names)?;
+        put_parts_of_rows(&mut out, profile, &figures.names)?;
         out.put("names", Refuse, Some(figures.names))?;
         out.put("paths", Refuse, Some(figures.paths))?;
         out.put("critical", Skip, unless_empty(figures.critical))?;
@@ -40,6 +42,9 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     let tally = profile.figures.sampling().weight.map(|it| (it.samples, it.sum, it.squares));
     out.put("samples", Refuse, tally)?;
     out.put("sample-type", Refuse, profile.figures.sampling().kind.as_ref())?;
+    out.put("no-stacks", Skip, profile.figures.sampling().lacks_stacks.then_some(()))?;
+    out.put("no-calls", Refuse, profile.figures.sampling().is_disguised.then_some(()))?;
+    out.put("no-edge-times", Refuse, profile.figures.lacks_edge_times().then_some(()))?;
     out.put("list-length", Skip, Some(profile.details.list_length()).filter(|&length| length > 0))?;
 
     out.put("incomplete", Refuse, profile.diagnostics.is_incomplete().then_some(()))?;
@@ -68,6 +73,21 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.finish(head)
 }
 
+/// What belongs to the rows of these `labels`, and does not follow from the tree.
+fn put_parts_of_rows(out: &mut Writer, profile: &Profile, labels: &[&str]) -> Result<()> {
+    let rows = || labels.iter().map(|label| profile.figures.names().find(label.as_bytes()));
+    let squares = profile.details.squares().map(|squares| {
+        rows().map(|row| row.and_then(|row| squares.get(row.index())).map_or(0, |&it| it))
+    });
+    out.put("squares", Skip, squares.map(Vec::from_iter))?;
+    let on_device = profile.details.on_device();
+    let sums = rows().take_while(|_| !on_device.is_empty()).map(|row| {
+        let sums = row.and_then(|row| on_device.get(row.index())).copied().unwrap_or_default();
+        [sums.calls, sums.self_time, sums.total]
+    });
+    out.put("on-device", Skip, unless_empty(sums))
+}
+
 pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let mut sections = Reader::new(body)?;
     let figures = take_kind(&mut sections)?;
@@ -76,6 +96,11 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let keys = SavedKeys::take(&mut sections)?;
     let spreads = sections.take("spreads")?;
     let sums: Option<SavedSums<'_>> = sections.take("call-sums")?;
+    let squares = sections.take("squares")?;
+    let on_device = sections.take_or_default::<Vec<[u64; 3]>>("on-device")?.into_iter();
+    let on_device =
+        on_device.map(|[calls, self_time, total]| Sums { calls, self_time, total, pauses: 0 });
+    let lacks_edge_times = sections.take_flag("no-edge-times")?;
     let list_length = sections.take_or_default("list-length")?;
     let (diagnostics, provenance) =
         (take_diagnostics(&mut sections)?, take_provenance(&mut sections)?);
@@ -92,6 +117,10 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
         let names = keys.restore(figures.grouping(), &saved.names)?;
         saved.restore(figures, names)?
     };
+    profile.details = profile.details.with_squares(squares).with_device(on_device.collect());
+    if lacks_edge_times {
+        profile.figures.forget_edge_times();
+    }
     if keys.tell_more() {
         profile.label()?;
     }
@@ -115,7 +144,12 @@ fn take_kind(sections: &mut Reader<'_>) -> Result<Figures> {
     let grouping = sections.take("grouping")?.ok_or_else(corrupted)?;
     let tally = sections.take("samples")?;
     let weight = tally.map(|(samples, sum, squares)| Tally { sum, samples, squares });
-    let sampling = Sampling { kind: sections.take("sample-type")?, weight };
+    let sampling = Sampling {
+        kind: sections.take("sample-type")?,
+        weight,
+        lacks_stacks: sections.take_flag("no-stacks")?,
+        is_disguised: sections.take_flag("no-calls")?,
+    };
     Ok(Figures::new(unit, measure, grouping).with_sampling(sampling))
 }
 

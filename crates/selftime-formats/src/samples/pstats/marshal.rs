@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::samples::hold;
 use selftime_core::base::error::{Error, Position, Result};
-use selftime_core::base::limits::{self, EVENT_BYTES};
+use selftime_core::base::limits::{self, EVENT_BYTES, NAME_BYTES, PSTATS_VALUES};
 use selftime_core::input::Source;
 
 /// Set in a type where the object may be referred to again.
@@ -21,18 +21,21 @@ pub(super) enum Object {
     Text(Rc<[u8]>),
     Tuple(Rc<[Object]>),
     Dictionary(Rc<[(Object, Object)]>),
-    /// `None`, or an object that is still being read.
+    /// `None`, a truth value, or an object that is still being read.
     Other,
 }
 
 pub(super) struct Unmarshaller<'s, 'a> {
     pub source: &'s mut Source<'a>,
     shared: Vec<Object>,
+    /// How many objects it has read, and how many bytes of text. They may all be held at once.
+    objects: usize,
+    text_bytes: usize,
 }
 
 impl<'s, 'a> Unmarshaller<'s, 'a> {
     pub fn new(source: &'s mut Source<'a>) -> Self {
-        Self { source, shared: Vec::new() }
+        Self { source, shared: Vec::new(), objects: 0, text_bytes: 0 }
     }
 
     fn take<T>(&mut self, length: usize, convert: impl FnOnce(&[u8]) -> T) -> Result<T> {
@@ -80,6 +83,8 @@ impl<'s, 'a> Unmarshaller<'s, 'a> {
 
     fn object(&mut self, depth: usize) -> Result<Object> {
         let (position, kind) = (self.source.position(), self.number(1)? as u8);
+        self.objects += 1;
+        PSTATS_VALUES.check(self.objects)?;
         // Objects are numbered as they begin.
         let slot = (kind & IS_SHARED != 0).then_some(self.shared.len());
         if slot.is_some() {
@@ -87,7 +92,7 @@ impl<'s, 'a> Unmarshaller<'s, 'a> {
         }
         let object = match kind & !IS_SHARED {
             _ if depth > DEEPEST => return Err(damaged("nests too deeply", position)),
-            b'N' => Object::Other,
+            b'N' | b'T' | b'F' => Object::Other,
             b'i' => Object::Integer((self.number(4)? as i32).into()),
             b'l' => self.long_integer()?,
             b'g' => Object::Float(f64::from_bits(self.number(8)?)),
@@ -134,6 +139,8 @@ impl<'s, 'a> Unmarshaller<'s, 'a> {
 
     fn text(&mut self, size_length: usize) -> Result<Object> {
         let length = self.number(size_length)? as usize;
+        self.text_bytes += length.min(EVENT_BYTES.most);
+        NAME_BYTES.check(self.text_bytes)?;
         self.take(length, |bytes| Object::Text(bytes.into()))
     }
 
