@@ -26,7 +26,7 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
 }
 
 const UFTRACE: &str = "give the directory uftrace.data itself";
-const PPROF: &str = "run `go tool pprof -proto PROGRAM FILE | selftime`";
+const PPROF: &str = "run `go tool pprof -proto PROGRAM FILE | selftime --symbols PROGRAM`";
 const STACKPROF: &str =
     "record with `raw: true`, and run `stackprof --stackcollapse FILE | selftime`";
 

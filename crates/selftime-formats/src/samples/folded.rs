@@ -4,13 +4,13 @@ use super::text::{self, Stacks, Syntax};
 use crate::scan::lines::{Line, Lines};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
-use selftime_core::base::ids::Id;
+use selftime_core::base::ids::{Id, SymbolId};
 use selftime_core::base::limits::{self, STACK_FRAMES};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::base::time::{Unit, scale_decimal};
 use selftime_core::collect::needs::Has;
-use selftime_core::collect::{Collector, Samples};
+use selftime_core::collect::{Collector, Samples, SymbolTable, folded_has_running_lines};
 use selftime_core::input::Source;
 use selftime_core::profile::Tally;
 
@@ -103,7 +103,9 @@ pub(crate) fn is_differential(head: &Head<'_>) -> bool {
     lines.len() > 1 && lines.iter().all(has_two_counts) && resembles(head) == Likeness::Clear
 }
 
-struct Folded;
+struct Folded {
+    has_running_lines: bool,
+}
 
 impl Syntax for Folded {
     type Header = Count;
@@ -112,7 +114,11 @@ impl Syntax for Folded {
         memchr::memrchr(b'\n', bytes).map(|at| at + 1)
     }
 
-    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Count>) -> Result<()> {
+    fn symbol(&self, symbols: &SymbolTable, name: &[u8], _: &[u8]) -> Result<SymbolId> {
+        symbols.of_folded(name, self.has_running_lines)
+    }
+
+    fn parse(&self, lines: &mut Lines<'_>, stacks: &mut Stacks<Count>) -> Result<()> {
         while let Some(line) = lines.next_line().map(Line::without_byte_order_marks) {
             if is_skipped(line.text()) {
                 continue;
@@ -132,7 +138,7 @@ impl Syntax for Folded {
             for end in memchr::memchr_iter(b';', stack).chain(last) {
                 STACK_FRAMES.check(stacks.frames.len() - first)?;
                 // tracing-flame puts a blank after each semicolon.
-                stacks.push_frame(stack[start..end].trim_ascii_start(), b"")?;
+                stacks.push_frame(self, stack[start..end].trim_ascii_start(), b"")?;
                 start = end + 1;
             }
             stacks.end_sample(count, first, line.number)?;
@@ -146,13 +152,15 @@ pub(crate) fn read<'a>(
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {
     let mut samples = Samples::new(options, file, "folded stacks", Has::default())?;
-    let is_timed = is_timed(&Head::of(source, options)?);
+    let head = Head::of(source, options)?;
+    let syntax = Folded { has_running_lines: folded_has_running_lines(head.bytes) };
+    let is_timed = is_timed(&head);
     samples.unit = if is_timed { Unit::Nanoseconds } else { Unit::Samples };
     samples.has_counts = !is_timed;
     // By innermost function: the fraction that is carried to its next line. Starting at a half
     // rounds its sum to the nearest.
     let mut carried = Vec::new();
-    text::read::<Folded>(source, &mut samples, &options.resources, |samples, sample| {
+    text::read(&syntax, source, &mut samples, &options.resources, |samples, sample| {
         let Count { mut whole, billionths } = *sample.header;
         if let Some(&top) = sample.stack.last().filter(|_| billionths > 0) {
             samples.notes.add(COUNTS_ROUNDED, 1);

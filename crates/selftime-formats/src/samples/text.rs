@@ -4,7 +4,6 @@
 
 use std::ops::Range;
 
-use super::symbol;
 use crate::scan::lines::Lines;
 use selftime_core::base::error::{Error, Position, Result};
 use selftime_core::base::ids::SymbolId;
@@ -18,7 +17,7 @@ use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 /// The most frames that are remembered. A file with more of them seldom repeats one.
 const MOST_CACHED: usize = 1 << 16;
 
-pub(super) trait Syntax {
+pub(super) trait Syntax: Sync {
     /// What a sample has beside its stack.
     type Header: Send;
 
@@ -26,7 +25,10 @@ pub(super) trait Syntax {
     fn guess_boundary(bytes: &[u8]) -> Option<usize>;
 
     /// Takes the whole samples of a block, and leaves the rest in `lines`.
-    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Self::Header>) -> Result<()>;
+    fn parse(&self, lines: &mut Lines<'_>, stacks: &mut Stacks<Self::Header>) -> Result<()>;
+
+    /// `object` is the executable or library that the frame lies in, if that is known.
+    fn symbol(&self, symbols: &SymbolTable, name: &[u8], object: &[u8]) -> Result<SymbolId>;
 }
 
 /// What one block holds. Its lines are numbered from 1.
@@ -38,18 +40,55 @@ pub(super) struct Stacks<Header> {
     /// Each with its line and its count.
     pub problems: Vec<(ProblemKind, u64, u64)>,
     symbols: SymbolTable,
-    /// The names that this thread has met, and their symbols. `None` where a name alone does not
-    /// tell the symbol.
-    cache: Option<(Names<usize>, Vec<SymbolId>)>,
+    cache: Option<Cache>,
+}
+
+/// The frames that one thread has met. Nearly every name lies in one object, and is the key by
+/// itself; in a further object, the key is both.
+#[derive(Default)]
+struct Cache {
+    keys: Names<usize>,
+    /// By key.
+    frames: Vec<(SymbolId, Box<[u8]>)>,
+    joined: Vec<u8>,
+}
+
+impl Cache {
+    #[inline(always)]
+    fn find(&self, key: &[u8], object: &[u8]) -> Option<SymbolId> {
+        let (symbol, known_object) = &self.frames[self.keys.find(key)?];
+        (**known_object == *object).then_some(*symbol)
+    }
+
+    fn find_or_add(
+        &mut self,
+        name: &[u8],
+        object: &[u8],
+        make: &dyn Fn() -> Result<SymbolId>,
+    ) -> Result<SymbolId> {
+        self.joined.clear();
+        self.joined.extend(name);
+        if self.keys.find(name).is_some() {
+            // No line holds a line break.
+            self.joined.push(b'\n');
+            self.joined.extend(object);
+        }
+        if let Some(symbol) = self.find(&self.joined, object) {
+            return Ok(symbol);
+        }
+        let symbol = make()?;
+        if self.frames.len() < MOST_CACHED && self.keys.intern(&self.joined)? == self.frames.len() {
+            self.frames.push((symbol, object.into()));
+        }
+        Ok(symbol)
+    }
 }
 
 impl<Header> Stacks<Header> {
-    /// Adds a frame. `object` is the executable or library that it lies in, if that is known.
     #[inline(always)]
-    pub fn push_frame(&mut self, name: &[u8], object: &[u8]) -> Result<()> {
-        let known =
-            self.cache.as_ref().and_then(|(names, symbols)| Some(symbols[names.find(name)?]));
-        let symbol = known.map_or_else(|| self.look_up(name, object), Ok)?;
+    pub fn push_frame(&mut self, syntax: &impl Syntax, name: &[u8], object: &[u8]) -> Result<()> {
+        let known = self.cache.as_ref().and_then(|cache| cache.find(name, object));
+        let symbol = known.map_or_else(|| self.look_up(syntax, name, object), Ok)?;
         self.frames.push(symbol);
         Ok(())
     }
@@ -63,23 +102,23 @@ impl<Header> Stacks<Header> {
     }
 
     #[cold]
-    fn look_up(&mut self, name: &[u8], object: &[u8]) -> Result<SymbolId> {
-        let symbol = symbol(&self.symbols, name, &[("object", object)])?;
-        if let Some((names, symbols)) = self.cache.as_mut().filter(|it| it.1.len() < MOST_CACHED) {
-            names.intern(name)?;
-            symbols.push(symbol);
+    fn look_up(&mut self, syntax: &impl Syntax, name: &[u8], object: &[u8]) -> Result<SymbolId> {
+        let make = || syntax.symbol(&self.symbols, name, object);
+        match &mut self.cache {
+            Some(cache) => cache.find_or_add(name, object, &make),
+            None => make(),
         }
-        Ok(symbol)
     }
 }
 
-struct Worker<S: Syntax> {
+struct Worker<'s, S: Syntax> {
+    syntax: &'s S,
     stacks: Stacks<S::Header>,
     lines: u64,
     failure: Option<Error>,
 }
 
-impl<S: Syntax> BlockParser for Worker<S> {
+impl<S: Syntax> BlockParser for Worker<'_, S> {
     fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
         S::guess_boundary(bytes)
     }
@@ -89,7 +128,7 @@ impl<S: Syntax> BlockParser for Worker<S> {
         self.stacks.samples.clear();
         self.stacks.problems.clear();
         let mut lines = Lines::of(block);
-        self.failure = S::parse(&mut lines, &mut self.stacks).err();
+        self.failure = self.syntax.parse(&mut lines, &mut self.stacks).err();
         self.lines = lines.count();
         lines.offset()
     }
@@ -105,24 +144,26 @@ pub(super) struct Sample<'a, Header> {
 
 /// Gives `take` each sample in the order of the file.
 pub(super) fn read<'a, S: Syntax>(
+    syntax: &S,
     source: &mut Source<'_>,
     samples: &mut Samples<'a>,
     resources: &Resources,
     mut take: impl FnMut(&mut Samples<'a>, Sample<'_, S::Header>) -> Result<()> + Send,
 ) -> Result<()> {
     let (symbols, mut lines_before) = (samples.symbols.clone(), 0);
-    let new_worker = || Worker::<S> {
+    let new_worker = || Worker {
+        syntax,
         stacks: Stacks {
             frames: Vec::new(),
             samples: Vec::new(),
             problems: Vec::new(),
             symbols: symbols.clone(),
-            cache: (resources.fast_paths && symbols.attributes().is_empty()).then(Default::default),
+            cache: resources.fast_paths.then(Cache::default),
         },
         lines: 0,
         failure: None,
     };
-    in_blocks(source, resources, new_worker, |Worker { stacks, lines, failure }, block| {
+    in_blocks(source, resources, new_worker, |Worker { stacks, lines, failure, .. }, block| {
         failure.take().map_or(Ok(()), Err)?;
         for &(kind, line, count) in &stacks.problems {
             samples.problems.report_many(kind, Position::Line(lines_before + line), count);

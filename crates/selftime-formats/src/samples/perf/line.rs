@@ -9,6 +9,9 @@ use std::ops::Range;
 
 use selftime_core::base::time::{self, SECONDS};
 
+/// In the place of a symbol or an object.
+pub(super) const UNKNOWN: &[u8] = b"[unknown]";
+
 /// Off-CPU samples are sums, and have these seconds in the place of a time.
 const OFF_CPU_TIME: &[u8] = b"18446744069.";
 
@@ -146,6 +149,7 @@ pub(super) fn lost_events(line: &[u8]) -> Option<u64> {
 }
 
 pub(super) struct Frame<'a> {
+    pub address: &'a [u8],
     pub symbol: &'a [u8],
     pub object: Option<&'a [u8]>,
 }
@@ -171,10 +175,10 @@ pub(super) fn frame(text: &[u8]) -> Option<Frame<'_>> {
         None => (rest, None),
     };
     let symbol = match without_offset(symbol.trim_ascii()) {
-        [] => b"[unknown]",
+        [] => UNKNOWN,
         symbol => symbol,
     };
-    Some(Frame { symbol, object })
+    Some(Frame { address, symbol, object })
 }
 
 /// Symbols have parentheses too, and so has an object: `(/tmp/app (deleted))`.

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use self::event::{CLOCKS, OFF_CPU, without_core, without_modifiers};
 use self::syntax::{PerfScript, Sample};
 use self::threads::Threads;
+use super::libraries::Libraries;
 use super::{no_such_type, text};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::{Result, quoted};
@@ -70,7 +71,13 @@ pub(crate) fn read<'a>(
         others: BTreeSet::new(),
         first_time: None,
     };
-    text::read::<PerfScript>(source, &mut samples, &options.resources, |to, sample| {
+    let head = Head::of(source, options)?;
+    let objects = head.lines().filter_map(|text| {
+        let rest = line::header(text, 0..text.len()).map_or(0..text.len(), |it| it.rest);
+        line::frame(&text[rest])?.object.filter(|object| object.starts_with(b"/"))
+    });
+    let syntax = PerfScript { libraries: Libraries::new(&options.filters.symbols, objects) };
+    text::read(&syntax, source, &mut samples, &options.resources, |to, sample| {
         reader.take(to, &sample)
     })?;
     reader.threads.note_late_names(&mut samples);

@@ -2,12 +2,17 @@
 
 use super::line::{self, Header};
 use super::unwinding::Unwinding;
+use crate::samples::libraries::{Address, Libraries};
 use crate::samples::text::{Stacks, Syntax};
 use crate::scan::lines::{Line, Lines};
 use selftime_core::base::error::Result;
+use selftime_core::base::ids::SymbolId;
 use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::{Frame, SymbolTable};
 
-pub(super) struct PerfScript;
+pub(super) struct PerfScript<'a> {
+    pub libraries: Libraries<'a>,
+}
 
 /// What a sample has beside its stack.
 pub(super) struct Sample {
@@ -16,7 +21,8 @@ pub(super) struct Sample {
 }
 
 /// The sample whose frames are being read.
-struct Open<'a> {
+struct Open<'s, 'a> {
+    syntax: &'s PerfScript<'s>,
     header: Header,
     line: Line<'a>,
     unwinding: Unwinding<'a>,
@@ -24,26 +30,45 @@ struct Open<'a> {
     first_problem: usize,
 }
 
-impl<'a> Open<'a> {
+impl<'a> Open<'_, 'a> {
     /// False if `text` is no frame.
     #[inline(always)]
-    fn push_frame(&mut self, stacks: &mut Stacks<Sample>, text: &'a [u8]) -> Result<bool> {
+    fn push_frame(
+        &mut self,
+        stacks: &mut Stacks<Sample>,
+        text: &'a [u8],
+        is_in_graph: bool,
+    ) -> Result<bool> {
         let Some(frame) = line::frame(text) else { return Ok(false) };
         self.unwinding.take(&frame);
-        stacks.push_frame(frame.symbol, frame.object.unwrap_or_default()).map(|()| true)
+        let object = frame.object.unwrap_or_default();
+        let found =
+            if frame.symbol == line::UNKNOWN { self.name_of(&frame, is_in_graph) } else { None };
+        stacks.push_frame(self.syntax, found.as_deref().unwrap_or(frame.symbol), object)?;
+        Ok(true)
+    }
+
+    /// perf prints the addresses of a call graph as offsets in their files, and others as they ran.
+    #[cold]
+    fn name_of(&self, frame: &line::Frame<'_>, is_in_graph: bool) -> Option<Vec<u8>> {
+        let libraries = Some(&self.syntax.libraries).filter(|it| it.may_name())?;
+        let address = u64::from_str_radix(str::from_utf8(frame.address).ok()?, 16).ok()?;
+        let name_at = |address| libraries.name_at(frame.object?, b"", address);
+        let in_file = if is_in_graph { name_at(Address::InFile(address)) } else { None };
+        in_file.or_else(|| name_at(Address::InMemory(address)))
     }
 
     fn close(mut self, stacks: &mut Stacks<Sample>) -> Result<()> {
         let is_broken = self.unwinding.is_broken();
         if stacks.frames.len() == self.first_frame {
-            self.push_frame(stacks, &self.line.block[self.header.rest.clone()])?;
+            self.push_frame(stacks, &self.line.block[self.header.rest.clone()], false)?;
         }
         let sample = Sample { header: self.header, is_broken };
         stacks.end_sample(sample, self.first_frame, self.line.number)
     }
 }
 
-impl Syntax for PerfScript {
+impl Syntax for PerfScript<'_> {
     type Header = Sample;
 
     /// The start of a line that is neither blank nor a frame.
@@ -52,8 +77,13 @@ impl Syntax for PerfScript {
         starts.find(|&at| bytes.get(at).is_some_and(|byte| !matches!(byte, b'\t' | b'\r' | b'\n')))
     }
 
-    fn parse(lines: &mut Lines<'_>, stacks: &mut Stacks<Sample>) -> Result<()> {
-        let mut open = None::<Open<'_>>;
+    fn symbol(&self, symbols: &SymbolTable, name: &[u8], object: &[u8]) -> Result<SymbolId> {
+        let arguments = &[("object", object)];
+        symbols.of_frame(&Frame { name, object, arguments, ..Frame::default() })
+    }
+
+    fn parse(&self, lines: &mut Lines<'_>, stacks: &mut Stacks<Sample>) -> Result<()> {
+        let mut open = None::<Open<'_, '_>>;
         while let Some(line) = lines.next_line() {
             let text = line.text();
             if !line.is_ended() && is_cut(line, lines) {
@@ -69,7 +99,7 @@ impl Syntax for PerfScript {
             };
             let is_indented = matches!(text.first(), Some(b'\t' | b' '));
             if let Some(open) = open.as_mut().filter(|_| header.is_none() && is_indented) {
-                if open.push_frame(stacks, text)? || is_source_line(text) {
+                if open.push_frame(stacks, text, true)? || is_source_line(text) {
                     continue;
                 }
             } else if let Some(whole) = open.take() {
@@ -79,7 +109,14 @@ impl Syntax for PerfScript {
             match header {
                 Some(header) => {
                     let unwinding = Unwinding::default();
-                    open = Some(Open { header, line, unwinding, first_frame, first_problem });
+                    open = Some(Open {
+                        syntax: self,
+                        header,
+                        line,
+                        unwinding,
+                        first_frame,
+                        first_problem,
+                    });
                 }
                 None => {
                     let problem = problem_in(text);

@@ -3,7 +3,7 @@
 //! perf does not say. In code without frame pointers it stops after the innermost frame, or takes
 //! some data for a return address. A stack that shows neither sign passes for whole.
 
-use super::line::Frame;
+use super::line::{Frame, UNKNOWN};
 
 /// How the names of the functions begin in which threads start. What lies beyond does not matter.
 const ENTRY_POINTS: [&[u8]; 11] = [
@@ -38,7 +38,7 @@ impl<'a> Unwinding<'a> {
     #[inline(always)]
     pub fn take(&mut self, frame: &Frame<'a>) {
         self.frames += 1;
-        self.ends_nowhere = frame.object == Some(b"[unknown]");
+        self.ends_nowhere = frame.object == Some(UNKNOWN);
         if let Some(object) = frame.object.filter(|_| !self.ends_nowhere) {
             self.callee = std::mem::replace(&mut self.outermost, (frame.symbol, object)).1;
         }
@@ -59,7 +59,7 @@ fn is_kernel(object: &[u8]) -> bool {
 
 fn is_entry_point(symbol: &[u8], object: &[u8], is_alone: bool) -> bool {
     // Without its debug symbols, the C library has no name for the caller of `main`.
-    if symbol == b"[unknown]" {
+    if symbol == UNKNOWN {
         return !is_alone && memchr::memmem::find(object, b"/libc").is_some();
     }
     symbol == b"main" || ENTRY_POINTS.iter().any(|name| symbol.starts_with(name))
