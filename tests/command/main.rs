@@ -27,6 +27,7 @@ mod pastes;
 mod perf_data;
 mod perfetto;
 mod perfetto_system;
+mod pprof;
 mod refusals;
 #[cfg(target_os = "linux")]
 mod run;

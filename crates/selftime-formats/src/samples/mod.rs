@@ -2,8 +2,8 @@
 
 pub(crate) mod firefox;
 pub(crate) mod folded;
-#[expect(dead_code, reason = "the readers are about to use it")]
 mod libraries;
+mod namer;
 pub(crate) mod perf;
 pub(crate) mod perf_data;
 pub(crate) mod pprof;
@@ -13,11 +13,9 @@ pub(crate) mod v8;
 
 use crate::scan::json::{self, Step};
 use selftime_core::base::error::{Error, Result, quoted};
-use selftime_core::base::ids::SymbolId;
 use selftime_core::base::limits::{self, SAMPLES_HELD};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::time::{self, Unit};
-use selftime_core::collect::{Attribute, SymbolTable};
 use selftime_core::input::Source;
 
 type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::RandomState>;
@@ -30,16 +28,6 @@ pub(crate) fn unit_named(name: &str) -> (Unit, u32) {
         (None, "ticks") => (Unit::Ticks, 0),
         (None, _) => (Unit::Samples, 0),
     }
-}
-
-/// The symbol of a function, with the values that grouping by an argument can ask for.
-fn symbol(symbols: &SymbolTable, name: &[u8], arguments: &[(&str, &[u8])]) -> Result<SymbolId> {
-    arguments.iter().for_each(|(key, _)| symbols.offer_argument(key));
-    symbols.with_attributes(name, |_, attribute| {
-        let is_it = |key: &str| matches!(attribute, Attribute::Argument(wanted) if wanted == key);
-        let value = arguments.iter().find(|(key, _)| is_it(key));
-        value.map(|(_, value)| String::from_utf8_lossy(value).into_owned()).unwrap_or_default()
-    })
 }
 
 /// Adds to a list that a format needs whole before it can add anything up.

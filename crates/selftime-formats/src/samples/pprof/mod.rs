@@ -2,24 +2,38 @@
 //!
 //! Samples refer to tables that may come after them, so they are set aside and read second.
 
+mod labels;
+mod locations;
+mod merged;
+mod pruning;
 mod schema;
 mod tables;
+mod values;
 
+use self::labels::Labels;
+use self::locations::Locations;
+use self::merged::Merged;
 use self::schema::sample;
-use self::tables::{Tables, lacking};
-use super::{cut_off, no_such_type, unit_named};
+use self::tables::Tables;
+use self::values::{Values, Weight};
+use super::cut_off;
 use crate::scan::protobuf::{self, Field, Garbled};
 use crate::{Context, Fault, Head, Likeness};
-use selftime_core::base::error::{Error, ErrorKind, Position, Result};
-use selftime_core::base::limits;
+use selftime_core::base::error::{Error, Position, Result, quoted};
+use selftime_core::base::limits::STACK_FRAMES;
+use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
 use selftime_core::base::problem::ProblemKind;
-use selftime_core::base::time::Unit;
 use selftime_core::collect::needs::Has;
-use selftime_core::collect::{Collector, Samples};
+use selftime_core::collect::{Collector, Samples, SymbolTable};
 use selftime_core::input::Source;
 use selftime_core::order::Spill;
-use selftime_core::profile::{Sampling, Tally};
+
+const OTHER_TYPE: NoteKind = NoteKind {
+    name: "other-sample-type",
+    words: |note| message![note.subject.clone(), "; ", Setting::SampleType, " chooses"],
+};
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(schema::is_profile(head.bytes), false)
@@ -29,7 +43,8 @@ pub(crate) fn read<'a>(
     source: &mut Source<'_>,
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {
-    let mut samples = Samples::new(options, file, "pprof profiles", Has::default())?;
+    let new_samples = || Samples::new(options, file, "pprof profiles", Has::default());
+    let symbols = new_samples()?.symbols;
     let mut tables = Tables::default();
     let mut set_aside = Spill::holding(options.resources.memory / 4);
     let mut first_sample = None;
@@ -40,28 +55,87 @@ pub(crate) fn read<'a>(
         }
         _ => tables.take(field),
     })?;
-    let values = Values::choose(&tables, options, &mut samples)?;
-    let locations = tables.locations(&samples.symbols)?;
+    let usual_type = tables.sample_type(options.sample_type.as_deref())?;
+    let locations = Locations::new(&tables, &symbols, options)?;
+    let offset = first_sample.unwrap_or(0);
+    let file = File { options, tables: &tables, symbols, locations, set_aside, offset };
 
-    let (mut ids, mut numbers, mut stack) = (Vec::new(), Vec::new(), Vec::new());
-    // Writers keep the samples together, so these offsets are those in the file.
-    let mut encoded = Source::spilled(&set_aside, 0..set_aside.end(), first_sample.unwrap_or(0));
-    each_field(&mut encoded, |field, _, offset| {
-        options.resources.progress.check()?;
-        read_sample(field.bytes, &mut ids, &mut numbers)?;
-        stack.clear();
-        for &id in &ids {
-            let symbols = locations.get(id).ok_or_else(|| lacking("location", id))?;
-            limits::DEPTH.check(stack.len())?;
-            stack.extend(symbols.iter().copied());
+    // Nearly every profile is done with one pass. The others show in it what they need.
+    let (mut sample_type, mut merges) = (usual_type, file.locations.has_wide_ones());
+    loop {
+        let mut samples = new_samples()?;
+        match file.add_to(&mut samples, sample_type, merges)? {
+            Pass::Negative => merges = true,
+            Pass::Weightless { other } if options.sample_type.is_none() => sample_type = other,
+            Pass::Whole | Pass::Weightless { .. } => {
+                let [usual, shown] = [usual_type, sample_type].map(|it| tables.type_name(it));
+                let (usual, shown) = (quoted(usual?), quoted(shown?));
+                let subject = format!("every {usual} is 0, so this is {shown}");
+                samples.notes.add_about(OTHER_TYPE, subject, (sample_type != usual_type).into());
+                return Ok(samples.into());
+            }
         }
-        match values.weight(&numbers)? {
-            Some(weight) => samples.add(stack.iter().rev().copied(), weight)?,
-            None => samples.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset)),
+    }
+}
+
+struct File<'a> {
+    options: &'a Options,
+    tables: &'a Tables,
+    symbols: SymbolTable,
+    locations: Locations,
+    set_aside: Spill,
+    /// Of the first sample. Writers keep the samples together, so the other offsets follow.
+    offset: u64,
+}
+
+/// How a pass over the samples has ended.
+enum Pass {
+    Whole,
+    /// A value is below zero, and has to be taken from others.
+    Negative,
+    /// The values of this type are all 0, and those of the `other` type are not.
+    Weightless {
+        other: usize,
+    },
+}
+
+impl File<'_> {
+    /// With `merges`, equal stacks are added up before they count.
+    fn add_to(&self, samples: &mut Samples<'_>, sample_type: usize, merges: bool) -> Result<Pass> {
+        samples.symbols = self.symbols.clone();
+        let mut values = Values::new(self.tables, sample_type, samples)?;
+        let mut labels = Labels::new(self.tables, &self.symbols);
+        let mut stacks = self.locations.stacks();
+        let (mut merged, mut ids) = (merges.then(Merged::default), Vec::new());
+        let mut has_negative = false;
+        let mut encoded = Source::spilled(&self.set_aside, 0..self.set_aside.end(), self.offset);
+        each_field(&mut encoded, |field, _, offset| {
+            self.options.resources.progress.check()?;
+            read_sample(field.bytes, &mut ids, &mut values)?;
+            let label = labels.of_sample(field.bytes)?;
+            match (values.weight()?, &mut merged) {
+                (None, _) => {
+                    samples.problems.report(ProblemKind::InvalidEvent, Position::Byte(offset));
+                }
+                (Some(weight), Some(merged)) => merged.add(&ids, label, weight)?,
+                (Some(Weight::Negative(_)), None) => has_negative = true,
+                (Some(Weight::Positive(weight)), None) => {
+                    let stack = labels.attach(label, stacks.of(&ids)?)?;
+                    samples.add(stack.iter().rev().copied(), weight)?;
+                }
+            }
+            Ok(())
+        })?;
+        if let Some(merged) = merged {
+            merged.add_to(samples, &mut stacks, &mut labels)?;
         }
-        Ok(())
-    })?;
-    Ok(samples.into())
+        stacks.add_note(&mut samples.notes);
+        Ok(match values.better_type() {
+            Some(other) => Pass::Weightless { other },
+            None if has_negative => Pass::Negative,
+            None => Pass::Whole,
+        })
+    }
 }
 
 /// Gives `visit` each field of the outermost message, with its encoding and its offset.
@@ -91,76 +165,23 @@ fn each_field(
 }
 
 #[inline(always)]
-fn read_sample(
-    mut message: &[u8],
-    ids: &mut Vec<u64>,
-    values: &mut Vec<u64>,
-) -> Result<(), Garbled> {
+fn read_sample(mut message: &[u8], ids: &mut Vec<u64>, values: &mut Values) -> Result<(), Fault> {
     ids.clear();
-    values.clear();
+    values.begin_sample();
     while !message.is_empty() {
         let (field, is_packed) = protobuf::field_with_form(&mut message).ok_or(Garbled)?;
         match field.number {
-            sample::LOCATION => protobuf::unpack(field, is_packed, |id| ids.push(id))?,
-            sample::VALUE => protobuf::unpack(field, is_packed, |value| values.push(value))?,
+            sample::LOCATION => {
+                // Counted before they are unpacked, since each takes eight times the room then.
+                if ids.len() + field.bytes.len() >= STACK_FRAMES.most {
+                    let packed = field.bytes.iter().filter(|&&byte| byte < 0x80).count();
+                    STACK_FRAMES.check(ids.len() + packed.max(1))?;
+                }
+                protobuf::unpack(field, is_packed, |id| ids.push(id))?;
+            }
+            sample::VALUE => protobuf::unpack(field, is_packed, |value| values.take(value))?,
             _ => {}
         }
     }
     Ok(())
-}
-
-/// Which of a sample's values is its weight, and how its number of samples is known.
-struct Values {
-    index: usize,
-    /// From the value to the unit of the figures.
-    scale: u64,
-    count_index: Option<usize>,
-    /// What one sample adds to the value.
-    period: Option<u64>,
-}
-
-impl Values {
-    fn choose(tables: &Tables, options: &Options, samples: &mut Samples<'_>) -> Result<Self> {
-        let names = tables.sample_types.iter().map(|&[name, _]| tables.string(name));
-        let names = names.collect::<Result<Vec<_>>>()?;
-        let find = |name: &[u8]| names.iter().position(|&it| it == name);
-        let index = match &options.sample_type {
-            Some(wanted) => find(wanted.as_bytes())
-                .ok_or_else(|| no_such_type(wanted, names.iter().copied()))?,
-            None => find(tables.string(tables.default_type)?)
-                .filter(|_| tables.default_type != 0)
-                .or(names.len().checked_sub(1))
-                .ok_or_else(|| Error::new(ErrorKind::NoCalls, "the profile has no sample types"))?,
-        };
-        let unit_name = tables.string(tables.sample_types[index][1])?;
-        let (unit, exponent) = unit_named(&String::from_utf8_lossy(unit_name));
-        // A heap profile has a period too, but its values are estimates and no multiples of that.
-        let has_period = unit != Unit::Bytes
-            && tables.period > 0
-            && tables.string(tables.period_type[1])? == unit_name;
-        let values = Self {
-            index,
-            scale: 10u64.pow(exponent),
-            count_index: find(b"samples"),
-            period: has_period.then_some(tables.period),
-        };
-        samples.unit = unit;
-        samples.has_counts = values.count_index.is_some() || has_period;
-        let is_usual = Sampling::is_usual(names[index]);
-        samples.kind = (!is_usual).then(|| String::from_utf8_lossy(names[index]).into());
-        Ok(values)
-    }
-
-    /// `None` where the value is missing or, as in a difference of profiles, negative.
-    #[inline(always)]
-    fn weight(&self, values: &[u64]) -> Result<Option<Tally>> {
-        let at = |index: usize| values.get(index).copied().filter(|&it| it.cast_signed() >= 0);
-        let Some(value) = at(self.index) else { return Ok(None) };
-        let count = match self.count_index {
-            Some(index) => at(index),
-            None => Some(self.period.map_or(1, |period| value.div_ceil(period))),
-        };
-        let sum = value.checked_mul(self.scale).ok_or_else(limits::overflow)?;
-        Ok(count.map(|count| Tally::of_many(count, sum)))
-    }
 }

@@ -4,10 +4,12 @@ use crate::scan::protobuf::{self, Field};
 
 pub(super) const SAMPLE_TYPE: u64 = 1;
 pub(super) const SAMPLE: u64 = 2;
-const MAPPING: u64 = 3;
+pub(super) const MAPPING: u64 = 3;
 pub(super) const LOCATION: u64 = 4;
 pub(super) const FUNCTION: u64 = 5;
 pub(super) const STRING: u64 = 6;
+pub(super) const DROP_FRAMES: u64 = 7;
+pub(super) const KEEP_FRAMES: u64 = 8;
 pub(super) const PERIOD_TYPE: u64 = 11;
 pub(super) const PERIOD: u64 = 12;
 const COMMENT: u64 = 13;
@@ -22,10 +24,26 @@ pub(super) mod value_type {
 pub(super) mod sample {
     pub const LOCATION: u64 = 1;
     pub const VALUE: u64 = 2;
+    pub const LABEL: u64 = 3;
+}
+
+pub(super) mod label {
+    pub const KEY: u64 = 1;
+    pub const TEXT: u64 = 2;
+    pub const NUMBER: u64 = 3;
+}
+
+pub(super) mod mapping {
+    pub const ID: u64 = 1;
+    pub const START: u64 = 2;
+    pub const FILE_OFFSET: u64 = 4;
+    pub const FILE: u64 = 5;
+    pub const BUILD_ID: u64 = 6;
 }
 
 pub(super) mod location {
     pub const ID: u64 = 1;
+    pub const MAPPING: u64 = 2;
     pub const ADDRESS: u64 = 3;
     pub const LINE: u64 = 4;
 }
@@ -40,6 +58,7 @@ pub(super) mod function {
     pub const NAME: u64 = 2;
     pub const SYSTEM_NAME: u64 = 3;
     pub const FILE: u64 = 4;
+    pub const FIRST_LINE: u64 = 5;
 }
 
 /// Whether the fields that `bytes` start with are a profile's, and some of them can be no other's.

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use super::schema::{self, function, line, location, value_type};
+use super::schema::{self, function, line, location, mapping, value_type};
 use crate::Fault;
-use crate::samples::{Map, hold, symbol};
+use crate::samples::{hold, no_such_type};
 use crate::scan::protobuf::{self, Field, pick, value};
-use selftime_core::base::error::{Error, Result};
-use selftime_core::base::ids::SymbolId;
+use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::limits::{self, NAME_BYTES};
-use selftime_core::collect::SymbolTable;
 
 /// Indices of strings: what is counted, and in which unit.
 pub(super) type ValueType = [u64; 2];
@@ -17,30 +15,43 @@ pub(super) type ValueType = [u64; 2];
 #[derive(Default)]
 pub(super) struct Tables {
     pub sample_types: Vec<ValueType>,
-    pub default_type: u64,
+    default_type: u64,
     pub period_type: ValueType,
     pub period: u64,
-    text: Vec<u8>,
-    strings: Vec<Range<u32>>,
-    /// The id, and indices of strings: the name, the system's name and the file.
-    functions: Vec<[u64; 4]>,
-    /// The id, the address and a range of `lines`.
-    locations: Vec<(u64, u64, Range<u32>)>,
+    /// Indices of strings that are patterns.
+    pub drop_frames: u64,
+    pub keep_frames: u64,
+    pub mappings: Vec<Mapping>,
+    pub functions: Vec<Function>,
+    pub locations: Vec<Location>,
     /// The function's id and the line's number.
     lines: Vec<[u64; 2]>,
+    text: Vec<u8>,
+    strings: Vec<Range<u32>>,
 }
 
-/// The functions at each location, innermost first. There are several where one is inlined.
-pub(super) struct Locations {
-    by_id: Map<u64, Range<u32>>,
-    symbols: Vec<SymbolId>,
+/// A part of a program or library in memory. `file` and `build_id` are indices of strings.
+pub(super) struct Mapping {
+    pub id: u64,
+    pub start: u64,
+    pub file_offset: u64,
+    pub file: u64,
+    pub build_id: u64,
 }
 
-impl Locations {
-    #[inline(always)]
-    pub fn get(&self, id: u64) -> Option<&[SymbolId]> {
-        self.by_id.get(&id).map(|range| &self.symbols[range.start as usize..range.end as usize])
-    }
+/// `name` and `file` are indices of strings.
+pub(super) struct Function {
+    pub id: u64,
+    pub name: u64,
+    pub file: u64,
+    pub first_line: u64,
+}
+
+pub(super) struct Location {
+    pub id: u64,
+    pub mapping: u64,
+    pub address: u64,
+    pub lines: Range<u32>,
 }
 
 impl Tables {
@@ -58,12 +69,20 @@ impl Tables {
                 self.text.extend(field.bytes);
                 hold(&mut self.strings, start as u32..self.text.len() as u32)?;
             }
+            schema::DROP_FRAMES => self.drop_frames = field.value,
+            schema::KEEP_FRAMES => self.keep_frames = field.value,
+            schema::MAPPING => {
+                use mapping::{BUILD_ID, FILE, FILE_OFFSET, ID, START};
+                let [id, start, file_offset, file, build_id] =
+                    pick(field.bytes, [ID, START, FILE_OFFSET, FILE, BUILD_ID])?.map(value);
+                hold(&mut self.mappings, Mapping { id, start, file_offset, file, build_id })?;
+            }
             schema::FUNCTION => {
-                use function::{FILE, ID, NAME, SYSTEM_NAME};
-                hold(
-                    &mut self.functions,
-                    pick(field.bytes, [ID, NAME, SYSTEM_NAME, FILE])?.map(value),
-                )?;
+                use function::{FILE, FIRST_LINE, ID, NAME, SYSTEM_NAME};
+                let [id, name, system_name, file, first_line] =
+                    pick(field.bytes, [ID, NAME, SYSTEM_NAME, FILE, FIRST_LINE])?.map(value);
+                let name = if name == 0 { system_name } else { name };
+                hold(&mut self.functions, Function { id, name, file, first_line })?;
             }
             schema::LOCATION => self.take_location(field.bytes)?,
             _ => {}
@@ -72,10 +91,11 @@ impl Tables {
     }
 
     fn take_location(&mut self, message: &[u8]) -> Result<(), Fault> {
-        let (first, mut id, mut address) = (self.lines.len() as u32, 0, 0);
+        let (first, [mut id, mut mapping, mut address]) = (self.lines.len() as u32, [0; 3]);
         protobuf::for_each_field(message, |field| {
             match field.number {
                 location::ID => id = field.value,
+                location::MAPPING => mapping = field.value,
                 location::ADDRESS => address = field.value,
                 location::LINE => {
                     let line = pick(field.bytes, [line::FUNCTION, line::NUMBER])?;
@@ -85,7 +105,8 @@ impl Tables {
             }
             Ok::<_, Fault>(())
         })?;
-        Ok(hold(&mut self.locations, (id, address, first..self.lines.len() as u32))?)
+        let lines = first..self.lines.len() as u32;
+        Ok(hold(&mut self.locations, Location { id, mapping, address, lines })?)
     }
 
     pub fn string(&self, index: u64) -> Result<&[u8]> {
@@ -94,34 +115,31 @@ impl Tables {
         Ok(&self.text[range.start as usize..range.end as usize])
     }
 
-    pub fn locations(&self, table: &SymbolTable) -> Result<Locations> {
-        let functions: Map<_, _> = self.functions.iter().map(|it| (it[0], it)).collect();
-        let mut found = Locations { by_id: Map::default(), symbols: Vec::new() };
-        for (id, address, lines) in &self.locations {
-            let first = found.symbols.len() as u32;
-            let unnamed = || symbol(table, format!("{address:#x}").as_bytes(), &[]);
-            for &[function, line] in &self.lines[lines.start as usize..lines.end as usize] {
-                let &&[_, name, system_name, file] =
-                    functions.get(&function).ok_or_else(|| lacking("function", function))?;
-                let name = self.string(if name == 0 { system_name } else { name })?;
-                let line = line.to_string();
-                let arguments = [("file", self.string(file)?), ("line", line.as_bytes())];
-                let named =
-                    if name.is_empty() { unnamed() } else { symbol(table, name, &arguments) };
-                hold(&mut found.symbols, named?)?;
-            }
-            if lines.is_empty() {
-                hold(&mut found.symbols, unnamed()?)?;
-            }
-            if found.by_id.insert(*id, first..found.symbols.len() as u32).is_some() {
-                let cause =
-                    format!("location {id} occurs twice, as where pprof profiles are joined");
-                return Err(
-                    Error::malformed(cause).with_fix("give each profile as a file of its own")
-                );
-            }
+    pub fn lines_of(&self, location: &Location) -> &[[u64; 2]] {
+        &self.lines[location.lines.start as usize..location.lines.end as usize]
+    }
+
+    pub fn type_name(&self, index: usize) -> Result<&[u8]> {
+        self.string(self.sample_types[index][0])
+    }
+
+    pub fn find_type(&self, name: &[u8]) -> Option<usize> {
+        (0..self.sample_types.len()).find(|&it| self.type_name(it).is_ok_and(|it| it == name))
+    }
+
+    /// The index of the `wanted` sample type, or else of the default one, or else of the last.
+    pub fn sample_type(&self, wanted: Option<&str>) -> Result<usize> {
+        let names = (0..self.sample_types.len()).map(|index| self.type_name(index));
+        let names = names.collect::<Result<Vec<_>>>()?;
+        if let Some(wanted) = wanted {
+            let found = self.find_type(wanted.as_bytes());
+            return found.ok_or_else(|| no_such_type(wanted, names.into_iter()));
         }
-        Ok(found)
+        let default = self.sample_types.iter().position(|&[name, _]| name == self.default_type);
+        default
+            .filter(|_| self.default_type != 0)
+            .or(names.len().checked_sub(1))
+            .ok_or_else(|| Error::new(ErrorKind::NoCalls, "the profile has no sample types"))
     }
 }
 
