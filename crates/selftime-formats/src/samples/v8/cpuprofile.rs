@@ -1,19 +1,23 @@
 //! V8's `.cpuprofile`: nodes, the node of each sample, and the times between the samples.
 
 use super::microseconds;
-use super::recording::{Node, Recording};
+use super::nodes::{Node, Nodes, from_one};
+use super::recording::{Recording, Stacks};
 use crate::samples::{index, read_list};
 use crate::scan::json::{self, Step, Stop};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::{Error, Position, Result};
 use selftime_core::base::limits;
 use selftime_core::base::problem::ProblemKind;
-use selftime_core::collect::needs::Has;
+use selftime_core::collect::needs::{self, Has};
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
 
 /// V8 records at most 255 frames.
 const DEEPEST_NESTING: usize = 300;
+
+/// September 2001, in nanoseconds. V8 counts from the machine's start, and Bun from 1970.
+const LONG_AFTER_1970: i64 = 1_000_000_000_000_000_000;
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let has_nodes =
@@ -29,21 +33,24 @@ pub(crate) fn read<'a>(
 ) -> Result<Collector<'a>> {
     let has = Has { times: true, threads: false };
     let mut samples = Samples::new(options, file, "V8's profiles", has)?;
-    let (mut recording, mut place) = (Recording::default(), Position::Byte(0));
-    let (mut nodes, mut times, mut are_deltas) = (Vec::new(), Vec::new(), true);
+    let (mut nodes, mut place) = (Nodes::default(), Position::Byte(0));
+    let (mut ids, mut times, mut are_deltas) = (Vec::new(), Vec::new(), true);
+    let (mut start, mut end, mut is_nested) = (None, None, false);
     let whole = json::object(source, |source, key| match key {
         "nodes" => json::array(source, |source| {
             let position = source.position();
             match json::with_value(source, Node::of)? {
-                Some(node) => recording.add_node(&node, &samples.symbols)?,
+                Some(node) => nodes.add(&node, &samples.symbols)?,
                 None => samples.problems.report(ProblemKind::InvalidEvent, position),
             }
             Ok(())
         }),
-        "head" => read_nested(source, &mut recording, &samples, 0).map(drop),
+        "head" => read_nested(source, &mut nodes, &samples, 0).map(|_| is_nested = true),
+        "startTime" => json::with_value(source, |it| start = microseconds(it)),
+        "endTime" => json::with_value(source, |it| end = microseconds(it)),
         "samples" => {
             place = source.position();
-            read_list(source, &mut nodes, index)
+            read_list(source, &mut ids, index)
         }
         "timeDeltas" | "timestamps" if times.is_empty() => {
             are_deltas = key == "timeDeltas";
@@ -52,16 +59,26 @@ pub(crate) fn read<'a>(
         _ => json::skip(source),
     });
     match whole.and_then(|()| json::end(source)) {
-        Ok(()) if nodes.len() > times.len() => {
-            let count = (nodes.len() - times.len()) as u64;
+        Ok(()) if ids.len() > times.len() => {
+            let count = (ids.len() - times.len()) as u64;
             samples.problems.report_many(ProblemKind::InvalidEvent, place, count);
         }
         Ok(()) => {}
         Err(Stop::Cut) => samples.problems.report_truncation(source.position()),
         Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
-    let mut now = 0i64;
-    for (node, time) in nodes.into_iter().zip(times) {
+    let mut stacks = Stacks::of(&nodes);
+    let is_whole = !samples.problems.has(ProblemKind::Truncated);
+    if let Some((start, end)) = start.zip(end).filter(|_| ids.is_empty() && is_whole) {
+        needs::refuse_window(options, "counts of hits")?;
+        // The nested form has its start and end in seconds.
+        let duration = end.abs_diff(start).saturating_mul(if is_nested { 1_000_000 } else { 1 });
+        stacks.add_hits(&mut samples, duration, place)?;
+    }
+    let (mut recording, mut now) = (Recording::default(), 0i64);
+    let is_of_bun = nodes.has_module || start >= Some(LONG_AFTER_1970);
+    recording.sleeps = is_of_bun && !nodes.has_other_time();
+    for (node, time) in ids.into_iter().zip(times) {
         let Some(time) = time else {
             samples.problems.report(ProblemKind::InvalidEvent, place);
             continue;
@@ -69,15 +86,15 @@ pub(crate) fn read<'a>(
         now = if are_deltas { now.checked_add(time).ok_or_else(limits::overflow)? } else { time };
         recording.add_sample(now, node)?;
     }
-    let first = recording.first_time().unwrap_or(0);
-    recording.finish(&mut samples, first, place)?;
+    let first = recording.times().map_or(0, |times| times.start);
+    recording.finish(&mut stacks, &mut samples, first, place)?;
     Ok(samples.into())
 }
 
 /// The older form, in which a node holds its children. Gives the node's id.
 fn read_nested(
     source: &mut Source<'_>,
-    recording: &mut Recording,
+    nodes: &mut Nodes,
     samples: &Samples<'_>,
     depth: usize,
 ) -> Step<u32> {
@@ -98,17 +115,16 @@ fn read_nested(
             }
             "functionName" => node.call_frame.function_name = json::string(source)?,
             "url" => node.call_frame.url = json::string(source)?,
-            "lineNumber" => {
-                node.call_frame.line_number = json::string(source)?.parse().unwrap_or(0)
-            }
+            "lineNumber" => node.call_frame.line = json::with_value(source, from_one)?,
+            "hitCount" => node.hits = json::with_value(source, index)?.unwrap_or(0),
             "children" => json::array(source, |source| {
-                node.children.push(read_nested(source, recording, samples, depth + 1)?);
+                node.children.push(read_nested(source, nodes, samples, depth + 1)?);
                 Ok(())
             })?,
             _ => json::skip(source)?,
         }
         Ok(())
     })?;
-    recording.add_node(&node, &samples.symbols)?;
+    nodes.add(&node, &samples.symbols)?;
     Ok(node.id)
 }

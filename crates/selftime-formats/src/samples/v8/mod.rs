@@ -1,6 +1,7 @@
 //! V8's samples: in a `.cpuprofile` of their own, or in a Chrome trace beside its slices.
 
 pub(crate) mod cpuprofile;
+mod nodes;
 mod recording;
 pub(crate) mod trace;
 

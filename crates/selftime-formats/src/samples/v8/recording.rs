@@ -1,138 +1,117 @@
-//! The nodes and samples of one thread, as V8 records them.
+//! The samples of one thread, as V8 records them, and what they weigh.
 
-use crate::samples::{Map, hold, index, symbol};
-use crate::scan::json;
+use std::ops::Range;
+
+use super::nodes::{Kind, Nodes};
+use crate::samples::hold;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
-use selftime_core::collect::{Samples, StackEntry, StackTable, SymbolTable};
+use selftime_core::collect::{Samples, StackTable};
 use selftime_core::profile::Tally;
+
+/// Where a sampler sleeps with its program, a gap of more usual ones than this is such a sleep.
+const LONGEST_GAP: u64 = 4;
 
 const IDLE_LEFT_OUT: NoteKind = NoteKind {
     name: "idle-left-out",
     words: |note| format!("left out {} sample(s) in which V8 was idle", note.count).into(),
 };
 
-#[derive(Default)]
-pub(super) struct CallFrame {
-    pub function_name: String,
-    pub url: String,
-    /// From 0.
-    pub line_number: i64,
-}
-
-/// A `.cpuprofile` names each node's children, and a trace each node's parent.
-#[derive(Default)]
-pub(super) struct Node {
-    pub id: u32,
-    pub call_frame: CallFrame,
-    pub parent: Option<u32>,
-    pub children: Vec<u32>,
-}
-
-impl Node {
-    /// `None` if the token is no object, or one of its ids is no number.
-    pub fn of(token: &[u8]) -> Option<Self> {
-        let [id, frame, parent, children] =
-            json::pick(token, ["id", "callFrame", "parent", "children"]);
-        let [name, url, line] = json::pick(frame, ["functionName", "url", "lineNumber"]);
-        let call_frame = CallFrame {
-            function_name: json::text(name).into_owned(),
-            url: json::text(url).into_owned(),
-            line_number: json::text(line).parse().unwrap_or(0),
-        };
-        let parent = if parent == b"null" { None } else { Some(index(parent)?) };
-        let children = json::items(children).map(index).collect::<Option<_>>()?;
-        Some(Self { id: index(id)?, call_frame, parent, children })
-    }
-}
+const GAPS_LEFT_OUT: NoteKind = NoteKind {
+    name: "gaps-left-out",
+    words: |note| {
+        let cause = "Bun takes no samples while it waits";
+        format!("{cause}, so {} long gap(s) belong to no function", note.count).into()
+    },
+};
 
 #[derive(Default)]
 pub(super) struct Recording {
-    /// By id: the index in `entries`. An id can be known before its node is.
-    indices: Map<u32, u32>,
-    entries: Vec<StackEntry>,
-    /// By index.
-    kinds: Vec<Kind>,
     /// Each with its time and the id of its node.
     samples: Vec<(i64, Option<u32>)>,
+    /// Whether the sampler takes no samples while no JavaScript runs.
+    pub sleeps: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Unknown,
-    Idle,
-    /// It stands for no code, and so has no caller.
-    Alone,
-    Function,
+/// Where samples go. The threads of one file may share their nodes, and so this.
+pub(super) struct Stacks<'n> {
+    nodes: &'n Nodes,
+    table: StackTable<'n>,
 }
 
-impl Recording {
-    fn index_of(&mut self, id: u32) -> Result<usize> {
-        let next = self.entries.len() as u32;
-        let index = *self.indices.entry(id).or_insert(next);
-        if index == next {
-            hold(&mut self.entries, StackEntry::default())?;
-            hold(&mut self.kinds, Kind::Unknown)?;
-        }
-        Ok(index as usize)
+impl<'n> Stacks<'n> {
+    pub fn of(nodes: &'n Nodes) -> Self {
+        Self { nodes, table: StackTable::new(nodes.entries()) }
     }
 
-    pub fn add_node(&mut self, node: &Node, symbols: &SymbolTable) -> Result<()> {
-        let CallFrame { function_name, url, line_number } = &node.call_frame;
-        let line = line_number.saturating_add(1).to_string();
-        let name = match (function_name.as_str(), url.rsplit('/').next()) {
-            ("", Some(file)) if !url.is_empty() => &format!("(anonymous) {file}:{line}"),
-            ("", _) => "(anonymous)",
-            (name, _) => name,
-        };
-        let index = self.index_of(node.id)?;
-        self.kinds[index] = match name {
-            "(idle)" => Kind::Idle,
-            "(program)" | "(garbage collector)" => Kind::Alone,
-            _ => Kind::Function,
-        };
-        if name != "(root)" {
-            let line = if url.is_empty() { "" } else { &line };
-            let arguments = [("file", url.as_bytes()), ("line", line.as_bytes())];
-            self.entries[index].symbol = Some(symbol(symbols, name.as_bytes(), &arguments)?);
-        }
-        if let Some(parent) = node.parent {
-            self.entries[index].parent = Some(self.index_of(parent)? as u32);
-        }
-        for &child in &node.children {
-            let child = self.index_of(child)?;
-            self.entries[child].parent = Some(index as u32);
+    fn add(
+        &mut self,
+        to: &mut Samples<'_>,
+        node: Option<u32>,
+        weight: Tally,
+        place: Position,
+    ) -> Result<()> {
+        match node.and_then(|id| self.nodes.find(id)) {
+            None => to.problems.report(ProblemKind::InvalidEvent, place),
+            Some((_, Kind::Idle)) => to.notes.add(IDLE_LEFT_OUT, weight.samples),
+            Some((index, _)) => self.table.add(to, Some(index), weight)?,
         }
         Ok(())
     }
 
+    /// For a profile that only counts each node's samples: they share `duration` equally.
+    pub fn add_hits(&mut self, to: &mut Samples<'_>, duration: u64, place: Position) -> Result<()> {
+        let nodes = self.nodes;
+        let all: u128 = nodes.hits.iter().map(|&(_, hits)| u128::from(hits)).sum();
+        for &(id, hits) in &nodes.hits {
+            let share = (u128::from(duration) * u128::from(hits) + all / 2) / all;
+            self.add(to, Some(id), Tally::of_many(hits.into(), share as u64), place)?;
+        }
+        Ok(())
+    }
+}
+
+impl Recording {
     pub fn add_sample(&mut self, time: i64, node: Option<u32>) -> Result<()> {
         hold(&mut self.samples, (time, node))
     }
 
-    pub fn first_time(&self) -> Option<i64> {
-        self.samples.iter().map(|&(time, _)| time).min()
+    /// From the first sample to the last.
+    pub fn times(&self) -> Option<Range<i64>> {
+        let times = || self.samples.iter().map(|&(time, _)| time);
+        Some(times().min()?..times().max()?)
     }
 
     /// A sample lasts until the next, so the last weighs nothing. `first` is the time of the file's
     /// first sample, and `place` is where its samples begin.
-    pub fn finish(mut self, to: &mut Samples<'_>, first: i64, place: Position) -> Result<()> {
+    pub fn finish(
+        mut self,
+        stacks: &mut Stacks<'_>,
+        to: &mut Samples<'_>,
+        first: i64,
+        place: Position,
+    ) -> Result<()> {
         self.samples.sort_by_key(|&(time, _)| time);
-        let alone = self.entries.iter_mut().zip(&self.kinds).filter(|it| *it.1 == Kind::Alone);
-        alone.for_each(|(entry, _)| entry.parent = None);
-        let (mut table, mut idle) = (StackTable::new(&self.entries), 0);
+        let usual_gap = if self.sleeps { self.median_gap() } else { None };
         for (at, &(time, node)) in self.samples.iter().enumerate() {
-            let next = self.samples.get(at + 1).map_or(time, |&(next, _)| next);
-            let index = node.and_then(|id| self.indices.get(&id).copied());
-            match index.map_or(Kind::Unknown, |index| self.kinds[index as usize]) {
-                Kind::Unknown => to.problems.report(ProblemKind::InvalidEvent, place),
-                _ if !to.is_in_window(time, first) => {}
-                Kind::Idle => idle += 1,
-                _ => table.add(to, index, Tally::of_one(next.abs_diff(time)))?,
+            if !to.is_in_window(time, first) {
+                continue;
             }
+            let mut weight = self.samples.get(at + 1).map_or(0, |&(next, _)| next.abs_diff(time));
+            if let Some(usual) = usual_gap.filter(|&usual| weight / LONGEST_GAP > usual) {
+                to.notes.add(GAPS_LEFT_OUT, 1);
+                weight = usual;
+            }
+            stacks.add(to, node, Tally::of_one(weight), place)?;
         }
-        to.notes.add(IDLE_LEFT_OUT, idle);
         Ok(())
+    }
+
+    fn median_gap(&self) -> Option<u64> {
+        let gaps = self.samples.windows(2).map(|pair| pair[1].0.abs_diff(pair[0].0));
+        let mut gaps: Vec<_> = gaps.filter(|&gap| gap > 0).collect();
+        gaps.sort_unstable();
+        gaps.get(gaps.len().checked_sub(1)? / 2).copied()
     }
 }

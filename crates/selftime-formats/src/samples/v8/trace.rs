@@ -1,12 +1,14 @@
-//! The samples in a Chrome trace: DevTools' `ProfileChunk` events, or the top-level `samples` and
-//! `stackFrames` that Hermes writes.
+//! The samples in a Chrome trace: DevTools' `ProfileChunk` events, the one `CpuProfile` event of its
+//! older releases, or the top-level `samples` and `stackFrames` that Hermes writes.
 
 use std::collections::BTreeMap;
 
 use super::microseconds;
-use super::recording::{CallFrame, Node, Recording};
+use super::nodes::{CallFrame, Node, Nodes};
+use super::recording::{Recording, Stacks};
 use crate::samples::{hold, index};
 use crate::scan::json::{self, Step, Stop, items, pick, text};
+use crate::writers::COPIES_LEFT_OUT;
 use crate::{Context, Head};
 use selftime_core::base::error::{Error, ErrorKind, Position, Result};
 use selftime_core::base::limits::{self, SAMPLES_HELD};
@@ -16,11 +18,18 @@ use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
 
+/// Of the profilers that sample one thread at the same time, DevTools prefers these, in this order.
+const SOURCES: [&str; 2] = ["Internal", "Inspector"];
+
 /// What one `pid` and `id` have recorded.
 #[derive(Default)]
-struct Thread {
+struct Profile {
     tid: String,
+    /// Who has started the profiler.
+    source: String,
     start: i64,
+    /// `None` for Hermes, whose threads share theirs.
+    nodes: Option<Nodes>,
     recording: Recording,
     /// Each with the time of its chunk, its node and its delta.
     pending: Vec<(i64, u32, i64)>,
@@ -29,10 +38,9 @@ struct Thread {
 
 struct Reader<'a> {
     samples: Samples<'a>,
-    threads: BTreeMap<[String; 2], Thread>,
+    profiles: BTreeMap<[String; 2], Profile>,
     held: usize,
-    /// Hermes' frames, which its threads share.
-    frames: Vec<Node>,
+    hermes_frames: Nodes,
 }
 
 pub(crate) fn read<'a>(
@@ -40,7 +48,8 @@ pub(crate) fn read<'a>(
     Context { options, file, .. }: Context<'a>,
 ) -> Result<Collector<'a>> {
     let samples = Samples::new(options, file, "V8's samples", Has { times: true, threads: true })?;
-    let mut reader = Reader { samples, threads: BTreeMap::new(), held: 0, frames: Vec::new() };
+    let mut reader =
+        Reader { samples, profiles: BTreeMap::new(), held: 0, hermes_frames: Nodes::default() };
     let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
     match reader.read(source, is_one_event_a_line) {
         Ok(()) => {}
@@ -83,7 +92,7 @@ impl<'a> Reader<'a> {
     fn read_event(&mut self, source: &mut Source<'_>) -> Step {
         json::with_token(source, |event, offset| {
             let has = |word: &[u8]| memchr::memmem::find(event, word).is_some();
-            match has(b"\"Profile") || has(b"_name\"") {
+            match has(b"Profile") || has(b"_name\"") {
                 true => self.take_event(event, Position::Byte(offset)),
                 false => Ok(()),
             }
@@ -96,24 +105,32 @@ impl<'a> Reader<'a> {
         let [name, pid, tid, id] = [name, pid, tid, id].map(|it| text(it).into_owned());
         let [label, data] = pick(arguments, ["name", "data"]);
         match &*name {
-            "Profile" | "ProfileChunk" => {}
+            "Profile" | "ProfileChunk" | "CpuProfile" => {}
             "thread_name" => return self.samples.tracks.set_name(&pid, Some(&tid), &text(label)),
             "process_name" => return self.samples.tracks.set_name(&pid, None, &text(label)),
             _ => return Ok(()),
         }
-        let [start, profile, deltas] = pick(data, ["startTime", "cpuProfile", "timeDeltas"]);
-        let [nodes, samples] = pick(profile, ["nodes", "samples"]);
-        limits::TRACKS.check(self.threads.len())?;
-        let thread = self.threads.entry([pid, id]).or_default();
+        let [inner, source] = pick(data, ["cpuProfile", "source"]);
+        let [nodes, samples] = pick(inner, ["nodes", "samples"]);
+        let is_whole = name == "CpuProfile";
+        let [start, deltas] =
+            pick(if is_whole { inner } else { data }, ["startTime", "timeDeltas"]);
+        let id = if is_whole { format!("at {position}") } else { id };
+        limits::TRACKS.check(self.profiles.len())?;
+        let profile = self.profiles.entry([pid, id]).or_default();
         let now = microseconds(ts).unwrap_or(0);
         // The chunks come from the profiler's own thread.
-        if name == "Profile" {
-            (thread.tid, thread.start) = (tid, microseconds(start).unwrap_or(now));
+        if name != "ProfileChunk" {
+            (profile.tid, profile.start) = (tid, microseconds(start).unwrap_or(now));
         }
-        thread.place.get_or_insert(position);
+        if source != b"null" {
+            profile.source = text(source).into();
+        }
+        profile.place.get_or_insert(position);
+        let known = profile.nodes.get_or_insert_default();
         for node in items(nodes).map(Node::of) {
             match node {
-                Some(node) => thread.recording.add_node(&node, &self.samples.symbols)?,
+                Some(node) => known.add(&node, &self.samples.symbols)?,
                 None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
             }
         }
@@ -122,7 +139,7 @@ impl<'a> Reader<'a> {
             self.held += 1;
             SAMPLES_HELD.check(self.held)?;
             match index(node).zip(deltas.next().and_then(microseconds)) {
-                Some((node, delta)) => hold(&mut thread.pending, (now, node, delta))?,
+                Some((node, delta)) => hold(&mut profile.pending, (now, node, delta))?,
                 None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
             }
         }
@@ -140,11 +157,11 @@ impl<'a> Reader<'a> {
         };
         self.held += 1;
         SAMPLES_HELD.check(self.held)?;
-        limits::TRACKS.check(self.threads.len())?;
-        let thread = self.threads.entry([pid, format!("tid {tid}")]).or_default();
-        thread.tid = tid;
-        thread.place.get_or_insert(position);
-        Ok(thread.recording.add_sample(now, index(frame.as_bytes()))?)
+        limits::TRACKS.check(self.profiles.len())?;
+        let profile = self.profiles.entry([pid, format!("tid {tid}")]).or_default();
+        profile.tid = tid;
+        profile.place.get_or_insert(position);
+        Ok(profile.recording.add_sample(now, index(frame.as_bytes()))?)
     }
 
     fn read_frame(&mut self, source: &mut Source<'_>, id: &str) -> Step {
@@ -155,32 +172,61 @@ impl<'a> Reader<'a> {
         let function_name = if name == "[root]" { "(root)".to_owned() } else { name };
         let call_frame = CallFrame { function_name, ..CallFrame::default() };
         let parent = index(parent.as_bytes());
-        Ok(hold(&mut self.frames, Node { id, call_frame, parent, children: Vec::new() })?)
+        let node = Node { id, call_frame, parent, ..Node::default() };
+        Ok(self.hermes_frames.add(&node, &self.samples.symbols)?)
     }
 
     fn finish(mut self) -> Result<Samples<'a>> {
-        SAMPLES_HELD.check(self.frames.len().saturating_mul(self.threads.len()))?;
-        for thread in self.threads.values_mut() {
-            if thread.pending.is_empty() {
-                let symbols = &self.samples.symbols;
-                self.frames.iter().try_for_each(|it| thread.recording.add_node(it, symbols))?;
-            }
-            thread.pending.sort_by_key(|&(chunk, ..)| chunk);
-            let mut now = thread.start;
-            for (_, node, delta) in std::mem::take(&mut thread.pending) {
+        for profile in self.profiles.values_mut() {
+            profile.pending.sort_by_key(|&(chunk, ..)| chunk);
+            let mut now = profile.start;
+            for (_, node, delta) in std::mem::take(&mut profile.pending) {
                 now = now.checked_add(delta).ok_or_else(limits::overflow)?;
-                thread.recording.add_sample(now, Some(node))?;
+                profile.recording.add_sample(now, Some(node))?;
             }
         }
-        let first = self.threads.values().filter_map(|it| it.recording.first_time()).min();
-        for ([pid, _], Thread { tid, recording, place, .. }) in self.threads {
+        self.leave_out_copies();
+        let starts = self.profiles.values().filter_map(|it| Some(it.recording.times()?.start));
+        let (first, mut of_hermes) = (starts.min(), Stacks::of(&self.hermes_frames));
+        for ([pid, _], Profile { tid, nodes, recording, place, .. }) in self.profiles {
             let track = self.samples.tracks.thread(&pid, &tid)?;
             if let Some((first, place)) = first.zip(place)
                 && self.samples.turn_to(track)
             {
-                recording.finish(&mut self.samples, first, place)?;
+                let samples = &mut self.samples;
+                match &nodes {
+                    Some(own) => recording.finish(&mut Stacks::of(own), samples, first, place)?,
+                    None => recording.finish(&mut of_hermes, samples, first, place)?,
+                }
             }
         }
         Ok(self.samples)
+    }
+
+    /// Each profiler on a thread writes a profile of its own. Of those that overlap, one counts.
+    fn leave_out_copies(&mut self) {
+        let mut by_preference = BTreeMap::new();
+        for ([pid, id], profile) in &mut self.profiles {
+            let rank = SOURCES.iter().position(|&it| it == profile.source);
+            by_preference
+                .insert((rank.unwrap_or(SOURCES.len()), profile.place, id), (pid, profile));
+        }
+        // By thread and start: the end of each profile that counts.
+        let mut counted = BTreeMap::new();
+        for (pid, Profile { tid, recording, .. }) in by_preference.into_values() {
+            let Some(times) = recording.times().filter(|it| !it.is_empty() && !tid.is_empty())
+            else {
+                continue;
+            };
+            let thread = (pid, &*tid);
+            let before = counted.range((thread, i64::MIN)..(thread, times.end)).next_back();
+            if before.is_some_and(|(_, &end)| end > times.start) {
+                let what = "profile(s) of a thread that another profiler sampled at the same time";
+                self.samples.notes.add_about(COPIES_LEFT_OUT, what, 1);
+                *recording = Recording::default();
+            } else {
+                counted.insert((thread, times.start), times.end);
+            }
+        }
     }
 }
