@@ -1,23 +1,24 @@
-//! The processed format of the Firefox Profiler, as samply writes it.
+//! The processed format of the Firefox Profiler, which samply and Vernier write too.
 
+mod stacks;
 mod tables;
+mod weighing;
 
-use self::tables::Tables;
-use super::{cut_off, hold, symbol};
-use crate::scan::json::{self, Stop};
+use self::stacks::{Library, Stacks};
+use self::tables::{Tables, Thread};
+use self::weighing::Weighing;
+use super::{cut_off, hold, read_list};
+use crate::scan::json::{self, Step, Stop};
+use crate::writers::{COPIES_LEFT_OUT, ODDITIES, Oddity};
 use crate::{Context, Head, Likeness};
-use selftime_core::base::error::{Error, Position, Result};
-use selftime_core::base::ids::SymbolId;
-use selftime_core::base::limits;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::limits::TRACKS;
+use selftime_core::base::options::Options;
 use selftime_core::base::problem::ProblemKind;
-use selftime_core::base::symbols::Symbolizer;
-use selftime_core::base::time::{self, MILLISECONDS, Unit};
+use selftime_core::base::time::{self, MILLISECONDS};
 use selftime_core::collect::needs::Has;
-use selftime_core::collect::{Collector, Samples, StackEntry, StackTable, SymbolTable, Track};
+use selftime_core::collect::{Collector, Samples, StackTable, Track};
 use selftime_core::input::Source;
-use selftime_core::profile::Tally;
-
-const MILLION: u64 = 1_000_000;
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(head.has_key("meta") && head.contains("\"preprocessedProfileVersion\""), false)
@@ -28,8 +29,11 @@ struct File {
     /// Between two samples, in nanoseconds.
     interval: Option<u64>,
     product: String,
+    cpu_unit: String,
+    libraries: Vec<Library>,
     shared: Tables,
-    threads: Vec<Tables>,
+    /// Those that have samples.
+    threads: Vec<Thread>,
 }
 
 pub(crate) fn read<'a>(
@@ -39,63 +43,87 @@ pub(crate) fn read<'a>(
     let has = Has { times: true, threads: true };
     let mut samples = Samples::new(options, label, "Firefox profiles", has)?;
     let mut file = File::default();
-    let whole = json::object(source, |source, key| match key {
-        "meta" => json::object(source, |source, key| {
-            match key {
-                "interval" => {
-                    let interval = json::with_value(source, |it| time::decimal(it, MILLISECONDS))?;
-                    file.interval = interval.and_then(|it| it.try_into().ok());
-                }
-                "product" => file.product = json::string(source)?,
-                _ => json::skip(source)?,
-            }
-            Ok(())
-        }),
-        "shared" => Tables::read(source).map(|shared| file.shared = shared),
-        "threads" => json::array(source, |it| Ok(hold(&mut file.threads, Tables::read(it)?)?)),
-        _ => json::skip(source),
-    });
-    match whole.and_then(|()| json::end(source)) {
+    match file.read(source) {
         Ok(()) => {}
         // The threads that are whole count, unless their strings were still to come.
-        Err(Stop::Cut) if file.threads.iter().all(|it| file.has_names(it)) => {
+        Err(Stop::Cut) if file.has_names() => {
             samples.problems.report_truncation(source.position());
         }
         Err(Stop::Cut) => return Err(cut_off(source)),
         Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
     }
-    file.add_to(&mut samples, &options.filters.symbols)?;
+    file.leave_out_copies(&mut samples, options);
+    file.add_to(&mut samples, options)?;
     Ok(samples.into())
 }
 
-/// A thread's own table, or else the shared one.
-fn either<'a, T>(own: &'a [T], shared: &'a [T]) -> &'a [T] {
-    if own.is_empty() { shared } else { own }
-}
-
-fn look_up(table: &[Option<u32>], index: Option<u32>) -> Option<u32> {
-    *table.get(index? as usize)?
-}
-
 impl File {
-    fn has_names(&self, thread: &Tables) -> bool {
-        thread.stacks.is_empty() || !either(&thread.strings, &self.shared.strings).is_empty()
+    fn read(&mut self, source: &mut Source<'_>) -> Step {
+        json::object(source, |source, key| match key {
+            "meta" => json::with_value(source, |meta| {
+                let [interval, product, units] =
+                    json::pick(meta, ["interval", "product", "sampleUnits"]);
+                let [cpu_unit] = json::pick(units, ["threadCPUDelta"]);
+                let interval = time::decimal(interval, MILLISECONDS);
+                self.interval = interval.and_then(|it| it.try_into().ok());
+                [self.product, self.cpu_unit] = [product, cpu_unit].map(|it| json::text(it).into());
+            }),
+            "libs" => read_list(source, &mut self.libraries, |library| {
+                let [name, path, build_id] = json::pick(library, ["name", "path", "codeId"])
+                    .map(|it| json::text(it).into_owned());
+                Library { path: if path.is_empty() { name.clone() } else { path }, name, build_id }
+            }),
+            "shared" => Tables::read(source).map(|shared| self.shared = shared),
+            "threads" => json::array(source, |source| {
+                let thread = Thread::read(source)?;
+                TRACKS.check(self.threads.len())?;
+                if !thread.stacks.is_empty() {
+                    hold(&mut self.threads, thread)?;
+                }
+                Ok(())
+            }),
+            _ => json::skip(source),
+        })?;
+        json::end(source)
     }
 
-    fn add_to(&self, samples: &mut Samples<'_>, symbolizer: &Symbolizer) -> Result<()> {
+    fn has_names(&self) -> bool {
+        let has_own = |it: &Thread| it.tables.as_ref().is_some_and(|it| !it.strings.is_empty());
+        !self.shared.strings.is_empty() || self.threads.iter().all(has_own)
+    }
+
+    fn has_cpu_times(&self) -> bool {
+        self.threads.iter().any(|it| it.cpu_times.iter().any(|&time| time > Some(0)))
+    }
+
+    /// A copy that the user asks for by its id or name is what they want to see.
+    fn leave_out_copies(&mut self, samples: &mut Samples<'_>, options: &Options) {
+        let filters = &options.filters;
+        for oddity in ODDITIES {
+            let Oddity::CopiedSamples { pid, process, what } = *oddity else { continue };
+            let is_copy = |it: &Thread| it.pid == pid && it.process_name == process;
+            let is_asked_for =
+                |it: &Thread| filters.threads.iter().any(|one| **one == it.tid || **one == it.name);
+            // Its main thread has the samples of all its other threads once more.
+            let is_sum = |it: &Thread| it.tid == pid;
+            let has_process = filters.processes.iter().any(|one| **one == pid || **one == process);
+            let has_parts = self.threads.iter().any(|it| is_copy(it) && !is_sum(it));
+            let is_needed = has_process || self.threads.iter().all(is_copy);
+            let before = self.threads.len();
+            self.threads.retain(|it| {
+                !is_copy(it) || is_asked_for(it) || is_needed && !(is_sum(it) && has_parts)
+            });
+            samples.notes.add_about(COPIES_LEFT_OUT, what, (before - self.threads.len()) as u64);
+        }
+    }
+
+    fn add_to(&self, samples: &mut Samples<'_>, options: &Options) -> Result<()> {
         let first = self.threads.iter().flat_map(|it| it.times.iter().flatten()).min();
-        let (mut unit, program) = (None, self.program(symbolizer));
-        let shared = self.stacks(&Tables::default(), &samples.symbols, symbolizer, program)?;
-        for (number, thread) in self.threads.iter().enumerate().filter(|it| !it.1.stacks.is_empty())
-        {
-            let place = Position::Byte(thread.offset);
-            let (own_unit, each) = self.weighing(thread).map_err(|error| error.at(place))?;
-            if *unit.get_or_insert(own_unit) != own_unit {
-                let error = Error::malformed("its threads weigh their samples in different units");
-                return Err(error.at(place).with_fix("save them apart"));
-            }
-            samples.unit = own_unit;
-            samples.has_counts &= each.is_some();
+        let weighing = Weighing::of(self, options.cpu_time, samples)?;
+        let mut stacks = Stacks::new(self, &samples.symbols, options);
+        let shared = stacks.entries(&self.shared, 0)?;
+        let mut shared = StackTable::new(&shared);
+        for (number, thread) in self.threads.iter().enumerate() {
             samples.tracks.set_name(&thread.pid, None, &thread.process_name)?;
             let track = samples.tracks.find_or_add(&[&number.to_le_bytes()], || Track {
                 name: thread.name.as_str().into(),
@@ -104,95 +132,38 @@ impl File {
             if !samples.turn_to(track) {
                 continue;
             }
-            let own = match thread.frames.is_empty() {
-                true => Vec::new(),
-                false => self.stacks(thread, &samples.symbols, symbolizer, program)?,
+            let add_samples = |samples: &mut Samples<'_>, table: &mut StackTable<'_>| {
+                add_samples(thread, weighing, first.copied().unwrap_or(0), table, samples)
             };
-            let entries = either(&own, &shared);
-            let mut table = StackTable::new(entries);
-            for (at, &stack) in thread.stacks.iter().enumerate() {
-                let is_known =
-                    |it: u32| entries.get(it as usize).is_some_and(|it| it.symbol.is_some());
-                let weight = thread.weights.get(at).map_or(Some(MILLION as i64), |&it| it);
-                let weight = weight.and_then(|it| u64::try_from(it).ok());
-                let Some(millionths) = weight.filter(|_| stack.is_none_or(is_known)) else {
-                    samples.problems.report(ProblemKind::InvalidEvent, place);
-                    continue;
-                };
-                let time = thread.times.get(at).and_then(Option::as_ref).or(first);
-                if samples.is_in_window(*time.unwrap_or(&0), *first.unwrap_or(&0)) {
-                    table.add(samples, stack, weigh(millionths, own_unit, each)?)?;
+            match thread.tables.as_ref().filter(|it| !it.frames.is_empty()) {
+                Some(own) => {
+                    add_samples(samples, &mut StackTable::new(&stacks.entries(own, number)?))?
                 }
+                None => add_samples(samples, &mut shared)?,
             }
         }
         Ok(())
     }
-
-    /// The unit of a thread's figures and, if its weights are numbers of samples, what one weighs.
-    fn weighing(&self, thread: &Tables) -> Result<(Unit, Option<u64>)> {
-        Ok(match (thread.weight_type.as_str(), self.interval) {
-            ("bytes", _) => (Unit::Bytes, None),
-            ("tracing-ms", _) => (Unit::Nanoseconds, None),
-            (_, Some(interval)) => (Unit::Nanoseconds, Some(interval)),
-            (_, None) => {
-                let error = Error::malformed("the profile has no `interval` between its samples");
-                return Err(error.with_fix("record it again"));
-            }
-        })
-    }
-
-    /// The library that the user's symbols are for: the one of that file's name, or else the program.
-    fn program<'a>(&'a self, symbolizer: &'a Symbolizer) -> &'a str {
-        let name = symbolizer.file.as_ref().map_or("", |file| &file.name);
-        let tables = self.threads.iter().chain([&self.shared]);
-        let is_there = tables.flat_map(|it| &it.strings).any(|it| it == name);
-        if is_there { name } else { &self.product }
-    }
-
-    fn stacks(
-        &self,
-        own: &Tables,
-        symbols: &SymbolTable,
-        symbolizer: &Symbolizer,
-        program: &str,
-    ) -> Result<Vec<StackEntry>> {
-        let column = |pick: fn(&Tables) -> &[Option<u32>]| either(pick(own), pick(&self.shared));
-        let strings = either(&own.strings, &self.shared.strings);
-        let string = |index: Option<u32>| Some(strings.get(index? as usize)?.as_str());
-        let mut functions = Vec::<Option<SymbolId>>::new();
-        for (function, &name) in (0..).zip(column(|it| &it.names)) {
-            let resource = look_up(column(|it| &it.resources), Some(function));
-            let library = string(look_up(column(|it| &it.resource_names), resource)).unwrap_or("");
-            let symbol = string(name).map(|name| {
-                let name = symbolizer.resolve_in(name, library, library == program);
-                symbol(symbols, name.as_bytes(), &[("object", library.as_bytes())])
-            });
-            hold(&mut functions, symbol.transpose()?)?;
-        }
-        let (frames, prefixes) = (column(|it| &it.frames), column(|it| &it.prefixes));
-        if frames.len() != prefixes.len() {
-            return Err(Error::malformed("its `stackTable` lacks the `prefix` of some stacks")
-                .with_fix("record it with samply 0.13, whose version of the format is known"));
-        }
-        let entries = frames.iter().zip(prefixes).map(|(&frame, &parent)| {
-            let function = look_up(column(|it| &it.functions), frame);
-            StackEntry { parent, symbol: function.and_then(|it| *functions.get(it as usize)?) }
-        });
-        Ok(entries.collect())
-    }
 }
 
-fn weigh(millionths: u64, unit: Unit, each: Option<u64>) -> Result<Tally> {
-    let whole = |millionths: u128| {
-        let rounded = (millionths + u128::from(MILLION / 2)) / u128::from(MILLION);
-        u64::try_from(rounded).map_err(|_| limits::overflow())
-    };
-    Ok(match (each, unit) {
-        (Some(each), _) => {
-            let millionths = u128::from(millionths);
-            Tally::of_many(whole(millionths)?, whole(millionths * u128::from(each))?)
+/// `first` is the time of the file's first sample.
+fn add_samples(
+    thread: &Thread,
+    weighing: Weighing,
+    first: i64,
+    table: &mut StackTable<'_>,
+    samples: &mut Samples<'_>,
+) -> Result<()> {
+    for (at, &stack) in thread.stacks.iter().enumerate() {
+        let is_known = stack.is_none_or(|stack| table.has_function(stack));
+        let Some(weight) = weighing.weigh(thread, at)?.filter(|_| is_known) else {
+            samples.problems.report(ProblemKind::InvalidEvent, Position::Byte(thread.offset));
+            continue;
+        };
+        let time = thread.times.get(at).copied().flatten();
+        if samples.is_in_window(time.unwrap_or(first), first) {
+            table.add(samples, stack, weight)?;
         }
-        (None, Unit::Bytes) => Tally::of_one(whole(millionths.into())?),
-        (None, _) => Tally::of_one(millionths),
-    })
+    }
+    Ok(())
 }
