@@ -39,6 +39,7 @@ pub(super) fn read<'a>(
     (samples.symbols, samples.problems) = (file.trace.symbols, file.trace.problems);
     samples.tracks = std::mem::take(&mut *file.trace.tracks.lock());
     let frames = file.frames.unwrap_or_default();
+    let mut are_single = false;
     for profile in file.with_samples {
         let (own_unit, exponent) = unit_named(&profile.unit);
         if own_unit != unit {
@@ -54,8 +55,9 @@ pub(super) fn read<'a>(
             file.postponed.read(source, place, |it| read_list(it, &mut weights, weight))
         });
         let read = read.and_then(|()| {
-            file.postponed
-                .read(source, profile.stacks, |it| read_stacks(it, weights, &frames, &mut samples))
+            file.postponed.read(source, profile.stacks, |it| {
+                read_stacks(it, weights, &frames, &mut samples).map(|it| are_single |= it)
+            })
         });
         match read {
             Ok(()) => {}
@@ -63,33 +65,46 @@ pub(super) fn read<'a>(
             Err(Stop::Invalid(error) | Stop::Failed(error)) => return Err(error),
         }
     }
+    samples.has_counts &= are_single || unit == Unit::Samples;
     Ok(samples)
 }
 
-/// `None` stands for a weight that cannot be read.
+/// `None` stands for a weight that cannot be read. Says whether an entry is one sample.
+///
+/// Many writers add up the samples of a stack, and then their number is lost. Such a writer never
+/// repeats a stack at once, and its weights differ.
 fn read_stacks(
     source: &mut Source<'_>,
     weights: Vec<Option<u64>>,
     frames: &[SymbolId],
     samples: &mut Samples<'_>,
-) -> Step<()> {
+) -> Step<bool> {
+    const LONGEST_SAMPLE: u64 = 100_000_000;
+    let is_first = |weight: &Option<u64>| *weight == weights[0] && *weight <= Some(LONGEST_SAMPLE);
+    let (mut are_single, mut previous) =
+        (weights.len() > 1 && weights.iter().all(is_first), Vec::new());
     let (mut weights, mut stack, mut now) = (weights.into_iter(), Vec::new(), 0i64);
     json::array(source, |source| {
         let position = source.position();
+        std::mem::swap(&mut stack, &mut previous);
         stack.clear();
         read_list(source, &mut stack, |text| frames.get(index(text)? as usize).copied())?;
         let Some(weight) = weights.next().flatten().filter(|_| !stack.contains(&None)) else {
             samples.problems.report(ProblemKind::InvalidEvent, position);
             return Ok(());
         };
+        are_single = are_single || (stack == previous && !stack.is_empty());
         if samples.is_in_window(now, 0) {
             let count = if samples.unit == Unit::Samples { weight } else { 1 };
-            samples.add(stack.iter().flatten().copied(), Tally::of_many(count, weight))?;
+            samples.add(
+                stack.iter().map(|it| it.unwrap_or(SymbolId(0))),
+                Tally::of_many(count, weight),
+            )?;
         }
         now = now.checked_add_unsigned(weight).ok_or_else(limits::overflow)?;
         Ok(())
     })?;
     // A weight that is left over has lost its stack.
     weights.for_each(|_| samples.problems.report(ProblemKind::InvalidEvent, source.position()));
-    Ok(())
+    Ok(are_single)
 }
