@@ -127,6 +127,11 @@ fn spans_as_their_writers_give_them_have_the_right_answer() {
 }
 
 #[test]
+fn what_samplers_write_gives_the_right_answer_with_no_flag() {
+    check_cases("sample-writers");
+}
+
+#[test]
 fn the_gate_passes_only_on_evidence() {
     check_cases("gate");
 }

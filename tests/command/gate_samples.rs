@@ -103,7 +103,9 @@ fn a_comparison_says_what_the_samples_weigh() {
 
 #[test]
 fn cycles_are_never_called_samples() {
-    let script = |period| format!("app 1 1.0: {period} cycles: 1f f (/app)\n").repeat(400);
+    let script = |period| {
+        format!("app 1 1.0: {period} cycles:\n\t1f f (/app)\n\t2f main (/app)\n").repeat(400)
+    };
     let sandbox = sides(&script(100), &script(200));
     let gate = sandbox.run("diff base new --fail-over 10%");
     gate.exits(1).says(&["f grew from 40000 cycles to 80000 cycles"]);

@@ -2,6 +2,7 @@
 //! of 1 GB. A quadratic algorithm would keep these tests from ending.
 #![cfg(target_os = "linux")]
 
+use crate::pprof::Pprof;
 use crate::support::{Run, Sandbox, chrome_of, gzip, rows, workload};
 
 fn capped(arguments: &str, input: impl AsRef<[u8]>) -> Run {
@@ -208,4 +209,55 @@ fn a_million_spans_in_a_chain_or_under_one_parent() {
     // Each child overlaps the next by half, so every second one is on the critical path.
     let fan = top(&|id| if id == 1 { (0, 0, 4 * COUNT) } else { (1, 2 * id + 1, 2 * id + 5) });
     assert_eq!(fan, [COUNT, 4 * COUNT, 4 * COUNT, 2 * COUNT]);
+}
+
+#[test]
+fn small_files_of_samples_that_unpack_to_much_meet_a_limit() {
+    for (name, limit) in [("nest.pstats.zst", "values"), ("ids.pb.zst", "frames in one sample")] {
+        let bytes = std::fs::read(crate::answers::data("limits").join(name)).unwrap();
+        top(bytes).refuses(&["limit", limit]);
+    }
+}
+
+#[test]
+fn many_lines_of_pprof_name_one_long_string() {
+    let with_first_lines = |first_line: fn(u64) -> u64| {
+        let mut profile = Pprof::new();
+        let name = profile.string(&"x".repeat(4 << 20));
+        (1..=50_000).for_each(|id| profile.function(id, name, first_line(id)));
+        (1..=50_000).for_each(|id| profile.location(id, &[id]));
+        profile.sample(&[1], &[7], &[]);
+        top(profile.bytes())
+    };
+    assert_eq!(with_first_lines(|_| 0).json()["covered"], 7);
+    with_first_lines(|id| id).refuses(&["limit", "bytes"]);
+}
+
+#[test]
+fn many_samples_of_pprof_share_a_location_of_many_lines() {
+    const COUNT: u64 = 100_000;
+    let with_callers = |caller: fn(u64) -> u64| {
+        let mut profile = Pprof::new();
+        let name = profile.string("f");
+        profile.function(1, name, 0);
+        profile.location(COUNT + 1, &[1; COUNT as usize]);
+        (1..=COUNT).for_each(|id| profile.location(id, &[1]));
+        (1..=COUNT).for_each(|at| profile.sample(&[COUNT + 1, caller(at)], &[1], &[]));
+        top(profile.bytes())
+    };
+    assert_eq!(with_callers(|_| 1).json()["covered"], COUNT);
+    with_callers(|at| at).refuses(&["limit", "inlined"]);
+}
+
+#[test]
+fn many_threads_of_firefox_share_a_deep_stack() {
+    const COUNT: usize = 50_000;
+    let offsets = [vec![0], vec![1; COUNT - 1]].concat();
+    let file = serde_json::json!({
+        "meta": {"preprocessedProfileVersion": 66, "interval": 1},
+        "shared": {"stringArray": ["f"], "funcTable": {"name": [0]}, "frameTable": {"func": [0]},
+            "stackTable": {"prefixOffset": offsets, "frame": vec![0; COUNT]}},
+        "threads": vec![serde_json::json!({"samples": {"stack": [COUNT - 1]}}); COUNT]
+    });
+    assert_eq!(top(file.to_string()).json()["samples"], COUNT);
 }

@@ -46,7 +46,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let basics: [(_, Value); 4] = [
         ("title", title.into()),
         ("unit", profile.unit().to_string().into()),
-        ("hasCalls", profile.measure().has_calls().into()),
+        ("hasCalls", profile.has_calls().into()),
         ("lesson", steps::lesson(profile).filter(|_| base.is_none()).into()),
     ];
 
