@@ -94,7 +94,7 @@ impl Profile {
     }
 
     fn unit(&self) -> String {
-        self.0.unit().to_string()
+        self.0.unit_name()
     }
 
     fn measure(&self) -> String {

@@ -1,4 +1,5 @@
-//! What the options do to a profile that has sums by function and no call tree.
+//! What the options do to a profile that a reader has summed up: by function, or for Xdebug
+//! by path.
 
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::Filters;
@@ -6,9 +7,9 @@ use selftime_core::base::message::Setting;
 use selftime_core::base::options::Options;
 use selftime_core::collect::FileLabel;
 use selftime_core::collect::needs::{self, Has};
-use selftime_core::profile::{Labels, Profile, RowNames};
+use selftime_core::profile::{Labels, Measure, Profile, RowNames};
 
-const INPUT: &str = "cProfile's sums";
+const INPUT: &str = "sums by function";
 
 pub(super) fn finish(
     mut profile: Profile,
@@ -16,7 +17,9 @@ pub(super) fn finish(
     file: FileLabel<'_>,
 ) -> Result<Profile> {
     needs::check(options, INPUT, Has::default())?;
-    check(&options.filters)?;
+    if profile.measure() == Measure::CallSums {
+        check(&options.filters)?;
+    }
 
     let mut labels = Labels::new(&options.filters);
     labels.origin = file.origin();
@@ -29,8 +32,11 @@ pub(super) fn finish(
     profile.refilter(
         &rows,
         RowNames::new(options.filters.grouping(), labels.take_names()),
-        false,
+        !options.filters.focus.is_empty(),
     )?;
+    if !options.extras.tree {
+        profile.details.take_tree();
+    }
     Ok(profile)
 }
 

@@ -51,7 +51,8 @@ pub(crate) fn analyze_path(path: &Path, options: &Options) -> Result<Profile> {
 /// It reads event logs, Chrome JSON, Perfetto, ftrace, atrace, speedscope, CSV, JSON lines, any text
 /// log by a [pattern](Self::pattern), XRay logs, spans and saved profiles, plain or compressed with
 /// gzip or zstd, and uftrace's directories. It also reads sampled profiles: V8's, pprof,
-/// `perf script`, folded stacks, speedscope's and Firefox's, and cProfile's sums.
+/// `perf script`, folded stacks, speedscope's and Firefox's, Flight Recorder's, and the sums of
+/// cProfile and Callgrind.
 ///
 /// One analyzer can be used again and again, and from several threads at once. A setting with a bad
 /// value makes each analysis fail with [`ErrorKind::Usage`](crate::ErrorKind::Usage).

@@ -43,6 +43,11 @@ pub(crate) const TRACE_SPANS: Limit = Limit {
 pub const NAMES: Limit = Limit { most: 7_000_000, what: "different names", fix: shorten_names };
 pub const NAME_BYTES: Limit =
     Limit { most: 400 * MIB, what: "bytes of different names", fix: shorten_names };
+pub const CHUNK_BYTES: Limit = Limit {
+    most: 400 * MIB,
+    what: "bytes in one chunk of Flight Recorder",
+    fix: || "record with a smaller maxchunksize".into(),
+};
 pub const EVENT_BYTES: Limit = Limit {
     most: 96 * MIB,
     what: "bytes in one event, line or stretch of blanks",

@@ -27,6 +27,7 @@ pub fn time_with_unit(value: u64, unit: Unit) -> String {
     match unit {
         Unit::Ticks => counted(value, "tick"),
         Unit::Samples => counted(value, "sample"),
+        Unit::Events => counted(value, "event"),
         _ => time(value, unit),
     }
 }

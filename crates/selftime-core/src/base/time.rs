@@ -20,6 +20,9 @@ pub enum Unit {
     Samples,
     /// Bytes, as in a heap profile.
     Bytes,
+    /// Exact counts of an event, such as the instructions that Callgrind has seen executed.
+    /// `Profile::unit_name` names the event.
+    Events,
 }
 
 impl fmt::Display for Unit {
@@ -29,6 +32,7 @@ impl fmt::Display for Unit {
             Self::Nanoseconds => "ns",
             Self::Samples => "samples",
             Self::Bytes => "bytes",
+            Self::Events => "events",
         })
     }
 }
@@ -151,7 +155,7 @@ impl Amount {
                     ],
                 )
             }
-            Unit::Samples | Unit::Bytes => Error::usage(message![
+            Unit::Samples | Unit::Bytes | Unit::Events => Error::usage(message![
                 setting,
                 format!(" has another unit than the input's {unit}")
             ])

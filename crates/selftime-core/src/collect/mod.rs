@@ -34,7 +34,7 @@ pub enum Collector<'a> {
     /// Distributed spans, which have gone to the pool.
     Spans(Box<SpanFile<'a>>),
     Samples(Box<Samples<'a>>),
-    /// Sums by function and by caller, before any filter.
+    /// Sums by function and by caller, or by path, before any filter.
     CallSums(Box<Profile>),
     /// A saved profile, before any filter.
     Saved(Box<Profile>),

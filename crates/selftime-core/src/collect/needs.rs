@@ -64,7 +64,7 @@ pub fn refuse(input: &str, needs: &[(bool, Setting, &str)]) -> Result<()> {
 pub fn check_samples(options: &Options, has_types: bool, profile: &Profile) -> Result<()> {
     let is_sampled = profile.measure() == Measure::Samples;
     let setting = match options.sample_type {
-        Some(_) if !(is_sampled && has_types) => {
+        Some(_) if !has_types => {
             message![Setting::SampleType, " finds no types of"]
         }
         _ if options.samples && !is_sampled => message![Setting::Samples, " finds no"],

@@ -29,6 +29,6 @@ impl EdgeSums {
 }
 
 pub(super) fn no_tree() -> Error {
-    Error::usage("cProfile records each function's callers, but no call tree")
-        .with_fix("list the functions or their callers, or record with py-spy or VizTracer")
+    Error::usage("this profile has each function's callers, but no call tree")
+        .with_fix("list the functions or their callers, or record stacks, as py-spy and perf do")
 }

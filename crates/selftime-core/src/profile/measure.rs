@@ -14,8 +14,8 @@ pub enum Measure {
     WallTime,
     /// The part of that time in which the call's thread ran on a processor.
     CpuTime,
-    /// Wall time that a profiler has summed by function and by caller, as cProfile does. It has no
-    /// call tree.
+    /// What a profiler has summed by function and by caller, as cProfile and Callgrind do. It has
+    /// no call tree.
     CallSums,
     /// The weights of the stacks that a sampler has seen.
     Samples,
@@ -49,7 +49,7 @@ impl Measure {
         match self {
             Self::WallTime => "traced wall time",
             Self::CpuTime => "traced CPU time",
-            Self::CallSums => "cProfile's sums",
+            Self::CallSums => "sums by function",
             Self::GpuTime => "GPU time",
             Self::Samples => "samples",
             Self::Spans => "spans",

@@ -104,6 +104,12 @@ impl Profile {
         self.figures.unit()
     }
 
+    /// The unit as it is printed: for [`Unit::Events`] the event's own name, such as `Ir`.
+    pub fn unit_name(&self) -> String {
+        let event = self.sample_type().filter(|_| self.unit() == Unit::Events);
+        event.map_or_else(|| self.unit().to_string(), str::to_owned)
+    }
+
     /// What the figures measure.
     pub fn measure(&self) -> Measure {
         self.figures.measure()

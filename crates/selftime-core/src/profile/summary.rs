@@ -15,7 +15,7 @@ pub fn amount(profile: &Profile, figure: u64) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-:./=, ".contains(c);
     let kind = profile.sample_type().map(|it| text::fit(it, 60).replace(|c| !is_plain(c), "?"));
     match (kind, profile.unit()) {
-        (Some(kind), Unit::Samples) => format!("{figure} {kind}"),
+        (Some(kind), Unit::Samples | Unit::Events) => format!("{figure} {kind}"),
         (Some(kind), _) => format!("{amount} of {kind}"),
         (None, _) => amount,
     }

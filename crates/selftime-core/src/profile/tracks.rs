@@ -104,7 +104,7 @@ impl Profile {
     /// The error for a view that needs more than these inputs hold.
     pub(super) fn lacks(&self, what: &str) -> Error {
         let (inputs, fix) = match self.measure() {
-            Measure::CallSums => ("cProfile's sums hold", "give a trace of starts and ends"),
+            Measure::CallSums => ("sums by function hold", "give a trace of starts and ends"),
             Measure::Samples => ("samples hold", "give a trace of starts and ends"),
             Measure::Spans | Measure::CriticalPath => (
                 "spans or their saved profile hold",

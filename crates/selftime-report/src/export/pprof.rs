@@ -86,7 +86,7 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
         |field, content: &[u8]| out.write_all(&Fields::default().bytes(field, content).0);
     let unit = match profile.unit() {
         Unit::Nanoseconds => "nanoseconds",
-        Unit::Samples => "count",
+        Unit::Samples | Unit::Events => "count",
         Unit::Bytes => "bytes",
         _ => "ticks",
     };

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use selftime::{Measure, Position, Problem, Profile, Unit};
+use selftime::{Measure, Position, Problem, Profile};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
@@ -17,15 +17,16 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(out: &'a mut dyn Write, unit: Unit, measure: Measure) -> io::Result<Self> {
-        write!(out, "{{\"schema\": {SCHEMA},\n \"unit\": \"{unit}\"")?;
-        write!(out, ",\n \"measure\": \"{measure}\"")?;
-        Ok(Self { out })
+    pub fn new(out: &'a mut dyn Write, unit: impl ToString, measure: Measure) -> io::Result<Self> {
+        write!(out, "{{\"schema\": {SCHEMA}")?;
+        let mut document = Self { out };
+        document.value("unit", unit.to_string())?.value("measure", measure.to_string())?;
+        Ok(document)
     }
 
     /// With what the profile knows of its samples, if it is of those.
     pub fn of(out: &'a mut dyn Write, profile: &Profile) -> io::Result<Self> {
-        let mut document = Self::new(out, profile.unit(), profile.measure())?;
+        let mut document = Self::new(out, profile.unit_name(), profile.measure())?;
         if profile.measure() == Measure::Samples {
             document
                 .value("samples", profile.samples())?

@@ -14,7 +14,7 @@ use crate::base::note::Notes;
 use crate::base::time::Unit;
 use crate::profile::{Diagnostics, Figures, Measure, Profile, Provenance, Sampling, Sums, Tally};
 
-const UNITS: [Unit; 4] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes];
+const UNITS: [Unit; 5] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes, Unit::Events];
 
 fn unless_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
