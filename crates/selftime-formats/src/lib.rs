@@ -23,7 +23,7 @@ pub use writers::{COPIES_LEFT_OUT, DeviceRole};
 
 use self::logs::{csv, json_lines, log, pattern};
 use self::samples::v8::cpuprofile;
-use self::samples::{firefox, folded, perf, perf_data, pprof, pstats};
+use self::samples::{callgrind, firefox, folded, jfr, perf, perf_data, pprof, pstats};
 use self::scan::json;
 use self::spans::{console, jaeger, otlp_json, otlp_protobuf, records, zipkin};
 use self::traces::{atrace, chrome, ftrace, perfetto, speedscope, uftrace, xray};
@@ -51,6 +51,10 @@ pub const FORMATS: &[Format] = &[
         .with_sample_types(),
     Format::binary("pprof", pprof::resembles, pprof::read).of(Family::Samples).with_sample_types(),
     Format::binary("pstats", pstats::resembles, pstats::read).of(Family::Samples),
+    Format::binary("jfr", jfr::resembles, jfr::read).of(Family::Samples).with_sample_types(),
+    Format::text("callgrind", callgrind::resembles, callgrind::read)
+        .of(Family::Samples)
+        .with_sample_types(),
     Format::text("cpuprofile", cpuprofile::resembles, cpuprofile::read).of(Family::Samples),
     Format::text("firefox", firefox::resembles, firefox::read).of(Family::Samples),
     Format::binary("otlp", otlp_protobuf::resembles, otlp_protobuf::read).of(Family::Spans),

@@ -70,10 +70,6 @@ pub(crate) const SIGNATURES: &[Signature] = {
         // Samples and sums.
         row(Json(&["head"], "\"selfSize\""), "a heap profile of V8",
             "open it in DevTools; for time, record with `node --cpu-prof`"),
-        row(Magic(&[b"FLR\0"]), "a Java Flight Recorder file",
-            "it holds samples, not calls; use `jfr view hot-methods FILE`"),
-        row(Start("# callgrind format"), "a Callgrind profile",
-            "it holds sums, not calls; use `callgrind_annotate`"),
         row(Magic(&[b"gmon\x01\0\0\0"]), "a gmon.out",
             "it holds sums, not calls; use `gprof`, or record the same program with uftrace"),
         row(Magic(GPERFTOOLS), "a CPU profile of gperftools", PPROF),

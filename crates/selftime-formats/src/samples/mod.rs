@@ -1,7 +1,9 @@
 //! Sampled profiles, and cProfile's sums. speedscope's samples are read beside its events.
 
+pub(crate) mod callgrind;
 pub(crate) mod firefox;
 pub(crate) mod folded;
+pub(crate) mod jfr;
 mod libraries;
 mod namer;
 pub(crate) mod perf;
