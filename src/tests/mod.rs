@@ -1,7 +1,9 @@
 //! Seeded property tests. They live inside the crate to turn the knobs that no result depends on.
 
+mod callgrind;
 mod chrome;
 mod damage;
+mod jfr;
 mod lines;
 mod logs;
 mod merging;

@@ -13,9 +13,9 @@ use crate::{Analyzer, ErrorKind, Measure, Problem, ProblemKind};
 use selftime_core::base::filters::Watched;
 use selftime_core::base::options::Options;
 
-const FUNCTIONS: usize = 6;
+pub const FUNCTIONS: usize = 6;
 
-fn random_samples(random: &mut Rng) -> Vec<Sample> {
+pub fn random_samples(random: &mut Rng) -> Vec<Sample> {
     let mut samples = vec![(vec![0, 1], 1)];
     for _ in 0..random.usize(..30) {
         let stack = (0..random.usize(..7)).map(|_| random.usize(..FUNCTIONS)).collect();
@@ -36,7 +36,7 @@ fn in_every_format(samples: &[Sample]) -> [(&'static str, Vec<u8>); 7] {
     ]
 }
 
-fn reference(
+pub fn reference(
     samples: &[Sample],
     focus: Option<usize>,
     hide: Option<usize>,
@@ -114,17 +114,22 @@ fn a_file_cut_at_any_byte_gives_what_is_whole_or_an_error() {
     }
 }
 
+/// Changes a few of the bytes.
+pub fn damage(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {
+    for _ in 0..random.usize(1..4) {
+        let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
+        bytes[at] = [bytes[from], random.u8(..), b'\n', b'\r', b'\t'][random.usize(..5)];
+    }
+    bytes
+}
+
 #[test]
 fn damage_gives_one_result_however_the_file_is_read() {
     for_each_seed(30, |random| {
         let files = in_every_format(&random_samples(random));
         let pstats = ("pstats", real_pstats()[..3000].to_vec());
-        for (format, mut bytes) in files.into_iter().chain([pstats]) {
-            for _ in 0..random.usize(1..4) {
-                let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
-                bytes[at] = [bytes[from], random.u8(..), b'\n', b'\r', b'\t'][random.usize(..5)];
-            }
-            crate::crosscheck::check_samples(format, &bytes);
+        for (format, bytes) in files.into_iter().chain([pstats]) {
+            crate::crosscheck::check_samples(format, &damage(bytes, random));
         }
     });
 }

@@ -1,5 +1,6 @@
 //! Traces with known answers: our own in `tests/data/`, and other projects' where they are at hand.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,25 @@ fn read_answer(path: &Path) -> Answer {
         (name, [1, 2, 3].map(|column| cells[column].parse().unwrap()))
     };
     fs::read_to_string(path).unwrap().lines().skip(1).map(row).collect()
+}
+
+/// Checks a recording against an answer that adds up the rows of one name, and leaves empty what it
+/// does not know. `as_ours` turns its names into the profile's.
+pub fn check_by_name(recording: &Path, answer: &Path, as_ours: impl Fn(&str) -> String) {
+    let (mut expected, mut found) = (BTreeMap::new(), BTreeMap::<_, [u64; 3]>::new());
+    for line in fs::read_to_string(answer).unwrap().lines().skip(1) {
+        let cells: Vec<_> = line.split('\t').collect();
+        let sums = expected.entry(as_ours(cells[0])).or_insert([Some(0); 3]);
+        *sums = [0, 1, 2].map(|at| Some(sums[at]? + cells[at + 1].parse::<u64>().ok()?));
+    }
+    for it in selftime::Analyzer::new().analyze_path(recording).unwrap().functions() {
+        let sums = found.entry(it.bare_name().to_owned()).or_default();
+        *sums = [sums[0] + it.calls(), sums[1] + it.self_time(), sums[2] + it.total_time()];
+    }
+    assert!(found.keys().eq(expected.keys()), "{answer:?}: {:?}", found.keys());
+    for ((name, found), expected) in found.into_iter().zip(expected.into_values()) {
+        assert_eq!(found, [0, 1, 2].map(|at| expected[at].unwrap_or(found[at])), "{name}");
+    }
 }
 
 /// Checks each trace that has an answer beside it, and counts them.

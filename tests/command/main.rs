@@ -1,6 +1,7 @@
 //! The product as its users meet it: the command, and the library's public calls.
 
 mod answers;
+mod callgrind;
 mod calls;
 mod case_lists;
 mod choices;
@@ -17,6 +18,7 @@ mod gate_damage;
 mod gate_samples;
 mod gate_verdict;
 mod gpu;
+mod jfr;
 mod json;
 mod kernel;
 mod keys;

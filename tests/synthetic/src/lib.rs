@@ -1,5 +1,7 @@
 //! A made-up program with a known answer, and its trace in every format. The tests and the
 //! benchmark share it.
+pub mod callgrind;
+pub mod jfr;
 pub mod peers;
 pub mod protobuf;
 pub mod sampled;
