@@ -2,11 +2,13 @@
 //!
 //! Traces are kept under `target/tmp/compare/`. `docs/performance.md` explains the suites.
 
+mod callgrind;
 mod chart;
 mod classic;
 mod compression;
 mod cpu_time;
 mod generate;
+mod jfr;
 mod measure;
 mod native;
 mod noise;
@@ -48,6 +50,8 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("otlp-shuffled", false, otlp::shuffled),
     ("pprof", true, sampled::pprof),
     ("perf-script", true, sampled::perf_script),
+    ("callgrind", false, callgrind::suite),
+    ("jfr", false, jfr::suite),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
     ("gate", false, noise::gate),

@@ -17,7 +17,7 @@ const INFERNO: &str = "inferno-collapse-perf";
 
 /// Each function calls one of four others, so that stacks share their outer frames and are mostly
 /// different in their inner ones.
-fn samples(count: usize, random: &mut fastrand::Rng) -> Vec<Sample> {
+pub fn samples(count: usize, random: &mut fastrand::Rng) -> Vec<Sample> {
     let sample = |_| {
         let depth = random.usize(4..20);
         let callee = |caller: &usize| Some((caller * 7 + 1 + random.usize(..4) * 131) % FUNCTIONS);
