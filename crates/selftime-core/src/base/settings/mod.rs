@@ -149,7 +149,12 @@ impl Declaration {
 
 /// The error for a value that an option does not take.
 pub fn bad_value(setting: Setting, text: &str, why: &str) -> Error {
-    Error::usage(message![setting, format!(" cannot be {}: {why}", quoted(text))])
+    let option: Message = match Declaration::of(setting) {
+        // A mention of this option would bring another value along.
+        Some(Declaration { name, meant_value: Some(_), .. }) => format!("`{name}`").into(),
+        _ => setting.into(),
+    };
+    Error::usage(message![option, format!(" cannot be {}: {why}", quoted(text))])
 }
 
 /// The options of one stage that are given, each value as a profile records it. A gate wants the
