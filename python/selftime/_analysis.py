@@ -11,6 +11,7 @@ from . import _native
 from ._errors import TraceWarning
 from ._options import Options, analyzer, settings
 from ._profile import Profile
+from ._profilers import Profiler, recording
 
 
 @runtime_checkable
@@ -18,14 +19,15 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Readable
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Readable | Profiler
 
 
 def analyze(source: Source | Iterable[Source], **options: Unpack[Options]) -> Profile:
     """Reads traces and adds them up. Format and compression are recognised by content.
 
     `source` is the path of a trace, a saved profile or a directory; or a trace's bytes; or a binary
-    file, which stays open; or a list of these. The `Options` are the command's flags, as in
+    file, which stays open; or a `cProfile.Profile`, a `pstats.Stats` or PyTorch's profiler; or a
+    list of these. The `Options` are the command's flags, as in
     `analyze("trace.json", by=["name", "thread"], since="5ms")`.
 
     Damage is repaired, and each kind of it is a `TraceWarning`; with `strict=True` it is a
@@ -37,7 +39,7 @@ def analyze(source: Source | Iterable[Source], **options: Unpack[Options]) -> Pr
 
 
 def read(reader: _native.Analyzer, source: Source | Iterable[Source]) -> Profile:
-    if isinstance(source, str | bytes | bytearray | memoryview | Readable):
+    if isinstance(source, str | bytes | bytearray | memoryview | Readable | Profiler):
         source = [source]
     sources = source if isinstance(source, Iterable) else [source]
     return Profile(reader.analyze([_plain(one) for one in sources]))
@@ -48,10 +50,13 @@ def _plain(source: Source) -> str | tuple[str, object]:
         return os.fsdecode(source)
     if isinstance(source, bytes | bytearray | memoryview):
         return "<bytes>", bytes(source)
+    if isinstance(source, Profiler):
+        return recording(source)
     if isinstance(source, io.TextIOBase):
         raise TypeError('the file is open as text; open it with "rb"')
     if not isinstance(source, Readable):
-        raise TypeError(f"a source is a path, bytes or a binary file, not {type(source).__name__}")
+        kinds = "a path, bytes, a binary file or a profiler"
+        raise TypeError(f"a source is {kinds}, not {type(source).__name__}")
     name = getattr(source, "name", None)
     # A name that is not UTF-8 is only shown, so it may lose a byte.
     name = name.encode(errors="replace").decode() if isinstance(name, str) else ""

@@ -11,6 +11,7 @@ from ._analysis import Readable, Source, damage, miss, read, warn
 from ._errors import UsageError
 from ._options import Options, Time, analyzer, settings, time_text
 from ._profile import Profile, problems_of
+from ._profilers import Profiler
 from ._records import Function
 
 if TYPE_CHECKING:
@@ -197,7 +198,7 @@ def diff(base: Side, new: Side, *, runs: bool = False, **options: Unpack[Options
             found = [Profile(run) for run in reader.analyze_runs(os.fspath(given))]
             fresh.extend(found)
             return found
-        if isinstance(given, Profile | bytes | bytearray | memoryview | Readable):
+        if isinstance(given, Profile | bytes | bytearray | memoryview | Readable | Profiler):
             raise TypeError("with `runs`, each side is a list of runs or a directory")
         return [profile(run) for run in given]
 
