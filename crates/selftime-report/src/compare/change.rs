@@ -2,48 +2,87 @@
 
 use std::fmt;
 
-use super::pairing::Place;
+use super::Figure;
+use super::pairing::{Naming, Pairing};
 use super::runs::median;
-use super::{Figure, Sides};
 use selftime_core::base::ids::RowId;
-use selftime_core::base::names::Names;
 use selftime_core::base::text;
 use selftime_core::profile::{Function, Profile, Sums};
 
-/// One function of a `Diff`. Of repeated runs, its figures are medians.
+/// One function of a [`Diff`](super::Diff). Of repeated runs, its figures are medians.
 #[derive(Clone, Copy)]
 pub struct Change<'a> {
-    // There may be millions, so all but the self times is looked up when it is asked for.
-    sides: Sides<'a>,
-    place: Place,
-    pub(super) self_time: [u64; 2],
+    name: &'a str,
+    sides: [Option<Side<'a>>; 2],
+    /// Its number in the pairing.
+    pub(super) function: u32,
+    has_common_name: bool,
+    has_moved: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    /// The first run that has the function, and its row there.
+    profile: &'a Profile,
+    row: RowId,
+    /// That row is all there is to it.
+    is_one_row: bool,
+    self_time: u64,
+    total: u64,
+    calls: u64,
+}
+
+impl<'a> Side<'a> {
+    fn new(pairing: &Pairing<'a>, function: u32, side: usize) -> Option<Self> {
+        let mut rows = pairing.rows(function, side);
+        let (run, row) = rows.next()?;
+        let sums = pairing.sums_by_run(function, side);
+        let figure = |figure: fn(&Sums) -> u64| match &sums[..] {
+            [only] => figure(only),
+            all => median(&all.iter().map(figure).collect::<Vec<_>>()),
+        };
+        Some(Self {
+            profile: pairing.run(side, run),
+            row,
+            is_one_row: sums.len() == 1 && rows.next().is_none(),
+            self_time: figure(|it| it.self_time),
+            total: figure(|it| it.total),
+            calls: figure(|it| it.calls),
+        })
+    }
 }
 
 impl<'a> Change<'a> {
-    pub(super) fn new(sides: Sides<'a>, place: Place) -> Self {
-        let change = Self { sides, place, self_time: [0; 2] };
-        Self { self_time: change.both(Function::self_time), ..change }
+    pub(super) fn new(pairing: &Pairing<'a>, function: u32, naming: Naming<'a>) -> Self {
+        let sides = [0, 1].map(|side| Side::new(pairing, function, side));
+        let Naming { name, is_common: has_common_name, has_moved } = naming;
+        Self { name, sides, function, has_common_name, has_moved }
     }
 
-    /// The function's name. Where its names differ between the profiles by an address, a thread's
-    /// ids or the name of the file, this is what they have in common.
+    /// The function's name; if it has moved, that on the new side. Where its names differ between the
+    /// profiles by an address, a thread's ids or the name of the file, this is what they have in common.
     pub fn name(&self) -> &'a str {
-        self.names().text(self.place.index)
+        self.name
+    }
+
+    /// Whether its place differs between the sides: its line, its directory or its file.
+    pub fn has_moved(&self) -> bool {
+        self.has_moved
     }
 
     /// Its figures in the base profile; `None` if it is new.
     pub fn before(&self) -> Option<Function<'a>> {
-        self.function(self.sides[0])
+        self.sides[0].map(|side| self.function_on(side))
     }
 
     /// Its figures in the new profile; `None` if it has vanished.
     pub fn after(&self) -> Option<Function<'a>> {
-        self.function(self.sides[1])
+        self.sides[1].map(|side| self.function_on(side))
     }
 
     /// The new self time minus the old.
     pub fn self_time_change(&self) -> i128 {
-        text::change(self.self_time)
+        text::change(self.self_time())
     }
 
     /// The new number of calls minus the old.
@@ -51,15 +90,23 @@ impl<'a> Change<'a> {
         text::change(self.both(Function::calls))
     }
 
-    /// The name, without the cost of checking its encoding.
-    pub(super) fn name_bytes(&self) -> &'a [u8] {
-        self.names().bytes(self.place.index)
+    /// 0 where the function is absent.
+    pub(super) fn self_time(&self) -> [u64; 2] {
+        self.sides.each_ref().map(|side| side.as_ref().map_or(0, |it| it.self_time))
     }
 
-    fn names(&self) -> &'a Names<RowId> {
-        let ([base, new], run) = (self.sides, usize::from(self.place.run));
-        let run = base.get(run).unwrap_or_else(|| &new[run - base.len()]);
-        self.place.lookup.groups(run).map_or(run.figures.names(), |groups| &groups.names)
+    /// Of its self time; 0 where that has shrunk.
+    pub(super) fn growth(&self) -> u64 {
+        let [before, after] = self.self_time();
+        after.saturating_sub(before)
+    }
+
+    pub(super) fn is_new(&self) -> bool {
+        self.sides[0].is_none()
+    }
+
+    pub(super) fn has_vanished(&self) -> bool {
+        self.sides[1].is_none()
     }
 
     /// A figure on both sides; 0 where the function is absent.
@@ -67,25 +114,14 @@ impl<'a> Change<'a> {
         [self.before(), self.after()].map(|side| side.as_ref().map_or(0, figure))
     }
 
-    /// A figure in each run of both sides.
-    pub(super) fn by_run(&self, figure: Figure<'a>) -> [Vec<u64>; 2] {
-        self.sides.map(|runs| self.place.lookup.by_run(self.sides, runs, self.name(), figure))
-    }
-
-    fn function(&self, runs: &'a [Profile]) -> Option<Function<'a>> {
-        let (lookup, name) = (self.place.lookup, self.name());
-        let first = runs.iter().find_map(|run| lookup.function(self.sides, run, name))?;
-        if runs.len() == 1 {
-            return Some(first);
+    fn function_on(&self, side: Side<'a>) -> Function<'a> {
+        let Side { profile, row, is_one_row, self_time, total, calls } = side;
+        let first = profile.function_at(row);
+        if is_one_row && !self.has_common_name {
+            return first;
         }
-        let [self_time, total, calls] =
-            [Function::self_time, Function::total_time, Function::calls]
-                .map(|figure| median(&lookup.by_run(self.sides, runs, name, figure)));
-        Some(Function::with_figures(
-            name,
-            Sums { self_time, total, calls, pauses: 0 },
-            first.has_calls,
-        ))
+        let sums = Sums { self_time, total, calls, pauses: 0 };
+        Function::with_figures(self.name, sums, first.known_calls().is_some())
     }
 }
 

@@ -1,12 +1,14 @@
 //! What changed between two profiles.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, slice};
 
 use super::pairing::Pairing;
+use super::refactoring::{Calls, Rename, find_renames};
 use super::runs::{covered_by_run, median};
-use super::{Change, Sides};
+use super::{Change, Figure, Sides};
 use selftime_core::base::error::Result;
 use selftime_core::base::message::Setting;
 use selftime_core::base::problem::{Problem, Problems};
@@ -23,10 +25,14 @@ pub struct Diff<'a> {
     pub(super) covered: [u64; 2],
     problems: [Problems; 2],
     changes: Vec<Change<'a>>,
+    pub(super) renames: Vec<Rename>,
+    /// By the pairing's number of either function of a rename: the index of the other.
+    partners: BTreeMap<u32, usize>,
 }
 
 impl<'a> Diff<'a> {
-    /// Pairs the functions of the two profiles by name. Rows whose names differ between them only by
+    /// Pairs the functions of the two profiles by name, and those of one name by what their places
+    /// have in common. Rows whose names differ between them only by
     /// an object's address, the ids of a named thread or process, or the names of the two files are
     /// one function, and their figures are added.
     ///
@@ -41,19 +47,61 @@ impl<'a> Diff<'a> {
     }
 
     pub(super) fn of_sides(sides: Sides<'a>, is_of_runs: bool) -> Result<Self> {
-        let pairing = Pairing::new(sides)?;
-        let mut changes = pairing.changes()?;
-        let size = |change: &Change<'_>| change.self_time_change().abs();
-        changes.sort_unstable_by(|a, b| {
-            size(b).cmp(&size(a)).then_with(|| a.name_bytes().cmp(b.name_bytes()))
-        });
+        let (pairing, changes) = Pairing::new(sides)?;
         let covered = sides.map(|runs| median(&covered_by_run(runs)));
         let problems = sides.map(|runs| {
             let mut problems = Problems::default();
             runs.iter().for_each(|run| problems.merge(run.diagnostics.problems().clone()));
             problems
         });
-        Ok(Self { sides, is_of_runs, covered, pairing, problems, changes })
+        let (renames, partners) = Default::default();
+        let mut diff =
+            Self { sides, is_of_runs, covered, pairing, problems, changes, renames, partners };
+        if diff.changes.iter().any(Change::is_new) && diff.changes.iter().any(Change::has_vanished)
+        {
+            diff.renames = find_renames(&diff, &Calls::of(&diff));
+            for &Rename { old, new } in &diff.renames {
+                let [one, other] = [old, new].map(|index| diff.changes[index].function);
+                diff.partners.extend([(one, new), (other, old)]);
+            }
+        }
+        Ok(diff)
+    }
+
+    /// Where a new and a vanished function are plainly one: the other name of either. They have the
+    /// same caller, as many calls and about the same self time.
+    pub fn renamed(&self, change: &Change<'_>) -> Option<&'a str> {
+        let other = self.changes.get(*self.partners.get(&change.function)?)?;
+        let [one, two] = [change, other].map(|it| it.self_time()[usize::from(it.is_new())]);
+        // Tiny functions come and go, and are much alike by chance.
+        let is_plain = (one == two && self.has_calls()) || one.min(two) > self.covered[0] / 100;
+        is_plain.then(|| other.name())
+    }
+
+    /// Of a new function: the index of the vanished one that it stands for.
+    pub(super) fn former(&self, index: usize) -> Option<usize> {
+        let change = &self.changes[index];
+        self.partners.get(&change.function).copied().filter(|_| change.is_new())
+    }
+
+    /// A figure on both sides; in the base, under the function's former name.
+    pub(super) fn through_rename(&self, index: usize, figure: Figure<'a>) -> [u64; 2] {
+        let former = self.former(index).unwrap_or(index);
+        [self.changes[former].both(figure)[0], self.changes[index].both(figure)[1]]
+    }
+
+    /// Whether the figures are counts, which the machine's speed does not affect.
+    pub(super) fn is_exact(&self) -> bool {
+        self.unit() != Unit::Nanoseconds && !self.is_sampled()
+    }
+
+    pub(super) fn is_sampled(&self) -> bool {
+        self.sides.into_iter().flatten().any(Profile::is_sampled)
+    }
+
+    /// Whether all the profiles [know their calls](Profile::has_calls).
+    pub fn has_calls(&self) -> bool {
+        self.sides.into_iter().flatten().all(Profile::has_calls)
     }
 
     /// What the times count.
@@ -126,8 +174,19 @@ impl<'a> Diff<'a> {
 
     /// Of each side, the run with the median covered time, under the names of the changes.
     pub(crate) fn typical_runs(&self) -> Result<[Cow<'a, Profile>; 2]> {
-        let [base, new] = self.sides.map(|runs| self.pairing.renamed(typical(runs)));
-        Ok([base?, new?])
+        let renamed =
+            |side: usize| self.pairing.renamed(side, typical(self.sides[side]), &self.changes);
+        Ok([renamed(0)?, renamed(1)?])
+    }
+
+    /// Every run of each side, under the names of the changes.
+    #[doc(hidden)]
+    pub fn renamed_runs(&self) -> Result<[Vec<Cow<'a, Profile>>; 2]> {
+        let of_side = |side: usize| {
+            let runs = 0..self.sides[side].len();
+            runs.map(|run| self.pairing.renamed(side, run, &self.changes)).collect::<Result<_>>()
+        };
+        Ok([of_side(0)?, of_side(1)?])
     }
 }
 
@@ -135,11 +194,11 @@ fn traces(runs: &[Profile]) -> Option<u64> {
     runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.traces()?)))
 }
 
-/// The run with the median covered time.
-fn typical(runs: &[Profile]) -> &Profile {
-    let mut sorted: Vec<_> = runs.iter().collect();
-    sorted.sort_by_key(|run| run.covered());
-    sorted[sorted.len() / 2]
+/// The number of the run with the median covered time.
+fn typical(runs: &[Profile]) -> usize {
+    let mut sorted: Vec<_> = runs.iter().map(Profile::covered).zip(0..).collect();
+    sorted.sort_unstable();
+    sorted[sorted.len() / 2].1
 }
 
 /// For an error that lies in neither profile alone.
@@ -153,7 +212,7 @@ impl fmt::Display for Diff<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = |time| text::time(time, self.unit());
         let rows = self.changes.iter().map(|change| {
-            let [before, after] = change.self_time.map(time);
+            let [before, after] = change.self_time().map(time);
             ([before, after, text::signed(change.self_time_change(), time)], change.name())
         });
         print_table(f, ["before", "after", "change"], rows)?;

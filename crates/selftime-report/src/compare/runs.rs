@@ -1,16 +1,10 @@
-//! Medians of repeated runs, and whether their change is more than noise.
+//! The figures of repeated runs.
 
 use super::diff::both_names;
-use super::rank_test::RankTest;
-use super::sample_test::SampleTest;
-use super::{Change, Diff};
+use super::{Change, Diff, Figure};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::limits::RUNS;
-use selftime_core::base::text;
-use selftime_core::profile::{Function, Profile};
-
-/// The chance of a false alarm in a whole comparison, at most.
-pub(super) const SIGNIFICANCE: f64 = 0.05;
+use selftime_core::profile::{Function, Profile, Tally};
 
 /// The lower quartile, the median and the upper quartile. There is at least one value.
 fn quartiles(values: &[u64]) -> [u64; 3] {
@@ -30,7 +24,7 @@ pub(super) fn covered_by_run(runs: &[Profile]) -> Vec<u64> {
 
 impl<'a> Diff<'a> {
     /// Compares the medians of repeated runs, so that a `Gate` can tell change from
-    /// noise. A function counts as 0 in a run that lacks it.
+    /// noise. A function counts as 0 in a run that lacks it. Record the sides in turns.
     ///
     /// # Errors
     ///
@@ -57,43 +51,50 @@ impl<'a> Diff<'a> {
     /// For the base and for the new side: the lower quartile, the median and the upper quartile of
     /// a function's self time over the runs.
     pub fn quartiles(&self, name: &str) -> [[u64; 3]; 2] {
-        let lookup = self.pairing.lookup(name);
-        self.sides
-            .map(|runs| quartiles(&lookup.by_run(self.sides, runs, name, Function::self_time)))
-    }
-
-    /// For each of the changes, or for none of two single traces: the chance that noise alone makes
-    /// any tested function grow so clearly. A function that is small on both sides is not tested, so
-    /// that it costs the others no power.
-    pub(super) fn p_values(&self, min_change: u64) -> Vec<Option<f64>> {
-        let (mut of_runs, of_samples) = (self.runs().map(RankTest::new), SampleTest::of(self));
-        if of_runs.is_none() && of_samples.is_none() {
-            return Vec::new();
-        }
-        let is_tested = |change: &Change<'_>| change.self_time.iter().any(|&it| it >= min_change);
-        let tested = self.changes().iter().filter(|change| is_tested(change)).count() as f64;
-        let chances = self.changes().iter().map(|change| {
-            let chance = match &mut of_runs {
-                _ if !is_tested(change) => return None,
-                Some(test) => test.chance_of_growth(&change.by_run(Function::self_time)),
-                None => of_samples.as_ref()?.chance_of_growth(change.self_time),
-            };
-            Some((chance * tested).min(1.0))
+        let row = (0..2).find_map(|side| {
+            (0..self.sides[side].len()).find_map(|run| self.pairing.function_named(side, run, name))
         });
-        chances.collect()
+        let change = row.map(|index| &self.changes()[index]).filter(|it| it.name() == name);
+        let change = change.or_else(|| self.changes().iter().find(|it| it.name() == name));
+        change.map_or([[0; 3]; 2], |change| self.quartiles_of(change))
     }
-}
 
-/// With too few runs not even the clearest change is significant, and the gate would always pass.
-pub(super) fn require_enough(counts: [usize; 2], tested: usize) -> Result<()> {
-    let suffices = |counts| {
-        RankTest::least_chance(counts) * tested.max(1) as f64 <= SIGNIFICANCE - f64::EPSILON
-    };
-    if suffices(counts) {
-        return Ok(());
+    /// As [`quartiles`](Self::quartiles), for one of this diff's changes.
+    #[doc(hidden)]
+    pub fn quartiles_of(&self, change: &Change<'_>) -> [[u64; 3]; 2] {
+        self.by_run(change, Function::self_time).map(|runs| quartiles(&runs))
     }
-    let needed = (1..).find(|&runs| suffices([runs; 2])).unwrap_or(usize::MAX);
-    let (functions, [base, new]) = (text::counted(tested as u64, "function"), counts);
-    Err(Error::usage(format!("too few runs to decide: {base} and {new}, where testing {functions} needs at least {needed} runs on each side"))
-        .with_fix("record more runs; 15 or more find smaller changes on a noisy machine"))
+
+    /// A figure in each run of both sides.
+    pub(super) fn by_run(&self, change: &Change<'_>, figure: Figure<'a>) -> [Vec<u64>; 2] {
+        [0, 1].map(|side| {
+            let sums = self.pairing.sums_by_run(change.function, side).into_iter();
+            sums.map(|sums| figure(&Function::with_figures("", sums, true))).collect()
+        })
+    }
+
+    /// What a sample of these changes' self time weighs on one side; 0 without samples. So one long
+    /// sample blurs only the function that it lies in.
+    pub(super) fn grain(&self, side: usize, changes: &[usize]) -> f64 {
+        let Some(all) = self.tally(side) else { return 0.0 };
+        let (mut time, mut squares) = (0.0, 0.0);
+        for &index in changes {
+            for (run, row) in self.pairing.rows(self.changes()[index].function, side) {
+                let run = &self.sides[side][run];
+                let own = run.figures[row].self_time as f64;
+                (time, squares) = (time + own, squares + own * run.grain(row).unwrap_or(0.0));
+            }
+        }
+        if time > 0.0 { squares / time } else { all.sum as f64 / all.samples.max(1) as f64 }
+    }
+
+    pub(super) fn grain_of_all(&self, side: usize) -> f64 {
+        self.tally(side).map_or(0.0, Tally::grain)
+    }
+
+    /// The samples of a side's first run, where both sides know theirs.
+    fn tally(&self, side: usize) -> Option<Tally> {
+        let [base, new] = self.sides.map(|runs| runs[0].figures.sampling().weight);
+        Some([base?, new?][side])
+    }
 }
