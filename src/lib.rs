@@ -51,7 +51,7 @@ pub use selftime_core::profile::{
     CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions,
 };
 pub use selftime_report::compare::{
-    Change, Diff, Failure, FailureKind, Gate, SmallChanges, Threshold, Verdict,
+    Change, Diff, Estimate, Failure, FailureKind, Gate, Round, SmallChanges, Threshold, Verdict,
 };
 pub use selftime_report::export::{Export, ExportKind};
 

@@ -251,6 +251,19 @@ impl Analyzer {
     /// [exports](crate::Profile::export) need.
     pub fn call_tree(mut self, gather: bool) -> Self {
         self.options.extras.tree = gather;
+        self.options.extras.tree_is_optional = false;
+        self
+    }
+
+    /// Gathers each function's callers, by which a [`Gate`](crate::Gate) tells an inlining or a split
+    /// from growth. That is the [call tree](Self::call_tree), but one that outgrows its limit is
+    /// dropped, and is no error.
+    pub fn callers(mut self, gather: bool) -> Self {
+        if gather && !self.options.extras.tree {
+            (self.options.extras.tree, self.options.extras.tree_is_optional) = (true, true);
+        } else if !gather && self.options.extras.tree_is_optional {
+            self = self.call_tree(false);
+        }
         self
     }
 

@@ -29,8 +29,8 @@ fn the_verdict_says_what_failed_and_why() {
     let verdict = judge(&base, &new).unwrap();
     let failures = verdict.failures().iter().map(|it| (it.kind(), it.name(), it.time()));
     assert!(failures.eq([(FailureKind::Grew, "f", [100, 120]), (FailureKind::New, "g", [0, 5])]));
-    let text = "The gate fails:\nf grew from 100 ticks to 120 ticks (+20.0%), with as many calls\n\
-        g is new and takes 5 ticks\nTraces: 1 → 1.";
+    let text = "The gate fails: 2 functions grew too much. The limit is 10%.\n\
+        - f +20 (+20.0%): each call got slower\n- g +5: new";
     assert_eq!(verdict.to_string(), text);
 
     let diff = Diff::new(&base, &new).unwrap();
@@ -75,7 +75,8 @@ fn runs_must_be_enough_and_sound() {
 
     let diff = Diff::of_runs(&runs[..4], &runs[4..]).unwrap();
     assert_eq!(diff.quartiles("f"), [[100, 101, 103], [200, 201, 203]]);
-    assert_eq!(gate().p_values(&diff).unwrap(), [Some(1.0 / 70.0)]);
+    // Each run has grown by just as much.
+    assert_eq!(gate().p_values(&diff).unwrap(), [Some(0.0)]);
     assert!(!gate().judge(&diff).unwrap().passed());
     let few = Diff::of_runs(&runs[..2], &runs[6..]).unwrap();
     assert_refused(gate().judge(&few), Usage, "too few runs");

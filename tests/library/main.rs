@@ -3,7 +3,9 @@
 mod analyzer;
 mod gate;
 mod limits;
+mod noise;
 mod profile;
+mod refactoring;
 mod released;
 
 use selftime::{Analyzer, Error, ErrorKind, Profile};

@@ -2,18 +2,62 @@
 //!
 //! Damage alone is no reason to refuse: a capture of a running system starts and stops in mid-call.
 
+use std::collections::BTreeSet;
+
 use super::Diff;
 use super::diff::both_names;
 use super::runs::median;
 use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::message;
+use selftime_core::base::note::Note;
 use selftime_core::base::problem::{Problem, ProblemKind};
 use selftime_core::profile::Profile;
 
 /// The kinds of note that count what a directory held and was not read.
 const SKIPPED: [&str; 3] = ["files-skipped", "format-skipped", "run-skipped"];
 
-/// The kind of note that counts the threads whose file is missing or empty.
-const THREADS_WITHOUT_RECORDS: &str = "threads-without-records";
+/// The kinds of note that count calls which are lost, or have lost their time.
+const LOSSES: &[&str] = &[
+    "damage-skipped",
+    "message-damaged",
+    "no-cpu-time",
+    "no-cpu-time-at-end",
+    "quote-unclosed",
+    "rest-unread",
+    "spans-without-end",
+    "threads-without-records",
+];
+
+/// The kinds of note that leave out no work. A note of any other kind may stand for missing calls,
+/// so the gate need not know each reader.
+const HARMLESS: &[&str] = &[
+    "addresses-unnamed",
+    "below-zero",
+    "clock-skew",
+    "copies-left-out",
+    "counts-rounded",
+    "cpu-and-gpu",
+    "epoch-assumed",
+    "events-left-out",
+    "frames-dropped",
+    "gaps-left-out",
+    "idle-left-out",
+    "interval-measured",
+    "launch-ambiguous",
+    "other-sample-type",
+    "pattern-inferred",
+    "preemptions-lost",
+    "pseudo-frame",
+    "restarted",
+    "rotated-logs",
+    "stacks-cure",
+    "starts-estimated",
+    "totals-added",
+    "unnamed-code",
+    "weightless",
+    "weights-are-events",
+    "writer-hint",
+];
 
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     let [base, new] = diff.sides;
@@ -48,11 +92,7 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
         &|run| whole_calls(run) < calls,
         "has more spans whose parent is missing, and fewer spans, as where a service's file is lost",
     )?;
-    check(
-        &|run| noted(run, &[THREADS_WITHOUT_RECORDS]),
-        &|_| true,
-        "has more threads without records, as where a thread's file is lost",
-    )?;
+    admit_notes(diff, min_change)?;
 
     let most_traces = base.iter().filter_map(traces_of).max();
     check(
@@ -69,6 +109,35 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
         return Err(refusal(
             "has fewer traces and more runs that are skipped, as where a program has crashed",
         ));
+    }
+    Ok(())
+}
+
+/// Refuses where a reader has left out more of the new side, and that may be why it has less.
+fn admit_notes(diff: &Diff<'_>, min_change: u64) -> Result<()> {
+    let [base, new] = diff.sides;
+    let kinds: BTreeSet<_> = new.iter().flat_map(Profile::notes).map(Note::kind).collect();
+    let has_lost_calls =
+        || diff.changes().iter().any(|it| it.calls_change() < 0 && diff.renamed(it).is_none());
+    for kind in kinds.into_iter().filter(|it| !HARMLESS.contains(it) && !SKIPPED.contains(it)) {
+        let count = |run: &Profile| noted(run, &[kind]);
+        let shows = |peer, run: &Profile| match run.figures.sampling().weight {
+            _ if LOSSES.contains(&kind) => true,
+            // Such a note counts samples. Their number varies, and a few hide nothing.
+            Some(weight) => {
+                let more = count(run) - count(peer);
+                let time = u128::from(more) * u128::from(weight.sum / weight.samples.max(1));
+                time >= min_change.into() && more > 4 * count(run).isqrt()
+            }
+            None => has_lost_calls(),
+        };
+        if let Some((peer, run)) = worse_runs(base, new, &count).find(|it| shows(it.0, it.1)) {
+            let note = run.notes().find(|note| note.kind() == kind).map(Note::message);
+            let cause = "the gate cannot judge: the new side leaves out more than the base: ";
+            return Err(Error::malformed(message![cause, note.unwrap_or_default()])
+                .with_fix("mend what the note names, and record it again")
+                .in_file(&both_names(peer, run)));
+        }
     }
     Ok(())
 }

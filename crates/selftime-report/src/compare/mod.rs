@@ -5,20 +5,28 @@ mod budgets;
 mod change;
 mod damage;
 mod diff;
+mod estimate;
+mod failure;
 mod gate;
+mod noise;
 mod pairing;
-mod rank_test;
+mod refactoring;
 mod refusals;
+mod rounds;
 mod runs;
-mod sample_test;
 mod threshold;
+mod trial;
 mod verdict;
+mod wording;
 
 pub use change::Change;
 pub use diff::Diff;
+pub use estimate::Estimate;
+pub use failure::{Failure, FailureKind};
 pub use gate::Gate;
+pub use rounds::Round;
 pub use threshold::Threshold;
-pub use verdict::{Failure, FailureKind, SmallChanges, Verdict};
+pub use verdict::{SmallChanges, Verdict};
 
 use selftime_core::profile::{Function, Profile};
 

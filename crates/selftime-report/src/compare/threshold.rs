@@ -1,10 +1,12 @@
 //! An amount of growth, as a share or as a time.
 
+use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::{Setting, message};
+use selftime_core::base::text;
 use selftime_core::base::time::{self, Amount, Unit};
 
 /// Percentages are kept in millionths, so that the gate compares integers.
@@ -50,6 +52,16 @@ impl FromStr for Threshold {
     }
 }
 
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Size::Share(share) => write!(f, "{}%", share as f64 / (WHOLE / 100) as f64),
+            // A bare number counts whatever the profiles count.
+            Size::Time(Amount { value, unit }) => f.write_str(&text::time(value, unit)),
+        }
+    }
+}
+
 impl Threshold {
     /// A share, rounded to six decimals. A negative one or NaN is 0, which is the strictest.
     pub fn percent(percent: f64) -> Self {
@@ -73,14 +85,9 @@ impl Threshold {
         })
     }
 
-    /// Whether the growth from `before` to `after` is more than this allows.
-    pub(super) fn is_exceeded(
-        self,
-        [before, after]: [u64; 2],
-        unit: Unit,
-        setting: Setting,
-    ) -> Result<bool> {
-        Ok(WHOLE * u128::from(after.saturating_sub(before)) > self.of(before, unit, setting)?)
+    /// The most growth from `before` that this allows.
+    pub(super) fn allowed(self, before: u64, unit: Unit, setting: Setting) -> Result<u64> {
+        Ok((self.of(before, unit, setting)? / WHOLE).try_into().unwrap_or(u64::MAX))
     }
 
     /// The least time that reaches this, as a share of `whole`. It is never 0.

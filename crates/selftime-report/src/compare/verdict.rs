@@ -1,22 +1,28 @@
 //! What a gate has found.
 
-use std::fmt;
-
-use super::sample_test::SampleTest;
-use super::{Change, Diff};
+use super::{Estimate, Failure};
 use selftime_core::base::text;
-use selftime_core::profile::Function;
+use selftime_core::base::time::Unit;
 
-/// What a `Gate` has found. It prints whether it passed, a line for each failure,
-/// and the numbers of traces.
+/// What a [`Gate`](super::Gate) has found. It prints as a few lines: whether it passed, the limits,
+/// and what grew.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "a gate that fails is no error: ask the verdict whether it has passed"]
 pub struct Verdict {
     pub(super) failures: Vec<Failure>,
     pub(super) undecided: Vec<Failure>,
+    pub(super) under_min_change: Vec<Failure>,
+    /// With those that the list has no room for.
+    pub(super) count_under_min_change: usize,
+    pub(super) small_changes: Option<SmallChanges>,
+    pub(super) estimates: Vec<Option<Estimate>>,
+    /// The limit on self time, and the budgets with their patterns, as people read them.
+    pub(super) fail_over: Option<String>,
+    pub(super) budgets: Vec<(String, String)>,
+    pub(super) min_change: u64,
+    pub(super) unit: Unit,
     /// The sides are sampled, and one does not tell how many samples it has.
     pub(super) lacks_samples: bool,
-    pub(super) small_changes: Option<SmallChanges>,
     pub(super) traces: [Option<u64>; 2],
 }
 
@@ -31,15 +37,31 @@ impl Verdict {
         &self.failures
     }
 
-    /// What is over its limit but fails nothing, since the samples are too few to tell that from
-    /// chance. Each says how many it [would need](Failure::samples_needed).
+    /// What is over its limit but fails nothing, since the runs or samples are too few to tell that
+    /// from chance. Unless a least change is set, growth under 1% of the covered time is left out.
     pub fn undecided(&self) -> &[Failure] {
         &self.undecided
+    }
+
+    /// What is over its limit but fails nothing, since it grew by less than
+    /// [`min_change`](Self::min_change): the largest 1,000.
+    pub fn under_min_change(&self) -> &[Failure] {
+        &self.under_min_change
+    }
+
+    /// The least growth that could fail, in the unit of the profiles.
+    pub fn min_change(&self) -> u64 {
+        self.min_change
     }
 
     /// What was judged together; `None` where the gate has only budgets on total time.
     pub fn small_changes(&self) -> Option<SmallChanges> {
         self.small_changes
+    }
+
+    /// The [estimates](super::Gate::estimates) that it rests on.
+    pub fn estimates(&self) -> &[Option<Estimate>] {
+        &self.estimates
     }
 
     /// How many traces the base and the new side had, in all their runs. `None` where some were saved
@@ -66,21 +88,12 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.passed() { "The gate passes." } else { "The gate fails:" })?;
-        self.failures.iter().try_for_each(|failure| write!(f, "\n{failure}"))?;
-        self.undecided.iter().try_for_each(|growth| write!(f, "\nUndecided: {growth}"))?;
-        write!(f, "\n{}", text::traces(self.traces))?;
-        self.warning().map_or(Ok(()), |warning| write!(f, "\nWarning: {warning}."))
-    }
-}
-
 /// The functions whose own change, up or down, is under the gate's
-/// least change (`Gate::min_change`). They are judged as one, by their net change.
+/// [least change](super::Gate::min_change). They are judged as one, by their net change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SmallChanges {
     pub(super) functions: usize,
+    pub(super) changed: usize,
     pub(super) time: [u64; 2],
 }
 
@@ -93,124 +106,5 @@ impl SmallChanges {
     /// The sum of their self times in the base and in the new side; of runs, its medians.
     pub fn time(&self) -> [u64; 2] {
         self.time
-    }
-}
-
-/// Why something fails a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FailureKind {
-    /// A function's self time grew by more than the gate allows.
-    Grew,
-    /// A function that the base lacks takes at least the gate's least change.
-    New,
-    /// A function's total time grew by more than its budget (`Gate::fail_total`).
-    TotalGrew,
-    /// The [`SmallChanges`] add up to more growth than the gate allows.
-    SmallChanges,
-    /// Several functions grew too much, each perhaps by chance, and the covered time beyond chance.
-    CoveredGrew,
-}
-
-impl FailureKind {
-    /// Whether the [name](Failure::name) of such a failure is a function's.
-    pub fn is_of_function(self) -> bool {
-        matches!(self, Self::Grew | Self::New | Self::TotalGrew)
-    }
-}
-
-/// One reason why a gate fails. It prints as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    kind: FailureKind,
-    name: String,
-    time: [u64; 2],
-    /// The same as people read it.
-    amounts: [String; 2],
-    calls: Option<[u64; 2]>,
-    samples_needed: Option<u64>,
-}
-
-impl Failure {
-    pub(super) fn of(
-        kind: FailureKind,
-        change: &Change<'_>,
-        time: [u64; 2],
-        diff: &Diff<'_>,
-    ) -> Self {
-        let has_calls = change.after().or(change.before()).is_some_and(|it| it.has_calls);
-        let calls = has_calls.then(|| change.both(Function::calls));
-        let (name, amounts) = (change.name().to_owned(), diff.amounts(time));
-        Self { kind, name, time, amounts, calls, samples_needed: None }
-    }
-
-    pub(super) fn of_small_changes(small: SmallChanges, diff: &Diff<'_>) -> Self {
-        let name =
-            format!("{} with small changes", text::counted(small.functions as u64, "function"));
-        Self::of_sum(FailureKind::SmallChanges, name, small.time, diff)
-    }
-
-    pub(super) fn of_covered(diff: &Diff<'_>) -> Self {
-        Self::of_sum(FailureKind::CoveredGrew, "the covered time".to_owned(), diff.covered, diff)
-    }
-
-    fn of_sum(kind: FailureKind, name: String, time: [u64; 2], diff: &Diff<'_>) -> Self {
-        Self { kind, name, time, amounts: diff.amounts(time), calls: None, samples_needed: None }
-    }
-
-    pub(super) fn needing(self, test: &SampleTest, tested: usize) -> Self {
-        Self { samples_needed: Some(test.samples_needed(self.time, tested)), ..self }
-    }
-
-    /// For [undecided](Verdict::undecided) growth: the least number of samples on the new side at
-    /// which the same growth would fail, if the base has more in the same proportion.
-    pub fn samples_needed(&self) -> Option<u64> {
-        self.samples_needed
-    }
-
-    /// Why it fails.
-    pub fn kind(&self) -> FailureKind {
-        self.kind
-    }
-
-    /// The name of the function, or some words for the sum that was judged.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The time that was judged, in the base and in the new side.
-    pub fn time(&self) -> [u64; 2] {
-        self.time
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_growth(f)?;
-        self.samples_needed.map_or(Ok(()), |needed| {
-            write!(f, ", which may be chance; telling needs at least {needed} samples a side")
-        })
-    }
-}
-
-impl Failure {
-    fn write_growth(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = text::printable(&self.name);
-        let [before, after] = &self.amounts;
-        match self.kind {
-            FailureKind::New => return write!(f, "{name} is new and takes {after}"),
-            FailureKind::Grew | FailureKind::CoveredGrew => write!(f, "{name} grew")?,
-            FailureKind::TotalGrew => write!(f, "the total time of {name} grew")?,
-            FailureKind::SmallChanges => write!(f, "{name} together grew")?,
-        }
-        write!(f, " from {before} to {after}")?;
-        if let Some(percent) = text::percent_change(self.time) {
-            write!(f, " ({percent:+.1}%)")?;
-        }
-        match self.calls {
-            None => Ok(()),
-            Some([before, after]) if before == after => write!(f, ", with as many calls"),
-            Some([before, after]) => write!(f, ", with calls from {before} to {after}"),
-        }
     }
 }

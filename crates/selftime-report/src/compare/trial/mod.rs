@@ -1,0 +1,176 @@
+//! One look of a gate at a diff: what is judged, and how each fares.
+
+mod claims;
+
+use self::claims::{Claim, Outcome};
+use super::gate::{COARSE_MIN_CHANGE, FINE_MIN_CHANGE};
+use super::noise::Noise;
+use super::refactoring::{Calls, Credits};
+use super::{Diff, Estimate, Failure, FailureKind, Gate, SmallChanges, Verdict};
+use selftime_core::base::error::Result;
+use selftime_core::base::text;
+use selftime_core::profile::Function;
+
+/// The chance of a false alarm in a whole comparison, at most.
+const SIGNIFICANCE: f64 = 0.05;
+
+const MOST_UNDER_MIN_CHANGE: usize = 1000;
+
+pub(super) struct Trial<'t, 'a> {
+    gate: &'t Gate,
+    diff: &'t Diff<'a>,
+    calls: Calls,
+    noise: Noise,
+    credits: Credits,
+    /// Smaller growth fails nothing alone.
+    min_change: u64,
+    /// Smaller growth is not worth a word or another round while it may be chance.
+    notable: u64,
+    /// Of `SIGNIFICANCE`, for this look.
+    share: f64,
+    claims: Vec<Claim>,
+    small_changes: Option<SmallChanges>,
+    /// The growth and the index of each function that is over its limit and too small to have a claim.
+    tiny: Vec<(u64, usize)>,
+}
+
+impl<'t, 'a> Trial<'t, 'a> {
+    pub fn new(gate: &'t Gate, diff: &'t Diff<'a>, share: f64) -> Result<Self> {
+        let calls = Calls::of(diff);
+        let noise = Noise::of(diff, &calls);
+        Self::with_noise(gate, diff, calls, noise, share)
+    }
+
+    fn with_noise(
+        gate: &'t Gate,
+        diff: &'t Diff<'a>,
+        calls: Calls,
+        noise: Noise,
+        share: f64,
+    ) -> Result<Self> {
+        let is_unknown = matches!(noise, Noise::Unknown);
+        let usual = if is_unknown { COARSE_MIN_CHANGE } else { FINE_MIN_CHANGE };
+        let mut trial = Self {
+            gate,
+            diff,
+            credits: Credits::of(diff, &calls, &noise),
+            calls,
+            noise,
+            min_change: gate.least_change(diff, usual)?,
+            notable: gate.least_change(diff, COARSE_MIN_CHANGE)?,
+            share,
+            claims: Vec::new(),
+            small_changes: None,
+            tiny: Vec::new(),
+        };
+        trial.gather_claims()?;
+        Ok(trial)
+    }
+
+    pub fn estimates(&self) -> Vec<Option<Estimate>> {
+        if !self.noise.is_tested() {
+            return Vec::new();
+        }
+        let mut estimates = vec![None; self.diff.changes().len()];
+        for claim in &self.claims {
+            if let (Some(index), FailureKind::Grew | FailureKind::New) =
+                (claim.function, claim.kind)
+            {
+                estimates[index] = claim.estimate();
+            }
+        }
+        estimates
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let (mut failures, mut undecided) = (Vec::<Failure>::new(), Vec::new());
+        let mut under = self.tiny.clone();
+        let mut has_doubts = false;
+        for claim in &self.claims {
+            // The sum speaks for functions that cannot speak for themselves.
+            let is_sum = claim.kind == FailureKind::CoveredGrew;
+            if is_sum && !(has_doubts && failures.is_empty()) {
+                continue;
+            }
+            match claim.outcome() {
+                Outcome::Fails => failures.push(self.failure(claim)),
+                Outcome::MayBeChance => {
+                    has_doubts = true;
+                    if claim.growth() >= self.notable || claim.kind == FailureKind::TotalGrew {
+                        undecided.push(self.undecided(claim));
+                    }
+                }
+                Outcome::TooSmall if claim.kind != FailureKind::TotalGrew => {
+                    under.extend(claim.function.map(|it| (claim.growth(), it)));
+                }
+                Outcome::TooSmall | Outcome::Passes => {}
+            }
+        }
+        under.iter_mut().for_each(|it| it.0 = u64::MAX - it.0);
+        under.sort_unstable();
+        let listed = under.iter().take(MOST_UNDER_MIN_CHANGE);
+        let budgets =
+            self.gate.budgets.iter().map(|it| (it.pattern.clone(), it.growth.to_string()));
+        let diff = self.diff;
+        Verdict {
+            failures,
+            undecided,
+            under_min_change: listed.map(|it| self.failure(&self.untested_claim(it.1))).collect(),
+            count_under_min_change: under.len(),
+            small_changes: self.small_changes,
+            estimates: self.estimates(),
+            fail_over: self.gate.fail_over.map(|it| it.to_string()),
+            budgets: budgets.collect(),
+            min_change: self.min_change,
+            unit: diff.unit(),
+            lacks_samples: diff.is_sampled() && !self.noise.is_tested(),
+            traces: diff.traces(),
+        }
+    }
+
+    /// Whether more runs would be unlikely to make anything fail.
+    pub fn rules_out_growth(&self) -> bool {
+        self.claims.iter().all(|claim| claim.rules_out_growth(self.notable))
+    }
+
+    fn failure(&self, claim: &Claim) -> Failure {
+        let changes = self.diff.changes();
+        let name = match (claim.function, self.small_changes) {
+            (Some(index), _) => changes[index].name().to_owned(),
+            (_, Some(small)) if claim.kind == FailureKind::SmallChanges => {
+                format!("{} with small changes", text::counted(small.changed as u64, "function"))
+            }
+            _ => "the covered time".to_owned(),
+        };
+        let counted = claim.function.filter(|_| self.diff.has_calls());
+        let is_of_self_time = matches!(claim.kind, FailureKind::Grew | FailureKind::New);
+        Failure {
+            kind: claim.kind,
+            name,
+            time: claim.time,
+            amounts: self.diff.amounts(claim.time),
+            is_credited: is_of_self_time
+                && claim.function.is_some_and(|it| self.credits.net(it) > 0),
+            calls: counted.map(|index| self.diff.through_rename(index, Function::calls)),
+            estimate: claim.estimate(),
+            is_undecided: false,
+            samples_needed: None,
+        }
+    }
+
+    fn undecided(&self, claim: &Claim) -> Failure {
+        let samples_needed = claim.test.as_ref().and_then(|test| {
+            let factor = self.noise.samples_needed(&test.series, test.allowed_chance)?;
+            Some((self.diff.samples()[1]? as f64 * factor).ceil() as u64)
+        });
+        Failure { is_undecided: true, samples_needed, ..self.failure(claim) }
+    }
+}
+
+impl Gate {
+    /// What would fail if the figures were exact. Nothing is refused.
+    #[allow(dead_code)]
+    pub(super) fn over_limits(&self, diff: &Diff<'_>) -> Result<Vec<Failure>> {
+        Ok(Trial::with_noise(self, diff, Calls::of(diff), Noise::Exact, 1.0)?.verdict().failures)
+    }
+}
