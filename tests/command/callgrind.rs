@@ -59,10 +59,7 @@ fn the_sample_type_chooses_the_event() {
 fn the_gate_takes_counts_as_exact() {
     let sandbox = with_recordings();
     sandbox.run("diff gate-base gate-same --fail-over 2%").exits(0);
-    sandbox
-        .run("diff gate-base gate-slower --fail-over 2% --min-change 0")
-        .exits(1)
-        .says(&["failed: checksum"]);
+    sandbox.run("diff gate-base gate-slower --fail-over 2%").exits(1).says(&["failed: checksum"]);
     sandbox.run("diff gate-base gate-slower --fail-over 4%").exits(0);
 }
 

@@ -60,10 +60,10 @@ fn the_gate_names_what_grew_even_where_the_sum_stayed() {
 
 #[test]
 fn a_new_function_is_judged_by_the_least_change_alone() {
-    let sandbox = sides(&[("f:10", 1000)], &[("f:12", 1000), ("small", 9)]);
+    let sandbox = sides(&[("f", 1000)], &[("f", 1000), ("large", 10), ("small", 9)]);
     let run = sandbox.run("diff base new --fail-over 5s");
-    assert!(!run.exits(1).says(&["f:12 is new"]).err.contains("small"));
-    sandbox.run("diff base new --fail-over 10% --rename :\\d+=>").exits(0);
+    assert!(!run.exits(1).says(&["large is new"]).err.contains("small"));
+    run.prints(&["under --min-change 10.0 µs: small +9.00 µs."]);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn runs_fail_on_a_slowdown_that_is_steady_only_in_its_sum() {
     let sandbox = Sandbox::new();
     for (side, sum) in [("base", 1000), ("new", 1200)] {
         for run in 0..8 {
-            let part = 100 + 100 * run + (sum - 1000) / 2;
+            let part = 100 + 100 * if sum == 1000 { run } else { 8 - run };
             sandbox.write(&format!("{side}/{run}"), trace(&[("f", part), ("g", sum - part)]));
         }
     }

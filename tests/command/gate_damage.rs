@@ -187,7 +187,7 @@ fn runs_that_are_damaged_alike_pass_and_a_skipped_run_does_not() {
         let trace = file(&FORMATS[2], &edges(&[1000, 1000], true), damage, 0);
         sandbox.write(&format!("base/{run}"), &trace).write(&format!("new/{}", 5 - run), &trace);
     }
-    sandbox.run("diff base new --runs --fail-over 10%").exits(0).prints(&["Traces: 6 → 6."]);
+    sandbox.run("diff base new --runs --fail-over 10%").exits(0).prints(&["6 and 6 runs"]);
     sandbox.write("new/0", CRASH).run("diff base new --runs --fail-over 10%").refuses(&["skipped"]);
     std::fs::remove_file(sandbox.path("new/0")).unwrap();
     std::fs::create_dir(sandbox.path("new/0")).unwrap();

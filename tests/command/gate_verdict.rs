@@ -24,9 +24,9 @@ fn small_changes_are_judged_together_by_their_net_change() {
     let sandbox =
         Sandbox::new().with("base", many("f", |_| 100)).with("doubled", many("f", |_| 200));
     sandbox.write("shuffled", many("f", |index| 50 + index % 2 * 100));
-    sandbox.run("diff base shuffled --fail-over 10%").exits(0);
+    sandbox.run("diff base shuffled --fail-over 10% --min-change 1%").exits(0);
     sandbox.run("diff base doubled --fail-over 100%").exits(0);
-    let run = sandbox.run("diff base doubled --fail-over 10% --format json");
+    let run = sandbox.run("diff base doubled --fail-over 10% --min-change 1% --format json");
     let result =
         parsed(&run.exits(1).says(&["400 functions with small changes together grew"]).out);
     let small = json!({"functions": 400, "self_before": 40_000, "self_after": 80_000,
@@ -38,7 +38,8 @@ fn small_changes_are_judged_together_by_their_net_change() {
         sandbox.write(&format!("before/{run}"), many("f", |_| 100 + run));
         sandbox.write(&format!("after/{run}"), many("f", |_| 200 + run));
     }
-    sandbox.run("diff before after --runs --fail-over 10%").exits(1).prints(&["add up"]);
+    let run = sandbox.run("diff before after --runs --fail-over 10% --min-change 1%");
+    run.exits(1).prints(&["add up"]);
     sandbox.run("diff before before --runs --fail-over 10%").exits(0);
 }
 
@@ -127,7 +128,7 @@ fn what_version_1_did_not_record_is_not_compared() {
     old.extend(checksum.sum().to_le_bytes());
     let sandbox = Sandbox::new().with("old", old).with("log", "g:start:0\ng:end:6\n");
     sandbox.run("export log --rename g=>f -o new.selftime").ok();
-    sandbox.run("diff old new.selftime --fail-over 1%").exits(0).prints(&["Traces: unknown → 1."]);
+    sandbox.run("diff old new.selftime --fail-over 1%").exits(0).is_quiet();
 }
 
 #[test]
@@ -135,7 +136,7 @@ fn the_verdict_counts_traces_and_each_file_once() {
     let sandbox =
         Sandbox::new().with("base/a", CLASSIC).with("base/b", CLASSIC).with("new/a", CLASSIC);
     let run = sandbox.run("diff base new --fail-over 1%");
-    run.exits(0).prints(&["Traces: 2 → 1."]).says(&["2 traces and the new side 1"]);
+    run.exits(0).says(&["2 traces and the new side 1"]);
     assert_eq!(sandbox.json("base base/a ./base/b")["covered"], 14);
     #[cfg(unix)]
     {
@@ -204,9 +205,68 @@ fn a_rename_that_a_profile_was_saved_with_is_not_applied_again() {
 }
 
 #[test]
-fn the_verdict_fits_in_80_columns() {
+fn the_verdict_is_a_few_lines_of_80_columns() {
     let sandbox = Sandbox::new().with("base", many("f", |_| 100)).with("new", many("f", |_| 200));
     let run = sandbox.run("diff base new --fail-over 10%");
-    run.prints(&["400 small changes: 40000 ticks → 80000 ticks"]);
-    assert!(run.out.lines().all(|line| line.chars().count() <= 80), "{}", run.out);
+    let summary = run.out.split("\n\n").last().unwrap();
+    assert!(summary.contains("400 functions grew too much. The limit is 10%."), "{summary}");
+    assert!(summary.lines().count() <= 8 && summary.lines().all(|it| it.chars().count() <= 80));
+}
+
+#[test]
+fn the_verdict_tells_called_more_from_got_slower() {
+    let side = |calls: &[(&str, u64)]| table(calls.iter().map(|&(name, time)| (name.into(), time)));
+    let sandbox = Sandbox::new()
+        .with("base", side(&[("a", 100), ("b", 90), ("@c", 10)]))
+        .with("new", side(&[("a", 100), ("a", 100), ("b", 180), ("@c", 30), ("@c", 30)]));
+    sandbox.run("diff base new --fail-over 10% --fail-total b=500%").exits(1).prints(&[
+        "The limits are 10%, 500% on the total of b.\n\
+        - a +100 (+100.0%): called more, 1 → 2 times\n\
+        - b +90 (+100.0%): each call got slower\n\
+        - @c +50 (+500.0%): called more, 1 → 2 times, and slower\n",
+    ]);
+    sandbox.run("diff base new --fail-over 10% --format markdown").prints(&["- `@c` +50"]);
+}
+
+#[test]
+fn the_least_change_never_overrides_the_limit_in_silence() {
+    let ticks = |time| table([("small".into(), time), ("rest".into(), 9300)]);
+    let clock = |time: u64| chrome(&[("small", 0, time), ("rest", 1000, 10_300)]);
+    let sandbox = Sandbox::new().with("base", ticks(700)).with("new", ticks(758));
+    sandbox.write("base.json", clock(700)).write("new.json", clock(758));
+    sandbox.run("diff base new --fail-over 2%").exits(1).says(&["small grew"]);
+    // Nothing tells how much two functions vary by a clock.
+    let gate = "diff base.json new.json --fail-over 2%";
+    sandbox.run(gate).exits(0).prints(&["but under --min-change 100 ns: small +8.3%."]);
+    let listed = pick(&sandbox.json(gate), "under_min_change", &["name", "before", "after"]);
+    assert_eq!(listed, json!([["small", 700, 758]]));
+}
+
+#[test]
+fn functions_of_one_name_pair_by_their_paths_and_their_order() {
+    let side = |calls: &[(&str, u64)]| {
+        table(calls.iter().map(|&(place, time)| (format!("run ({place})"), time)))
+    };
+    let base =
+        [("/x/a/m.py:1", 100), ("/x/b/m.py:1", 900), ("/x/b/m.py:2", 300), ("/x/b/m.py:3", 50)];
+    let new = [("/y/a/m.py:9", 100), ("/y/b/m.py:2", 900), ("/y/b/m.py:3", 390)];
+    let sandbox = Sandbox::new().with("base", side(&base)).with("new", side(&new));
+    let rows = pick(&sandbox.json("diff base new"), "functions", &["self_before", "self_after"]);
+    assert_eq!(rows, json!([[300, 390], [50, 0], [100, 100], [900, 900]]));
+    let run = sandbox.run("diff base new --fail-over 10%");
+    run.exits(1)
+        .prints(&["FAIL moved  run (/y/b/m.py:3)", "2 functions unchanged, 2 of them moved."]);
+
+    // Functions that stay where they are do not swap.
+    sandbox.write("base", side(&[("m.py:1", 100), ("m.py:2", 900)]));
+    sandbox.write("new", side(&[("m.py:1", 900), ("m.py:2", 100)]));
+    sandbox.run("diff base new --fail-over 10%").exits(1).says(&["run (m.py:1) grew"]);
+}
+
+#[test]
+fn the_table_says_what_was_plainly_renamed() {
+    let sandbox =
+        Sandbox::new().with("base", "m;a 700\nm;z 900\n").with("new", "m;b 710\nm;z 900\n");
+    sandbox.run("diff base new --fail-over 10%").exits(0).prints(&["renamed  a", "renamed  b"]);
+    assert_eq!(sandbox.json("diff base new")["renamed"], json!([{"from": "a", "to": "b"}]));
 }

@@ -214,7 +214,7 @@ fn the_gate_refuses_a_side_that_has_lost_a_thread() {
         sandbox.run(&format!("export {side} -o saved.selftime")).says(&["1 thread(s) have no"]);
         for new in [side, "saved.selftime"] {
             let run = sandbox.run(&format!("diff whole {new} --fail-over 20%"));
-            run.refuses(&["more threads without records"]);
+            run.refuses(&["leaves out more", "1 thread(s) have no"]);
         }
     }
     sandbox.run("diff deleted emptied --fail-over 20%").exits(0);

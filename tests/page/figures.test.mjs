@@ -105,7 +105,7 @@ inBrowsers("a difference has its verdict, percentages, what is new or gone, and 
   const changed = [["main", 0, 100], ["parse", 10, 60], ["lex", 12, 55], ["print", 75, 20]];
   const sides = [trace("small.json", SMALL), trace("changed.json", changed)];
   const { click, text, texts } = await open(["diff", ...sides, "--fail-over", "10%"]);
-  assert.match(await text("#verdict li"), /^The gate fails.*\nprint is new.*\nlex grew from 47.0 µs to 55.0 µs/);
+  assert.match(await text("#verdict li"), /^The gate fails.*\n- print .*: new.*\n- lex \+8.00 µs/);
   assert.deepEqual(await texts("#row-list .row > :nth-child(2)"), ["", "+17.0%", "+0.0%", "-66.7%", "-100.0%"]);
   assert.deepEqual(await texts("#row-list .status"), ["FAIL new", "FAIL", "", "", "vanished"]);
   assert.match(await text("#legend:not([hidden])"), /grew.*shrank.*unchanged.*new path.*vanished path.*Widths/s);

@@ -13,6 +13,9 @@ use crate::{inputs, messages, output, progress, report};
 
 const GATE_FAILED: u8 = 1;
 
+/// On growth that more samples would decide. The verdict counts the rest.
+const MOST_WARNINGS: usize = 3;
+
 const KINDS: &[(&str, ExportKind)] = &[(".html", ExportKind::Html), (".svg", ExportKind::Svg)];
 
 /// For the base and the new side: the flags that stand in for `--since` and `--until`.
@@ -39,7 +42,7 @@ pub(super) fn options() -> Vec<Arg> {
     let total = "Exit 1 if the total time of a function that matches grows by more, as in \
         'parse=10%' (repeatable)";
     let least = "Functions that change by less are judged together: a time, or a share of the \
-        base's covered time [default: 1%, or a shorter --fail-over]";
+        base's covered time [default: 0.1% where the figures are exact or tested, else 1%]";
     reading::after(vec![
         growth("fail-over", "Exit 1 if a function's self time grows by more, such as 10% or 5ms"),
         flags::option("fail-total", "RE=GROWTH", total)
@@ -83,7 +86,11 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
     let [before, after] = [load(&base_analyzer, &base)?, load(&new_analyzer, &new)?];
     let diff =
         if has_runs { Diff::of_runs(&before, &after) } else { Diff::new(&before[0], &after[0]) }?;
-    conclude(given, &gate(given), &diff, [&before, &after])
+    for filter in diff.unmatched_filters() {
+        messages::matches_nothing(filter, " on either side", before.iter().chain(&after));
+    }
+    let verdict = is_gated(given).then(|| gate(given).judge(&diff)).transpose()?;
+    conclude(given, &diff, [&before, &after], verdict)
 }
 
 /// The file that `-o` names, and its kind.
@@ -94,7 +101,8 @@ fn drawing(given: &ArgMatches) -> Result<Option<(PathBuf, ExportKind)>> {
 
 /// For the base and for the new side.
 pub(super) fn analyzers(given: &ArgMatches) -> Result<[Analyzer; 2]> {
-    let analyzer = reading::analyzer(given)?.call_tree(drawing(given)?.is_some());
+    let analyzer = reading::analyzer(given)?.callers(is_gated(given));
+    let analyzer = if drawing(given)?.is_some() { analyzer.call_tree(true) } else { analyzer };
     Ok(WINDOWS.map(|window| {
         let [since, until] = window.map(|name| flags::one::<Amount>(given, name));
         let analyzer = since.into_iter().fold(analyzer.clone(), Analyzer::since);
@@ -115,19 +123,18 @@ pub(super) fn gate(given: &ArgMatches) -> Gate {
     flags::one::<Threshold>(given, "min-change").into_iter().fold(gate, Gate::min_change)
 }
 
-/// Judges the diff, draws it and prints it.
+/// Draws the diff and prints it, with the verdict of a gate.
 pub(super) fn conclude(
     given: &ArgMatches,
-    gate: &Gate,
     diff: &Diff<'_>,
     [before, after]: [&[Profile]; 2],
+    verdict: Option<Verdict>,
 ) -> Result<ExitCode> {
-    for filter in diff.unmatched_filters() {
-        messages::matches_nothing(filter, " on either side", before.iter().chain(after));
-    }
-    let verdict = is_gated(given).then(|| gate.judge(diff)).transpose()?;
     verdict.iter().filter_map(Verdict::warning).for_each(|it| messages::warning(&it));
-    let p_values = gate.p_values(diff)?;
+    let estimates = match &verdict {
+        Some(verdict) => verdict.estimates().to_vec(),
+        None => gate(given).estimates(diff)?,
+    };
     if let Some((target, kind)) = drawing(given)? {
         output::check_target(&target, before.iter().chain(after).flat_map(Profile::files))?;
         let export = verdict.iter().fold(output::export(kind), Export::verdict);
@@ -135,9 +142,10 @@ pub(super) fn conclude(
     }
     let profiles: Vec<_> = after.iter().chain(before).collect();
     output::print(|out| {
-        report::diff::write(out, diff, &profiles, &p_values, verdict.as_ref(), flags::style(given))
+        report::diff::write(out, diff, &profiles, &estimates, verdict.as_ref(), flags::style(given))
     })?;
-    for growth in verdict.iter().flat_map(Verdict::undecided) {
+    let undecided = verdict.iter().flat_map(Verdict::undecided);
+    for growth in undecided.filter(|it| it.samples_needed().is_some()).take(MOST_WARNINGS) {
         messages::warning(&growth.to_string());
     }
     verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);

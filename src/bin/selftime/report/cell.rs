@@ -1,6 +1,6 @@
 //! One value of a row, and how people read it.
 
-use selftime::{Measure, Unit};
+use selftime::Unit;
 use selftime_core::base::text;
 use serde::{Serialize, Serializer};
 
@@ -60,11 +60,6 @@ impl<'a> Cell<'a> {
     /// An empty name is missing.
     pub fn optional_name(name: &'a str) -> Self {
         if name.is_empty() { Self::Missing } else { Self::Name(name, 0) }
-    }
-
-    /// This figure about calls, unless the measure does not know those.
-    pub fn of_calls(self, measure: Measure) -> Self {
-        self.known_if(measure.has_calls())
     }
 
     pub fn known_if(self, is_known: bool) -> Self {

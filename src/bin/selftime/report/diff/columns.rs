@@ -1,6 +1,6 @@
 //! A row of a comparison, and its cells.
 
-use selftime::{Change, Diff, Function, Measure};
+use selftime::{Change, Diff, Estimate, Function};
 
 use crate::report::Style;
 use crate::report::sheet::Cell;
@@ -12,16 +12,23 @@ pub(super) struct Row<'a> {
     is_present: [bool; 2],
     self_time: [u64; 2],
     calls: [u64; 2],
-    measure: Measure,
+    has_calls: bool,
     /// With `--runs`, where the figures above are medians: the quartiles of the self time.
     spread: Option<[[u64; 2]; 2]>,
-    /// With `--runs` or samples, for a function that is tested: how likely such growth is by chance in any.
-    chance: Option<f64>,
+    estimate: Option<Estimate>,
+    /// Of a new or vanished function that has plainly been renamed: its other name.
+    renamed: Option<&'a str>,
+    pub has_moved: bool,
     pub fails: bool,
 }
 
 impl<'a> Row<'a> {
-    pub fn new(diff: &Diff<'_>, change: &Change<'a>, chance: Option<f64>, fails: bool) -> Self {
+    pub fn new(
+        diff: &Diff<'a>,
+        change: &Change<'a>,
+        estimate: Option<Estimate>,
+        fails: bool,
+    ) -> Self {
         let (name, sides) = (change.name(), [change.before(), change.after()]);
         let figure =
             |figure: fn(&Function<'a>) -> u64| sides.map(|it| it.as_ref().map_or(0, figure));
@@ -30,9 +37,13 @@ impl<'a> Row<'a> {
             is_present: sides.map(|side| side.is_some()),
             self_time: figure(Function::self_time),
             calls: figure(Function::calls),
-            spread: diff.runs().map(|_| diff.quartiles(name).map(|[low, _, high]| [low, high])),
-            measure: diff.measure(),
-            chance,
+            spread: diff
+                .runs()
+                .map(|_| diff.quartiles_of(change).map(|[low, _, high]| [low, high])),
+            has_calls: diff.has_calls(),
+            estimate,
+            renamed: diff.renamed(change),
+            has_moved: change.has_moved(),
             fails,
         }
     }
@@ -42,7 +53,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn has_verdict(&self) -> bool {
-        self.fails || self.is_present != [true; 2]
+        !verdict(self).is_empty()
     }
 }
 
@@ -65,61 +76,77 @@ fn status(row: &Row<'_>) -> &'static str {
     }
 }
 
-/// `has_verdicts`: some function fails, or is on one side only.
-pub(super) fn columns(
-    has_runs: bool,
-    has_chances: bool,
-    has_verdicts: bool,
-    style: Style,
-) -> Vec<Column> {
+fn verdict(row: &Row<'_>) -> &'static str {
+    match (row.fails, row.renamed, status(row)) {
+        (true, Some(_), _) => "FAIL renamed",
+        (true, None, "new") => "FAIL new",
+        (true, ..) if row.has_moved => "FAIL moved",
+        (true, ..) => "FAIL",
+        (false, Some(_), _) => "renamed",
+        (false, None, status @ ("new" | "vanished")) => status,
+        (false, ..) if row.has_moved => "moved",
+        (false, ..) => "",
+    }
+}
+
+fn bound<'a>(row: &Row<'a>, end: usize) -> Cell<'a> {
+    row.estimate.map_or(Cell::Missing, |it| Cell::TimeChange(it.interval()[end]))
+}
+
+/// In percent, unless there was no time before.
+fn readable_bound<'a>(row: &Row<'a>, end: usize) -> Cell<'a> {
+    let percent = row.estimate.and_then(|it| it.percent(it.interval()[end]));
+    percent.map_or(bound(row, end), Cell::PercentChange)
+}
+
+/// Which of the optional columns there is something for.
+#[derive(Clone, Copy)]
+pub(super) struct Contents {
+    pub has_runs: bool,
+    pub has_estimates: bool,
+    /// Some function fails, or is not the same on both sides.
+    pub has_verdicts: bool,
+}
+
+pub(super) fn columns(contents: Contents, style: Style) -> Vec<Column> {
+    let Contents { has_runs, has_estimates, has_verdicts } = contents;
     let name: Column = ("name", |row| Cell::Name(row.name, 0));
-    let chance: Column = ("p", |row| row.chance.map_or(Cell::Missing, Cell::Probability));
-    if !style.is_for_people() {
-        let mut columns: Vec<Column> = vec![
-            name,
-            ("status", |row| Cell::Word(status(row))),
-            ("self_before", |row| Cell::Time(row.self_time[0])),
-            ("self_after", |row| Cell::Time(row.self_time[1])),
-            ("self_change", |row| Cell::TimeChange(change(row.self_time))),
-            ("percent_change", percent),
-            ("calls_before", |row| Cell::Count(row.calls[0]).of_calls(row.measure)),
-            ("calls_after", |row| Cell::Count(row.calls[1]).of_calls(row.measure)),
-            ("calls_change", |row| Cell::CountChange(change(row.calls)).of_calls(row.measure)),
-        ];
-        let of_runs: [Column; 4] = [
-            ("q1_before", |row| quartile(row, 0, 0)),
-            ("q3_before", |row| quartile(row, 0, 1)),
-            ("q1_after", |row| quartile(row, 1, 0)),
-            ("q3_after", |row| quartile(row, 1, 1)),
-        ];
-        columns
-            .extend(of_runs.into_iter().filter(|_| has_runs).chain(has_chances.then_some(chance)));
-        return columns;
-    }
-    fn width<'a>(row: &Row<'a>, side: usize) -> Cell<'a> {
-        row.spread.map_or(Cell::Missing, |spread| Cell::Time(spread[side][1] - spread[side][0]))
-    }
-    let columns: [(bool, Column); 11] = [
+    let for_people: &[(bool, Column)] = &[
         (true, ("before", |row| Cell::Time(row.self_time[0]))),
-        (has_runs, ("spread", |row| width(row, 0))),
         (true, ("after", |row| Cell::Time(row.self_time[1]))),
-        (has_runs, ("spread", |row| width(row, 1))),
         (true, ("change", |row| Cell::TimeChange(change(row.self_time)))),
         (true, ("percent_change", percent)),
-        (has_chances, chance),
-        (true, ("calls", |row| Cell::Count(row.calls[1]).of_calls(row.measure))),
-        (true, ("change", |row| Cell::CountChange(change(row.calls)).of_calls(row.measure))),
-        (
-            has_verdicts,
-            ("verdict", |row| match (row.fails, status(row)) {
-                (true, "new") => Cell::Word("FAIL new"),
-                (true, _) => Cell::Word("FAIL"),
-                (false, status) => {
-                    Cell::Word(if row.is_present == [true; 2] { "" } else { status })
-                }
-            }),
-        ),
+        (has_estimates, ("low", |row| readable_bound(row, 0))),
+        (has_estimates, ("high", |row| readable_bound(row, 1))),
+        (true, ("calls", |row| Cell::Count(row.calls[1]).known_if(row.has_calls))),
+        (true, ("change", |row| Cell::CountChange(change(row.calls)).known_if(row.has_calls))),
+        (has_verdicts, ("verdict", |row| Cell::Word(verdict(row)))),
         (true, name),
     ];
-    columns.into_iter().filter_map(|(is_shown, column)| is_shown.then_some(column)).collect()
+    let for_programs: &[(bool, Column)] = &[
+        (true, name),
+        (true, ("status", |row| Cell::Word(status(row)))),
+        (true, ("self_before", |row| Cell::Time(row.self_time[0]))),
+        (true, ("self_after", |row| Cell::Time(row.self_time[1]))),
+        (true, ("self_change", |row| Cell::TimeChange(change(row.self_time)))),
+        (true, ("percent_change", percent)),
+        (true, ("calls_before", |row| Cell::Count(row.calls[0]).known_if(row.has_calls))),
+        (true, ("calls_after", |row| Cell::Count(row.calls[1]).known_if(row.has_calls))),
+        (
+            true,
+            ("calls_change", |row| Cell::CountChange(change(row.calls)).known_if(row.has_calls)),
+        ),
+        (has_runs, ("q1_before", |row| quartile(row, 0, 0))),
+        (has_runs, ("q3_before", |row| quartile(row, 0, 1))),
+        (has_runs, ("q1_after", |row| quartile(row, 1, 0))),
+        (has_runs, ("q3_after", |row| quartile(row, 1, 1))),
+        (
+            has_runs || has_estimates,
+            ("p", |row| row.estimate.map_or(Cell::Missing, |it| Cell::Probability(it.p()))),
+        ),
+        (has_estimates, ("change_low", |row| bound(row, 0))),
+        (has_estimates, ("change_high", |row| bound(row, 1))),
+    ];
+    let columns = if style.is_for_people() { for_people } else { for_programs };
+    columns.iter().filter_map(|&(is_shown, column)| is_shown.then_some(column)).collect()
 }

@@ -6,10 +6,10 @@ mod summary;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use selftime::{Diff, Failure, FailureKind, Measure, Profile, Verdict};
+use selftime::{Change, Diff, Estimate, Failure, FailureKind, Measure, Profile, Verdict};
 use serde::Serialize;
 
-use self::columns::{Column, Row, columns};
+use self::columns::{Column, Contents, Row, columns};
 use self::summary::Hidden;
 use super::document::Document;
 use super::keys::By;
@@ -27,9 +27,8 @@ struct Comparison<'a> {
     diff: &'a Diff<'a>,
     /// Those of both sides.
     profiles: &'a [&'a Profile],
-    p_values: &'a [Option<f64>],
-    /// With `--runs`: how many there are, and for how many functions the test allows.
-    runs: Option<([usize; 2], usize)>,
+    /// By change. It is empty where nothing is tested.
+    estimates: &'a [Option<Estimate>],
     verdict: Option<&'a Verdict>,
     failed: HashSet<&'a str>,
 }
@@ -52,14 +51,21 @@ struct SmallChanges {
 }
 
 #[derive(Serialize)]
-struct Undecided<'a> {
+struct Rename<'a> {
+    from: &'a str,
+    to: &'a str,
+}
+
+/// What is over its limit and fails nothing.
+#[derive(Serialize)]
+struct Growth<'a> {
     name: &'a str,
     before: u64,
     after: u64,
     samples_needed: Option<u64>,
 }
 
-impl<'a> From<&'a Failure> for Undecided<'a> {
+impl<'a> From<&'a Failure> for Growth<'a> {
     fn from(growth: &'a Failure) -> Self {
         let [before, after] = growth.time();
         Self { name: growth.name(), before, after, samples_needed: growth.samples_needed() }
@@ -70,17 +76,16 @@ pub(crate) fn write(
     out: &mut dyn Write,
     diff: &Diff<'_>,
     profiles: &[&Profile],
-    p_values: &[Option<f64>],
+    estimates: &[Option<Estimate>],
     verdict: Option<&Verdict>,
     style: Style,
 ) -> Written {
     let failed = verdict.into_iter().flat_map(failed_functions).collect();
-    let runs = diff.runs().map(|counts| (counts, p_values.iter().flatten().count()));
-    let comparison = Comparison { diff, profiles, p_values, runs, verdict, failed };
+    let comparison = Comparison { diff, profiles, estimates, verdict, failed };
     if style.is_for_people() {
         return Ok(comparison.write_for_people(out, style)?);
     }
-    let columns = columns(runs.is_some(), comparison.has_chances(), false, style);
+    let columns = comparison.columns(false, style);
     let sheet = Sheet { keys: &keys(&columns), unit: diff.unit() };
     // A function that fails the gate is shown whatever the limit.
     let rows = comparison.rows().enumerate();
@@ -109,8 +114,13 @@ fn cells<'a>(columns: &[Column], row: &Row<'a>) -> Vec<Cell<'a>> {
 }
 
 impl<'a> Comparison<'a> {
-    fn has_chances(&self) -> bool {
-        self.runs.is_some() || !self.p_values.is_empty()
+    fn columns(&self, has_verdicts: bool, style: Style) -> Vec<Column> {
+        let (has_runs, has_estimates) = (self.diff.runs().is_some(), !self.estimates.is_empty());
+        columns(Contents { has_runs, has_estimates, has_verdicts }, style)
+    }
+
+    fn functions_tested(&self) -> usize {
+        self.estimates.iter().flatten().count()
     }
 
     fn by(&self, name: &str) -> Option<By<'a>> {
@@ -124,24 +134,25 @@ impl<'a> Comparison<'a> {
             |name| self.failed.contains(name) || self.profiles.iter().all(|it| it.is_chosen(name));
         let changes = self.diff.changes().iter().enumerate();
         changes.filter(move |(_, change)| is_shown(change.name())).map(|(index, change)| {
-            let chance = self.p_values.get(index).copied().flatten();
-            Row::new(self.diff, change, chance, self.failed.contains(change.name()))
+            let estimate = self.estimates.get(index).copied().flatten();
+            Row::new(self.diff, change, estimate, self.failed.contains(change.name()))
         })
     }
 
     fn write_for_people(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
         let (mut shown, mut hidden, mut has_verdicts) = (Vec::new(), Hidden::default(), false);
         for row in self.rows() {
-            has_verdicts |= row.has_verdict();
             if row.fails || (!row.is_unchanged() && shown.len() < style.rows(USUAL_ROWS)) {
+                has_verdicts |= row.has_verdict();
                 shown.push(row);
             } else if row.is_unchanged() {
                 hidden.unchanged += 1;
+                hidden.moved += usize::from(row.has_moved);
             } else {
                 hidden.left_out += 1;
             }
         }
-        let columns = columns(self.runs.is_some(), self.has_chances(), has_verdicts, style);
+        let columns = self.columns(has_verdicts, style);
         let sheet = Sheet { keys: &keys(&columns), unit: self.diff.unit() };
         if style.format == Format::Markdown {
             let wanted = shown.len();
@@ -161,13 +172,13 @@ impl<'a> Comparison<'a> {
         out: &mut dyn Write,
         rows: impl Iterator<Item = impl Serialize>,
     ) -> io::Result<()> {
-        let mut document = Document::new(out, self.diff.unit(), self.diff.measure())?;
+        let mut document = Document::new(out, self.profiles[0].unit_name(), self.diff.measure())?;
         let covered = self.diff.covered();
         document.value("covered_before", covered[0])?.value("covered_after", covered[1])?;
         document.value("covered_change", change(covered))?;
-        if let Some(([before, after], tested)) = self.runs {
+        if let Some([before, after]) = self.diff.runs() {
             document.value("runs_before", before)?.value("runs_after", after)?;
-            document.value("functions_tested", tested)?;
+            document.value("functions_tested", self.functions_tested())?;
         }
         let is_sampled = self.diff.measure() == Measure::Samples;
         if is_sampled {
@@ -176,11 +187,13 @@ impl<'a> Comparison<'a> {
             document.value("sample_type", self.profiles[0].sample_type())?;
         }
         document.list("functions", rows)?;
+        let new = self.diff.changes().iter().filter(|change| change.before().is_none());
+        let renamed =
+            new.filter_map(|it| Some(Rename { from: self.diff.renamed(it)?, to: it.name() }));
+        let moved = self.diff.changes().iter().filter(|it| it.has_moved()).map(Change::name);
+        document.list("renamed", renamed)?.list("moved", moved)?;
         if let Some(verdict) = self.verdict {
             write_verdict(&mut document, verdict)?;
-            if is_sampled {
-                document.list("undecided", verdict.undecided().iter().map(Undecided::from))?;
-            }
         }
         document.problems("problems_before", self.diff.problems()[0])?;
         document.problems("problems_after", self.diff.problems()[1])?.end()
@@ -203,6 +216,9 @@ fn write_verdict(document: &mut Document<'_>, verdict: &Verdict) -> io::Result<(
     document.value("passed", verdict.passed())?.list("failures", failed_functions(verdict))?;
     document.list("total_failures", totals)?.value("small_changes", small)?;
     document.value("covered_passed", of_kind(FailureKind::CoveredGrew).next().is_none())?;
+    document.list("undecided", verdict.undecided().iter().map(Growth::from))?;
+    document.value("min_change", verdict.min_change())?;
+    document.list("under_min_change", verdict.under_min_change().iter().map(Growth::from))?;
     let [before, after] = verdict.traces();
     document.value("traces_before", before)?.value("traces_after", after).map(drop)
 }
