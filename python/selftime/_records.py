@@ -99,7 +99,8 @@ class Edge:
     """None for the calls in which the callee is outermost."""
     callee: str
     calls: int | None
-    time: int
+    time: int | None
+    """None where the input only counts each caller's calls, as the module `profile` does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +113,7 @@ class Track:
     span: int
     busy: int
     idle: int
-    calls: int
+    calls: int | None
     top_function: str
     top_self_time: int
 

@@ -15,8 +15,8 @@ type FunctionRow<'a> =
 pub type ProblemRow = (String, u64, String, Option<Place>, Option<u64>, String);
 pub type Miss = (String, String, Vec<String>);
 type PathRow<'a> = (&'a str, usize, Option<usize>, u64, u64, Option<u64>, Option<u64>);
-type EdgeRow<'a> = (Option<&'a str>, &'a str, Option<u64>, u64);
-type TrackRow<'a> = (&'a str, &'a str, &'a str, u64, u64, u64, u64, &'a str, u64);
+type EdgeRow<'a> = (Option<&'a str>, &'a str, Option<u64>, Option<u64>);
+type TrackRow<'a> = (&'a str, &'a str, &'a str, u64, u64, u64, Option<u64>, &'a str, u64);
 type Arguments<'a> = Vec<(&'a str, &'a str)>;
 type CallRow<'a> = (&'a str, u64, u64, u64, u64, &'a str, &'a str, Option<&'a str>, Arguments<'a>);
 
@@ -171,7 +171,7 @@ impl Profile {
         let edges = py.detach(|| self.0.callers_and_callees(name)).or_raise()?;
         Ok(edges
             .iter()
-            .map(|it| (it.caller(), it.callee(), self.known(it.calls()), it.time()))
+            .map(|it| (it.caller(), it.callee(), self.known(it.calls()), it.known_time()))
             .collect())
     }
 
@@ -180,7 +180,7 @@ impl Profile {
             let (name, process, file, top) =
                 (it.name(), it.process(), it.file(), it.top_function());
             let (span, busy, idle) = (it.span(), it.busy(), it.idle());
-            (name, process, file, span, busy, idle, it.calls(), top, it.top_self_time())
+            (name, process, file, span, busy, idle, self.known(it.calls()), top, it.top_self_time())
         });
         Ok(rows.collect())
     }

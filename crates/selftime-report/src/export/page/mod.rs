@@ -43,10 +43,12 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let whole = Scope::of(subject, &mut numbers)?;
     let threads = threads::of(subject, &mut numbers)?;
     let names: Vec<_> = numbers.0.ids().map(|it| numbers.0.text(it)).collect();
-    let basics: [(_, Value); 4] = [
+    let basics: [(_, Value); 6] = [
         ("title", title.into()),
         ("unit", profile.unit().to_string().into()),
         ("hasCalls", profile.has_calls().into()),
+        ("hasCallers", (!profile.figures.sampling().lacks_stacks).into()),
+        ("hasEdgeTimes", (!profile.figures.lacks_edge_times()).into()),
         ("lesson", steps::lesson(profile).filter(|_| base.is_none()).into()),
     ];
 

@@ -39,6 +39,8 @@ import { byId } from "./dom.js";
  * @property {string} unit
  * @property {[string, string]} nouns What one row is, and what several are.
  * @property {boolean} hasCalls
+ * @property {boolean} hasCallers False where no sample has a stack.
+ * @property {boolean} hasEdgeTimes False where the calls of each caller are only counted.
  * @property {{passed: boolean, lines: string[]} | null} verdict
  * @property {string[]} damage
  * @property {string[]} warnings

@@ -40,11 +40,13 @@ function linkTo(other) {
 /** @type {(row: import("./unpack.js").Row, own: 0 | 1, heading: string) => HTMLElement} */
 function linkList({ name, total }, own, heading) {
   const FIRST_ROWS = 30;
+  if (!data.hasCallers) return element("div", `${heading.toLowerCase()}s`, element("p", "quiet", `${heading}s are unknown: the samples have no stacks.`));
   const links = linksOf(name, own);
   /** @type {[string, (link: Link) => Node | string][]} */
   const cells = isDifference
     ? [["Before", (link) => amount(link.time[1])], ["After", (link) => amount(link.time[0])]]
     : [["Total", (link) => amount(link.time[0])], ["Share", (link) => share(link.time[0], total)]];
+  if (!data.hasEdgeTimes) cells.length = 0;
   if (data.hasCalls) cells.push(["Calls", ({ calls }) => (isDifference ? `${calls[1]} → ${calls[0]}` : String(calls[0]))]);
   cells.push([`${heading}s`, (link) => linkTo(link.other)]);
   const table = growingTable(cells.map(([name]) => name), links, (link) => cells.map(([, cell]) => cell(link)), FIRST_ROWS);
