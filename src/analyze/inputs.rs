@@ -182,6 +182,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn add_directory(&mut self, root: &Path, index: usize, is_sole: bool) -> Result<()> {
+        formats::foreign_directory(root).map_or(Ok(()), Err)?;
         let mut recording: Option<PathBuf> = None;
         for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
             let entry = entry.map_err(|error| Error::io("list it", error.into()))?;

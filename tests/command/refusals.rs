@@ -51,6 +51,8 @@ fn other_samplers_are_named_with_a_way_out() {
     for (input, parts) in inputs {
         top("", input).refuses(&parts);
     }
+    let recording = Sandbox::new().with("app.trace/form.template", "bplist00");
+    recording.run("app.trace").refuses(&["Instruments", "xctrace"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Says why an input is not read.
 
-use crate::signatures::SIGNATURES;
+use std::path::Path;
+
+use crate::signatures::{INSTRUMENTS, SIGNATURES};
 use crate::{Head, format_names};
 use selftime_core::base::error::{Error, ErrorKind, quoted};
 use selftime_core::base::message::{Setting, message};
@@ -17,6 +19,12 @@ pub(crate) fn by_signature(head: &Head<'_>) -> Option<Error> {
     }
     let found = SIGNATURES.iter().find(|signature| signature.sign.is_in(head))?;
     Some(refusal(found.what, found.instead))
+}
+
+/// For a directory that is one recording, of a kind that is not read.
+pub fn foreign_directory(directory: &Path) -> Option<Error> {
+    let is_of_instruments = directory.join("form.template").is_file();
+    is_of_instruments.then(|| refusal("a recording of Instruments", INSTRUMENTS))
 }
 
 /// Why nothing recognises this input.

@@ -18,6 +18,7 @@ mod writers;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+pub use foreign::foreign_directory;
 pub use recognition::recognise;
 pub use writers::{COPIES_LEFT_OUT, DeviceRole};
 

@@ -27,6 +27,8 @@ const fn row(sign: Sign, what: &'static str, instead: &'static str) -> Signature
 
 const UFTRACE: &str = "give the directory uftrace.data itself";
 const PPROF: &str = "run `go tool pprof -proto PROGRAM FILE | selftime --symbols PROGRAM`";
+pub(crate) const INSTRUMENTS: &str = "run `xctrace export --input RECORDING.trace --xpath '//table[@schema=\"time-profile\"]' \
+    | inferno-collapse-xctrace | selftime`";
 const STACKPROF: &str =
     "record with `raw: true`, and run `stackprof --stackcollapse FILE | selftime`";
 
@@ -85,8 +87,7 @@ pub(crate) const SIGNATURES: &[Signature] = {
             "run FlameGraph's `stackcollapse-bpftrace.pl FILE | selftime`"),
         row(Test(is_dtrace), "an aggregation of stacks from DTrace",
             "run `inferno-collapse-dtrace FILE | selftime`, or use FlameGraph's stackcollapse.pl"),
-        row(Test(is_instruments), "a recording or an export of Instruments",
-            "run `xctrace export --input RECORDING.trace --xpath '//table[@schema=\"time-profile\"]' | inferno-collapse-xctrace | selftime`"),
+        row(Test(is_instruments), "an export of Instruments", INSTRUMENTS),
         row(Test(is_stackprof), "a profile of stackprof", STACKPROF),
         row(Json(&["gc_samples", "missed_samples"], "\"frames\""), "a profile of stackprof", STACKPROF),
         row(Magic(&[b"go 1."]), "a Go execution trace",
@@ -187,14 +188,13 @@ fn is_dtrace(head: &Head<'_>) -> bool {
         && pairs.take(500).any(|(frame, count)| is_frame(frame) && is_count(count))
 }
 
-/// What `xctrace export` writes, a call tree that was copied as text, or a recording's template.
+/// What `xctrace export` writes, or a call tree that was copied as text.
 fn is_instruments(head: &Head<'_>) -> bool {
     let is_xml = head.bytes.trim_ascii_start().starts_with(b"<");
     let first = head.lines().next().unwrap_or_default();
     is_xml && (head.contains("<trace-query-result") || head.contains("<trace-toc"))
         || first.ends_with(b"\tSymbol Name")
         || first.ends_with(b"\tSymbol Names")
-        || head.bytes.starts_with(b"bplist") && head.contains("com.apple.xray")
 }
 
 /// A hash in Ruby's Marshal format.
