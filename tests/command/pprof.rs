@@ -148,3 +148,20 @@ fn a_type_whose_values_are_all_zero_is_shown_only_on_request() {
     let asked = Sandbox::new().pipe("--sample-type delay", profile.bytes());
     assert!(!asked.says(&["every sample weighs 0"]).err.contains("filters"));
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn pprof_drops_and_subtracts_the_same() {
+    let negative = std::fs::read(crate::answers::data("sample-writers/negative.pb.gz")).unwrap();
+    for bytes in [with_frames_to_drop(), negative] {
+        let sandbox = Sandbox::new().with("p", &bytes);
+        let theirs = sandbox.shell("go tool pprof -top -nodefraction=0 -symbolize=none -unit=ns p");
+        let rows = theirs.ok().lines().skip_while(|line| !line.contains("flat%")).skip(1);
+        let row = |line: &str| {
+            let cells: Vec<_> = line.split_whitespace().collect();
+            let time = |at: usize| cells[at].trim_end_matches("ns").parse::<u64>().unwrap();
+            json!([cells[5], time(0), time(3)])
+        };
+        assert_eq!(times(&top("", &bytes)), rows.map(row).collect::<Value>());
+    }
+}

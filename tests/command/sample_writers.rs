@@ -234,3 +234,17 @@ fn speedscope_tells_its_number_of_samples_only_if_it_has_not_added_them_up() {
     assert_eq!(samples(json!([[0], [1], [0]]), json!([10, 700, 30])), Value::Null);
     assert_eq!(samples(json!([[0], [1]]), json!([9000, 9000])), Value::Null);
 }
+
+#[test]
+#[ignore = "needs Node.js"]
+fn two_profilers_of_node_give_the_time_of_one() {
+    let sandbox =
+        Sandbox::new().with("fib.js", "const f = (n) => n < 2 ? n : f(n - 1) + f(n - 2); f(34);");
+    let record = "node --cpu-prof --cpu-prof-name one.json --trace-event-file-pattern both.json \
+        --trace-event-categories disabled-by-default-v8.cpu_profiler fib.js";
+    sandbox.shell(record).ok();
+    let time =
+        |input| sandbox.json(&format!("{input} --only ^f$"))["functions"][0]["self"].as_f64();
+    let ratio = time("both.json --samples").unwrap() / time("one.json").unwrap();
+    assert!((0.7..1.4).contains(&ratio), "{ratio}");
+}
