@@ -5,6 +5,7 @@ mod call_tree;
 mod calls;
 mod critical;
 mod details;
+mod device;
 mod diagnostics;
 mod edges;
 mod figures;

@@ -76,6 +76,12 @@ impl Column {
             .find(|column| column.key == name || column.key.strip_prefix("self_") == Some(&name))
     }
 
+    /// Whether it follows from a row's times and calls alone.
+    pub(super) fn is_of_sums(&self) -> bool {
+        use Source::{Bar, Calls, Name, Percent, Time};
+        matches!(self.source, Name | Time(_) | Calls | Percent | Bar)
+    }
+
     /// Makes the analyzer gather what these columns show.
     pub fn gather<'a>(
         columns: impl IntoIterator<Item = &'a &'static Self>,

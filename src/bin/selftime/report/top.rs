@@ -1,8 +1,10 @@
 //! Functions ranked by self time, or by any other column.
 
+use std::cmp::Reverse;
 use std::io::Write;
 
 use selftime::{Function, Measure, Profile};
+use selftime_core::profile::summary;
 
 use super::columns::Column;
 use super::document::Document;
@@ -57,50 +59,109 @@ pub(crate) fn write(
     sort: &'static Column,
 ) -> Written {
     layout::check(profile, picked.iter().copied().chain([sort]))?;
-    let mut functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
-    let count = functions.len();
-    let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
-
     let columns = columns(style.format, picked, sort, profile.measure());
-    let layout = Layout::new(profile, style.format, columns);
-    let sheet = Sheet { keys: &layout.keys(), unit: profile.unit() };
-    let cells = |function| layout.cells(function);
-    if style.format == Format::Json {
-        let mut document = Document::of(out, profile)?;
-        document.value("covered", profile.covered())?.list(
-            "functions",
-            functions
-                .take(count - left_out)
-                .map(|it| sheet.object(cells(it)).with(layout.by(it.name()))),
-        )?;
-        return Ok(document.problems("problems", profile.problems())?.end()?);
+    let are_sums = columns.iter().chain([&sort]).all(|column| column.is_of_sums());
+    let table = Table { layout: Layout::new(profile, style.format, columns), profile, style };
+    if let Some(sides) =
+        (are_sums && style.is_for_people()).then(|| profile.host_and_device()).flatten()
+    {
+        return table.write_apart(out, sides, sort);
     }
-    let mut time_shown = 0;
-    let shown =
-        functions.by_ref().take(count - left_out).inspect(|it| time_shown += it.self_time());
-    sheet.write(out, style, shown.map(cells))?;
-    if style.is_for_people() {
+    let functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
+    match style.format {
+        Format::Json => table.write_json(out, functions),
+        _ => table.write(
+            out,
+            &mut { functions },
+            profile.covered(),
+            summary::of_what(profile.measure()),
+        ),
+    }
+}
+
+struct Table<'a> {
+    profile: &'a Profile,
+    layout: Layout<'a>,
+    style: Style,
+}
+
+impl<'a> Table<'a> {
+    fn write_json(
+        &self,
+        out: &mut dyn Write,
+        functions: impl Iterator<Item = Function<'a>>,
+    ) -> Written {
+        let Self { profile, layout, style } = self;
+        let sheet = Sheet { keys: &layout.keys(), unit: profile.unit() };
+        let object = |it| sheet.object(layout.cells(it)).with(layout.by(it.name()));
+        let mut document = Document::of(out, profile)?;
+        document.value("covered", profile.covered())?;
+        document.list("functions", functions.take(style.rows(USUAL_ROWS)).map(object))?;
+        Ok(document.problems("problems", profile.problems())?.end()?)
+    }
+
+    /// A table for the host and one for the GPU, each with percentages of its own time.
+    fn write_apart(
+        &self,
+        out: &mut dyn Write,
+        sides: [Vec<Function<'a>>; 2],
+        sort: &Column,
+    ) -> Written {
+        for (mut functions, (before, of_what)) in
+            sides.into_iter().zip([("", " of host time"), ("\n", " of GPU time")])
+        {
+            let covered = functions.iter().map(Function::self_time).sum();
+            functions.retain(|it| self.profile.is_chosen(it.name()));
+            functions.sort_by_cached_key(|&it| (Reverse(sort.rank(it, covered)), it.name()));
+            write!(out, "{before}")?;
+            self.write(out, &mut functions.into_iter(), covered, of_what)?;
+        }
+        Ok(())
+    }
+
+    /// The percentages are of the time `covered`, which the footer follows with `of_what`.
+    fn write(
+        &self,
+        out: &mut dyn Write,
+        functions: &mut dyn ExactSizeIterator<Item = Function<'a>>,
+        covered: u64,
+        of_what: &str,
+    ) -> Written {
+        let Self { profile, layout, style } = self;
+        let count = functions.len();
+        let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
+        let mut time_shown = 0;
+        let shown =
+            (&mut *functions).take(count - left_out).inspect(|it| time_shown += it.self_time());
+        let cells =
+            |it: Function<'a>| layout.cells_with(it.name(), |column| column.cell(it, covered));
+        Sheet { keys: &layout.keys(), unit: profile.unit() }.write(
+            out,
+            *style,
+            shown.map(cells),
+        )?;
+        if !style.is_for_people() {
+            return Ok(());
+        }
         let time_left_out: u64 = functions.map(|function| function.self_time()).sum();
-        let noun = if profile.grouping() == "name" { "function" } else { "row" };
-        let covered = selftime_core::profile::summary::covered(profile)
-            + selftime_core::profile::summary::of_what(profile.measure());
         let chosen = time_shown + time_left_out;
-        let part =
-            (chosen < profile.covered()).then(|| text::time(chosen, profile.unit()) + " of ");
-        let part = part.unwrap_or_default();
+        let part = (chosen < covered).then(|| text::time(chosen, profile.unit()) + " of ");
+        let noun = if profile.grouping() == "name" { "function" } else { "row" };
         writeln!(
             out,
-            "\n{part}{covered} in {}{}.",
+            "\n{}{}{of_what} in {}{}.",
+            part.unwrap_or_default(),
+            summary::amount(profile, covered),
             text::counted(count as u64, noun),
-            selftime_core::profile::summary::origin(profile)
+            summary::origin(profile)
         )?;
         if left_out > 0 {
-            let share = text::percent(time_left_out, profile.covered());
+            let share = text::percent(time_left_out, covered);
             writeln!(
                 out,
                 "{left_out} more not shown ({share:.1}% of the time); --limit 0 shows all."
             )?;
         }
+        Ok(())
     }
-    Ok(())
 }
