@@ -85,6 +85,8 @@ fn read_log<'a>(
         is_cut: false,
         highest_id: None,
         stated_functions,
+        stated_entries: None,
+        entries: 0,
     };
     reader.log.has_inclusive_ends = !options.exclusive_ends && unit == Unit::Ticks;
     let symbols = reader.log.symbols.names.clone();
@@ -111,6 +113,8 @@ struct Reader<'a> {
     is_cut: bool,
     highest_id: Option<u64>,
     stated_functions: Option<u64>,
+    stated_entries: Option<u64>,
+    entries: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -134,6 +138,7 @@ impl<'a> Reader<'a> {
                 None => return Err(error),
             }
         }
+        self.entries += sound as u64;
         self.is_list_closed = parser.closes_list.unwrap_or(self.is_list_closed);
         self.highest_id = self.highest_id.max(parser.highest_id);
         self.first_line += u64::from(parser.lines);
@@ -159,6 +164,12 @@ impl<'a> Reader<'a> {
         };
         let (mut bound_from, mut misplaced) = (0, None);
         for (count, before) in &parser.counts {
+            let is_at_top = count.is_bare && *before == 0 && self.previous.is_none();
+            // Judges give the number of entries on the line after `n`.
+            if is_at_top && self.stated_functions.is_some() && self.stated_entries.is_none() {
+                self.stated_entries = Some(count.value);
+                continue;
+            }
             if self.stated_functions.is_some()
                 || (count.is_bare && (*before > 0 || self.previous.is_some()))
             {
@@ -223,6 +234,13 @@ impl<'a> Reader<'a> {
         self.log.has_crashed = self.log.close(end)? && !self.is_list_closed;
         if was_cut || self.is_cut {
             self.log.reporter.problems.report_truncation(Position::Line(self.first_line));
+        }
+        if let Some(stated) = self.stated_entries.filter(|&it| it != self.entries && !self.is_cut) {
+            let cause = format!(
+                "the second number announces {stated} entries, and the log has {}",
+                self.entries
+            );
+            return Err(Error::malformed(cause).with_fix("mend that number, or remove it"));
         }
         let implied = self.highest_id.map_or(0, |id| id.saturating_add(1));
         self.log.list_length = self.stated_functions.unwrap_or(implied);
