@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::Short;
+use super::{Short, zones};
 use crate::scan::simd::Lanes;
 
 /// Up to the minutes. The fast path relies on all digits being alike to it.
@@ -98,9 +98,16 @@ impl Extents {
             | [b'+' | b'-' | b'Z' | b'A' | b'P' | b'a' | b'p' | b'U' | b'G', ..] => {
                 self.zone_length(&text[bare..end])
             }
+            [b' ', b'A'..=b'Z', b'A'..=b'Z', b'T' | b'S' | b'Z' | b'D' | b'K', ..] => {
+                zones::abbreviation_length(&text[bare..end]).unwrap_or(0)
+            }
             _ => 0,
         };
-        Some([bare, bare + zone])
+        let name = match text[bare + zone..end] {
+            [b'[', ..] if zone > 0 => zones::brackets_length(&text[bare + zone..end]),
+            _ => None,
+        };
+        Some([bare, bare + zone + name.unwrap_or(0)])
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
-use super::{DAY, MINUTE, Parts};
+use super::{DAY, MINUTE, Parts, zones};
 use selftime_core::base::error::{Error, Result, quoted};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::{NoteKind, Notes};
@@ -102,8 +102,13 @@ fn time_and_offset(clock: &str, zone: &[u8]) -> Option<(i64, i64)> {
     let text = format!("{clock} {}", str::from_utf8(zone).ok()?);
     let (fields, length) =
         ["%I:%M %p", "%H:%M"].iter().find_map(|it| BrokenDownTime::parse_prefix(it, &text).ok())?;
-    let offset = match text.get(length..)?.trim() {
-        "" | "Z" | "z" | "UTC" | "GMT" => Offset::UTC,
+    let zone = text.get(length..)?.trim();
+    // The offset before a zone's name says all that is needed.
+    let offset = match zone.split_once('[').filter(|it| !it.0.is_empty()).map_or(zone, |it| it.0) {
+        "" | "Z" | "z" => Offset::UTC,
+        name if name.starts_with(char::is_alphabetic) => {
+            Offset::from_seconds(zones::offset_of(name.as_bytes())?).ok()?
+        }
         zone => {
             ["%z", "%:::z"].iter().find_map(|it| BrokenDownTime::parse(it, zone).ok())?.offset()?
         }

@@ -12,6 +12,7 @@
 mod extent;
 mod form;
 mod leap_days;
+mod zones;
 
 use std::ops::Range;
 
