@@ -33,12 +33,15 @@ pub enum ProblemKind {
     ParentCycle,
     /// Sampled stacks end before their outermost call. Self times are right, and totals too low.
     BrokenStacks,
+    /// Time steps back a little on a stack of a log, as when its clock is corrected; the step counts
+    /// as no time.
+    TimeBackwards,
 }
 
 impl ProblemKind {
     /// A kind's place in this list is its number in a saved profile of version 1.
     #[doc(hidden)]
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::UnmatchedEnd,
         Self::UnclosedCall,
         Self::Overlap,
@@ -50,6 +53,7 @@ impl ProblemKind {
         Self::DuplicateSpan,
         Self::ParentCycle,
         Self::BrokenStacks,
+        Self::TimeBackwards,
     ];
 
     /// The name, what happened, and what the repair does.
@@ -81,6 +85,9 @@ impl ProblemKind {
                 "the tracer dropped events",
                 "their time is missing, or the self time of their parents is overstated",
             ],
+            Self::TimeBackwards => {
+                ["time-backwards", "the clock steps back on a stack", "the step counts as no time"]
+            }
             Self::BrokenStacks => {
                 ["broken-stacks", "a stack does not reach its callers", "their totals are too low"]
             }

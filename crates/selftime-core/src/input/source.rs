@@ -73,8 +73,13 @@ impl<'a> Source<'a> {
 
     /// The rest as text.
     pub fn into_text(self) -> Self {
+        self.through(|source| Box::new(as_text(source)))
+    }
+
+    /// What a reader makes of the rest.
+    pub fn through(self, reader: impl FnOnce(Self) -> Box<dyn Read + Send + 'a>) -> Self {
         let was_cut = Arc::clone(&self.was_cut);
-        Self::new(Box::new(as_text(self)), was_cut)
+        Self::new(reader(self), was_cut)
     }
 
     /// The offset of the next byte.

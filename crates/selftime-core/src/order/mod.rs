@@ -27,6 +27,7 @@ pub use event::{ANY_NAME, Event, Kind, UNFINISHED};
 pub use extent::Extent;
 pub use launches::{Joined, Link, Links};
 pub use nesting::{Nesting, end_refused};
+pub use open_calls::{OpenCall, OpenCalls};
 pub use pairing::{Calls, Ending, Pairing, ToWalk, outline_edges};
 pub use reader::{Piece, Reader};
 pub use reporter::Reporter;

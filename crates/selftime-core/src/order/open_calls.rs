@@ -82,6 +82,12 @@ impl<T> OpenCalls<T> {
         time.saturating_sub(std::mem::replace(&mut self.unclosed_time, time))
     }
 
+    /// Outermost first. Their names must stay.
+    #[inline(always)]
+    pub fn as_mut_slice(&mut self) -> &mut [OpenCall<T>] {
+        &mut self.calls
+    }
+
     pub fn handles(&self) -> impl Iterator<Item = &T> {
         self.calls.iter().map(|call| &call.handle)
     }
