@@ -40,7 +40,7 @@ pub use selftime_core::base::filters::Key;
 pub use selftime_core::base::identity::Place;
 pub use selftime_core::base::message::{Message, Setting};
 pub use selftime_core::base::note::Note;
-pub use selftime_core::base::options::{ColumnRole, DateOrder, Weight};
+pub use selftime_core::base::options::{ColumnRole, DateOrder, RowOrder, Weight};
 pub use selftime_core::base::problem::{Problem, ProblemKind};
 pub use selftime_core::base::progress::Progress;
 pub use selftime_core::base::time::{Amount, TimeUnit, Unit};

@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     map: Pairs | None
     events: Pairs | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
+    row_order: Literal["file", "time"] | None
     symbols: str | os.PathLike[str] | None
     load_address: int | str | None
     jobs: int | None

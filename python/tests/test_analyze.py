@@ -110,8 +110,8 @@ AS_FLAGS = [
     ),
     (
         TEXT_LOG,
-        {"pattern": PATTERN, "events": [("up", "down")], "date_order": "dmy"},
-        ["--pattern", PATTERN, "--events=up/down", "--date-order=dmy"],
+        {"pattern": PATTERN, "events": [("up", "down")], "date_order": "dmy", "row_order": "time"},
+        ["--pattern", PATTERN, "--events=up/down", "--date-order=dmy", "--row-order=time"],
     ),
 ]
 

@@ -10,7 +10,7 @@ use selftime_core::base::call_query::CallQuery;
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::filters::{Key, MOST_ARGUMENTS, Watched};
 use selftime_core::base::message::{Setting, message};
-use selftime_core::base::options::{ColumnRole, DateOrder, Options, Weight};
+use selftime_core::base::options::{ColumnRole, DateOrder, Options, RowOrder, Weight};
 use selftime_core::base::progress::Progress;
 use selftime_core::base::settings::{Declaration, bad_value};
 use selftime_core::base::time::{Amount, TimeUnit};
@@ -142,6 +142,12 @@ impl Analyzer {
     /// Says how to read dates whose day and month cannot be told apart.
     pub fn date_order(mut self, order: DateOrder) -> Self {
         self.options.date_order = Some(order);
+        self
+    }
+
+    /// Says what it means when time steps back in a log or a table, where its rows allow two answers.
+    pub fn row_order(mut self, order: RowOrder) -> Self {
+        self.options.row_order = Some(order);
         self
     }
 

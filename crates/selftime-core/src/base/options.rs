@@ -31,6 +31,8 @@ pub struct Options {
     /// Each a start's and an end's, in place of the usual words.
     pub event_words: Vec<[String; 2]>,
     pub date_order: Option<DateOrder>,
+    /// `None`: the rows must show it.
+    pub row_order: Option<RowOrder>,
     pub weight: Weight,
     pub filters: Filters,
     pub extras: Extras,
@@ -137,6 +139,28 @@ impl FromStr for DateOrder {
             .into_iter()
             .find(|order| text.eq_ignore_ascii_case(order.letters()))
             .ok_or_else(|| Error::usage("the orders are dmy, mdy and ymd"))
+    }
+}
+
+/// In which order the rows of a log or a table happened. It parses from `file` or `time`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RowOrder {
+    /// As they stand. Where time steps back on a stack, another run begins.
+    File,
+    /// As their times say. They are all of one run.
+    Time,
+}
+
+impl FromStr for RowOrder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "file" => Ok(Self::File),
+            "time" => Ok(Self::Time),
+            _ => Err(Error::usage("the orders are file and time")),
+        }
     }
 }
 

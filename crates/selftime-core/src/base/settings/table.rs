@@ -159,6 +159,9 @@ settings! {
                 put(&mut it.date_order, parse(order)?)
             })
             .recorded(Parsing, |it| texts(it.date_order.map(DateOrder::letters))),
+        /// Where time steps back in a log, another run begins (file) or rows are out of order (time)
+        RowOrder => value("row-order", "ORDER", Text, |it, order| put(&mut it.row_order, parse(order)?))
+            .recorded(Parsing, |it| texts(it.row_order.map(|it| format!("{it:?}").to_lowercase()))),
     }
 
     Details {
