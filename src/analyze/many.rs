@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::inputs::{InputFile, Inputs};
 use super::one::{Found, analyze_source, conclude};
-use super::spans;
 use super::sum::Sum;
+use super::{rotation, spans};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::options::Options;
 use selftime_core::base::threads;
@@ -43,19 +43,24 @@ fn add_files(
     pool: &Pool,
     options: &Options,
 ) {
+    let groups = rotation::groups(files, indices, options);
     // Few large files are better read one by one, each on all the threads.
-    let sizes = || indices.iter().map(|&index| files[index].size);
+    let sizes =
+        || groups.iter().map(|group| group.iter().map(|&index| files[index].size).sum::<u64>());
     let (total_size, jobs) = (sizes().sum::<u64>(), options.resources.jobs());
     let is_lopsided = sizes().any(|size| size > (total_size / jobs as u64).max(4 << 20));
-    let workers = if is_lopsided { 1 } else { jobs.min(indices.len()).max(1) };
+    let workers = if is_lopsided { 1 } else { jobs.min(groups.len()).max(1) };
     let mut share = options.clone();
     share.resources.jobs = NonZero::new(jobs / workers);
     share.resources.memory /= workers;
 
     let (next, sum) = (AtomicUsize::new(0), Mutex::new(sum));
     let work = || {
-        while let Some(&index) = indices.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let result = analyze_file(&files[index], &share, files.len() > 1, Some(pool));
+        while let Some(group @ &[.., index]) =
+            groups.get(next.fetch_add(1, Ordering::Relaxed)).map(Vec::as_slice)
+        {
+            let parts: Vec<_> = group.iter().map(|&index| &files[index]).collect();
+            let result = analyze_parts(&parts, &share, files.len() > group.len(), Some(pool));
             let mut sum = threads::lock(&sum);
             let added = result.transpose().map(|it| sum.add(index, files, it, options.strict));
             if let Some(Err(error)) = added {
@@ -75,6 +80,17 @@ pub(super) fn analyze_file(
     is_one_of_many: bool,
     pool: Option<&Pool>,
 ) -> Result<Option<Found>> {
+    analyze_parts(&[input], options, is_one_of_many, pool)
+}
+
+/// Several `parts` are a rotated log, which goes by the name of the last.
+fn analyze_parts(
+    parts: &[&InputFile<'_>],
+    options: &Options,
+    is_one_of_many: bool,
+    pool: Option<&Pool>,
+) -> Result<Option<Found>> {
+    let Some(input) = parts.last() else { return Ok(None) };
     let file = FileLabel { name: &input.label, is_one_of_many };
     let progress = &options.resources.progress;
     progress.check()?;
@@ -93,7 +109,11 @@ pub(super) fn analyze_file(
         }
         Ok(Some(found))
     };
-    input.open(progress, read).map_err(|error| {
+    let found = match parts {
+        [_] => input.open(progress, read),
+        _ => rotation::read_joined(parts, progress, read, |it| Some(&mut it.as_mut()?.profile)),
+    };
+    found.map_err(|error| {
         let blank = || Error::malformed("the file is empty, or all zeros").cut_off(true);
         if input.is_unwritten() { blank() } else { error }.in_file(&input.name)
     })

@@ -14,6 +14,7 @@ mod parts;
 mod reading;
 mod recorder;
 mod regroup;
+mod rotation;
 mod running;
 mod runs;
 mod same_file;

@@ -133,6 +133,13 @@ impl Error {
         self
     }
 
+    /// For an input that was joined from several files.
+    #[doc(hidden)]
+    pub fn moved_to(mut self, file: &str, position: Position) -> Self {
+        (self.0.file, self.0.position) = (Some(file.to_owned()), Some(position));
+        self
+    }
+
     /// Sets the file, unless it is set already or has no name.
     #[doc(hidden)]
     pub fn in_file(mut self, file: &str) -> Self {

@@ -1,6 +1,7 @@
 //! What was wrong with a profile's inputs, what was left out, and what its filters matched.
 
 use crate::base::choices::Choices;
+use crate::base::error::Position;
 use crate::base::filters::Matches;
 use crate::base::message::{Message, Setting};
 use crate::base::note::{Note, NoteKind, Notes};
@@ -32,6 +33,16 @@ impl Diagnostics {
     /// Names the file of the problems that have none yet.
     pub fn set_file(&mut self, file: &str) {
         self.problems.set_file(file);
+    }
+
+    /// For an input that was joined from several files: `place` gives the file and the place in it.
+    pub fn move_problems<'a>(&mut self, place: &dyn Fn(Position) -> Option<(&'a str, Position)>) {
+        for mut problem in std::mem::take(&mut self.problems).as_slice().iter().cloned() {
+            if let Some((file, position)) = place(problem.position) {
+                (problem.file, problem.position) = (file.to_owned(), position);
+            }
+            self.problems.add(problem);
+        }
     }
 
     /// A saved problem has only the name of its file. `paths` are in the order of the problems.
