@@ -76,6 +76,11 @@ impl<'a> Chunk<'a> {
         Events { rest: &self.bytes[HEADER..], offset: self.offset + HEADER as u64 }
     }
 
+    /// `None` stands for a class that the chunk does not know.
+    pub fn events_of(&self, kind: Option<u64>) -> impl Iterator<Item = Event<'a>> + use<'a> {
+        self.events().take_while(move |_| kind.is_some()).filter(move |it| Some(it.kind) == kind)
+    }
+
     /// Nanoseconds since 1970.
     pub fn time(&self, ticks: u64) -> Option<i64> {
         let elapsed = i128::from(ticks.cast_signed()) - i128::from(self.start_ticks);

@@ -32,11 +32,12 @@ struct SampleType {
     thread_field: &'static str,
 }
 
-/// The first counts unless another is asked for.
+/// Unless one is asked for, the first that a recording has counts. The last is of threads that may
+/// be waiting, so it has to be asked for.
 const SAMPLE_TYPES: [SampleType; 3] = [
     SampleType { name: "samples", class: "jdk.ExecutionSample", thread_field: "sampledThread" },
-    SampleType { name: "native", class: "jdk.NativeMethodSample", thread_field: "sampledThread" },
     SampleType { name: "cpu", class: "jdk.CPUTimeSample", thread_field: "eventThread" },
+    SampleType { name: "native", class: "jdk.NativeMethodSample", thread_field: "sampledThread" },
 ];
 
 const DEEPER_STACKS: &str = "record with java -XX:FlightRecorderOptions:stackdepth=2048";
@@ -59,12 +60,13 @@ pub(crate) fn read<'a>(
 ) -> Result<Collector<'a>> {
     let has = Has { times: true, threads: true };
     let mut samples = Samples::new(options, file, "Flight Recorder's samples", has)?;
-    let wanted = options.sample_type.as_deref().unwrap_or(SAMPLE_TYPES[0].name);
-    let names = SAMPLE_TYPES.iter().map(|it| it.name.as_bytes());
-    let sample_type = SAMPLE_TYPES.iter().find(|it| [it.name, it.class].contains(&wanted));
-    let sample_type = sample_type.ok_or_else(|| no_such_type(wanted, names))?;
+    let find = |wanted: &str| {
+        let found = SAMPLE_TYPES.iter().find(|it| [it.name, it.class].contains(&wanted));
+        found.ok_or_else(|| no_such_type(wanted, SAMPLE_TYPES.iter().map(|it| it.name.as_bytes())))
+    };
+    let sample_type = options.sample_type.as_deref().map(find).transpose()?;
     samples.unit = Unit::Samples;
-    samples.kind = (sample_type.name == "native").then(|| "native".to_owned());
+    samples.kind = sample_type.filter(|it| it.name == "native").map(|it| it.name.to_owned());
     let mut reader = Reader { samples, sample_type, first_time: None };
     while let Some(chunk) = Chunk::peek(source)? {
         options.resources.progress.check()?;
@@ -88,7 +90,8 @@ pub(crate) fn read<'a>(
 
 struct Reader<'a> {
     samples: Samples<'a>,
-    sample_type: &'static SampleType,
+    /// `None` until a chunk has samples, unless one is asked for.
+    sample_type: Option<&'static SampleType>,
     /// Of the earliest sample in the first chunk that has any.
     first_time: Option<i64>,
 }
@@ -117,7 +120,7 @@ impl Reader<'_> {
             return Ok(());
         };
         let mut constants = Constants::new(&classes);
-        for event in chunk.events().filter(|event| event.kind == CONSTANTS) {
+        for event in chunk.events_of(Some(CONSTANTS)) {
             let place = Position::Byte(event.offset);
             match constants.add(event.fields) {
                 Ok(()) => {}
@@ -125,34 +128,44 @@ impl Reader<'_> {
                 Err(Fault::Failed(error)) => return Err(error.at(place)),
             }
         }
+        let is_present =
+            |it: &&SampleType| chunk.events_of(classes.id_of(it.class)).next().is_some();
+        self.sample_type = self.sample_type.or_else(|| SAMPLE_TYPES[..2].iter().find(is_present));
         self.note_omissions(chunk, &classes);
-        let counts = self.count(chunk, &classes);
+        let Some(sample_type) = self.sample_type else { return Ok(()) };
+        let counts = self.count(chunk, &classes, sample_type);
         self.add(counts, &mut constants, chunk.is_cut)
     }
 
     /// The samples of other types, and what Java says that it has lost.
     fn note_omissions(&mut self, chunk: &Chunk<'_>, classes: &Classes) {
-        for other in SAMPLE_TYPES.iter().filter(|it| it.name != self.sample_type.name) {
-            let id = classes.id_of(other.class);
-            let count = chunk.events().filter(|event| Some(event.kind) == id).count();
+        let chosen = self.sample_type.map(|it| it.name);
+        for other in SAMPLE_TYPES.iter().filter(|it| Some(it.name) != chosen) {
+            let count = chunk.events_of(classes.id_of(other.class)).count();
             self.samples.notes.add_about(OTHER_SAMPLES, other.name, count as u64);
         }
-        let loss = classes.id_of("jdk.DataLoss");
-        for event in chunk.events().filter(|event| Some(event.kind) == loss) {
-            self.samples.problems.report(ProblemKind::LostEvents, Position::Byte(event.offset));
+        let losses = ["jdk.DataLoss", "jdk.CPUTimeSamplesLost"];
+        for class in &losses[..if chosen == Some("cpu") { 2 } else { 1 }] {
+            let layout = classes.select(class, ["lostSamples"]);
+            for mut event in chunk.events_of(classes.id_of(class)) {
+                let count = layout.take(&mut event.fields).and_then(|[mut it]| number(&mut it));
+                let (count, place) =
+                    (count.unwrap_or(1).min(u32::MAX.into()), Position::Byte(event.offset));
+                self.samples.problems.report_many(ProblemKind::LostEvents, place, count);
+            }
         }
     }
 
     /// The samples that lie in the window of time.
-    fn count(&mut self, chunk: &Chunk<'_>, classes: &Classes) -> Counts {
-        let SampleType { class, thread_field, .. } = *self.sample_type;
+    fn count(&mut self, chunk: &Chunk<'_>, classes: &Classes, sample_type: &SampleType) -> Counts {
+        let SampleType { class, thread_field, .. } = *sample_type;
         let layout = classes.select(class, ["startTime", thread_field, "stackTrace"]);
         let decode = |mut fields: &[u8]| {
             let [ticks, thread, stack] = layout.take(&mut fields)?.map(|mut it| number(&mut it));
             Some((chunk.time(ticks?)?, thread?, stack?))
         };
         let id = classes.id_of(class);
-        let events = || chunk.events().filter(|event| Some(event.kind) == id);
+        let events = || chunk.events_of(id);
         let earliest = || events().filter_map(|event| Some(decode(event.fields)?.0)).min();
         self.first_time = self.first_time.or_else(earliest);
         let (mut counts, minds_threads) = (Counts::new(), self.samples.minds_tracks());
