@@ -111,6 +111,22 @@ fn a_writer_without_marks_has_its_recursion_counted_once() {
 }
 
 #[test]
+fn functions_that_call_each_other_without_marks_have_the_total_of_their_cycle() {
+    let text = "events: Ir\nfn=main\n1 100\ncfn=even\ncalls=1 1\n1 45\n\
+        fn=even\n1 20\ncfn=odd\ncalls=2 1\n1 50\n\
+        fn=odd\n1 20\ncfn=even\ncalls=1 1\n1 25\ncfn=leaf\ncalls=1 1\n1 5\nfn=leaf\n1 5\n";
+    let run = top("", text);
+    assert_eq!(row(&run.json(), "even")["total"], 45);
+    run.says(&["2 function(s) call each other"]);
+}
+
+#[test]
+fn cachegrind_s_calls_are_unknown() {
+    let found = with_recordings().json("cachegrind-calc");
+    assert_eq!(row(&found, "fib")["calls"], Value::Null);
+}
+
+#[test]
 #[ignore = "needs cc and valgrind"]
 fn fresh_recordings_agree_with_their_own_sums() {
     let sandbox = with_recordings();

@@ -55,7 +55,7 @@ pub struct Sampling {
     pub kind: Option<String>,
     /// The samples with a stack, before the filters on names. `None` where an input has only sums.
     pub weight: Option<Tally>,
-    /// No sample has more than one frame, so callers are unknown.
+    /// No sample has more than one frame, or sums have no calls, so callers are unknown.
     pub lacks_stacks: bool,
     /// A sampler has written its samples as calls, or as their sums. Those calls are not real.
     pub is_disguised: bool,
@@ -96,7 +96,8 @@ impl super::Profile {
     /// Whether numbers of calls are known. They are not in a profile of samples, nor where a sampler
     /// has written a trace or sums, as py-spy and pyinstrument do; they are then all 0.
     pub fn has_calls(&self) -> bool {
-        self.measure().has_calls() && !self.figures.sampling().is_disguised
+        let sampling = self.figures.sampling();
+        self.measure().has_calls() && !sampling.is_disguised && !sampling.lacks_stacks
     }
 
     /// Whether the figures are estimates from samples, whatever form their file had.

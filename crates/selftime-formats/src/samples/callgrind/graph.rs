@@ -9,6 +9,7 @@ use selftime_core::base::limits::{self, SAMPLES_HELD, add};
 use selftime_core::base::names::Names;
 use selftime_core::profile::{Figures, Sums};
 
+use super::cycles::cycles;
 use super::names::Site;
 use crate::samples::Map;
 
@@ -45,6 +46,8 @@ pub(super) struct Graph {
     nodes: Vec<Node>,
     /// By caller and callee: the calls and their cost.
     edges: Map<[SymbolId; 2], (u64, Inclusive)>,
+    /// Whether the file tells nested calls from outermost ones.
+    has_marks: bool,
 }
 
 impl Graph {
@@ -72,6 +75,7 @@ impl Graph {
     pub fn add_calls(&mut self, caller: Site, callee: Site, count: u64, cost: u64) -> Result<()> {
         // A writer that does not mark nested calls has their cost in the function's own lines.
         let is_unmarked = caller.function == callee.function && !callee.is_nested;
+        self.has_marks |= callee.is_nested;
         let is_within = caller.is_nested && callee.is_nested;
         self.include(caller, if is_unmarked || is_within { 0 } else { cost })?;
         let node = self.include(callee, 0)?;
@@ -86,6 +90,32 @@ impl Graph {
 
     pub fn has_calls(&self) -> bool {
         !self.edges.is_empty()
+    }
+
+    /// Without marks, functions that call each other count each level of their recursion anew.
+    /// This holds their totals to what their whole cycle costs, and says how many it has lowered.
+    pub fn bound_cycles(&mut self) -> u64 {
+        if self.has_marks {
+            return 0;
+        }
+        let function = |row: SymbolId| self.nodes[row].function.unwrap_or(row).index();
+        let edges: Vec<_> = self.edges.keys().map(|rows| rows.map(function)).collect();
+        let cycle_of = cycles(self.nodes.len(), &edges);
+        let mut costs = vec![0u64; self.nodes.len()];
+        let own = self.nodes.iter().filter_map(|node| Some((node.function?.index(), node.own)));
+        let outward =
+            edges.iter().zip(self.edges.values()).filter_map(|(&[from, to], (_, cost))| {
+                (cycle_of[from] != cycle_of[to]).then_some((from, cost.outermost))
+            });
+        for (function, cost) in own.chain(outward) {
+            costs[cycle_of[function]] = costs[cycle_of[function]].saturating_add(cost);
+        }
+        let mut lowered = 0;
+        for (node, cycle) in self.nodes.iter_mut().zip(cycle_of) {
+            lowered += u64::from(node.function_total > costs[cycle]);
+            node.function_total = node.function_total.min(costs[cycle]);
+        }
+        lowered
     }
 
     pub fn add_to(&self, figures: &mut Figures, symbols: &Names<SymbolId>) -> Result<()> {

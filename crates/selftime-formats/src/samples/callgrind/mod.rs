@@ -1,6 +1,7 @@
 //! Callgrind's format, which Cachegrind and Xdebug write too: the costs of each function by line,
 //! and those of the calls that it makes.
 
+mod cycles;
 mod event;
 mod graph;
 mod names;
@@ -27,6 +28,14 @@ const CALLS_UNKNOWN: NoteKind = NoteKind {
     words: |_| {
         "the file records no calls, so a total lacks the callees; valgrind --tool=callgrind has them"
             .into()
+    },
+};
+
+const CYCLES_BOUNDED: NoteKind = NoteKind {
+    name: "cycles-bounded",
+    words: |note| {
+        let cause = "call each other, and the file does not mark nested calls";
+        format!("{} function(s) {cause}; each has the total of its whole cycle", note.count).into()
     },
 };
 
@@ -82,7 +91,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     Ok(Collector::CallSums(Box::new(profile)))
 }
 
-fn finish(parser: Parser<'_>, Event { unit, kind, .. }: Event) -> Result<Profile> {
+fn finish(mut parser: Parser<'_>, Event { unit, kind, .. }: Event) -> Result<Profile> {
     let symbols = parser.sites.symbols.names.lock();
     let measure = match (parser.writer, unit) {
         (Writer::Xdebug, Unit::Nanoseconds) => Measure::WallTime,
@@ -90,7 +99,8 @@ fn finish(parser: Parser<'_>, Event { unit, kind, .. }: Event) -> Result<Profile
         (Writer::Xdebug, _) => Measure::Samples,
         _ => Measure::CallSums,
     };
-    let sampling = Sampling { kind, ..Sampling::default() };
+    let lacks_stacks = parser.writer != Writer::Xdebug && !parser.graph.has_calls();
+    let sampling = Sampling { kind, lacks_stacks, ..Sampling::default() };
     let mut figures = Figures::new(unit, measure, String::new()).with_sampling(sampling);
     if parser.writer == Writer::Xdebug {
         let mut rows = Names::<RowId>::default();
@@ -98,9 +108,11 @@ fn finish(parser: Parser<'_>, Event { unit, kind, .. }: Event) -> Result<Profile
         let tree = parser.single_calls.into_tree(measure.has_calls())?;
         return Profile::of_tree(figures.with_rows(rows, Vec::new())?, tree);
     }
+    let bounded = parser.graph.bound_cycles();
     parser.graph.add_to(&mut figures, &symbols)?;
     let mut profile = Profile::new(figures, Details::default());
-    profile.diagnostics.note(CALLS_UNKNOWN, u64::from(!parser.graph.has_calls()));
+    profile.diagnostics.note(CALLS_UNKNOWN, lacks_stacks.into());
+    profile.diagnostics.note(CYCLES_BOUNDED, bounded);
     Ok(profile)
 }
 
