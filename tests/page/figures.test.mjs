@@ -102,12 +102,12 @@ inBrowsers("filters and their warnings are on the page, and no absolute path is"
 });
 
 inBrowsers("a difference has its verdict, percentages, what is new or gone, and both sides' callers", async (open) => {
-  const changed = [["main", 0, 100], ["parse", 10, 60], ["lex", 12, 55], ["print", 75, 20]];
+  const changed = [["main", 0, 100], ["parse", 10, 60], ["lex", 12, 55], ["print", 200, 20]];
   const sides = [trace("small.json", SMALL), trace("changed.json", changed)];
   const { click, text, texts } = await open(["diff", ...sides, "--fail-over", "10%"]);
-  assert.match(await text("#verdict li"), /^The gate fails.*\n- print .*: new.*\n- lex \+8.00 µs/);
-  assert.deepEqual(await texts("#row-list .row > :nth-child(2)"), ["", "+17.0%", "+0.0%", "-66.7%", "-100.0%"]);
-  assert.deepEqual(await texts("#row-list .status"), ["FAIL new", "FAIL", "", "", "vanished"]);
+  assert.match(await text("#verdict li"), /^The gate fails.*The limit is 10%.\n- print .*: new.*\n- lex \+8.00 µs/);
+  assert.deepEqual(await texts("#row-list .row > :nth-child(2)"), ["+100.0%", "", "+17.0%", "-66.7%", "-100.0%"]);
+  assert.deepEqual(await texts("#row-list .status"), ["", "FAIL new", "FAIL", "", "vanished"]);
   assert.match(await text("#legend:not([hidden])"), /grew.*shrank.*unchanged.*new path.*vanished path.*Widths/s);
   assert.deepEqual(await texts("#flame .new, #flame .vanished"), ["emit", "lex", "print"]);
   assert.deepEqual(await texts("#statuses button"), ["All", "2 failed", "1 new", "1 vanished"]);
@@ -116,7 +116,7 @@ inBrowsers("a difference has its verdict, percentages, what is new or gone, and 
   await click("#row-list .name", "emit");
   assert.deepEqual(await texts(".callers th, .callers td"), ["Before", "After", "Calls", "Callers", "20.0 µs", "0 ns", "1 → 0", "main"]);
   const same = await open(["diff", sides[0], sides[0], "--fail-over", "10%"]);
-  assert.match(await same.text("#verdict.passes li:first-child"), /^The gate passes/);
+  assert.match(await same.text("#verdict.passes li:first-child"), /^The gate passes. The limit is 10%/);
 });
 
 inBrowsers("a search changes no colour of a difference, and marks what it finds", async (open) => {
@@ -137,8 +137,12 @@ inBrowsers("of repeated runs it shows the medians that were judged", async (open
     trace(`base/${run}.json`, [["work", 0, 1000 + run], ["rest", 5000, rest]]);
     trace(`new/${run}.json`, [["work", 0, run === 7 ? 900 : 1500 + run], ["rest", 5000, rest + (run === 7 ? 600 : 0)]]);
   }
-  const { text, texts } = await open(["diff", "base", "new", "--runs", "--fail-over", "10%"]);
-  assert.deepEqual((await texts("#row-list .fails > *")).slice(0, 4), ["+499 µs", "+49.6%", "1.01 ms", "1.51 ms"]);
+  const { click, text, texts } = await open(["diff", "base", "new", "--runs", "--fail-over", "10%"]);
+  const printed = selftime("diff", "base", "new", "--runs", "--fail-over", "10%").split("\n")[1].trim().split(/ {2,}/);
+  assert.deepEqual(printed.slice(0, 4), ["1.01 ms", "1.51 ms", "+499 µs", "+49.6%"]);
+  assert.deepEqual((await texts("#row-list .fails > *")).slice(0, 6), [...printed.slice(2, 6), ...printed.slice(0, 2)]);
+  await click("#flame button", "work");
+  assert.match(await text("#details > p"), /^On this path: self 1.01 ms → 1.51 ms/);
   assert.match(await text("#notes"), /medians of 15 and 15 runs/);
 });
 
@@ -164,6 +168,9 @@ inBrowsers("samples say how many they are and have no calls, and cProfile's sums
   assert.deepEqual(await texts("#headings button"), ["Self", "Share", "Total", "Name"]);
   await click("#flame button", "read");
   assert.doesNotMatch(await text("#details"), /calls?\b/i);
+  const flat = await open(["export", file("flat.txt", "app 7 1.000100: 250000 cpu-clock: 401136 work+0x10 (/bin/app)\n")]);
+  await flat.click("#row-list .row");
+  assert.match(await flat.text("#details .callers"), /callers and callees are unknown/);
   const sums = await open(["export", path.resolve("tests/data/sampled/cprofile-board.pstats")]);
   await sums.click("#row-list .row");
   assert.ok((await sums.texts(".callers td.name")).length > 0);

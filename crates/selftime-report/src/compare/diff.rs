@@ -172,13 +172,6 @@ impl<'a> Diff<'a> {
         })
     }
 
-    /// Of each side, the run with the median covered time, under the names of the changes.
-    pub(crate) fn typical_runs(&self) -> Result<[Cow<'a, Profile>; 2]> {
-        let renamed =
-            |side: usize| self.pairing.renamed(side, typical(self.sides[side]), &self.changes);
-        Ok([renamed(0)?, renamed(1)?])
-    }
-
     /// Every run of each side, under the names of the changes.
     #[doc(hidden)]
     pub fn renamed_runs(&self) -> Result<[Vec<Cow<'a, Profile>>; 2]> {
@@ -192,13 +185,6 @@ impl<'a> Diff<'a> {
 
 fn traces(runs: &[Profile]) -> Option<u64> {
     runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.traces()?)))
-}
-
-/// The number of the run with the median covered time.
-fn typical(runs: &[Profile]) -> usize {
-    let mut sorted: Vec<_> = runs.iter().map(Profile::covered).zip(0..).collect();
-    sorted.sort_unstable();
-    sorted[sorted.len() / 2].1
 }
 
 /// For an error that lies in neither profile alone.

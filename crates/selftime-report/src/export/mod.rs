@@ -104,13 +104,13 @@ impl Exporter for Export {
 
 impl Diff<'_> {
     /// Draws a differential flame graph, as [`ExportKind::Html`] or [`ExportKind::Svg`]. Of repeated
-    /// runs it draws, for each side, the one with the median covered time.
+    /// runs it divides each function's median among its paths.
     ///
     /// # Errors
     ///
     /// For any other kind, and as for [`Profile::export`].
     pub fn export(&self, export: &Export, mut out: impl Write) -> Result<()> {
-        let [base, new] = self.typical_runs()?;
+        let [base, new] = self.typical_profiles()?;
         export.write(&mut out, &new, Some(&base), Some(self))
     }
 }

@@ -1,6 +1,7 @@
 //! The call paths of one profile, or of the two sides of a comparison in one tree.
 
 mod inverted;
+mod medians;
 mod outline;
 mod plan;
 

@@ -24,13 +24,13 @@ const MODULES: [&str; 16] = [
     include_str!("script/shown.js"),
     include_str!("script/format.js"),
     include_str!("script/scroll.js"),
+    include_str!("script/columns.js"),
     include_str!("script/overview.js"),
     include_str!("script/threads.js"),
     include_str!("script/lesson.js"),
     include_str!("script/flame.js"),
     include_str!("script/search.js"),
     include_str!("script/details.js"),
-    include_str!("script/columns.js"),
     include_str!("script/table.js"),
     include_str!("script/main.js"),
 ];
@@ -45,7 +45,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let names: Vec<_> = numbers.0.ids().map(|it| numbers.0.text(it)).collect();
     let basics: [(_, Value); 6] = [
         ("title", title.into()),
-        ("unit", profile.unit().to_string().into()),
+        ("unit", profile.unit_name().into()),
         ("hasCalls", profile.has_calls().into()),
         ("hasCallers", (!profile.figures.sampling().lacks_stacks).into()),
         ("hasEdgeTimes", (!profile.figures.lacks_edge_times()).into()),

@@ -2,6 +2,7 @@
 
 use selftime_core::base::message::{Message, message};
 use selftime_core::base::problem::Problem;
+use selftime_core::base::text::printable;
 use selftime_core::profile::{Measure, Profile, summary};
 use serde_json::{Value, json};
 
@@ -13,8 +14,10 @@ const ALARMING_NOTE: &str = "other-answer";
 pub(super) fn of(subject: Subject<'_>) -> [(&'static str, Value); 7] {
     let nouns = nouns(subject.profile.grouping());
     let verdict = subject.verdict.map(|verdict| {
-        let text = verdict.to_string();
-        json!({ "passed": verdict.passed(), "lines": text.lines().collect::<Vec<_>>() })
+        let mut lines = verdict.lines(&|name| printable(name).into());
+        lines.extend(verdict.warning().map(|warning| format!("Warning: {warning}.").into()));
+        let lines: Vec<_> = lines.iter().map(|line| worded(subject, line)).collect();
+        json!({ "passed": verdict.passed(), "lines": lines })
     });
     let sides = [subject.base.unwrap_or(subject.profile), subject.profile];
     let problems = subject.diff.map_or(sides.map(Profile::problems), |diff| diff.problems());
@@ -63,9 +66,9 @@ fn summary(Subject { profile, diff, .. }: Subject<'_>, nouns: [&str; 2]) -> Stri
 /// What a reader who has not made the page must know about its figures.
 fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
     let of_measure = match profile.measure() {
-        Measure::Samples => Some(
+        _ if profile.is_sampled() => Some(
             "The figures are estimates from samples of the stack. One that rests on 100 samples \
-             may be off by a fifth, and calls are not counted.",
+             may be off by a fifth.",
         ),
         Measure::Spans if diff.is_some() => None,
         Measure::Spans | Measure::CriticalPath => Some(
@@ -88,11 +91,11 @@ fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
 fn by_side(subject: Subject<'_>, [before, now]: [Vec<Message>; 2]) -> Vec<String> {
     let of_base = before.iter().filter(|it| !now.contains(it)).map(|it| ("Base: ", it));
     let of_new = now.iter().map(|it| (if before.contains(it) { "" } else { "New side: " }, it));
-    let lines = of_base.chain(of_new).map(|(side, remark)| match subject.naming {
-        Some(name) => format!("{side}{}", remark.naming(name)),
-        None => format!("{side}{remark}"),
-    });
-    lines.collect()
+    of_base.chain(of_new).map(|(side, it)| format!("{side}{}", worded(subject, it))).collect()
+}
+
+fn worded(subject: Subject<'_>, remark: &Message) -> String {
+    subject.naming.map_or_else(|| remark.to_string(), |name| remark.naming(name))
 }
 
 fn filters(profile: &Profile) -> Vec<Message> {

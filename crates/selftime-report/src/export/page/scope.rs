@@ -10,7 +10,7 @@ use selftime_core::base::names::Names;
 use selftime_core::profile::{Function, Measure, Profile};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::compare::{Change, Verdict};
+use crate::compare::{Change, Diff, Gate, Verdict};
 use crate::export::Subject;
 use crate::export::flame::{Flame, Room};
 
@@ -27,7 +27,10 @@ impl Numbers {
 }
 
 type Sums = [u64; 3];
-type Row = (u32, Sums, Option<Sums>, Option<u64>, &'static str, bool);
+/// Its name's number, its sums, its critical time and, in a difference, how it has changed.
+type Row = (u32, Sums, Option<u64>, Option<Changed>);
+/// The sums before, the status, whether it fails, and in percent the interval of its change.
+type Changed = (Sums, &'static str, bool, [Option<f64>; 2]);
 type Edge = (Option<u32>, u32, u64, u64);
 
 pub(super) struct Scope {
@@ -49,7 +52,7 @@ impl Scope {
         let Subject { profile, base, .. } = subject;
         PAGE_ROWS.check(profile.figures.rows().count())?;
         let sides = || [profile].into_iter().chain(base);
-        let mut rows = rows(subject);
+        let mut rows = rows(subject)?;
         let mut edges = Vec::new();
         for side in sides() {
             let own = side.edges(|_, _| true)?;
@@ -58,7 +61,7 @@ impl Scope {
             for edge in own {
                 // A function may be no more than the caller of one that the filters keep.
                 for name in edge.caller().into_iter().chain([edge.callee()]) {
-                    rows.entry(name).or_insert((0, [0; 3], base.map(|_| [0; 3]), None, "", false));
+                    rows.entry(name).or_insert((0, [0; 3], None, base.map(|_| Changed::default())));
                 }
                 let caller = edge.caller().map(|name| numbers.of(name)).transpose()?;
                 numbered.push((caller, numbers.of(edge.callee())?, edge.calls(), edge.time()));
@@ -77,7 +80,7 @@ impl Scope {
 }
 
 /// Those of a comparison are the figures that a gate judges. None has its number yet.
-fn rows(subject: Subject<'_>) -> BTreeMap<&str, Row> {
+fn rows(subject: Subject<'_>) -> Result<BTreeMap<&str, Row>> {
     let sums = |it: Function<'_>| [it.calls(), it.self_time(), it.total_time()];
     let mut rows = BTreeMap::new();
     let Some(diff) = subject.diff else {
@@ -85,25 +88,33 @@ fn rows(subject: Subject<'_>) -> BTreeMap<&str, Row> {
         for function in profile.figures.rows().map(|row| profile.function_at(row)) {
             let critical = function.critical_time().ok();
             let critical = critical.filter(|_| profile.measure() == Measure::Spans);
-            rows.insert(function.name(), (0, sums(function), None, critical, "", false));
+            rows.insert(function.name(), (0, sums(function), critical, None));
         }
-        return rows;
+        return Ok(rows);
     };
     let failures = subject.verdict.into_iter().flat_map(Verdict::failures);
     let failing: HashSet<_> =
         failures.filter(|it| it.kind().is_of_function()).map(|it| it.name()).collect();
-    for change in diff.changes() {
+    let estimates = match subject.verdict {
+        Some(verdict) => verdict.estimates().to_vec(),
+        None => Gate::default().estimates(diff)?,
+    };
+    for (index, change) in diff.changes().iter().enumerate() {
         let [before, after] = [change.before(), change.after()].map(|it| it.map_or([0; 3], sums));
-        let fails = failing.contains(change.name());
-        rows.insert(change.name(), (0, after, Some(before), None, status(change), fails));
+        let estimate = estimates.get(index).copied().flatten();
+        let interval = estimate.map_or([None; 2], |it| it.interval().map(|end| it.percent(end)));
+        let changed = (before, status(diff, change), failing.contains(change.name()), interval);
+        rows.insert(change.name(), (0, after, None, Some(changed)));
     }
-    rows
+    Ok(rows)
 }
 
-fn status(change: &Change<'_>) -> &'static str {
+fn status(diff: &Diff<'_>, change: &Change<'_>) -> &'static str {
     match (change.before(), change.after()) {
+        _ if diff.renamed(change).is_some() => "renamed",
         (None, _) => "new",
         (_, None) => "vanished",
+        _ if change.has_moved() => "moved",
         _ => "",
     }
 }

@@ -1,7 +1,7 @@
 // The columns of the table of functions.
 
 import { data, isDifference } from "./data.js";
-import { amount, percentChange, share, signedAmount } from "./format.js";
+import { amount, percentChange, share, signedAmount, signedPercent } from "./format.js";
 import { growth } from "./unpack.js";
 
 /**
@@ -25,6 +25,17 @@ const ofProfile = [
   { ...figure("Share", (row) => row.self, share), kind: "share" },
 ];
 
+export const hasIntervals = data.whole.rows.some(([, , , changed]) => typeof changed?.[3][0] === "number");
+/** With intervals, only the details have room for calls. */
+const showsCalls = data.hasCalls && !hasIntervals;
+
+/** @type {(heading: string, end: number) => Column} */
+function bound(heading, end) {
+  /** @param {Row} row */
+  const percent = (row) => row.interval?.[end] ?? null;
+  return { heading, rank: (row) => percent(row) ?? -Number.MAX_VALUE, text: (row) => signedPercent(percent(row)) };
+}
+
 /** @type {(Column | false)[]} */
 const ofDifference = [
   figure("Change", growth, signedAmount),
@@ -33,23 +44,25 @@ const ofDifference = [
     rank: (row) => (selfBefore(row) ? growth(row) / selfBefore(row) : row.self && Number.MAX_VALUE),
     text: (row) => percentChange(selfBefore(row), row.self),
   },
+  hasIntervals && bound("Low", 0),
+  hasIntervals && bound("High", 1),
   figure("Self before", selfBefore, amount),
   figure("Self", (row) => row.self, amount),
-  data.hasCalls && figure("Calls before", (row) => row.before?.calls ?? 0, String),
+  showsCalls && figure("Calls before", (row) => row.before?.calls ?? 0, String),
 ];
 
 /** @type {Column} */
 const status = {
   heading: "Status",
   rank: (row) => (row.fails ? 4 : 0) + ({ new: 3, vanished: 2, "": 0 }[row.status] ?? 1),
-  text: (row) => [row.fails && "FAIL", row.status].filter(Boolean).join(" "),
+  text: (row) => (row.fails ? `FAIL${row.status === "new" ? " new" : ""}` : row.status),
   kind: "status",
 };
 
 /** @type {Column[]} */
 export const columns = [
   ...(isDifference ? ofDifference : ofProfile),
-  data.hasCalls && figure("Calls", (row) => row.calls, String),
+  showsCalls && figure("Calls", (row) => row.calls, String),
   figure("Total", (row) => row.total, amount),
   data.whole.flames.some((it) => it.weight === "critical") && figure("Critical", (row) => row.critical ?? 0, amount),
   isDifference && status,

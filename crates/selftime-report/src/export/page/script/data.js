@@ -4,7 +4,8 @@ import { byId } from "./dom.js";
 
 /**
  * @typedef {[calls: number, self: number, total: number]} PackedFigures
- * @typedef {[name: number, now: PackedFigures, before: PackedFigures | null, critical: number | null, status: string, fails: boolean]} PackedRow
+ * @typedef {[before: PackedFigures, status: string, fails: boolean, interval: (number | null)[]]} Changed The interval is in percent.
+ * @typedef {[name: number, now: PackedFigures, critical: number | null, changed: Changed | null]} PackedRow
  * @typedef {[caller: number | null, callee: number, calls: number, time: number]} Edge
  * @typedef {object} PackedFlame
  * @property {"time" | "critical"} weight What the widths are.

@@ -33,13 +33,16 @@ export function amount(value) {
 export const counted = (count, nouns) => `${count} ${nouns[count === 1 ? 0 : 1]}`;
 
 /** @param {number} value */
-export const amountWithUnit = (value) => (SCALES[data.unit] ? amount(value) : counted(value, [data.unit.slice(0, -1), data.unit]));
+export const amountWithUnit = (value) => (SCALES[data.unit] ? amount(value) : counted(value, [data.unit.replace(/^(tick|sample)s$/, "$1"), data.unit]));
 
 /** @param {number} change */
 export const signedAmount = (change) => ["-", "", "+"][Math.sign(change) + 1] + amount(Math.abs(change));
 
 /** @type {(part: number, whole?: number) => string} */
 export const share = (part, whole = shown.scope.covered[0]) => `${fixed(whole ? (part / whole) * 100 : 0, 1)}%`;
+
+/** @param {number | null} percent */
+export const signedPercent = (percent) => (percent === null ? "" : `${percent < 0 ? "-" : "+"}${fixed(Math.abs(percent), 1)}%`);
 
 /** @type {(before: number, after: number) => string} Empty where there was nothing before. */
 export const percentChange = (before, after) => (before ? (after < before ? "-" : "+") + share(Math.abs(after - before), before) : "");

@@ -1,5 +1,6 @@
 // What a reader should know before any figure: the verdict, damage, filters, and what a link has missed.
 
+import { hasIntervals } from "./columns.js";
 import { data } from "./data.js";
 import { byId, element } from "./dom.js";
 import { shown } from "./shown.js";
@@ -31,6 +32,6 @@ export function setUpOverview() {
   fillList("damage", data.damage.length ? ["The input is damaged, so the figures may be wrong:", ...data.damage] : []);
   fillList("warnings", data.warnings);
   fillList("filters", data.filters);
-  fillList("notes", data.notes);
+  fillList("notes", [...data.notes, ...(hasIntervals ? ["Low and High: the change net of noise, 95% sure."] : [])]);
   watch(["thread", "function", "weight", "zoom"], drawMissing);
 }
