@@ -8,6 +8,7 @@ use clap_complete::Shell;
 
 use crate::commands::{DEFAULT, SUBCOMMANDS};
 use crate::error::{Error, Result};
+use crate::old_verdict;
 use crate::output::print;
 
 const ABOUT: &str = "How long did each function run itself, without what it called?";
@@ -45,7 +46,14 @@ fn command() -> Command {
 }
 
 pub(crate) fn run() -> Result<ExitCode> {
-    let matches = command().get_matches();
+    let matches = command().try_get_matches().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            old_verdict::withdraw(&Error::new(
+                error.to_string().lines().next().unwrap_or_default(),
+            ));
+        }
+        error.exit()
+    });
     let (name, given) = matches.subcommand().unwrap_or((DEFAULT.name, &matches));
     if let Some(subcommand) = SUBCOMMANDS.iter().find(|it| it.name == name) {
         return (subcommand.run)(given).map_err(suggest_subcommand);

@@ -11,6 +11,7 @@ mod inputs;
 mod interrupt;
 mod likeness;
 mod messages;
+mod old_verdict;
 mod output;
 mod progress;
 mod record;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
     exit_instead_of_aborting();
     cli::run().unwrap_or_else(|error| {
         messages::error(&error);
+        old_verdict::withdraw(&error);
         ERROR.into()
     })
 }
