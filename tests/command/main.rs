@@ -8,6 +8,7 @@ mod choices;
 mod classic;
 mod cpu_time;
 mod damage;
+mod diff_tree;
 mod explain;
 mod exports;
 mod files;

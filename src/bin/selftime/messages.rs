@@ -65,6 +65,11 @@ pub(super) fn note(text: &str) {
     line("note", AnsiColor::Cyan, text);
 }
 
+/// The command has a line of its own and is not wrapped, so that it can be pasted.
+pub(super) fn suggest(purpose: &str, command: &str) {
+    let _ = writeln!(anstream::stderr(), "{purpose}:\n  {}", printable(command));
+}
+
 pub(super) fn gate_failure(failure: &Failure) {
     let short = text::fit(failure.name(), LONGEST_NAME);
     line("failed", AnsiColor::Red, &failure.to_string().replacen(failure.name(), &short, 1));

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::builder::PossibleValue;
 use clap::{Arg, ArgMatches};
 use selftime::{Call, CallQuery, Profile, Unit};
-use selftime_core::base::settings::Kind;
 
+use super::again::{flag, reading_flags};
 use crate::error::Result;
 use crate::flags::{self, reading};
 use crate::{inputs, output, report};
@@ -86,19 +86,7 @@ fn tree_command(
     for (name, value) in selection {
         words.extend(value.iter().flat_map(|value| flag(name, value)));
     }
-    for (option, value) in reading::values(given) {
-        if option.kind == Kind::Switch {
-            words.push(format!("--{}", option.name));
-        } else if selection.iter().all(|(name, _)| *name != option.name) {
-            words.extend(flag(option.name, &value.to_string_lossy()));
-        }
-    }
+    let replaced: Vec<_> = selection.iter().map(|(name, _)| *name).collect();
+    words.extend(reading_flags(given, &replaced));
     shlex::try_join(words.iter().map(String::as_str)).ok()
-}
-
-fn flag(name: &str, value: &str) -> Vec<String> {
-    match value.starts_with('-') {
-        true => vec![format!("--{name}={value}")],
-        false => vec![format!("--{name}"), value.to_owned()],
-    }
 }

@@ -7,6 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use regex::Regex;
 use selftime::{Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Threshold, Verdict};
 
+use super::again;
 use crate::error::{Error, Result};
 use crate::flags::{self, reading};
 use crate::{inputs, messages, output, progress, report};
@@ -43,7 +44,13 @@ pub(super) fn options() -> Vec<Arg> {
         'parse=10%' (repeatable)";
     let least = "Functions that change by less are judged together: a time, or a share of the \
         base's covered time [default: 0.1% where the figures are exact or tested, else 1%]";
+    let [root, depth, min_percent] =
+        flags::tree::arguments().map(|it| it.requires("tree").hide_short_help(true));
     reading::after(vec![
+        flags::switch("tree", "Show the change by call path"),
+        root,
+        depth,
+        min_percent,
         growth("fail-over", "Exit 1 if a function's self time grows by more, such as 10% or 5ms"),
         flags::option("fail-total", "RE=GROWTH", total)
             .value_parser(budget)
@@ -102,7 +109,8 @@ fn drawing(given: &ArgMatches) -> Result<Option<(PathBuf, ExportKind)>> {
 /// For the base and for the new side.
 pub(super) fn analyzers(given: &ArgMatches) -> Result<[Analyzer; 2]> {
     let analyzer = reading::analyzer(given)?.callers(is_gated(given));
-    let analyzer = if drawing(given)?.is_some() { analyzer.call_tree(true) } else { analyzer };
+    let needs_tree = drawing(given)?.is_some() || given.get_flag("tree");
+    let analyzer = if needs_tree { analyzer.call_tree(true) } else { analyzer };
     Ok(WINDOWS.map(|window| {
         let [since, until] = window.map(|name| flags::one::<Amount>(given, name));
         let analyzer = since.into_iter().fold(analyzer.clone(), Analyzer::since);
@@ -135,22 +143,27 @@ pub(super) fn conclude(
         Some(verdict) => verdict.estimates().to_vec(),
         None => gate(given).estimates(diff)?,
     };
+    let profiles: Vec<_> = after.iter().chain(before).collect();
+    let tree = given.get_flag("tree").then(|| flags::tree::shape(given, &profiles)).transpose()?;
     if let Some((target, kind)) = drawing(given)? {
         output::check_target(&target, before.iter().chain(after).flat_map(Profile::files))?;
         let export = verdict.iter().fold(output::export(kind), Export::verdict);
         output::write_file(&target, |file| diff.export(&export, file))?;
     }
-    let profiles: Vec<_> = after.iter().chain(before).collect();
     output::print(|out| {
-        report::diff::write(out, diff, &profiles, &estimates, verdict.as_ref(), flags::style(given))
+        let (verdict, style) = (verdict.as_ref(), flags::style(given));
+        report::diff::write(out, diff, &profiles, &estimates, verdict, tree.as_ref(), style)
     })?;
     let undecided = verdict.iter().flat_map(Verdict::undecided);
     for growth in undecided.filter(|it| it.samples_needed().is_some()).take(MOST_WARNINGS) {
         messages::warning(&growth.to_string());
     }
-    verdict.iter().flat_map(Verdict::failures).for_each(messages::gate_failure);
-    let has_passed = verdict.is_none_or(|verdict| verdict.passed());
-    Ok(if has_passed { ExitCode::SUCCESS } else { GATE_FAILED.into() })
+    let Some(failed) = verdict.filter(|it| !it.passed()) else { return Ok(ExitCode::SUCCESS) };
+    failed.failures().iter().for_each(messages::gate_failure);
+    if let Some(command) = again::after_gate(given, diff.measure(), failed.failures()) {
+        messages::suggest("To see where", &command);
+    }
+    Ok(GATE_FAILED.into())
 }
 
 fn load_runs(analyzer: &Analyzer, directory: &Path) -> Result<Vec<Profile>> {

@@ -1,5 +1,6 @@
 //! The subcommands. A new one is a file here and a line of [`SUBCOMMANDS`].
 
+mod again;
 mod callers;
 mod calls;
 mod diff;

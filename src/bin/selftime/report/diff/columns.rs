@@ -5,6 +5,7 @@ use selftime::{Change, Diff, Estimate, Function};
 use crate::report::Style;
 use crate::report::sheet::Cell;
 use selftime_core::base::text::{change, percent_change};
+use selftime_report::paths::PathFigures;
 
 /// Every pair is the base, then the new side.
 pub(super) struct Row<'a> {
@@ -44,6 +45,28 @@ impl<'a> Row<'a> {
             estimate,
             renamed: diff.renamed(change),
             has_moved: change.has_moved(),
+            fails,
+        }
+    }
+
+    /// The calls of a function that came one way.
+    pub fn of_path(
+        diff: &Diff<'_>,
+        name: &'a str,
+        figures: [PathFigures; 2],
+        renamed: Option<&'a str>,
+        fails: bool,
+    ) -> Self {
+        Self {
+            name,
+            is_present: figures.map(|side| side != PathFigures::default()),
+            self_time: figures.map(|side| side.self_time),
+            calls: figures.map(|side| side.calls),
+            has_calls: diff.has_calls(),
+            spread: None,
+            estimate: None,
+            renamed,
+            has_moved: false,
             fails,
         }
     }

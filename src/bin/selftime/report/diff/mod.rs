@@ -2,6 +2,7 @@
 
 mod columns;
 mod summary;
+mod tree;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -11,8 +12,10 @@ use serde::Serialize;
 
 use self::columns::{Column, Contents, Row, columns};
 use self::summary::Hidden;
+use self::tree::Tree;
 use super::document::Document;
 use super::keys::By;
+use super::shape::Shape;
 use super::sheet::{Cell, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
@@ -78,12 +81,17 @@ pub(crate) fn write(
     profiles: &[&Profile],
     estimates: &[Option<Estimate>],
     verdict: Option<&Verdict>,
+    shape: Option<&Shape>,
     style: Style,
 ) -> Written {
     let failed = verdict.into_iter().flat_map(failed_functions).collect();
     let comparison = Comparison { diff, profiles, estimates, verdict, failed };
-    if style.is_for_people() {
-        return Ok(comparison.write_for_people(out, style)?);
+    let tree = shape.map(|shape| Tree::new(&comparison, shape)).transpose()?;
+    match (&tree, style.format) {
+        (Some(tree), Format::Csv) => return Ok(tree.write_csv(out, style)?),
+        (Some(tree), _) if style.is_for_people() => return tree.write_for_people(out, style),
+        _ if style.is_for_people() => return Ok(comparison.write_for_people(out, style)?),
+        _ => {}
     }
     let columns = comparison.columns(false, style);
     let sheet = Sheet { keys: &keys(&columns), unit: diff.unit() };
@@ -93,7 +101,7 @@ pub(crate) fn write(
     let object =
         |(_, row): (_, _)| sheet.object(cells(&columns, &row)).with(comparison.by(row.name));
     Ok(match style.format {
-        Format::Json => comparison.write_json(out, rows.map(object)),
+        Format::Json => comparison.write_json(out, rows.map(object), tree.as_ref(), style),
         _ => sheet.write(out, style, rows.map(|(_, row)| cells(&columns, &row))),
     }?)
 }
@@ -171,6 +179,8 @@ impl<'a> Comparison<'a> {
         &self,
         out: &mut dyn Write,
         rows: impl Iterator<Item = impl Serialize>,
+        tree: Option<&Tree<'_>>,
+        style: Style,
     ) -> io::Result<()> {
         let mut document = Document::new(out, self.profiles[0].unit_name(), self.diff.measure())?;
         let covered = self.diff.covered();
@@ -187,6 +197,7 @@ impl<'a> Comparison<'a> {
             document.value("sample_type", self.profiles[0].sample_type())?;
         }
         document.list("functions", rows)?;
+        tree.map_or(Ok(()), |tree| tree.write_json(&mut document, style))?;
         let new = self.diff.changes().iter().filter(|change| change.before().is_none());
         let renamed =
             new.filter_map(|it| Some(Rename { from: self.diff.renamed(it)?, to: it.name() }));
