@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use serde_json::Value;
 
 use crate::support::{PROJECT, Run, SELFTIME, Sandbox, rows};
 
@@ -26,7 +27,7 @@ pub fn tidily(sandbox: &Sandbox, script: &str) -> Run {
 }
 
 /// Sends the signal once the program has made the file `started`.
-fn signalled(sandbox: &Sandbox, signal: Signal, arguments: &[&str]) -> Run {
+pub fn signalled(sandbox: &Sandbox, signal: Signal, arguments: &[&str]) -> Run {
     sandbox.shell("mkdir -p tmp; rm -f started").exits(0);
     let paths = sandbox.shell("printf %s \"$PATH\"").out;
     let mut command = Command::new(SELFTIME);
@@ -147,7 +148,7 @@ process.exitCode = Number(process.argv[2]);";
 
 const JAVA: &str = r#"class App {
     static long sum;
-    static void spin() { for (long i = 1; i < 100_000_000; i++) sum += sum / i + i; }
+    static void spin() { for (long i = 1; i < 30_000_000; i++) sum += sum / i + i; }
     public static void main(String[] arguments) throws Exception {
         int status = Integer.parseInt(arguments[0]);
         for (spin(); status == 9; spin()) new java.io.File("started").createNewFile();
@@ -157,23 +158,23 @@ const JAVA: &str = r#"class App {
 
 /// Records a run that succeeds, one that fails and one that is interrupted.
 fn check_recorder(sandbox: &Sandbox, command: &str) {
-    let finds_spin = |run: &Run| {
+    let time_in_spin = |run: &Run| {
         let profile = run.json();
-        let mut names = rows(&profile, "functions").iter().map(|it| it["name"].as_str().unwrap());
         // On a busy machine, uftrace's row for waiting may come first.
-        let top = names.find(|name| !name.starts_with("linux:")).unwrap();
-        assert!(top.contains("spin"), "{top}\n{}", run.err);
+        let is_function = |row: &&Value| !row["name"].as_str().unwrap().starts_with("linux:");
+        let top = rows(&profile, "functions").iter().find(is_function).unwrap();
+        assert!(top["name"].as_str().unwrap().contains("spin"), "{top}\n{}", run.err);
+        top["self"].clone()
     };
     let before = sandbox.file_names();
     let run = tidily(sandbox, &format!("selftime run --format json -o kept {command} 0"));
-    finds_spin(&run);
-    assert_eq!(run.json()["covered"], sandbox.json("kept")["covered"]);
+    assert_eq!(time_in_spin(&run), time_in_spin(&sandbox.run("kept --format json")));
     sandbox.shell("rm -r kept").exits(0);
     tidily(sandbox, &format!("selftime run {command} 3")).refuses(&["exit status 3"]);
     assert_eq!(sandbox.file_names(), before);
 
     let endless = format!("run --format json {command} 9");
-    finds_spin(&signalled(sandbox, Signal::SIGINT, &endless.split(' ').collect::<Vec<_>>()));
+    time_in_spin(&signalled(sandbox, Signal::SIGINT, &endless.split(' ').collect::<Vec<_>>()));
 }
 
 fn compiled(flags: &str) -> Sandbox {

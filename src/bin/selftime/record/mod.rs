@@ -14,7 +14,7 @@ use selftime_core::base::text::quoted;
 use tempfile::TempDir;
 
 use self::process::Ended;
-use self::recorders::Job;
+use self::recorders::{Job, default_for};
 pub(crate) use self::recorders::{RECORDERS, Recorder};
 use crate::error::{Error, Result};
 use crate::interrupt;
@@ -160,13 +160,6 @@ fn code_of(status: ExitStatus) -> i32 {
         return -signal;
     }
     status.code().unwrap_or(1)
-}
-
-fn default_for(program: &OsStr) -> Option<&'static Recorder> {
-    let name = Path::new(program).file_name()?.to_str()?;
-    // `python3.13t` and `python.exe` are both `python`.
-    let name = name.split(|c: char| c.is_ascii_digit()).next()?.trim_end_matches(".exe");
-    RECORDERS.iter().find(|recorder| recorder.interpreters.contains(&name))
 }
 
 /// The program that the `#!` line of a script names, directly or through `env`.

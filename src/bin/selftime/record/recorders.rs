@@ -104,6 +104,14 @@ pub(crate) const RECORDERS: &[Recorder] = &[
     },
 ];
 
+/// The recorder that claims this interpreter.
+pub(super) fn default_for(program: &OsStr) -> Option<&'static Recorder> {
+    let name = Path::new(program).file_name()?.to_str()?;
+    // `python3.13t` and `python.exe` are both `python`.
+    let name = name.split(|c: char| c.is_ascii_digit()).next()?.trim_end_matches(".exe");
+    RECORDERS.iter().find(|recorder| recorder.interpreters.contains(&name))
+}
+
 impl Job<'_> {
     /// A directory. Each entry is the recording of a process, or of them all.
     pub fn recording(&self) -> PathBuf {
@@ -172,17 +180,20 @@ fn flight_recorder(job: &Job<'_>) -> io::Result<Command> {
 }
 
 fn py_spy(job: &Job<'_>) -> io::Result<Command> {
-    // py-spy gives up unless what it starts is Python at once, which a version manager's is not.
-    let ask = ["-c", "import sys; print(sys.executable, end='')"];
-    let python = Command::new("python3").args(ask).output()?.stdout;
+    // py-spy gives up on a process that is not Python at once, as a version manager's script is not.
+    let is_python = default_for(&job.words[0]).is_some_and(|it| it.name == "cprofile");
+    let mut ask = Command::new(if is_python { &*job.words[0] } else { "python3".as_ref() });
+    let python = ask.args(["-c", "import sys; print(sys.executable, end='')"]).output()?.stdout;
+    let python = OsString::from(&*String::from_utf8_lossy(&python));
     let waiter = job.scratch.join("write_status.py");
     fs::write(&waiter, include_str!("write_status.py"))?;
     let mut spy = Command::new("py-spy");
     // If py-spy paused each process, the one that only waits would wake, and seem to work.
     spy.args(["record", "--subprocesses", "--nonblocking", "--format=speedscope", "--output"]);
-    spy.arg(job.recording().join("py-spy.json")).arg("--").arg(&*String::from_utf8_lossy(&python));
+    spy.arg(job.recording().join("py-spy.json")).arg("--").arg(&python);
     spy.args(["-I", "-S"]).arg(waiter);
-    spy.arg(job.scratch.join("status")).args(job.words);
+    spy.arg(job.scratch.join("status"));
+    spy.arg(if is_python { &python } else { &job.words[0] }).args(&job.words[1..]);
     Ok(spy)
 }
 
