@@ -1,6 +1,8 @@
 //! The product as its users meet it: the command, and the library's public calls.
 
 mod answers;
+#[cfg(target_os = "linux")]
+mod bench;
 mod callgrind;
 mod calls;
 mod case_lists;

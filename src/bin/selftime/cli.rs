@@ -20,7 +20,7 @@ Examples:
   selftime calls.log --format list           the classic answer, such as [3, 4]
   selftime build/ --by name,arg:detail       the costliest header or template
   selftime export trace.json -o report.html  a page with a flame graph
-  selftime diff base.selftime new.json --fail-over 10%      a gate for CI";
+  selftime bench ./old ./new --fail-over 5%  a gate for CI";
 
 const EXIT_CODES: &str = "Exit codes: 0 answered, 1 a gate failed, 2 error.";
 

@@ -123,7 +123,12 @@ pub(super) fn is_gated(given: &ArgMatches) -> bool {
 }
 
 pub(super) fn gate(given: &ArgMatches) -> Gate {
-    let mut gate = flags::one::<Threshold>(given, "fail-over").map(Gate::new).unwrap_or_default();
+    gate_with_limit(given, flags::one(given, "fail-over"))
+}
+
+/// The gate that the other flags describe, with this in the place of `--fail-over`.
+pub(super) fn gate_with_limit(given: &ArgMatches, fail_over: Option<Threshold>) -> Gate {
+    let mut gate = fail_over.map(Gate::new).unwrap_or_default();
     gate = gate.own_windows(WINDOWS.as_flattened().iter().any(|name| given.contains_id(name)));
     for (pattern, growth) in flags::all::<(String, Threshold)>(given, "fail-total") {
         gate = gate.fail_total(&pattern, growth);

@@ -1,6 +1,7 @@
 //! The subcommands. A new one is a file here and a line of [`SUBCOMMANDS`].
 
 mod again;
+mod bench;
 mod callers;
 mod calls;
 mod diff;
@@ -48,5 +49,6 @@ pub(crate) const SUBCOMMANDS: &[Subcommand] = &[
     subcommand!(threads, "How busy each thread or GPU stream was, and with what"),
     subcommand!(explain, "The computation, event by event"),
     subcommand!(diff, "What changed; --fail-over makes it a gate"),
+    subcommand!(bench, "Record two programs in turns, and diff them"),
     subcommand!(export, "Write .html, .svg, .folded, .pb.gz or .selftime"),
 ];
