@@ -19,6 +19,7 @@ mod questions;
 mod readers;
 mod real;
 mod record;
+mod rounds;
 mod sampled;
 #[cfg(feature = "tracing")]
 mod spans;
@@ -54,6 +55,7 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("jfr", false, jfr::suite),
     ("scale", false, suites::scale),
     ("stages", true, suites::stages),
+    ("rounds", false, rounds::suite),
     ("gate", false, noise::gate),
     ("sampled-gate", false, sampled::gate),
     ("cpu-time", false, cpu_time::suite),
