@@ -77,12 +77,13 @@ fn the_workflow_gives_its_verdict_where_it_may_not_comment() {
         let sandbox =
             Sandbox::new().with("bin/gh", format!("#!/bin/sh\ncp \"$5\" comment\nexit {answer}\n"));
         fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
-        for run in 0..5 {
-            for (side, end) in [("base", 100), ("new", end)] {
-                sandbox
-                    .write(&format!("runs/{side}/{run}"), format!("f:start:{run}\nf:end:{end}\n"));
-            }
-        }
+        // It writes its recording where cProfile's hook would.
+        let python = format!(
+            r#"case $1 in base/*) end=100;; *) end={end};; esac
+            [ -d "${{PYTHONPATH%%:*}}/recording" ] || exit 0
+            echo f:start:0 f:end:$end > "${{PYTHONPATH%%:*}}/recording/log""#
+        );
+        let sandbox = sandbox.with_program("python3", &python);
         let variables = format!(
             "PATH=$PWD/bin:$PATH NUMBER=1 GITHUB_STEP_SUMMARY=summary MAY_COMMENT={may_comment}"
         );
@@ -106,7 +107,9 @@ fn each_script_succeeds() {
     // With new dates, or a build from an earlier copy would pass for fresh and look for that one.
     let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -xm");
     let commit = "git -c user.name=test -c user.email=test@example.com commit -qm copy";
-    sandbox.shell(&format!("{copy}; git init -q; git add -A; {commit}")).ok();
+    sandbox
+        .shell(&format!("{copy}; git init -q; git add -A; {commit}; {commit} --allow-empty"))
+        .ok();
     // The benchmark of the page needs what `npm ci` has installed.
     std::os::unix::fs::symlink(format!("{PROJECT}/node_modules"), sandbox.path("node_modules"))
         .unwrap();
@@ -116,7 +119,6 @@ fn each_script_succeeds() {
         ("CARGO_INSTALL_ROOT", &here),
         ("SELFTIME_BENCH_MB", "3"),
         ("SELFTIME_REPOSITORY", &format!("file://{here}")),
-        ("BASE", "HEAD"),
         ("NUMBER", "1"),
         ("MAY_COMMENT", "true"),
         ("GITHUB_STEP_SUMMARY", "summary.md"),
