@@ -60,7 +60,7 @@ fn totals_and_falls_are_found_across_every_seam() {
     let expected = ["\"sum\": [2, 15, 15]", "2 row(s) of totals"];
     reads_alike_at_every_seam(TOTALS, &Options::default(), &expected);
     let table = "time,event,function\n650,start,f\n654,end,f\n655,start,f\n100,end,f\n";
-    reads_alike_at_every_seam(table, &Options::default(), &["time falls in line 5"]);
+    reads_alike_at_every_seam(table, &Options::default(), &["line 5: time has fallen"]);
 }
 
 #[test]

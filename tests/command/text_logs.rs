@@ -1,9 +1,6 @@
-//! Any text log: patterns, and the patterns that errors propose.
+//! Any text log, by a pattern.
 
-use regex::Regex;
-
-use crate::support::{Run, SELFTIME, Sandbox, gzip, top, workload};
-use crate::synthetic::text_logs;
+use crate::support::{Run, SELFTIME, Sandbox, gzip, top};
 
 pub const NESTED: &[(&str, [u64; 3])] = &[("main", [1, 70, 100]), ("read", [1, 30, 30])];
 
@@ -180,7 +177,6 @@ fn a_bad_pattern_is_explained() {
     for (pattern, part) in [
         ("{time} {event} {name}", "no field `name`"),
         ("{time} {function}", "{event}"),
-        ("{time} {function} took {duration}", "{start} or its {end}"),
         ("{time} {event} {function} {time}", "twice"),
         ("{event} {function}{time}", "between {function} and {time}"),
     ] {
@@ -200,82 +196,6 @@ fn a_pattern_that_matches_nothing_shows_the_nearest_line() {
     by("{time} [{thread}] {event} {function}", "", &log).refuses(&["lacks `{event}`", "--events"]);
     by("{time};{event};{function}", "", crate::support::CLASSIC).refuses(&["matches no line"]);
     by("at {time} {event} {function}", "", "x\n").refuses(&["none has its beginning, `at`"]);
-}
-
-/// Runs what the error proposes, as a shell would.
-fn as_proposed(log: &str) -> Run {
-    let sandbox = Sandbox::new().with("log", log);
-    let refusal = sandbox.run("log");
-    let flags = Regex::new("(?m)^ *(--pattern .*)$").unwrap().captures(&refusal.exits(2).err);
-    let flags = &flags.unwrap_or_else(|| panic!("{log}\n{}", refusal.err))[1];
-    println!("{flags}");
-    sandbox.shell(&format!("selftime log --format json {flags}"))
-}
-
-#[test]
-fn what_an_error_proposes_gives_the_right_answer() {
-    for (form, words) in [
-        ("2026-03-01 12:00:00,%t INFO  [pool-1 thread 2] c.e.Shop - %e %f", ["ENTER", "EXIT"]),
-        ("03-01 12:00:00.%t  1234  1250 D Trace: %e %f", ["begin", "end"]),
-        ("Mar  1 12:00:00.%t host app[812]: %f %e", ["started", "finished"]),
-        ("[    0.%t000] driver: %e %f(arg=%t)", ["-->", "<--"]),
-        ("time=2026-03-01T12:00:00.%tZ level=info event=%e fn=%f tid=7", ["start", "end"]),
-        ("12:00:00.%t it's {%e} method '%f'", ["Entering", "Leaving"]),
-        ("\x1b[32m12:00:00.%t\x1b[0m %e%f\n12:00:00.%t start server", [">", "<"]),
-        ("12:00:00.%t %e %f id=%t\n12:00:00.%t start server", ["enter", "exit"]),
-        ("0.%t,%e,%f", ["enter", "exit"]),
-        ("12:00:00:%t %e %f", ["enter", "exit"]),
-    ] {
-        as_proposed(&log(form, words)).gives(NESTED_MS, "");
-    }
-    let with_arguments = nested(|time, word, function| match word {
-        0 => format!("{time} Entering {function}(id={time}, x)"),
-        _ => format!("{time} Exiting {function} after {time} steps"),
-    });
-    as_proposed(&with_arguments).gives(NESTED, "");
-    for form in ["%e %f 71 %t", "I (%t) app: %f %e", "%f;%t;%e"] {
-        as_proposed(&log(form, ["E", "X"])).gives(NESTED, "");
-    }
-    as_proposed(&("boot rom 2.1\nready\n".to_owned() + &log("%f:%e:%t", ["start", "end"])))
-        .gives(NESTED, "");
-    let (calls, answer) = workload(5, 300);
-    for log in [text_logs::application(&calls), text_logs::hooks(&calls)] {
-        assert_eq!(as_proposed(&log).answer(), answer);
-    }
-    // These nest on one stack too, with another answer.
-    let lucky = "1 [t1] enter a\n3 [t2] enter b\n6 [t2] exit b\n9 [t1] exit a\n";
-    as_proposed(lucky).gives(&[("a", [1, 8, 8]), ("b", [1, 3, 3])], "");
-}
-
-#[test]
-fn a_proposal_knows_pythons_threads_from_its_loggers() {
-    let events = [
-        (10, "MainThread", "api", "enter handle"),
-        (11, "Thread-1 (work)", "api", "enter handle"),
-        (13, "Thread-1 (work)", "db", "enter query"),
-        (14, "MainThread", "api", "exit handle"),
-        (17, "Thread-1 (work)", "db", "exit query"),
-        (20, "Thread-1 (work)", "api", "exit handle"),
-    ];
-    let with_threads = events.map(|(time, thread, logger, event)| {
-        format!("12:00:{time} {thread} INFO shop.{logger}: {event}\n")
-    });
-    const SECOND: u64 = 1_000_000_000;
-    let figures =
-        [("handle", [2, 9 * SECOND, 13 * SECOND]), ("query", [1, 4 * SECOND, 4 * SECOND])];
-    as_proposed(&with_threads.concat()).gives(&figures, "");
-    // Without a thread the calls cross, and taking the logger for one would hide that.
-    let without = events.map(|(time, _, logger, event)| format!("{time} shop.{logger} {event}\n"));
-    assert!(!top("", without.concat()).exits(2).err.contains("{thread}"));
-}
-
-#[test]
-fn no_pattern_is_proposed_for_prose_or_for_a_slip_in_an_event_log() {
-    for text in
-        ["We start in 5 minutes.\nWe end at 7.\n", "0:start:0\n1:strat:2\n1:end:5\n0:end:6\n"]
-    {
-        assert!(!top("", text).exits(2).err.contains("--pattern '"), "{text}");
-    }
 }
 
 #[test]

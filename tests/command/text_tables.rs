@@ -137,7 +137,7 @@ fn a_json_line_may_be_a_whole_call() {
     let calls = r#"{"time":"12:00:00.150","name":"read","duration_ms":30}
 {"time":"12:00:00.200","name":"main","duration_ms":100}"#;
     top("--map end=time", calls).is_quiet().gives(NESTED_MS, "");
-    top("", calls).exits(0).says(&["--map end=time"]);
+    top("", calls).is_quiet().gives(NESTED_MS, "");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use crate::logs::csv;
-use crate::logs::pattern;
+use crate::logs::wrapping::Wrapping;
+use crate::logs::{csv, json_lines, pattern};
 use crate::scan::json;
 use crate::{FORMATS, Format, Head, Likeness, foreign};
 use selftime_core::base::error::{Error, Result};
@@ -14,9 +14,34 @@ use selftime_core::input::{self, Source};
 ///
 /// `is_named`: the user has pointed at this very input, and not at a directory around it.
 pub fn recognise<'a>(
+    source: Source<'a>,
+    options: &Options,
+    is_named: bool,
+) -> Result<(&'static Format, Source<'a>)> {
+    recognise_within(source, options, is_named, true)
+}
+
+/// What the input is wrapped in, if that holds a log.
+fn wrapping(head: &Head<'_>) -> Option<Wrapping> {
+    let wrapping =
+        Wrapping::of(head).filter(|_| head.is_wanted || head.options.pattern.is_some())?;
+    if wrapping != Wrapping::Array {
+        return Some(wrapping);
+    }
+    // Chrome's reader would take any array.
+    let mut rivals =
+        FORMATS.iter().filter(|it| it.is_text && !it.takes_clock && it.name != "chrome");
+    let mut lines = Vec::new();
+    wrapping.take_off(Source::plain(head.bytes, 0)).read_to_end(&mut lines).ok()?;
+    let has_rows = json_lines::has_rows(&Head { bytes: &lines, keys: Vec::new(), ..*head });
+    (has_rows && rivals.all(|it| (it.resembles)(head) != Likeness::Clear)).then_some(wrapping)
+}
+
+fn recognise_within<'a>(
     mut source: Source<'a>,
     options: &Options,
     is_named: bool,
+    may_be_wrapped: bool,
 ) -> Result<(&'static Format, Source<'a>)> {
     source.peek(Head::SIZE)?;
     let was_cut = source.was_cut();
@@ -27,6 +52,9 @@ pub fn recognise<'a>(
     let keys = if needs_decoding { json::leading_keys(&text) } else { raw.keys.clone() };
     let is_wanted = is_named || options.format.is_some() || !options.column_names.is_empty();
     let head = Head { bytes: &text, keys, is_wanted, ..raw };
+    if may_be_wrapped && let Some(wrapping) = wrapping(&head) {
+        return recognise_within(wrapping.take_off(source.into_text()), options, is_named, false);
+    }
     let likeness = |format: &Format| (format.resembles)(if format.is_text { &head } else { &raw });
     let named = || FORMATS.iter().filter(|format| options.format.as_deref() == Some(format.name));
     // Of several encodings, the last is the one for whatever resembles none.
@@ -46,21 +74,31 @@ pub fn recognise<'a>(
             resembling(Likeness::Clear).or_else(|| resembling(Likeness::Faint).filter(|_| is_named))
         }
     };
-    let may_be_banner = is_named
-        && chosen.is_none()
-        && !head.is_all
-        && found.is_none_or(|format| likeness(format) == Likeness::Faint);
-    let found = found.ok_or_else(|| match was_cut {
-        true => Error::malformed("the compressed data is cut off before the first event")
-            .cut_off(true)
-            .with_fix("copy the file again"),
-        false => pattern::with_proposal(foreign::unknown(&head), &head),
-    });
-    let is_late_table = may_be_banner && csv::is_below_banner(&mut source, options)?;
-    let format = match FORMATS.iter().find(|format| format.name == "csv") {
-        Some(table) if is_late_table => table,
-        _ => found?,
-    };
+    let is_open =
+        is_named && chosen.is_none() && found.is_none_or(|it| likeness(it) == Likeness::Faint);
+    let (is_all, unknown) = (head.is_all, foreign::unknown(&head));
     // Text that is UTF-8 already stays a file, which many threads can read at once.
-    Ok((format, if format.is_text && needs_decoding { source.into_text() } else { source }))
+    if needs_decoding && found.is_none_or(|format| format.is_text) {
+        source = source.into_text();
+    }
+    let called = |name| FORMATS.iter().find(|format| format.name == name);
+    let found = if is_open && !is_all && csv::is_below_banner(&mut source, options)? {
+        called("csv")
+    } else if is_open
+        && ((found.is_none() && !was_cut) || pattern::is_evident(&mut source, options)?)
+    {
+        // It works out a pattern, or else says that the format is unknown.
+        called("pattern")
+    } else {
+        found
+    };
+    match found {
+        Some(format) => Ok((format, source)),
+        None if was_cut => {
+            Err(Error::malformed("the compressed data is cut off before the first event")
+                .cut_off(true)
+                .with_fix("copy the file again"))
+        }
+        None => Err(unknown),
+    }
 }

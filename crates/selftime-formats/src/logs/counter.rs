@@ -52,6 +52,11 @@ impl Counter {
         self.range.is_some()
     }
 
+    /// The time after which it starts again.
+    pub fn cycle(&self) -> Option<i64> {
+        self.range.map(|range| self.time(range).unwrap_or(i64::MAX))
+    }
+
     /// The count since the counter first started. A step back of more than half the range is a
     /// wrap; a smaller one is disorder, and stays.
     #[inline]

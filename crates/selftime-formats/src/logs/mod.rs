@@ -6,3 +6,4 @@ pub(crate) mod json_lines;
 pub(crate) mod log;
 pub mod pattern;
 pub(crate) mod table;
+pub(crate) mod wrapping;

@@ -1,6 +1,6 @@
 //! What the cells of a header say: each column's role and unit.
 
-use crate::logs::table::{Layout, Shape, TimeColumn, TrackColumns};
+use crate::logs::table::{Anchor, Layout, Shape, TimeColumn, TrackColumns};
 use selftime_core::base::options::ColumnRole::{
     self, Duration, End, Event, Function, Start, Thread, Time,
 };
@@ -19,7 +19,7 @@ const ROLES: [(ColumnRole, UsualNames); 7] = [
         End,
         "end endtime stop stoptime exit exittime finish finishtime ended endts tend endtimestamp",
     ),
-    (Duration, "duration dur elapsed elapsedtime length exectime"),
+    (Duration, "duration dur elapsed elapsedtime length exectime took latency responsetime"),
     (Time, "time timestamp ts t tick ticks cycle cycles cyccnt cyclecount counter clock"),
     (Event, "event eventtype type kind phase ph action direction dir edge op state"),
     (
@@ -33,6 +33,8 @@ const ROLES: [(ColumnRole, UsualNames); 7] = [
 const THREAD_NAME: UsualNames = "threadname";
 const CORE: UsualNames = "core coreid cpu cpuid track";
 const PROCESS: UsualNames = "pid processid process processname rank";
+const HOST: UsualNames = "hostname host pod podname containerid containername";
+const REQUEST: UsualNames = "requestid reqid xrequestid correlationid traceid";
 const DEVICE: UsualNames = "deviceid device gpuid gpu agentid";
 const QUEUE: UsualNames = "queueid queue";
 const STREAM: UsualNames = "streamid stream strm";
@@ -41,6 +43,42 @@ const CONTEXT: UsualNames = "contextid context ctx";
 
 /// rocprofv3's tables have these, and count nanoseconds without saying so.
 const ROCPROF_COLUMNS: [&str; 3] = ["Correlation_Id", "Start_Timestamp", "End_Timestamp"];
+
+/// What tells stacks apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Separator {
+    Request,
+    Thread,
+    Process,
+    Host,
+}
+
+impl Separator {
+    /// By the name of a key, which may lie in inner objects: `context.request_id`.
+    pub fn of(key: &str) -> Option<Self> {
+        let kinds = [
+            (Self::Request, REQUEST),
+            (Self::Thread, "thread threadid tid threadname goroutine goroutineid goid"),
+            (Self::Process, "pid processid processname"),
+            (Self::Host, "hostname podname"),
+        ];
+        let tails = key.match_indices('.').map(|(at, _)| &key[at + 1..]);
+        [key].into_iter().chain(tails).find_map(|tail| {
+            let name = Heading::of(tail).name;
+            Some(kinds.iter().find(|(_, names)| names.split(' ').any(|it| it == name))?.0)
+        })
+    }
+
+    /// Also by the names that count only as they stand, such as `task`.
+    pub fn of_any_column(key: &str) -> Option<Self> {
+        let names = [key.to_owned()];
+        let columns = Columns::new(&names, &[]);
+        let track = columns.track(columns.find(Thread));
+        let kinds = [track.thread.and(Some(Self::Thread)), track.process.and(Some(Self::Process))];
+        let other = track.others.first().and(Some(Self::Host));
+        Self::of(key).or(kinds[0]).or(kinds[1]).or(other)
+    }
+}
 
 /// Words that may follow a column's name to say that it counts no unit of time.
 const COUNTS: [&str; 5] = ["tick", "ticks", "cycle", "cycles", "cyc"];
@@ -91,13 +129,19 @@ pub(crate) struct Columns<'a> {
     cells: &'a [String],
     headings: Vec<Heading>,
     mapped: &'a [(ColumnRole, String)],
+    /// rocprofv3 gives each call a correlation id of its own.
+    is_rocprof: bool,
+    /// The column that is called like one of events holds none.
+    pub ignores_events: bool,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(cells: &'a [String], mapped: &'a [(ColumnRole, String)]) -> Self {
+        let headings = cells.iter().map(|cell| Heading::of(cell)).collect();
         let mut columns =
-            Self { cells, headings: cells.iter().map(|cell| Heading::of(cell)).collect(), mapped };
+            Self { cells, headings, mapped, is_rocprof: false, ignores_events: false };
         if let [Some(_), Some(start), Some(end)] = ROCPROF_COLUMNS.map(|it| columns.named(it)) {
+            columns.is_rocprof = true;
             columns.headings[start].exponent = unit_exponent("ns");
             columns.headings[end].exponent = unit_exponent("ns");
         }
@@ -110,10 +154,12 @@ impl<'a> Columns<'a> {
 
     /// The column with one of these names, unless the user has given it a role.
     fn usual(&self, names: UsualNames) -> Option<usize> {
-        let is_free =
-            |index: &usize| !self.mapped.iter().any(|(_, name)| self.named(name) == Some(*index));
-        let position = |name| self.headings.iter().position(|it| it.name == name);
-        names.split(' ').find_map(|name| position(name).filter(is_free))
+        let position = |name: &str| self.headings.iter().position(|it| it.name == name);
+        names.split(' ').find_map(|name| position(name).filter(|it| self.is_free(it)))
+    }
+
+    fn is_free(&self, column: &usize) -> bool {
+        !self.mapped.iter().any(|(_, name)| self.named(name) == Some(*column))
     }
 
     fn find(&self, role: ColumnRole) -> Option<usize> {
@@ -130,30 +176,55 @@ impl<'a> Columns<'a> {
     }
 
     fn shape(&self) -> Option<Shape> {
-        let calls = |start| {
-            let with_duration =
-                self.time(Duration).map(|duration| Shape::CallsWithDuration { start, duration });
-            let is_chosen = self.mapped.iter().any(|(role, _)| *role == Duration);
-            let with_end =
-                self.time(End).filter(|_| !is_chosen).map(|end| Shape::CallsWithEnd { start, end });
-            with_end.or(with_duration)
+        let with_duration = |role, anchor| {
+            let (stamp, duration) = (self.time(role)?, self.time(Duration)?);
+            Some(Shape::CallsWithDuration { stamp, duration, anchor })
+        };
+        let is_chosen = self.mapped.iter().any(|(role, _)| *role == Duration);
+        let with_end = |role| {
+            Some(Shape::CallsWithEnd {
+                start: self.time(role)?,
+                end: self.time(End).filter(|_| !is_chosen)?,
+            })
         };
         let events = || Some(Shape::Events { time: self.time(Time)?, event: self.find(Event)? });
-        let until =
-            || Some(Shape::CallsUntil { end: self.time(End)?, duration: self.time(Duration)? });
-        let with_time = || self.time(Time).and_then(calls);
-        self.time(Start).and_then(calls).or_else(events).or_else(with_time).or_else(until)
+        with_end(Start)
+            .or_else(|| with_duration(Start, Some(Anchor::Start)))
+            .or_else(|| events().filter(|_| !self.ignores_events))
+            .or_else(|| with_duration(End, Some(Anchor::End)))
+            .or_else(|| with_end(Time))
+            .or_else(|| with_duration(Time, None))
     }
 
     fn track(&self, thread: Option<usize>) -> TrackColumns {
         let stream = self.usual(STREAM);
-        let others =
-            [self.usual(DEVICE), stream.and(self.usual(CONTEXT)), self.usual(QUEUE), stream];
+        let others = [
+            self.usual(HOST),
+            self.usual(DEVICE),
+            stream.and(self.usual(CONTEXT)),
+            self.usual(QUEUE),
+            stream,
+        ];
+        let inner = |kind| {
+            let is_it = move |&it: &usize| Separator::of(&self.cells[it]) == Some(kind);
+            (0..self.cells.len()).filter(is_it).filter(|it| self.is_free(it))
+        };
+        let mut requests: Vec<_> = REQUEST.split(' ').filter_map(|name| self.usual(name)).collect();
+        requests.extend(
+            inner(Separator::Request).filter(|it| !requests.contains(it)).collect::<Vec<_>>(),
+        );
+        let thread = thread.or_else(|| inner(Separator::Thread).next());
         TrackColumns {
-            process: self.usual(PROCESS),
+            process: self.usual(PROCESS).or_else(|| inner(Separator::Process).next()),
             thread,
             thread_name: self.usual(THREAD_NAME).filter(|_| self.names_thread_by_id(thread)),
-            others: others.into_iter().flatten().collect(),
+            others: others
+                .into_iter()
+                .flatten()
+                .chain(inner(Separator::Host).filter(|it| !others.contains(&Some(*it))))
+                .collect(),
+            requests: if self.is_rocprof { Vec::new() } else { requests },
+            is_core: thread.is_some() && thread == self.usual(CORE),
         }
     }
 
@@ -191,11 +262,11 @@ impl<'a> Columns<'a> {
         })
     }
 
-    pub fn has(&self, role: ColumnRole) -> bool {
-        self.find(role).is_some()
+    pub fn function(&self) -> Option<usize> {
+        self.find(Function)
     }
 
     pub fn known_roles(&self) -> usize {
-        ROLES.iter().filter(|(role, _)| self.has(*role)).count()
+        ROLES.iter().filter(|(role, _)| self.find(*role).is_some()).count()
     }
 }

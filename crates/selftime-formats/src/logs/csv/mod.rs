@@ -7,12 +7,12 @@ mod header;
 mod search;
 mod splitter;
 
-pub(crate) use self::columns::Columns;
+pub(crate) use self::columns::{Columns, Separator};
 
 pub(crate) use self::cells::Cells;
 use self::header::Header;
 use self::splitter::CsvSplitter;
-use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
+use crate::logs::table::{self, Anchor, LINES_SKIPPED, Notation, Preview, Shape, is_plain_word};
 use crate::scan::dates::is_date;
 use crate::scan::lines::Lines;
 use crate::{Context, Head, Likeness};
@@ -49,7 +49,7 @@ fn is_log_like(head: &Head<'_>, header: &Header) -> bool {
     let has_dates = preview.column(shape.time_columns()[0].index).next().is_some_and(is_date);
     match shape {
         Shape::Events { event, .. } => has_dates || has_other_words(event),
-        Shape::CallsUntil { .. } => true,
+        _ if shape.anchor() == Some(Anchor::End) => true,
         _ => has_dates,
     }
 }

@@ -3,57 +3,88 @@
 
 use std::ops::Range;
 
-use super::keys::DEEPEST;
+use super::keys::{DEEPEST, Wanted};
+use crate::scan::cache::Cache;
 use crate::scan::json::{Flaw, Scanner};
 
 /// The scanner sees so many bytes past the line, which lets it take the line's end 16 at a time.
 const OVERHANG: usize = 16;
 
+const MOST_OBJECTS: usize = 256;
+
 const UNUSUAL: Flaw = Flaw::Invalid(0);
 
-struct Picker<'a> {
+/// What the keys at one path have turned out to be.
+#[derive(Default)]
+struct Object {
+    /// With its last point.
+    path: String,
+    columns: Cache<Option<usize>>,
+    inner: Cache<usize>,
+}
+
+/// The objects that the lines have had, the outermost first.
+pub(super) struct FastPath(Vec<Object>);
+
+struct Picker<'a, 'w> {
     block: &'a [u8],
-    wanted: &'a [(&'a str, usize)],
+    objects: &'a mut Vec<Object>,
+    wanted: &'a mut Wanted<'w>,
     cells: &'a mut [Range<usize>],
 }
 
-/// Fills the `cells` of the `wanted` paths from the object that is `block[range]`.
-pub(super) fn pick(
-    block: &[u8],
-    range: Range<usize>,
-    wanted: &[(&str, usize)],
-    cells: &mut [Range<usize>],
-) -> Option<()> {
-    let all = 1u32.checked_shl(wanted.len() as u32)? - 1;
-    str::from_utf8(&block[range.clone()]).ok()?;
-    let mut scanner = Scanner::new(&block[..block.len().min(range.end + OVERHANG)]);
-    scanner.at = range.start;
-    Picker { block, wanted, cells }.object(&mut scanner, all, 0, 0).ok()?;
-    (scanner.at == range.end).then_some(())
+impl FastPath {
+    pub fn new() -> Self {
+        Self(vec![Object::default()])
+    }
+
+    /// Fills the `cells` from the object that is `block[range]`.
+    pub fn pick(
+        &mut self,
+        (block, range): (&[u8], Range<usize>),
+        wanted: &mut Wanted<'_>,
+        cells: &mut [Range<usize>],
+    ) -> Option<()> {
+        let mut scanner = Scanner::new(&block[..block.len().min(range.end + OVERHANG)]);
+        scanner.at = range.start;
+        Picker { block, objects: &mut self.0, wanted, cells }.object(&mut scanner, 0, 0).ok()?;
+        (scanner.at == range.end).then_some(())
+    }
 }
 
-impl Picker<'_> {
-    /// `paths` has a bit for each wanted path whose first `known` bytes lead to this object.
-    fn object(
-        &mut self,
-        scanner: &mut Scanner<'_>,
-        paths: u32,
-        known: usize,
-        depth: usize,
-    ) -> Result<(), Flaw> {
+/// Where `key` lies in `block`, if it does. The cache is faster where it may read past a key.
+#[inline(always)]
+fn within<'a>(block: &'a [u8], key: &'a [u8]) -> (&'a [u8], Range<usize>) {
+    match key.as_ptr().addr().wrapping_sub(block.as_ptr().addr()) {
+        start if start < block.len() => (block, start..start + key.len()),
+        _ => (key, 0..key.len()),
+    }
+}
+
+impl Picker<'_, '_> {
+    fn object(&mut self, scanner: &mut Scanner<'_>, own: usize, depth: usize) -> Result<(), Flaw> {
         scanner.object(
             #[inline(always)]
             |scanner, key| {
-                let (column, inner) = self.look_up(key, paths, known);
-                match (scanner.peek()?, column) {
-                    (b'{', _) if inner != 0 && depth < DEEPEST => {
-                        self.object(scanner, inner, known + key.len() + 1, depth + 1)?;
-                    }
+                let ((text, range), first) = (within(self.block, key), scanner.peek()?);
+                if first == b'{' && depth < DEEPEST {
+                    let inner = self.objects[own].inner.get_within(text, range);
+                    let inner = inner.map_or_else(|| self.add_object(own, key), Ok)?;
+                    return self.object(scanner, inner, depth + 1);
+                }
+                let column = self.objects[own].columns.get_within(text, range);
+                match (first, column.unwrap_or_else(|| self.add_key(own, key))) {
                     (b'{', _) | (_, None) => drop(scanner.value()?),
                     (b'"', Some(column)) => {
-                        self.cells[column] = scanner.plain_string().ok_or(UNUSUAL)?;
+                        let value = scanner.plain_string().ok_or(UNUSUAL)?;
+                        let text = &self.block[value.clone()];
+                        if !text.is_ascii() && str::from_utf8(text).is_err() {
+                            return Err(UNUSUAL);
+                        }
+                        self.cells[column] = value;
                     }
-                    (first, Some(column)) => {
+                    (b'[', Some(_)) => return Err(UNUSUAL),
+                    (_, Some(column)) => {
                         let value = scanner.value()?;
                         let is_null = first == b'n' && self.block[value.clone()] == *b"null";
                         self.cells[column] = if is_null { 0..0 } else { value };
@@ -64,22 +95,20 @@ impl Picker<'_> {
         )
     }
 
-    /// Among `paths`: the column of the one that ends with `key`, and those that go on after it.
-    #[inline(always)]
-    fn look_up(&self, key: &[u8], mut paths: u32, known: usize) -> (Option<usize>, u32) {
-        let (mut column, mut inner, length) = (None, 0, known + key.len());
-        while paths != 0 {
-            let index = paths.trailing_zeros();
-            let (path, own) = self.wanted[index as usize];
-            let path = path.as_bytes();
-            let goes_on = path.get(length) == Some(&b'.');
-            if (goes_on || path.len() == length)
-                && path[known..].iter().zip(key).all(|(a, b)| a == b)
-            {
-                if goes_on { inner |= 1 << index } else { column = Some(own) }
-            }
-            paths &= paths - 1;
-        }
-        (column, inner)
+    fn path(&self, own: usize, key: &[u8]) -> String {
+        self.objects[own].path.clone() + &String::from_utf8_lossy(key)
+    }
+
+    #[cold]
+    fn add_key(&mut self, own: usize, key: &[u8]) -> Option<usize> {
+        let column = self.wanted.column(&self.path(own, key));
+        self.objects[own].columns.insert(key, column)
+    }
+
+    #[cold]
+    fn add_object(&mut self, own: usize, key: &[u8]) -> Result<usize, Flaw> {
+        let index = Some(self.objects.len()).filter(|&it| it < MOST_OBJECTS).ok_or(UNUSUAL)?;
+        self.objects.push(Object { path: self.path(own, key) + ".", ..Object::default() });
+        Ok(self.objects[own].inner.insert(key, index))
     }
 }

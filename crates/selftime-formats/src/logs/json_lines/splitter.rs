@@ -2,117 +2,161 @@
 
 use std::ops::Range;
 
-use super::fast_path;
-use super::keys::{self, Picker};
-use crate::logs::table::{Layout, Row, Shape, Splitter, Vocabulary, Words};
+use super::fast_path::FastPath;
+use super::keys::{self, Spare, Wanted};
+use super::plan::Plan;
+use crate::logs::pattern::MessageMatcher;
+use crate::logs::table::{Anchor, Layout, Row, Shape, Splitter, Vocabulary, Words};
+use crate::logs::wrapping::prefix_length;
+use crate::scan::cache::Cache;
 use crate::scan::json;
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 use selftime_core::order::Kind;
 
-/// The object that the line is, or was meant to be.
+/// Where the prefix of a pod is, and the object that the line is or was meant to be.
+#[inline(always)]
+fn parts(line: &Line<'_>) -> Option<[Range<usize>; 2]> {
+    let line = line.without_byte_order_marks();
+    let (prefix, text) = line.text().split_at(prefix_length(line.text()));
+    let (start, object) = (line.end - text.trim_ascii_start().len(), text.trim_ascii());
+    let pod =
+        line.start + usize::from(!prefix.is_empty())..line.start + prefix.len().saturating_sub(2);
+    object.starts_with(b"{").then_some([pod, start..start + object.len()])
+}
+
 pub(super) fn object<'a>(line: &Line<'a>) -> Option<&'a [u8]> {
-    let text = line.without_byte_order_marks().text().trim_ascii();
-    text.starts_with(b"{").then_some(text)
+    parts(line).map(|[_, object]| &line.block[object])
 }
 
-struct Cells<'a> {
-    /// The paths that matter, with their columns.
-    wanted: Vec<(&'a str, usize)>,
-    text: Vec<u8>,
-    ranges: Vec<Range<usize>>,
-}
-
-impl Cells<'_> {
-    fn clear(&mut self) {
-        self.text.clear();
-        self.wanted.iter().for_each(|&(_, column)| self.ranges[column] = 0..0);
-    }
-}
-
-impl Picker for Cells<'_> {
-    fn enters(&self, path: &str) -> bool {
-        self.wanted.iter().any(|(wanted, _)| wanted.starts_with(path))
-    }
-
-    fn take(&mut self, path: &str, value: &[u8]) {
-        if let Some(&(_, column)) = self.wanted.iter().find(|(wanted, _)| *wanted == path) {
-            let start = self.text.len();
-            self.text.extend(json::text(value).as_bytes());
-            self.ranges[column] = start..self.text.len();
-        }
-    }
-}
+/// The cell of a key that the line lacks, unlike one whose value is `null`.
+const ABSENT: Range<usize> = 1..1;
 
 pub(super) struct JsonSplitter<'a> {
     layout: &'a Layout,
     words: Words<'a>,
-    cells: Cells<'a>,
+    wanted: Wanted<'a>,
+    /// With the column of the message that it searches.
+    message: Option<(MessageMatcher, usize)>,
+    cells: Vec<Range<usize>>,
+    /// What the cells are ranges of on the plain path.
+    text: Vec<u8>,
     path: String,
     skipped: u64,
-    has_fast_path: bool,
+    fast_path: Option<FastPath>,
 }
 
 impl<'a> JsonSplitter<'a> {
     /// Fills the columns that have a role, and those that rows are `grouped` by.
-    pub fn new(layout: &'a Layout, vocabulary: &'a Vocabulary, grouped: &[&str]) -> Self {
-        let is_wanted = |&(name, column): &(&str, usize)| {
-            layout.has_role(column) || grouped.iter().any(|it| it.eq_ignore_ascii_case(name))
-        };
-        let wanted = layout.names.iter().map(String::as_str).zip(0..).filter(is_wanted).collect();
-        let cells = Cells { wanted, text: Vec::new(), ranges: vec![0..0; layout.names.len()] };
+    pub fn new(
+        plan: &Plan,
+        layout: &'a Layout,
+        vocabulary: &'a Vocabulary,
+        grouped: &[&str],
+    ) -> Self {
+        let is_grouped =
+            |&it: &usize| grouped.iter().any(|key| key.eq_ignore_ascii_case(&layout.names[it]));
+        let message = plan.message.as_ref().and_then(|(key, form)| {
+            MessageMatcher::new(*form, vocabulary).zip(layout.names.iter().position(|it| it == key))
+        });
+        let others =
+            (0..layout.names.len()).filter(is_grouped).chain(message.as_ref().map(|it| it.1));
         Self {
             layout,
             words: Words::new(vocabulary),
-            cells,
+            wanted: Wanted {
+                layout,
+                others: others.collect(),
+                spare: None,
+                known: Cache::default(),
+            },
+            message,
+            cells: vec![0..0; layout.names.len()],
+            text: Vec::new(),
             path: String::new(),
             skipped: 0,
-            has_fast_path: false,
+            fast_path: None,
         }
     }
 
-    pub fn with_fast_path(self, has_fast_path: bool) -> Self {
-        Self { has_fast_path, ..self }
+    pub fn for_whole_file(mut self, spare: Spare, has_fast_path: bool) -> Self {
+        (self.wanted.spare, self.fast_path) = (Some(spare), has_fast_path.then(FastPath::new));
+        self
+    }
+
+    /// Says whether the object is valid.
+    #[inline(never)]
+    fn pick_plain(&mut self, block: &[u8], [pod, object]: [Range<usize>; 2]) -> bool {
+        let Self { wanted, cells, text, path, .. } = self;
+        cells.fill(ABSENT);
+        text.clear();
+        text.extend(b"  ");
+        let is_whole = keys::pick(&block[object], path, &mut |path, value| {
+            if let Some(column) = wanted.column(path) {
+                let start = text.len();
+                text.extend(json::text(value).as_bytes());
+                cells[column] = start..text.len();
+            }
+        });
+        if let Some(spare) = wanted.spare.filter(|_| !pod.is_empty()) {
+            cells[spare.host] = text.len()..text.len() + pod.len();
+            text.extend(&block[pod]);
+        }
+        is_whole
     }
 
     /// `None` for a line that is about something else.
     #[inline(always)]
     pub fn row<'s>(&'s mut self, line: Line<'s>) -> Option<Row<'s>> {
-        let Some(object) = object(&line) else {
+        let Some([pod, object]) = parts(&line) else {
             self.skipped += u64::from(!line.is_blank());
             return None;
         };
-        let cells = &mut self.cells;
-        cells.clear();
-        let (range, Cells { wanted, ranges, .. }) = (line.start..line.end, &mut *cells);
-        let (is_whole, text) =
-            if self.has_fast_path && fast_path::pick(line.block, range, wanted, ranges).is_some() {
-                (true, line.block)
-            } else {
-                cells.clear();
-                (keys::pick(object, &mut self.path, cells), &cells.text[..])
-            };
+        self.cells.fill(ABSENT);
+        let pick = |it: &mut FastPath| {
+            it.pick((line.block, object.clone()), &mut self.wanted, &mut self.cells)
+        };
+        let (is_whole, text) = if self.fast_path.as_mut().and_then(pick).is_some() {
+            if let Some(spare) = self.wanted.spare.filter(|_| !pod.is_empty()) {
+                self.cells[spare.host] = pod;
+            }
+            (true, line.block)
+        } else {
+            (self.pick_plain(line.block, [pod, object]), &self.text[..])
+        };
+        let (shape, function) = (self.layout.shape, self.layout.function);
+        let telling = match shape {
+            Shape::Events { event, .. } => event,
+            Shape::CallsWithEnd { start, .. } => start.index,
+            Shape::CallsWithDuration { duration, .. } => duration.index,
+        };
+        if let Some((matcher, column)) = &mut self.message
+            && let Some(found) = matcher.find(text, self.cells[*column].clone())
+        {
+            [self.cells[function], self.cells[telling]] = found;
+        }
         // A whole object has not been cut, whatever follows it.
         let is_ended = is_whole || line.is_ended();
-        let mut row = Row { text, cells: &cells.ranges, is_ended, flaw: None };
+        let mut row = Row { text, cells: &self.cells, is_ended, flaw: None };
         let has = |column: usize| !row.cell(column).is_empty();
-        let (is_ours, may_lack_name) = match self.layout.shape {
-            Shape::Events { event, .. } => {
-                let kind = self.words.kind(text, row.range(event));
-                let is_ours = kind.is_some() || self.words.vocabulary.has(row.cell(event));
-                (is_ours, kind != Some(Kind::Begin))
-            }
-            Shape::CallsWithEnd { start, .. } => (has(start.index), false),
-            Shape::CallsWithDuration { duration, .. } | Shape::CallsUntil { duration, .. } => {
-                (has(duration.index), false)
-            }
+        let (is_ours, may_lack_name) = if let Shape::Events { event, .. } = shape {
+            let kind = self.words.kind(text, row.range(event));
+            (
+                kind.is_some() || self.words.vocabulary.has(row.cell(event)),
+                kind != Some(Kind::Begin),
+            )
+        } else {
+            // Any line of a logger may have a time and a function, but only a call has a start.
+            let [first, second] = shape.time_columns().map(|it| it.index);
+            let has_start = shape.anchor() == Some(Anchor::Start) && has(first);
+            (has(telling) || (has(function) && (has_start || self.cells[second] != ABSENT)), false)
         };
         if !is_whole {
             row.flaw = Some("it is not valid JSON");
         } else if !is_ours {
             self.skipped += 1;
             return None;
-        } else if !has(self.layout.function) && !may_lack_name {
+        } else if !has(function) && !may_lack_name {
             row.flaw = Some("it names no function");
         }
         Some(row)

@@ -1,11 +1,13 @@
 //! Finds a pattern in a line: as far left as it can be, and with each field as short as it can be.
 //!
 //! A field of free text that has failed with every end from some place on will do so again, so that
-//! place is kept. This keeps the search linear in the length of the line.
+//! place is kept. Other fields have a greatest length. This keeps the search linear in the length of
+//! the line.
 
 use std::ops::Range;
 
 use super::events::{EventWords, is_in_word};
+use super::names::{self, LONGEST};
 use super::syntax::{Field, Pattern};
 use super::text::{Text, after_blanks, is_blank};
 use super::times::{TimeField, starts_like_number};
@@ -13,20 +15,25 @@ use crate::logs::table::{Vocabulary, switches};
 use crate::scan::dates::Extents;
 use crate::scan::lines::{Line, search};
 use crate::scan::simd::Lanes;
-use selftime_core::base::options::ColumnRole::{Duration, Event};
+use selftime_core::base::options::ColumnRole::{Duration, Event, Function};
+use selftime_core::base::time::unit_exponent;
 
 #[derive(Clone)]
 enum Rule {
     /// Any text of at least this length.
     Free(usize),
-    /// The field opens the pattern.
+    /// The field opens the pattern, or is a `{word}`.
     Word,
+    Level,
+    /// A function of any number of words, since `{details}` follows.
+    Phrase,
+    Span,
     /// A function without its arguments, since `{*}` follows at once.
     Name,
     /// The field ends the pattern, and has at least this length.
     Rest(usize),
-    /// Whether the word must not be the tail of another.
-    Event(bool),
+    /// Whether the word must not be the tail of another, and whether it must end the line.
+    Event(bool, bool),
     /// Whether it may be missing.
     Time(TimeField, bool),
 }
@@ -45,6 +52,8 @@ pub(super) struct Matcher {
     parts: Vec<Part>,
     event: Option<usize>,
     events: EventWords,
+    /// Where the name of the latest phrase or span lies, without its quotes or its fields.
+    name: Option<(usize, Range<usize>)>,
     /// For the fast path: a text that each match holds, and whether the event follows it.
     landmark: Option<(Text, bool)>,
     /// On the second try at a line, any word will do for a time.
@@ -60,7 +69,7 @@ pub(super) struct Matcher {
 
 impl Matcher {
     pub fn new(pattern: &Pattern, vocabulary: &Vocabulary, has_fast_path: bool) -> Self {
-        let Pattern { mut lead, mut steps } = pattern.clone();
+        let Pattern { mut lead, mut steps, .. } = pattern.clone();
         if !has_fast_path {
             lead.without_fast_path();
             steps.iter_mut().for_each(|step| step.then.without_fast_path());
@@ -68,16 +77,42 @@ impl Matcher {
         let before = |index: usize| index.checked_sub(1).map_or(&lead, |it| &steps[it].then);
         let is_last = |index: usize| index + 1 == steps.len() && steps[index].then.is_empty();
         let rule = |index: usize| match steps[index].field {
-            Field::Role(Event) => Rule::Event(before(index).is_empty()),
+            Field::Role(Event) => Rule::Event(
+                before(index).is_empty(),
+                pattern.position(Field::Span).is_some() && is_last(index),
+            ),
+            Field::Level => Rule::Level,
+            Field::Word => Rule::Word,
+            Field::Span => Rule::Span,
             field if field.is_time() => {
                 let (dates, is_last) = (Some(Extents::new(has_fast_path)), is_last(index));
                 let takes_unit = is_last || field == Field::Role(Duration);
-                Rule::Time(TimeField { dates, takes_unit, is_last }, !before(index).ends_blank())
+                let then = &steps[index].then;
+                let unit = then.first_word();
+                let has_own_unit =
+                    takes_unit && index + 1 == steps.len() && unit_exponent(unit).is_some();
+                let field = TimeField { dates, takes_unit, is_last, has_own_unit };
+                Rule::Time(field, !before(index).ends_blank())
             }
-            field if is_last(index) => Rule::Rest((field != Field::Skip).into()),
-            Field::Skip => Rule::Free(0),
+            // A line that lacks its name is reported, unless the pattern would fit it by chance.
+            Field::Role(Function) if is_last(index) => {
+                Rule::Rest(steps.iter().any(|it| it.field == Field::Skip).into())
+            }
+            field if is_last(index) => Rule::Rest((!field.is_any_text()).into()),
+            field if field.is_any_text() => Rule::Free(0),
             _ if steps[index].then.is_empty() && steps[index + 1].field == Field::Skip => {
                 Rule::Name
+            }
+            _ if steps[index].then.is_empty() && steps[index + 1].field == Field::Details => {
+                Rule::Phrase
+            }
+            // A logger leaves the brackets empty where there is no request.
+            field
+                if field.parts_stacks()
+                    && !before(index).is_empty()
+                    && !before(index).ends_blank() =>
+            {
+                Rule::Free(0)
             }
             _ if index == 0 && lead.is_empty() => Rule::Word,
             _ => Rule::Free(1),
@@ -94,10 +129,11 @@ impl Matcher {
             event,
             events: EventWords::new(vocabulary, may_run_on, has_fast_path),
             landmark: landmark.map(|(text, has_event)| (text.clone(), has_event)),
+            name: None,
             takes_bad_times: false,
             has_bad_time: false,
             has_failed: false,
-            cells: vec![0..0; steps.len()],
+            cells: vec![0..0; steps.len() + pattern.keys.len() + 1],
             end: 0,
             lead,
         }
@@ -184,10 +220,10 @@ impl Matcher {
             _ if !self.lead.is_empty() => {
                 Some(self.lead.find(line.block, from, line.end)).filter(|&at| at < line.end)
             }
-            Some(Rule::Word | Rule::Name | Rule::Time(..)) => {
-                places.find(|&at| follows_gap(at) && !is_gap(at))
-            }
-            Some(Rule::Event(_)) => places.next(),
+            Some(
+                Rule::Word | Rule::Name | Rule::Phrase | Rule::Level | Rule::Span | Rule::Time(..),
+            ) => places.find(|&at| follows_gap(at) && !is_gap(at)),
+            Some(Rule::Event(..)) => places.next(),
             _ => (from == line.start).then_some(from),
         }
     }
@@ -208,6 +244,9 @@ impl Matcher {
             }
         }
         self.end = at;
+        if let Some((index, name)) = self.name.take() {
+            self.cells[index] = name;
+        }
         self.forget();
         true
     }
@@ -222,6 +261,7 @@ impl Matcher {
         tried: Option<usize>,
     ) -> Option<[usize; 2]> {
         let Part { rule, then, hopeless } = &mut self.parts[index];
+        let limit = line.end.min(at + LONGEST);
         match rule {
             Rule::Free(least) => {
                 let (from, last) =
@@ -235,15 +275,60 @@ impl Matcher {
             Rule::Word => {
                 let from = tried.unwrap_or(at) + 1;
                 if tried.is_none() {
-                    *hopeless = search::find_soon(line.block, at..line.end, Lanes::gaps);
+                    *hopeless = search::find_soon(line.block, at..limit, Lanes::gaps);
                 }
+                // Where nothing says how it ends, it is the whole word.
+                let from = if then.is_empty() && index > 0 { from.max(*hopeless) } else { from };
                 first_end(line, at, from, *hopeless, then)
             }
+            // Any text follows these, and it has failed from the end of this one on.
+            Rule::Name | Rule::Phrase if tried.is_some() => {
+                (*hopeless, self.has_failed) = (tried?, true);
+                None
+            }
+            Rule::Name | Rule::Phrase if *hopeless != usize::MAX && at < *hopeless => None,
             _ if tried.is_some() => None,
             Rule::Name => {
                 let stops = |it: Lanes| it.gaps() | it.bytes_of(b'(') | it.bytes_of(b',');
                 let end = search::find_soon(line.block, at..line.end, stops);
                 (end > at).then_some([end; 2])
+            }
+            Rule::Phrase => {
+                // Blanks, quotes, round brackets and commas.
+                let stops = |it: Lanes| it.between(0, b',') | it.bytes_of(b';') | it.bytes_of(b'`');
+                let is_plain = search::find_soon(line.block, at..line.end, stops) == line.end;
+                if is_plain && (at == line.end || is_in_word(line.block[line.end - 1])) {
+                    self.name = None;
+                    return Some([line.end; 2]);
+                }
+                let (name, length) =
+                    names::phrase(&line.block[at..line.end.min(at + 64 * LONGEST)]);
+                self.name = Some((index, at + name.start..at + name.end));
+                Some([at + length; 2])
+            }
+            Rule::Span => {
+                let (name, length) =
+                    names::innermost_span(&line.block[at..line.end.min(at + 4 * LONGEST)])?;
+                self.name = Some((index, at + name.start..at + name.end));
+                Some([at + length, then.end_at(line, at + length)?])
+            }
+            Rule::Level => {
+                let at = after_blanks(line, at);
+                let capitals =
+                    search::find_soon(line.block, at..limit.max(at), |it| !it.between(b'A', b'Z'));
+                let letters = line.block[capitals..line.end]
+                    .iter()
+                    .take(16)
+                    .take_while(|it| it.is_ascii_lowercase());
+                let end = capitals + letters.count();
+                if end == at || (end > capitals && !names::is_level(&line.block[at..end])) {
+                    return None;
+                }
+                Some([
+                    end,
+                    then.end_at(line, end)
+                        .or_else(|| then.end_at(line, after_blanks(line, end)))?,
+                ])
             }
             Rule::Rest(least) => {
                 // A switch need not name a function.
@@ -252,12 +337,15 @@ impl Matcher {
                 (at + *least <= line.end || self.event.is_some_and(is_switch))
                     .then_some([line.end; 2])
             }
-            Rule::Event(must_start_word) => {
+            Rule::Event(must_start_word, must_end_line) => {
                 let is_letter = |at: usize| at < line.end && is_in_word(line.block[at]);
                 if *must_start_word && at > line.start && is_letter(at - 1) && is_letter(at) {
                     return None;
                 }
-                let end = self.events.end_at(line, at)?;
+                let end = self
+                    .events
+                    .end_at(line, at)
+                    .filter(|&end| !*must_end_line || end == line.end)?;
                 Some([end, then.end_at(line, end)?])
             }
             Rule::Time(field, may_be_missing) => {

@@ -1,40 +1,45 @@
-//! Any text log, by a pattern of the user's. Its fields are the cells of a table's rows.
+//! Any text log, by a pattern that is given or worked out. Its fields are the cells of a table's rows.
 
 mod events;
+mod inference;
 mod matcher;
+mod message;
+mod names;
 mod nearest;
-mod proposal;
 mod splitter;
 mod syntax;
 mod text;
 mod times;
 
-pub(crate) use self::proposal::{proposing, with_proposal};
+pub(crate) use self::inference::{may_mean, paired};
+pub(crate) use self::message::{MESSAGE_FORMS, MessageMatcher};
 pub use self::syntax::Pattern;
 
-use self::matcher::Matcher;
+use self::inference::{Inference, infer};
 use self::nearest::Nearest;
 use self::splitter::PatternSplitter;
 use self::syntax::Field;
-use crate::logs::table::{self, LINES_SKIPPED, Notation, Preview, Vocabulary};
+use crate::logs::table::{self, Notation, Preview, Vocabulary};
 use crate::scan::lines::{Opening, whole_lines};
-use crate::{Context, FORMATS, Head, Likeness};
-use selftime_core::base::error::{Error, Result};
+use crate::{Context, FORMATS, Head, Likeness, Reader, foreign};
+use selftime_core::base::error::{Error, ErrorKind, Position, Result, quoted};
 use selftime_core::base::message::{Setting, message};
+use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::{ColumnRole, Options};
-use selftime_core::collect::Collector;
+use selftime_core::collect::{Collector, Trace};
 use selftime_core::input::Source;
 use selftime_core::order::Kind;
 
-fn splitter(pattern: &Pattern, vocabulary: &Vocabulary, options: &Options) -> PatternSplitter {
-    PatternSplitter::new(Matcher::new(pattern, vocabulary, options.resources.fast_paths))
-}
+const PATTERN_INFERRED: NoteKind = NoteKind {
+    name: "pattern-inferred",
+    words: |note| message!["read as with ", note.subject.clone()],
+};
 
 fn preview(head: &Head<'_>, pattern: &Pattern, vocabulary: &Vocabulary) -> Preview {
     let (mut lines, mut preview) = (whole_lines(head.bytes, head.is_all), Preview::default());
-    let mut splitter = splitter(pattern, vocabulary, head.options);
+    let mut splitter = PatternSplitter::new(pattern, vocabulary, head.options);
     while let Some(line) = lines.next_line() {
-        splitter.row(line).inspect(|row| preview.add(row));
+        splitter.row(line).filter(|row| row.flaw.is_none()).inspect(|row| preview.add(row));
     }
     preview
 }
@@ -73,27 +78,157 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(may_match_later || is_in(head), false)
 }
 
+/// Looks further into the input, as long as that may change the result.
+fn inference(source: &mut Source<'_>, options: &Options) -> Result<Option<Inference>> {
+    let mut found = None;
+    for size in [Head::SIZE, Head::LONG, 8 * Head::LONG] {
+        let head = Head::of_size(source, options, size)?;
+        found = infer(&head);
+        if head.is_all || found.as_ref().is_some_and(|it| it.is_well_founded) {
+            break;
+        }
+    }
+    Ok(found)
+}
+
+/// Whether a text that faintly resembles another format is rather a log with a pattern of its own.
+/// Cells between commas are not: their header, which may name a unit, would be passed over.
+pub(crate) fn is_evident(source: &mut Source<'_>, options: &Options) -> Result<bool> {
+    let is_evident = |it: Inference| it.pattern.contains(' ') && it.doubt.is_none();
+    Ok(inference(source, options)?.is_some_and(is_evident))
+}
+
+/// Runs `read`, and adds a pattern to its error if one fits.
+pub(crate) fn proposing<'a>(
+    read: Reader,
+    source: &mut Source<'_>,
+    context: Context<'a>,
+) -> Result<Collector<'a>> {
+    let Head { bytes, is_all, .. } = Head::of(source, context.options)?;
+    let bytes = &bytes.to_vec();
+    read(source, context).map_err(|error| {
+        let head =
+            Head { bytes, is_all, keys: Vec::new(), options: context.options, is_wanted: true };
+        let is_refusal = matches!(error.kind(), ErrorKind::NotATrace | ErrorKind::Malformed);
+        match is_refusal.then(|| infer(&head)).flatten() {
+            Some(inference) if !is_slip(&error, &head) => with_proposal(error, &inference),
+            _ => error,
+        }
+    })
+}
+
+/// A fault in an entry of an event log is to be mended, not skipped.
+fn is_slip(error: &Error, head: &Head<'_>) -> bool {
+    let mut lines = whole_lines(head.bytes, head.is_all);
+    let mut lines = std::iter::from_fn(|| lines.next_line());
+    lines.find(|line| error.position() == Some(Position::Line(line.number))).is_some_and(|line| {
+        let parts: Vec<_> = line.text().trim_ascii().rsplit(|&byte| byte == b':').collect();
+        parts.len() > 2 && !parts[1].is_empty() && parts[1].iter().all(u8::is_ascii_alphabetic)
+    })
+}
+
+fn with_proposal(error: Error, inference: &Inference) -> Error {
+    // A list of the formats is of no use beside a pattern.
+    let old = error.fix().filter(|old| old.parts().all(|it| it.1 != Some(Setting::Format)));
+    let lead = old.map_or("".into(), |old| {
+        message![
+            old.clone(),
+            "
+or, "
+        ]
+    });
+    let doubt = inference.doubt.map(|it| format!(", {it}")).unwrap_or_default();
+    error.with_fix(message![
+        lead,
+        format!(
+            "to read it as a log{doubt}, give
+"
+        ),
+        inference.spelled()
+    ])
+}
+
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let options = context.options;
-    let refused = |why: String| Error::usage(message![Setting::Pattern, " ", why]);
-    let text = options.pattern.as_deref().ok_or_else(|| refused("is missing".into()))?;
-    let pattern = Pattern::parse(text).map_err(refused)?;
-    let layout = pattern.layout().map_err(refused)?;
-    let vocabulary = vocabulary(&Head::of(source, options)?, &pattern);
-    let mut splitter = splitter(&pattern, &vocabulary, options);
+    if let Some(pattern) = &options.pattern {
+        return Ok(read_by(pattern, None, source, options)?.into());
+    }
+    let inference = inference(source, options)?;
+    let unknown = foreign::unknown(&Head::of(source, options)?);
+    let inference = match inference {
+        Some(it) if it.doubt.is_none() => it,
+        Some(doubtful) => return Err(with_proposal(unknown, &doubtful)),
+        None => return Err(unknown),
+    };
+    let with_pattern = |error: Error| {
+        let fix = error.fix().map_or("".into(), |fix| {
+            message![
+                fix.clone(),
+                "
+"
+            ]
+        });
+        error.with_fix(message![
+            fix,
+            "the pattern that fits best is
+",
+            inference.spelled()
+        ])
+    };
+    let read =
+        read_by(&inference.pattern, Some(&inference), source, &inference.applied_to(options));
+    let mut trace = read.map_err(|error| match error.kind() {
+        ErrorKind::Malformed | ErrorKind::Usage => with_pattern(error),
+        _ => error,
+    })?;
+    if let Some(line) = inference.check.stranger() {
+        let cause =
+            format!("its calls are written in several ways; one that differs is {}", quoted(line));
+        return Err(with_pattern(
+            Error::malformed(cause).with_fix("give a pattern that fits all; {*} skips text"),
+        ));
+    }
+    trace.notes.add_about(PATTERN_INFERRED, inference.spelled(), 1);
+    Ok(trace.into())
+}
 
-    let mut nearest = Nearest::new(text, &vocabulary);
+fn read_by(
+    text: &str,
+    inference: Option<&Inference>,
+    source: &mut Source<'_>,
+    options: &Options,
+) -> Result<Trace> {
+    let refused = |why: String| Error::usage(message![Setting::Pattern, " ", why]);
+    let pattern = Pattern::parse(text).map_err(refused)?;
+    let mut layout = pattern.layout().map_err(refused)?;
+    let vocabulary = vocabulary(&Head::of(source, options)?, &pattern);
+    let mut splitter = PatternSplitter::new(&pattern, &vocabulary, options);
+    splitter.check = inference.map(|it| &it.check);
+
+    let (mut nearest, mut flawed) = (Nearest::new(text, &vocabulary), None);
     let opening = Opening::skip(source, |line| {
-        let is_match = splitter.row(line).is_some();
-        if !is_match {
-            nearest.consider(line);
+        match splitter.row(line).map(|row| row.flaw) {
+            Some(None) => return true,
+            Some(Some(_)) => flawed.get_or_insert((line.number, 0)).1 += 1,
+            None if inference.is_none() => nearest.consider(line),
+            None => {}
         }
-        is_match
+        false
     })?;
     let opening = opening.ok_or_else(|| nearest.into_error(&vocabulary))?;
     let mut preview = Preview::default();
-    Opening::preview(source, |line| _ = splitter.row(line).inspect(|row| preview.add(row)))?;
-    let habits = preview.habits(&layout, Notation::new(b' '), options);
+    Opening::preview(source, |line| {
+        splitter.row(line).filter(|row| row.flaw.is_none()).inspect(|row| preview.add(row));
+    })?;
+    let prefix = layout.names.len();
+    if preview.column(prefix).next().is_some() {
+        layout.add_origin();
+    }
+    let mut habits = preview.habits(&layout, Notation::new(b' '), options);
+    // Nobody sorts the lines of a text by their functions.
+    habits.is_sorted_by_column = false;
+    habits.epoch =
+        preview.epoch(&layout, options).filter(|_| inference.is_some_and(|it| it.has_level));
     for (column, dates) in layout.shape.time_columns().iter().zip(habits.dates) {
         if dates.is_none() {
             splitter.matcher.expect_numbers(column.index);
@@ -101,6 +236,6 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     }
     let mut trace =
         table::read(source, opening.lines, (&layout, &habits), options, || splitter.clone())?;
-    trace.notes.add(LINES_SKIPPED, opening.skipped);
-    Ok(trace.into())
+    opening.report(flawed, &mut trace);
+    Ok(trace)
 }

@@ -1,9 +1,17 @@
 //! From the lines of a log to rows.
 
+use memchr::memmem::Finder;
+
+use super::inference::Check;
 use super::matcher::Matcher;
+use super::names::value_of;
+use super::syntax::{Field, Pattern};
 use crate::logs::table::{Row, Splitter};
+use crate::logs::table::{Vocabulary, switches};
+use crate::logs::wrapping::{DAMAGED, prefix_length};
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
+use selftime_core::base::options::{ColumnRole, Options};
 
 const ESCAPE: u8 = 0x1B;
 
@@ -19,17 +27,33 @@ pub(super) fn append_plain(plain: &mut Vec<u8>, text: &[u8]) {
 }
 
 #[derive(Clone)]
-pub(super) struct PatternSplitter {
+pub(super) struct PatternSplitter<'c> {
     pub matcher: Matcher,
+    /// Each with its cell.
+    keys: Vec<(usize, Finder<'static>)>,
+    function: usize,
+    event: Option<usize>,
+    /// For a pattern that has been worked out.
+    pub check: Option<&'c Check>,
     /// Where the block's next escape is, from the latest line on.
     next_escape: usize,
     uncoloured: Vec<u8>,
     skipped: u64,
 }
 
-impl PatternSplitter {
-    pub fn new(matcher: Matcher) -> Self {
-        Self { matcher, next_escape: 0, uncoloured: Vec::new(), skipped: 0 }
+impl PatternSplitter<'_> {
+    pub fn new(pattern: &Pattern, vocabulary: &Vocabulary, options: &Options) -> Self {
+        let keys = pattern.keys.iter().map(|(_, key)| Finder::new(key).into_owned());
+        Self {
+            matcher: Matcher::new(pattern, vocabulary, options.resources.fast_paths),
+            keys: (pattern.steps.len()..).zip(keys).collect(),
+            function: pattern.function().unwrap_or(0),
+            event: pattern.position(Field::Role(ColumnRole::Event)),
+            check: None,
+            next_escape: 0,
+            uncoloured: Vec::new(),
+            skipped: 0,
+        }
     }
 
     /// The lines of a block must come in order.
@@ -52,15 +76,37 @@ impl PatternSplitter {
         while line.end > line.start && line.block[line.end - 1] <= b' ' {
             line.end -= 1;
         }
+        let prefix = line.start..line.start + prefix_length(line.text());
+        line.start = prefix.end;
+        let flawed = |flaw| Some(Row { text: line.block, cells: &[], is_ended, flaw: Some(flaw) });
         if !self.matcher.matches(&line) {
+            if line.text() == DAMAGED {
+                return flawed("it is not valid JSON");
+            }
+            if self.check.is_some_and(|check| check.is_call(line.text())) {
+                return flawed("it speaks of a call, and lacks a field of the pattern");
+            }
             self.skipped += u64::from(line.end > line.start);
             return None;
         }
-        Some(Row { text: line.block, cells: &self.matcher.cells, is_ended, flaw: None })
+        let cells = &mut self.matcher.cells;
+        for (cell, key) in &self.keys {
+            let value = value_of(key, line.text()).unwrap_or(0..0);
+            cells[*cell] = line.start + value.start..line.start + value.end;
+        }
+        if let Some(last) = cells.last_mut() {
+            *last =
+                if prefix.is_empty() { prefix } else { prefix.start + 1..prefix.end - "] ".len() };
+        }
+        let is_switch = |it: usize| switches::kind_of(&line.block[cells[it].clone()]).is_some();
+        if cells[self.function].is_empty() && !self.event.is_some_and(is_switch) {
+            return flawed("it names no function");
+        }
+        Some(Row { text: line.block, cells, is_ended, flaw: None })
     }
 }
 
-impl Splitter for PatternSplitter {
+impl Splitter for PatternSplitter<'_> {
     #[inline(always)]
     fn split<'s, 'a: 's>(
         &'s mut self,

@@ -1,7 +1,7 @@
 //! A pattern as the user writes it: `{time} [{thread}] INFO {event} {function}`.
 
 use super::text::Text;
-use crate::logs::table::{Layout, Shape, TimeColumn, TrackColumns};
+use crate::logs::table::{Anchor, Layout, Shape, TimeColumn, TrackColumns};
 use selftime_core::base::error::quoted;
 use selftime_core::base::options::ColumnRole::{
     self, Duration, End, Event, Function, Start, Thread, Time,
@@ -12,12 +12,43 @@ use selftime_core::base::time::unit_exponent;
 pub(super) enum Field {
     Role(ColumnRole),
     Process,
+    Host,
+    Request,
+    /// The function, as the last of `tracing-subscriber`'s spans.
+    Span,
+    Level,
+    Word,
+    /// What follows a name.
+    Details,
     Skip,
 }
+
+const FIELDS: [(&str, Field); 8] = [
+    ("process", Field::Process),
+    ("host", Field::Host),
+    ("request", Field::Request),
+    ("span", Field::Span),
+    ("level", Field::Level),
+    ("word", Field::Word),
+    ("details", Field::Details),
+    ("*", Field::Skip),
+];
 
 impl Field {
     pub fn is_time(self) -> bool {
         matches!(self, Self::Role(Time | Start | End | Duration))
+    }
+
+    pub fn parts_stacks(self) -> bool {
+        matches!(self, Self::Role(Thread) | Self::Process | Self::Host | Self::Request)
+    }
+
+    pub fn is_any_text(self) -> bool {
+        matches!(self, Self::Skip | Self::Details)
+    }
+
+    fn may_repeat(self) -> bool {
+        matches!(self, Self::Skip | Self::Word | Self::Host)
     }
 }
 
@@ -29,19 +60,25 @@ pub(super) struct Step {
     pub then: Text,
 }
 
-/// A line's cells are those of the steps.
+/// A line's cells are those of the steps, then those of the keys, and then that of a pod's prefix.
 #[derive(Clone)]
 pub struct Pattern {
     /// The text before the first field.
     pub(super) lead: Text,
     pub(super) steps: Vec<Step>,
+    /// The fields that are the value of a `key=` anywhere in the line, as in `{thread:tid}`.
+    pub(super) keys: Vec<(Field, String)>,
 }
 
 /// The name in the `{name}` that `text` starts with.
 pub(super) fn field_name(text: &str) -> Option<&str> {
     let (name, _) = text.strip_prefix('{')?.split_once('}')?;
-    let is_word = !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
-    (is_word || name == "*").then_some(name)
+    let is_word = |word: &str, marks: &str| {
+        !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || marks.contains(it))
+    };
+    let is_keyed = |(name, key)| field(name).is_ok_and(Field::parts_stacks) && is_word(key, "_.-");
+    (is_word(name, "_") || name == "*" || name.split_once(':').is_some_and(is_keyed))
+        .then_some(name)
 }
 
 impl Pattern {
@@ -50,13 +87,13 @@ impl Pattern {
         let pattern = Self::parse_part(source)?;
         for (index, step) in pattern.steps.iter().enumerate() {
             let later = &pattern.steps[index + 1..];
-            if step.field != Field::Skip && later.iter().any(|it| it.field == step.field) {
+            if !step.field.may_repeat() && later.iter().any(|it| it.field == step.field) {
                 return Err(format!("has {} twice; {{*}} skips text", step.name));
             }
             if let Some(next) = later.first()
                 && step.then.is_empty()
-                && step.field != Field::Skip
-                && (step.field, next.field) != (Field::Role(Function), Field::Skip)
+                && !step.field.is_any_text()
+                && !(step.field == Field::Role(Function) && next.field.is_any_text())
                 && ![step.field, next.field].contains(&Field::Role(Event))
             {
                 return Err(format!("needs some text between {} and {}", step.name, next.name));
@@ -69,12 +106,17 @@ impl Pattern {
     /// It need not have the fields of an event or a call.
     pub(super) fn parse_part(mut source: &str) -> Result<Self, String> {
         let (mut fields, mut texts, mut text) = (Vec::new(), Vec::new(), String::new());
+        let mut keys = Vec::new();
         while let Some(next) = source.chars().next() {
             let mut length = next.len_utf8();
             if let Some(name) = field_name(source) {
                 length = name.len() + "{}".len();
-                fields.push((field(name)?, source[..length].to_owned()));
-                texts.push(Text::new(&std::mem::take(&mut text)));
+                if let Some((name, key)) = name.split_once(':') {
+                    keys.push((field(name)?, format!("{key}=")));
+                } else {
+                    fields.push((field(name)?, source[..length].to_owned()));
+                    texts.push(Text::new(&std::mem::take(&mut text)));
+                }
             } else {
                 length += usize::from(source.starts_with("{{") || source.starts_with("}}"));
                 text.push(next);
@@ -85,11 +127,22 @@ impl Pattern {
         let lead = texts.remove(0);
         let steps = fields.into_iter().zip(texts);
         let steps = steps.map(|((field, name), then)| Step { field, name, then }).collect();
-        Ok(Self { lead, steps })
+        Ok(Self { lead, steps, keys })
     }
 
     pub(super) fn position(&self, field: Field) -> Option<usize> {
         self.steps.iter().position(|step| step.field == field)
+    }
+
+    pub(super) fn function(&self) -> Option<usize> {
+        self.position(Field::Role(Function)).or(self.position(Field::Span))
+    }
+
+    /// The cells that hold this field.
+    fn cells(&self, field: Field) -> Vec<usize> {
+        let fields =
+            self.steps.iter().map(|step| step.field).chain(self.keys.iter().map(|it| it.0));
+        fields.enumerate().filter(|it| it.1 == field).map(|it| it.0).collect()
     }
 
     pub(super) fn layout(&self) -> Result<Layout, String> {
@@ -101,22 +154,28 @@ impl Pattern {
         let shape = match (find(Event), [Time, Start, End, Duration].map(column)) {
             (Some(event), [Some(time), None, None, _]) => Shape::Events { time, event },
             (None, [_, Some(start), Some(end), _]) => Shape::CallsWithEnd { start, end },
-            (None, [_, Some(start), _, Some(duration)]) => {
-                Shape::CallsWithDuration { start, duration }
-            }
-            (None, [_, _, Some(end), Some(duration)]) => Shape::CallsUntil { end, duration },
-            (None, [Some(_), _, _, Some(_)]) => {
-                return Err("must say whether its {time} is the call's {start} or its {end}".into());
+            (None, [time, start, end, Some(duration)]) => {
+                let anchor = start.map(|_| Anchor::Start).or(end.map(|_| Anchor::End));
+                Shape::CallsWithDuration {
+                    stamp: start.or(end).or(time).ok_or(NEEDED)?,
+                    duration,
+                    anchor,
+                }
             }
             _ => return Err(NEEDED.into()),
         };
+        let [threads, processes] = [Field::Role(Thread), Field::Process].map(|it| self.cells(it));
+        let further = threads.iter().skip(1).chain(processes.iter().skip(1)).copied();
+        let keys = self.keys.iter().map(|(_, key)| key.trim_end_matches('=').to_owned());
         Ok(Layout {
-            names: self.steps.iter().map(|step| step.name.clone()).collect(),
+            names: self.steps.iter().map(|step| step.name.clone()).chain(keys).collect(),
             shape,
-            function: find(Function).ok_or(NEEDED)?,
+            function: self.function().ok_or(NEEDED)?,
             track: TrackColumns {
-                process: self.position(Field::Process),
-                thread: find(Thread),
+                process: processes.first().copied(),
+                thread: threads.first().copied(),
+                others: further.chain(self.cells(Field::Host)).collect(),
+                requests: self.cells(Field::Request),
                 ..TrackColumns::default()
             },
             is_log: true,
@@ -124,16 +183,13 @@ impl Pattern {
     }
 }
 
-const NEEDED: &str =
-    "needs {function}, and either {time} and {event}, or two of {start}, {end} and {duration}";
+const NEEDED: &str = "needs {function}, and {time} with {event} or {duration}, or two of {start}, {end} and {duration}";
 
 fn field(name: &str) -> Result<Field, String> {
-    match name {
-        "*" => Ok(Field::Skip),
-        _ if name.eq_ignore_ascii_case("process") => Ok(Field::Process),
-        _ => name.parse().map(Field::Role).map_err(|_| {
-            let fields = "time, event, function, thread, process, start, end and duration";
-            format!("has no field {}; there are {fields}, and {{*}} skips text", quoted(name))
-        }),
-    }
+    let own = FIELDS.iter().find(|it| name.eq_ignore_ascii_case(it.0)).map(|it| it.1);
+    own.or(name.parse().ok().map(Field::Role)).ok_or_else(|| {
+        let fields = "time, event, function, start, end, duration, thread, request, process, host, \
+            level, word, details and span";
+        format!("has no field {}; there are {fields}, and {{*}} skips text", quoted(name))
+    })
 }

@@ -1,9 +1,9 @@
 //! How far a time reaches in a line. Whether it is a valid one is found out later.
 
-use super::text::{Text, after_blanks};
+use super::text::Text;
+use crate::logs::table::quantity_length;
 use crate::scan::dates::Extents;
 use crate::scan::lines::{Line, search};
-use selftime_core::base::time::unit_exponent;
 
 /// No time is longer, and a limit keeps the search in a huge word linear.
 const LONGEST: usize = 64;
@@ -16,6 +16,8 @@ pub(super) struct TimeField {
     pub takes_unit: bool,
     /// Whether it ends the pattern.
     pub is_last: bool,
+    /// Whether the pattern ends by naming its unit, in the place of which a line may have another.
+    pub has_own_unit: bool,
 }
 
 #[inline(always)]
@@ -39,15 +41,6 @@ fn value_end(line: &Line<'_>, at: usize) -> usize {
     };
     let length = (0..word.len()).find(stops).unwrap_or(word.len());
     at + length - usize::from(matches!(word[..length], [.., b'.' | b':']))
-}
-
-/// The end of the unit that follows a number after a blank.
-#[inline(never)]
-fn unit_end(line: &Line<'_>, number_end: usize) -> Option<usize> {
-    let start = Some(after_blanks(line, number_end)).filter(|&start| start > number_end)?;
-    let rest = &line.block[start..word_end(line, start)];
-    let length = rest.iter().take_while(|it| it.is_ascii_alphanumeric() || !it.is_ascii()).count();
-    unit_exponent(str::from_utf8(&rest[..length]).ok()?).map(|_| start + length)
 }
 
 #[inline(always)]
@@ -77,14 +70,15 @@ impl TimeField {
 
     #[inline(always)]
     pub fn word(&self, line: &Line<'_>, at: usize, then: &Text) -> Option<[usize; 2]> {
-        let limit = if self.is_last { value_end(line, at) } else { word_end(line, at) };
         if self.takes_unit
-            && limit < line.end
-            && let Some(end) = unit_end(line, limit)
-            && let Some(next) = then.end_at(line, end)
+            && let Some(length) = quantity_length(&line.block[at..line.end.min(at + LONGEST)])
+            && let Some(next) =
+                then.end_at(line, at + length).or(self.has_own_unit.then_some(at + length))
+            && !line.block[at + length..line.end].first().is_some_and(u8::is_ascii_digit)
         {
-            return Some([end, next]);
+            return Some([at + length, next]);
         }
+        let limit = if self.is_last { value_end(line, at) } else { word_end(line, at) };
         if self.is_last {
             return Some([limit; 2]);
         }

@@ -54,7 +54,8 @@ impl Blanks {
 
 /// For what the first rows do not show.
 pub(super) fn hint(layout: &Layout) -> Option<Hint> {
-    let names = layout.track.beside_thread().map(|column| quoted(&layout.names[column]));
+    let names = layout.track.beside_thread().map(|column| &layout.names[column]);
+    let names = names.filter(|it| !it.is_empty() && !it.starts_with('{')).map(quoted);
     let subject = names.collect::<Vec<_>>().join(", ");
     (matches!(layout.shape, Shape::Events { .. }) && !subject.is_empty()).then_some(Hint {
         kind: COLUMNS_PART_STACKS,

@@ -1,22 +1,14 @@
 //! What a block of rows needs to know of the rows above it.
 
-use super::rows::{Rows, has_fallen};
+use super::rows::Rows;
+use super::stacks::Stacks;
 use super::times::Times;
 use super::totals::Sums;
 use crate::scan::lines::{Findings, Joiner};
-use selftime_core::base::error::Position;
-use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::message::{Message, message};
 use selftime_core::base::note::NoteKind;
-use selftime_core::base::problem::ProblemKind;
-use selftime_core::collect::{Hint, Trace};
-
-const TIME_FALLS: NoteKind = NoteKind {
-    name: "time-falls",
-    words: |note| {
-        let fall = format!("time falls in {}", note.subject);
-        message![fall, "; if its counter overflows, give ", Setting::WrapBits]
-    },
-};
+use selftime_core::collect::Trace;
 
 pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
     name: "decimal-point-assumed",
@@ -42,33 +34,49 @@ pub(super) fn note_fault(first: Option<(u64, Message)>, trace: &mut Trace) {
     }
 }
 
-pub(super) struct RowsAbove {
+pub(super) struct RowsAbove<'a> {
     times: Times,
     sums: Sums,
-    last_time: Option<i64>,
-    first_fall: Option<u64>,
     first_fault: Option<(u64, Message)>,
+    stacks: Stacks<'a>,
 }
 
-impl RowsAbove {
-    pub fn new(times: Times) -> Self {
-        Self { times, sums: Sums::default(), last_time: None, first_fall: None, first_fault: None }
+impl<'a> RowsAbove<'a> {
+    pub fn new(times: Times, stacks: Stacks<'a>) -> Self {
+        Self { times, sums: Sums::default(), first_fault: None, stacks }
     }
 
-    pub fn finish(self, trace: &mut Trace) {
+    pub fn finish(self, trace: &mut Trace) -> Result<()> {
         note_fault(self.first_fault, trace);
-        if let Some(line) = self.first_fall {
-            trace.hints.push(Hint {
-                kind: TIME_FALLS,
-                subject: Position::Line(line).to_string(),
-                holds: |profile| profile.diagnostics.problems().has(ProblemKind::UnmatchedEnd),
-            });
-        }
         trace.notes.add(DECIMAL_POINT_ASSUMED, self.times.notation.is_doubtful().into());
+        self.stacks.finish(trace)
+    }
+
+    fn take(&mut self, rows: &mut Rows<'_>, found: &mut Findings) {
+        self.times.notation = rows.times.notation;
+        (rows.assumed, rows.above) = (rows.times.notation, None);
+        let kept = &mut rows.kept;
+        self.sums = self.sums.and(kept.sums);
+        if let Some((line, cause)) = kept.first_fault.take() {
+            self.first_fault.get_or_insert((found.line_in_file(line), cause));
+        }
+        if let Some(line) = kept.header_again {
+            self.stacks.header_again.get_or_insert(found.line_in_file(line));
+        }
+        for reading in &mut kept.readings {
+            reading.line = found.line_in_file(reading.line);
+            let unwrapped = match self.times.counter.wraps() {
+                true => self.times.unwrap_and_convert(reading),
+                false => Ok(()),
+            };
+            if let Err(error) = unwrapped.and_then(|()| self.stacks.take(reading, found)) {
+                return found.fail(reading.line, error.at(Position::Line(reading.line)));
+            }
+        }
     }
 }
 
-impl<S> Joiner<(S, Rows<'_>)> for RowsAbove {
+impl<S> Joiner<(S, Rows<'_>)> for RowsAbove<'_> {
     fn correct(&self, (_, rows): &mut (S, Rows<'_>)) -> bool {
         let mut labelled = rows.kept.labelled.iter();
         let has_totals =
@@ -79,25 +87,6 @@ impl<S> Joiner<(S, Rows<'_>)> for RowsAbove {
     }
 
     fn join(&mut self, (_, rows): &mut (S, Rows<'_>), found: &mut Findings) {
-        self.times.notation = rows.times.notation;
-        (rows.assumed, rows.above) = (rows.times.notation, None);
-        let kept = &mut rows.kept;
-        self.sums = self.sums.and(kept.sums);
-        if let Some((line, cause)) = kept.first_fault.take() {
-            self.first_fault.get_or_insert((found.line_in_file(line), cause));
-        }
-        if let Some((time, line)) = kept.first {
-            let falls_at_seam = self.last_time.is_some_and(|last| has_fallen(last, time));
-            let fall = if falls_at_seam { Some(line) } else { kept.first_fall };
-            self.first_fall = self.first_fall.or(fall.map(|line| found.line_in_file(line)));
-            self.last_time = Some(kept.last_time);
-        }
-        for reading in &mut kept.readings {
-            reading.line = found.line_in_file(reading.line);
-            match self.times.unwrap(reading.count) {
-                Ok(count) => reading.count = count,
-                Err(error) => found.fail(reading.line, error),
-            }
-        }
+        self.take(rows, found);
     }
 }

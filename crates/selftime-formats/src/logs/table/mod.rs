@@ -1,9 +1,11 @@
 //! Rows whose cells have roles, such as a time and a function, to events. Ends are exclusive.
 //!
 //! A format says which cell has which role in a [`Layout`], and cuts its lines into cells with a
-//! [`Splitter`]. The rest is here: numbers and units, event words, tracks, counters that wrap.
+//! [`Splitter`]. The rest is here: numbers and units, event words, counters that wrap, and
+//! the [`stacks`] that the rows belong to.
 
 mod blanks;
+mod durations;
 mod join;
 mod layout;
 mod number;
@@ -11,6 +13,7 @@ mod pins;
 mod preview;
 mod row;
 mod rows;
+mod stacks;
 pub(crate) mod switches;
 mod symbols;
 mod times;
@@ -19,8 +22,9 @@ mod tracks;
 mod units;
 mod words;
 
+pub(crate) use self::durations::quantity_length;
 pub(crate) use self::join::LINES_SKIPPED;
-pub(crate) use self::layout::{Layout, Shape, TimeColumn, TrackColumns};
+pub(crate) use self::layout::{Anchor, Layout, Shape, TimeColumn, TrackColumns};
 pub(crate) use self::number::Notation;
 pub(crate) use self::pins::{MOST_PINS, read_pins};
 pub(crate) use self::preview::{Habits, Preview};
@@ -29,8 +33,8 @@ pub(crate) use self::words::{Vocabulary, Words, is_plain_word};
 
 use self::join::RowsAbove;
 use self::rows::Rows;
+use self::stacks::Stacks;
 use self::times::Times;
-use crate::scan::dates::Form;
 use crate::scan::lines;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::options::Options;
@@ -50,10 +54,10 @@ pub(crate) fn read<S: Splitter>(
     let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
     let new_parser =
         || (new_splitter(), Rows::new(layout, &habits.vocabulary, times, &symbols, &tracks));
-    let mut above = RowsAbove::new(times);
+    let mut above = RowsAbove::new(times, Stacks::new(layout, habits, &times, &trace, options));
     lines::read(source, lines_before, &mut trace, &options.resources, new_parser, &mut above)?;
-    above.finish(&mut trace);
-    Form::add_note(&habits.dates, &mut trace.notes);
+    above.finish(&mut trace)?;
+    habits.add_notes(&mut trace.notes);
     trace.hints.extend(blanks::hint(layout));
     tracks::note_only_process(&trace);
     Ok(trace)

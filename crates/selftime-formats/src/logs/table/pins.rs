@@ -7,7 +7,6 @@ use super::preview::Habits;
 use super::row::{Row, Splitter};
 use super::rows::{Fault, report_unusable};
 use super::times::Times;
-use crate::scan::dates::Form;
 use crate::scan::lines::{self, Findings, Joiner, Line, LineParser, Lines};
 use selftime_core::base::error::{Error, Position, Result, quoted};
 use selftime_core::base::ids::{SymbolId, TrackId};
@@ -69,7 +68,7 @@ pub(crate) fn read_pins<S: Splitter>(
     pulses.time.map_or(Ok(()), |last| trace.extend_track(track, last))?;
     note_fault(pulses.first_fault, &mut trace);
     trace.notes.add(DECIMAL_POINT_ASSUMED, pulses.has_guessed.into());
-    Form::add_note(&habits.dates, &mut trace.notes);
+    habits.add_notes(&mut trace.notes);
     Ok(trace)
 }
 

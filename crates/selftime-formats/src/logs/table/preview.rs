@@ -1,15 +1,26 @@
 //! What the first rows show of how all are written.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::blanks::Blanks;
+use super::durations::has_unit;
 use super::layout::{Layout, Shape};
 use super::number::Notation;
 use super::row::Row;
-use super::times::split_unit;
 use super::words::Vocabulary;
-use crate::scan::dates::{Form, is_date};
+use crate::scan::dates::{self, Form, is_date};
+use selftime_core::base::note::{NoteKind, Notes};
 use selftime_core::base::options::Options;
+use selftime_core::base::time::{SECONDS, decimal};
+
+const EPOCH_ASSUMED: NoteKind = NoteKind {
+    name: "epoch-assumed",
+    words: |note| {
+        format!("bare numbers are taken as {}, as the stamps count those since 1970", note.subject)
+            .into()
+    },
+};
 
 /// A copy of the first rows.
 #[derive(Default)]
@@ -27,6 +38,41 @@ pub(crate) struct Habits {
     pub has_units: [bool; 2],
     /// A cell such as `1.5`, where those are usual.
     pub fraction: Option<Vec<u8>>,
+    /// The most that a cell of the first time column has.
+    pub decimals: u32,
+    /// The power of ten from a logger's bare stamps to nanoseconds, if they count from 1970.
+    pub epoch: Option<u32>,
+    pub is_sorted_by_column: bool,
+}
+
+impl Habits {
+    pub(super) fn add_notes(&self, notes: &mut Notes) {
+        Form::add_note(&self.dates, notes);
+        if let Some(exponent) = self.epoch {
+            notes.add_about(EPOCH_ASSUMED, ["ns", "µs", "ms", "s"][exponent as usize / 3], 1);
+        }
+    }
+}
+
+fn decimals(cell: &[u8]) -> usize {
+    let fraction =
+        cell.iter().rposition(|byte| b".,".contains(byte)).map_or(&[][..], |at| &cell[at + 1..]);
+    fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// Whether they all rise or all fall, as numbers or as text, and are not all the same.
+fn are_sorted(cells: &[&[u8]]) -> bool {
+    let orders: [fn(&[u8], &[u8]) -> Option<Ordering>; 3] = [
+        |a, b| Some(decimal(a, 3)?.cmp(&decimal(b, 3)?)),
+        |a, b| Some(a.cmp(b)),
+        |a, b| Some(a.to_ascii_lowercase().cmp(&b.to_ascii_lowercase())),
+    ];
+    let mut changes = cells.windows(2).filter(|pair| pair[0] != pair[1]);
+    let Some(first) = changes.next() else { return false };
+    orders.iter().any(|order| {
+        let direction = order(first[0], first[1]);
+        direction.is_some() && changes.clone().all(|pair| order(pair[0], pair[1]) == direction)
+    })
 }
 
 impl Preview {
@@ -63,7 +109,7 @@ impl Preview {
         if let [Some(first), Some(second)] = &mut dates {
             Form::agree(first, second);
         }
-        let has_units = columns.map(|index| self.mostly(index, |it| split_unit(it).is_some()));
+        let has_units = columns.map(|index| self.mostly(index, has_unit));
         self.rows().for_each(|row| columns.iter().for_each(|&it| notation.learn(row.cell(it))));
         let is_fraction = |cell: &[u8]| {
             let point = cell.iter().position(|&byte| byte == b'.');
@@ -75,7 +121,49 @@ impl Preview {
             Shape::Events { event, .. } => Vocabulary::of(self.column(event), options),
             _ => Vocabulary::default(),
         };
-        Habits { notation, vocabulary, dates, has_units, fraction: fraction.map(Vec::from) }
+        let count = if dates[0].is_some() { dates::decimals } else { decimals };
+        Habits {
+            notation,
+            vocabulary,
+            dates,
+            has_units,
+            fraction: fraction.map(Vec::from),
+            decimals: self.column(columns[0]).map(count).max().unwrap_or(0).min(9) as u32,
+            epoch: None,
+            is_sorted_by_column: self.is_sorted_by_column(layout),
+        }
+    }
+
+    /// For a logger, whose stamps are the time of day. Any other counter may well reach such numbers.
+    pub fn epoch(&self, layout: &Layout, options: &Options) -> Option<u32> {
+        /// From 2008 to 2040.
+        const SECONDS_SINCE_1970: Range<i64> = 1_200_000_000..2_200_000_000;
+        let [stamps, _] = layout.shape.time_columns();
+        if options.clock.is_set() || stamps.exponent.is_some() || stamps.is_count {
+            return None;
+        }
+        let whole = decimal(self.column(stamps.index).next()?, 0)?;
+        let is_it =
+            |exponent: &u32| SECONDS_SINCE_1970.contains(&(whole / 10i64.pow(SECONDS - exponent)));
+        (0..=SECONDS).step_by(3).find(is_it)
+    }
+
+    /// A column that merely numbers the rows does not count, and nor does one that parts stacks.
+    fn is_sorted_by_column(&self, layout: &Layout) -> bool {
+        let [_, second] = layout.shape.time_columns().map(|it| it.index);
+        let has_durations = matches!(layout.shape, Shape::CallsWithDuration { .. });
+        (0..layout.names.len()).any(|column| {
+            let is_figure = column == layout.function || (has_durations && column == second);
+            let is_essential = layout.is_essential(column);
+            let parts_stacks = layout
+                .track
+                .all()
+                .chain(layout.track.requests.iter().copied())
+                .any(|it| it == column);
+            let cells: Vec<_> = self.rows().map(|row| row.cell(column)).collect();
+            let has_groups = || cells.windows(2).any(|pair| pair[0] == pair[1]);
+            (is_figure || (!is_essential && !parts_stacks && has_groups())) && are_sorted(&cells)
+        })
     }
 
     /// Takes the columns that only one of a call's two rows fills in out of the tracks' columns.

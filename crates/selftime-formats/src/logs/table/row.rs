@@ -58,8 +58,11 @@ impl<'a> Row<'a> {
     /// Whether it is empty, a comment, or the names of the columns again.
     pub fn is_no_data(&self, names: &[String]) -> bool {
         let first = self.all_cells().find(|cell| cell.iter().any(|&byte| byte >= b' '));
-        first.is_none_or(|cell| cell.starts_with(b"#"))
-            || self.all_cells().eq(names.iter().map(String::as_bytes))
+        first.is_none_or(|cell| cell.starts_with(b"#")) || self.is_header(names)
+    }
+
+    pub fn is_header(&self, names: &[String]) -> bool {
+        self.all_cells().eq(names.iter().map(String::as_bytes))
     }
 
     /// The cells of `columns` as one key for a cache.

@@ -1,9 +1,10 @@
-//! The rows of one block to events.
+//! The rows of one block to readings.
 
 use super::join::LINES_SKIPPED;
-use super::layout::{Layout, Shape};
+use super::layout::{Anchor, Layout, Shape};
 use super::number::Notation;
 use super::row::{Row, Splitter};
+use super::stacks::{OPEN_ENDED, Reading};
 use super::switches;
 use super::symbols::SymbolFinder;
 use super::times::Times;
@@ -12,13 +13,12 @@ use super::tracks::TrackFinder;
 use super::words::{Vocabulary, Words};
 use crate::scan::lines::{Findings, Line, LineParser, Lines};
 use selftime_core::base::error::{ErrorKind, Result, quoted};
-use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::names::Shared;
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::collect::{SymbolTable, Tracks};
-use selftime_core::order::{Event, Kind, UNFINISHED};
+use selftime_core::order::Kind;
 
 const TOTALS_LEFT_OUT: NoteKind = NoteKind {
     name: "totals-left-out",
@@ -28,52 +28,16 @@ const TOTALS_LEFT_OUT: NoteKind = NoteKind {
 /// Why a row is not taken. An unusable one comes with the reason to show.
 pub(super) type Fault = crate::Fault<Message>;
 
-/// An event in the counts of the table's counter.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    kind: Kind,
-    track: TrackId,
-    symbol: SymbolId,
-    pub count: i64,
-    /// Of a call that has ended. It is negated where `count` is the call's end and not its start.
-    length: Option<i64>,
-    pub line: u64,
-}
-
-impl Reading {
-    #[inline(always)]
-    fn event(&self, times: &Times) -> Result<Event> {
-        let (Self { kind, track, symbol, count, length, line }, counter) = (*self, &times.counter);
-        if kind != Kind::Complete {
-            let lateness = times.end_tick * i64::from(kind == Kind::End);
-            let time = counter.time(i128::from(count) + i128::from(lateness))?;
-            return Ok(Event::edge(kind, track, symbol, time, line));
-        }
-        let count = i128::from(count) + i128::from(times.call_shift);
-        let time = counter.time(count)?;
-        let other = length.map_or(Ok(UNFINISHED), |it| counter.time(count + i128::from(it)))?;
-        Ok(Event::span(kind, track, symbol, time.min(other)..time.max(other), line))
-    }
-}
-
 /// What is kept of a block until it is joined. Lines are counted within it.
 #[derive(Default)]
 pub(super) struct Kept {
-    /// Where the counter wraps, a reading means nothing without those before it.
     pub readings: Vec<Reading>,
     /// The rows that are named like totals, each with the block's rows above it.
     pub labelled: Vec<(Sums, Label, Sums)>,
     pub sums: Sums,
-    /// The time and line of the first event, and the time of the last.
-    pub first: Option<(i64, u64)>,
-    pub last_time: i64,
-    /// The first line whose time has fallen as after an overflow.
-    pub first_fall: Option<u64>,
+    /// The first line that is the header again.
+    pub header_again: Option<u64>,
     pub first_fault: Option<(u64, Message)>,
-}
-
-pub(super) fn has_fallen(previous: i64, time: i64) -> bool {
-    time < previous / 2
 }
 
 pub(super) struct Rows<'a> {
@@ -114,30 +78,28 @@ impl<'a> Rows<'a> {
         if let Some(flaw) = row.flaw {
             return Err(Fault::Unusable(flaw.into()));
         }
-        let Some((kind, count, length)) = self.timing(row)? else {
+        let Some((kind, time, length)) = self.timing(row)? else {
             found.notes.add(TOTALS_LEFT_OUT, 1);
             return Ok(());
         };
-        let (symbol, track) = (self.symbols.find(row, kind)?, self.tracks.find(row)?);
-        let reading = Reading { kind, track, symbol, count, length, line };
-        if self.times.counter.wraps() {
-            self.kept.readings.push(reading);
-            return Ok(());
+        let [symbol, name] = self.symbols.find(row, kind)?;
+        let [track, core] = match kind {
+            Kind::SwitchIn | Kind::SwitchOut => self.tracks.of_switch(row)?,
+            _ => [self.tracks.find(row)?; 2],
+        };
+        let request = self.tracks.request(row);
+        let mut reading = Reading { kind, time, length, line, request, track, core, symbol, name };
+        // Where the counter wraps, a count means nothing without those before it.
+        if !self.times.counter.wraps() {
+            self.times.convert(&mut reading)?;
         }
-        let (event, kept) = (reading.event(&self.times)?, &mut self.kept);
-        if kept.first.is_none() {
-            kept.first = Some((event.time, line));
-        } else if has_fallen(kept.last_time, event.time) {
-            kept.first_fall.get_or_insert(line);
-        }
-        kept.last_time = event.time;
-        found.push(event);
+        self.kept.readings.push(reading);
         Ok(())
     }
 
     /// The kind, the count and the length. `None` for a row of totals.
     #[inline(always)]
-    fn timing(&mut self, row: &Row<'_>) -> Result<Option<(Kind, i64, Option<i64>)>, Fault> {
+    fn timing(&mut self, row: &Row<'_>) -> Result<Option<(Kind, i64, i64)>, Fault> {
         let [first, second] = self.layout.shape.time_columns();
         let first_cell = row.range(first.index);
         if let Shape::Events { event, .. } = self.layout.shape {
@@ -145,7 +107,7 @@ impl<'a> Rows<'a> {
                 Some(kind) => kind,
                 None => self.switch(row.cell(event))?,
             };
-            return Ok(Some((kind, self.times.read(row.text, first_cell, first)?, None)));
+            return Ok(Some((kind, self.times.read(row.text, first_cell, first)?, 0)));
         }
         let label = Label::of(row.cell(self.layout.function)).filter(|_| !self.layout.is_log);
         if label.is_some() && first_cell.is_empty() {
@@ -153,9 +115,14 @@ impl<'a> Rows<'a> {
         }
         let start = self.times.read(row.text, first_cell, first)?;
         let second_cell = row.range(second.index);
-        let is_until = matches!(self.layout.shape, Shape::CallsUntil { .. });
-        if second_cell.is_empty() && !is_until {
-            return Ok(Some((Kind::Complete, start, None)));
+        if second_cell.is_empty() {
+            let has_end = matches!(self.layout.shape, Shape::CallsWithEnd { .. });
+            let may_be_open =
+                !self.layout.is_log && self.layout.shape.anchor() != Some(Anchor::End);
+            return match has_end || may_be_open {
+                true => Ok(Some((Kind::Complete, start, OPEN_ENDED))),
+                false => Err(Fault::Unusable("it has no duration".into())),
+            };
         }
         let mut length = self.times.read(row.text, second_cell, second)?;
         if matches!(self.layout.shape, Shape::CallsWithEnd { .. }) {
@@ -173,7 +140,7 @@ impl<'a> Rows<'a> {
                 return Ok(None);
             }
         }
-        Ok(Some((Kind::Complete, start, Some(if is_until { -length } else { length }))))
+        Ok(Some((Kind::Complete, start, length)))
     }
 
     /// For a word that is no start or end.
@@ -190,6 +157,8 @@ impl<'a> Rows<'a> {
     fn leave_out(&mut self, row: &Row<'_>, cause: Message, line: u64, found: &mut Findings) {
         if self.layout.is_log || !row.is_no_data(&self.layout.names) {
             report_unusable(row, (line, cause), &mut self.kept.first_fault, found);
+        } else if row.is_header(&self.layout.names) {
+            self.kept.header_again.get_or_insert(line);
         }
     }
 }
@@ -242,11 +211,5 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
 
     fn follow_up(&mut self, found: &mut Findings) {
         found.notes.add(LINES_SKIPPED, self.0.take_skipped());
-        for reading in &self.1.kept.readings {
-            match reading.event(&self.1.times) {
-                Ok(event) => found.push(event),
-                Err(error) => return found.fail(reading.line, error),
-            }
-        }
     }
 }

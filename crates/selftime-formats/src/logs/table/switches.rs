@@ -31,6 +31,11 @@ pub(crate) fn kind_of(word: &[u8]) -> Option<Kind> {
     }
 }
 
+/// Whether a switch's word is a scheduler's, which speaks of tasks. `resume` may be about anything.
+pub(super) fn is_of_scheduler(word: &[u8]) -> bool {
+    !INS.iter().chain(&OUTS).any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+}
+
 /// The length of the switch word that `text` starts with, as in a line of a log.
 pub(crate) fn length_at(text: &[u8]) -> Option<usize> {
     const LONGEST: usize = 32;

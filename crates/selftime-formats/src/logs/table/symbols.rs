@@ -13,7 +13,7 @@ pub(super) struct SymbolFinder {
     /// The function's column, and then the column of each attribute that grouping asks for.
     columns: Vec<usize>,
     /// The second is for ends that may have attributes, whose symbols differ from their begins'.
-    known: [Cache<SymbolId>; 2],
+    known: [Cache<[SymbolId; 2]>; 2],
     key: Vec<u8>,
 }
 
@@ -24,7 +24,11 @@ impl SymbolFinder {
             let is_it = |name: &String| wanted.iter().any(|it| name.eq_ignore_ascii_case(it));
             layout.names.iter().position(is_it).unwrap_or(MISSING)
         };
-        layout.names.iter().for_each(|name| symbols.offer_argument(name));
+        layout
+            .names
+            .iter()
+            .filter(|it| !it.is_empty())
+            .for_each(|name| symbols.offer_argument(name));
         let attributes = symbols.attributes().iter().map(|attribute| match attribute {
             Attribute::Argument(name) => column(&[name]),
             Attribute::Category => column(&["category", "cat"]),
@@ -33,11 +37,12 @@ impl SymbolFinder {
         Self { symbols, columns, known: Default::default(), key: Vec::new() }
     }
 
+    /// The symbol, and that of the name alone.
     #[inline(always)]
-    pub fn find(&mut self, row: &Row<'_>, kind: Kind) -> Result<SymbolId> {
+    pub fn find(&mut self, row: &Row<'_>, kind: Kind) -> Result<[SymbolId; 2]> {
         let (text, key) = row.key(&self.columns, &mut self.key);
         if key.is_empty() && kind == Kind::End {
-            return Ok(ANY_NAME);
+            return Ok([ANY_NAME; 2]);
         }
         let adds_attributes = (self.columns.len() > 1) & (kind == Kind::End);
         let known = &mut self.known[usize::from(adds_attributes)];
@@ -45,7 +50,12 @@ impl SymbolFinder {
             Some(symbol) => Ok(symbol),
             None => {
                 let symbol = intern(&self.symbols, &self.columns, row, adds_attributes)?;
-                Ok(known.insert(&text[key], symbol))
+                let name = match row.cell(self.columns[0]) {
+                    _ if self.columns.len() == 1 => symbol,
+                    [] if kind == Kind::End => ANY_NAME,
+                    name => self.symbols.named(name)?,
+                };
+                Ok(known.insert(&text[key], [symbol, name]))
             }
         }
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Shape, TimeColumn};
+use super::durations::{compound, split_unit, split_usual_unit};
+use super::layout::{Anchor, Layout, Shape, TimeColumn};
 use super::number::{Notation, ambiguous};
 use super::preview::Habits;
 use super::rows::Fault;
+use super::stacks::{Dial, OPEN_ENDED, Reading};
 use super::units;
 use crate::logs::counter::Counter;
 use crate::scan::dates::{Cycle, Dates, LeapDays};
@@ -15,6 +17,7 @@ use selftime_core::base::limits::overflow;
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::Options;
 use selftime_core::base::time::{self, Unit};
+use selftime_core::order::Kind;
 
 #[derive(Clone, Copy)]
 pub(super) struct Times {
@@ -22,9 +25,11 @@ pub(super) struct Times {
     pub notation: Notation,
     pub counter: Counter,
     /// Under inclusive ends, the counts from an end's timestamp to the end itself.
-    pub end_tick: i64,
-    /// The same for a call that is placed by its end.
-    pub call_shift: i64,
+    end_tick: i64,
+    /// The same for a call that is placed by its end, if it is.
+    call_end_tick: Option<i64>,
+    /// What the last digit of the first time column is worth.
+    pub resolution: i64,
     /// For the first time column, and for any other.
     dates: [Option<Dates>; 2],
     first_column: usize,
@@ -39,17 +44,11 @@ pub(super) struct Times {
     has_fast_path: bool,
 }
 
-/// The number in `1.5 ms`, and the power of ten from its unit to nanoseconds.
-pub(super) fn split_unit(cell: &[u8]) -> Option<(&[u8], u32)> {
-    let (number, unit) = time::split_quantity(str::from_utf8(cell).ok()?);
-    Some((number.as_bytes(), time::unit_exponent(Some(unit).filter(|it| !it.is_empty())?)?))
-}
-
 impl Times {
     pub fn new(layout: &Layout, habits: &Habits, options: &Options) -> Result<Self> {
         let (clock, [first, second]) = (options.clock, layout.shape.time_columns());
         units::check(layout, habits, options)?;
-        let exponent = clock.exponent.or(first.exponent).or(second.exponent);
+        let exponent = clock.exponent.or(first.exponent).or(habits.epoch).or(second.exponent);
         let cells_tell = habits.dates[0].is_some() || habits.has_units[0];
         let has_unit = exponent.is_some() || cells_tell;
         // A call may be written long after it started; an event is late by little.
@@ -64,12 +63,16 @@ impl Times {
             i64::from(is_inclusive) * 10i64.pow(end.exponent.or(exponent).unwrap_or(0))
         };
         let has_fast_path = options.resources.fast_paths;
+        let whole =
+            if cycle.is_some() { time::SECONDS } else { first.exponent.or(exponent).unwrap_or(0) };
+        let last_digit = 10i128.pow(whole.saturating_sub(habits.decimals));
         Ok(Self {
             unit: if has_unit || clock.hertz.is_some() { Unit::Nanoseconds } else { Unit::Ticks },
             notation: habits.notation,
             counter: counter.allow_lateness(lateness),
             end_tick: tick(second),
-            call_shift: tick(first) * i64::from(matches!(layout.shape, Shape::CallsUntil { .. })),
+            call_end_tick: (layout.shape.anchor() == Some(Anchor::End)).then(|| tick(first)),
+            resolution: counter.time(last_digit)?.max(1),
             dates: habits.dates.map(|form| form.map(|form| Dates::new(form, has_fast_path))),
             first_column: first.index,
             leap_days: (cycle == Some(Cycle::Year)).then(LeapDays::default),
@@ -85,6 +88,38 @@ impl Times {
     pub fn unwrap(&mut self, reading: i64) -> Result<i64> {
         let count = self.counter.unwrap(reading)?;
         Ok(self.leap_days.as_mut().map_or(count, |days| days.correct(count)))
+    }
+
+    pub fn dial(&self) -> Dial {
+        Dial { cycle: self.counter.cycle(), is_calendar: self.dates[0].is_some() }
+    }
+
+    /// From counts to time.
+    #[inline(always)]
+    pub fn convert(&self, reading: &mut Reading) -> Result<()> {
+        let (count, length) = (i128::from(reading.time), i128::from(reading.length));
+        if reading.kind != Kind::Complete {
+            let lateness = self.end_tick * i64::from(reading.kind == Kind::End);
+            reading.time = self.counter.time(count + i128::from(lateness))?;
+            return Ok(());
+        }
+        let (count, length) = match self.call_end_tick {
+            Some(tick) => (count + i128::from(tick), -length),
+            None => (count, length),
+        };
+        reading.time = self.counter.time(count)?;
+        if reading.length != OPEN_ENDED {
+            let length = self.counter.time(count + length)?.abs_diff(reading.time);
+            reading.length = length.try_into().map_err(|_| overflow())?;
+        }
+        Ok(())
+    }
+
+    /// Readings must come in the order of the file.
+    #[inline]
+    pub fn unwrap_and_convert(&mut self, reading: &mut Reading) -> Result<()> {
+        reading.time = self.unwrap(reading.time)?;
+        self.convert(reading)
     }
 
     /// The counts from the start of a call to its end. Below zero if it ends before it starts.
@@ -110,8 +145,12 @@ impl Times {
         }
         let exponent = column.exponent.or(self.exponent).unwrap_or(0);
         let mark = self.notation.sure_mark();
-        if (self.has_fast_path & !self.needs_units_in_cells)
-            && let Some(number) = decimal_before(text, cell.end, mark.unwrap_or(b'.'), exponent)
+        let with_unit = split_usual_unit(&text[cell.clone()]).filter(|_| self.takes_units_in_cells);
+        let bare = (!self.needs_units_in_cells).then_some((cell.len(), exponent));
+        if self.has_fast_path
+            && let Some((length, exponent)) = with_unit.or(bare)
+            && let Some(number) =
+                decimal_before(text, cell.start + length, mark.unwrap_or(b'.'), exponent)
             && number.start == cell.start
             && (mark.is_some() || !number.has_fraction)
         {
@@ -122,9 +161,14 @@ impl Times {
 
     #[inline(never)]
     fn read_plain(&mut self, cell: &[u8], exponent: u32) -> Result<i64, Fault> {
+        if let Some(time) = compound(cell).filter(|_| self.takes_units_in_cells) {
+            return Ok(time);
+        }
         let quantity = split_unit(cell).filter(|_| self.takes_units_in_cells);
         if self.needs_units_in_cells && quantity.is_none() && cell != b"0" {
-            return Err(Fault::Unusable(format!("the time {} has no unit", quoted(cell)).into()));
+            return Err(Fault::Unusable(
+                format!("the time {} has no unit from ns to hours", quoted(cell)).into(),
+            ));
         }
         let is_count = self.exponent.is_none() && !self.needs_units_in_cells;
         let (number, exponent) = quantity.unwrap_or((cell, exponent));

@@ -49,7 +49,7 @@ fn check_cells(layout: &Layout, habits: &Habits, clock: Clock) -> Result<()> {
     }
     // One header's unit is the whole table's.
     let has_header_unit = !layout.is_log && columns.iter().any(|it| it.exponent.is_some());
-    if clock.exponent.is_some() || has_header_unit {
+    if clock.exponent.is_some() || has_header_unit || habits.epoch.is_some() {
         return Ok(());
     }
     match ([is_bare(0), is_bare(1)], &habits.fraction) {
@@ -72,9 +72,7 @@ fn check_dates(layout: &Layout, habits: &Habits, options: &Options) -> Result<()
         Shape::CallsWithEnd { .. } if first != second => {
             ("the starts and the ends are different kinds of time", "write both alike".into())
         }
-        Shape::CallsWithDuration { .. } | Shape::CallsUntil { .. }
-            if second.is_some_and(|cycle| cycle != Cycle::Day) =>
-        {
+        Shape::CallsWithDuration { .. } if second.is_some_and(|cycle| cycle != Cycle::Day) => {
             ("the durations are dates", "if they are the calls' ends, call them `end`".into())
         }
         _ if first.is_some() && options.inclusive_ends && options.pattern.is_some() => (

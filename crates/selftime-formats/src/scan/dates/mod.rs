@@ -66,6 +66,12 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// How many digits of a second `cell` has after the point.
+pub(crate) fn decimals(cell: &[u8]) -> usize {
+    Parts::of(cell)
+        .map_or(0, |it| it.seconds.iter().skip(2).filter(|it| it.is_ascii_digit()).count())
+}
+
 /// Up to 32 bytes, for comparing without a loop.
 #[derive(Clone, Copy)]
 struct Short {

@@ -1,7 +1,10 @@
 //! Passes over the lines before a log's first event, however many they are.
 
 use super::cursor::{Line, whole_lines};
-use selftime_core::base::error::Result;
+use crate::logs::table::LINES_SKIPPED;
+use selftime_core::base::error::{Position, Result};
+use selftime_core::base::problem::ProblemKind;
+use selftime_core::collect::Trace;
 use selftime_core::input::Source;
 
 /// So many bytes from the first event on show how a log is written.
@@ -42,13 +45,40 @@ impl Opening {
         }
     }
 
+    /// `damage` is the first line that was an unusable event, and how many were.
+    pub fn report(&self, damage: Option<(u64, u64)>, trace: &mut Trace) {
+        trace.notes.add(LINES_SKIPPED, self.skipped - damage.map_or(0, |it| it.1));
+        if let Some((line, count)) = damage {
+            trace.problems.report_many(ProblemKind::InvalidEvent, Position::Line(line), count);
+        }
+    }
+
     /// Shows `visit` the first lines of `source`, and always one, without consuming them.
-    pub fn preview(source: &mut Source<'_>, mut visit: impl FnMut(Line<'_>)) -> Result<()> {
+    pub fn preview(source: &mut Source<'_>, mut visit: impl FnMut(Line<'_>)) -> Result<Stretch> {
         source.peek(SHOWN + 2)?;
+        while whole_lines(source.buffered(), source.is_exhausted()).next_line().is_none()
+            && source.peek_further()?
+        {}
         let mut lines = whole_lines(source.buffered(), source.is_exhausted());
+        let mut shown = Stretch { bytes: 0, lines: Self::default() };
         while let Some(line) = lines.next_line().filter(|it| it.number == 1 || it.end < SHOWN) {
             visit(line);
+            (shown.bytes, shown.lines.lines) = (lines.offset(), line.number);
+            shown.lines.skipped += u64::from(!line.is_blank());
         }
-        Ok(())
+        Ok(shown)
     }
+
+    /// Consumes lines that have been shown. False if there were none.
+    pub fn pass(&mut self, Stretch { bytes, lines }: Stretch, source: &mut Source<'_>) -> bool {
+        source.consume(bytes);
+        (self.lines, self.skipped) = (self.lines + lines.lines, self.skipped + lines.skipped);
+        bytes > 0
+    }
+}
+
+/// Some lines at the start of a source.
+pub(crate) struct Stretch {
+    bytes: usize,
+    lines: Opening,
 }
