@@ -142,6 +142,11 @@ fn logs_as_people_have_them_give_the_right_answer() {
 }
 
 #[test]
+fn logs_give_the_right_answer_with_no_flag() {
+    check_cases("log-defaults");
+}
+
+#[test]
 fn the_next_questions_are_answered() {
     check_cases("questions");
 }
