@@ -26,6 +26,9 @@ mod json;
 mod kernel;
 mod keys;
 mod limits;
+mod log_inference;
+mod log_order;
+mod log_truth;
 mod manual;
 mod pastes;
 #[cfg(target_os = "linux")]
