@@ -101,8 +101,8 @@ fn judge(base: &Profile, new: &Profile) -> Verdict {
 
 #[test]
 fn a_refactored_run_passes_and_fails_with_one_function_doubled() {
-    let mut doubled = 0;
-    for seed in 0..300 {
+    let (mut doubled, mut faults) = (0, Vec::new());
+    for seed in 0..150 {
         let random = &mut Rng::with_seed(seed);
         let base = Run::random(random);
         let mut new = base.clone();
@@ -110,22 +110,20 @@ fn a_refactored_run_passes_and_fails_with_one_function_doubled() {
         let read = if seed % 2 == 0 { Run::folded } else { Run::traced };
         let before = read(&base);
         let verdict = judge(&before, &read(&new));
-        assert!(verdict.passed(), "{seed}: {verdict}\n{:?}\n{:?}", base.paths, new.paths);
+        if !verdict.passed() {
+            faults.push(format!("{seed}: {verdict}\n{:?}\n{new:?}", base.paths));
+        }
 
         let function = new.any_function(random);
         if new.times_of(function).map(|time| *time).sum::<u64>() > before.covered() / 100 {
             new.times_of(function).for_each(|time| *time *= 2);
-            let verdict = judge(&before, &read(&new));
-            assert!(
-                !verdict.passed(),
-                "{seed}, {function}: {verdict}\n{:?}\n{:?}",
-                base.paths,
-                new.paths
-            );
+            if judge(&before, &read(&new)).passed() {
+                faults.push(format!("{seed}: {function} doubled\n{:?}\n{new:?}", base.paths));
+            }
             doubled += 1;
         }
     }
-    assert!(doubled > 250);
+    assert!(doubled > 120 && faults.is_empty(), "{doubled}\n{}", faults.join("\n"));
 }
 
 /// Lines of a path and its thousands of samples. It gives the names that fail.

@@ -25,12 +25,13 @@ pub(in crate::compare) struct Credits {
 impl Credits {
     pub fn of(diff: &Diff<'_>, calls: &Calls, noise: &Noise) -> Self {
         let (mut credits, changes) = (Self::default(), diff.changes());
+        let mut network = Network::default();
         for rename in &diff.renames {
             let time = changes[rename.old].self_time()[0].min(changes[rename.new].self_time()[1]);
             credits.add(rename.new, rename.old, time);
+            // The two may be alike by chance, so the new one gives way if it can draw elsewhere.
+            network.connect(rename.old, rename.new, time);
         }
-
-        let mut network = Network::default();
         for (&(node, neighbour), &time) in calls.dropped.iter().chain(&calls.of_new) {
             network.connect(node, neighbour, time);
             if neighbour != OUTSIDE {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// So that no input makes the search take long. What is still wanted after that gets nothing.
-const MOST_STEPS: usize = 20_000_000;
+const MOST_STEPS: usize = 5_000_000;
 
 #[derive(Default)]
 pub(super) struct Network {
