@@ -6,7 +6,6 @@ mod callgrind;
 mod chart;
 mod classic;
 mod compression;
-mod cpu_time;
 mod generate;
 mod jfr;
 mod measure;
@@ -57,8 +56,6 @@ const SUITES: &[(&str, bool, Suite)] = &[
     ("stages", true, suites::stages),
     ("rounds", false, rounds::suite),
     ("gate", false, noise::gate),
-    ("sampled-gate", false, sampled::gate),
-    ("cpu-time", false, cpu_time::suite),
     #[cfg(feature = "tracing")]
     ("tracing", true, spans::suite),
 ];

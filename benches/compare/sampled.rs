@@ -1,6 +1,6 @@
-//! Sampled profiles against the tools that are made for them, and the gate on a real sampler.
+//! Sampled profiles against the tools that are made for them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::process::Command;
 
@@ -8,8 +8,7 @@ use flate2::write::GzEncoder;
 use serde_json::Value;
 
 use crate::Result;
-use crate::measure::{Contender, Measured, SELFTIME, directory, megabytes, print, race, size_of};
-use crate::record::shell;
+use crate::measure::{Contender, Measured, directory, megabytes, print, race, size_of};
 use crate::synthetic::sampled::{self, Sample, name};
 
 const FUNCTIONS: usize = 5000;
@@ -97,47 +96,6 @@ pub fn perf_script() -> Result<()> {
     }
     if !has_inferno {
         println!("\n{INFERNO} is left out: `cargo install inferno` brings it.");
-    }
-    Ok(())
-}
-
-/// One recording by perf against one other, at three lengths.
-pub fn gate() -> Result<()> {
-    const WORK: [u32; 4] = [100, 100, 120, 150];
-    let (folder, trials) = (directory()?.join("sampled-gate"), (megabytes() / 10).max(1));
-    fs::create_dir_all(&folder)?;
-    shell(&folder, r#"cc -O0 -fno-omit-frame-pointer "$PROGRAMS/sorts.c" -o sorts"#)?;
-    println!("\n### The gate on perf's samples: {trials} trials\n");
-    println!(
-        "| samples a side | alarms | without the test | caught +20% | caught +50% |\n|--:|--:|--:|--:|--:|"
-    );
-    for rounds in [1000, 4000, 16_000] {
-        let (mut samples, mut over_limit, mut failed) = (0, 0, [0; WORK.len()]);
-        for _ in 0..trials {
-            for (side, work) in WORK.iter().enumerate() {
-                let record =
-                    "perf record -q -e cpu-clock -F 4000 --no-buildid --no-bpf-event -o perf.data";
-                shell(
-                    &folder,
-                    &format!("{record} ./sorts {rounds} {work}; perf script -i perf.data > {side}"),
-                )?;
-                let gate =
-                    ["diff", "0", &side.to_string(), "--fail-over", "10%", "--format", "json"];
-                let output = Command::new(SELFTIME).args(gate).current_dir(&folder).output()?;
-                let verdict: Value = serde_json::from_slice(&output.stdout)?;
-                if side == 1 {
-                    samples += verdict["samples_before"].as_u64().unwrap_or(0);
-                    failed[side] += u32::from(verdict["passed"] == false);
-                    over_limit += u32::from(
-                        verdict["passed"] == false || verdict["undecided"][0].is_object(),
-                    );
-                } else {
-                    failed[side] += u32::from(verdict["failures"].to_string().contains("checksum"));
-                }
-            }
-        }
-        let [_, alarms, small, large] = failed;
-        println!("| {} | {alarms} | {over_limit} | {small} | {large} |", samples / trials);
     }
     Ok(())
 }
