@@ -137,6 +137,11 @@ fn the_gate_passes_only_on_evidence() {
 }
 
 #[test]
+fn the_gate_passes_equal_work_and_no_slower_program() {
+    check_cases("gate-changes");
+}
+
+#[test]
 fn logs_as_people_have_them_give_the_right_answer() {
     check_cases("logs");
 }
