@@ -14,6 +14,11 @@ const OUTLIER: f64 = 6.0;
 const MACHINE_PER_SCATTER: f64 = 5.0;
 const MACHINE: f64 = 0.15;
 
+/// Some functions suffer far more from a busy machine than the controls show. Each is taken to vary
+/// by this multiple of the scatter, up to this standard deviation, or as much as sampling makes it.
+const OWN_PER_SCATTER: f64 = 10.0;
+const OWN: f64 = 0.1;
+
 /// A common change with less than this chance is the program's, and not the machine's.
 const CHANGED: f64 = 0.01;
 
@@ -80,7 +85,9 @@ impl OneRun {
             Difference::new(after / scatter.centre.exp() - before, variance, count - 1.0)
                 .with_more_variance(unequal, f64::INFINITY)
         };
-        let found = found.with_more_variance(poisson([before, after], grains), f64::INFINITY);
+        let own = if series.is_whole { 0.0 } else { OWN_PER_SCATTER * scatter.variance.sqrt() };
+        let own = (time * own.min(OWN)).powi(2).max(poisson([before, after], grains));
+        let found = found.with_more_variance(own, f64::INFINITY);
         Difference { rounding: grains[0].midpoint(grains[1]), ..found }
     }
 
