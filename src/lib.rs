@@ -46,7 +46,7 @@ pub use selftime_core::base::progress::Progress;
 pub use selftime_core::base::time::{Amount, TimeUnit, Unit};
 pub use selftime_core::profile::Measure;
 pub use selftime_core::profile::replay::{Credit, EndedCall, IgnoredEnd, Step, Steps, Timeline};
-pub use selftime_core::profile::{Call, Track};
+pub use selftime_core::profile::{Call, MeanChange, Outliers, Track};
 pub use selftime_core::profile::{
     CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions,
 };

@@ -1,4 +1,4 @@
-//! `calls` and `threads` against `top`, and `--gpu` within its memory on a large trace.
+//! `calls`, `outliers` and `threads` against `top`, and `--gpu` within its memory on a large trace.
 
 use std::io::Write;
 
@@ -21,6 +21,7 @@ pub fn calls() -> Result<()> {
             Contender::selftime("`top`", &[path]),
             Contender::selftime("`calls`", &["calls", name, path]),
             Contender::selftime("`calls --sort self`", &["calls", name, path, "--sort", "self"]),
+            Contender::selftime("`outliers`", &["outliers", name, path]),
             Contender::selftime("`threads`", &["threads", path]),
         ])?;
         check(&trace, &results[0])?;

@@ -73,6 +73,7 @@ class Options(TypedDict, total=False):
     pauses: bool | None
     tracks: bool | None
     slowest_calls: str | CallQuery | None
+    outliers: str | None
 
 
 def time_text(time: Time) -> str:
@@ -81,7 +82,7 @@ def time_text(time: Time) -> str:
     return str(time)
 
 
-_IS_REPEATABLE = dict(_native.keywords()) | {"slowest_calls": False}
+_IS_REPEATABLE = dict(_native.keywords()) | {"slowest_calls": False, "outliers": False}
 
 
 def _values(value: object, is_repeatable: bool) -> Iterable[object]:

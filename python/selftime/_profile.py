@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from . import _files, _frames, _native, _notebook
 from ._errors import Place
-from ._records import Call, CallPath, Distribution, Edge, Function, Note, Problem, Track
+from ._records import Call, CallPath, Distribution, Edge, Function, MeanChange, Note, Outliers, Problem, Track
 
 if TYPE_CHECKING:
     import pandas
@@ -105,6 +105,11 @@ class Profile:
     def slowest_calls(self) -> list[Call]:
         """The single calls that the option `slowest_calls` has asked for, the slowest first."""
         return [Call(*row[:-1], dict(row[-1])) for row in self._native.slowest_calls()]
+
+    def outliers(self) -> Outliers:
+        """What makes the slow calls slow, of the function that the option `outliers` names."""
+        name, all_calls, calls, duration, rows = self._native.outliers()
+        return Outliers(name, all_calls, calls, duration, tuple(MeanChange(*it) for it in rows))
 
     def to_list(self, n: int | None = None) -> list[int]:
         """Of an event log, the classic answer: the self time of each id from 0 to `n` - 1."""

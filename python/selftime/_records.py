@@ -131,3 +131,28 @@ class Call:
     file: str
     trace_id: str | None
     arguments: dict[str, str] = field(hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class MeanChange:
+    """A function's means in two groups: typical and slow calls, or requests before and after."""
+
+    name: str
+    self_time: tuple[int, int]
+    calls: tuple[float, float]
+
+    @property
+    def self_time_change(self) -> int:
+        return self.self_time[1] - self.self_time[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Outliers:
+    """Each pair is the middle half of a function's calls, and then the slowest 5%."""
+
+    name: str
+    all_calls: int
+    calls: tuple[int, int]
+    duration: tuple[int, int]
+    changes: tuple[MeanChange, ...]
+    """First the function that takes the most self time beyond what it typically does."""

@@ -19,6 +19,12 @@ type EdgeRow<'a> = (Option<&'a str>, &'a str, Option<u64>, Option<u64>);
 type TrackRow<'a> = (&'a str, &'a str, &'a str, u64, u64, u64, Option<u64>, &'a str, u64);
 type Arguments<'a> = Vec<(&'a str, &'a str)>;
 type CallRow<'a> = (&'a str, u64, u64, u64, u64, &'a str, &'a str, Option<&'a str>, Arguments<'a>);
+pub type MeanChangeRow = (String, (u64, u64), (f64, f64));
+type OutliersRow = (String, u64, (u64, u64), (u64, u64), Vec<MeanChangeRow>);
+
+pub fn mean_change(change: &selftime::MeanChange) -> MeanChangeRow {
+    (change.name().to_owned(), change.self_time().into(), change.calls().into())
+}
 
 fn spread(of: Distribution<'_>) -> Option<Spread> {
     let at = |percent| of.percentile(percent);
@@ -192,6 +198,18 @@ impl Profile {
             (it.name(), start, end, duration, own, it.thread(), it.file(), it.trace_id(), arguments)
         });
         Ok(rows.collect())
+    }
+
+    fn outliers(&self) -> PyResult<OutliersRow> {
+        let found = self.0.outliers().or_raise()?;
+        let changes = found.changes().iter().map(mean_change).collect();
+        Ok((
+            found.name().to_owned(),
+            found.all_calls(),
+            found.calls().into(),
+            found.duration().into(),
+            changes,
+        ))
     }
 
     fn save(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

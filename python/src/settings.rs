@@ -24,6 +24,9 @@ pub fn set(analyzer: Analyzer, keyword: &str, value: &Bound<'_, PyAny>) -> PyRes
         let query = CallQuery::new(&name).limit(limit).by_self_time(by_self_time);
         return Ok(analyzer.slowest_calls(query));
     }
+    if keyword == "outliers" {
+        return Ok(analyzer.outliers(&value.extract::<String>().map_err(wrong_type)?));
+    }
     let declaration = Declaration::all().iter().find(|it| it.keyword() == keyword);
     let &Declaration { setting, kind, .. } =
         declaration.ok_or_else(|| usage(&format!("there is no setting `{keyword}`")))?;

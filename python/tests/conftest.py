@@ -17,6 +17,7 @@ SAMPLES = PROJECT / "samples"
 DATA = PROJECT / "tests/data"
 CLASSIC = ["0:start:0", "1:start:2", "1:end:5", "0:end:6"]
 EVERYTHING = {"percentiles": True, "pauses": True, "tracks": True, "slowest_calls": "e"}
+EVERYTHING["outliers"] = "main"
 
 
 def command(*arguments):
@@ -50,7 +51,7 @@ def all_shown(profile):
     members = [name for name in dir(selftime.Profile) if not name.startswith("_")]
     shown = {name: getattr(profile, name) for name in members}
     shown = {name: value for name, value in shown.items() if not callable(value)}
-    for name in ("tree", "tracks", "slowest_calls", "to_list", "__repr__", "_repr_html_"):
+    for name in ("tree", "tracks", "slowest_calls", "outliers", "to_list", "__repr__", "_repr_html_"):
         shown[name] = outcome(getattr(profile, name))
     shown["values"] = [it.by for it in profile.functions]
     shown["misses"] = selftime._analysis.misses(profile)

@@ -133,7 +133,7 @@ def test_a_keyword_does_what_its_flag_does(source, options, flags, tmp_path):
 
 def test_no_keyword_goes_untried():
     tried = {keyword for _, options, _ in AS_FLAGS for keyword in options}
-    gathering = {"call_tree", "percentiles", "pauses", "tracks", "slowest_calls"}
+    gathering = {"call_tree", "percentiles", "pauses", "tracks", "slowest_calls", "outliers"}
     assert tried | gathering == set(selftime.Options.__annotations__)
 
 

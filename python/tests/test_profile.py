@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 from xml.etree import ElementTree
 
@@ -150,3 +151,14 @@ def test_a_notebook_shows_a_table_and_a_flame_graph_with_names_as_text():
     assert page.find(".//{*}script") is None
     assert "No flame graph" in selftime.analyze(SMALL, call_tree=False)._repr_html_()
     assert "work" in repr(selftime.analyze(SMALL))
+
+
+def test_outliers_are_those_of_the_command_and_survive_pickling():
+    path = DATA / "span-writers/tail.json"
+    found = pickle.loads(pickle.dumps(selftime.analyze(path, outliers="get /list"))).outliers()
+    expected = json.loads(command("outliers", "get /list", path, "--format", "json"))
+    assert found.changes[0].name == "web: acquire"
+    assert found.duration == (expected["duration_typical"], expected["duration_slowest"])
+    assert [it.self_time_change for it in found.changes] == [
+        it["self_change"] for it in expected["functions"]
+    ]

@@ -292,6 +292,13 @@ impl Analyzer {
         self
     }
 
+    /// Gathers the [outliers](crate::Profile::outliers) of the function of this name. Where there is
+    /// none, `name` may be a part of one other name, in its own case or else in any.
+    pub fn outliers(mut self, name: &str) -> Self {
+        self.options.outliers = Some(name.to_owned());
+        self
+    }
+
     /// Keeps the [slowest single calls](crate::Profile::slowest_calls) of a function.
     pub fn slowest_calls(mut self, query: CallQuery) -> Self {
         self.options.slowest_calls = Some(query);

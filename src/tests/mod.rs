@@ -8,6 +8,7 @@ mod lines;
 mod logs;
 mod merging;
 mod native;
+mod outliers;
 mod perfetto;
 mod reference;
 mod running;

@@ -30,6 +30,7 @@ mod log_inference;
 mod log_order;
 mod log_truth;
 mod manual;
+mod outliers;
 mod pastes;
 #[cfg(target_os = "linux")]
 mod perf_data;

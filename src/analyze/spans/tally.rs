@@ -17,7 +17,8 @@ use selftime_core::base::options::{Options, Weight};
 use selftime_core::base::time::Unit;
 use selftime_core::order::Span;
 use selftime_core::profile::{
-    Details, Figures, Measure, NodeId, Profile, SlowestCalls, Spread, Sums, Total, Tree,
+    CallsByDuration, Details, Figures, Measure, NodeId, OutlierFinder, Profile, SlowestCalls,
+    Spread, Sums, Total, Tree,
 };
 
 /// A span whose descendants are being taken.
@@ -53,6 +54,9 @@ pub(super) struct Tally<'a> {
     tree: Option<Tree>,
     path: CriticalPath,
     slowest: Option<Slowest<'a>>,
+    outliers: Option<OutlierFinder>,
+    /// The index of the span that is open there.
+    outlier_span: Option<u32>,
     open: Vec<Open>,
     shown: Vec<Shown>,
 }
@@ -73,6 +77,7 @@ pub(super) fn empty_profile(options: &Options) -> Profile {
     let details = Details::default()
         .with_tree(empty_tree(options))
         .with_spreads(options.extras.spread.then(Vec::new))
+        .with_outliers(options.outliers.as_deref().map(CallsByDuration::new).into())
         .with_calls(options.slowest_calls.as_ref().map(SlowestCalls::new).into());
     Profile::new(without_rows(options), details)
 }
@@ -89,7 +94,13 @@ impl<'a> Tally<'a> {
         window: Range<u64>,
         slowest: Option<Slowest<'a>>,
     ) -> Result<Self> {
+        let mut outliers = options.outliers.as_deref().map(OutlierFinder::new);
+        if let Some(outliers) = &mut outliers {
+            rows.names.ids().try_for_each(|row| outliers.meet(rows.names.text(row)))?;
+        }
         Ok(Self {
+            outliers,
+            outlier_span: None,
             options,
             rows,
             window,
@@ -166,6 +177,12 @@ impl<'a> Tally<'a> {
             node = tree.child(node, row)?;
             tree[node].calls += calls;
         }
+        if let Some(outliers) = &mut self.outliers {
+            if duration.is_some() && outliers.offer(row) {
+                self.outlier_span = Some(index);
+            }
+            outliers.add(row, 0, calls);
+        }
         self.totals[row].start(self.clock);
         limits::reserve(&mut self.shown, 1)?;
         self.shown.push(Shown { index, row, node, self_time: 0, duration });
@@ -178,6 +195,9 @@ impl<'a> Tally<'a> {
         };
         self.clock = limits::add(self.clock, own)?;
         top.self_time += own;
+        if let Some(outliers) = &mut self.outliers {
+            outliers.add(top.row, own, 0);
+        }
         self.sums[top.row].self_time += own;
         self.critical[top.row] = limits::add(self.critical[top.row], critical)?;
         if let Some(tree) = &mut self.tree {
@@ -195,6 +215,11 @@ impl<'a> Tally<'a> {
         if let Some((spreads, duration)) = self.spreads.as_mut().zip(duration) {
             spreads[row].add(self_time, duration);
         }
+        if let Some((outliers, duration)) = self.outliers.as_mut().zip(duration)
+            && self.outlier_span.take_if(|open| *open == index).is_some()
+        {
+            outliers.close(duration)?;
+        }
         if let Some((slowest, duration)) = self.slowest.as_mut().zip(duration) {
             slowest.offer(&spans[index as usize], row, duration, self_time)?;
         }
@@ -209,6 +234,7 @@ impl<'a> Tally<'a> {
         let details = Details::default()
             .with_tree(self.tree)
             .with_spreads(self.spreads)
+            .with_outliers(self.outliers.map(OutlierFinder::finish).into())
             .with_calls(self.slowest.map(|slowest| slowest.calls).into());
         Ok(Profile::new(figures.with_critical(self.critical), details))
     }

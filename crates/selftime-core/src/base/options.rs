@@ -37,6 +37,8 @@ pub struct Options {
     pub filters: Filters,
     pub extras: Extras,
     pub slowest_calls: Option<CallQuery>,
+    /// The function whose slowest calls are set beside its typical ones.
+    pub outliers: Option<String>,
     pub resources: Resources,
 }
 

@@ -32,6 +32,12 @@ pub fn time_with_unit(value: u64, unit: Unit) -> String {
     }
 }
 
+/// With up to two decimals.
+pub fn mean_count(count: f64) -> String {
+    // Adding zero takes the sign off a negative one.
+    ((count * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Call, Gathered, Profile, SlowestCalls, Spread, Steps, Sums, Track, Tree};
+use super::{
+    Call, CallsByDuration, Gathered, Profile, SlowestCalls, Spread, Steps, Sums, Track, Tree,
+};
 use crate::base::error::Result;
 use crate::base::ids::{Id, RowId};
 use crate::base::limits;
@@ -23,6 +25,7 @@ pub struct Details {
     /// In no particular order.
     tracks: Gathered<Vec<Track>>,
     calls: Gathered<SlowestCalls>,
+    outliers: Gathered<CallsByDuration>,
     has_pauses: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     list_length: u64,
@@ -60,6 +63,10 @@ impl Details {
         Self { calls, ..self }
     }
 
+    pub fn with_outliers(self, outliers: Gathered<CallsByDuration>) -> Self {
+        Self { outliers, ..self }
+    }
+
     pub fn with_pauses(self, has_pauses: bool) -> Self {
         Self { has_pauses, ..self }
     }
@@ -78,6 +85,7 @@ impl Details {
         self.has_pauses = options.extras.pauses;
         self.tracks.ask(options.extras.tracks);
         self.calls.ask(options.slowest_calls.is_some());
+        self.outliers.ask(options.outliers.is_some());
     }
 
     /// The tree, even if it has outgrown its limit; `Profile::call_tree` checks that.
@@ -153,6 +161,10 @@ impl Details {
         self.calls_mut().iter_mut().for_each(|call| call.file = Arc::clone(&file));
     }
 
+    pub(super) fn outliers(&self) -> &Gathered<CallsByDuration> {
+        &self.outliers
+    }
+
     pub fn has_pauses(&self) -> bool {
         self.has_pauses
     }
@@ -189,6 +201,9 @@ impl Details {
                 limits::reserve(ours, theirs.len()).map(|()| ours.extend(theirs))
             })?,
             calls: self.calls.merge(other.calls, SlowestCalls::merge)?,
+            outliers: self
+                .outliers
+                .merge(other.outliers, |ours, theirs| ours.merge(theirs, row_here))?,
             has_pauses: self.has_pauses && other.has_pauses,
             list_length: self.list_length.max(other.list_length),
             steps: None,
@@ -205,6 +220,9 @@ impl Details {
         }
         let old = std::mem::take(&mut self.on_device);
         add_sums(&mut self.on_device, &old, new_rows)?;
+        if let Some(outliers) = self.outliers.as_mut() {
+            *outliers = outliers.clone().moved(new_rows)?;
+        }
         if let Some(old) = self.spreads.take() {
             add_spreads(self.spreads.insert(Vec::new()), &old, new_rows, rows)?;
         }

@@ -78,6 +78,7 @@ impl Walker<'_> {
         self.make_room(self.rows.count())?;
         self.tally(&timed[1..], before);
         self.gather_extras(timed, &mut scratch.nodes)?;
+        self.find_outliers(timed)?;
         self.find_calls(calls, outline, &scratch)?;
         self.scratch = scratch;
 
@@ -172,6 +173,24 @@ impl Walker<'_> {
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn find_outliers(&mut self, timed: &[Timed]) -> Result<()> {
+        let Some(outliers) = &mut self.outliers else { return Ok(()) };
+        self.rows.introduce_to(outliers)?;
+        // The index of the open call, where it is one of these. Its callees follow it directly.
+        let mut open = None::<usize>;
+        for (index, call) in timed.iter().enumerate().skip(1) {
+            if let Some(ended) = open.take_if(|open| (call.caller as usize) < *open) {
+                outliers.close(timed[ended].duration)?;
+            }
+            if call.is_counted && outliers.offer(call.row) {
+                (open, self.outlier_call) = (Some(index), None);
+            }
+            outliers.add(call.row, call.self_time, call.is_counted.into());
+        }
+        open.map_or(Ok(()), |ended| outliers.close(timed[ended].duration))
     }
 
     #[inline(never)]

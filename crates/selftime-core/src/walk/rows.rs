@@ -5,7 +5,7 @@ use crate::base::filters::Filters;
 use crate::base::ids::{Id, RowId, SymbolId};
 use crate::base::limits;
 use crate::base::names::{Names, Symbols};
-use crate::profile::{FilteredRow, Labels, Origin};
+use crate::profile::{FilteredRow, Labels, Origin, OutlierFinder};
 
 pub(super) struct Rows<'a> {
     symbols: Symbols,
@@ -63,6 +63,15 @@ impl<'a> Rows<'a> {
             true => self.symbols.lock().bytes(SymbolId(row.0)).to_vec(),
             false => self.labels.name(row).to_vec(),
         }
+    }
+
+    /// Tells it the names of the rows that are new.
+    #[inline]
+    pub fn introduce_to(&self, outliers: &mut OutlierFinder) -> Result<()> {
+        while outliers.next_row().index() < self.count {
+            outliers.meet(&String::from_utf8_lossy(&self.name(outliers.next_row())))?;
+        }
+        Ok(())
     }
 
     /// The last user of the symbols takes them. Any other copies those that it may have met.

@@ -195,6 +195,7 @@ impl<'a> Dispatcher<'a> {
             && self.device_time.is_none()
             && depth <= DEEPEST_SHARED
             && self.options.extras.steps == 0
+            && self.options.outliers.is_none()
             && self.symbols.lock().len() <= MOST_SHARED_NAMES;
         if self.is_walking && !shares {
             return Ok(());

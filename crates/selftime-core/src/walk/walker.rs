@@ -19,7 +19,8 @@ use crate::base::names::{Shared, Symbols};
 use crate::base::options::Options;
 use crate::base::time::Unit;
 use crate::profile::{
-    Details, Figures, Measure, NodeId, Profile, RecordedStep, Steps, Sums, Total, Tree,
+    Details, Figures, Measure, NodeId, OutlierFinder, Profile, RecordedStep, Steps, Sums, Total,
+    Tree,
 };
 
 /// An open call.
@@ -68,6 +69,9 @@ pub(super) struct Walker<'a> {
     pub track: Arc<SharedTrack>,
     pub track_sums: Option<TrackSums>,
     pub call_finder: Option<CallFinder<'a>>,
+    pub outliers: Option<OutlierFinder>,
+    /// The serial number of the call that is open there, if it is on the stack.
+    pub outlier_call: Option<u64>,
     split_calls: Shared<SplitCalls>,
     stretch: u64,
     pub is_filtered: bool,
@@ -98,6 +102,8 @@ impl<'a> Walker<'a> {
             track,
             track_sums: extras.tracks.then(TrackSums::default),
             call_finder: options.slowest_calls.as_ref().map(CallFinder::new),
+            outliers: options.outliers.as_deref().map(OutlierFinder::new),
+            outlier_call: None,
             split_calls,
             stretch: 0,
             is_filtered: filters.has_window()
@@ -155,6 +161,9 @@ impl<'a> Walker<'a> {
             self.clock.run(elapsed)?;
             self.walk.credit_top(self.clock.now());
             top.self_time += elapsed;
+            if let Some(outliers) = &mut self.outliers {
+                outliers.add(top.row, elapsed, 0);
+            }
             if let Some(tree) = &mut self.tree {
                 tree[top.node].self_time += elapsed;
             }
@@ -218,6 +227,13 @@ impl<'a> Walker<'a> {
                 finder.open(call.serial, beginning)?;
             }
         }
+        if let Some(outliers) = &mut self.outliers {
+            self.rows.introduce_to(outliers)?;
+            if is_counted && outliers.offer(row) {
+                self.outlier_call = Some(call.serial);
+            }
+            outliers.add(row, 0, is_counted.into());
+        }
         limits::reserve(&mut self.frames, 1)?;
         let Call { serial, .. } = call;
         let (entered, self_time, has_ended) = (now, 0, false);
@@ -264,6 +280,11 @@ impl<'a> Walker<'a> {
         self.tallies[frame.row].total.end(now);
         if let Some(sums) = &mut self.track_sums {
             sums.credit(frame.row, frame.self_time, frame.is_counted)?;
+        }
+        if let Some(outliers) = &mut self.outliers
+            && self.outlier_call.take_if(|serial| *serial == frame.serial).is_some()
+        {
+            outliers.close(now - frame.entered)?;
         }
         let mut finder = self.call_finder.as_mut().filter(|finder| finder.wants(frame.row));
         if self.spreads.is_some() || finder.is_some() {
@@ -370,6 +391,7 @@ impl<'a> Walker<'a> {
             .with_spreads(self.spreads.map(|it| it.finish(names.len())).transpose()?)
             .with_steps(self.steps)
             .with_tracks(tracks.into())
+            .with_outliers(self.outliers.map(OutlierFinder::finish).into())
             .with_calls(calls.into());
         let figures = Figures::new(unit, Measure::WallTime, self.options.filters.grouping());
         let figures = figures.with_rows(names, sums)?;

@@ -7,6 +7,7 @@ mod calls;
 mod diff;
 mod explain;
 mod export;
+mod outliers;
 mod run;
 mod threads;
 mod top;
@@ -46,6 +47,7 @@ pub(crate) const SUBCOMMANDS: &[Subcommand] = &[
     subcommand!(tree, "The call tree"),
     subcommand!(callers, "Who calls a function, and what it calls"),
     subcommand!(calls, "The slowest single calls of a function"),
+    subcommand!(outliers, "What makes the slow calls of a function slow"),
     subcommand!(threads, "How busy each thread or GPU stream was, and with what"),
     subcommand!(explain, "The computation, event by event"),
     subcommand!(diff, "What changed; --fail-over makes it a gate"),

@@ -18,6 +18,9 @@ pub(super) enum Cell<'a> {
     Count(u64),
     TimeChange(i128),
     CountChange(i128),
+    /// A mean number of calls, and a change in one.
+    Mean(f64),
+    MeanChange(f64),
     Percent(f64),
     PercentChange(f64),
     Probability(f64),
@@ -38,6 +41,9 @@ impl Serialize for Cell<'_> {
             Self::TimeChange(value) | Self::CountChange(value) => value.serialize(serializer),
             Self::Percent(value) | Self::PercentChange(value) | Self::Bar(value) => {
                 ((value * 100.0).round() / 100.0).serialize(serializer)
+            }
+            Self::Mean(value) | Self::MeanChange(value) => {
+                ((value * 1e6).round() / 1e6).serialize(serializer)
             }
             Self::Probability(value) => value.serialize(serializer),
             Self::Name(text, _) | Self::Word(text) => text.serialize(serializer),
@@ -72,6 +78,9 @@ impl<'a> Cell<'a> {
             Self::Count(count) => count.to_string(),
             Self::TimeChange(change) => text::signed(change, |time| text::time(time, unit)),
             Self::CountChange(change) => text::signed(change, |count| count.to_string()),
+            Self::Mean(count) => text::mean_count(count),
+            Self::MeanChange(change) if change >= 0.005 => format!("+{}", text::mean_count(change)),
+            Self::MeanChange(change) => text::mean_count(change),
             Self::Percent(percent) => format!("{percent:.1}%"),
             Self::PercentChange(percent) => format!("{percent:+.1}%"),
             Self::Probability(chance) if chance < 0.001 => "<0.001".to_owned(),

@@ -11,6 +11,8 @@ pub(crate) mod explain;
 mod keys;
 mod layout;
 pub(crate) mod list;
+mod means;
+pub(crate) mod outliers;
 pub(crate) mod shape;
 mod sheet;
 mod table;

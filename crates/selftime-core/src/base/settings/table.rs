@@ -178,6 +178,8 @@ settings! {
     ; without_text_form {
         /// Keep the slowest single calls of a function
         SlowestCalls,
+        /// Set the slowest calls of a function beside its typical ones
+        Outliers,
         /// Keep steps of the stack walk
         Steps,
         /// A gate's limit on the growth of self time

@@ -9,9 +9,11 @@ use super::{checksum, corrupted};
 use crate::base::call_query::{CallQuery, Fit};
 use crate::base::choices::Choices;
 use crate::base::error::Result;
+use crate::base::ids::RowId;
 use crate::base::message::Setting;
 use crate::profile::{
-    Call, Gathered, Measure, NodeId, Origin, Profile, SlowestCalls, Sums, Track, Tree,
+    Call, CallsByDuration, Gathered, Measure, NodeId, Origin, Profile, SlowestCalls, Sums, Track,
+    Tree,
 };
 
 const MAGIC: &[u8] = b"SELFPACK";
@@ -40,7 +42,7 @@ struct PackedCalls(usize, bool, Fit, Vec<PackedCall>);
 
 impl Profile {
     /// The profile as bytes for another process, with or without a call tree. Unlike
-    /// [`save`](Self::save) it keeps the tracks, the slowest calls and the paths of the inputs; it
+    /// [`save`](Self::save) it keeps the tracks, the slowest calls, the outliers and the paths of the inputs; it
     /// leaves out only the [steps](Self::steps) and the [examples](Self::examples).
     ///
     /// # Errors
@@ -78,6 +80,7 @@ impl Profile {
             self.details.tracks().to_options(|all| all.iter().map(pack_track).collect::<Vec<_>>());
         out.put("tracks", Skip, tracks)?;
         out.put("calls", Skip, self.details.calls().to_options(pack_calls))?;
+        out.put("outliers", Skip, self.details.outliers().to_options(CallsByDuration::pack))?;
         out.put("choices", Skip, Some(self.choices_to_pack()))?;
         out.put("labels", Refuse, has_labels.then_some(()))?;
         out.put(
@@ -111,7 +114,7 @@ impl Profile {
         if sections.take_flag("no-tree")? {
             profile.details.take_tree();
         }
-        restore_rows(&mut profile, sections.take_or_default("rows")?)?;
+        let row_here = restore_rows(&mut profile, sections.take_or_default("rows")?)?;
         profile.diagnostics.restore_paths(sections.take_or_default("problem-files")?);
         let files: Vec<std::ffi::OsString> = sections.take_or_default("files")?;
         let files = files.into_iter().map(Into::into).collect();
@@ -120,10 +123,14 @@ impl Profile {
             Ok(all.into_iter().map(unpack_track).collect())
         })?;
         let calls = Gathered::from_options(sections.take("calls")?, unpack_calls)?;
+        let outliers = Gathered::from_options(sections.take("outliers")?, |packed| {
+            CallsByDuration::unpack(packed, &row_here).ok_or_else(corrupted)
+        })?;
         profile.details = profile
             .details
             .with_tracks(tracks)
             .with_calls(calls)
+            .with_outliers(outliers)
             .with_pauses(sections.take_flag("pauses")?);
         let mut choices = Choices::default();
         for (setting, choice) in sections.take_or_default::<Vec<(&str, &str)>>("choices")? {
@@ -166,13 +173,15 @@ impl Profile {
 }
 
 /// Puts the packed sums in the place of those that follow from the saved tree, and adds the rows
-/// that are not in it.
-fn restore_rows(profile: &mut Profile, rows: Vec<PackedRow<'_>>) -> Result<()> {
+/// that are not in it. Gives the row of each.
+fn restore_rows(profile: &mut Profile, rows: Vec<PackedRow<'_>>) -> Result<Vec<RowId>> {
+    let mut row_here = Vec::new();
     let saved_rows: Vec<_> = profile.figures.names().ids().collect();
     for (key, [self_time, total, calls, pauses]) in rows {
         profile.figures.replace_sums(key.as_bytes(), Sums { self_time, total, calls, pauses })?;
+        row_here.extend(profile.figures.row_names().keys().find(key.as_bytes()));
     }
-    profile.details.move_rows(&saved_rows, profile.figures.names().len())
+    profile.details.move_rows(&saved_rows, profile.figures.names().len()).map(|()| row_here)
 }
 
 fn pack_track(track: &Track) -> PackedTrack {
