@@ -3,6 +3,7 @@
 mod clocks;
 mod family;
 mod milliseconds;
+mod requests;
 mod rows;
 mod slowest;
 mod tally;

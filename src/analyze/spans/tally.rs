@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::family::Family;
+use super::requests::RequestTally;
 use super::rows::{Rows, with_usual_rows};
 use super::slowest::Slowest;
 use super::times::{self, CriticalPath};
@@ -17,8 +18,8 @@ use selftime_core::base::options::{Options, Weight};
 use selftime_core::base::time::Unit;
 use selftime_core::order::Span;
 use selftime_core::profile::{
-    CallsByDuration, Details, Figures, Measure, NodeId, OutlierFinder, Profile, SlowestCalls,
-    Spread, Sums, Total, Tree,
+    CallsByDuration, Details, Figures, Measure, NodeId, OutlierFinder, Profile, Requests,
+    SlowestCalls, Spread, Sums, Total, Tree,
 };
 
 /// A span whose descendants are being taken.
@@ -34,6 +35,8 @@ struct Shown {
     index: u32,
     row: RowId,
     node: NodeId,
+    /// In the tree of its kind of request.
+    request_node: NodeId,
     /// With that of its hidden descendants.
     self_time: u64,
     /// `None` unless it counts as a call.
@@ -52,6 +55,7 @@ pub(super) struct Tally<'a> {
     spreads: Option<Vec<Spread>>,
     totals: Vec<Total>,
     tree: Option<Tree>,
+    requests: RequestTally,
     path: CriticalPath,
     slowest: Option<Slowest<'a>>,
     outliers: Option<OutlierFinder>,
@@ -76,6 +80,7 @@ fn empty_tree(options: &Options) -> Option<Tree> {
 pub(super) fn empty_profile(options: &Options) -> Profile {
     let details = Details::default()
         .with_tree(empty_tree(options))
+        .with_requests(Some(Requests::default()))
         .with_spreads(options.extras.spread.then(Vec::new))
         .with_outliers(options.outliers.as_deref().map(CallsByDuration::new).into())
         .with_calls(options.slowest_calls.as_ref().map(SlowestCalls::new).into());
@@ -110,6 +115,7 @@ impl<'a> Tally<'a> {
             spreads: options.extras.spread.then(|| by_row(rows)).transpose()?,
             totals: by_row(rows)?,
             tree: empty_tree(options),
+            requests: RequestTally::new(rows.names.len())?,
             path: CriticalPath::default(),
             slowest,
             open: Vec::new(),
@@ -119,8 +125,22 @@ impl<'a> Tally<'a> {
 
     pub fn add_trace(&mut self, spans: &[Span], family: &Family<'_>) -> Result<()> {
         self.path.begin_trace(spans, family.at(family.roots()))?;
-        let is_in_focus = self.options.filters.focus.is_empty();
-        self.open.push(Open { children: family.roots(), is_in_focus, is_shown: false });
+        for &root in family.at(family.roots()) {
+            let span = &spans[root as usize];
+            // A request that the window cuts would pass for a fast one.
+            if self.window.start <= span.start && span.end <= self.window.end {
+                self.requests.begin(self.rows.by_symbol[span.symbol].0.row());
+            }
+            self.enter(root, self.options.filters.focus.is_empty(), spans, family)?;
+            let duration = self.shown.first().and_then(|root| root.duration).unwrap_or(0);
+            self.take_descendants(spans, family)?;
+            self.requests
+                .end(duration, |row| [self.sums[row].self_time, self.totals[row].time()])?;
+        }
+        Ok(())
+    }
+
+    fn take_descendants(&mut self, spans: &[Span], family: &Family<'_>) -> Result<()> {
         while let Some(top) = self.open.last_mut() {
             if let Some(&child) = family.at(top.children.clone()).first() {
                 top.children.start += 1;
@@ -177,6 +197,9 @@ impl<'a> Tally<'a> {
             node = tree.child(node, row)?;
             tree[node].calls += calls;
         }
+        let so_far = [self.sums[row].self_time, self.totals[row].time()];
+        let parent = caller.map_or(NodeId::ROOT, |caller| caller.request_node);
+        let request_node = self.requests.enter(parent, row, calls, so_far)?;
         if let Some(outliers) = &mut self.outliers {
             if duration.is_some() && outliers.offer(row) {
                 self.outlier_span = Some(index);
@@ -185,7 +208,7 @@ impl<'a> Tally<'a> {
         }
         self.totals[row].start(self.clock);
         limits::reserve(&mut self.shown, 1)?;
-        self.shown.push(Shown { index, row, node, self_time: 0, duration });
+        self.shown.push(Shown { index, row, node, request_node, self_time: 0, duration });
         Ok(())
     }
 
@@ -203,6 +226,10 @@ impl<'a> Tally<'a> {
         if let Some(tree) = &mut self.tree {
             tree[top.node].self_time += own;
             tree.add_critical(top.node, critical)?;
+        }
+        if let Some(tree) = self.requests.tree() {
+            tree[top.request_node].self_time += own;
+            tree.add_critical(top.request_node, critical)?;
         }
         Ok(())
     }
@@ -233,6 +260,7 @@ impl<'a> Tally<'a> {
         let figures = without_rows(self.options).with_rows(self.rows.names.clone(), self.sums)?;
         let details = Details::default()
             .with_tree(self.tree)
+            .with_requests(Some(self.requests.finish(&self.rows.names)?))
             .with_spreads(self.spreads)
             .with_outliers(self.outliers.map(OutlierFinder::finish).into())
             .with_calls(self.slowest.map(|slowest| slowest.calls).into());

@@ -1,6 +1,6 @@
 //! The time on the critical path, which only spans have, and profiles that are weighted by it.
 
-use super::{Measure, Profile};
+use super::{Measure, Profile, Requests};
 use crate::base::error::{Error, Result};
 
 use crate::base::message::{Setting, message};
@@ -33,6 +33,7 @@ impl Profile {
         for id in tree.ids() {
             tree[id].self_time = tree.critical(id);
         }
+        self.details.requests_mut().into_iter().for_each(Requests::weigh_by_critical_path);
         self.figures.set_measure(Measure::CriticalPath);
         self.adopt(tree)
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Call, CallsByDuration, Gathered, Profile, SlowestCalls, Spread, Steps, Sums, Track, Tree,
+    Call, CallsByDuration, Gathered, Profile, Requests, SlowestCalls, Spread, Steps, Sums, Track,
+    Tree,
 };
 use crate::base::error::Result;
 use crate::base::ids::{Id, RowId};
@@ -26,6 +27,8 @@ pub struct Details {
     tracks: Gathered<Vec<Track>>,
     calls: Gathered<SlowestCalls>,
     outliers: Gathered<CallsByDuration>,
+    /// Every profile of spans has them.
+    requests: Option<Requests>,
     has_pauses: bool,
     /// The `n` that an event log states, or else its highest id + 1.
     list_length: u64,
@@ -65,6 +68,10 @@ impl Details {
 
     pub fn with_outliers(self, outliers: Gathered<CallsByDuration>) -> Self {
         Self { outliers, ..self }
+    }
+
+    pub fn with_requests(self, requests: Option<Requests>) -> Self {
+        Self { requests, ..self }
     }
 
     pub fn with_pauses(self, has_pauses: bool) -> Self {
@@ -165,6 +172,14 @@ impl Details {
         &self.outliers
     }
 
+    pub fn requests(&self) -> Option<&Requests> {
+        self.requests.as_ref()
+    }
+
+    pub(super) fn requests_mut(&mut self) -> Option<&mut Requests> {
+        self.requests.as_mut()
+    }
+
     pub fn has_pauses(&self) -> bool {
         self.has_pauses
     }
@@ -192,6 +207,10 @@ impl Details {
             _ => self.squares = None,
         }
         add_sums(&mut self.on_device, &other.on_device, row_here)?;
+        match (&mut self.requests, &other.requests) {
+            (Some(ours), Some(theirs)) => ours.merge(theirs)?,
+            _ => self.requests = None,
+        }
         match (&mut self.tree, &other.tree) {
             (Some(ours), Some(theirs)) => drop(ours.absorb(theirs, row_here)?),
             _ => self.tree = None,

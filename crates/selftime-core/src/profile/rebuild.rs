@@ -44,6 +44,10 @@ impl Profile {
         names: RowNames,
         has_focus: bool,
     ) -> Result<()> {
+        if let Some(requests) = self.details.requests_mut() {
+            let keys = [self.figures.row_names().keys(), names.keys()];
+            *requests = std::mem::take(requests).refiltered(keys, filtered_rows, has_focus)?;
+        }
         let new_rows: Vec<_> = filtered_rows.iter().map(|it| it.row()).collect();
         if has_focus || filtered_rows.iter().any(|it| it.is_hidden()) {
             self.details.drop_parts_of_rows();
@@ -60,7 +64,7 @@ impl Profile {
     }
 }
 
-fn filtered(old: &Tree, filtered_rows: &[FilteredRow], has_focus: bool) -> Result<Tree> {
+pub(super) fn filtered(old: &Tree, filtered_rows: &[FilteredRow], has_focus: bool) -> Result<Tree> {
     let mut tree = Tree::default();
     // By old node: the new node that takes its time, and whether that time is in focus.
     let mut targets = vec![(NodeId::ROOT, !has_focus); old.len()];

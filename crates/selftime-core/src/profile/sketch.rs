@@ -168,6 +168,11 @@ impl Sketch {
         buckets
     }
 
+    /// As [`buckets`](Self::buckets), with the middle of each.
+    pub fn values(&self) -> Vec<(u64, u64)> {
+        self.buckets().into_iter().map(|(bucket, count)| (middle_of(bucket), count)).collect()
+    }
+
     /// The number of values in the buckets before `end`.
     fn count_before(&self, end: u16) -> u64 {
         let cells = self.table.iter().take(end.saturating_sub(self.first_bucket).into());

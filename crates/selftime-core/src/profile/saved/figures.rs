@@ -86,12 +86,12 @@ impl<'a> SavedFigures<'a> {
     }
 }
 
-fn save_sketch(sketch: &Sketch) -> SavedSketch {
+pub(super) fn save_sketch(sketch: &Sketch) -> SavedSketch {
     let &Sketch { sum, least, greatest, .. } = sketch;
     SavedSketch { sum, least, greatest, buckets: sketch.buckets() }
 }
 
-fn restore_spread(sketches: [SavedSketch; 2]) -> Option<Spread> {
+pub(super) fn restore_spread(sketches: [SavedSketch; 2]) -> Option<Spread> {
     let [self_time, duration] = sketches
         .map(|saved| Sketch::from_parts(saved.sum, saved.least, saved.greatest, saved.buckets));
     Some(Spread { self_time: self_time?, duration: duration? })

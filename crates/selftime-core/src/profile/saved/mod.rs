@@ -5,6 +5,7 @@ mod figures;
 mod packed;
 mod places;
 mod remarks;
+mod requests;
 mod row_keys;
 mod sections;
 mod version_1;

@@ -6,13 +6,15 @@ use super::remarks::{SavedMessage, SavedNote, SavedProblem};
 use super::row_keys::SavedKeys;
 use super::sections::IfUnknown::{Refuse, Skip};
 use super::sections::{Reader, Writer};
-use super::{corrupted, unknown};
+use super::{corrupted, requests, unknown};
 use crate::base::error::Result;
 use crate::base::ids::Id;
 use crate::base::message::Setting;
 use crate::base::note::Notes;
 use crate::base::time::Unit;
-use crate::profile::{Diagnostics, Figures, Measure, Profile, Provenance, Sampling, Sums, Tally};
+use crate::profile::{
+    Diagnostics, Figures, Measure, Profile, Provenance, Requests, Sampling, Sums, Tally,
+};
 
 const UNITS: [Unit; 5] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes, Unit::Events];
 
@@ -45,6 +47,7 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("no-stacks", Skip, profile.figures.sampling().lacks_stacks.then_some(()))?;
     out.put("no-calls", Refuse, profile.figures.sampling().is_disguised.then_some(()))?;
     out.put("no-edge-times", Refuse, profile.figures.lacks_edge_times().then_some(()))?;
+    out.put("requests", Skip, profile.details.requests().map(requests::save))?;
     out.put("list-length", Skip, Some(profile.details.list_length()).filter(|&length| length > 0))?;
 
     out.put("incomplete", Refuse, profile.diagnostics.is_incomplete().then_some(()))?;
@@ -101,6 +104,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let on_device =
         on_device.map(|[calls, self_time, total]| Sums { calls, self_time, total, pauses: 0 });
     let lacks_edge_times = sections.take_flag("no-edge-times")?;
+    let mut requests = sections.take("requests")?.map(requests::restore).transpose()?;
     let list_length = sections.take_or_default("list-length")?;
     let (diagnostics, provenance) =
         (take_diagnostics(&mut sections)?, take_provenance(&mut sections)?);
@@ -124,8 +128,13 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     if keys.tell_more() {
         profile.label()?;
     }
+    if let Some(tree) =
+        profile.details.tree().filter(|_| profile.measure().is_of_spans() && requests.is_none())
+    {
+        requests = Some(Requests::of_tree(tree, profile.figures.row_names().keys())?);
+    }
     Ok(Profile {
-        details: profile.details.with_list_length(list_length),
+        details: profile.details.with_requests(requests).with_list_length(list_length),
         diagnostics,
         provenance,
         ..profile
