@@ -51,7 +51,8 @@ pub use selftime_core::profile::{
     CallPath, CallTree, Distribution, Edge, Function, Profile, TreeOptions,
 };
 pub use selftime_report::compare::{
-    Change, Diff, Estimate, Failure, FailureKind, Gate, Round, SmallChanges, Threshold, Verdict,
+    Change, Diff, Estimate, Failure, FailureKind, Gate, RequestChange, Round, SmallChanges,
+    Threshold, Verdict,
 };
 pub use selftime_report::export::{Export, ExportKind};
 

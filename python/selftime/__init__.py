@@ -9,7 +9,7 @@ many files on many machines.
 """
 
 from ._analysis import analyze
-from ._diff import Change, Diff, Failure, Verdict, diff
+from ._diff import Change, Diff, Failure, RequestChange, Verdict, diff
 from ._errors import Error, LimitError, Place, TraceError, TraceWarning, UsageError
 from ._native import VERSION as __version__
 from ._native import exclusive_time
@@ -36,6 +36,7 @@ __all__ = [
     "Place",
     "Problem",
     "Profile",
+    "RequestChange",
     "TraceError",
     "TraceWarning",
     "Track",

@@ -12,7 +12,7 @@ from ._errors import UsageError
 from ._options import Options, Time, analyzer, settings, time_text
 from ._profile import Profile, problems_of
 from ._profilers import Profiler
-from ._records import Function
+from ._records import Function, MeanChange
 
 if TYPE_CHECKING:
     import pandas
@@ -33,15 +33,30 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class RequestChange:
+    """One kind of request among spans. Each pair is the base, then the new side."""
+
+    name: str
+    former_name: str | None
+    requests: tuple[int, int]
+    """0 on a side that lacks this kind."""
+    duration: tuple[int, int]
+    changes: tuple[MeanChange, ...]
+    """What each function has in a mean request."""
+
+
+@dataclass(frozen=True, slots=True)
 class Failure:
     """Something that is over its limit, with the time that was judged on each side."""
 
     kind: str
-    """One of grew, new, total-grew, small-changes and covered-grew."""
+    """One of grew, new, total-grew, small-changes, covered-grew and request-grew."""
     name: str
     before: int
     after: int
     message: str
+    request: str | None = None
+    """Of spans, the kind of request in which it grew."""
 
     def __str__(self) -> str:
         return self.message
@@ -69,13 +84,18 @@ class Diff:
     """What `diff` gives.
 
     `changes` has every function of either side, by falling size of its change in self time.
-    `covered` and `problems` are pairs: the base's, then the new side's.
+    `covered` and `problems` are pairs: the base's, then the new side's. Of spans, `requests` has
+    each kind of request, and `changes` and `covered` are those of one mean request of each kind.
     """
 
     def __init__(self, base: Sequence[Profile], new: Sequence[Profile], runs: bool) -> None:
         self._sides = base, new, runs
         self._native = _native.Diff([it._native for it in base], [it._native for it in new], runs)
-        changes, covered, problems, self._unmatched, self._text = self._native.summary()
+        changes, covered, problems, self._unmatched, self._text, requests = self._native.summary()
+        self.requests = tuple(
+            RequestChange(name, former, counts, duration, tuple(MeanChange(*it) for it in rows))
+            for name, former, counts, duration, rows in requests
+        )
         self.unit = base[0].unit
         self.covered = covered[0], covered[1]
         self.problems = problems_of(problems[0]), problems_of(problems[1])

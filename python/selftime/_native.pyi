@@ -26,11 +26,12 @@ _Pair: TypeAlias = tuple[int, int]
 _MeanChangeRow: TypeAlias = tuple[str, _Pair, tuple[float, float]]
 _Miss: TypeAlias = tuple[str, str, list[str]]
 _Side: TypeAlias = tuple[int, int, int | None] | None
+_RequestRow: TypeAlias = tuple[str, str | None, _Pair, _Pair, list[_MeanChangeRow]]
 _Summary: TypeAlias = tuple[
-    list[tuple[str, _Side, _Side]], list[int], list[list[_ProblemRow]], list[_Miss], str
+    list[tuple[str, _Side, _Side]], list[int], list[list[_ProblemRow]], list[_Miss], str, list[_RequestRow]
 ]
 _Limits: TypeAlias = tuple[str | None, list[tuple[str, str]], str | None, bool]
-_Failures: TypeAlias = list[tuple[str, str, int, int, str]]
+_Failures: TypeAlias = list[tuple[str, str, int, int, str, str | None]]
 
 VERSION: Final[str]
 

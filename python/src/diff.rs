@@ -4,11 +4,15 @@ use pyo3::prelude::*;
 use selftime::{Error, Export, Failure, FailureKind, Function, Gate, Threshold};
 
 use crate::errors::{Raise, usage};
-use crate::profile::{Miss, ProblemRow, Profile, export, problem_rows, unmatched, written};
+use crate::profile::{
+    MeanChangeRow, Miss, ProblemRow, Profile, export, mean_change, problem_rows, unmatched, written,
+};
 
 type Side = Option<(u64, u64, Option<u64>)>;
-type Summary = (Vec<(String, Side, Side)>, [u64; 2], [Vec<ProblemRow>; 2], Vec<Miss>, String);
-type FailureRow = (&'static str, String, u64, u64, String);
+type Summary =
+    (Vec<(String, Side, Side)>, [u64; 2], [Vec<ProblemRow>; 2], Vec<Miss>, String, Vec<RequestRow>);
+type RequestRow = (String, Option<String>, (u64, u64), (u64, u64), Vec<MeanChangeRow>);
+type FailureRow = (&'static str, String, u64, u64, String, Option<String>);
 type VerdictRow = (bool, Vec<FailureRow>, Vec<FailureRow>, String, Option<String>);
 
 /// `fail_over`, `fail_total`, `min_change` and `own_windows`.
@@ -43,10 +47,18 @@ fn failure_row(failure: &Failure) -> FailureRow {
         FailureKind::TotalGrew => "total-grew",
         FailureKind::SmallChanges => "small-changes",
         FailureKind::CoveredGrew => "covered-grew",
+        FailureKind::RequestGrew => "request-grew",
         _ => "other",
     };
     let [before, after] = failure.time();
-    (kind, failure.name().to_owned(), before, after, failure.to_string())
+    (
+        kind,
+        failure.name().to_owned(),
+        before,
+        after,
+        failure.to_string(),
+        failure.request().map(Into::into),
+    )
 }
 
 /// The library's `Diff` borrows its profiles, so this owns them and compares on each call.
@@ -85,7 +97,24 @@ impl Diff {
             changes.map(|it| (it.name().into(), it.before().map(side), it.after().map(side)));
         let problems = diff.problems().map(|side| problem_rows(side, diff.unit()));
         let unmatched = unmatched(diff.unmatched_filters(), &profiles);
-        Ok((changes.collect(), diff.covered(), problems, unmatched, diff.to_string()))
+        let requests = diff.requests().iter().map(|it| {
+            let changes = it.changes().iter().map(mean_change).collect();
+            (
+                it.name().into(),
+                it.former_name().map(Into::into),
+                it.requests().into(),
+                it.duration().into(),
+                changes,
+            )
+        });
+        Ok((
+            changes.collect(),
+            diff.covered(),
+            problems,
+            unmatched,
+            diff.to_string(),
+            requests.collect(),
+        ))
     }
 
     fn judge(&self, py: Python<'_>, limits: Limits) -> PyResult<VerdictRow> {

@@ -92,3 +92,16 @@ def test_repeated_runs():
     for one in (base[0], io.BytesIO(base[0]), new[0]):
         with pytest.raises(TypeError, match="list of runs"):
             selftime.diff(one, new, runs=True)
+
+
+def test_spans_are_compared_request_by_request():
+    diff = selftime.diff(*(DATA / f"span-writers/{name}.json" for name in ("v1", "v2")))
+    checkout, cart = diff.requests
+    assert [round(it / 1e6) for it in checkout.duration] == [32, 62]
+    assert cart.requests[0] != cart.requests[1]
+    assert checkout.changes[0].calls == (1, 1)
+    failures = [(it.kind, it.name, it.request) for it in diff.gate("10%").failures]
+    assert failures == [
+        ("request-grew", checkout.name, checkout.name),
+        ("grew", "web: select", checkout.name),
+    ]

@@ -38,6 +38,7 @@ mod perfetto;
 mod perfetto_system;
 mod pprof;
 mod refusals;
+mod requests;
 #[cfg(target_os = "linux")]
 mod run;
 mod sample_writers;

@@ -7,6 +7,7 @@ use std::{fmt, slice};
 
 use super::pairing::Pairing;
 use super::refactoring::{Calls, Rename, find_renames};
+use super::requests::Traffic;
 use super::runs::{covered_by_run, median};
 use super::{Change, Figure, Sides};
 use selftime_core::base::error::Result;
@@ -28,13 +29,14 @@ pub struct Diff<'a> {
     pub(super) renames: Vec<Rename>,
     /// By the pairing's number of either function of a rename: the index of the other.
     partners: BTreeMap<u32, usize>,
+    pub(super) traffic: Traffic,
 }
 
 impl<'a> Diff<'a> {
     /// Pairs the functions of the two profiles by name, and those of one name by what their places
     /// have in common. Rows whose names differ between them only by
     /// an object's address, the ids of a named thread or process, or the names of the two files are
-    /// one function, and their figures are added.
+    /// one function, and their figures are added. Spans are compared [request by request](Self::requests).
     ///
     /// # Errors
     ///
@@ -47,6 +49,14 @@ impl<'a> Diff<'a> {
     }
 
     pub(super) fn of_sides(sides: Sides<'a>, is_of_runs: bool) -> Result<Self> {
+        let traffic = Traffic::of(sides)?;
+        let sides = match sides {
+            [[base], [new]] if !traffic.kinds.is_empty() => {
+                [base.one_request_of_each_kind()?, new.one_request_of_each_kind()?]
+                    .map(slice::from_ref)
+            }
+            _ => sides,
+        };
         let (pairing, changes) = Pairing::new(sides)?;
         let covered = sides.map(|runs| median(&covered_by_run(runs)));
         let problems = sides.map(|runs| {
@@ -55,8 +65,17 @@ impl<'a> Diff<'a> {
             problems
         });
         let (renames, partners) = Default::default();
-        let mut diff =
-            Self { sides, is_of_runs, covered, pairing, problems, changes, renames, partners };
+        let mut diff = Self {
+            sides,
+            is_of_runs,
+            covered,
+            pairing,
+            problems,
+            changes,
+            renames,
+            partners,
+            traffic,
+        };
         if diff.changes.iter().any(Change::is_new) && diff.changes.iter().any(Change::has_vanished)
         {
             diff.renames = find_renames(&diff, &Calls::of(&diff));

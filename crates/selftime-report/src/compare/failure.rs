@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Estimate;
+use super::requests::PARTS_OF_A_CALL;
 use selftime_core::base::text;
 
 /// Why something fails a gate.
@@ -19,12 +20,14 @@ pub enum FailureKind {
     SmallChanges,
     /// Functions grew too much, each perhaps by chance, and the covered time beyond chance.
     CoveredGrew,
+    /// A [kind of request](super::RequestChange) takes longer from its start to its end.
+    RequestGrew,
 }
 
 impl FailureKind {
     /// Whether the [name](Failure::name) of such a failure is a function's.
     pub fn is_of_function(self) -> bool {
-        matches!(self, Self::Grew | Self::New | Self::TotalGrew)
+        matches!(self, Self::Grew | Self::New | Self::TotalGrew | Self::RequestGrew)
     }
 }
 
@@ -38,6 +41,8 @@ pub struct Failure {
     pub(super) amounts: [String; 2],
     /// The time before includes work that it has taken over from other functions.
     pub(super) is_credited: bool,
+    pub(super) request: Option<String>,
+    /// In a request, they are [`PARTS_OF_A_CALL`].
     pub(super) calls: Option<[u64; 2]>,
     pub(super) estimate: Option<Estimate>,
     pub(super) is_undecided: bool,
@@ -59,6 +64,25 @@ impl Failure {
     /// that a rename, an inlining or a split has moved here.
     pub fn time(&self) -> [u64; 2] {
         self.time
+    }
+
+    /// Of spans: the [kind of request](super::RequestChange) in which it grew. Its times are then
+    /// those of one request.
+    pub fn request(&self) -> Option<&str> {
+        self.request.as_deref()
+    }
+
+    /// The kind of request, unless that is what has failed.
+    pub(super) fn within(&self) -> Option<&str> {
+        self.request().filter(|_| self.kind != FailureKind::RequestGrew)
+    }
+
+    /// As people read them.
+    pub(super) fn call_counts(&self) -> Option<[String; 2]> {
+        Some(self.calls?.map(|calls| match self.request {
+            Some(_) => text::mean_count(calls as f64 / PARTS_OF_A_CALL as f64),
+            None => calls.to_string(),
+        }))
     }
 
     /// The growth with its interval, where it was tested.
@@ -86,6 +110,7 @@ impl Failure {
             }
             FailureKind::New => return write!(f, "{name} is new and takes {after}"),
             FailureKind::Grew | FailureKind::CoveredGrew => write!(f, "{name} grew")?,
+            FailureKind::RequestGrew => write!(f, "{name} takes longer: a request grew")?,
             FailureKind::TotalGrew => write!(f, "the total time of {name} grew")?,
             FailureKind::SmallChanges => write!(f, "{name} together grew")?,
         }
@@ -99,7 +124,7 @@ impl Failure {
             }
             f.write_str(")")?;
         }
-        match self.calls {
+        match self.call_counts() {
             None => Ok(()),
             Some([before, after]) if before == after => write!(f, ", with as many calls"),
             Some([before, after]) => write!(f, ", with calls from {before} to {after}"),
@@ -110,6 +135,7 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_growth(f)?;
+        self.within().map_or(Ok(()), |kind| write!(f, ", in each {}", text::printable(kind)))?;
         if self.is_undecided {
             write!(f, ", which may be chance; telling needs {}", self.need())?;
         }

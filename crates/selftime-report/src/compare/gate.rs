@@ -86,6 +86,9 @@ impl Gate {
     pub fn judge(&self, diff: &Diff<'_>) -> Result<Verdict> {
         self.admit(diff)?;
         require_enough_runs(diff)?;
+        if !diff.requests().is_empty() {
+            return self.judge_requests(diff);
+        }
         Ok(Trial::new(self, diff, 1.0)?.verdict())
     }
 
@@ -96,6 +99,7 @@ impl Gate {
             return Err(Error::usage("the gate has no limit").with_fix(fix));
         }
         refusals::admit(diff, self.least_change(diff, COARSE_MIN_CHANGE)?, self.has_own_windows)?;
+        diff.unmatched_requests().map_or(Ok(()), Err)?;
         self.budgets.iter().try_for_each(|budget| budget.admit(diff))
     }
 

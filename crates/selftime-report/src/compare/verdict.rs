@@ -24,6 +24,8 @@ pub struct Verdict {
     /// The sides are sampled, and one does not tell how many samples it has.
     pub(super) lacks_samples: bool,
     pub(super) traces: [Option<u64>; 2],
+    /// Sentences on the kinds of request that could not be judged as usual.
+    pub(super) remarks: Vec<String>,
 }
 
 impl Verdict {
@@ -32,7 +34,8 @@ impl Verdict {
         self.failures.is_empty()
     }
 
-    /// What has failed: self times, the largest growth first, then budgets, then sums.
+    /// What has failed: self times, the largest growth first, then budgets, then sums. Of spans, that
+    /// holds within each kind of request, whose duration comes first.
     pub fn failures(&self) -> &[Failure] {
         &self.failures
     }

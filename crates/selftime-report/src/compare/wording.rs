@@ -38,6 +38,7 @@ impl Verdict {
             let rest = format!(" {least}: {list}.");
             lines.push(message!["Over the limit, but under ", Setting::MinChange, rest]);
         }
+        lines.extend(self.remarks.iter().map(|remark| remark.clone().into()));
         lines
     }
 
@@ -50,7 +51,10 @@ impl Verdict {
             (failed > 0).then(|| format!("{} {what}", text::counted(failed, "function")))
         };
         let sum = |kind, what: &str| (count(&[kind]) > 0).then(|| what.to_owned());
+        let slower = count(&[FailureKind::RequestGrew]);
         let reasons = [
+            (slower > 0)
+                .then(|| format!("{} of request got slower", text::counted(slower, "kind"))),
             functions(&[FailureKind::Grew, FailureKind::New], "grew too much"),
             functions(&[FailureKind::TotalGrew], "grew too much in total time"),
             sum(FailureKind::SmallChanges, "the small changes add up to too much"),
@@ -121,11 +125,12 @@ impl fmt::Display for Verdict {
 
 impl Failure {
     fn subject(&self, quote: Quote<'_>) -> String {
-        match self.kind {
+        let subject = match self.kind {
             FailureKind::TotalGrew => format!("the total of {}", quote(&self.name)),
             kind if kind.is_of_function() => quote(&self.name),
             _ => self.name.clone(),
-        }
+        };
+        self.within().map_or(subject.clone(), |kind| format!("{subject} in {}", quote(kind)))
     }
 
     fn percent(&self) -> Option<f64> {
@@ -141,6 +146,7 @@ impl Failure {
         let [before, after] = self.calls?;
         // The part of the growth that the calls account for.
         let share = (after as f64 / before as f64).ln() / (self.percent()? / 100.0).ln_1p();
+        let [before, after] = self.call_counts()?;
         Some(match share {
             0.8.. => format!("called more, {before} → {after} times"),
             0.2.. => format!("called more, {before} → {after} times, and slower"),
@@ -151,6 +157,8 @@ impl Failure {
     /// What it takes to tell undecided growth from chance.
     pub(super) fn need(&self) -> String {
         let samples = self.samples_needed.map(|it| format!("at least {it} samples a side"));
-        samples.unwrap_or_else(|| "more runs".to_owned())
+        samples.unwrap_or_else(|| {
+            if self.request.is_some() { "more requests" } else { "more runs" }.to_owned()
+        })
     }
 }

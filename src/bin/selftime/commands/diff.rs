@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use regex::Regex;
-use selftime::{Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Threshold, Verdict};
+use selftime::{
+    Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Setting, Threshold, Verdict,
+};
 
 use super::again;
 use crate::error::{Error, Result};
@@ -97,6 +99,10 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
         messages::matches_nothing(filter, " on either side", before.iter().chain(&after));
     }
     let verdict = is_gated(given).then(|| gate(given).judge(&diff)).transpose()?;
+    if let Some(refusal) = diff.unmatched_requests() {
+        let fix = refusal.fix().map(|fix| fix.naming(Setting::flag)).unwrap_or_default();
+        messages::warning(&format!("{}; {fix}", refusal.headline()));
+    }
     conclude(given, &diff, [&before, &after], verdict)
 }
 

@@ -20,7 +20,7 @@ pub(in crate::compare) struct Difference {
 }
 
 impl Difference {
-    pub(super) fn new(value: f64, variance: f64, freedom: f64) -> Self {
+    pub fn new(value: f64, variance: f64, freedom: f64) -> Self {
         Self { value, variance, freedom, rounding: 0.0, share: 1.0 }
     }
 

@@ -12,7 +12,7 @@ use selftime_core::base::text;
 use selftime_core::profile::Function;
 
 /// The chance of a false alarm in a whole comparison, at most.
-const SIGNIFICANCE: f64 = 0.05;
+pub(super) const SIGNIFICANCE: f64 = 0.05;
 
 const MOST_UNDER_MIN_CHANGE: usize = 1000;
 
@@ -39,6 +39,11 @@ impl<'t, 'a> Trial<'t, 'a> {
         let calls = Calls::of(diff);
         let noise = Noise::of(diff, &calls);
         Self::with_noise(gate, diff, calls, noise, share)
+    }
+
+    /// As if the figures had no noise.
+    pub fn exact(gate: &'t Gate, diff: &'t Diff<'a>) -> Result<Self> {
+        Self::with_noise(gate, diff, Calls::of(diff), Noise::Exact, 1.0)
     }
 
     fn with_noise(
@@ -125,6 +130,7 @@ impl<'t, 'a> Trial<'t, 'a> {
             unit: diff.unit(),
             lacks_samples: diff.is_sampled() && !self.noise.is_tested(),
             traces: diff.traces(),
+            remarks: Vec::new(),
         }
     }
 
@@ -153,6 +159,7 @@ impl<'t, 'a> Trial<'t, 'a> {
                 && claim.function.is_some_and(|it| self.credits.net(it) > 0),
             calls: counted.map(|index| self.diff.through_rename(index, Function::calls)),
             estimate: claim.estimate(),
+            request: None,
             is_undecided: false,
             samples_needed: None,
         }
@@ -164,13 +171,5 @@ impl<'t, 'a> Trial<'t, 'a> {
             Some((self.diff.samples()[1]? as f64 * factor).ceil() as u64)
         });
         Failure { is_undecided: true, samples_needed, ..self.failure(claim) }
-    }
-}
-
-impl Gate {
-    /// What would fail if the figures were exact. Nothing is refused.
-    #[allow(dead_code)]
-    pub(super) fn over_limits(&self, diff: &Diff<'_>) -> Result<Vec<Failure>> {
-        Ok(Trial::with_noise(self, diff, Calls::of(diff), Noise::Exact, 1.0)?.verdict().failures)
     }
 }

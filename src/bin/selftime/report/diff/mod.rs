@@ -1,6 +1,7 @@
 //! A comparison as a table, Markdown, CSV or JSON.
 
 mod columns;
+mod requests;
 mod summary;
 mod tree;
 
@@ -87,9 +88,16 @@ pub(crate) fn write(
     let failed = verdict.into_iter().flat_map(failed_functions).collect();
     let comparison = Comparison { diff, profiles, estimates, verdict, failed };
     let tree = shape.map(|shape| Tree::new(&comparison, shape)).transpose()?;
+    let has_requests = !diff.requests().is_empty();
     match (&tree, style.format) {
         (Some(tree), Format::Csv) => return Ok(tree.write_csv(out, style)?),
         (Some(tree), _) if style.is_for_people() => return tree.write_for_people(out, style),
+        (_, Format::Csv) if has_requests => {
+            return Ok(comparison.write_requests_as_csv(out, style)?);
+        }
+        _ if has_requests && style.is_for_people() => {
+            return Ok(comparison.write_requests_for_people(out, style)?);
+        }
         _ if style.is_for_people() => return Ok(comparison.write_for_people(out, style)?),
         _ => {}
     }
@@ -203,6 +211,9 @@ impl<'a> Comparison<'a> {
             new.filter_map(|it| Some(Rename { from: self.diff.renamed(it)?, to: it.name() }));
         let moved = self.diff.changes().iter().filter(|it| it.has_moved()).map(Change::name);
         document.list("renamed", renamed)?.list("moved", moved)?;
+        if !self.diff.requests().is_empty() {
+            self.write_requests_as_json(&mut document, style)?;
+        }
         if let Some(verdict) = self.verdict {
             write_verdict(&mut document, verdict)?;
         }

@@ -42,9 +42,18 @@ pub(super) fn write(
     let same = format!("{} unchanged{moved}.", text::counted(unchanged as u64, "function"));
     let more = format!("{left_out} more not shown; {way_out}.");
     write_line(out, [(unchanged > 0).then_some(same), (left_out > 0).then_some(more)])?;
+    write_outcome(out, comparison, style)
+}
+
+/// The damage where it is not seen elsewhere, and the verdict.
+pub(super) fn write_outcome(
+    out: &mut dyn Write,
+    comparison: &Comparison<'_>,
+    style: Style,
+) -> io::Result<()> {
     if style.format == Format::Markdown {
         // A comment on a pull request is read without the log that has the warnings.
-        for (side, problems) in ["base", "new"].iter().zip(diff.problems()) {
+        for (side, problems) in ["base", "new"].iter().zip(comparison.diff.problems()) {
             problems.iter().try_for_each(|problem| {
                 writeln!(out, "Warning, {side} side: {} × {}.", problem.kind(), problem.count())
             })?;

@@ -1,0 +1,238 @@
+//! A comparison of spans: each kind of request, and under it what its functions take in one request.
+
+use std::io::{self, Write};
+
+use selftime::{Failure, FailureKind, MeanChange, RequestChange};
+use selftime_core::base::text;
+use serde::Serialize;
+
+use super::{Comparison, MARKDOWN_ROW_BYTES, USUAL_ROWS, summary};
+use crate::report::cell::Cell;
+use crate::report::document::Document;
+use crate::report::sheet::{Object, Sheet};
+use crate::report::{Format, Style, means};
+
+/// Under each kind, however many kinds share the limit.
+const FEWEST_FUNCTIONS: usize = 3;
+
+const FOR_PEOPLE: &[&str] = &[
+    "before",
+    "after",
+    "change",
+    "percent_change",
+    "calls",
+    "change",
+    "requests",
+    "verdict",
+    "name",
+];
+const OF_FUNCTION: &[&str] = &[
+    "name",
+    "status",
+    "self_before",
+    "self_after",
+    "self_change",
+    "percent_change",
+    "calls_before",
+    "calls_after",
+    "calls_change",
+];
+const OF_KIND: &[&str] =
+    &["request", "requests_before", "requests_after", "duration_before", "duration_after"];
+
+#[derive(Serialize)]
+struct Kind<'a> {
+    name: &'a str,
+    former_name: Option<&'a str>,
+    requests_before: u64,
+    requests_after: u64,
+    duration_before: u64,
+    duration_after: u64,
+    failures: Vec<&'a str>,
+    functions: Vec<Object<'static, 'a>>,
+}
+
+fn status(change: &MeanChange) -> &'static str {
+    let (time, calls) = (change.self_time(), change.calls());
+    match [0, 1].map(|side| time[side] > 0 || calls[side] > 0.0) {
+        [false, _] => "new",
+        [_, false] => "vanished",
+        _ if time[0] == time[1] && calls[0] == calls[1] => "unchanged",
+        _ => "changed",
+    }
+}
+
+fn for_programs(change: &MeanChange) -> Vec<Cell<'_>> {
+    let name = [Cell::Name(change.name(), 0), Cell::Word(status(change))];
+    [&name[..], &means::time_cells(change.self_time()), &means::call_cells(change)].concat()
+}
+
+impl<'a> Comparison<'a> {
+    fn failures_in(&self, kind: &'a RequestChange) -> impl Iterator<Item = &'a Failure> + use<'a> {
+        let all = self.verdict.into_iter().flat_map(|verdict| verdict.failures());
+        all.filter(|failure| failure.request() == Some(kind.name()))
+    }
+
+    /// The first `most` of the chosen functions for which `is_listed` holds, and any that fails.
+    fn functions_in(
+        &self,
+        kind: &'a RequestChange,
+        most: usize,
+        is_listed: fn(&MeanChange) -> bool,
+    ) -> Vec<(&'a MeanChange, bool)> {
+        let failed = self.failures_in(kind).filter(|it| it.kind() != FailureKind::RequestGrew);
+        let (failed, mut shown): (Vec<_>, _) = (failed.map(Failure::name).collect(), Vec::new());
+        for change in kind.changes() {
+            let fails = failed.contains(&change.name());
+            let is_chosen = self.profiles.iter().all(|it| it.is_chosen(change.name()));
+            if fails || (is_chosen && is_listed(change) && shown.len() < most) {
+                shown.push((change, fails));
+            }
+        }
+        shown
+    }
+
+    pub(super) fn write_requests_as_json(
+        &self,
+        document: &mut Document<'_>,
+        style: Style,
+    ) -> io::Result<()> {
+        let sheet = Sheet { keys: OF_FUNCTION, unit: self.diff.unit() };
+        let kinds = self.diff.requests().iter().map(|kind| {
+            let ([requests_before, requests_after], [duration_before, duration_after]) =
+                (kind.requests(), kind.duration());
+            let functions = self.functions_in(kind, style.rows(USUAL_ROWS), |_| true).into_iter();
+            let mut failures: Vec<_> = self.failures_in(kind).map(Failure::name).collect();
+            failures.dedup();
+            Kind {
+                name: kind.name(),
+                former_name: kind.former_name(),
+                requests_before,
+                requests_after,
+                duration_before,
+                duration_after,
+                failures,
+                functions: functions
+                    .map(|(it, _)| sheet.object(for_programs(it)).with(self.by(it.name())))
+                    .collect(),
+            }
+        });
+        document.list("requests", kinds).map(drop)
+    }
+
+    pub(super) fn write_requests_as_csv(
+        &self,
+        out: &mut dyn Write,
+        style: Style,
+    ) -> io::Result<()> {
+        let rows = self.diff.requests().iter().flat_map(|kind| {
+            let functions = self.functions_in(kind, style.rows(USUAL_ROWS), |_| true).into_iter();
+            let mut rows: Vec<_> = functions.map(|(change, _)| for_programs(change)).collect();
+            if kind.requests().contains(&0) {
+                rows.push(vec![Cell::Missing; OF_FUNCTION.len()]);
+                (rows[0][0], rows[0][1]) =
+                    (Cell::Name(kind.name(), 0), Cell::Word(word_for(kind, false)));
+            }
+            for row in &mut rows {
+                row.push(Cell::Name(kind.name(), 0));
+                row.extend(
+                    kind.requests()
+                        .map(Cell::Count)
+                        .into_iter()
+                        .chain(kind.duration().map(Cell::Time)),
+                );
+            }
+            rows
+        });
+        Sheet { keys: &[OF_FUNCTION, OF_KIND].concat(), unit: self.diff.unit() }
+            .write(out, style, rows)
+    }
+
+    pub(super) fn write_requests_for_people(
+        &self,
+        out: &mut dyn Write,
+        style: Style,
+    ) -> io::Result<()> {
+        let (all, most) = (self.diff.requests(), style.rows(USUAL_ROWS));
+        let (mut kinds, passing): (Vec<_>, Vec<_>) =
+            all.iter().partition(|it| self.failures_in(it).next().is_some());
+        let failing = kinds.len();
+        kinds.extend(passing.into_iter().take(most.saturating_sub(failing)));
+        let most_functions = (most / kinds.len().max(1)).max(FEWEST_FUNCTIONS.min(most));
+        let counts: Vec<_> = kinds
+            .iter()
+            .map(|it| it.requests())
+            .map(|[base, new]| format!("{base} → {new}"))
+            .collect();
+
+        let has_changed = |change: &MeanChange| status(change) != "unchanged";
+        let mut rows = Vec::new();
+        for (index, (kind, count)) in kinds.iter().zip(&counts).enumerate() {
+            let is_timed = !kind.duration().contains(&0);
+            let [before, after] =
+                kind.duration().map(|it| if it > 0 { Cell::Time(it) } else { Cell::Missing });
+            let times = if is_timed {
+                means::time_cells(kind.duration())
+            } else {
+                [before, after, Cell::Missing, Cell::Missing]
+            };
+            let rest = [
+                Cell::Missing,
+                Cell::Missing,
+                Cell::Name(count, 0),
+                Cell::Word(word_for(kind, index < failing)),
+                Cell::Name(kind.name(), 0),
+            ];
+            rows.push([&times[..], &rest].concat());
+            for (change, fails) in self.functions_in(kind, most_functions, has_changed) {
+                let word = match (fails, status(change)) {
+                    (true, "new") => "FAIL new",
+                    (true, _) => "FAIL",
+                    (false, "changed") => "",
+                    (false, status) => status,
+                };
+                let rest = [Cell::Word(""), Cell::Word(word), Cell::Name(change.name(), 1)];
+                rows.push([&means::for_people(change)[..], &rest].concat());
+            }
+        }
+        let (sheet, mut bytes) = (Sheet { keys: FOR_PEOPLE, unit: self.diff.unit() }, 0);
+        rows.retain(|row| {
+            bytes +=
+                if style.format == Format::Markdown { sheet.markdown_row(row).len() } else { 0 };
+            bytes <= MARKDOWN_ROW_BYTES
+        });
+        let wanted: usize =
+            all.iter().map(|it| 1 + self.functions_in(it, usize::MAX, has_changed).len()).sum();
+        let left_out = wanted - rows.len();
+        sheet.write(out, style, rows.into_iter())?;
+
+        writeln!(
+            out,
+            "\nMeans of one request: its duration, and under it the self times that changed."
+        )?;
+        if self.diff.measure() == selftime::Measure::CriticalPath {
+            writeln!(out, "Only the time on the critical path counts.")?;
+        }
+        for (former, name) in kinds.iter().filter_map(|it| Some((it.former_name()?, it.name()))) {
+            writeln!(out, "{} was {}.", style.inline(name, 0), style.inline(former, 0))?;
+        }
+        if left_out > 0 {
+            writeln!(
+                out,
+                "{} not shown; --limit 0 shows all.",
+                text::counted(left_out as u64, "more row")
+            )?;
+        }
+        summary::write_outcome(out, self, style)
+    }
+}
+
+fn word_for(kind: &RequestChange, fails: bool) -> &'static str {
+    match (kind.requests(), kind.former_name()) {
+        _ if fails => "FAIL",
+        ([0, _], _) => "new",
+        ([_, 0], _) => "vanished",
+        (_, Some(_)) => "renamed",
+        _ => "",
+    }
+}
