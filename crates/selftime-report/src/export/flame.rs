@@ -38,7 +38,10 @@ impl Flame {
     /// In a difference, each path is as wide as the larger of its two self times and what it calls,
     /// so that what has vanished shows too.
     pub fn new(base: Option<&Profile>, profile: &Profile, room: &Room) -> Result<Self> {
-        let paths = Paths::new(&base.into_iter().chain([profile]).collect::<Vec<_>>(), None)?;
+        let paths = match base {
+            Some(base) => Paths::between(base, profile, None)?,
+            None => Paths::of(profile, None)?,
+        };
         let widths = paths.tree.sums(|id| {
             let [before, after] = paths.figures(id);
             before.self_time.max(after.self_time)
@@ -60,6 +63,6 @@ impl Flame {
             frames.push(Frame { name, depth, left, width, figures, before: base.map(|_| before) });
         }
         let left_out = with_time - frames.len();
-        Ok(Self { names: paths.names, frames, width: widths[0], left_out })
+        Ok(Self { names: paths.names.into_owned(), frames, width: widths[0], left_out })
     }
 }

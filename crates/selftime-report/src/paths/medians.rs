@@ -10,7 +10,7 @@ use selftime_core::base::error::Result;
 use selftime_core::base::names::Names;
 use selftime_core::profile::{Function, Measure, Node, NodeId, Profile, Tree};
 
-use super::profile_like;
+use super::{absorb, profile_like};
 use crate::compare::Diff;
 
 impl<'a> Diff<'a> {
@@ -34,9 +34,8 @@ impl<'a> Diff<'a> {
         }
         let (mut names, mut tree, mut nodes) = (Names::default(), Tree::default(), Vec::new());
         for run in &runs {
-            let (own, labels) = (run.call_tree()?, run.figures.names());
-            let rows = labels.ids().map(|row| names.intern(labels.bytes(row)));
-            let places = tree.absorb(own, &rows.collect::<Result<Vec<_>>>()?)?;
+            let own = run.call_tree()?;
+            let places = absorb((&mut names, &mut tree), (run.figures.names(), own))?;
             nodes.extend(own.ids().map(|id| (places[id.index()], &own[id])));
         }
         let mut functions = vec![None; names.len()];

@@ -7,6 +7,8 @@ mod plan;
 
 pub use outline::{Line, LineKind, Outline, Pruning};
 
+use std::borrow::Cow;
+
 use regex::Regex;
 use selftime_core::base::error::Result;
 use selftime_core::base::ids::RowId;
@@ -23,7 +25,12 @@ pub struct PathFigures {
 }
 
 impl PathFigures {
-    /// A profile has checked that all its calls and times together do not overflow.
+    /// Without a total.
+    fn at(tree: &Tree, id: NodeId) -> Self {
+        let (node, critical) = (tree[id], tree.critical(id));
+        Self { calls: node.calls, self_time: node.self_time, total: 0, critical }
+    }
+
     fn add(&mut self, other: Self) {
         self.calls = self.calls.saturating_add(other.calls);
         self.self_time = self.self_time.saturating_add(other.self_time);
@@ -39,48 +46,73 @@ pub(crate) fn profile_like(model: &Profile, labels: Names<RowId>, tree: Tree) ->
     Profile::of_tree(figures.with_rows(labels, Vec::new())?, tree)
 }
 
-pub struct Paths {
-    pub(crate) names: Names<RowId>,
-    /// Every path of any side.
-    pub(crate) tree: Tree,
-    /// By side and node: the one profile, or the base and then the new side.
-    sides: Vec<Vec<PathFigures>>,
+/// Adds the paths of `other` to `tree`, matching functions by name. Returns where each path went.
+fn absorb(
+    (names, tree): (&mut Names<RowId>, &mut Tree),
+    (other_names, other): (&Names<RowId>, &Tree),
+) -> Result<Vec<NodeId>> {
+    let rows = other_names.ids().map(|row| names.intern(other_names.bytes(row)));
+    tree.absorb(other, &rows.collect::<Result<Vec<_>>>()?)
 }
 
-impl Paths {
+/// A tree may have millions of paths, so that of a single profile is not copied.
+pub struct Paths<'a> {
+    pub(crate) names: Cow<'a, Names<RowId>>,
+    /// In a comparison it has the paths of either side, with the sums of both.
+    pub(crate) tree: Cow<'a, Tree>,
+    /// By node: the base's part of those sums. It may end early.
+    base: Option<Vec<PathFigures>>,
+    /// By node, without the base.
+    totals: Vec<u64>,
+}
+
+impl<'a> Paths<'a> {
     /// With `roots`, the paths start from the functions that match.
-    pub fn new(profiles: &[&Profile], roots: Option<&Regex>) -> Result<Self> {
-        let (mut names, mut tree, mut sides) = (Names::default(), Tree::default(), Vec::new());
-        for profile in profiles {
-            let own = profile.tree_under(roots)?;
-            let own_names = profile.figures.names();
-            let rows = own_names.ids().map(|row| names.intern(own_names.bytes(row)));
-            let places = tree.absorb(&own, &rows.collect::<Result<Vec<_>>>()?)?;
-            let (mut figures, totals) = (vec![PathFigures::default(); tree.len()], own.totals());
-            for id in own.ids() {
-                figures[places[id.index()].index()] = PathFigures {
-                    calls: own[id].calls,
-                    self_time: own[id].self_time,
-                    total: totals[id.index()],
-                    critical: own.critical(id),
-                };
-            }
-            sides.push(figures);
-        }
-        Ok(Self { names, tree, sides })
+    pub fn of(profile: &'a Profile, roots: Option<&Regex>) -> Result<Self> {
+        Ok(Self::summed(Cow::Borrowed(profile.figures.names()), profile.tree_under(roots)?, None))
     }
 
-    pub(crate) fn is_of_two_sides(&self) -> bool {
-        self.sides.len() > 1
+    /// Likewise for the two sides of a comparison.
+    pub fn between(base: &Profile, new: &Profile, roots: Option<&Regex>) -> Result<Self> {
+        let (mut names, mut tree) = (Names::default(), Tree::default());
+        absorb((&mut names, &mut tree), (base.figures.names(), &*base.tree_under(roots)?))?;
+        let nodes = [NodeId::ROOT].into_iter().chain(tree.ids());
+        let of_base = nodes.map(|id| PathFigures::at(&tree, id)).collect();
+        absorb((&mut names, &mut tree), (new.figures.names(), &*new.tree_under(roots)?))?;
+        Ok(Self::summed(Cow::Owned(names), Cow::Owned(tree), Some(of_base)))
+    }
+
+    /// Works out the totals.
+    fn summed(
+        names: Cow<'a, Names<RowId>>,
+        tree: Cow<'a, Tree>,
+        mut base: Option<Vec<PathFigures>>,
+    ) -> Self {
+        let of_base = base.as_deref_mut().unwrap_or_default();
+        let before = |id: NodeId| of_base.get(id.index()).map_or(0, |it| it.self_time);
+        let totals = tree.sums(|id| tree[id].self_time - before(id));
+        if !of_base.is_empty() {
+            let totals = tree.sums(before);
+            of_base.iter_mut().zip(totals).for_each(|(figures, total)| figures.total = total);
+        }
+        Self { names, tree, base, totals }
+    }
+
+    fn is_of_two_sides(&self) -> bool {
+        self.base.is_some()
     }
 
     /// Before and after. A single profile has nothing before.
     pub fn figures(&self, id: NodeId) -> [PathFigures; 2] {
-        let of = |side: &Vec<PathFigures>| side.get(id.index()).copied().unwrap_or_default();
-        match &self.sides[..] {
-            [base, new] => [of(base), of(new)],
-            sides => [PathFigures::default(), sides.first().map(of).unwrap_or_default()],
-        }
+        let before = self.base.as_ref().and_then(|it| it.get(id.index()).copied());
+        let (before, both) = (before.unwrap_or_default(), PathFigures::at(&self.tree, id));
+        let after = PathFigures {
+            calls: both.calls - before.calls,
+            self_time: both.self_time - before.self_time,
+            total: self.totals[id.index()],
+            critical: both.critical - before.critical,
+        };
+        [before, after]
     }
 
     pub fn name(&self, id: NodeId) -> &str {
@@ -95,17 +127,17 @@ impl Paths {
 
     /// With recursion folded, and by node how deep that went. A total is that of the folded paths, so
     /// it lacks the calls that have come back to a function further up.
-    fn folded(&self) -> Result<(Self, Vec<u32>)> {
+    fn folded(&self) -> Result<(Paths<'_>, Vec<u32>)> {
         let folded = self.tree.folded(&self.names)?;
-        let sides = self.sides.iter().map(|side| {
+        let base = self.base.as_ref().map(|base| {
             let mut sums = vec![PathFigures::default(); folded.tree.len()];
-            side.iter().zip(&folded.places).for_each(|(&it, place)| sums[place.index()].add(it));
-            let totals = folded.tree.sums(|id| sums[id.index()].self_time);
-            sums.iter_mut().zip(totals).for_each(|(sum, total)| sum.total = total);
+            base.iter().zip(&folded.places).for_each(|(&it, place)| sums[place.index()].add(it));
             sums
         });
-        let sides = sides.collect();
-        Ok((Self { names: self.names.clone(), tree: folded.tree, sides }, folded.depths))
+        Ok((
+            Paths::summed(Cow::Borrowed(&self.names), Cow::Owned(folded.tree), base),
+            folded.depths,
+        ))
     }
 
     /// The paths that `pruning` leaves, depth first and the heaviest first, and by node the weight

@@ -86,7 +86,7 @@ pub struct Outline {
 impl Outline {
     /// From the outermost calls down. A path weighs its time, or in a comparison the changes of
     /// self time in and under it, whichever way they go.
-    pub fn upright(paths: &Paths, pruning: &Pruning<'_>) -> Result<Self> {
+    pub fn upright(paths: &Paths<'_>, pruning: &Pruning<'_>) -> Result<Self> {
         let (paths, recursion) = paths.folded()?;
         let (mut visits, masses) = paths.kept(pruning);
         if paths.is_of_two_sides() && pruning.least.is_none() {
@@ -139,7 +139,11 @@ impl Outline {
 }
 
 /// By branch, the lines of its groups and its rest. By node, whether it is in any line.
-fn gather(paths: &Paths, visits: &[Visit], plan: &Plan) -> (HashMap<NodeId, Vec<Line>>, Vec<bool>) {
+fn gather(
+    paths: &Paths<'_>,
+    visits: &[Visit],
+    plan: &Plan,
+) -> (HashMap<NodeId, Vec<Line>>, Vec<bool>) {
     let (mut lines, mut is_shown) = (HashMap::<_, Vec<_>>::new(), vec![false; paths.tree.len()]);
     let empty = |kind, name: &str| Line {
         kind,

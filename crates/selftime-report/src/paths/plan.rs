@@ -20,7 +20,7 @@ const FEWEST_FOR_RESTS: usize = 10;
 
 /// The paths to choose from.
 pub(super) struct Candidates<'a> {
-    paths: &'a Paths,
+    paths: &'a Paths<'a>,
     /// Depth first.
     pub visits: Vec<Visit>,
     /// By node: the weight in and under it.
@@ -51,7 +51,7 @@ pub(super) struct Plan {
 
 impl<'a> Candidates<'a> {
     pub fn new(
-        paths: &'a Paths,
+        paths: &'a Paths<'a>,
         (visits, masses): (Vec<Visit>, Vec<u64>),
         least: u64,
         limit: usize,

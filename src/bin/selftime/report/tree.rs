@@ -48,7 +48,7 @@ fn write_outline(
     let pruning = shape.pruning(style, profile.covered(), &is_chosen);
     let outline = match is_inverted {
         true => Outline::inverted(profile, root, &pruning)?,
-        false => Outline::upright(&Paths::new(&[profile], root)?, &pruning)?,
+        false => Outline::upright(&Paths::of(profile, root)?, &pruning)?,
     };
     let (leads_with_self, has_critical) =
         (is_inverted && root.is_none(), profile.measure() == Measure::Spans);

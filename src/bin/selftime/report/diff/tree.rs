@@ -20,7 +20,7 @@ use crate::report::sheet::{Cell, Sheet};
 pub(super) struct Tree<'a> {
     comparison: &'a Comparison<'a>,
     shape: &'a Shape,
-    paths: Paths,
+    paths: Paths<'static>,
     /// By either name of a function that has plainly been renamed: the other.
     renamed: HashMap<&'a str, &'a str>,
     /// By function that fails: whether it is by its total.
@@ -31,7 +31,7 @@ impl<'a> Tree<'a> {
     pub fn new(comparison: &'a Comparison<'a>, shape: &'a Shape) -> Result<Self, selftime::Error> {
         let diff = comparison.diff;
         let [base, new] = diff.typical_profiles()?;
-        let paths = Paths::new(&[&base, &new], shape.root.as_ref())?;
+        let paths = Paths::between(&base, &new, shape.root.as_ref())?;
         let renamed = diff.changes().iter().filter_map(|it| Some((it.name(), diff.renamed(it)?)));
         let failures = comparison.verdict.into_iter().flat_map(Verdict::failures);
         let failures = failures.filter(|it| it.kind().is_of_function());
