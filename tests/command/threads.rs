@@ -97,3 +97,31 @@ fn what_only_leaves_out_is_neither_summed_nor_taken_for_missing() {
     sandbox.run("calls query t --only query").prints(&["2 of 2 calls"]);
     sandbox.run("calls query t --only serve").refuses(&["--only leaves out `query`"]);
 }
+
+#[test]
+fn a_page_has_each_thread_s_own_figures_on_any_number_of_cores() {
+    let sandbox = Sandbox::new().with("t", chrome_of(&workload(5, 80_000).0));
+    let filters = "--hide 1$ --rename [23]$=>x";
+    let [page, on_one_core] = [4, 1].map(|jobs| {
+        sandbox.run(&format!("export t -j {jobs} {filters} -o t.html")).ok();
+        sandbox.text("t.html")
+    });
+    assert!(page == on_one_core);
+    let data = page.split_once(r#"type="application/json">"#).unwrap().1;
+    let data: Value = data.split_once("</script>").unwrap().0.parse().unwrap();
+    assert_eq!(rows(&data, "threads").len(), 3);
+    for thread in rows(&data, "threads") {
+        let id = thread["name"].as_str().unwrap().rsplit(' ').next().unwrap();
+        let top = sandbox.json(&format!("t {filters} --thread {id} --sort name"));
+        let shown = rows(&thread["scope"], "rows").iter().map(|row| {
+            json!([
+                data["names"][row[0].as_u64().unwrap() as usize],
+                row[1][0],
+                row[1][1],
+                row[1][2]
+            ])
+        });
+        let expected = pick(&top, "functions", &["name", "calls", "self", "total"]);
+        assert_eq!(shown.collect::<Value>(), expected);
+    }
+}

@@ -170,7 +170,7 @@ inBrowsers("samples say how many they are and have no calls, and cProfile's sums
   assert.doesNotMatch(await text("#details"), /calls?\b/i);
   const flat = await open(["export", file("flat.txt", "app 7 1.000100: 250000 cpu-clock: 401136 work+0x10 (/bin/app)\n")]);
   await flat.click("#row-list .row");
-  assert.match(await flat.text("#details .callers"), /callers and callees are unknown/);
+  assert.match(await flat.text("#details .callers"), /Callers are unknown/);
   const sums = await open(["export", path.resolve("tests/data/sampled/cprofile-board.pstats")]);
   await sums.click("#row-list .row");
   assert.ok((await sums.texts(".callers td.name")).length > 0);
