@@ -33,6 +33,8 @@ pub(crate) enum Oddity {
     PseudoFrame { name: &'static str, writer: &'static str },
     /// A speedscope frame's line is the one that was running, where the `exporter` begins so.
     RunningLines { exporter: &'static str },
+    /// Events of this category are frames, with their file and running line in these arguments.
+    FrameEvents { category: &'static str, arguments: [&'static str; 2] },
     /// A call that is a time on no CPU. The note tells why one may have an end and no start.
     Pause { name: &'static str, lone_end: NoteKind },
     /// A name that is a number between two texts calls for a hint.
@@ -99,6 +101,7 @@ pub(crate) const ODDITIES: &[Oddity] = &[
     PseudoFrame { name: "CPU_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "UNMANAGED_CODE_TIME", writer: "dotnet-trace" },
     PseudoFrame { name: "[self]", writer: "pyinstrument" },
+    FrameEvents { category: "py-spy", arguments: ["filename", "line"] },
     RunningLines { exporter: "py-spy" },
     RunningLines { exporter: "rbspy" },
     RunningLines { exporter: "Austin" },

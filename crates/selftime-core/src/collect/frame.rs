@@ -45,7 +45,7 @@ impl Frame<'_> {
     }
 }
 
-fn line_key(file: &str, line: u32) -> String {
+pub(super) fn line_key(file: &str, line: u32) -> String {
     let place = Place { file, line, ..Place::default() };
     if line == 0 { String::new() } else { Identity { name: "", place }.key() }
 }

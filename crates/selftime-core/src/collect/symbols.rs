@@ -1,14 +1,15 @@
 //! From a call's name and attributes to its symbol.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::frame::{Frame, folded_keys};
+use super::frame::{Frame, folded_keys, line_key};
 use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
-use crate::base::identity::Identity;
+use crate::base::identity::{AT, Identity, Place, usual_label};
 use crate::base::ids::{Id, SymbolId};
 use crate::base::message::Setting;
 use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
@@ -107,13 +108,21 @@ impl SymbolTable {
     /// The symbol of a frame. Those of one function differ only in what the grouping asks for.
     pub fn of_frame(&self, frame: &Frame<'_>) -> Result<SymbolId> {
         frame.arguments.iter().for_each(|(key, _)| self.offer_argument(key));
-        let key = self.with_line(frame.function_key(), || frame.line_key());
-        self.of_key(key, |_, attribute| {
+        self.of_frame_with(frame, |_, attribute| {
             let is_it =
                 |key: &str| matches!(attribute, Attribute::Argument(wanted) if wanted == key);
             let value = frame.arguments.iter().find(|(key, _)| is_it(key));
             value.map(|(_, value)| String::from_utf8_lossy(value).into_owned()).unwrap_or_default()
         })
+    }
+
+    /// As [`with_attributes`](Self::with_attributes), for an event that tells more than a name.
+    pub fn of_frame_with(
+        &self,
+        frame: &Frame<'_>,
+        value_of: impl FnMut(usize, &Attribute) -> String,
+    ) -> Result<SymbolId> {
+        self.of_key(self.with_line(frame.function_key(), || frame.line_key()), value_of)
     }
 
     /// The symbol of a frame of folded stacks, whose text is all that is known of it.
@@ -125,17 +134,54 @@ impl SymbolTable {
 
     /// The symbol that a frame would have got, had its first line been given as the running line.
     pub fn with_running_line(&self, symbol: SymbolId) -> Result<SymbolId> {
+        self.changed(symbol, &|Identity { name, place }| {
+            let function = Identity { name, place: Place { line: 0, column: 0, ..place } };
+            (function.key(), line_key(place.file, place.line))
+        })
+    }
+
+    /// The symbol of the same function while it runs this line of its file.
+    pub fn at_line(&self, symbol: SymbolId, line: u32) -> Result<SymbolId> {
+        self.changed(symbol, &|function| (function.key(), line_key(function.place.file, line)))
+    }
+
+    /// Takes the place from each of these functions whose name another has, or gets by a rename,
+    /// without a place. They would merge in the end anyway, but only a walk that takes them for one
+    /// function gets their total right without a call tree.
+    pub fn merge_placeless(&self, symbols: &mut [SymbolId], filters: &Filters) -> Result<()> {
+        if !self.names.lock().any_holds(AT) {
+            return Ok(());
+        }
+        let key_of = |&symbol: &SymbolId| {
+            let names = self.names.lock();
+            let key = String::from_utf8_lossy(first_part(names.bytes(symbol)).0);
+            key.split(BETWEEN).next().unwrap_or_default().to_owned()
+        };
+        let renamed = symbols.iter().map(|symbol| filters.rename(&key_of(symbol)).into_owned());
+        let placeless: HashSet<_> = renamed.filter(|key| !key.contains(AT)).collect();
+        for symbol in symbols {
+            let key = key_of(symbol);
+            if filters.rename(&key) == key && placeless.contains(&*usual_label(&key)) {
+                *symbol = self.changed(*symbol, &|it| (it.usual_label().into(), String::new()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `symbol` with other keys for its function and its line. One without a place stays as it is.
+    fn changed(
+        &self,
+        symbol: SymbolId,
+        change: &dyn Fn(Identity<'_>) -> (String, String),
+    ) -> Result<SymbolId> {
         let old = self.names.lock().bytes(symbol).to_vec();
         let (key, attributes) = old.split_at(first_part(&old).0.len());
         let key = String::from_utf8_lossy(key);
-        let Some(Identity { name, place }) = key.split(BETWEEN).next().and_then(Identity::placed)
-        else {
-            return Ok(symbol);
-        };
-        let [name, file] = [name, place.file].map(str::as_bytes);
-        let frame = Frame { name, file, line: place.line, ..Frame::default() };
-        let key = self.with_line(frame.function_key(), || frame.line_key());
-        self.names.lock().intern(&[key.as_bytes(), attributes].concat())
+        let function = key.split(BETWEEN).next().and_then(Identity::placed);
+        let Some((function, line)) = function.map(change) else { return Ok(symbol) };
+        self.names
+            .lock()
+            .intern(&[self.with_line(function, || line).as_bytes(), attributes].concat())
     }
 
     fn with_line(&self, function: String, line: impl FnOnce() -> String) -> String {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::builder::{EventBuilder, Found};
 use super::fields::arguments_of;
 use super::ids::Ids;
+use super::oddities::FrameEvents;
 use super::parser::Parser;
 use crate::writers::COPIES_LEFT_OUT;
 use selftime_core::base::error::{Position, Result};
@@ -32,6 +33,7 @@ const SAMPLES_LEFT_OUT: NoteKind = NoteKind {
 pub(super) struct Events {
     pub were_found: bool,
     pub has_samples: bool,
+    pub frames: Option<FrameEvents>,
     /// By track: the `Source` begins that no end has closed.
     open_sources: BTreeMap<TrackId, Vec<Event>>,
     skipped: BTreeMap<u8, u64>,
@@ -50,8 +52,9 @@ impl Events {
         self.were_found = true;
         trace.arguments.decode = arguments_of;
         let (symbols, tracks) = (trace.symbols.clone(), trace.tracks.clone());
+        let frames = self.frames;
         let new_parser = || {
-            let ids = Ids::new(&symbols, tracks.clone());
+            let ids = Ids::new(&symbols, tracks.clone(), frames);
             Parser::new(EventBuilder::new(ids, options), options.resources.fast_paths, is_in_object)
         };
         let mut is_closed = false;

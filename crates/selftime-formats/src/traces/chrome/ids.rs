@@ -1,14 +1,15 @@
 //! From the tokens of an event to its symbol and its track.
 
 use super::fields::{Field, Fields};
-use super::oddities;
+use super::oddities::{self, FrameEvents};
 use crate::scan::cache::Cache;
 use crate::scan::json;
 use crate::scan::simd;
 use selftime_core::base::error::Result;
+use selftime_core::base::filters::MOST_ARGUMENTS;
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::names::Shared;
-use selftime_core::collect::{Attribute, SymbolTable, Track, Tracks};
+use selftime_core::collect::{Attribute, Frame, SymbolTable, Track, Tracks};
 use selftime_core::order::ANY_NAME;
 
 /// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
@@ -21,8 +22,10 @@ const FIBONACCI: u64 = 0x9E37_79B9_7F4A_7C15;
 pub(super) struct Ids<'a> {
     /// The keys of `--by arg:KEY`.
     pub arguments: Vec<&'a str>,
-    /// The field of each attribute that grouping asks for.
+    /// The field of each attribute that grouping asks for, and then any that tell of a frame.
     attribute_fields: Vec<usize>,
+    /// The category of the events that are frames, and the fields of their file and running line.
+    frames: Option<(&'static str, [usize; 2])>,
     pub symbols: SymbolTable,
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
@@ -44,6 +47,14 @@ fn spell(
         spelling.extend_from_slice(fields.token(text, part));
         spelling.push(0);
     }
+}
+
+/// The field for the argument `key`, which joins `arguments` if it is new and there is room.
+fn argument_field<'a>(arguments: &mut Vec<&'a str>, key: &'a str) -> Option<usize> {
+    if !arguments.contains(&key) && arguments.len() < MOST_ARGUMENTS {
+        arguments.push(key);
+    }
+    Some(Field::Argument as usize + arguments.iter().position(|&it| it == key)?)
 }
 
 #[inline(always)]
@@ -71,7 +82,11 @@ fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
 }
 
 impl<'a> Ids<'a> {
-    pub fn new(symbols: &'a SymbolTable, tracks: Shared<Tracks>) -> Self {
+    pub fn new(
+        symbols: &'a SymbolTable,
+        tracks: Shared<Tracks>,
+        frames: Option<FrameEvents>,
+    ) -> Self {
         let mut arguments = Vec::new();
         let attribute_fields = symbols.attributes().iter().map(|attribute| match attribute {
             Attribute::Argument(key) => {
@@ -80,8 +95,18 @@ impl<'a> Ids<'a> {
             }
             Attribute::Category => Field::Category as usize,
         });
+        let mut attribute_fields: Vec<_> = attribute_fields.collect();
+        let frames = frames.and_then(|(category, keys)| {
+            let fields = [
+                argument_field(&mut arguments, keys[0])?,
+                argument_field(&mut arguments, keys[1])?,
+            ];
+            attribute_fields.extend([Field::Category as usize, fields[0], fields[1]]);
+            Some((category, fields))
+        });
         Self {
-            attribute_fields: attribute_fields.collect(),
+            attribute_fields,
+            frames,
             arguments,
             symbols: symbols.clone(),
             tracks,
@@ -133,7 +158,18 @@ impl<'a> Ids<'a> {
             json::text(fields.token(text, self.attribute_fields[index])).into_owned()
         };
         let name = json::text(name);
-        let symbol = if is_end {
+        let token = |field| json::text(fields.token(text, field));
+        let frame = self.frames.filter(|it| it.0 == token(Field::Category as usize));
+        let symbol = if let Some((_, place)) = frame {
+            let [file, line] = place.map(token);
+            let (name, file, line) = (name.as_bytes(), file.as_bytes(), line.parse().unwrap_or(0));
+            match is_end {
+                true => ANY_NAME,
+                false => self
+                    .symbols
+                    .of_frame_with(&Frame { name, file, line, ..Frame::default() }, value_of)?,
+            }
+        } else if is_end {
             let name = (!name.is_empty()).then_some(name.as_bytes());
             self.symbols.end_with_attributes(name, value_of)?
         } else {

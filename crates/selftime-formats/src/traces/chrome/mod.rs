@@ -57,8 +57,10 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         return crate::samples::v8::trace::read(source, context);
     }
     let mut trace = Trace::new(Unit::Nanoseconds, Position::Byte, options);
-    let is_one_event_a_line = Head::of(source, options)?.has_key("ph");
+    let head = Head::of(source, options)?;
+    let is_one_event_a_line = head.has_key("ph");
     let mut events = Events::default();
+    events.frames = oddities::frame_events(&head);
     match read_document(source, &mut trace, &mut events, options, is_one_event_a_line) {
         Ok(()) => {}
         Err(Stop::Cut) => trace.problems.report_truncation(source.position()),

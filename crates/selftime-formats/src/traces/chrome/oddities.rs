@@ -1,6 +1,7 @@
 //! Looks events up in the table of writers.
 
 use super::fields::{Field, Fields};
+use crate::Head;
 use crate::writers::{ODDITIES, Oddity};
 
 /// Why an event is no call.
@@ -101,4 +102,18 @@ pub(super) fn overflow_flag(name: &str) -> Option<(&'static str, &'static str)> 
 /// Whether a call of this name is a time in which its thread was on no CPU.
 pub(super) fn is_pause(name_token: &[u8]) -> bool {
     ODDITIES.iter().any(|it| matches!(it, Oddity::Pause { name, .. } if spells(name_token, name)))
+}
+
+/// The category of the events that are frames, and their arguments for the file and the line.
+pub(super) type FrameEvents = (&'static str, [&'static str; 2]);
+
+pub(super) fn frame_events(head: &Head<'_>) -> Option<FrameEvents> {
+    ODDITIES.iter().find_map(|oddity| match *oddity {
+        Oddity::FrameEvents { category, arguments }
+            if head.contains(&format!("\"{category}\"")) =>
+        {
+            Some((category, arguments))
+        }
+        _ => None,
+    })
 }

@@ -12,6 +12,7 @@ use self::sampled::Sampled;
 use crate::scan::json::{self, Step, Stop};
 use crate::{Context, Head, Likeness, writers};
 use selftime_core::base::error::{Error, Position, Result, quoted};
+use selftime_core::base::filters::Filters;
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::limits::{self, NAMES};
 use selftime_core::base::message::{Setting, message};
@@ -45,6 +46,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     let mut file = File {
         trace,
         resources,
+        filters: &context.options.filters,
         frames: None,
         unit: None,
         evented: 0,
@@ -81,6 +83,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
 struct File<'a> {
     trace: Trace,
     resources: &'a Resources,
+    filters: &'a Filters,
     /// The symbol of each frame.
     frames: Option<Vec<SymbolId>>,
     unit: Option<Unit>,
@@ -128,7 +131,8 @@ impl File<'_> {
             limits::reserve(frames, 1)?;
             frames.push(symbol?);
             Ok(())
-        })
+        })?;
+        Ok(self.trace.symbols.merge_placeless(frames, self.filters)?)
     }
 
     fn read_profile(&mut self, source: &mut Source<'_>) -> Step<()> {
