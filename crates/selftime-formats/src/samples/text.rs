@@ -27,8 +27,8 @@ pub(super) trait Syntax: Sync {
     /// Takes the whole samples of a block, and leaves the rest in `lines`.
     fn parse(&self, lines: &mut Lines<'_>, stacks: &mut Stacks<Self::Header>) -> Result<()>;
 
-    /// `object` is the executable or library that the frame lies in, if that is known.
-    fn symbol(&self, symbols: &SymbolTable, name: &[u8], object: &[u8]) -> Result<SymbolId>;
+    /// `place` is whatever else tells the frame from others of its name, such as its library.
+    fn symbol(&self, symbols: &SymbolTable, name: &[u8], place: &[u8]) -> Result<SymbolId>;
 }
 
 /// What one block holds. Its lines are numbered from 1.
@@ -43,8 +43,8 @@ pub(super) struct Stacks<Header> {
     cache: Option<Cache>,
 }
 
-/// The frames that one thread has met. Nearly every name lies in one object, and is the key by
-/// itself; in a further object, the key is both.
+/// The frames that one thread has met. Nearly every name has one place, and is the key by
+/// itself; in a further place, the key is both.
 #[derive(Default)]
 struct Cache {
     keys: Names<usize>,
@@ -55,15 +55,15 @@ struct Cache {
 
 impl Cache {
     #[inline(always)]
-    fn find(&self, key: &[u8], object: &[u8]) -> Option<SymbolId> {
-        let (symbol, known_object) = &self.frames[self.keys.find(key)?];
-        (**known_object == *object).then_some(*symbol)
+    fn find(&self, key: &[u8], place: &[u8]) -> Option<SymbolId> {
+        let (symbol, known_place) = &self.frames[self.keys.find(key)?];
+        (**known_place == *place).then_some(*symbol)
     }
 
     fn find_or_add(
         &mut self,
         name: &[u8],
-        object: &[u8],
+        place: &[u8],
         make: &dyn Fn() -> Result<SymbolId>,
     ) -> Result<SymbolId> {
         self.joined.clear();
@@ -71,14 +71,14 @@ impl Cache {
         if self.keys.find(name).is_some() {
             // No line holds a line break.
             self.joined.push(b'\n');
-            self.joined.extend(object);
+            self.joined.extend(place);
         }
-        if let Some(symbol) = self.find(&self.joined, object) {
+        if let Some(symbol) = self.find(&self.joined, place) {
             return Ok(symbol);
         }
         let symbol = make()?;
         if self.frames.len() < MOST_CACHED && self.keys.intern(&self.joined)? == self.frames.len() {
-            self.frames.push((symbol, object.into()));
+            self.frames.push((symbol, place.into()));
         }
         Ok(symbol)
     }
@@ -86,9 +86,9 @@ impl Cache {
 
 impl<Header> Stacks<Header> {
     #[inline(always)]
-    pub fn push_frame(&mut self, syntax: &impl Syntax, name: &[u8], object: &[u8]) -> Result<()> {
-        let known = self.cache.as_ref().and_then(|cache| cache.find(name, object));
-        let symbol = known.map_or_else(|| self.look_up(syntax, name, object), Ok)?;
+    pub fn push_frame(&mut self, syntax: &impl Syntax, name: &[u8], place: &[u8]) -> Result<()> {
+        let known = self.cache.as_ref().and_then(|cache| cache.find(name, place));
+        let symbol = known.map_or_else(|| self.look_up(syntax, name, place), Ok)?;
         self.frames.push(symbol);
         Ok(())
     }
@@ -102,10 +102,10 @@ impl<Header> Stacks<Header> {
     }
 
     #[cold]
-    fn look_up(&mut self, syntax: &impl Syntax, name: &[u8], object: &[u8]) -> Result<SymbolId> {
-        let make = || syntax.symbol(&self.symbols, name, object);
+    fn look_up(&mut self, syntax: &impl Syntax, name: &[u8], place: &[u8]) -> Result<SymbolId> {
+        let make = || syntax.symbol(&self.symbols, name, place);
         match &mut self.cache {
-            Some(cache) => cache.find_or_add(name, object, &make),
+            Some(cache) => cache.find_or_add(name, place, &make),
             None => make(),
         }
     }

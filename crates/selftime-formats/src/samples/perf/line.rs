@@ -148,6 +148,7 @@ pub(super) fn lost_events(line: &[u8]) -> Option<u64> {
     Some(record.trim_ascii_end().rsplit(|&byte| byte == b' ').next().and_then(number).unwrap_or(1))
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
     pub address: &'a [u8],
     pub symbol: &'a [u8],
@@ -179,6 +180,15 @@ pub(super) fn frame(text: &[u8]) -> Option<Frame<'_>> {
         symbol => symbol,
     };
     Some(Frame { address, symbol, object })
+}
+
+/// The file and line of `a.c:3`, which `(inlined)` or `(discriminator 2)` may follow. Where perf
+/// knows none, it prints `??:0` or `app[1070]`.
+pub(super) fn source(text: &[u8]) -> Option<(&[u8], u32)> {
+    let text = text.trim_ascii();
+    let colon = memchr::memrchr(b':', text)?;
+    let line = text[colon + 1..].split(|&byte| byte == b' ').next()?;
+    Some((&text[..colon], str::from_utf8(line).ok()?.parse().ok()?))
 }
 
 /// Symbols have parentheses too, and so has an object: `(/tmp/app (deleted))`.

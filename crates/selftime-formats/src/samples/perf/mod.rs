@@ -1,6 +1,7 @@
 //! The text of `perf script`: a header line for each sample, and then its frames, innermost first.
 
 mod event;
+mod frames;
 mod line;
 mod syntax;
 mod threads;
@@ -76,7 +77,10 @@ pub(crate) fn read<'a>(
         let rest = line::header(text, 0..text.len()).map_or(0..text.len(), |it| it.rest);
         line::frame(&text[rest])?.object.filter(|object| object.starts_with(b"/"))
     });
-    let syntax = PerfScript { libraries: Libraries::new(&options.filters.symbols, objects) };
+    let syntax = PerfScript {
+        libraries: Libraries::new(&options.filters.symbols, objects),
+        wants_lines: samples.symbols.wants_lines(),
+    };
     text::read(&syntax, source, &mut samples, &options.resources, |to, sample| {
         reader.take(to, &sample)
     })?;

@@ -1,8 +1,9 @@
 //! From the lines of a block to its samples.
 
+use super::frames::{Frames, split_place};
 use super::line::{self, Header};
 use super::unwinding::Unwinding;
-use crate::samples::libraries::{Address, Libraries};
+use crate::samples::libraries::Libraries;
 use crate::samples::text::{Stacks, Syntax};
 use crate::scan::lines::{Line, Lines};
 use selftime_core::base::error::Result;
@@ -12,6 +13,7 @@ use selftime_core::collect::{Frame, SymbolTable};
 
 pub(super) struct PerfScript<'a> {
     pub libraries: Libraries<'a>,
+    pub wants_lines: bool,
 }
 
 /// What a sample has beside its stack.
@@ -26,42 +28,33 @@ struct Open<'s, 'a> {
     header: Header,
     line: Line<'a>,
     unwinding: Unwinding<'a>,
+    frames: Frames<'a>,
     first_frame: usize,
     first_problem: usize,
 }
 
 impl<'a> Open<'_, 'a> {
-    /// False if `text` is no frame.
+    /// False if `text` is neither a frame nor the source line of one.
     #[inline(always)]
-    fn push_frame(
-        &mut self,
-        stacks: &mut Stacks<Sample>,
-        text: &'a [u8],
-        is_in_graph: bool,
-    ) -> Result<bool> {
-        let Some(frame) = line::frame(text) else { return Ok(false) };
-        self.unwinding.take(&frame);
-        let object = frame.object.unwrap_or_default();
-        let found =
-            if frame.symbol == line::UNKNOWN { self.name_of(&frame, is_in_graph) } else { None };
-        stacks.push_frame(self.syntax, found.as_deref().unwrap_or(frame.symbol), object)?;
+    fn take(&mut self, stacks: &mut Stacks<Sample>, text: &'a [u8]) -> Result<bool> {
+        match line::frame(text) {
+            Some(frame) => {
+                self.unwinding.take(&frame);
+                self.frames.take(self.syntax, stacks, frame)?;
+            }
+            None if is_source_line(text) => self.frames.take_source(text),
+            None => return Ok(false),
+        }
         Ok(true)
-    }
-
-    /// perf prints the addresses of a call graph as offsets in their files, and others as they ran.
-    #[cold]
-    fn name_of(&self, frame: &line::Frame<'_>, is_in_graph: bool) -> Option<Vec<u8>> {
-        let libraries = Some(&self.syntax.libraries).filter(|it| it.may_name())?;
-        let address = u64::from_str_radix(str::from_utf8(frame.address).ok()?, 16).ok()?;
-        let name_at = |address| libraries.name_at(frame.object?, b"", address);
-        let in_file = if is_in_graph { name_at(Address::InFile(address)) } else { None };
-        in_file.or_else(|| name_at(Address::InMemory(address)))
     }
 
     fn close(mut self, stacks: &mut Stacks<Sample>) -> Result<()> {
         let is_broken = self.unwinding.is_broken();
-        if stacks.frames.len() == self.first_frame {
-            self.push_frame(stacks, &self.line.block[self.header.rest.clone()], false)?;
+        self.frames.finish_graph(self.syntax, stacks)?;
+        if stacks.frames.len() == self.first_frame
+            && let Some(frame) = line::frame(&self.line.block[self.header.rest.clone()])
+        {
+            self.frames.finish_alone(self.syntax, stacks, &frame)?;
         }
         let sample = Sample { header: self.header, is_broken };
         stacks.end_sample(sample, self.first_frame, self.line.number)
@@ -77,9 +70,10 @@ impl Syntax for PerfScript<'_> {
         starts.find(|&at| bytes.get(at).is_some_and(|byte| !matches!(byte, b'\t' | b'\r' | b'\n')))
     }
 
-    fn symbol(&self, symbols: &SymbolTable, name: &[u8], object: &[u8]) -> Result<SymbolId> {
+    fn symbol(&self, symbols: &SymbolTable, name: &[u8], place: &[u8]) -> Result<SymbolId> {
+        let (object, line_file, line) = split_place(place);
         let arguments = &[("object", object)];
-        symbols.of_frame(&Frame { name, object, arguments, ..Frame::default() })
+        symbols.of_frame(&Frame { name, object, line_file, line, arguments, ..Frame::default() })
     }
 
     fn parse(&self, lines: &mut Lines<'_>, stacks: &mut Stacks<Sample>) -> Result<()> {
@@ -99,7 +93,7 @@ impl Syntax for PerfScript<'_> {
             };
             let is_indented = matches!(text.first(), Some(b'\t' | b' '));
             if let Some(open) = open.as_mut().filter(|_| header.is_none() && is_indented) {
-                if open.push_frame(stacks, text, true)? || is_source_line(text) {
+                if open.take(stacks, text)? {
                     continue;
                 }
             } else if let Some(whole) = open.take() {
@@ -114,6 +108,7 @@ impl Syntax for PerfScript<'_> {
                         header,
                         line,
                         unwinding,
+                        frames: Frames::default(),
                         first_frame,
                         first_problem,
                     });
