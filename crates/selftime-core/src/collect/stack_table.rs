@@ -1,5 +1,7 @@
 //! Stacks as V8 and Firefox store them: each is a shorter stack and one more function.
 
+use hashbrown::hash_map::Entry;
+
 use super::Samples;
 use super::samples::Path;
 use crate::base::error::Result;
@@ -23,12 +25,14 @@ pub struct StackTable<'t> {
     track: TrackId,
     followed: usize,
     pending: Vec<u32>,
+    /// The symbol of a function at one of its lines.
+    lines: hashbrown::HashMap<(SymbolId, u32), SymbolId, foldhash::fast::RandomState>,
 }
 
 impl<'t> StackTable<'t> {
     pub fn new(entries: &'t [StackEntry]) -> Self {
-        let (paths, pending) = Default::default();
-        Self { entries, paths, track: TrackId(0), followed: 0, pending }
+        let (paths, pending, lines) = Default::default();
+        Self { entries, paths, track: TrackId(0), followed: 0, pending, lines }
     }
 
     pub fn has_function(&self, stack: u32) -> bool {
@@ -37,6 +41,33 @@ impl<'t> StackTable<'t> {
 
     /// `stack` is an index, or `None` for the empty stack.
     pub fn add(&mut self, to: &mut Samples<'_>, stack: Option<u32>, weight: Tally) -> Result<()> {
+        let path = self.follow(to, stack)?;
+        to.credit(path, weight)
+    }
+
+    /// As [`add`](Self::add), where the function on top was running this line of its file.
+    pub fn add_at_line(
+        &mut self,
+        to: &mut Samples<'_>,
+        stack: u32,
+        line: u32,
+        weight: Tally,
+    ) -> Result<()> {
+        let Some(&StackEntry { parent, symbol: Some(symbol) }) = self.entries.get(stack as usize)
+        else {
+            return self.add(to, Some(stack), weight);
+        };
+        self.lines.try_reserve(1).map_err(|_| limits::out_of_memory())?;
+        let symbol = match self.lines.entry((symbol, line)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(to.symbols.at_line(symbol, line)?),
+        };
+        let callers = self.follow(to, parent)?;
+        let path = to.enter(callers, symbol)?;
+        to.credit(path, weight)
+    }
+
+    fn follow(&mut self, to: &mut Samples<'_>, stack: Option<u32>) -> Result<Path> {
         if self.track != to.track {
             (self.track, self.paths) = (to.track, Default::default());
         }
@@ -60,6 +91,6 @@ impl<'t> StackTable<'t> {
             }
             self.paths.insert(index, path);
         }
-        to.credit(path, weight)
+        Ok(path)
     }
 }

@@ -39,7 +39,7 @@ pub(crate) fn read<'a>(
     let whole = json::object(source, |source, key| match key {
         "nodes" => json::array(source, |source| {
             let position = source.position();
-            match json::with_value(source, Node::of)? {
+            match json::with_value(source, |it| Node::of(it, samples.symbols.wants_lines()))? {
                 Some(node) => nodes.add(&node, &samples.symbols)?,
                 None => samples.problems.report(ProblemKind::InvalidEvent, position),
             }
@@ -84,7 +84,7 @@ pub(crate) fn read<'a>(
             continue;
         };
         now = if are_deltas { now.checked_add(time).ok_or_else(limits::overflow)? } else { time };
-        recording.add_sample(now, node)?;
+        recording.add_sample(now, node, 0)?;
     }
     let first = recording.times().map_or(0, |times| times.start);
     recording.finish(&mut stacks, &mut samples, first, place)?;

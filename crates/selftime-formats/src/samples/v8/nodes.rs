@@ -23,6 +23,8 @@ pub(super) struct Node {
     pub parent: Option<u32>,
     pub children: Vec<u32>,
     pub hits: u32,
+    /// The lines that were running in its hits, and in how many. Empty unless they are asked for.
+    pub ticks: Vec<(u32, u32)>,
 }
 
 /// V8 counts lines and columns from 0, and writes -1 where there is none.
@@ -32,9 +34,11 @@ pub(super) fn from_one(token: &[u8]) -> u32 {
 
 impl Node {
     /// `None` if the token is no object, or one of its ids is no number.
-    pub fn of(token: &[u8]) -> Option<Self> {
-        let [id, frame, parent, children, hits] =
-            json::pick(token, ["id", "callFrame", "parent", "children", "hitCount"]);
+    pub fn of(token: &[u8], wants_lines: bool) -> Option<Self> {
+        let [id, frame, parent, children, hits, ticks] = json::pick(
+            token,
+            ["id", "callFrame", "parent", "children", "hitCount", "positionTicks"],
+        );
         let [name, url, line, column] =
             json::pick(frame, ["functionName", "url", "lineNumber", "columnNumber"]);
         let call_frame = CallFrame {
@@ -45,7 +49,18 @@ impl Node {
         };
         let parent = if parent == b"null" { None } else { Some(index(parent)?) };
         let children = json::items(children).map(index).collect::<Option<_>>()?;
-        Some(Self { id: index(id)?, call_frame, parent, children, hits: index(hits).unwrap_or(0) })
+        let ticks = json::items(if wants_lines { ticks } else { b"[]" }).filter_map(|tick| {
+            let [line, count] = json::pick(tick, ["line", "ticks"]).map(index);
+            line.zip(count.filter(|&count| count > 0))
+        });
+        Some(Self {
+            id: index(id)?,
+            call_frame,
+            parent,
+            children,
+            hits: index(hits).unwrap_or(0),
+            ticks: ticks.collect(),
+        })
     }
 }
 
@@ -66,6 +81,8 @@ pub(super) struct Nodes {
     kinds: Vec<Option<Kind>>,
     /// The nodes that were on top in some samples: each one's id, and in how many.
     pub hits: Vec<(u32, u32)>,
+    /// By index: the lines of a node, each with its hits. Line 0 has those without one.
+    pub ticks: Map<u32, Vec<(u32, u32)>>,
     /// Whether a node has the name that JavaScriptCore gives to a module's own code.
     pub has_module: bool,
 }
@@ -95,6 +112,10 @@ impl Nodes {
         }
         if node.hits > 0 {
             hold(&mut self.hits, (node.id, node.hits))?;
+        }
+        if !node.ticks.is_empty() {
+            let rest = node.ticks.iter().fold(node.hits, |rest, it| rest.saturating_sub(it.1));
+            self.ticks.insert(index as u32, [&node.ticks[..], &[(0, rest)]].concat());
         }
         if let Some(parent) = node.parent {
             self.link(parent, node.id)?;

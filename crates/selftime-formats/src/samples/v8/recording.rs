@@ -1,5 +1,6 @@
 //! The samples of one thread, as V8 records them, and what they weigh.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::nodes::{Kind, Nodes};
@@ -12,6 +13,9 @@ use selftime_core::profile::Tally;
 
 /// Where a sampler sleeps with its program, a gap of more usual ones than this is such a sleep.
 const LONGEST_GAP: u64 = 4;
+
+/// In the place of an id that cannot be read.
+const NO_NODE: u32 = u32::MAX;
 
 const IDLE_LEFT_OUT: NoteKind = NoteKind {
     name: "idle-left-out",
@@ -28,8 +32,8 @@ const GAPS_LEFT_OUT: NoteKind = NoteKind {
 
 #[derive(Default)]
 pub(super) struct Recording {
-    /// Each with its time and the id of its node.
-    samples: Vec<(i64, Option<u32>)>,
+    /// Each with its time, the id of its node, and its line or else 0.
+    samples: Vec<(i64, u32, u32)>,
     /// Whether the sampler takes no samples while no JavaScript runs.
     pub sleeps: bool,
 }
@@ -38,24 +42,46 @@ pub(super) struct Recording {
 pub(super) struct Stacks<'n> {
     nodes: &'n Nodes,
     table: StackTable<'n>,
+    /// By index: the samples of the nodes whose lines are only counted.
+    to_share: BTreeMap<u32, Tally>,
 }
 
 impl<'n> Stacks<'n> {
     pub fn of(nodes: &'n Nodes) -> Self {
-        Self { nodes, table: StackTable::new(nodes.entries()) }
+        Self { nodes, table: StackTable::new(nodes.entries()), to_share: BTreeMap::new() }
     }
 
     fn add(
         &mut self,
         to: &mut Samples<'_>,
-        node: Option<u32>,
+        (node, line): (u32, u32),
         weight: Tally,
         place: Position,
     ) -> Result<()> {
-        match node.and_then(|id| self.nodes.find(id)) {
+        match self.nodes.find(node) {
             None => to.problems.report(ProblemKind::InvalidEvent, place),
             Some((_, Kind::Idle)) => to.notes.add(IDLE_LEFT_OUT, weight.samples),
+            Some((index, _)) if line > 0 => self.table.add_at_line(to, index, line, weight)?,
+            Some((index, _)) if self.nodes.ticks.contains_key(&index) => {
+                self.to_share.entry(index).or_default().add(weight)?
+            }
             Some((index, _)) => self.table.add(to, Some(index), weight)?,
+        }
+        Ok(())
+    }
+
+    /// Gives each line of a node the share of its samples that it has of its hits.
+    fn share_among_lines(&mut self, to: &mut Samples<'_>) -> Result<()> {
+        for (index, mut rest) in std::mem::take(&mut self.to_share) {
+            let ticks = &self.nodes.ticks[&index];
+            let mut hits_left: u128 = ticks.iter().map(|&(_, hits)| u128::from(hits)).sum();
+            for &(line, hits) in ticks.iter().filter(|it| it.1 > 0) {
+                let share = |whole: u64| (u128::from(whole) * u128::from(hits) / hits_left) as u64;
+                let part = Tally::of_many(share(rest.samples), share(rest.sum));
+                self.table.add_at_line(to, index, line, part)?;
+                (rest.samples, rest.sum) = (rest.samples - part.samples, rest.sum - part.sum);
+                hits_left -= u128::from(hits);
+            }
         }
         Ok(())
     }
@@ -66,20 +92,20 @@ impl<'n> Stacks<'n> {
         let all: u128 = nodes.hits.iter().map(|&(_, hits)| u128::from(hits)).sum();
         for &(id, hits) in &nodes.hits {
             let share = (u128::from(duration) * u128::from(hits) + all / 2) / all;
-            self.add(to, Some(id), Tally::of_many(hits.into(), share as u64), place)?;
+            self.add(to, (id, 0), Tally::of_many(hits.into(), share as u64), place)?;
         }
-        Ok(())
+        self.share_among_lines(to)
     }
 }
 
 impl Recording {
-    pub fn add_sample(&mut self, time: i64, node: Option<u32>) -> Result<()> {
-        hold(&mut self.samples, (time, node))
+    pub fn add_sample(&mut self, time: i64, node: Option<u32>, line: u32) -> Result<()> {
+        hold(&mut self.samples, (time, node.unwrap_or(NO_NODE), line))
     }
 
     /// From the first sample to the last.
     pub fn times(&self) -> Option<Range<i64>> {
-        let times = || self.samples.iter().map(|&(time, _)| time);
+        let times = || self.samples.iter().map(|&(time, ..)| time);
         Some(times().min()?..times().max()?)
     }
 
@@ -92,20 +118,20 @@ impl Recording {
         first: i64,
         place: Position,
     ) -> Result<()> {
-        self.samples.sort_by_key(|&(time, _)| time);
+        self.samples.sort_by_key(|&(time, ..)| time);
         let usual_gap = if self.sleeps { self.median_gap() } else { None };
-        for (at, &(time, node)) in self.samples.iter().enumerate() {
+        for (at, &(time, node, line)) in self.samples.iter().enumerate() {
             if !to.is_in_window(time, first) {
                 continue;
             }
-            let mut weight = self.samples.get(at + 1).map_or(0, |&(next, _)| next.abs_diff(time));
+            let mut weight = self.samples.get(at + 1).map_or(0, |&(next, ..)| next.abs_diff(time));
             if let Some(usual) = usual_gap.filter(|&usual| weight / LONGEST_GAP > usual) {
                 to.notes.add(GAPS_LEFT_OUT, 1);
                 weight = usual;
             }
-            stacks.add(to, node, Tally::of_one(weight), place)?;
+            stacks.add(to, (node, line), Tally::of_one(weight), place)?;
         }
-        Ok(())
+        stacks.share_among_lines(to)
     }
 
     fn median_gap(&self) -> Option<u64> {

@@ -31,8 +31,8 @@ struct Profile {
     /// `None` for Hermes, whose threads share theirs.
     nodes: Option<Nodes>,
     recording: Recording,
-    /// Each with the time of its chunk, its node and its delta.
-    pending: Vec<(i64, u32, i64)>,
+    /// Each with the time of its chunk, its node, its line and its delta.
+    pending: Vec<(i64, u32, u32, i64)>,
     place: Option<Position>,
 }
 
@@ -110,7 +110,8 @@ impl<'a> Reader<'a> {
             "process_name" => return self.samples.tracks.set_name(&pid, None, &text(label)),
             _ => return Ok(()),
         }
-        let [inner, source] = pick(data, ["cpuProfile", "source"]);
+        let [inner, source, lines] = pick(data, ["cpuProfile", "source", "lines"]);
+        let wants_lines = self.samples.symbols.wants_lines();
         let [nodes, samples] = pick(inner, ["nodes", "samples"]);
         let is_whole = name == "CpuProfile";
         let [start, deltas] =
@@ -128,18 +129,20 @@ impl<'a> Reader<'a> {
         }
         profile.place.get_or_insert(position);
         let known = profile.nodes.get_or_insert_default();
-        for node in items(nodes).map(Node::of) {
+        for node in items(nodes).map(|it| Node::of(it, wants_lines)) {
             match node {
                 Some(node) => known.add(&node, &self.samples.symbols)?,
                 None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
             }
         }
-        let mut deltas = items(deltas);
+        let (mut deltas, mut lines) =
+            (items(deltas), items(if wants_lines { lines } else { b"[]" }));
         for node in items(samples) {
             self.held += 1;
             SAMPLES_HELD.check(self.held)?;
+            let line = lines.next().and_then(index).unwrap_or(0);
             match index(node).zip(deltas.next().and_then(microseconds)) {
-                Some((node, delta)) => hold(&mut profile.pending, (now, node, delta))?,
+                Some((node, delta)) => hold(&mut profile.pending, (now, node, line, delta))?,
                 None => self.samples.problems.report(ProblemKind::InvalidEvent, position),
             }
         }
@@ -161,7 +164,7 @@ impl<'a> Reader<'a> {
         let profile = self.profiles.entry([pid, format!("tid {tid}")]).or_default();
         profile.tid = tid;
         profile.place.get_or_insert(position);
-        Ok(profile.recording.add_sample(now, index(frame.as_bytes()))?)
+        Ok(profile.recording.add_sample(now, index(frame.as_bytes()), 0)?)
     }
 
     fn read_frame(&mut self, source: &mut Source<'_>, id: &str) -> Step {
@@ -180,9 +183,9 @@ impl<'a> Reader<'a> {
         for profile in self.profiles.values_mut() {
             profile.pending.sort_by_key(|&(chunk, ..)| chunk);
             let mut now = profile.start;
-            for (_, node, delta) in std::mem::take(&mut profile.pending) {
+            for (_, node, line, delta) in std::mem::take(&mut profile.pending) {
                 now = now.checked_add(delta).ok_or_else(limits::overflow)?;
-                profile.recording.add_sample(now, Some(node))?;
+                profile.recording.add_sample(now, Some(node), line)?;
             }
         }
         self.leave_out_copies();
