@@ -14,9 +14,11 @@ fn stored_keys(profile: &Profile) -> Vec<Key> {
 
 /// Whether other rows are asked for than it has.
 pub(super) fn is_asked(profile: &Profile, filters: &Filters) -> bool {
-    // The usual rows of spans are not mere names, so there even grouping by name changes them.
-    let is_usual =
-        filters.by.is_empty() || filters.rows_are_names() && !profile.measure().is_of_spans();
+    // Rows that hold no names stay as they are under `--by name`, which asks for nothing special.
+    let is_usual = filters.by.is_empty()
+        || filters.rows_are_names()
+            && !profile.measure().is_of_spans()
+            && !is_possible(profile, filters);
     !is_usual && filters.grouping() != profile.grouping()
 }
 
