@@ -12,7 +12,7 @@ from ._errors import UsageError
 from ._options import Options, Time, analyzer, settings, time_text
 from ._profile import Profile, problems_of
 from ._profilers import Profiler
-from ._records import Function, MeanChange
+from ._records import Function, Identity, MeanChange
 
 if TYPE_CHECKING:
     import pandas
@@ -102,8 +102,8 @@ class Diff:
         self.changes = tuple(
             Change(
                 name,
-                before and Function(name, *before),
-                after and Function(name, *after),
+                before and _function(name, before),
+                after and _function(name, after),
                 (after[0] if after else 0) - (before[0] if before else 0),
             )
             for name, before, after in changes
@@ -226,3 +226,8 @@ def diff(base: Side, new: Side, *, runs: bool = False, **options: Unpack[Options
     warn(message for run in fresh for message in damage(run))
     warn(miss(*it, place=" on either side") for it in result._unmatched)
     return result
+
+
+def _function(name: str, side: tuple[int, int, int | None, Identity]) -> Function:
+    self_time, total_time, calls, identity = side
+    return Function(name, self_time, total_time, calls, None, None, None, None, {}, *identity)

@@ -25,7 +25,7 @@ _CallRow: TypeAlias = tuple[str, int, int, int, int, str, str, str | None, list[
 _Pair: TypeAlias = tuple[int, int]
 _MeanChangeRow: TypeAlias = tuple[str, _Pair, tuple[float, float]]
 _Miss: TypeAlias = tuple[str, str, list[str]]
-_Side: TypeAlias = tuple[int, int, int | None] | None
+_Side: TypeAlias = tuple[int, int, int | None, _Identity] | None
 _RequestRow: TypeAlias = tuple[str, str | None, _Pair, _Pair, list[_MeanChangeRow]]
 _Summary: TypeAlias = tuple[
     list[tuple[str, _Side, _Side]], list[int], list[list[_ProblemRow]], list[_Miss], str, list[_RequestRow]

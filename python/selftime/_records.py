@@ -1,8 +1,12 @@
 """What a profile is made of. Times are whole numbers in the profile's `unit`."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from ._errors import Place
+
+Identity: TypeAlias = tuple[str, str | None, int | None, int | None, str | None]
+"""The fields of a `Function` from `bare_name` on."""
 
 
 @dataclass(frozen=True, slots=True)

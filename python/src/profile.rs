@@ -9,9 +9,9 @@ use crate::errors::{Place, Raise, keyword, place, usage};
 
 type Spread = (u64, u64, u64, u64, u64, u64);
 type Figures = (u64, u64, Option<u64>, Option<u64>, Option<u64>);
-type Identity<'a> = (&'a str, Option<&'a str>, Option<u32>, Option<u32>, Option<&'a str>);
+pub type Identity = (String, Option<String>, Option<u32>, Option<u32>, Option<String>);
 type FunctionRow<'a> =
-    (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>, Identity<'a>);
+    (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>, Identity);
 pub type ProblemRow = (String, u64, String, Option<Place>, Option<u64>, String);
 pub type Miss = (String, String, Vec<String>);
 type PathRow<'a> = (&'a str, usize, Option<usize>, u64, u64, Option<u64>, Option<u64>);
@@ -35,9 +35,10 @@ fn figures(it: Function<'_>) -> Figures {
     (it.self_time(), it.total_time(), it.known_calls(), it.critical_time().ok(), it.pauses().ok())
 }
 
-fn identity(it: Function<'_>) -> Identity<'_> {
+pub fn identity(it: Function<'_>) -> Identity {
     let place = it.place().unwrap_or_default();
-    (it.bare_name(), place.file(), place.line(), place.column(), place.object())
+    let [file, object] = [place.file(), place.object()].map(|path| path.map(String::from));
+    (it.bare_name().into(), file, place.line(), place.column(), object)
 }
 
 pub fn problem_rows(problems: &[Problem], unit: Unit) -> Vec<ProblemRow> {

@@ -162,3 +162,13 @@ def test_outliers_are_those_of_the_command_and_survive_pickling():
     assert [it.self_time_change for it in found.changes] == [
         it["self_change"] for it in expected["functions"]
     ]
+
+
+def test_a_function_has_its_place():
+    profile = selftime.analyze(SAMPLES / "jobs.cpuprofile")
+    compared = selftime.diff(profile, profile).change("run (mail.js:18)").after
+    for run in (pickle.loads(pickle.dumps(profile)).function("run (mail.js:18)"), compared):
+        place = run.file, run.line, run.column, run.object
+        assert (run.bare_name, place) == ("run", ("file:///app/mail.js", 18, 13, None))
+    work = selftime.analyze(SMALL).function("work")
+    assert (work.bare_name, work.file) == ("work", None)
