@@ -220,6 +220,17 @@ fn small_files_of_samples_that_unpack_to_much_meet_a_limit() {
 }
 
 #[test]
+fn a_symbol_that_would_demangle_to_gigabytes_stays_mangled() {
+    let [stacks, symbols] =
+        ["addr.folded", "expands.nm"].map(|it| crate::answers::data("limits").join(it));
+    let run = capped(
+        &format!("input --symbols '{}' --format json", symbols.display()),
+        std::fs::read(stacks).unwrap(),
+    );
+    assert!(rows(&run.json(), "functions")[0]["name"].as_str().unwrap().starts_with("_Z1f1PIiiE"));
+}
+
+#[test]
 fn many_lines_of_pprof_name_one_long_string() {
     let with_first_lines = |first_line: fn(u64) -> u64| {
         let mut profile = Pprof::new();

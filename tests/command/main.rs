@@ -16,6 +16,7 @@ mod exports;
 mod files;
 mod filters;
 mod firmware;
+mod functions;
 mod gate;
 mod gate_damage;
 mod gate_samples;

@@ -233,3 +233,41 @@ fn a_cut_corrupted_or_newer_file_is_refused() {
     sandbox.run("newer").refuses(&["version 7", "upgrade"]);
     sandbox.run("parts/cut").refuses(&["cut off or corrupted"]);
 }
+
+#[test]
+fn a_version_3_profile_opens_whole() {
+    let sandbox = Sandbox::new().with("old", include_bytes!("../fixtures/version-3.selftime"));
+    let rows = json!([
+        ["parse: csv.js:6", 4_000_000, "file:///app/csv.js", 3, 15],
+        ["run (jobs.js:7): jobs.js:8", 3_000_000, "file:///app/jobs.js", 7, 13]
+    ]);
+    let keys = ["name", "self", "file", "line", "column"];
+    assert_eq!(pick(&sandbox.json("old --limit 2"), "functions", &keys), rows);
+}
+
+#[test]
+fn a_profile_without_places_compares_with_a_new_recording_and_adds_to_one() {
+    let stacks = |time| {
+        format!(
+            "main (a.py:9);work (a.py:5) {time}\nmain (a.py:10);Cart.sum_[i] 200\n\
+             main (a.py:10);m::f::hfedcba9876543210 200\n"
+        )
+    };
+    let sandbox = Sandbox::new()
+        .with("old-jobs", include_bytes!("../fixtures/version-2-jobs.selftime"))
+        .with("old-names", include_bytes!("../fixtures/version-2-names.selftime"))
+        .with("jobs", include_str!("../../samples/jobs.cpuprofile"))
+        .with("same", stacks(600))
+        .with("slower", stacks(1200));
+    sandbox.run("old-names").prints(&["work (a.py:3)", "work (a.py:4)", "Cart.sum_[j]"]);
+    sandbox.run("export old-names -o again.selftime").ok();
+    for (sides, count) in [("old-jobs jobs", 2), ("old-names same", 4), ("same again.selftime", 4)]
+    {
+        let diff = sandbox.json(&format!("diff {sides} --fail-over 10% --limit 0"));
+        let changes = pick(&diff, "functions", &["self_change"]);
+        assert_eq!(changes, json!(vec![[0]; count]), "{sides}");
+    }
+    sandbox.run("diff old-names slower --fail-over 10%").exits(1).says(&["work (a.py)"]);
+    let sum = pick(&sandbox.json("old-jobs jobs"), "functions", &["name", "self"]);
+    assert_eq!(sum, json!([["parse", 10_000_000], ["run", 10_000_000]]));
+}

@@ -1,6 +1,9 @@
 //! `--symbols` and `--load-address`.
 
-use crate::support::{PROJECT, Sandbox, chrome};
+use serde_json::{Value, json};
+
+use crate::support::{PROJECT, Run, Sandbox, chrome, pick};
+use crate::synthetic::protobuf::message;
 
 const NM: &str = "\
 app.o:
@@ -86,4 +89,81 @@ fn a_file_without_symbols_is_refused() {
     sandbox.run("json --symbols absent").refuses(&["--symbols", "absent", "cannot open"]);
     sandbox.run("json --symbols cut").refuses(&["cut", "executable cannot be read"]);
     sandbox.run("json --symbols prose").refuses(&["prose", "`nm`"]);
+}
+
+/// In `pack.elf`, `pack` lies at 0x5000 and `unpack` at 0x5004. Their code begins at byte 0x270.
+const PACK_BUILD_ID: &str = "586ca7fab1aee6561e8fcb77a342ada1cc98900f";
+
+fn with_pack() -> Sandbox {
+    let library = std::fs::read(format!("{PROJECT}/tests/data/native/pack.elf")).unwrap();
+    Sandbox::new().with("libpack.so", library)
+}
+
+/// A sample at `pack` and two at `unpack`, in a library that was mapped from byte 0x200 on.
+fn pprof_in(path: &str, build_id: &str) -> Vec<u8> {
+    let mapping = [(1, 1), (2, 0x7f00_0000), (3, 0x7f00_1000), (4, 0x200), (5, 3), (6, 4)];
+    let numbers =
+        |fields: &[(u64, u64)]| fields.iter().fold(message(), |all, it| all.number(it.0, it.1));
+    let mut profile = message().bytes(1, numbers(&[(1, 1), (2, 2)])).bytes(3, numbers(&mapping));
+    for (id, address) in [(1, 0x7f00_0071), (2, 0x7f00_0075)] {
+        profile = profile
+            .bytes(4, numbers(&[(1, id), (2, 1), (3, address)]))
+            .bytes(2, numbers(&[(1, id), (2, id)]));
+    }
+    let strings = ["", "samples", "count", path, build_id];
+    strings.iter().fold(profile, |all, text| all.bytes(6, text)).0
+}
+
+/// The same samples as samply writes them.
+fn firefox_in(path: &str, build_id: &str) -> Vec<u8> {
+    let profile = json!({
+        "meta": {"interval": 0.000001, "preprocessedProfileVersion": 49, "product": "app"},
+        "libs": [{"name": "libpack.so", "path": path, "codeId": build_id}],
+        "threads": [{
+            "stringArray": ["0x5001", "0x5005", "libpack.so"],
+            "resourceTable": {"lib": [0], "name": [2]},
+            "funcTable": {"name": [0, 1], "resource": [0, 0]},
+            "frameTable": {"func": [0, 1]},
+            "stackTable": {"frame": [0, 1], "prefix": [null, null]},
+            "samples": {"stack": [0, 1, 1]}
+        }]
+    });
+    profile.to_string().into_bytes()
+}
+
+fn self_times(run: &Run) -> Value {
+    pick(&run.json(), "functions", &["name", "self"])
+}
+
+#[test]
+fn a_library_that_is_here_with_the_same_build_id_names_its_addresses_unasked() {
+    let (named, unnamed) =
+        (json!([["unpack", 2], ["pack", 1]]), json!([["[unknown] (libpack.so)", 3]]));
+    let sandbox = with_pack();
+    let (here, other_build) = (sandbox.path("libpack.so").display().to_string(), "ab".repeat(20));
+    for profile_in in [pprof_in, firefox_in] {
+        let run = |path, build_id, flags| {
+            sandbox.pipe(&format!("--format json {flags}"), profile_in(path, build_id))
+        };
+        assert_eq!(self_times(run(&here, PACK_BUILD_ID, "").is_quiet()), named);
+        assert_eq!(self_times(run(&here, &other_build, "").says(&["--symbols"])), unnamed);
+        let gone = "/gone/libpack.so";
+        assert_eq!(self_times(run(gone, PACK_BUILD_ID, "").says(&["--symbols"])), unnamed);
+        assert_eq!(self_times(run(gone, PACK_BUILD_ID, "--symbols libpack.so").is_quiet()), named);
+        let wrong = run(gone, &other_build, "--symbols libpack.so");
+        assert_eq!(self_times(wrong.says(&["names nothing", "same build"])), unnamed);
+    }
+}
+
+#[test]
+fn symbols_name_the_addresses_of_their_own_object_alone() {
+    let sample = |object| {
+        format!("app 7 1.5: 1 cpu-clock:\n\t275 [unknown] ({object})\n\t9 main (/app)\n\n")
+    };
+    let text = ["/lib/libpack.so", "/lib/libother.so"].map(sample).concat();
+    let run = with_pack().pipe("--symbols libpack.so --format json", text);
+    assert_eq!(
+        self_times(&run),
+        json!([["[unknown] (libother.so)", 1], ["unpack", 1], ["main", 0]])
+    );
 }
