@@ -11,7 +11,7 @@ use crate::base::time::{Amount, TimeUnit, Unit};
 
 settings! {
     Filters {
-        /// What a row is: name, category, thread, process, service, file, arg:KEY, or several
+        /// What a row is: name, category, thread, process, service, file, line, arg:KEY, or several
         GroupBy => value("by", "KEY", Text, |it, key| watch(&mut it.filters.by, parse(key)?))
             .with_commas()
             .common(),
