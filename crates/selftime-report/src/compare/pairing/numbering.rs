@@ -48,10 +48,13 @@ impl<'a> Numbering<'a> {
                 let naming = Naming { name, is_common: common.is_some(), has_moved: false };
                 numbers.try_reserve(1).map_err(|_| limits::out_of_memory())?;
                 let next = all.namings.len() as u32;
-                of_rows[row] = *numbers.entry(key).or_insert(next);
+                of_rows[row] = *numbers.entry(key.clone()).or_insert(next);
                 if of_rows[row] == next {
                     all.add(naming)?;
-                } else if run.provenance.has_old_names() || !has_old_names {
+                } else if !has_old_names
+ // Of the labels that an old name stands for, the name itself is true of all.
+ || name == key || (run.provenance.has_old_names() && all.namings[of_rows[row] as usize].name != key)
+                {
                     all.namings[of_rows[row] as usize] = naming;
                 }
                 let time = all.times[of_rows[row] as usize][side].get_or_insert(0);
