@@ -10,6 +10,7 @@ mod merging;
 mod native;
 mod outliers;
 mod perfetto;
+mod places;
 mod reference;
 mod running;
 mod sampled;
