@@ -167,3 +167,17 @@ fn symbols_name_the_addresses_of_their_own_object_alone() {
         json!([["[unknown] (libother.so)", 1], ["unpack", 1], ["main", 0]])
     );
 }
+
+#[test]
+fn an_old_saved_profile_of_addresses_compares_with_one_that_has_their_names() {
+    let sandbox =
+        with_pack().with("old", include_bytes!("../fixtures/version-2-addresses.selftime"));
+    sandbox
+        .write("new", pprof_in(&sandbox.path("libpack.so").display().to_string(), PACK_BUILD_ID));
+    let changes = pick(
+        &sandbox.json("diff old new --fail-over 10%"),
+        "functions",
+        &["name", "self_before", "self_after"],
+    );
+    assert_eq!(changes, json!([["[unknown]", 3, 3]]));
+}

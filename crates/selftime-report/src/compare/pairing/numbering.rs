@@ -1,14 +1,14 @@
 //! A number for each function of a comparison.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::ABSENT;
 use super::common_names::CommonNames;
 use super::moves::{Located, pair_places};
 use crate::compare::Sides;
 use selftime_core::base::error::Result;
-use selftime_core::base::identity::{Identity, Place};
+use selftime_core::base::identity::{Identity, Place, UNKNOWN};
 use selftime_core::base::ids::RowId;
 use selftime_core::base::limits;
 use selftime_core::base::row_names::BETWEEN;
@@ -37,12 +37,14 @@ impl<'a> Numbering<'a> {
         let common = CommonNames::new(sides)?;
         let has_old_names = sides.into_iter().flatten().any(|run| run.provenance.has_old_names());
         let mut all = Self { functions: Vec::new(), namings: Vec::new(), times: Vec::new() };
-        let mut numbers = HashMap::new();
+        let (mut numbers, old_names) = (HashMap::new(), names_beside_addresses(sides));
         for (number, run) in sides.into_iter().flatten().enumerate() {
             let (side, mut of_rows) = (usize::from(number >= sides[0].len()), Vec::new());
             limits::lengthen(&mut of_rows, run.figures.names().len(), ABSENT)?;
             for row in run.figures.rows() {
                 let common = common.of(number, run, row);
+                let common = common
+                    .or_else(|| is_unnamed_in(old_names.as_ref()?, run, row).then_some(UNKNOWN));
                 let key = common.map_or_else(|| key(run, row, has_old_names), Cow::Borrowed);
                 let name = common.unwrap_or(run.figures.label(row));
                 let naming = Naming { name, is_common: common.is_some(), has_moved: false };
@@ -116,6 +118,26 @@ impl<'a> Numbering<'a> {
         }
         Ok(())
     }
+}
+
+/// The names in the old saved profiles, if those have addresses in the place of others.
+fn names_beside_addresses(sides: Sides<'_>) -> Option<HashSet<String>> {
+    let old = sides
+        .into_iter()
+        .flatten()
+        .filter(|run| run.provenance.has_old_names() && run.grouping() == "name");
+    let rows =
+        || old.clone().flat_map(|run| run.figures.rows().map(move |row| (&run.figures, row)));
+    let has_addresses =
+        rows().any(|(it, row)| it.label(row).contains("0x") && it.old_label(row) == UNKNOWN);
+    has_addresses.then(|| rows().map(|(figures, row)| figures.old_label(row)).collect())
+}
+
+/// Whether the old profiles have only addresses for a row, which a new one may name by a build id.
+fn is_unnamed_in(old_names: &HashSet<String>, run: &Profile, row: RowId) -> bool {
+    let (name, function) = (run.figures.old_label(row), run.figures.identity(row));
+    name == UNKNOWN
+        || (!old_names.contains(&name) && function.is_some_and(|it| it.place.object().is_some()))
 }
 
 /// Unlike a label, it does not depend on the other rows of the profile.
