@@ -2,7 +2,7 @@
 
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::filters::Key;
-use selftime_core::base::identity::UNKNOWN;
+use selftime_core::base::identity::{Identity, UNKNOWN};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::profile::Profile;
@@ -24,7 +24,11 @@ pub(super) fn note_unnamed_code(profile: &mut Profile) {
     if !figures.row_names().keys().any_holds(UNKNOWN) {
         return;
     }
-    let is_unnamed = |&row: &_| figures.identity(row).is_some_and(|it| it.name == UNKNOWN);
+    // Folded stacks have such rows too, but no addresses that symbols could name.
+    let is_unnamed = |&row: &_| {
+        let mut functions = figures.values(row).into_iter().flatten().filter_map(Identity::placed);
+        functions.any(|it| it.name == UNKNOWN)
+    };
     let time: u64 = figures.rows().filter(is_unnamed).map(|row| figures[row].self_time).sum();
     let matters = time > figures.covered() / 100;
     profile.diagnostics.note(UNNAMED_CODE, matters.into());
