@@ -141,7 +141,8 @@ fn choose_rows(profile: &mut Profile, filters: &Filters) {
         let mut rows = profile.figures.rows().map(|row| profile.figures.label(row));
         let mut tracks = profile.tracks().into_iter().flatten();
         pattern.matched(
-            rows.any(|it| pattern.is_match(it)) || tracks.any(|it| pattern.is_match(it.name())),
+            rows.any(|it| profile.figures.is_match(pattern, it))
+                || tracks.any(|it| pattern.is_match(it.name())),
         );
     }
     profile.figures.choose(filters.only.iter().map(|pattern| (**pattern).clone()).collect());

@@ -73,6 +73,7 @@ fn a_pattern_meets_a_place_only_if_it_spells_it() {
             ("--hide ^run$", json!([parse])),
             ("--hide csv", json!([parse, jobs, mail])),
             ("--only mail", json!([mail])),
+            ("--only ^run$", json!([jobs, mail])),
             (r"--rename ~\(.*=>", json!([parse, ["run", 5 * MS]])),
             ("--rename run=>go", json!([["go", 5 * MS], parse])),
             (r"--rename ^run~\(mail.*=>send", json!([parse, ["run", 3 * MS], ["send", 2 * MS]])),
@@ -84,6 +85,16 @@ fn a_pattern_meets_a_place_only_if_it_spells_it() {
             );
         }
     }
+}
+
+#[test]
+fn a_budget_on_a_name_is_for_each_function_of_that_name() {
+    let steps = |count| {
+        perf(&[vec![&["1 step (/app)"][..]; count], vec![&["1 step (/lib.so)"]; 500]].concat())
+    };
+    let sandbox = Sandbox::new().with("base", steps(500)).with("new", steps(1000));
+    sandbox.run("diff base base --fail-total ^step$=10%").ok();
+    sandbox.run("diff base new --fail-total ^step$=10%").exits(1).says(&["step (app)"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
 use crate::base::names::Names;
+use crate::base::row_names;
 use crate::base::time::Unit;
 
 /// The figures of one row.
@@ -265,7 +266,15 @@ impl Figures {
     }
 
     pub fn is_chosen(&self, label: &str) -> bool {
-        self.only.is_empty() || self.only.iter().any(|pattern| pattern.is_match(label))
+        self.only.is_empty() || self.only.iter().any(|pattern| self.is_match(pattern, label))
+    }
+
+    /// Whether `pattern` matches this label, or what that would be if no function shared its name.
+    pub fn is_match(&self, pattern: &Regex, label: &str) -> bool {
+        let row = || self.names.is_labelled().then(|| self.names().find(label.as_bytes()))?;
+        pattern.is_match(label)
+            || row()
+                .is_some_and(|row| pattern.is_match(&row_names::label(self.names.keys().text(row))))
     }
 
     pub fn has_chosen(&self, row: RowId) -> bool {

@@ -31,6 +31,6 @@ impl Profile {
     /// By row.
     pub(super) fn rows_matching(&self, pattern: &Regex) -> Vec<bool> {
         let names = self.figures.names();
-        names.ids().map(|row| pattern.is_match(names.text(row))).collect()
+        names.ids().map(|row| self.figures.is_match(pattern, names.text(row))).collect()
     }
 }

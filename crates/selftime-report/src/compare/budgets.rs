@@ -19,7 +19,9 @@ impl Budget {
             self.refusal("is no regular expression").with_fix(error.to_string())
         })?;
         let changes = diff.changes();
-        Ok((0..changes.len()).filter(|&it| pattern.is_match(changes[it].name())).collect())
+        let runs = || diff.sides.into_iter().flatten();
+        let is_for = |name| runs().any(|run| run.figures.is_match(&pattern, name));
+        Ok((0..changes.len()).filter(|&it| is_for(changes[it].name())).collect())
     }
 
     pub fn admit(&self, diff: &Diff<'_>) -> Result<()> {
