@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZero;
 
-use crate::analyze::{analyze_one, analyze_path};
+use crate::analyze::{analyze_one, analyze_path, walking_early};
 use crate::{CallQuery, ErrorKind, Export, ExportKind, Position, Problem, Track};
 use selftime_core::base::options::{Extras, Options, Resources};
 use selftime_core::input::{self, FileBytes};
@@ -55,13 +55,13 @@ fn check_views(profile: &Profile) {
 /// and budgets. Every result must be the same, and keep the invariants.
 pub(crate) fn check_with(bytes: &[u8], options: &Options) -> Option<Profile> {
     check_analysis(bytes, options, |options| {
-        // Alone, a thread reads a stream. Together, each reads its own ranges of a file.
+        // A stream is stored whole. Of a file, the tracks that are in order are walked early.
         let progress = &options.resources.progress;
-        let source = match options.resources.jobs() {
-            1 => input::open_stream(bytes, progress),
-            _ => input::open_file(FileBytes::new(&bytes, bytes.len() as u64, progress)),
-        };
-        analyze_one(source?, options)
+        if !options.resources.fast_paths || options.resources.memory == 0 {
+            return analyze_one(input::open_stream(bytes, progress)?, options);
+        }
+        let file = FileBytes::new(&bytes, bytes.len() as u64, progress);
+        walking_early(options, |options| analyze_one(input::open_file(file.clone())?, options))
     })
 }
 
@@ -128,6 +128,9 @@ fn check_analysis(
         (size / 3 + 1, 3, 4096, with_tree),
         // Pieces this short put a stored track on several threads too.
         (size / 61 + 1, 2, 1 << 28, with_tree),
+        // Only without tracks and calls may the walk begin before the end of the file.
+        (size / 53 + 1, 1, 1 << 28, Extras { tracks: false, ..flat }),
+        (size / 29 + 1, 3, 1 << 28, Extras { tracks: false, ..with_tree }),
     ] {
         let (fast, outcome, saved) = run(true, block_size, jobs, memory, extras);
         fast.iter().filter(|_| extras.steps > 0).for_each(check_views);

@@ -132,12 +132,13 @@ pub fn scale() -> Result<()> {
 }
 
 /// The stages in the order in which the command lists them, and whether threads take turns at them.
-const STAGES: [(&str, bool); 9] = [
+const STAGES: [(&str, bool); 10] = [
     ("stream", true),
     ("read", false),
     ("parse", false),
     ("absorb", true),
     ("follow up", false),
+    ("store", true),
     ("fetch", true),
     ("join", true),
     ("walk", false),
@@ -168,7 +169,8 @@ pub fn stages() -> Result<()> {
             least = std::array::from_fn(|stage| least[stage].min(seconds[stage]));
         }
         let stages: Vec<_> = least.into_iter().zip(STAGES.map(|stage| stage.1)).collect();
-        let (reading, walking, merge) = (&stages[..5], &stages[5..8], least[8]);
+        // Following up includes the turns at the store and, for a track in order, the joins.
+        let (reading, walking, merge) = (&stages[..5], &stages[6..9], least[9]);
         // Each further thread brings one more sum to merge.
         let on_all = pipeline_seconds(reading, CORES)
             + pipeline_seconds(walking, CORES)

@@ -63,7 +63,7 @@ pub(super) fn prepare(
     tracks: &Tracks,
     filters: &Filters,
     file: FileLabel<'_>,
-    dispatcher: &mut Dispatcher<'_>,
+    dispatcher: &mut Dispatcher,
 ) -> Result<Vec<TrackId>> {
     if trace.device_tracks.is_empty() {
         return Err(no_device_work());

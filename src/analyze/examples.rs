@@ -19,7 +19,7 @@ const SEVERAL_EXAMPLES: NoteKind = NoteKind {
     },
 };
 
-pub(super) fn finish(examples: Vec<Example<'_>>, options: &Options) -> Result<Profile> {
+pub(super) fn finish(examples: Vec<Example>, options: &Options) -> Result<Profile> {
     // A stated answer is that of the whole log.
     let is_whole = reading::filtering(options).is_empty()
         && reading::parsing(options).is_empty()

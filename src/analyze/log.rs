@@ -8,7 +8,7 @@ use selftime_core::collect::Log;
 use selftime_core::profile::Profile;
 use selftime_core::walk::Dispatcher;
 
-pub(super) fn finish(log: Log<'_>, options: &Options) -> Result<Profile> {
+pub(super) fn finish(log: Log, options: &Options) -> Result<Profile> {
     let progress = &options.resources.progress;
     let mut profile = progress.timed(Stage::Merge, || log.dispatcher.finish(log.stretches))?;
     if options.filters.selects_tracks() {

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::inputs::{InputFile, Inputs};
-use super::one::{Found, analyze_source, conclude};
+use super::one::{Found, analyze_source, conclude, walking_early};
 use super::sum::Sum;
 use super::{rotation, spans};
 use selftime_core::base::error::{Error, Result};
@@ -95,7 +96,7 @@ fn analyze_parts(
     let progress = &options.resources.progress;
     progress.check()?;
     let unused_pool = OnceCell::new();
-    let read = |source: Source<'_>| {
+    let read = |source: Source<'_>, options: &Options| {
         let (format, source) = formats::recognise(source, options, input.directory.is_none())?;
         if format.family == Family::Spans && pool.is_none() {
             return Ok(None);
@@ -109,10 +110,17 @@ fn analyze_parts(
         }
         Ok(Some(found))
     };
-    let found = match parts {
-        [_] => input.open(progress, read),
-        _ => rotation::read_joined(parts, progress, read, |it| Some(&mut it.as_mut()?.profile)),
+    let analyze = |options: &Options| match parts {
+        [_] => input.open(progress, |source| read(source, options)),
+        _ => rotation::read_joined(
+            parts,
+            progress,
+            |source| read(source, options),
+            |it| Some(&mut it.as_mut()?.profile),
+        ),
     };
+    let may_read_again = parts.iter().all(|part| part.path().is_some_and(Path::is_file));
+    let found = if may_read_again { walking_early(options, analyze) } else { analyze(options) };
     found.map_err(|error| {
         let blank = || Error::malformed("the file is empty, or all zeros").cut_off(true);
         if input.is_unwritten() { blank() } else { error }.in_file(&input.name)

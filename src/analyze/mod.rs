@@ -29,9 +29,9 @@ use std::io::Read;
 use std::path::Path;
 
 pub use inputs::Input;
-#[cfg(any(test, fuzzing))]
-pub(crate) use one::analyze_one;
 pub(crate) use one::analyze_reader;
+#[cfg(any(test, fuzzing))]
+pub(crate) use one::{analyze_one, walking_early};
 pub use parts::{Location, Part};
 pub use recorder::Recorder;
 

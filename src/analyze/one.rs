@@ -50,8 +50,8 @@ pub(super) fn analyze_source(
             if source.was_cut() {
                 trace.problems.report_truncation(source.position());
             }
-            let options = remedies::apply(&mut trace, format, options)?;
-            trace::finish(*trace, &options, file)?
+            remedies::apply(&mut trace, format, options)?;
+            trace::finish(*trace, options, file)?
         }
         Collector::Log(log) => log::finish(*log, options)?,
         Collector::Examples(pasted) => examples::finish(pasted, options)?,
@@ -100,6 +100,20 @@ pub(super) fn analyze_source(
         family => family,
     };
     Ok(Found { profile, family })
+}
+
+/// Runs `analyze`, which reads a file from its start, so that tracks in order are walked as they
+/// come. Where the rest of the file belies that order, it runs again and stores them all.
+pub(crate) fn walking_early<T>(
+    options: &Options,
+    analyze: impl Fn(&Options) -> Result<T>,
+) -> Result<T> {
+    let mut hopeful = options.clone();
+    hopeful.resources.may_read_again = true;
+    analyze(&hopeful).or_else(|error| match error.asks_to_read_again() {
+        true => analyze(options),
+        false => Err(error),
+    })
 }
 
 pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Result<Profile> {

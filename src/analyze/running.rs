@@ -1,18 +1,21 @@
 //! Whether a walk counts all the time of its calls, or only that in which their tracks ran.
 
+use std::sync::Arc;
+
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::Options;
 use selftime_core::collect::Trace;
-use selftime_core::order::{Reporter, SharedCore};
+use selftime_core::order::{Reporter, SharedCore, Stores};
 use selftime_core::profile::{Measure, Profile, Sampling};
 
 /// Settles when the `counted` tracks ran, and says whether the walk must mind that.
 pub(super) fn settle(
     trace: &mut Trace,
     counted: &[TrackId],
-    names: &[SymbolId],
+    stores: &mut Stores,
+    names: &Arc<[SymbolId]>,
     options: &Options,
 ) -> Result<bool> {
     trace.running.flush()?;
@@ -21,7 +24,7 @@ pub(super) fn settle(
         let reporter = Reporter::new(trace.place, trace.symbols.names.clone());
         let is_task = &|track| !trace.device_tracks.contains(&track);
         let core = SharedCore { tracks: counted, is_task, extents, names, progress };
-        core.schedule(&mut trace.stores, &mut trace.running, reporter)?;
+        core.schedule(stores, &mut trace.running, reporter)?;
     }
     if options.cpu_time && !trace.running.knows_any() {
         return Err(no_cpu_time());

@@ -1,21 +1,27 @@
 //! What can be settled only at the end of a file: which tracks count, and where time begins.
 
+use std::borrow::Cow;
+
+use regex::Regex;
+
 use super::walk_tracks::Plan;
 use super::{device, running};
 use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::filters::Watched;
 use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::Note;
 use selftime_core::base::options::Options;
 use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::progress::Stage;
 use selftime_core::collect::{FileLabel, Trace};
-use selftime_core::order::{Reporter, ToWalk};
+use selftime_core::order::{Sequence, ToWalk, read_again};
 use selftime_core::profile::{Measure, Profile};
-use selftime_core::walk::Dispatcher;
 
 pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -> Result<Profile> {
     trace.flush()?;
-    let options = &*device::options_for_walk(options);
+    let (mut stores, early_walk) = trace.intake.finish()?;
+    let options = &*hiding(&trace.pseudo_frames, device::options_for_walk(options));
     let tracks = std::mem::take(&mut *trace.tracks.lock());
     let counted: Vec<_> = TrackId::all(trace.extents.len())
         .filter(|&track| trace.extents[track].has_events() && !tracks.is_left_out(track))
@@ -24,22 +30,26 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let Some(first_start) = starts.min() else {
         return Err(no_calls(&trace, !counted.is_empty()));
     };
-    let names = trace.symbols.bare_names()?;
-    let minds_running = running::settle(&mut trace, &counted, &names, options)?;
-    let mut to = ToWalk {
-        dispatcher: Dispatcher::new(options, trace.unit, trace.symbols.names.clone()),
-        reporter: Reporter::new(trace.place, trace.symbols.names.clone()),
+    let names = trace.symbols.bare_names()?.into();
+    let minds_running = running::settle(&mut trace, &counted, &mut stores, &names, options)?;
+    let mut sequence = match early_walk.filter(|walk| walk.begun_tracks().next().is_some()) {
+        None => trace.new_walk(options),
+        Some(_) if minds_running || !trace.pseudo_frames.is_empty() => return Err(read_again()),
+        Some(walk) if walk.begun_tracks().any(|it| counted.binary_search(&it).is_err()) => {
+            return Err(read_again());
+        }
+        Some(walk) => walk,
     };
-    to.dispatcher.set_first_start(first_start)?;
+    let dispatcher = &mut sequence.to.dispatcher;
+    dispatcher.unit = trace.unit;
+    dispatcher.set_first_start(first_start)?;
     let mut selected = counted;
     if options.filters.gpu {
-        selected =
-            device::prepare(&mut trace, &tracks, &options.filters, file, &mut to.dispatcher)?;
+        selected = device::prepare(&mut trace, &tracks, &options.filters, file, dispatcher)?;
     } else {
         selected.retain(|&track| tracks.is_selected(track, &options.filters));
         device::note_mixture(&mut trace, &selected, &options.filters);
     }
-    to.reporter.explained = trace.explained_ends;
     let plan = Plan {
         options,
         file,
@@ -51,7 +61,14 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         needs_positions: options.filters.gpu || !trace.arguments.is_empty(),
     };
     let running = (minds_running && !options.filters.gpu).then_some(trace.running);
-    let (mut profile, has_open_calls) = plan.walk(&selected, trace.stores, running, to)?;
+    plan.walk(&selected, stores, running, &mut sequence)?;
+    let Sequence { to: ToWalk { dispatcher, reporter }, stretches, has_open_calls, .. } = sequence;
+    let mut profile =
+        options.resources.progress.timed(Stage::Merge, || dispatcher.finish(stretches))?;
+    for (name, note) in trace.explained_ends {
+        profile.diagnostics.note(note, reporter.unmatched_ends_of(name));
+    }
+    profile.diagnostics.add_problems(reporter.problems);
     if options.cpu_time {
         profile.figures.set_measure(Measure::CpuTime);
     } else if options.filters.gpu {
@@ -73,6 +90,14 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         profile.diagnostics.note_about(hint.kind, hint.subject, count);
     }
     Ok(profile)
+}
+
+fn hiding<'a>(names: &[&str], mut options: Cow<'a, Options>) -> Cow<'a, Options> {
+    for name in names {
+        let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
+        options.to_mut().filters.hide.extend(exactly.map(Watched::new));
+    }
+    options
 }
 
 fn no_calls(trace: &Trace, has_ends: bool) -> Error {

@@ -1,10 +1,7 @@
 //! The rows of the table of writers that need a whole trace, or a whole list of files.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
-
-use regex::Regex;
 
 use crate::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
 use crate::{Format, Head};
@@ -24,16 +21,10 @@ const PSEUDO_FRAME: NoteKind = NoteKind {
     words: |note| format!("{} is no function; its time counts for its caller", note.subject).into(),
 };
 
-/// Leaves copied tracks out and adds notes. Gives the options with which to walk the trace, in
-/// which its pseudo-frames are hidden.
-pub fn apply<'a>(
-    trace: &mut Trace,
-    format: &Format,
-    options: &'a Options,
-) -> Result<Cow<'a, Options>> {
-    let mut options = Cow::Borrowed(options);
+/// Leaves copied tracks out, finds pseudo-frames and adds notes.
+pub fn apply(trace: &mut Trace, format: &Format, options: &Options) -> Result<()> {
     if !writers::FORMATS.contains(&format.name) {
-        return Ok(options);
+        return Ok(());
     }
     trace.flush()?;
     leave_out_copied_tracks(trace, &options.filters);
@@ -44,20 +35,20 @@ pub fn apply<'a>(
         match ODDITIES[row] {
             Oddity::PseudoFrame { name, writer } => {
                 trace.notes.add_about(PSEUDO_FRAME, format!("{writer}'s `{name}`"), 1);
-                hide(name, options.to_mut());
+                trace.pseudo_frames.push(name);
             }
             Oddity::Pause { name, lone_end } => {
                 trace.explained_ends.push((name, lone_end));
                 if options.cpu_time {
                     trace.running.watch_all();
-                    hide(name, options.to_mut());
+                    trace.pseudo_frames.push(name);
                 }
             }
             Oddity::NumberedName { hint, .. } => trace.notes.add_about(WRITER_HINT, hint, 1),
             _ => {}
         }
     }
-    Ok(options)
+    Ok(())
 }
 
 /// Whether the trace that `source` starts with is a sampler's, whose calls are not real.
@@ -76,11 +67,6 @@ pub fn is_made_of_samples(
         let found = memchr::memmem::find(head, key.as_bytes()).map(|at| &head[at + key.len()..]);
         found.is_some_and(|it| it.trim_ascii_start().starts_with(format!("\"{value}").as_bytes()))
     }))
-}
-
-fn hide(name: &str, options: &mut Options) {
-    let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
-    options.filters.hide.extend(exactly.map(Watched::new));
 }
 
 /// The indices of the rows that some name of the trace calls up.

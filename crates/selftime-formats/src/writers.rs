@@ -41,6 +41,9 @@ pub(crate) enum Oddity {
     NumberedName { around: [&'static str; 2], hint: &'static str },
     /// `X` events whose `pid` and `tid` are both `id` have a track for each value of `argument`.
     Streams { id: &'static str, argument: &'static str },
+    /// A file with this key before its events goes over each thread once for each kind of event. So
+    /// a thread only seems to be in order, and walking it early would be in vain.
+    SeveralPasses { key: &'static str },
     /// A metadata event of this name says that events were lost.
     OverflowEvent { name: &'static str, hint: &'static str },
     /// So does `true` under this key of a top-level object.
@@ -59,6 +62,7 @@ pub(crate) const ODDITIES: &[Oddity] = &[
         category: "cuda_sync",
         what: "`cuda_sync` slice(s) of Kineto, which repeat the host's waits",
     },
+    SeveralPasses { key: "schemaVersion" },
     // Bazel.
     Summary { category: "critical path component", pid: None },
     NumberedName {

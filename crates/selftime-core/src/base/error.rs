@@ -26,6 +26,8 @@ struct Details {
     source: Option<io::Error>,
     /// The input stops too early to hold anything.
     is_cut_off: bool,
+    /// The file must be read again, with every track stored.
+    asks_to_read_again: bool,
 }
 
 // An `io::Error` is neither, but nothing changes an `Error` once it is made.
@@ -86,6 +88,7 @@ impl Error {
             excerpt: None,
             source: None,
             is_cut_off: false,
+            asks_to_read_again: false,
         }))
     }
 
@@ -118,6 +121,16 @@ impl Error {
     #[doc(hidden)]
     pub fn is_cut_off(&self) -> bool {
         self.0.is_cut_off
+    }
+
+    pub(crate) fn asking_to_read_again(mut self) -> Self {
+        self.0.asks_to_read_again = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn asks_to_read_again(&self) -> bool {
+        self.0.asks_to_read_again
     }
 
     #[doc(hidden)]

@@ -53,6 +53,21 @@ impl Options {
         !self.filters.rows_are_names() || self.shows_instants()
     }
 
+    /// Whether a track can be walked before the end of its file. That end tells what the tracks
+    /// are called, which call was the first, and when each track ran. Outliers need each call
+    /// walked in one go.
+    pub fn allows_early_walk(&self) -> bool {
+        let filters = &self.filters;
+        let needs_whole_file = self.shows_tracks()
+            || self.outliers.is_some()
+            || self.cpu_time
+            || self.single_core
+            || filters.selects_tracks()
+            || filters.has_window()
+            || filters.needs_category();
+        self.resources.may_read_again && !needs_whole_file
+    }
+
     /// Whether the result tells when calls ran, and not only for how long.
     pub fn shows_instants(&self) -> bool {
         self.extras.steps > 0 || self.extras.tracks || self.slowest_calls.is_some()
@@ -212,6 +227,8 @@ pub struct Resources {
     pub block_size: usize,
     /// Off, the plain parsers read everything; tests compare the two.
     pub fast_paths: bool,
+    /// The input can be read again, so tracks that seem to be in order are walked as they come.
+    pub may_read_again: bool,
     pub progress: Progress,
 }
 
@@ -222,6 +239,7 @@ impl Default for Resources {
             memory: 256 << 20,
             block_size: 256 << 10,
             fast_paths: true,
+            may_read_again: false,
             progress: Progress::default(),
         }
     }

@@ -16,6 +16,8 @@ pub enum Stage {
     /// One thread at a time.
     Absorb,
     FollowUp,
+    /// Adding a parcel to the store, one thread at a time.
+    Store,
     /// Taking the next piece of a stored track, one thread at a time.
     Fetch,
     /// Working out which calls are open at a seam, one thread at a time.
@@ -35,7 +37,7 @@ struct State {
     read: AtomicU64,
     total: AtomicU64,
     is_cancelled: AtomicBool,
-    stage_nanoseconds: [AtomicU64; 9],
+    stage_nanoseconds: [AtomicU64; 10],
 }
 
 impl Progress {

@@ -49,8 +49,8 @@ pub struct Turns<T> {
     has_changed: Condvar,
 }
 
-/// Dropping it passes the turn on, however its round ends, so that no thread waits for ever.
-pub struct Turn<'a, T> {
+/// The right to one turn. Dropping it passes the turn on, however its round ends, so that no thread waits for ever.
+pub struct Ticket<'a, T> {
     turns: &'a Turns<T>,
     number: u64,
 }
@@ -61,8 +61,8 @@ impl<T> Turns<T> {
     }
 
     /// Each number from 0 on must be claimed once.
-    pub fn claim(&self, number: u64) -> Turn<'_, T> {
-        Turn { turns: self, number }
+    pub fn claim(&self, number: u64) -> Ticket<'_, T> {
+        Ticket { turns: self, number }
     }
 
     pub fn out_of_turn(&self) -> MutexGuard<'_, T> {
@@ -74,7 +74,7 @@ impl<T> Turns<T> {
     }
 }
 
-impl<'a, T> Turn<'a, T> {
+impl<'a, T> Ticket<'a, T> {
     pub fn take<R>(self, work: impl FnOnce(&mut T) -> R) -> R {
         work(&mut self.wait())
     }
@@ -87,7 +87,7 @@ impl<'a, T> Turn<'a, T> {
     }
 }
 
-impl<T> Drop for Turn<'_, T> {
+impl<T> Drop for Ticket<'_, T> {
     fn drop(&mut self) {
         let guard = self.wait();
         self.turns.next.store(self.number + 1, Ordering::Release);

@@ -53,14 +53,14 @@ pub fn outline_entries(outline: &mut Outline, entries: &[Entry]) {
 pub type EntryError = (usize, Error);
 
 /// One example of the classic problem, from a paste.
-pub struct Example<'a> {
-    pub log: Log<'a>,
+pub struct Example {
+    pub log: Log,
     pub line: u64,
     /// What the paste says its answer is.
     pub answers: Vec<Vec<u64>>,
 }
 
-pub struct Log<'a> {
+pub struct Log {
     pub symbols: SymbolTable,
     /// The log stops while calls are open.
     pub has_crashed: bool,
@@ -69,17 +69,17 @@ pub struct Log<'a> {
     /// The number of functions that it states, or else its highest id + 1.
     pub list_length: u64,
     pub reporter: Reporter,
-    pub dispatcher: Dispatcher<'a>,
+    pub dispatcher: Dispatcher,
     /// What each thread has walked.
-    pub stretches: Vec<Stretch<'a>>,
+    pub stretches: Vec<Stretch>,
     nesting: Nesting,
     is_strict: bool,
     has_threads: bool,
     has_calls: bool,
 }
 
-impl<'a> Log<'a> {
-    pub fn new(unit: Unit, options: &'a Options, file: FileLabel<'_>) -> Self {
+impl Log {
+    pub fn new(unit: Unit, options: &Options, file: FileLabel<'_>) -> Self {
         let symbols = SymbolTable::new(&options.filters);
         let dispatcher = Dispatcher::on_track(options, unit, symbols.names.clone(), file.origin());
         Self {
@@ -107,7 +107,7 @@ impl<'a> Log<'a> {
         &mut self,
         entries: &[Entry],
         first_line: u64,
-        stretch: &mut Stretch<'a>,
+        stretch: &mut Stretch,
     ) -> Result<(), EntryError> {
         self.begin_stretch(self.has_threads && self.has_calls).map_err(|error| (0, error))?;
         if !self.has_calls

@@ -28,9 +28,9 @@ use crate::profile::Profile;
 pub enum Collector<'a> {
     /// Events of many tracks, in any order.
     Trace(Box<Trace>),
-    Log(Box<Log<'a>>),
+    Log(Box<Log>),
     /// The logs of a paste: at least one.
-    Examples(Vec<Example<'a>>),
+    Examples(Vec<Example>),
     /// Distributed spans, which have gone to the pool.
     Spans(Box<SpanFile<'a>>),
     Samples(Box<Samples<'a>>),

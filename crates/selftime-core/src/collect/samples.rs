@@ -58,7 +58,7 @@ pub struct Samples<'a> {
     pub notes: Notes,
     options: &'a Options,
     file: FileLabel<'a>,
-    labels: Labels<'a>,
+    labels: Labels,
     /// By symbol: its row, and the track for which that was worked out.
     rows: Vec<(FilteredRow, TrackId)>,
     /// The rows on other tracks, where they differ.

@@ -12,8 +12,11 @@ use crate::base::note::{NoteKind, Notes};
 use crate::base::options::Options;
 use crate::base::problem::Problems;
 use crate::base::time::Unit;
-use crate::order::{Batch, Event, Extent, Links, Running, Stores};
+use crate::order::{
+    Batch, Event, Extent, Intake, Links, Reporter, Running, Sequence, Stores, ToWalk,
+};
 use crate::profile::Profile;
+use crate::walk::Dispatcher;
 
 const ASYNC_LEFT_OUT: NoteKind = NoteKind {
     name: "async-left-out",
@@ -58,13 +61,15 @@ pub struct Trace {
     pub place: fn(u64) -> Position,
     batch: Batch,
     pub extents: Vec<Extent>,
-    pub stores: Stores,
+    pub intake: Intake,
     pub events: usize,
     pub arguments: ArgumentStore,
     /// The tracks that hold a GPU's work.
     pub device_tracks: BTreeSet<TrackId>,
     pub links: Links,
     pub running: Running,
+    /// Names that are no functions. Their time is their callers'.
+    pub pseudo_frames: Vec<&'static str>,
     /// Names whose unmatched ends have a known cause, each with the note that tells it.
     pub explained_ends: Vec<(&'static str, NoteKind)>,
 }
@@ -73,6 +78,8 @@ impl Trace {
     pub fn new(unit: Unit, place: fn(u64) -> Position, options: &Options) -> Self {
         let stores = Stores::new(&options.resources);
         let symbols = SymbolTable::new(&options.filters);
+        let early_walk =
+            options.allows_early_walk().then(|| new_walk(unit, place, &symbols, options));
         Self {
             unit,
             arguments: ArgumentStore::new(options, &symbols.names),
@@ -89,12 +96,18 @@ impl Trace {
             batch: Batch::default(),
             extents: Vec::new(),
             running: Running::beside(&stores),
+            pseudo_frames: Vec::new(),
             explained_ends: Vec::new(),
-            stores,
+            intake: Intake::new(stores, early_walk, &options.resources),
             events: 0,
             device_tracks: BTreeSet::new(),
             links: Links::new(&options.resources),
         }
+    }
+
+    /// A walk that has not begun.
+    pub fn new_walk(&self, options: &Options) -> Sequence {
+        new_walk(self.unit, self.place, &self.symbols, options)
     }
 
     /// Says that async slices were met and not counted.
@@ -111,30 +124,16 @@ impl Trace {
 
     pub fn flush(&mut self) -> Result<()> {
         let mut batch = std::mem::take(&mut self.batch);
-        batch.seal();
         self.absorb(&mut batch)?;
         self.batch = batch;
         Ok(())
     }
 
-    /// Empties a sealed batch into the trace. Batches must come in the order of the file.
+    /// Empties a batch into the trace. Batches must come in the order of the file.
     pub fn absorb(&mut self, batch: &mut Batch) -> Result<()> {
         limits::lengthen(&mut self.extents, self.tracks.lock().len(), Extent::default())?;
-        for (track, extent) in &batch.extents {
-            self.extents[*track].join(extent);
-        }
-        for event in &batch.loose {
-            self.extents[event.track].note(event);
-        }
-        for event in batch.loose.iter().chain(&batch.outliers) {
-            self.stores.of(event.family()).add_event(*event)?;
-        }
-        for run in batch.runs.drain(..) {
-            self.stores.of(run.family).add_run(run)?;
-        }
         self.events += batch.length;
-        batch.clear();
-        Ok(())
+        self.intake.absorb(batch, &mut self.extents)
     }
 
     /// Makes a track last until `time` at least.
@@ -144,4 +143,15 @@ impl Trace {
         *latest = time.max(*latest);
         Ok(())
     }
+}
+
+fn new_walk(
+    unit: Unit,
+    place: fn(u64) -> Position,
+    symbols: &SymbolTable,
+    options: &Options,
+) -> Sequence {
+    let dispatcher = Dispatcher::new(options, unit, symbols.names.clone());
+    let to = ToWalk { dispatcher, reporter: Reporter::new(place, symbols.names.clone()) };
+    Sequence::new(to, options.resources.jobs() > 1)
 }

@@ -1,8 +1,11 @@
-//! The events of one block, sorted and packed by the thread that parsed them.
+//! The events of one block, which the thread that parses them deals out by track.
+
+use std::sync::Arc;
 
 use super::event::{Event, Family, Kind};
 use super::extent::Extent;
-use super::run::{self, Run};
+use super::parcels::Parcels;
+use crate::base::error::Result;
 use crate::base::ids::{Id, SymbolId, TrackId};
 
 /// Tracks are numbered from 0, so this many never share a lane.
@@ -10,16 +13,22 @@ const TRACK_LANES: usize = 256;
 
 #[derive(Default)]
 pub struct Batch {
-    /// Each holds the edges or the spans of one track.
-    lanes: Vec<Vec<Event>>,
+    pub(super) lanes: Vec<Lane>,
+    /// The events of tracks that have found their lane taken, in the order of the file.
+    pub(super) loose: Vec<Event>,
     pub length: usize,
-    scratch: [Vec<Event>; 2],
-    /// Events that no extent covers, each track's in the order of the file.
-    pub loose: Vec<Event>,
-    pub extents: Vec<(TrackId, Extent)>,
-    pub runs: Vec<Run>,
-    /// Events that an extent covers but no run holds.
-    pub outliers: Vec<Event>,
+    /// Those of the trace that has absorbed it.
+    pub(super) parcels: Option<Arc<Parcels>>,
+}
+
+/// The edges or the spans of one track, in the order of the file.
+#[derive(Default)]
+pub(super) struct Lane {
+    pub events: Vec<Event>,
+    /// `extent` and `is_in_order` are of so many events.
+    sealed: usize,
+    pub extent: Extent,
+    pub is_in_order: bool,
 }
 
 impl Batch {
@@ -28,9 +37,9 @@ impl Batch {
         self.length += 1;
         let index = event.track.index() % TRACK_LANES * 2 + event.family() as usize;
         if index >= self.lanes.len() {
-            self.lanes.resize_with(index + 1, Vec::new);
+            self.lanes.resize_with(index + 1, Lane::default);
         }
-        let lane = &mut self.lanes[index];
+        let lane = &mut self.lanes[index].events;
         if lane.last().is_none_or(|last| last.track == event.track) {
             lane.push(event);
         } else {
@@ -43,77 +52,44 @@ impl Batch {
         self.length >= 8192
     }
 
+    /// Sums each lane up. A parser does that before its turn, so that the turn is short.
     pub fn seal(&mut self) {
-        for lane in &mut self.lanes {
-            if lane.len() < run::SHORTEST {
-                self.loose.append(lane);
-                continue;
-            }
-            if let Some(run) = run::pack_sorted_edges(lane) {
-                self.extents.push((run.track, Extent::of_sorted_edges(lane)));
-                self.runs.push(run);
-                lane.clear();
-                continue;
-            }
-            let mut events = &mut *lane;
-            let (extent, is_sorted) = Extent::of(events);
-            self.extents.push((events[0].track, extent));
-            if !is_sorted {
-                let [sorted, stack] = &mut self.scratch;
-                sort_nested(events, sorted, stack);
-                events = sorted;
-                events.sort_unstable_by_key(Event::moment);
-            }
-            run::pack(events, &mut self.runs, &mut self.outliers);
-            lane.clear();
-        }
-        // Tracks take turns at being busy; each must not keep room for a whole block.
-        if self.lanes.iter().map(Vec::capacity).sum::<usize>() > 8 * self.length.max(4096) {
-            self.lanes.clear();
+        for lane in self.lanes.iter_mut().filter(|lane| lane.sealed != lane.events.len()) {
+            (lane.extent, lane.is_in_order) = Extent::of(&lane.events);
+            lane.sealed = lane.events.len();
         }
     }
 
-    /// Moves the events of a sealed batch so much further on in the file.
+    /// Walks or stores what absorbing has left to do. A parser does that after its turn.
+    pub fn follow_up(&self) -> Result<()> {
+        self.parcels.as_ref().map_or(Ok(()), |parcels| parcels.work_off(0))
+    }
+
+    /// Moves the events so much further on in the file.
     pub fn shift(&mut self, distance: u64) {
-        let events = self.loose.iter_mut().chain(&mut self.outliers);
-        events.for_each(|event| *event = shifted(*event, distance));
-        for Run { base, .. } in &mut self.runs {
-            base.mark = base.mark.wrapping_add(mark_of(distance));
+        let distance = Event::edge(Kind::Begin, TrackId(0), SymbolId(0), 0, distance).mark;
+        let lanes = self.lanes.iter_mut().map(|lane| &mut lane.events);
+        for events in lanes.chain([&mut self.loose]) {
+            for event in events {
+                event.mark += distance;
+                if event.family() == Family::Edge {
+                    event.rank = event.mark as i64;
+                }
+            }
         }
     }
 
     pub fn clear(&mut self) {
-        self.lanes.iter_mut().for_each(Vec::clear);
-        self.length = 0;
-        self.loose.clear();
-        self.extents.clear();
-        self.runs.clear();
-        self.outliers.clear();
-    }
-}
-
-/// What a position adds to an event's mark.
-fn mark_of(position: u64) -> u64 {
-    Event::edge(Kind::Begin, TrackId(0), SymbolId(0), 0, position).mark
-}
-
-fn shifted(event: Event, distance: u64) -> Event {
-    let mark = event.mark + mark_of(distance);
-    let rank = if event.family() == Family::Edge { mark as i64 } else { event.rank };
-    Event { mark, rank, ..event }
-}
-
-/// Puts calls that were written as they ended in the order of their starts, in linear time: read
-/// backwards, a parent comes before its children and waits on a stack until they are out. Any
-/// other order comes out as some permutation, which the caller's sort then finishes.
-fn sort_nested(events: &[Event], sorted: &mut Vec<Event>, stack: &mut Vec<Event>) {
-    sorted.clear();
-    for event in events.iter().rev() {
-        while let Some(later) = stack.pop_if(|top| top.moment() > event.moment()) {
-            sorted.push(later);
+        // Tracks take turns at being busy, and each must not keep a buffer for a whole block.
+        let capacity = self.lanes.iter().map(|lane| lane.events.capacity()).sum::<usize>();
+        if self.length > 0 && capacity > 8 * self.length.max(4096) {
+            self.lanes.clear();
         }
-        stack.push(*event);
+        for lane in &mut self.lanes {
+            lane.events.clear();
+            lane.sealed = 0;
+        }
+        self.loose.clear();
+        self.length = 0;
     }
-    sorted.extend(stack.drain(..).rev());
-    sorted.reverse();
 }

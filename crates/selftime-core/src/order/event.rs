@@ -99,6 +99,23 @@ impl Event {
         i128::from(self.time) << 64 | i128::from(self.rank as u64 ^ 1 << 63)
     }
 
+    pub fn is_unfinished(&self) -> bool {
+        self.family() == Family::Span && self.end() == UNFINISHED
+    }
+
+    /// It never falls on a track that is in order. Spans that start together may come in any order.
+    #[inline(always)]
+    pub fn order(&self) -> i128 {
+        match self.family() {
+            Family::Edge => self.moment(),
+            Family::Span => Self::order_of_start(self.time),
+        }
+    }
+
+    pub fn order_of_start(time: i64) -> i128 {
+        i128::from(time) << 64
+    }
+
     /// The order across tracks.
     #[inline(always)]
     pub fn key(&self) -> (TrackId, i128) {

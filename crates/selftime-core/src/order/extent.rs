@@ -31,19 +31,21 @@ impl Default for Extent {
 }
 
 impl Extent {
-    /// Of events of one family in the order of the file, and whether they are sorted already.
+    /// Of events of one family in the order of the file. Also says whether they could be walked as
+    /// they come.
     pub fn of(events: &[Event]) -> (Self, bool) {
         let mut extent = Self::default();
+        let are_edges = events.first().is_some_and(|first| first.family() == Family::Edge);
+        if are_edges && events.is_sorted_by_key(Event::moment) {
+            let first_begin = events.iter().find(|it| it.is(Kind::Begin));
+            first_begin.into_iter().chain(events.last()).for_each(|event| extent.note(event));
+            return (extent, true);
+        }
         events.iter().for_each(|event| extent.note(event));
-        (extent, events.is_sorted_by_key(Event::moment))
-    }
-
-    /// Sorted edges are summed up by their first begin and their last.
-    pub fn of_sorted_edges(edges: &[Event]) -> Self {
-        let (mut extent, first_begin) =
-            (Self::default(), edges.iter().find(|it| it.is(Kind::Begin)));
-        first_begin.into_iter().chain(edges.last()).for_each(|event| extent.note(event));
-        extent
+        let is_in_order = !are_edges
+            && events.is_sorted_by_key(|span| span.time)
+            && !events.iter().any(Event::is_unfinished);
+        (extent, is_in_order)
     }
 
     #[inline(always)]
@@ -88,6 +90,11 @@ impl Extent {
 
     pub fn has_events(&self) -> bool {
         self.has_edges || self.has_spans
+    }
+
+    /// Whether whole calls have been written as they start, and some of them nest.
+    pub fn has_parents_first(&self) -> bool {
+        self.ends_fall && !self.starts_fall
     }
 
     /// Of a span of this track.

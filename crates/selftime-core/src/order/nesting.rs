@@ -32,7 +32,7 @@ impl Nesting {
 
     pub fn start(
         &mut self,
-        walk: &mut Dispatcher<'_>,
+        walk: &mut Dispatcher,
         name: SymbolId,
         time: i64,
         position: u64,
@@ -44,7 +44,7 @@ impl Nesting {
     /// Closes the innermost call of `name` and all inside it. Says whether that was the top one.
     pub fn end(
         &mut self,
-        walk: &mut Dispatcher<'_>,
+        walk: &mut Dispatcher,
         name: SymbolId,
         time: i64,
         position: u64,
@@ -66,7 +66,7 @@ impl Nesting {
     /// Closes at `time` all but the outermost `keep` calls.
     pub fn close_unclosed(
         &mut self,
-        walk: &mut Dispatcher<'_>,
+        walk: &mut Dispatcher,
         keep: usize,
         time: i64,
         report: &mut Reporter,

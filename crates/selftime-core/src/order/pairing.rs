@@ -9,6 +9,7 @@
 //! ```
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Reporter;
 use super::event::{ANY_NAME, Event, Kind};
@@ -41,12 +42,12 @@ pub trait Calls {
 }
 
 /// The walk, and where the problems on the way to it go.
-pub struct ToWalk<'a> {
-    pub dispatcher: Dispatcher<'a>,
+pub struct ToWalk {
+    pub dispatcher: Dispatcher,
     pub reporter: Reporter,
 }
 
-impl Calls for ToWalk<'_> {
+impl Calls for ToWalk {
     type Open = Call;
 
     fn open(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Call> {
@@ -86,10 +87,10 @@ struct Held {
     last_position: u64,
 }
 
-pub struct Pairing<'a, C: Calls> {
+pub struct Pairing<C: Calls> {
     open: OpenCalls<State<C::Open>>,
     /// By symbol, its bare name; empty where each symbol is its own.
-    names: &'a [SymbolId],
+    names: Arc<[SymbolId]>,
     now: i64,
     held: BTreeMap<SymbolId, Held>,
 }
@@ -115,8 +116,8 @@ pub fn outline_edges(outline: &mut Outline, events: &[Event], names: &[SymbolId]
     }
 }
 
-impl<'a, C: Calls> Pairing<'a, C> {
-    pub fn new(names: &'a [SymbolId]) -> Self {
+impl<C: Calls> Pairing<C> {
+    pub fn new(names: Arc<[SymbolId]>) -> Self {
         Self { open: OpenCalls::default(), names, now: i64::MIN, held: BTreeMap::new() }
     }
 
@@ -130,7 +131,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
                 self.settle(calls)?;
                 self.now = event.time;
             }
-            let (name, position) = (name_of(self.names, event.symbol), event.position());
+            let (name, position) = (name_of(&self.names, event.symbol), event.position());
             if event.is(Kind::Begin) {
                 let waiting = State::Waiting { symbol: event.symbol };
                 self.open.push(OpenCall::new(name, event.time, position, waiting))?;
@@ -190,7 +191,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
                 let all_unused = unused == held.count;
                 let position = if all_unused { held.first_position } else { held.last_position };
                 calls.reporter().unmatched_ends(position, unused);
-                calls.reporter().explain_unmatched(name, unused);
+                calls.reporter().count_unmatched(name, unused);
                 (0..unused).for_each(|_| calls.ignore(self.now, name));
             }
         }
@@ -222,7 +223,7 @@ impl<'a, C: Calls> Pairing<'a, C> {
     }
 }
 
-impl<'w> Pairing<'_, ToWalk<'w>> {
+impl Pairing<ToWalk> {
     /// The calls that the walk has been given and that have not ended.
     pub fn open_calls(&self) -> Vec<Call> {
         let opened = |state: &State<Call>| match *state {
@@ -237,7 +238,7 @@ impl<'w> Pairing<'_, ToWalk<'w>> {
         &mut self,
         events: &[Event],
         outline: &Outline,
-        to: &mut ToWalk<'w>,
+        to: &mut ToWalk,
     ) -> Result<()> {
         for part in outline.parts() {
             let nested = &events[part.events.clone()];

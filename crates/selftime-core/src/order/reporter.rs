@@ -1,10 +1,10 @@
 //! Reports problems at the positions that events carry.
 
-use super::ANY_NAME;
+use std::collections::BTreeMap;
+
 use crate::base::error::Position;
 use crate::base::ids::SymbolId;
 use crate::base::names::Symbols;
-use crate::base::note::{NoteKind, Notes};
 use crate::base::problem::{ProblemKind, Problems};
 
 pub struct Reporter {
@@ -12,15 +12,13 @@ pub struct Reporter {
     /// What the positions count.
     pub place: fn(u64) -> Position,
     symbols: Symbols,
-    /// Names whose unmatched ends have a known cause, each with the note that tells it.
-    pub explained: Vec<(&'static str, NoteKind)>,
-    pub notes: Notes,
+    /// By name, how many ends have had no start.
+    unmatched: BTreeMap<SymbolId, u64>,
 }
 
 impl Reporter {
     pub fn new(place: fn(u64) -> Position, symbols: Symbols) -> Self {
-        let (problems, explained, notes) = Default::default();
-        Self { problems, place, symbols, explained, notes }
+        Self { problems: Problems::default(), place, symbols, unmatched: BTreeMap::new() }
     }
 
     /// `time` is what the call adds to the time affected, in which each instant counts once.
@@ -34,14 +32,15 @@ impl Reporter {
         self.problems.report_many(ProblemKind::UnmatchedEnd, (self.place)(position), count);
     }
 
-    /// Notes why so many ends of this name have no start, if that is known.
     #[cold]
-    pub fn explain_unmatched(&mut self, name: SymbolId, count: u64) {
-        for &(known, note) in &self.explained {
-            if name != ANY_NAME && self.symbols.lock().bytes(name) == known.as_bytes() {
-                self.notes.add(note, count);
-            }
-        }
+    pub fn count_unmatched(&mut self, name: SymbolId, count: u64) {
+        *self.unmatched.entry(name).or_default() += count;
+    }
+
+    /// How many ends of this name have had no start.
+    pub fn unmatched_ends_of(&self, name: &str) -> u64 {
+        let symbol = self.symbols.lock().find(name.as_bytes());
+        symbol.and_then(|it| self.unmatched.get(&it).copied()).unwrap_or(0)
     }
 
     /// The second of the `calls`, which stands at `position`, outlasts the first.

@@ -59,27 +59,48 @@ impl Base {
     }
 }
 
-/// The fast path: the edges of one track as one run, if they are sorted and lie close together.
-pub fn pack_sorted_edges(edges: &[Event]) -> Option<Run> {
-    let first = edges.first().filter(|first| first.family() == Family::Edge)?;
-    let base = Base { time: first.time, mark: first.mark.wrapping_sub(1 << 31) };
-    let (mut previous, mut misfit) = (0, 0);
-    let pack = |edge: &Event| {
-        let (time, mark) =
-            (edge.time.wrapping_sub(base.time) as u64, edge.mark.wrapping_sub(base.mark));
-        let moment = time << 32 | mark;
-        misfit |=
-            (time | mark) >> 32 | u64::from(std::mem::replace(&mut previous, moment) > moment);
-        Packed { time: time as u32, duration: 0, mark: mark as u32, symbol: edge.symbol }
-    };
-    let events = edges.iter().map(pack).collect();
-    // Near the greatest time, a difference that has wrapped can be small too.
-    let fits = misfit == 0 && first.time.checked_add(u32::MAX.into()).is_some();
-    fits.then_some(Run { track: first.track, family: Family::Edge, base, events })
+/// Sorts and packs the events of one track and family.
+#[derive(Default)]
+pub struct Packer {
+    pub runs: Vec<Run>,
+    /// What fits into no run.
+    pub outliers: Vec<Event>,
+    scratch: [Vec<Event>; 2],
 }
 
-/// Packs sorted events of one track and family. What fits into no run goes to `outliers`.
-pub fn pack(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
+impl Packer {
+    pub fn pack(&mut self, events: &[Event]) {
+        let Self { runs, outliers, scratch: [sorted, stack] } = self;
+        if events.is_sorted_by_key(Event::moment) {
+            return pack_sorted(events, runs, outliers);
+        }
+        sort_nested(events, sorted, stack);
+        sort_by_moment(sorted);
+        pack_sorted(sorted, runs, outliers);
+    }
+}
+
+#[inline(never)]
+pub fn sort_by_moment(events: &mut [Event]) {
+    events.sort_unstable_by_key(Event::moment);
+}
+
+/// Puts calls that were written as they ended in the order of their starts, in linear time: read
+/// backwards, a parent comes before its children and waits on a stack until they are out. Any
+/// other order comes out as some permutation, which the caller's sort then finishes.
+fn sort_nested(events: &[Event], sorted: &mut Vec<Event>, stack: &mut Vec<Event>) {
+    sorted.clear();
+    for event in events.iter().rev() {
+        while let Some(later) = stack.pop_if(|top| top.moment() > event.moment()) {
+            sorted.push(later);
+        }
+        stack.push(*event);
+    }
+    sorted.extend(stack.drain(..).rev());
+    sorted.reverse();
+}
+
+fn pack_sorted(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
     while let Some(first) = events.first() {
         let reach = first.time.saturating_add(u32::MAX.into());
         let (near, rest) = events.split_at(events.partition_point(|event| event.time <= reach));

@@ -1,6 +1,6 @@
 //! Keeps events within the memory budget and gives them back sorted.
 //!
-//! Each block arrives sorted, and in most traces it follows on the previous one, save for the few
+//! Each parcel arrives sorted, and in most traces it follows on the previous one, save for the few
 //! calls that were open across the boundary. So each track has one growing chain of runs that is
 //! never sorted again, and only the stragglers go through a [`Sorter`]:
 //!
@@ -17,7 +17,7 @@ use super::batch::Batch;
 use super::event::{Event, Family};
 use super::huge_pages::HugePages;
 use super::reader::{Place, Reader};
-use super::run::{self, Base, Packed, Run};
+use super::run::{self, Base, Packed, Packer, Run};
 use super::sorter::Sorter;
 use super::spill::Spill;
 use crate::base::error::Result;
@@ -101,7 +101,7 @@ impl Store {
         self.stragglers.push(event, budget, self.jobs)
     }
 
-    pub fn add_run(&mut self, Run { track, family, base, mut events }: Run) -> Result<()> {
+    fn add_run(&mut self, Run { track, family, base, mut events }: Run) -> Result<()> {
         let missing = (track.index() + 1).saturating_sub(self.chains.len());
         limits::reserve(&mut self.chains, missing)?;
         self.chains.extend(std::iter::repeat_with(Chain::default).take(missing));
@@ -130,13 +130,19 @@ impl Store {
         Ok(())
     }
 
+    /// Takes what the `packer` has packed.
+    pub fn add_packed(&mut self, packer: &mut Packer) -> Result<()> {
+        packer.outliers.drain(..).try_for_each(|event| self.add_event(event))?;
+        packer.runs.drain(..).try_for_each(|run| self.add_run(run))
+    }
+
     /// Empties a batch whose events all belong here and change no track's extent.
     pub fn add_batch(&mut self, batch: &mut Batch) -> Result<()> {
-        batch.seal();
-        batch.loose.iter().chain(&batch.outliers).try_for_each(|event| self.add_event(*event))?;
-        batch.runs.drain(..).try_for_each(|run| self.add_run(run))?;
+        let mut packer = Packer::default();
+        batch.lanes.iter().for_each(|lane| packer.pack(&lane.events));
+        packer.outliers.extend(&batch.loose);
         batch.clear();
-        Ok(())
+        self.add_packed(&mut packer)
     }
 
     pub fn into_reader(self) -> Result<Reader> {

@@ -13,7 +13,6 @@ use std::ops::Range;
 
 use super::ToWalk;
 use super::event::{Event, Kind, UNFINISHED};
-use super::extent::Extent;
 use crate::base::error::Result;
 use crate::base::limits::DEPTH;
 use crate::base::time::unsigned;
@@ -33,8 +32,10 @@ pub fn outline_spans(outline: &mut Outline, spans: &[Event]) {
     });
 }
 
-pub struct Sweep<'a> {
-    extent: &'a Extent,
+#[derive(Default)]
+pub struct Sweep {
+    /// Where calls without an end stop: at the track's latest timestamp.
+    latest: i64,
     /// Open calls that each end no later than the one before: all of them, on a sound track.
     nested: Vec<Ending>,
     /// Open calls that outlive one of those.
@@ -54,12 +55,7 @@ fn affect(affected: &mut Total, times: Range<i64>) -> u64 {
     affected.time() - before
 }
 
-impl<'a> Sweep<'a> {
-    pub fn new(extent: &'a Extent) -> Self {
-        let (nested, crossing, sources, unclosed, overlapped) = Default::default();
-        Self { extent, nested, crossing, sources, unclosed, overlapped, has_unfinished: false }
-    }
-
+impl Sweep {
     pub fn depth(&self) -> usize {
         self.nested.len() + self.crossing.len() + self.sources.len()
     }
@@ -69,7 +65,14 @@ impl<'a> Sweep<'a> {
     }
 
     /// Sweeps the loose spans, and hands the others on as they are where they fit in.
-    pub fn take(&mut self, spans: &[Event], outline: &Outline, to: &mut ToWalk<'_>) -> Result<()> {
+    pub fn take(
+        &mut self,
+        spans: &[Event],
+        outline: &Outline,
+        latest: i64,
+        to: &mut ToWalk,
+    ) -> Result<()> {
+        self.latest = latest;
         for part in outline.parts() {
             let mut rest = part.events.clone();
             while !rest.is_empty() {
@@ -87,7 +90,7 @@ impl<'a> Sweep<'a> {
         spans: &[Event],
         range: Range<usize>,
         outline: &Outline,
-        to: &mut ToWalk<'_>,
+        to: &mut ToWalk,
     ) -> Result<usize> {
         let first = range.start;
         self.close_until(spans[first].time, to)?;
@@ -110,8 +113,8 @@ impl<'a> Sweep<'a> {
         Ok(end)
     }
 
-    fn open(&mut self, span: &Event, to: &mut ToWalk<'_>) -> Result<()> {
-        let Range { start, end } = self.extent.times_of(span);
+    fn open(&mut self, span: &Event, to: &mut ToWalk) -> Result<()> {
+        let (start, end) = (span.time, span.end().min(self.latest));
         self.close_until(start, to)?;
         self.has_unfinished |= span.end() == UNFINISHED;
         DEPTH.check(self.depth() + 1)?;
@@ -136,7 +139,7 @@ impl<'a> Sweep<'a> {
         self.nested.last().max(self.crossing.peek()).max(self.sources.peek()).copied()
     }
 
-    fn close_until(&mut self, time: i64, to: &mut ToWalk<'_>) -> Result<()> {
+    fn close_until(&mut self, time: i64, to: &mut ToWalk) -> Result<()> {
         while let Some(next) = self.next_to_end().filter(|(end, _)| end.0 <= time) {
             if self.nested.last() == Some(&next) {
                 self.nested.pop();
@@ -151,7 +154,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Says whether a call was unfinished.
-    pub fn finish(&mut self, to: &mut ToWalk<'_>) -> Result<bool> {
+    pub fn finish(&mut self, to: &mut ToWalk) -> Result<bool> {
         self.close_until(i64::MAX, to)?;
         Ok(self.has_unfinished)
     }

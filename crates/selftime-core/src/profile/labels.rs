@@ -26,15 +26,15 @@ pub struct Origin {
     pub process_id: String,
 }
 
-pub struct Labels<'a> {
-    filters: &'a Filters,
+pub struct Labels {
+    filters: Filters,
     pub origin: Origin,
     names: Names<RowId>,
 }
 
-impl<'a> Labels<'a> {
-    pub fn new(filters: &'a Filters) -> Self {
-        Self { filters, origin: Origin::default(), names: Names::default() }
+impl Labels {
+    pub fn new(filters: &Filters) -> Self {
+        Self { filters: filters.clone(), origin: Origin::default(), names: Names::default() }
     }
 
     /// Whether each symbol is a row as it stands, so that no second table of names is needed.
@@ -47,7 +47,7 @@ impl<'a> Labels<'a> {
     }
 
     pub fn filtered_row(&mut self, symbol: &[u8]) -> Result<FilteredRow> {
-        let filters = self.filters;
+        let filters = &self.filters;
         let mut values = symbol
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
@@ -85,7 +85,7 @@ impl<'a> Labels<'a> {
         let part =
             |(key, &part): (&Watched<Key>, _)| if **key == Key::Name { &*resolved } else { part };
         let parts: Vec<_> = self.filters.by.iter().zip(parts).map(part).collect();
-        Self::intern(&mut self.names, self.filters, &resolved, &parts, label_counts)
+        Self::intern(&mut self.names, &self.filters, &resolved, &parts, label_counts)
     }
 
     /// With `label_counts`, patterns meet the whole label whatever the keys are.

@@ -27,8 +27,8 @@ pub(super) struct Candidate {
     pub self_time: u64,
 }
 
-pub(super) struct CallFinder<'a> {
-    query: &'a CallQuery,
+pub(super) struct CallFinder {
+    query: CallQuery,
     /// By row.
     fits: Vec<Option<Fit>>,
     /// Of the rows that fit.
@@ -39,15 +39,15 @@ pub(super) struct CallFinder<'a> {
     pub slowest: SlowestCalls,
 }
 
-impl<'a> CallFinder<'a> {
-    pub fn new(query: &'a CallQuery) -> Self {
+impl CallFinder {
+    pub fn new(query: &CallQuery) -> Self {
         let (fits, names, open) = Default::default();
-        Self { query, fits, names, open, slowest: SlowestCalls::new(query) }
+        Self { query: query.clone(), fits, names, open, slowest: SlowestCalls::new(query) }
     }
 
     /// Looks at the names of the rows that are new.
     #[inline]
-    pub fn meet(&mut self, rows: &Rows<'_>) -> Result<()> {
+    pub fn meet(&mut self, rows: &Rows) -> Result<()> {
         for row in (self.fits.len()..rows.count()).map(RowId::new) {
             let name = rows.name(row);
             let name = String::from_utf8_lossy(&name);

@@ -56,7 +56,7 @@ impl DeviceTime {
 
     pub(super) fn enter(
         &mut self,
-        walker: &mut Walker<'_>,
+        walker: &mut Walker,
         start: i64,
         call: Call,
         position: u64,
@@ -85,7 +85,7 @@ impl DeviceTime {
         walker.run_for(start, work)
     }
 
-    pub(super) fn leave(&mut self, walker: &mut Walker<'_>, time: i64, call: Call) -> Result<()> {
+    pub(super) fn leave(&mut self, walker: &mut Walker, time: i64, call: Call) -> Result<()> {
         self.operators.remove(&call.serial);
         if self.waiting.remove(&call.serial).is_some() {
             return Ok(());
@@ -97,7 +97,7 @@ impl DeviceTime {
     /// Makes a call of `symbol` out of work that has no known launch. No call may be open.
     pub(super) fn take_unlaunched(
         &self,
-        walker: &mut Walker<'_>,
+        walker: &mut Walker,
         symbol: SymbolId,
         start: i64,
         work: u64,
@@ -112,7 +112,7 @@ impl DeviceTime {
     }
 }
 
-impl Walker<'_> {
+impl Walker {
     fn enter_at_once(&mut self, host: HostCall) -> Result<()> {
         self.clock.stated = Some(0);
         match host.is_counted {

@@ -20,7 +20,7 @@ mod walker;
 pub use device_time::{DeviceTime, Launches};
 pub use outline::{Edge, Outline};
 pub use run_clock::RunClock;
-pub use stretch::{Dispatcher, Stretch};
+pub use stretch::{Bookmark, Dispatcher, Stretch};
 pub use walker::Call;
 
 use selftime_classic::internal::OpenCall;

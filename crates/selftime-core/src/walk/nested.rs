@@ -34,7 +34,7 @@ struct Filtering {
     callees: u64,
 }
 
-/// Lists that are kept for their room.
+/// Scratch buffers, which are kept so that no stretch has to allocate.
 #[derive(Default)]
 pub(super) struct Scratch {
     timed: Vec<Timed>,
@@ -58,7 +58,7 @@ impl Calls<'_> {
     }
 }
 
-impl Walker<'_> {
+impl Walker {
     /// Takes the `range` of the outline's calls, which is not empty, under the open calls.
     pub fn take_nested(&mut self, outline: &Outline, range: Range<usize>) -> Result<()> {
         let calls = Calls { before: range.start as u32 - 1, list: &outline.calls()[range.clone()] };

@@ -7,17 +7,17 @@ use crate::base::limits;
 use crate::base::names::{Names, Symbols};
 use crate::profile::{FilteredRow, Labels, Origin, OutlierFinder};
 
-pub(super) struct Rows<'a> {
+pub(super) struct Rows {
     symbols: Symbols,
-    labels: Labels<'a>,
+    labels: Labels,
     by_symbol: Vec<FilteredRow>,
     /// The symbols whose row holds for the present track only.
     track_bound: Vec<SymbolId>,
     count: usize,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(symbols: Symbols, filters: &'a Filters) -> Self {
+impl Rows {
+    pub fn new(symbols: Symbols, filters: &Filters) -> Self {
         let labels = Labels::new(filters);
         Self { symbols, labels, by_symbol: Vec::new(), track_bound: Vec::new(), count: 0 }
     }

@@ -37,7 +37,7 @@ pub(super) struct Clocked {
     pub left_out: HashSet<u64>,
 }
 
-impl Dispatcher<'_> {
+impl Dispatcher {
     /// `new_clock` gets the window of time.
     pub fn set_run_clock(
         &mut self,

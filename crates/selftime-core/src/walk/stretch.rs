@@ -56,13 +56,13 @@ struct Task {
 
 /// A thread's present stretch, and the sum of those that it has walked.
 #[derive(Default)]
-pub struct Stretch<'a> {
+pub struct Stretch {
     pub outline: Outline,
     task: Option<Task>,
-    walker: Option<Box<Walker<'a>>>,
+    walker: Option<Box<Walker>>,
 }
 
-impl Stretch<'_> {
+impl Stretch {
     /// Walks what [`Dispatcher::end_stretch`] has left to this thread, if anything.
     pub fn walk(&mut self) -> Result<()> {
         let Some((task, walker)) = self.task.take().zip(self.walker.as_mut()) else {
@@ -84,14 +84,22 @@ impl Stretch<'_> {
     }
 }
 
-/// Takes the calls of a file in order, track by track. It notes those of a stretch down for the
+/// Where the walk of a track stands while other tracks are walked.
+pub struct Bookmark {
+    track: Arc<SharedTrack>,
+    start: Option<i64>,
+    time: i64,
+    stretches: u64,
+}
+
+/// Takes the calls of each track in order. It notes those of a stretch down for the
 /// thread that has outlined it, or walks them itself where sharing is not worth it.
-pub struct Dispatcher<'a> {
-    options: &'a Options,
-    unit: Unit,
+pub struct Dispatcher {
+    options: Options,
+    pub unit: Unit,
     symbols: Symbols,
     split_calls: Shared<SplitCalls>,
-    walker: Walker<'a>,
+    walker: Walker,
     /// The open calls lie on the stack of `walker`.
     is_walking: bool,
     task: Option<Task>,
@@ -106,16 +114,16 @@ pub struct Dispatcher<'a> {
     pub(super) clocked: Option<Clocked>,
 }
 
-impl<'a> Dispatcher<'a> {
-    pub fn new(options: &'a Options, unit: Unit, symbols: Symbols) -> Self {
+impl Dispatcher {
+    pub fn new(options: &Options, unit: Unit, symbols: Symbols) -> Self {
         Self::on_track(options, unit, symbols, Origin::default())
     }
 
     /// With a track begun.
-    pub fn on_track(options: &'a Options, unit: Unit, symbols: Symbols, origin: Origin) -> Self {
+    pub fn on_track(options: &Options, unit: Unit, symbols: Symbols, origin: Origin) -> Self {
         let (split_calls, track) = (Shared::default(), Arc::new(SharedTrack::new(origin)));
         Self {
-            options,
+            options: options.clone(),
             unit,
             walker: Walker::new(options, symbols.clone(), split_calls.clone(), track),
             symbols,
@@ -152,6 +160,25 @@ impl<'a> Dispatcher<'a> {
     pub fn begin_track(&mut self, origin: Origin) -> Result<()> {
         self.end_track();
         self.walker.begin_track(Arc::new(SharedTrack::new(origin)))
+    }
+
+    /// Turns from a track that is not over. Its open calls come back with its next stretch.
+    pub fn set_track_aside(&mut self) -> Result<Bookmark> {
+        self.walker.suspend()?;
+        self.is_walking = false;
+        let (track, start) = (Arc::clone(&self.walker.track), self.track_start.take());
+        Ok(Bookmark { track, start, time: self.time, stretches: self.stretches })
+    }
+
+    /// No call may be open.
+    pub fn return_to_track(
+        &mut self,
+        Bookmark { track, start, time, stretches }: Bookmark,
+    ) -> Result<()> {
+        self.end_track();
+        (self.track_start, self.time, self.stretches) = (start, time, stretches);
+        self.is_walking = false;
+        self.walker.begin_track(track)
     }
 
     /// From now on only a device's time counts. The window, which must be in place, then chooses
@@ -217,12 +244,13 @@ impl<'a> Dispatcher<'a> {
         Ok(())
     }
 
-    pub fn end_stretch(&mut self, stretch: &mut Stretch<'a>) {
+    pub fn end_stretch(&mut self, stretch: &mut Stretch) {
         stretch.task = self.task.take();
         if stretch.task.is_some() && stretch.walker.is_none() {
             let (symbols, split_calls) = (self.symbols.clone(), self.split_calls.clone());
             let track = Arc::clone(&self.walker.track);
-            stretch.walker = Some(Box::new(Walker::new(self.options, symbols, split_calls, track)));
+            stretch.walker =
+                Some(Box::new(Walker::new(&self.options, symbols, split_calls, track)));
         }
     }
 
@@ -325,7 +353,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// The sum of what has been walked here and on the threads that had these `stretches`.
-    pub fn finish(mut self, stretches: impl IntoIterator<Item = Stretch<'a>>) -> Result<Profile> {
+    pub fn finish(mut self, stretches: impl IntoIterator<Item = Stretch>) -> Result<Profile> {
         self.end_track();
         let walkers = stretches.into_iter().filter_map(|stretch| stretch.walker);
         let shared = walkers.map(|walker| walker.finish(self.unit, false));

@@ -65,7 +65,7 @@ impl TrackSums {
     }
 
     /// This thread is done with `track`.
-    pub fn leave(&mut self, track: Arc<SharedTrack>, rows: &Rows<'_>) -> Result<()> {
+    pub fn leave(&mut self, track: Arc<SharedTrack>, rows: &Rows) -> Result<()> {
         let mut sum = lock(&track.sum);
         sum.calls = add(sum.calls, std::mem::take(&mut self.calls))?;
         for row in self.met.drain(..) {

@@ -52,13 +52,13 @@ pub(super) struct Tally {
     pub calls: u64,
 }
 
-pub(super) struct Walker<'a> {
-    options: &'a Options,
+pub(super) struct Walker {
+    grouping: String,
     pub walk: Walk,
     pub frames: Vec<Frame>,
     ended_frames: usize,
     pub clock: FilterClock,
-    pub rows: Rows<'a>,
+    pub rows: Rows,
     /// `tallies` and `pauses` go by row.
     pub tallies: Vec<Tally>,
     pub pauses: Option<Vec<u64>>,
@@ -68,7 +68,7 @@ pub(super) struct Walker<'a> {
     pub steps: Option<Steps>,
     pub track: Arc<SharedTrack>,
     pub track_sums: Option<TrackSums>,
-    pub call_finder: Option<CallFinder<'a>>,
+    pub call_finder: Option<CallFinder>,
     pub outliers: Option<OutlierFinder>,
     /// The serial number of the call that is open there, if it is on the stack.
     pub outlier_call: Option<u64>,
@@ -78,16 +78,16 @@ pub(super) struct Walker<'a> {
     pub scratch: Scratch,
 }
 
-impl<'a> Walker<'a> {
+impl Walker {
     pub fn new(
-        options: &'a Options,
+        options: &Options,
         symbols: Symbols,
         split_calls: Shared<SplitCalls>,
         track: Arc<SharedTrack>,
     ) -> Self {
         let (filters, extras) = (&options.filters, options.extras);
         let mut walker = Self {
-            options,
+            grouping: filters.grouping(),
             walk: Walk::new(Vec::new()),
             frames: Vec::new(),
             ended_frames: 0,
@@ -393,7 +393,7 @@ impl<'a> Walker<'a> {
             .with_tracks(tracks.into())
             .with_outliers(self.outliers.map(OutlierFinder::finish).into())
             .with_calls(calls.into());
-        let figures = Figures::new(unit, Measure::WallTime, self.options.filters.grouping());
+        let figures = Figures::new(unit, Measure::WallTime, self.grouping.clone());
         let figures = figures.with_rows(names, sums)?;
         debug_assert_eq!(figures.covered(), self.clock.now(), "the self times miss some time");
         Ok(Profile::new(figures, details))

@@ -55,12 +55,7 @@ impl RunningBatch {
         }
     }
 
-    pub fn seal(&mut self) {
-        self.switches.seal();
-        self.readings.seal();
-    }
-
-    /// Moves a sealed batch so much further on in the file.
+    /// Moves the switches so much further on in the file.
     pub fn shift(&mut self, distance: u64) {
         self.switches.shift(distance);
     }

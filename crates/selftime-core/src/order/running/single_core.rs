@@ -11,6 +11,8 @@
 
 use std::collections::BTreeMap;
 
+use std::sync::Arc;
+
 use super::cursor::PIECE;
 use super::{Running, Switch};
 use crate::base::error::Result;
@@ -113,7 +115,7 @@ pub struct SharedCore<'a> {
     /// By track, of all.
     pub extents: &'a [Extent],
     /// By symbol, its bare name; empty where each symbol is its own.
-    pub names: &'a [SymbolId],
+    pub names: &'a Arc<[SymbolId]>,
     pub progress: &'a Progress,
 }
 
@@ -164,7 +166,7 @@ impl SharedCore<'_> {
         reporter: &mut Reporter,
     ) -> Result<()> {
         let mut calls = PairsAsSteps { steps, reporter, events: bytemuck::Zeroable::zeroed() };
-        let mut pairing = Pairing::new(self.names);
+        let mut pairing = Pairing::new(Arc::clone(self.names));
         self.read(edges, self.tracks, true, |track, events| {
             for event in events {
                 calls.events = [calls.events[1], *event];
@@ -172,7 +174,7 @@ impl SharedCore<'_> {
             }
             if events.is_empty() {
                 pairing.finish(self.extents[track].latest, &mut calls)?;
-                pairing = Pairing::new(self.names);
+                pairing = Pairing::new(Arc::clone(self.names));
             }
             Ok(())
         })

@@ -62,12 +62,12 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     Ok(Collector::Examples(examples.collect::<Result<_>>()?))
 }
 
-fn read_log<'a>(
+fn read_log(
     source: &mut Source<'_>,
-    Context { options, file, .. }: Context<'a>,
+    Context { options, file, .. }: Context<'_>,
     first_line: u64,
     stated_functions: Option<u64>,
-) -> Result<Log<'a>> {
+) -> Result<Log> {
     let clock = options.clock;
     let unit = if clock.exponent.is_some() || clock.hertz.is_some() {
         Unit::Nanoseconds
@@ -100,8 +100,8 @@ fn read_log<'a>(
     reader.finish(source.was_cut())
 }
 
-struct Reader<'a> {
-    log: Log<'a>,
+struct Reader {
+    log: Log,
     counter: Option<Counter>,
     is_inclusive: bool,
     uses_fast_path: bool,
@@ -117,8 +117,8 @@ struct Reader<'a> {
     entries: u64,
 }
 
-impl<'a> Reader<'a> {
-    fn absorb(&mut self, parser: &mut Parser<'a>, block: &Block<'_>) -> Result<Flow> {
+impl Reader {
+    fn absorb(&mut self, parser: &mut Parser, block: &Block<'_>) -> Result<Flow> {
         parser.is_absorbed = true;
         let refusal = self.check_count(parser, block.bytes);
         let sound = refusal.as_ref().err().map_or(parser.entries.len(), |(index, _)| *index);
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes `n`, and holds the ids after it to it. An error comes with the number of sound entries.
-    fn check_count(&mut self, parser: &Parser<'_>, text: &[u8]) -> Result<(), EntryError> {
+    fn check_count(&mut self, parser: &Parser, text: &[u8]) -> Result<(), EntryError> {
         let placed = |error: Error, range: Range<usize>| {
             let line = self.first_line + tokens::line_breaks(&text[..range.start]);
             error.at(Position::Line(line)).showing(text, range)
@@ -191,7 +191,7 @@ impl<'a> Reader<'a> {
     /// first that is out of order.
     fn take(
         &mut self,
-        parser: &mut Parser<'a>,
+        parser: &mut Parser,
         sound: usize,
     ) -> Result<Option<EntryError>, EntryError> {
         let (entries, outline) = (&mut parser.entries, &mut parser.stretch.outline);
@@ -221,7 +221,7 @@ impl<'a> Reader<'a> {
         self.counter.as_ref().map_or(Ok(time), |counter| counter.time(time.into()))
     }
 
-    fn finish(mut self, was_cut: bool) -> Result<Log<'a>> {
+    fn finish(mut self, was_cut: bool) -> Result<Log> {
         let Some(last) = self.previous.filter(|_| self.log.has_calls()) else {
             let kind = if was_cut { ErrorKind::Malformed } else { ErrorKind::NoCalls };
             let held =

@@ -22,8 +22,8 @@ const TABLE_IDS: u64 = 1 << 20;
 const NO_SYMBOL: SymbolId = SymbolId(u32::MAX);
 
 #[derive(Default)]
-pub(super) struct Parser<'a> {
-    pub stretch: Stretch<'a>,
+pub(super) struct Parser {
+    pub stretch: Stretch,
     /// The stamps of the first and the last entry, if their times are instants and `stretch` has their outline.
     pub outlined: Option<[Stamp; 2]>,
     pub entries: Vec<Entry>,
@@ -54,7 +54,7 @@ fn regular_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Op
     names.get_within(text, range)
 }
 
-impl Parser<'_> {
+impl Parser {
     pub fn new(symbols: Symbols, options: &Options) -> Self {
         let uses_fast_path = options.resources.fast_paths;
         let ends_are_inclusive = (!options.clock.is_set()).then_some(!options.exclusive_ends);
@@ -173,7 +173,7 @@ impl Parser<'_> {
     }
 }
 
-impl BlockParser for Parser<'_> {
+impl BlockParser for Parser {
     /// A line break or, in a list that fills one long line, the comma after an entry.
     fn guess_boundary(&self, bytes: &[u8]) -> Option<usize> {
         let follows_entry = |&at: &usize| matches!(bytes[..at], [.., b'0'..=b'9', b'"' | b'\'']);

@@ -87,7 +87,6 @@ impl Findings {
             trace.notes.add_about(kind, Position::Line(line).to_string(), 1);
         }
         trace.running.absorb(&mut self.running)?;
-        self.batch.seal();
         trace.absorb(&mut self.batch)
     }
 }

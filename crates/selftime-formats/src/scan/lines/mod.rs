@@ -6,8 +6,8 @@
 //! ```text
 //! parse       side by side   lines to events, with the lines counted from the block's first
 //! join        in order       lines get their numbers; the joiner does what needs the earlier lines
-//! follow up   side by side   events that the joiner has added are sorted and packed
-//! store       in order       the trace takes the events
+//! follow up   side by side   events that the joiner has added are summed up
+//! store       in order       the trace takes the events, which any thread then walks or stores
 //! ```
 //!
 //! Where earlier lines decide how a line reads, and seldom differently, a parser assumes what it
@@ -121,7 +121,6 @@ impl<P: LineParser> Worker<'_, '_, P> {
             },
         );
         self.found.batch.seal();
-        self.found.running.seal();
         self.lines = lines.count();
         lines.offset()
     }
@@ -146,6 +145,7 @@ impl<P: LineParser> BlockParser for Worker<'_, '_, P> {
             }
             // This only stops the reading: `read` gives the failure itself.
             store.failure.as_ref().map_or(Ok(()), |error| Err(Error::new(error.kind(), "")))
-        })
+        })?;
+        self.found.batch.follow_up()
     }
 }

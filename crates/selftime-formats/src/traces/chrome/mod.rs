@@ -109,6 +109,7 @@ fn read_member(
     events: &mut Events,
     options: &Options,
 ) -> Step<()> {
+    trace.intake.may_walk &= !oddities::tells_of_passes(key);
     match (key, json::next_byte(source)?) {
         ("traceEvents", _) => {
             json::expect(source, b'[')?;

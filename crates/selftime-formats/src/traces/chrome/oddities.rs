@@ -83,6 +83,11 @@ pub(super) fn stream_argument(text: &[u8], fields: &Fields) -> Option<&'static s
     })
 }
 
+/// Whether a top-level key gives away a writer that goes over each thread several times.
+pub(super) fn tells_of_passes(name: &str) -> bool {
+    ODDITIES.iter().any(|it| matches!(it, Oddity::SeveralPasses { key } if *key == name))
+}
+
 /// The hint for a metadata event that says that events were lost.
 pub(super) fn overflow_event(name_token: &[u8]) -> Option<&'static str> {
     ODDITIES.iter().find_map(|oddity| match *oddity {

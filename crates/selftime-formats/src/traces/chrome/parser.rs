@@ -100,10 +100,13 @@ impl BlockParser for Parser<'_> {
         self.builder.clear();
         let reached = self.take_all(block);
         self.builder.batch.seal();
-        self.builder.running.seal();
         let (Reached::Rest(taken) | Reached::ArrayEnd(taken)) =
             *reached.as_ref().unwrap_or(&Reached::Rest(0));
         self.has_closed_array = reached.map(|reached| matches!(reached, Reached::ArrayEnd(_)));
         taken
+    }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.builder.batch.follow_up()
     }
 }

@@ -1,7 +1,5 @@
 //! Packets on all cores: all that can be done to them without knowing those before.
 
-use std::collections::BTreeMap;
-
 use super::bundle::Bundle;
 use super::fast_path::{self, PlainEvent};
 use super::packet::{LONGEST_HEADER, Packet, header, split_packet};
@@ -11,7 +9,7 @@ use crate::scan::cache::Cache;
 use selftime_core::base::error::Result;
 use selftime_core::base::ids::SymbolId;
 use selftime_core::base::limits::EVENT_BYTES;
-use selftime_core::collect::{SymbolTable, Trace};
+use selftime_core::collect::SymbolTable;
 use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 use selftime_core::order::Batch;
 
@@ -29,49 +27,15 @@ pub(super) fn read(source: &mut Source<'_>, reader: &mut Reader<'_>) -> Result<(
         room: (resources.memory / resources.jobs() / GROWTH).min(MOST_INFLATED),
         is_stuck: false,
         batch: Batch::default(),
-        batch_number: None,
     };
-    let mut queue = BatchQueue { waiting: BTreeMap::new(), next: 0, most: 2 * resources.jobs() };
-    let mut blocks = 0;
-    let parsers = in_blocks(source, resources, new_parser, |parser, block| {
-        queue.take(parser, &mut reader.trace)?;
+    in_blocks(source, resources, new_parser, |parser, block| {
         std::mem::swap(&mut reader.batch, &mut parser.batch);
         parser.decoded.apply(reader, block.bytes, Some(block.offset))?;
         std::mem::swap(&mut reader.batch, &mut parser.batch);
-        parser.batch_number = Some(blocks);
-        blocks += 1;
+        reader.trace.absorb(&mut parser.batch)?;
         Ok(if parser.is_stuck { Flow::Enough } else { Flow::More })
     })?;
-    parsers.into_iter().try_for_each(|mut parser| queue.take(&mut parser, &mut reader.trace))
-}
-
-/// A block's events are packed after its turn, so they reach the trace in their parser's next
-/// turn. This puts them back in the order of the file, in which they are cheapest to store.
-struct BatchQueue {
-    waiting: BTreeMap<u64, Batch>,
-    next: u64,
-    /// So many wait for a slow thread at most. No result depends on the order.
-    most: usize,
-}
-
-impl BatchQueue {
-    fn take(&mut self, parser: &mut Parser<'_>, trace: &mut Trace) -> Result<()> {
-        match parser.batch_number.take() {
-            Some(number) if number <= self.next => {
-                trace.absorb(&mut parser.batch)?;
-                self.next = self.next.max(number + 1);
-            }
-            Some(number) => drop(self.waiting.insert(number, std::mem::take(&mut parser.batch))),
-            None => {}
-        }
-        while (self.waiting.contains_key(&self.next) || self.waiting.len() > self.most)
-            && let Some((number, mut batch)) = self.waiting.pop_first()
-        {
-            self.next = number + 1;
-            trace.absorb(&mut batch)?;
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// A thread's own way from names to symbols.
@@ -191,9 +155,7 @@ struct Parser<'a> {
     room: usize,
     /// No further bytes would make a packet of those that were not taken.
     is_stuck: bool,
-    /// The events of the block that it has last absorbed, and that block's number.
     batch: Batch,
-    batch_number: Option<u64>,
 }
 
 impl BlockParser for Parser<'_> {
@@ -219,7 +181,6 @@ impl BlockParser for Parser<'_> {
     }
 
     fn follow_up(&mut self) -> Result<()> {
-        self.batch.seal();
-        Ok(())
+        self.batch.follow_up()
     }
 }

@@ -63,6 +63,10 @@ impl BlockParser for EdgeParser<'_> {
         self.batch.seal();
         taken
     }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.batch.follow_up()
+    }
 }
 
 pub(super) struct MarkText<'a> {

@@ -166,4 +166,8 @@ impl BlockParser for Parser<'_> {
         self.batch.seal();
         at
     }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.batch.follow_up()
+    }
 }

@@ -50,6 +50,10 @@ impl BlockParser for Parser<'_> {
         self.is_regular = taken.is_some();
         taken.unwrap_or_else(|| self.decode(block))
     }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.batch.follow_up()
+    }
 }
 
 impl<'a> Parser<'a> {

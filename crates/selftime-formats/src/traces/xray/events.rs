@@ -32,7 +32,7 @@ pub(super) struct Events<'a> {
     known_symbols: Vec<Option<SymbolId>>,
     /// By pid and tid.
     known_tracks: HashMap<[u32; 2], TrackId, RandomState>,
-    batch: Batch,
+    pub batch: Batch,
     pub problems: Problems,
     failure: Option<Error>,
 }
@@ -95,10 +95,6 @@ impl<'a> Events<'a> {
     pub fn clear(&mut self) {
         self.batch.clear();
         (self.problems, self.failure) = Default::default();
-    }
-
-    pub fn seal(&mut self) {
-        self.batch.seal();
     }
 
     pub fn hand_over(&mut self, trace: &mut Trace) -> Result<()> {

@@ -130,7 +130,11 @@ impl BlockParser for Parser<'_> {
             BASIC => (basic::parse(block, &mut self.events), None),
             _ => flight_recorder::parse(block, self.header.buffer_size, left_off, &mut self.events),
         };
-        self.events.seal();
+        self.events.batch.seal();
         taken
+    }
+
+    fn follow_up(&mut self) -> Result<()> {
+        self.events.batch.follow_up()
     }
 }
