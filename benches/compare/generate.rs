@@ -52,6 +52,7 @@ pub fn write(shape: &str, megabytes: u64) -> Result<()> {
     let (threads, calls, longest_step, first_time) = match shape {
         "log" | "log-as-array" => (1, 25_000, 100, 0),
         "b-e-one-track" | "x-by-end-one-track" => (1, 100_000, 2000, 250_000_000_000),
+        "requests" => (16, 6, 2000, 250_000_000_000),
         "x-100-threads" => (100, 1000, 2000, 250_000_000_000),
         _ => (4, 25_000, 2000, 250_000_000_000),
     };

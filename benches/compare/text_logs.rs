@@ -1,14 +1,15 @@
-//! Text logs by pattern against a script for `mawk`, and JSON lines.
+//! Text logs with no flag against a script for `mawk`, and JSON lines.
 
 use crate::Result;
 use crate::generate::{self, Generated};
 use crate::measure::{Contender, Measured, megabytes, print, race, size_of};
 use crate::readers::Writer;
 use crate::suites::check;
-use crate::synthetic::text_logs::{self, APPLICATION, HOOKS};
+use crate::synthetic::text_logs;
 
 pub const SHAPES: &[(&str, Writer)] = &[
     ("application", |calls| text_logs::application(calls).into()),
+    ("requests", |calls| text_logs::requests(calls).into()),
     ("hooks", |calls| text_logs::hooks(calls).into()),
     ("json-lines", |calls| text_logs::json_lines(calls).into()),
 ];
@@ -27,22 +28,21 @@ fn check_script(trace: &Generated, result: &Measured) -> Result<()> {
 }
 
 pub fn suite() -> Result<()> {
-    for (shape, pattern) in
-        [("application", Some(APPLICATION)), ("hooks", Some(HOOKS)), ("json-lines", None)]
-    {
+    for (shape, script) in [
+        ("application", Some("application")),
+        ("requests", Some("application")),
+        ("hooks", Some("hooks")),
+        ("json-lines", None),
+    ] {
         let trace = generate::trace(shape, megabytes())?;
-        let mut arguments = vec![&*trace.path];
-        arguments.extend(pattern.iter().flat_map(|pattern| ["--pattern", pattern]));
-        let script = format!("{}/benches/programs/{shape}.awk", env!("CARGO_MANIFEST_DIR"));
         let mut contenders = vec![
-            Contender::selftime("selftime", &arguments),
-            Contender::selftime(
-                "selftime, one thread",
-                &[&arguments[..], &["--jobs", "1"]].concat(),
-            ),
+            Contender::selftime("selftime", &[&trace.path]),
+            Contender::selftime("selftime, one thread", &[&trace.path, "--jobs", "1"]),
         ];
-        contenders
-            .extend(pattern.map(|_| Contender::new("mawk", "mawk", &["-f", &script, &trace.path])));
+        contenders.extend(script.map(|name| {
+            let script = format!("{}/benches/programs/{name}.awk", env!("CARGO_MANIFEST_DIR"));
+            Contender::new("mawk", "mawk", &["-f", &script, &trace.path])
+        }));
         let results = race(&contenders)?;
         let (ours, scripts) = results.split_at(2);
         ours.iter().try_for_each(|result| check(&trace, result))?;

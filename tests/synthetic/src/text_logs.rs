@@ -2,9 +2,6 @@
 
 use super::{Call, edges, name};
 
-pub const APPLICATION: &str = "{time} [{thread}] INFO {event} {function}";
-pub const HOOKS: &str = "{event} {function} {thread} {time}";
-
 fn stamp(time: u64, separator: char) -> String {
     let (seconds, fraction) = (time / 1_000_000_000, time % 1_000_000_000);
     let (day, hour, minute) = (1 + seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60);
@@ -22,6 +19,19 @@ pub fn application(calls: &[Call]) -> String {
             _ => String::new(),
         };
         format!("{stamp} INFO {word} {}\n{other}", name(call.function))
+    };
+    edges(calls).into_iter().map(line).collect()
+}
+
+/// Each outermost call is a request with an id of its own, and no thread is named.
+pub fn requests(calls: &[Call]) -> String {
+    let mut ids = std::collections::HashMap::new();
+    let line = |(time, is_end, call): (u64, bool, Call)| {
+        if call.depth == 0 && !is_end {
+            ids.insert(call.thread, time << 8 | u64::from(call.thread));
+        }
+        let (id, word) = (ids[&call.thread], if is_end { "EXIT" } else { "ENTER" });
+        format!("{} [req-{id:x}] INFO {word} {}\n", stamp(time, ' '), name(call.function))
     };
     edges(calls).into_iter().map(line).collect()
 }
