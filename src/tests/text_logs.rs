@@ -23,6 +23,21 @@ const JSON: &str = r#"{"ts":"02-28 23:59:59.5","event":"B","name":"f\n","tid":1,
 {"ts":"03-01 00:00:00.6","event":"E","name":"g","tid":22,"a":{"ts":[5,"}"]}}
 "#;
 
+const REQUESTS: &str = "[pod/a/b] 12:00:00.124 INFO load config took 30.4 ms request_id=1
+[pod/a/b] 12:00:00.125 INFO query took 1s 5ms request_id=2
+[pod/a/b] 12:00:00.127 INFO handle took 33.1 ms request_id=1
+";
+
+const DOCKER: &str = r#"{"log":"12:00:00.1 [t1] ENTER f(1)\n","stream":"stdout","time":"2026-03-01T12:00:00Z"}
+{"log":"12:00:00.3 [t1] EX","stream":"stdout","time":"2026-03-01T12:00:00Z"}
+{"log":"IT f in 200 ms\n","stream":"stdout","time":"2026-03-01T12:00:00Z"}
+"#;
+
+const ARRAY: &str = r#"[{"time":1772366400100,"msg":"enter f","req":{"id":1}},
+ {"time":1772366400200,"msg":"exit f",
+  "req":{"id":1}}, {"time":1772366400300,"msg":"enter g"},{"time":1772366400400,"msg":"exit g"}]
+"#;
+
 const PINS: &str =
     "Time [s],a,b\n0.0,0,0\n0.1,1,0\n0.2,1,1\n0.25,1,?\n0.3,1,0\n0.4,0,0\n0.5,0,1\n0.7,0,1";
 
@@ -37,6 +52,9 @@ fn what_depends_on_earlier_lines_survives_every_seam() {
     reads_alike_at_every_seam(DATED, &under(PATTERN), &["\"pay card\": [1, 683000000,"]);
     reads_alike_at_every_seam(JSON, &under(""), &["[1, 1000000000, 1000000000]", "skipped 1 line"]);
     reads_alike_at_every_seam(PINS, &under(""), &["\"a\": [1, 200000000, 300000000]", "line 5"]);
+    reads_alike_at_every_seam(REQUESTS, &under(""), &["\"handle\": [1, 2700000, 33100000]"]);
+    let boots = "time,event,name\n10,B,f\n90,E,f\n".repeat(2);
+    reads_alike_at_every_seam(&boots, &under(""), &["[2, 160, 160]", "first at line 5"]);
     for last in ["1", "1:sta", "1:start:2"] {
         let log = format!("0:start:0\n0:end:20\n{last}");
         reads_alike_at_every_seam(&log, &under(""), &["[1, 21, 21]", "Truncated", "Line(3)"]);
@@ -61,6 +79,11 @@ fn garbled_logs_read_alike_on_the_fast_and_the_plain_path() {
         (JSON, ""),
         (PINS, ""),
         (DATED, ""),
+        (CLOCKED, ""),
+        (calls, ""),
+        (REQUESTS, ""),
+        (DOCKER, ""),
+        (ARRAY, ""),
     ];
     for_each_seed(800, |random| {
         let (text, pattern) = samples[random.usize(..samples.len())];
@@ -84,4 +107,10 @@ fn a_line_that_nearly_matches_in_many_ways_is_passed() {
     let options = under("{time} {event} {function} {*} {*} {thread};");
     let found = outcome(log.as_bytes(), &options, 1 << 20, 1, true);
     assert!(found.contains("\"a\": [1, 2, 2]"), "{found}");
+    let log = ":a".repeat(400_000) + "\n1:f took 3 at 5\n";
+    for name in ["{function}{*}", "{function}{details}"] {
+        let options = under(&format!("{{*}}:{name} took {{duration}} at {{end}}"));
+        let found = outcome(log.as_bytes(), &options, 1 << 20, 1, true);
+        assert!(found.contains("\"f\": [1, 3, 3]"), "{found}");
+    }
 }
