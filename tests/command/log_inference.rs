@@ -79,6 +79,7 @@ fn the_layouts_of_usual_loggers_are_worked_out() {
         _ => format!("{time} Exiting {function} after {time} steps"),
     });
     reads(&with_arguments, NESTED);
+    reads(&log("%t %e %f", WORDS).split_inclusive('\n').rev().collect::<String>(), NESTED);
     for form in ["%e %f 71 %t", "I (%t) app: %f %e", "%f;%t;%e"] {
         reads(&log(form, ["E", "X"]), NESTED);
     }
@@ -169,6 +170,11 @@ fn the_pattern_is_checked_against_the_whole_file() {
     );
     with(&log("13:00:00.%t INFO [main] shop - %e other%f", WORDS))
         .refuses(&["several ways", "--pattern '"]);
+    with(&log("13:00:00.%t INFO [main] %e other%f", ["BEGIN", "END"])).refuses(&["several ways"]);
+    let keyed = with(&interleaved("13:00:00.%t INFO [main] %e %f request_id=%s", ["1", "2"]));
+    assert_eq!(keyed.says(&["{request:request_id}"]).answer()["a"], APART[0].1);
+    let late_thread = early.clone() + &interleaved("13:00:00.%t INFO [%s] %e %f", ["main", "io"]);
+    top("", late_thread.replace("[main]", "[reactor]")).refuses(&["interleave", "[{thread}]"]);
     for bad in [
         "13:00:00.100 INFO [main] ENTER\n",
         "INFO [main] ENTER read\n",
@@ -189,6 +195,8 @@ fn what_the_lines_leave_open_is_only_proposed() {
     for text in [
         "We start in 5 minutes.\nWe end at 7.\n",
         "12:00:00 INFO Starting server\n12:00:01 WARN retry in 5 s\n12:30:00 INFO Stopped server\n",
+        "1 user logged in\n2 user logged out\n3 user logged in\n4 user logged out\n",
+        "1 start server\n2 start worker\n3 stop worker\n4 stop server\n",
         "0:start:0\n1:strat:2\n1:end:5\n0:end:6\n",
     ] {
         assert!(!top("", text).exits(2).err.contains("--pattern '"), "{text}");
@@ -262,7 +270,9 @@ fn a_duration_is_read_whole_or_not_at_all() {
         ] {
             assert_eq!(length(pattern, text).answer()["f"][1], ms * MS, "{text}");
         }
-        assert_eq!(length(pattern, "2 days").problems(), "invalid-event 1");
+        for bad in ["2 days", "n/a", ""] {
+            assert_eq!(length(pattern, bad).problems(), "invalid-event 1", "{bad}");
+        }
     }
 }
 

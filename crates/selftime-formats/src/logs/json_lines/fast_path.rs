@@ -74,7 +74,7 @@ impl Picker<'_, '_> {
                 }
                 let column = self.objects[own].columns.get_within(text, range);
                 match (first, column.unwrap_or_else(|| self.add_key(own, key))) {
-                    (b'{', _) | (_, None) => drop(scanner.value()?),
+                    (b'{', _) | (_, None) => _ = scanner.value()?,
                     (b'"', Some(column)) => {
                         let value = scanner.plain_string().ok_or(UNUSUAL)?;
                         let text = &self.block[value.clone()];

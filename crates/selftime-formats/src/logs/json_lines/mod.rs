@@ -10,7 +10,7 @@ use self::keys::Spare;
 use self::splitter::JsonSplitter;
 use self::survey::{Outcome, Survey};
 use crate::logs::table::{self, Notation, Preview, Vocabulary};
-use crate::scan::lines::{Line, Opening, whole_lines};
+use crate::scan::lines::{Damage, Line, Opening, whole_lines};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::Key;
@@ -46,12 +46,8 @@ pub(crate) fn has_rows(head: &Head<'_>) -> bool {
     resembles(head) == Likeness::Clear && survey_of(head).0.best().is_some()
 }
 
-/// Passes over the lines before the first that hold events or calls, however many they are. Also
-/// gives the first line and the number of those that were damaged.
-fn open(
-    source: &mut Source<'_>,
-    options: &Options,
-) -> Result<(Outcome, Opening, Option<(u64, u64)>)> {
+/// Passes over the lines before the first that hold events or calls, however many they are.
+fn open(source: &mut Source<'_>, options: &Options) -> Result<(Outcome, Opening, Damage)> {
     let (mut survey, mut opening) = (Survey::new(options), Opening::default());
     loop {
         let damage = survey.damage;

@@ -8,7 +8,7 @@ use super::splitter::{JsonSplitter, object};
 use crate::logs::pattern::{may_mean, paired};
 use crate::logs::table::{Layout, Preview, Shape, Vocabulary};
 use crate::scan::json;
-use crate::scan::lines::Line;
+use crate::scan::lines::{Damage, Line};
 use selftime_core::base::error::{Error, ErrorKind, quoted};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::Options;
@@ -26,8 +26,8 @@ pub(super) struct Survey<'a> {
     /// The objects that some plan fits, each with its set of keys.
     lines: Vec<(Vec<u8>, usize)>,
     pub objects: u64,
-    /// The first line that is no valid object though it starts like one, and how many there are.
-    pub damage: Option<(u64, u64)>,
+    /// The lines that are no valid object though they start like one.
+    pub damage: Damage,
 }
 
 /// A plan, and what the lines are under it.

@@ -92,7 +92,9 @@ impl Matcher {
                 let has_own_unit =
                     takes_unit && index + 1 == steps.len() && unit_exponent(unit).is_some();
                 let field = TimeField { dates, takes_unit, is_last, has_own_unit };
-                Rule::Time(field, !before(index).ends_blank())
+                // A line that says `took` and no more is to be reported.
+                let is_announced = takes_unit && before(index).first_word().len() > 2;
+                Rule::Time(field, is_announced || !before(index).ends_blank())
             }
             // A line that lacks its name is reported, unless the pattern would fit it by chance.
             Field::Role(Function) if is_last(index) => {
@@ -133,7 +135,7 @@ impl Matcher {
             takes_bad_times: false,
             has_bad_time: false,
             has_failed: false,
-            cells: vec![0..0; steps.len() + pattern.keys.len() + 1],
+            cells: vec![0..0; steps.len() + pattern.keys.len() + 2],
             end: 0,
             lead,
         }
@@ -301,8 +303,7 @@ impl Matcher {
                     self.name = None;
                     return Some([line.end; 2]);
                 }
-                let (name, length) =
-                    names::phrase(&line.block[at..line.end.min(at + 64 * LONGEST)]);
+                let (name, length) = names::phrase(&line.block[at..line.end]);
                 self.name = Some((index, at + name.start..at + name.end));
                 Some([at + length; 2])
             }

@@ -188,6 +188,11 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
             Error::malformed(cause).with_fix("give a pattern that fits all; {*} skips text"),
         ));
     }
+    if let Some(rival) = inference.with_thread().filter(|_| table::has_interleaved(&trace)) {
+        let cause =
+            "calls interleave, and a field that was always the same at first may be their thread";
+        return Err(Error::malformed(cause).with_fix(message!["if so, give\n", rival]));
+    }
     trace.notes.add_about(PATTERN_INFERRED, inference.spelled(), 1);
     Ok(trace.into())
 }
@@ -202,8 +207,12 @@ fn read_by(
     let pattern = Pattern::parse(text).map_err(refused)?;
     let mut layout = pattern.layout().map_err(refused)?;
     let vocabulary = vocabulary(&Head::of(source, options)?, &pattern);
-    let mut splitter = PatternSplitter::new(&pattern, &vocabulary, options);
-    splitter.check = inference.map(|it| &it.check);
+    let new_splitter = || {
+        let mut splitter = PatternSplitter::new(&pattern, &vocabulary, options);
+        splitter.check = inference.map(|it| &it.check);
+        splitter
+    };
+    let mut splitter = new_splitter();
 
     let (mut nearest, mut flawed) = (Nearest::new(text, &vocabulary), None);
     let opening = Opening::skip(source, |line| {
@@ -220,6 +229,8 @@ fn read_by(
     Opening::preview(source, |line| {
         splitter.row(line).filter(|row| row.flaw.is_none()).inspect(|row| preview.add(row));
     })?;
+    layout.track.requests.extend(inference.map(|_| layout.names.len()));
+    layout.names.push(String::new());
     let prefix = layout.names.len();
     if preview.column(prefix).next().is_some() {
         layout.add_origin();
@@ -229,13 +240,15 @@ fn read_by(
     habits.is_sorted_by_column = false;
     habits.epoch =
         preview.epoch(&layout, options).filter(|_| inference.is_some_and(|it| it.has_level));
-    for (column, dates) in layout.shape.time_columns().iter().zip(habits.dates) {
-        if dates.is_none() {
-            splitter.matcher.expect_numbers(column.index);
-        }
-    }
-    let mut trace =
-        table::read(source, opening.lines, (&layout, &habits), options, || splitter.clone())?;
+    let new_splitter = || {
+        let mut splitter = new_splitter();
+        let columns = layout.shape.time_columns().into_iter().zip(habits.dates);
+        columns
+            .filter(|it| it.1.is_none())
+            .for_each(|it| splitter.matcher.expect_numbers(it.0.index));
+        splitter
+    };
+    let mut trace = table::read(source, opening.lines, (&layout, &habits), options, new_splitter)?;
     opening.report(flawed, &mut trace);
     Ok(trace)
 }

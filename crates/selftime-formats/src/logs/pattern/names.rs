@@ -44,7 +44,7 @@ fn opens_details(text: &[u8]) -> bool {
 
 /// The length of the brackets that `text` starts with, if they hold types and no values.
 fn signature_length(text: &[u8]) -> Option<usize> {
-    let length = memchr::memchr(b')', text)? + 1;
+    let length = memchr::memchr(b')', &text[..text.len().min(LONGEST)])? + 1;
     let is_value = |pair: &[u8]| {
         b"='\"".contains(&pair[1]) || (pair[1].is_ascii_digit() && !is_in_word(pair[0]))
     };
@@ -112,8 +112,13 @@ pub(super) fn innermost_span(text: &[u8]) -> Option<(Range<usize>, usize)> {
 #[inline(always)]
 pub(super) fn value_of(key: &memchr::memmem::Finder<'_>, text: &[u8]) -> Option<Range<usize>> {
     let starts_word = |&at: &usize| at == 0 || !(is_in_word(text[at - 1]) || text[at - 1] == b'.');
-    let start = key.find_iter(text).find(starts_word)? + key.needle().len();
-    Some(match text[start..] {
+    Some(value_at(text, key.find_iter(text).find(starts_word)? + key.needle().len()))
+}
+
+/// The value that starts at `start`, without its quotes.
+#[inline(always)]
+pub(super) fn value_at(text: &[u8], start: usize) -> Range<usize> {
+    match text[start..] {
         [quote @ (b'"' | b'\''), ref rest @ ..] => {
             start + 1..start + 1 + memchr::memchr(quote, rest).unwrap_or(rest.len())
         }
@@ -122,5 +127,5 @@ pub(super) fn value_of(key: &memchr::memmem::Finder<'_>, text: &[u8]) -> Option<
                 |it: &&u8| **it > b' ' && !matches!(it, b',' | b';' | b']' | b')' | b'}' | b'"');
             start..start + rest.iter().take_while(is_in_value).count()
         }
-    })
+    }
 }

@@ -6,9 +6,11 @@ use super::inference::Check;
 use super::matcher::Matcher;
 use super::names::value_of;
 use super::syntax::{Field, Pattern};
+use crate::logs::csv::Separator;
 use crate::logs::table::{Row, Splitter};
 use crate::logs::table::{Vocabulary, switches};
 use crate::logs::wrapping::{DAMAGED, prefix_length};
+use crate::scan::cache::Cache;
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 use selftime_core::base::options::{ColumnRole, Options};
@@ -26,7 +28,6 @@ pub(super) fn append_plain(plain: &mut Vec<u8>, text: &[u8]) {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct PatternSplitter<'c> {
     pub matcher: Matcher,
     /// Each with its cell.
@@ -35,6 +36,7 @@ pub(super) struct PatternSplitter<'c> {
     event: Option<usize>,
     /// For a pattern that has been worked out.
     pub check: Option<&'c Check>,
+    known_keys: Cache<Option<Separator>>,
     /// Where the block's next escape is, from the latest line on.
     next_escape: usize,
     uncoloured: Vec<u8>,
@@ -50,6 +52,7 @@ impl PatternSplitter<'_> {
             function: pattern.function().unwrap_or(0),
             event: pattern.position(Field::Role(ColumnRole::Event)),
             check: None,
+            known_keys: Cache::default(),
             next_escape: 0,
             uncoloured: Vec::new(),
             skipped: 0,
@@ -94,7 +97,9 @@ impl PatternSplitter<'_> {
             let value = value_of(key, line.text()).unwrap_or(0..0);
             cells[*cell] = line.start + value.start..line.start + value.end;
         }
-        if let Some(last) = cells.last_mut() {
+        if let [.., late, last] = &mut cells[..] {
+            let value = self.check.and_then(|it| it.late_value(line.text(), &mut self.known_keys));
+            *late = value.map_or(0..0, |it| line.start + it.start..line.start + it.end);
             *last =
                 if prefix.is_empty() { prefix } else { prefix.start + 1..prefix.end - "] ".len() };
         }

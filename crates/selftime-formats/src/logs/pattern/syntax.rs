@@ -60,7 +60,8 @@ pub(super) struct Step {
     pub then: Text,
 }
 
-/// A line's cells are those of the steps, then those of the keys, and then that of a pod's prefix.
+/// A line's cells are those of the steps, those of the keys, one for a key that the
+/// pattern lacks, and one for the prefix of a pod.
 #[derive(Clone)]
 pub struct Pattern {
     /// The text before the first field.

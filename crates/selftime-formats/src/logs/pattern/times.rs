@@ -82,6 +82,10 @@ impl TimeField {
         if self.is_last {
             return Some([limit; 2]);
         }
+        // What is no number cannot have the unit either.
+        if self.has_own_unit && !starts_like_number(line, at) {
+            return Some([limit; 2]);
+        }
         if then.is_empty() {
             let number = line.block[at..limit].iter().take_while(|it| b"0123456789.".contains(it));
             return Some([at + number.count(); 2]);

@@ -62,7 +62,8 @@ fn decimals(cell: &[u8]) -> usize {
 
 /// Whether they all rise or all fall, as numbers or as text, and are not all the same.
 fn are_sorted(cells: &[&[u8]]) -> bool {
-    let orders: [fn(&[u8], &[u8]) -> Option<Ordering>; 3] = [
+    type Order = fn(&[u8], &[u8]) -> Option<Ordering>;
+    let orders: [Order; 3] = [
         |a, b| Some(decimal(a, 3)?.cmp(&decimal(b, 3)?)),
         |a, b| Some(a.cmp(b)),
         |a, b| Some(a.to_ascii_lowercase().cmp(&b.to_ascii_lowercase())),

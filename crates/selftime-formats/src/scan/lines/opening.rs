@@ -10,6 +10,9 @@ use selftime_core::input::Source;
 /// So many bytes from the first event on show how a log is written.
 const SHOWN: usize = 64 << 10;
 
+/// The first line that is an unusable event, and how many are.
+pub(crate) type Damage = Option<(u64, u64)>;
+
 #[derive(Default)]
 pub(crate) struct Opening {
     pub lines: u64,
@@ -45,8 +48,7 @@ impl Opening {
         }
     }
 
-    /// `damage` is the first line that was an unusable event, and how many were.
-    pub fn report(&self, damage: Option<(u64, u64)>, trace: &mut Trace) {
+    pub fn report(&self, damage: Damage, trace: &mut Trace) {
         trace.notes.add(LINES_SKIPPED, self.skipped - damage.map_or(0, |it| it.1));
         if let Some((line, count)) = damage {
             trace.problems.report_many(ProblemKind::InvalidEvent, Position::Line(line), count);

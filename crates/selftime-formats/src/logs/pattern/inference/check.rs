@@ -1,87 +1,134 @@
 //! Checks a pattern that was worked out from the first lines against all the others.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::sync::Mutex;
 
-use memchr::memmem::Finder;
+use regex::bytes::{Regex, RegexBuilder};
 
+use super::looks::may_mean;
+use super::tokens::Tokens;
 use super::trial::Trial;
+use crate::logs::csv::Separator;
 use crate::logs::pattern::events::is_in_word;
+use crate::logs::pattern::names::value_at;
+use crate::scan::cache::Cache;
 use crate::scan::dates::is_date;
 use selftime_core::base::threads::lock;
+use selftime_core::order::Kind;
+
+/// A part of the program that logs only later may have these for its events.
+const CAPITALS: [&str; 8] = ["ENTER", "ENTRY", "BEGIN", "START", "EXIT", "END", "LEAVE", "STOP"];
 
 pub(crate) struct Check {
-    /// The words that mark a call as they are spelled, and whether each is an end's.
-    words: Vec<(Finder<'static>, bool)>,
-    /// The first and the last word of each name so far.
+    /// The words that mark a call, as they are spelled.
+    marks: Option<Regex>,
+    /// The first and the last word of each name in the sample.
     names: HashSet<Vec<u8>>,
+    /// The keys in the sample, which have been judged.
+    keys: HashSet<Vec<u8>>,
     has_durations: bool,
     has_dates: bool,
     /// For starts and for ends: a line that is one, and is laid out in another way.
     strangers: Mutex<[Option<Vec<u8>>; 2]>,
+    /// The keys that part stacks and that the sample lacks.
+    pub(super) late_keys: Mutex<BTreeMap<String, Separator>>,
 }
 
 fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split(|&byte| byte.is_ascii() && !is_in_word(byte)).filter(|word| !word.is_empty())
 }
 
+/// A regular expression for `mark` where it is no part of a longer word.
+fn as_whole_word(mark: &str) -> String {
+    let edge = |byte: Option<u8>| if byte.is_some_and(is_in_word) { r"\b" } else { "" };
+    [edge(mark.bytes().next()), &regex::escape(mark), edge(mark.bytes().next_back())].concat()
+}
+
 impl Check {
-    pub(super) fn new(trial: &Trial<'_>, pattern: &str) -> Self {
-        let lead = pattern.split("{duration}").next().and_then(|it| it.rsplit('}').next());
-        let events =
-            trial.words.iter().flat_map(|[start, end]| [(&**start, false), (&**end, true)]);
-        let lead = lead.map(str::trim).filter(|it| trial.words.is_empty() && it.len() > 2);
-        let marks = events.chain(lead.map(|it| (it, true)));
+    pub(super) fn new(trial: &Trial<'_>, pattern: &str, sample: &[Tokens]) -> Self {
+        let has_durations = trial.words.is_empty();
+        let marks: Vec<&str> = if has_durations {
+            let lead = pattern.split("{duration}").next().and_then(|it| it.rsplit('}').next());
+            lead.map(str::trim).filter(|it| it.len() > "in".len()).into_iter().collect()
+        } else {
+            let is_new = |word: &&str| !sample.iter().any(|line| line.text.contains(word));
+            let own = trial.words.iter().flatten().map(String::as_str);
+            own.chain(CAPITALS.into_iter().filter(is_new)).collect()
+        };
+        let marks = marks.into_iter().map(as_whole_word).reduce(|all, next| all + "|" + &next);
         let names = trial.matches.iter().map(|it| it.name.as_bytes());
         let names = names.flat_map(|name| [words(name).next(), words(name).next_back()]);
+        let lines = trial.matches.iter().map(|it| it.line);
+        let keys = lines.flat_map(|line| line.indices().filter_map(|it| line.key(it)));
         Self {
-            words: marks.map(|(word, is_end)| (Finder::new(word).into_owned(), is_end)).collect(),
+            marks: marks.and_then(|it| RegexBuilder::new(&it).unicode(false).build().ok()),
             names: names.flatten().map(Vec::from).collect(),
-            has_durations: trial.words.is_empty(),
+            keys: keys.map(Vec::from).collect(),
+            has_durations,
             has_dates: trial.matches[0].line.tokens.iter().any(|it| it.is_date),
             strangers: Mutex::default(),
+            late_keys: Mutex::default(),
         }
     }
 
     /// Whether a line that the pattern does not match is plainly a call's all the same.
     #[inline(never)]
     pub fn is_call(&self, line: &[u8]) -> bool {
-        self.words.iter().any(|(finder, is_end)| {
-            let word = finder.needle();
-            let Some(at) = finder.find(line) else { return false };
-            let (before, after) = (&line[..at], &line[at + word.len()..]);
-            let runs_on = |own: Option<&u8>, next: Option<&u8>| {
-                own.zip(next).is_some_and(|(a, b)| is_in_word(*a) && is_in_word(*b))
-            };
-            if runs_on(word.first(), before.last()) || runs_on(word.last(), after.first()) {
-                return false;
+        let Some(mark) = self.marks.as_ref().and_then(|it| it.find(line)) else { return false };
+        let (before, word) = (&line[..mark.start()], mark.as_bytes());
+        let (previous, next) = (words(before).next_back(), words(&line[mark.end()..]).next());
+        let is_known = [previous, next].iter().flatten().any(|it| self.names.contains(*it));
+        let is_telling = match self.has_durations {
+            true => next.is_some_and(|it| it[0].is_ascii_digit()),
+            false => {
+                let is_capital = word.len() > 2 && !word.iter().any(u8::is_ascii_lowercase);
+                is_known || (is_capital && next.is_some())
             }
-            let neighbours = [words(before).next_back(), words(after).next()];
-            let is_known = neighbours.iter().flatten().any(|it| self.names.contains(*it));
-            let has_value = neighbours[1].is_some_and(|it| it[0].is_ascii_digit());
-            let is_marked = match self.has_durations {
-                true => has_value,
-                false => {
-                    word.len() > 2
-                        && !word.iter().any(u8::is_ascii_lowercase)
-                        && neighbours[1].is_some()
-                }
-            };
-            let has_stamp = || (0..before.len().min(128)).any(|at| is_date(&before[at..]));
-            if (is_marked || (is_known && !self.has_durations)) && self.has_dates && has_stamp() {
-                // The least, so that it does not matter which thread comes first.
-                let slot = &mut lock(&self.strangers)[usize::from(*is_end)];
-                if slot.as_deref().is_none_or(|other| line < other) {
-                    *slot = Some(line.to_vec());
-                }
+        };
+        let has_stamp = || (0..before.len().min(128)).any(|at| is_date(&before[at..]));
+        if is_telling && self.has_dates && has_stamp() {
+            let is_end = self.has_durations || !may_mean(word, Kind::Begin);
+            let stranger = &mut lock(&self.strangers)[usize::from(is_end)];
+            // The least, so that it does not matter which thread comes first.
+            if stranger.as_deref().is_none_or(|other| line < other) {
+                *stranger = Some(line.to_vec());
             }
-            is_known && (is_marked || neighbours[1].is_some() || !self.has_durations)
-        })
+        }
+        is_known
     }
 
     /// A line which shows that the pattern leaves whole calls out.
     pub fn stranger(&self) -> Option<Vec<u8>> {
         let [start, end] = std::mem::take(&mut *lock(&self.strangers));
         if self.has_durations { end } else { end.and(start) }
+    }
+
+    /// In a line that matches: the value of the most telling key that parts stacks and is new.
+    /// `known` is the caller's memory of the keys.
+    #[inline(always)]
+    pub fn late_value(
+        &self,
+        line: &[u8],
+        known: &mut Cache<Option<Separator>>,
+    ) -> Option<Range<usize>> {
+        const LONGEST_KEY: usize = 64;
+        let separators = memchr::memchr_iter(b'=', line).filter_map(|end| {
+            let letters = line[..end].iter().rev().take(LONGEST_KEY);
+            let key = end - letters.take_while(|&&it| is_in_word(it) || it == b'.').count()..end;
+            let kind = known.get_within(line, key.clone());
+            let kind =
+                kind.unwrap_or_else(|| known.insert(&line[key.clone()], self.judge(&line[key])));
+            Some((kind? as u8, end + 1))
+        });
+        separators.min().map(|(_, start)| value_at(line, start))
+    }
+
+    #[cold]
+    fn judge(&self, key: &[u8]) -> Option<Separator> {
+        let key = str::from_utf8(key).ok().filter(|_| !self.keys.contains(key))?;
+        let kind = Separator::of(key)?;
+        lock(&self.late_keys).insert(key.to_owned(), kind);
+        Some(kind)
     }
 }

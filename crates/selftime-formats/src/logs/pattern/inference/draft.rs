@@ -235,7 +235,13 @@ impl Tokens {
             with_event(Form::Keyed, self.keyed_name().map(|it| vec![it]), false),
             with_event(Form::NameAfter, self.name_after(event, name), false),
             with_event(Form::NameAfter, self.name_after(event, name).filter(|_| event > 1), true),
-            with_event(Form::NameBefore, self.name_before(event).map(|it| vec![it]), false),
+            with_event(
+                Form::NameBefore,
+                self.name_before(event)
+                    .filter(|_| looks::may_follow_name(self.get(event)))
+                    .map(|it| vec![it]),
+                false,
+            ),
             with_event(Form::NameBefore, before_number, false),
             with_event(Form::FirstWord, self.name_after(event, "{function}{*}"), false),
         ];

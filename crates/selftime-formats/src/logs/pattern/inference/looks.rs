@@ -20,9 +20,20 @@ pub(crate) fn may_mean(word: &[u8], kind: Kind) -> bool {
         && is_among(word, if kind == Kind::Begin { STARTS } else { ENDS })
 }
 
-/// Whether a start's word might as well be prose.
-pub(super) fn is_everyday(word: &str) -> bool {
-    word.contains(char::is_lowercase) && !is_among(word.as_bytes(), TECHNICAL)
+/// How many lines must pair up before these words are taken for events, and not for prose.
+pub(super) fn lines_needed([start, end]: &[String; 2]) -> usize {
+    if !start.contains(char::is_lowercase) || is_among(start.as_bytes(), TECHNICAL) {
+        2
+    } else if is_among(end.as_bytes(), "stop stopped closed left") {
+        8
+    } else {
+        4
+    }
+}
+
+/// `logged in` and `incoming call` end a sentence, and are no events of what stands before them.
+pub(super) fn may_follow_name(word: &str) -> bool {
+    !["in", "out", "call", "return", "left"].contains(&word)
 }
 
 pub(super) fn is_message_key(key: &str) -> bool {

@@ -32,6 +32,7 @@ use crate::scan::dates::Extents;
 use crate::scan::lines::whole_lines;
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::options::Options;
+use selftime_core::base::threads::lock;
 use selftime_core::base::time::SECONDS;
 use selftime_core::order::Kind;
 
@@ -43,6 +44,8 @@ const CLASSIC: &str = "{function}:{event}:{time}";
 
 pub(super) struct Inference {
     pub pattern: String,
+    /// The same, with a field in brackets that has not changed so far as the thread.
+    rival: Option<String>,
     words: Vec<[String; 2]>,
     /// The unit of bare numbers, where the lines tell it.
     exponent: Option<u32>,
@@ -68,8 +71,18 @@ impl Inference {
 
     /// The options that say the same.
     pub fn spelled(&self) -> Message {
+        let late_keys = lock(&self.check.late_keys);
+        let keyed = late_keys.iter().map(|(key, kind)| keyed_field(*kind, key));
+        self.spelled_with(&keyed.fold(self.pattern.clone(), |pattern, field| pattern + &field))
+    }
+
+    pub fn with_thread(&self) -> Option<Message> {
+        self.rival.as_ref().map(|pattern| self.spelled_with(pattern))
+    }
+
+    fn spelled_with(&self, pattern: &str) -> Message {
         let quote = |text: &str| format!(" '{}'", text.replace('\'', r"'\''"));
-        let mut text = message![Setting::Pattern, quote(&self.pattern)];
+        let mut text = message![Setting::Pattern, quote(pattern)];
         if !self.words.is_empty() {
             let pairs: Vec<_> = self.words.iter().map(|pair| pair.join("/")).collect();
             text = message![text, " ", Setting::EventWords, quote(&pairs.join(","))];
@@ -199,7 +212,8 @@ fn with_more_words<'a>(
             continue;
         }
         // `Starting server` and `Stopped server` are no call around all the others.
-        let least = if !is_on(0, pair[0]) && looks::is_everyday(pair[0]) { 4 } else { 2 };
+        let least =
+            if is_on(0, pair[0]) { 2 } else { looks::lines_needed(&pair.map(str::to_owned)) };
         let words = [&trial.words[..], &[pair.map(str::to_owned)]].concat();
         let is_better = |it: &Trial<'_>| {
             it.explained >= trial.explained + least && it.strays() <= trial.strays()
@@ -209,35 +223,44 @@ fn with_more_words<'a>(
     trial
 }
 
+fn field(kind: Separator) -> &'static str {
+    match kind {
+        Separator::Request => "{request}",
+        Separator::Thread => "{thread}",
+        Separator::Process => "{process}",
+        Separator::Host => "{host}",
+    }
+}
+
+fn keyed_field(kind: Separator, key: &str) -> String {
+    field(kind).replace('}', &format!(":{key}}}"))
+}
+
 pub(super) fn infer(head: &Head<'_>) -> Option<Inference> {
     let lines = sample(head);
     let words = event_words(&lines, head.options);
     let trial = with_more_words(best(trials(&lines, &words))?, &lines, &words);
-    if trial.explained < 4
-        && trial.words.iter().any(|it| looks::is_everyday(&it[0]))
-        && head.options.event_words.is_empty()
-    {
+    let least = trial.words.first().map_or(1, looks::lines_needed);
+    if trial.explained < least && head.options.event_words.is_empty() {
         return None;
     }
     let mut columns = roles::columns(&trial);
     let has_stamp = trial.draft.spelled(&|_| None).contains("{time}");
     let time = if has_stamp { None } else { Some(roles::take_time(&mut columns)?) };
     let separators = roles::separators(&trial, &columns);
-    let name = |kind| match kind {
-        Separator::Request => "{request}",
-        Separator::Thread => "{thread}",
-        Separator::Process => "{process}",
-        Separator::Host => "{host}",
+    let spelled = |separators: &[(Place<'_>, Separator)]| {
+        let pattern = trial.draft.spelled(&|number| match &time {
+            Some(time) if time.place == Place::Piece(number) => Some("{time}"),
+            _ => separators.iter().find(|it| it.0 == Place::Piece(number)).map(|it| field(it.1)),
+        });
+        separators.iter().fold(pattern, |pattern, (place, kind)| match place {
+            Place::Key(key) => pattern + &keyed_field(*kind, key),
+            Place::Piece(_) => pattern,
+        })
     };
-    let mut pattern = trial.draft.spelled(&|number| match &time {
-        Some(time) if time.place == Place::Piece(number) => Some("{time}"),
-        _ => separators.iter().find(|it| it.0 == Place::Piece(number)).map(|it| name(it.1)),
-    });
-    for (place, kind) in &separators {
-        if let Place::Key(key) = place {
-            pattern += &name(*kind).replace('}', &format!(":{key}}}"));
-        }
-    }
+    let pattern = spelled(&separators);
+    let rival = roles::constant_field(&columns, &separators);
+    let rival = rival.map(|it| spelled(&[&separators[..], &[it]].concat()));
     Pattern::parse(&pattern).ok()?;
 
     let has_level =
@@ -258,11 +281,12 @@ pub(super) fn infer(head: &Head<'_>) -> Option<Inference> {
         () => None,
     };
     Some(Inference {
-        check: Check::new(&trial, &pattern),
+        check: Check::new(&trial, &pattern, &lines),
         exponent: trial.draft.exponent.or(needs_unit.then_some(SECONDS)),
         is_well_founded: trial.explained >= ENOUGH,
         words: trial.words,
         pattern,
+        rival,
         doubt,
         has_level,
     })

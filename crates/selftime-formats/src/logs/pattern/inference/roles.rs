@@ -140,6 +140,17 @@ fn follows_function(trial: &Trial<'_>, column: &Column<'_>) -> bool {
     pairs.all(|(found, value)| *values.entry(found.name).or_insert(value) == value)
 }
 
+/// A field in brackets that might part stacks, though it never changes in the sample.
+pub(super) fn constant_field<'a>(
+    columns: &[Column<'a>],
+    chosen: &[(Place<'a>, Separator)],
+) -> Option<(Place<'a>, Separator)> {
+    let is_free = |it: &&Column<'a>| chosen.iter().all(|(place, _)| *place != it.place);
+    let column = columns.iter().filter(is_free).find(|it| it.is_enclosed && it.variety() == 1)?;
+    let has_thread = chosen.iter().any(|it| it.1 == Separator::Thread);
+    Some((column.place, if has_thread { Separator::Host } else { Separator::Thread }))
+}
+
 /// The columns that tell stacks apart.
 pub(super) fn separators<'a>(
     trial: &Trial<'a>,

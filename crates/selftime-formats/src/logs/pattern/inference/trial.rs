@@ -69,7 +69,10 @@ impl Draft {
                 Piece::Fixed(text) => {
                     count += Pattern::parse_part(text).map_or(0, |it| it.steps.len())
                 }
-                Piece::Open { .. } => (count, ()) = (count + 1, fields.push(count)),
+                Piece::Open { .. } => {
+                    fields.push(count);
+                    count += 1;
+                }
             }
         }
         fields
@@ -97,7 +100,15 @@ impl<'a> Trial<'a> {
             let cells = fields.iter().map(|&it| cell(it)).collect();
             name.contains(char::is_alphanumeric).then_some(Match { line, kind, name, rest, cells })
         });
-        let matches: Vec<_> = matches.collect();
+        let mut matches: Vec<_> = matches.collect();
+        let events = matches.iter().map(|it| (it.kind, [it.name.as_bytes(), &[]]));
+        let (forwards, backwards) = (paired(&mut events.clone()), paired(&mut events.rev()));
+        // The newest line may be the first.
+        if backwards > forwards + matches.len() / 8
+            || (backwards == matches.len() && forwards < backwards)
+        {
+            matches.reverse();
+        }
         let explained = paired(&mut matches.iter().map(|it| (it.kind, [it.name.as_bytes(), &[]])));
         (explained > 0).then_some(Self { draft, words, matches, explained })
     }

@@ -309,6 +309,10 @@ impl<'a> Stacks<'a> {
     }
 }
 
+pub(crate) fn has_interleaved(trace: &Trace) -> bool {
+    trace.notes.iter().any(|note| note.kind() == CALLS_INTERLEAVE.name)
+}
+
 /// A few calls that cross are damage. More show that several stacks have been taken for one.
 fn check_crossings(
     [crossings, calls]: [u64; 2],
@@ -330,7 +334,7 @@ fn check_crossings(
         return Ok(());
     }
     let [first, second] = names.map(|name| quoted(trace.symbols.names.function_name(name)));
-    let apart = match layout.track.all().next() {
+    let apart = match layout.track.all().find(|&it| !layout.names[it].is_empty()) {
         Some(_) => "in one thread and request",
         None => "and no field tells them apart",
     };

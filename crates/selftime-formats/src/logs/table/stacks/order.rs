@@ -296,7 +296,7 @@ fn try_anchor(rows: &[Reading], stacks: &[Vec<&Reading>], anchor: Anchor, clues:
         |row: &&Reading| row.time >= 0 && row.times(anchor).start < -precision.stamps;
     let too_early =
         rows.iter().filter(is_too_early).count() * usize::from(clues.dial.cycle.is_none());
-    let falls = usize::from(anchor == Anchor::End && written.steps_back > 0);
+    let falls = usize::from(written.steps_back > 0);
     let is_reordered = usize::from(anchor == Anchor::End && order.rises_by == Some(Anchor::Start));
     Trial {
         order,
@@ -311,9 +311,7 @@ pub(super) fn of_calls(rows: &[Reading], clues: Clues) -> (CallOrder, bool) {
     let stacks = by_stack(rows);
     let mut best = try_anchor(rows, &stacks, clues.anchor.unwrap_or(Anchor::End), clues);
     if clues.anchor.is_none() {
-        let mut starts = try_anchor(rows, &stacks, Anchor::Start, clues);
-        // Steps back that both readings have speak against neither.
-        starts.faults += usize::from(starts.has_steps_back && best.has_steps_back);
+        let starts = try_anchor(rows, &stacks, Anchor::Start, clues);
         let is_stamped = clues.is_log || clues.dial.is_calendar;
         let shows_more = !is_stamped && starts.callees >= best.callees;
         // Where many calls cross either way, they interleave, and a few less prove nothing.
