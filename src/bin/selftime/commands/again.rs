@@ -74,8 +74,10 @@ pub(super) fn after_gate(
     words.extend(reading_flags(given, &["only"]));
     let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
     let Some(worst) = worst.filter(|_| has_paths) else { return Some(command) };
-    // A budget is about what a function calls; any other failure, about who calls it.
-    let flag = if worst.kind() == FailureKind::TotalGrew { "--root" } else { "--only" };
+    // A budget or a request is about what a function calls; any other failure, about who calls it.
+    let is_about_callees =
+        matches!(worst.kind(), FailureKind::TotalGrew | FailureKind::RequestGrew);
+    let flag = if is_about_callees { "--root" } else { "--only" };
     Some(format!("{command} {flag} '{}'", pattern_of(worst.name()).replace('\'', r"'\''")))
 }
 
