@@ -15,7 +15,18 @@ from ._native import VERSION as __version__
 from ._native import exclusive_time
 from ._options import CallQuery, Options
 from ._profile import Profile
-from ._records import Call, CallPath, Distribution, Edge, Function, MeanChange, Note, Outliers, Problem, Track
+from ._records import (
+    Call,
+    CallPath,
+    Distribution,
+    Edge,
+    Function,
+    MeanChange,
+    Note,
+    Outliers,
+    Problem,
+    Track,
+)
 
 __all__ = [
     "Call",

@@ -28,7 +28,12 @@ _Miss: TypeAlias = tuple[str, str, list[str]]
 _Side: TypeAlias = tuple[int, int, int | None, _Identity] | None
 _RequestRow: TypeAlias = tuple[str, str | None, _Pair, _Pair, list[_MeanChangeRow]]
 _Summary: TypeAlias = tuple[
-    list[tuple[str, _Side, _Side]], list[int], list[list[_ProblemRow]], list[_Miss], str, list[_RequestRow]
+    list[tuple[str, _Side, _Side]],
+    list[int],
+    list[list[_ProblemRow]],
+    list[_Miss],
+    str,
+    list[_RequestRow],
 ]
 _Limits: TypeAlias = tuple[str | None, list[tuple[str, str]], str | None, bool]
 _Failures: TypeAlias = list[tuple[str, str, int, int, str, str | None]]

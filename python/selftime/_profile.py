@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from . import _files, _frames, _native, _notebook
 from ._errors import Place
-from ._records import Call, CallPath, Distribution, Edge, Function, MeanChange, Note, Outliers, Problem, Track
+from ._records import (
+    Call,
+    CallPath,
+    Distribution,
+    Edge,
+    Function,
+    MeanChange,
+    Note,
+    Outliers,
+    Problem,
+    Track,
+)
 
 if TYPE_CHECKING:
     import pandas

@@ -51,7 +51,15 @@ def all_shown(profile):
     members = [name for name in dir(selftime.Profile) if not name.startswith("_")]
     shown = {name: getattr(profile, name) for name in members}
     shown = {name: value for name, value in shown.items() if not callable(value)}
-    for name in ("tree", "tracks", "slowest_calls", "outliers", "to_list", "__repr__", "_repr_html_"):
+    for name in (
+        "tree",
+        "tracks",
+        "slowest_calls",
+        "outliers",
+        "to_list",
+        "__repr__",
+        "_repr_html_",
+    ):
         shown[name] = outcome(getattr(profile, name))
     shown["values"] = [it.by for it in profile.functions]
     shown["misses"] = selftime._analysis.misses(profile)

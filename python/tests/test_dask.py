@@ -214,7 +214,9 @@ def names_in(source, options):
     return sorted(it.name for it in profile.functions)
 
 
-@pytest.mark.parametrize(("number", "name"), list(enumerate(["runs/*.log", "runs", "runs/", "**/*.log"])))
+@pytest.mark.parametrize(
+    ("number", "name"), list(enumerate(["runs/*.log", "runs", "runs/", "**/*.log"]))
+)
 def test_a_second_analysis_sees_what_is_new_in_s3(s3_options, number, name):
     root = f"fleet{number}"
     write = bucket(s3_options, root)
