@@ -263,7 +263,7 @@ impl Analyzer {
 
     /// Gathers each function's callers, by which a [`Gate`](crate::Gate) tells an inlining or a split
     /// from growth. That is the [call tree](Self::call_tree), but one that outgrows its limit is
-    /// dropped, and is no error.
+    /// dropped, and is no error unless the input is of samples.
     pub fn callers(mut self, gather: bool) -> Self {
         if gather && !self.options.extras.tree {
             (self.options.extras.tree, self.options.extras.tree_is_optional) = (true, true);

@@ -4,6 +4,7 @@
 use std::fs;
 
 use selftime::{Analyzer, Diff, Error, Gate, Profile, Threshold};
+use serde_json::json;
 
 use crate::support::{Sandbox, gzip};
 
@@ -199,4 +200,24 @@ fn a_call_that_slides_over_another_hides_no_growth() {
     let table = |end, start| format!("name,start,end\nf,0,{end}\ng,{start},{}\n", start + 101);
     let sandbox = Sandbox::new().with("base", table(100, 100)).with("new", table(200, 100));
     sandbox.run("diff base new --fail-over 10%").refuses(&["overlap"]);
+}
+
+#[test]
+fn what_a_reader_leaves_out_stops_the_gate_where_calls_are_missing_with_it() {
+    let call =
+        |name, ts| json!({"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": ts, "dur": 100});
+    let slice =
+        |phase, ts| json!({"ph": phase, "name": "g", "cat": "c", "id": 1, "pid": 1, "ts": ts});
+    let sandbox = Sandbox::new()
+        .with("base", json!([call("f", 0), call("g", 200)]).to_string())
+        .with("faster", json!([call("f", 0)]).to_string())
+        .with(
+            "more",
+            json!([call("f", 0), call("g", 200), slice("b", 0), slice("e", 9)]).to_string(),
+        )
+        .with("hidden", json!([call("f", 0), slice("b", 200), slice("e", 900)]).to_string());
+    let gate = |new| sandbox.run(&format!("diff base {new} --fail-over 10%"));
+    gate("faster").exits(0);
+    gate("more").exits(0);
+    gate("hidden").refuses(&["leaves out more than the base", "async slice"]);
 }

@@ -41,7 +41,7 @@ impl Machine {
         });
         if !self.is_traced {
             let lines = (0..).zip(times).map(|(it, time)| format!("main;f{it} {time:.0}\n"));
-            return analyze(Analyzer::new(), &lines.collect::<String>());
+            return analyze(Analyzer::new().format("folded"), &lines.collect::<String>());
         }
         let mut recorder = Recorder::new(Unit::Nanoseconds);
         for (function, time) in (0..).zip(times) {

@@ -76,9 +76,9 @@ impl Run {
         let lines = self.paths.iter().map(|(path, time)| {
             let names: Vec<_> =
                 path.iter().map(|&function| self.names[function].as_str()).collect();
-            format!("all;{} {time}\n", names.join(";"))
+            format!("{} {time}\n", names.join(";"))
         });
-        with_callers(&lines.collect::<String>())
+        analyze(Analyzer::new().format("folded").callers(true), &lines.collect::<String>())
     }
 
     fn traced(&self) -> Profile {

@@ -11,7 +11,7 @@ use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::message;
 use selftime_core::base::note::Note;
 use selftime_core::base::problem::{Problem, ProblemKind};
-use selftime_core::profile::Profile;
+use selftime_core::profile::{Function, Profile};
 
 /// The kinds of note that count what a directory held and was not read.
 const SKIPPED: [&str; 3] = ["files-skipped", "format-skipped", "run-skipped"];
@@ -117,8 +117,15 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
 fn admit_notes(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     let [base, new] = diff.sides;
     let kinds: BTreeSet<_> = new.iter().flat_map(Profile::notes).map(Note::kind).collect();
-    let has_lost_calls =
-        || diff.changes().iter().any(|it| it.calls_change() < 0 && diff.renamed(it).is_none());
+    // Whether so many left-out calls could be why a function has lost a good deal of time.
+    let could_explain = |left_out: u64| {
+        diff.changes().iter().filter(|it| diff.renamed(it).is_none()).any(|change| {
+            let [before, after] = change.both(Function::calls);
+            let (lost, time) = (before.saturating_sub(after), change.both(Function::total_time)[0]);
+            let lost_time = u128::from(time) * u128::from(lost) / u128::from(before.max(1));
+            (1..=left_out).contains(&lost) && lost_time >= min_change.into()
+        })
+    };
     for kind in kinds.into_iter().filter(|it| !HARMLESS.contains(it) && !SKIPPED.contains(it)) {
         let count = |run: &Profile| noted(run, &[kind]);
         let shows = |peer, run: &Profile| match run.figures.sampling().weight {
@@ -129,7 +136,7 @@ fn admit_notes(diff: &Diff<'_>, min_change: u64) -> Result<()> {
                 let time = u128::from(more) * u128::from(weight.sum / weight.samples.max(1));
                 time >= min_change.into() && more > 4 * count(run).isqrt()
             }
-            None => has_lost_calls(),
+            None => could_explain(count(run) - count(peer)),
         };
         if let Some((peer, run)) = worse_runs(base, new, &count).find(|it| shows(it.0, it.1)) {
             let note = run.notes().find(|note| note.kind() == kind).map(Note::message);

@@ -56,7 +56,7 @@ impl Gate {
     }
 
     /// For each of the [changes](Diff::changes): its size net of noise, with its interval. A function
-    /// that is smaller than the least change on both sides is not tested, and has `None`. The list is
+    /// that has vanished, or is smaller than the least change, is not tested, and has `None`. The list is
     /// empty where the figures are exact, or where nothing tells how much they vary.
     ///
     /// # Errors

@@ -41,7 +41,7 @@ impl Verdict {
     }
 
     /// What is over its limit but fails nothing, since the runs or samples are too few to tell that
-    /// from chance. Unless a least change is set, growth under 1% of the covered time is left out.
+    /// from chance.
     pub fn undecided(&self) -> &[Failure] {
         &self.undecided
     }

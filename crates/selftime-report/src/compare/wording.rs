@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Failure, FailureKind, Verdict};
+use selftime_core::base::identity::{Detail, Identity};
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::text;
 
@@ -125,9 +126,16 @@ impl fmt::Display for Verdict {
 
 impl Failure {
     fn subject(&self, quote: Quote<'_>) -> String {
+        // The table has the whole path.
+        let name = match Identity::of(&self.name) {
+            function if function.place.file().is_some_and(|it| it.contains(['/', '\\'])) => {
+                quote(&function.label(Detail { parts: 1, has_column: false }))
+            }
+            _ => quote(&self.name),
+        };
         let subject = match self.kind {
-            FailureKind::TotalGrew => format!("the total of {}", quote(&self.name)),
-            kind if kind.is_of_function() => quote(&self.name),
+            FailureKind::TotalGrew => format!("the total of {name}"),
+            kind if kind.is_of_function() => name,
             _ => self.name.clone(),
         };
         self.within().map_or(subject.clone(), |kind| format!("{subject} in {}", quote(kind)))

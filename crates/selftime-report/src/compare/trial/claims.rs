@@ -93,7 +93,7 @@ impl Trial<'_, '_> {
     /// In the order of a verdict's failures.
     pub(super) fn gather_claims(&mut self) -> Result<()> {
         let (gate, diff) = (self.gate, self.diff);
-        // This also checks the unit of the limit, so that `allowed` need not.
+        // This also checks the limit's unit, which `untested_claim` relies on.
         let limit_on = |before, limit: Option<Threshold>| {
             limit.map_or(Ok(u64::MAX), |it| it.allowed(before, diff.unit(), Setting::FailOver))
         };
@@ -152,7 +152,8 @@ impl Trial<'_, '_> {
         let mut large = Vec::new();
         for index in 0..self.diff.changes().len() {
             let claim = self.untested_claim(index);
-            if claim.time.iter().any(|&time| time >= self.min_change) {
+            let is_large = claim.time.iter().any(|&time| time >= self.min_change);
+            if is_large && !self.diff.changes()[index].has_vanished() {
                 large.push(index);
             } else if claim.growth() > claim.allowed {
                 self.tiny.push((claim.growth(), index));

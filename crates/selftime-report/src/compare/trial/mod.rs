@@ -24,7 +24,7 @@ pub(super) struct Trial<'t, 'a> {
     credits: Credits,
     /// Smaller growth fails nothing alone.
     min_change: u64,
-    /// Smaller growth is not worth a word or another round while it may be chance.
+    /// Smaller growth is not worth another round.
     notable: u64,
     /// Of `SIGNIFICANCE`, for this look.
     share: f64,
@@ -98,12 +98,14 @@ impl<'t, 'a> Trial<'t, 'a> {
                 continue;
             }
             match claim.outcome() {
+                Outcome::Fails if is_sum => {
+                    undecided.clear();
+                    failures.push(self.failure(claim));
+                }
                 Outcome::Fails => failures.push(self.failure(claim)),
                 Outcome::MayBeChance => {
                     has_doubts = true;
-                    if claim.growth() >= self.notable || claim.kind == FailureKind::TotalGrew {
-                        undecided.push(self.undecided(claim));
-                    }
+                    undecided.push(self.undecided(claim));
                 }
                 Outcome::TooSmall if claim.kind != FailureKind::TotalGrew => {
                     under.extend(claim.function.map(|it| (claim.growth(), it)));
@@ -113,14 +115,18 @@ impl<'t, 'a> Trial<'t, 'a> {
         }
         under.iter_mut().for_each(|it| it.0 = u64::MAX - it.0);
         under.sort_unstable();
-        let listed = under.iter().take(MOST_UNDER_MIN_CHANGE);
+        let listed = under.iter().take(MOST_UNDER_MIN_CHANGE).map(|&(_, index)| {
+            let is_own =
+                |it: &&Claim| it.function == Some(index) && it.kind != FailureKind::TotalGrew;
+            self.failure(self.claims.iter().find(is_own).unwrap_or(&self.untested_claim(index)))
+        });
         let budgets =
             self.gate.budgets.iter().map(|it| (it.pattern.clone(), it.growth.to_string()));
         let diff = self.diff;
         Verdict {
             failures,
             undecided,
-            under_min_change: listed.map(|it| self.failure(&self.untested_claim(it.1))).collect(),
+            under_min_change: listed.collect(),
             count_under_min_change: under.len(),
             small_changes: self.small_changes,
             estimates: self.estimates(),
