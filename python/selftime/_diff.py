@@ -136,7 +136,7 @@ class Diff:
         limits = over, budgets, least, own_windows
         passed, failures, undecided, message, warning = self._native.judge(limits)
         failed, open_ = (tuple(Failure(*row) for row in rows) for rows in (failures, undecided))
-        warn([*filter(None, [warning]), *map(str, open_)])
+        warn([*filter(None, [warning]), *map(str, open_[:3])])
         return Verdict(passed, failed, open_, message, limits)
 
     def to_pandas(self) -> "pandas.DataFrame":
