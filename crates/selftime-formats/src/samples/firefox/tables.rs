@@ -149,7 +149,9 @@ impl Thread {
         json::object(source, |source, column| match column {
             "stack" => {
                 self.offset = source.offset();
-                read_list(source, &mut self.stacks, index)
+                // What is neither `null` nor an index lies past the end of every table.
+                let stack = |it: &[u8]| index(it).or((it != b"null").then_some(u32::MAX));
+                read_list(source, &mut self.stacks, stack)
             }
             "weight" => read_list(source, &mut self.weights, millionths),
             "weightType" => json::string(source).map(|it| self.weight_type = it),
