@@ -182,7 +182,7 @@ fn what_is_made_of_samples_has_no_calls() {
     for name in ["pyspy-chrome.json", "pyinstrument.pstats", "python315-sampled.pstats"] {
         let sandbox = Sandbox::new().with("a", example(name));
         sandbox.run("export a -o saved.selftime").ok();
-        for view in ["a", "saved.selftime", "a saved.selftime", "callers main a"] {
+        for view in ["a", "saved.selftime", "a saved.selftime", "callers main a", "diff a a"] {
             let text = sandbox.json(view).to_string();
             let mut values = text.split("\"calls").skip(1).map(|it| it.split_once(':').unwrap().1);
             assert!(text.contains("\"calls") && values.all(|it| it.starts_with("null")), "{text}");
@@ -247,4 +247,26 @@ fn two_profilers_of_node_give_the_time_of_one() {
         |input| sandbox.json(&format!("{input} --only ^f$"))["functions"][0]["self"].as_f64();
     let ratio = time("both.json --samples").unwrap() / time("one.json").unwrap();
     assert!((0.7..1.4).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn one_long_sample_blurs_only_its_own_function() {
+    let profile = |work: usize, stall: u64| {
+        let sample = |name, period| format!("app 1 1.0: {period} cpu-clock: 1f {name} (/app)\n");
+        sample("work", 1_000_000).repeat(work)
+            + &sample("rest", 1_000_000).repeat(200)
+            + &sample("rest", stall)
+    };
+    for (base, new, code) in [
+        (profile(200, 900_000_000), profile(400, 900_000_000), 1),
+        (profile(200, 1_000_000), profile(200, 150_000_000), 0),
+    ] {
+        let sandbox = Sandbox::new().with("base", base).with("new", new);
+        sandbox.shell("selftime export base -o a.selftime; selftime export new -o b.selftime").ok();
+        for sides in
+            ["base new", "a.selftime b.selftime", "a.selftime b.selftime --rename work=>job"]
+        {
+            sandbox.run(&format!("diff {sides} --fail-over 10%")).exits(code);
+        }
+    }
 }
