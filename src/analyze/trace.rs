@@ -38,6 +38,9 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         Some(walk) if walk.begun_tracks().any(|it| counted.binary_search(&it).is_err()) => {
             return Err(read_again());
         }
+        Some(walk) if walk.begun_tracks().any(|it| trace.device_tracks.contains(&it)) => {
+            return Err(read_again());
+        }
         Some(walk) => walk,
     };
     let dispatcher = &mut sequence.to.dispatcher;
@@ -57,6 +60,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         names,
         tracks: &tracks,
         extents: &trace.extents,
+        device_tracks: &trace.device_tracks,
         events: trace.events,
         needs_positions: options.filters.gpu || !trace.arguments.is_empty(),
     };

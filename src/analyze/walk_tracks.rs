@@ -5,6 +5,7 @@
 //! side by side:               unpack and outline it                                    walk it
 //! ```
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use super::pairs_as_spans::PairsAsSpans;
@@ -19,6 +20,7 @@ use selftime_core::order::{
     Batch, Event, Extent, Family, Kind, Leg, Pairing, Piece, Reader, Running, Sequence, Store,
     Stores, outline,
 };
+use selftime_core::profile::Origin;
 use selftime_core::walk::Stretch;
 
 /// A piece has an event for so many bytes of a block, and so stays in a core's cache too.
@@ -35,6 +37,7 @@ pub(super) struct Plan<'a> {
     pub names: Arc<[SymbolId]>,
     pub tracks: &'a Tracks,
     pub extents: &'a [Extent],
+    pub device_tracks: &'a BTreeSet<TrackId>,
     pub events: usize,
     /// Launches, and the arguments of single calls, are looked up by their positions.
     pub needs_positions: bool,
@@ -166,9 +169,11 @@ impl Plan<'_> {
                     stretch.outline.note_positions(&events, |it| (it.position(), it.is(Kind::End)));
                 }
             });
-            let origin = || match self.options.shows_tracks() {
-                true => self.tracks.origin(leg.track, self.file),
-                false => Default::default(),
+            let origin = || {
+                let is_device = self.device_tracks.contains(&leg.track);
+                let shown =
+                    self.options.shows_tracks().then(|| self.tracks.origin(leg.track, self.file));
+                Origin { is_device, ..shown.unwrap_or_default() }
             };
             let may_go_on = ticket.take(|Joint { sequence, failure }| {
                 if failure.is_none() {

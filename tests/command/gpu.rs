@@ -157,3 +157,30 @@ fn a_tree_a_comparison_and_a_picture_say_that_the_time_is_the_gpu_s() {
     sandbox.run("export t --gpu -o t.svg").ok();
     assert!(sandbox.text("t.svg").contains("1.00 ms of GPU time covered."));
 }
+
+#[test]
+fn the_host_and_the_gpu_each_have_a_table_and_a_name_may_be_in_both() {
+    let event = |category, name, pid, start, duration| {
+        serde_json::json!({"ph": "X", "cat": category, "name": name, "pid": pid, "ts": start,
+            "dur": duration, "args": {"correlation": start}})
+    };
+    let trace = serde_json::json!([
+        event("cpu_op", "step", 9, 0, 100),
+        event("kernel", "fused", 0, 10, 30),
+        event("kernel", "fused", 0, 50, 30),
+        event("kernel", "gemm", 0, 80, 20),
+        event("cpu_op", "fused", 8, 0, 25),
+    ]);
+    let sandbox = Sandbox::new().with("t", trace.to_string());
+    sandbox.run("export t -o saved.selftime").ok();
+    let expected = "self calls % name 100 µs 1 80.0% step 25.0 µs 1 20.0% fused \
+        125 µs of host time in 2 functions. \
+        self calls % name 60.0 µs 2 75.0% fused 20.0 µs 1 25.0% gemm \
+        80.0 µs of GPU time in 2 functions.";
+    for input in ["t", "saved.selftime", "saved.selftime --rename ^gemm$=>gemm"] {
+        let run = sandbox.run(&format!("{input} --columns self,calls,percent"));
+        assert_eq!(run.ok().split_whitespace().collect::<Vec<_>>().join(" "), expected);
+        assert_eq!(sandbox.json(input)["covered"], 205_000);
+    }
+    sandbox.run("t saved.selftime").prints(&["250 µs of host time", "160 µs of GPU time"]);
+}

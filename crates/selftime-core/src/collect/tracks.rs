@@ -240,6 +240,7 @@ impl Tracks {
             file: file.name.to_owned(),
             thread_id: if is_named { &track.name } else { &track.tid }.to_string(),
             process_id: if self.has_one_process { "" } else { &track.pid }.to_owned(),
+            is_device: false,
         }
     }
 }

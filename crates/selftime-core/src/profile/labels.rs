@@ -24,6 +24,9 @@ pub struct Origin {
     /// What the filters take to select them. Empty where nothing does.
     pub thread_id: String,
     pub process_id: String,
+    /// Whether it holds the work of a GPU.
+    #[serde(skip)]
+    pub is_device: bool,
 }
 
 pub struct Labels {

@@ -5,6 +5,7 @@
 //! among threads.
 
 mod call_finder;
+mod device_sums;
 mod device_time;
 mod filter_clock;
 mod nested;

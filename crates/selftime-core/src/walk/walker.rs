@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Walk;
 use super::call_finder::{Beginning, CallFinder, Candidate};
+use super::device_sums::OtherSums;
 use super::filter_clock::FilterClock;
 use super::nested::Scratch;
 use super::rows::Rows;
@@ -62,6 +63,7 @@ pub(super) struct Walker {
     /// `tallies` and `pauses` go by row.
     pub tallies: Vec<Tally>,
     pub pauses: Option<Vec<u64>>,
+    pub other_sums: OtherSums,
     pub tree: Option<Tree>,
     tree_steps: usize,
     pub spreads: Option<Spreads>,
@@ -94,6 +96,7 @@ impl Walker {
             clock: FilterClock::new(!filters.focus.is_empty()),
             rows: Rows::new(symbols, filters),
             tallies: Vec::new(),
+            other_sums: OtherSums::default(),
             pauses: extras.pauses.then(Vec::new),
             tree: extras.tree.then(|| Tree::new(extras.tree_is_optional)),
             tree_steps: 0,
@@ -132,6 +135,7 @@ impl Walker {
     }
 
     fn label_track(&mut self) {
+        self.count_on_device(self.track.origin.is_device);
         self.rows.begin_track(&self.track.origin);
         if let Some(steps) = &mut self.steps {
             steps.begin_track(&self.track.origin.thread);
@@ -375,6 +379,7 @@ impl Walker {
         let tracks = self.track_sums.take().map(|sums| sums.concluded);
         let calls = self.call_finder.take().map(|finder| finder.slowest);
         let names = self.rows.take_names(is_last)?;
+        let on_device = self.take_device_sums()?;
         self.make_room(names.len())?;
 
         let pauses = self.pauses.into_iter().flatten().chain(std::iter::repeat(0));
@@ -385,9 +390,13 @@ impl Walker {
             calls,
             pauses,
         });
-        let sums = sums.collect();
+        let mut sums: Vec<_> = sums.collect();
+        for (sums, &more) in sums.iter_mut().zip(&on_device) {
+            *sums = sums.combine(more, u64::saturating_add);
+        }
         let details = Details::default()
             .with_tree(self.tree)
+            .with_device(on_device)
             .with_spreads(self.spreads.map(|it| it.finish(names.len())).transpose()?)
             .with_steps(self.steps)
             .with_tracks(tracks.into())

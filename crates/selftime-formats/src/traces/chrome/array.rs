@@ -60,6 +60,8 @@ impl Events {
         let mut is_closed = false;
         in_blocks(source, &options.resources, new_parser, |parser, _| {
             is_closed = std::mem::replace(&mut parser.has_closed_array, Ok(false))?;
+            // An early walk would not know a GPU's tracks from the host's.
+            trace.intake.may_walk &= parser.builder.found.device_tracks.is_empty();
             trace.absorb(&mut parser.builder.batch)?;
             trace.running.absorb(&mut parser.builder.running)?;
             self.take(trace, std::mem::take(&mut parser.builder.found))?;
