@@ -87,7 +87,8 @@ pub(crate) fn folded_keys(text: &str, has_running_lines: bool) -> (String, Strin
     if let Some((name, (file, line))) = split_place(text).filter(|_| has_running_lines) {
         return (format!("{} ({file})", tidy_frame(name)), line_key(file, line));
     }
-    if let Some((name, place)) = text.rsplit_once(" - ")
+    if text.ends_with(|last: char| last.is_ascii_digit())
+        && let Some((name, place)) = text.rsplit_once(" - ")
         && let Some((file, line)) = split_line(place).filter(|it| it.0.ends_with(".rb"))
     {
         // rbspy.
