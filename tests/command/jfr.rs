@@ -45,6 +45,13 @@ fn samples_are_chosen_by_thread_and_time_and_split_by_line() {
 }
 
 #[test]
+fn a_line_is_of_its_class() {
+    let bytes = recording("jfr-words");
+    let lines = pick(&top("--by line --limit 2", bytes).json(), "functions", &["name", "self"]);
+    assert_eq!(lines, json!([["Words:15", 115], ["Words:10", 43]]));
+}
+
+#[test]
 fn stacks_that_java_has_cut_are_a_problem_with_its_cure() {
     let bytes = chunk(&[(vec![0; 64], 3), (vec![0; 63], 7)], 1, 0);
     top("", &bytes).says(&["stackdepth=2048"]);

@@ -145,7 +145,9 @@ impl<'c> Constants<'c> {
                 Some(&known) => known,
                 None => {
                     let name = self.method_name(method).ok_or(MISSING)?;
-                    let frame = Frame { name: name.as_bytes(), line, ..Frame::default() };
+                    let source = source_of(&name);
+                    let [name, line_file] = [&name, &source].map(|text| text.as_bytes());
+                    let frame = Frame { name, line, line_file, ..Frame::default() };
                     *self.symbols.entry((method, line)).or_insert(symbols.of_frame(&frame)?)
                 }
             };
@@ -162,4 +164,10 @@ impl<'c> Constants<'c> {
         let name = self.string(java_name).filter(|name| !name.is_empty());
         Some(Thread { id, name: name.or_else(|| self.string(os_name)).unwrap_or_default() })
     }
+}
+
+/// A recording has no names of files, so the outermost class stands for a method's: `demo/Words`.
+fn source_of(method: &str) -> String {
+    let class = method.split_once('$').or(method.rsplit_once('.')).map_or(method, |it| it.0);
+    class.replace('.', "/")
 }
