@@ -52,7 +52,8 @@ def command_in_place(config_settings: Mapping[str, Any] | None) -> Iterator[None
         raise SystemExit("Building selftime from source needs Rust: see https://rustup.rs")
     # With both packages the libraries get the features that they have in maturin's build, which
     # then finds them compiled.
-    build = ["cargo", "build", "--workspace", "--bin=selftime", *cargo_flags(config_settings)]
+    packages = ["--package=selftime", "--package=selftime-python"]
+    build = ["cargo", "build", *packages, "--bin=selftime", *cargo_flags(config_settings)]
     build.append("--message-format=json-render-diagnostics")
     messages = subprocess.run(build, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     (command,) = filter(None, (json.loads(line).get("executable") for line in messages))
