@@ -2,11 +2,11 @@
 
 mod analyzer;
 mod gate;
+mod interface;
 mod limits;
 mod noise;
 mod profile;
 mod refactoring;
-mod released;
 
 use selftime::{Analyzer, Error, ErrorKind, Profile};
 
