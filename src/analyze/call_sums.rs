@@ -34,6 +34,7 @@ pub(super) fn finish(
         RowNames::new(options.filters.grouping(), labels.take_names()),
         !options.filters.focus.is_empty(),
     )?;
+    profile.diagnostics.add_matches(&labels.matches);
     if !options.extras.tree {
         profile.details.take_tree();
     }

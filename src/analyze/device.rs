@@ -70,7 +70,11 @@ pub(super) fn prepare(
     }
     let all = || TrackId::all(trace.extents.len());
     let matches = |track: TrackId| {
-        if trace.extents[track].has_events() { tracks.matches(track, filters) } else { [false; 2] }
+        if trace.extents[track].has_events() {
+            tracks.matches(track, filters, &mut trace.symbols.matches.lock())
+        } else {
+            [false; 2]
+        }
     };
     let matches: Vec<_> = all().map(matches).collect();
     let mut launches_any = vec![false; matches.len()];

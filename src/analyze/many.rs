@@ -19,7 +19,7 @@ use selftime_core::profile::Profile;
 use selftime_formats::{self as formats, Context, Family};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
-    analyze_rest(inputs, Sum::default(), &options.unused())
+    analyze_rest(inputs, Sum::default(), options)
 }
 
 /// Adds to `sum` the files that it lacks.

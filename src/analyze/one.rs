@@ -5,6 +5,7 @@ use std::io::Read;
 use super::{call_sums, device, examples, functions, log, reading, running, saved, spans, trace};
 use selftime_core::base::error::Result;
 use selftime_core::base::filters::Filters;
+use selftime_core::base::matches::Matches;
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
@@ -68,10 +69,7 @@ pub(super) fn analyze_source(
             samples.finish()?
         }
         Collector::CallSums(profile) => call_sums::finish(*profile, options, file)?,
-        Collector::Saved(profile) => {
-            remedies::match_pseudo_frames(&options.filters);
-            saved::filter(*profile, options, file)?
-        }
+        Collector::Saved(profile) => saved::filter(*profile, options, file)?,
     };
     if is_made_of_samples && profile.has_calls() {
         profile.forget_calls();
@@ -121,7 +119,6 @@ pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Res
 }
 
 pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
-    let options = &options.unused();
     let (format, source) = formats::recognise(source, options, true)?;
     let pool = Pool::new(options);
     let context = Context { options, file: FileLabel::default(), path: None, pool: &pool };
@@ -129,20 +126,17 @@ pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profi
     conclude(spans::add_pool(profile, pool, options)?, options)
 }
 
-pub(super) fn record_matches(profile: &mut Profile, options: &Options) {
-    profile.diagnostics.add_matches(options.filters.matches().0);
-    profile.diagnostics.add_choices(&options.filters.choices.lock());
-}
-
 /// Notes what the filters have matched, and refuses problems if reading is strict.
 pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profile> {
     options.resources.progress.check()?;
     profile.label()?;
     functions::check_lines(&profile)?;
-    choose_rows(&mut profile, &options.filters);
-    record_matches(&mut profile, options);
+    let mut matches = choose_rows(&mut profile, &options.filters);
+    matches.expect(&options.filters);
+    profile.diagnostics.add_matches(&matches);
     profile.provenance.read_with(reading::filtering(options));
-    profile.diagnostics.add_notes(options.filters.symbols.notes());
+    let notes = options.filters.symbols.notes(&profile.diagnostics.matches().resolved);
+    profile.diagnostics.add_notes(notes);
     profile.details.ask(options);
     match profile.diagnostics.problems().first().filter(|_| options.strict) {
         Some(problem) => Err(problem.refusal()),
@@ -150,14 +144,18 @@ pub(super) fn conclude(mut profile: Profile, options: &Options) -> Result<Profil
     }
 }
 
-fn choose_rows(profile: &mut Profile, filters: &Filters) {
+fn choose_rows(profile: &mut Profile, filters: &Filters) -> Matches {
+    let mut matches = Matches::default();
     for pattern in &filters.only {
         let mut rows = profile.figures.rows().map(|row| profile.figures.label(row));
         let mut tracks = profile.tracks().into_iter().flatten();
-        pattern.matched(
+        matches.record(
+            Setting::Only,
+            pattern,
             rows.any(|it| profile.figures.is_match(pattern, it))
                 || tracks.any(|it| pattern.is_match(it.name())),
         );
     }
-    profile.figures.choose(filters.only.iter().map(|pattern| (**pattern).clone()).collect());
+    profile.figures.choose(filters.only.clone());
+    matches
 }

@@ -51,7 +51,7 @@ impl Recorder {
     }
 
     pub(super) fn with_options(unit: Unit, options: &Options) -> Self {
-        let mut options = options.unused();
+        let mut options = options.clone();
         options.extras.tree_is_optional = !options.extras.tree;
         options.extras.tree = true;
         let trace = Trace::new(unit, Position::Entry, &options);

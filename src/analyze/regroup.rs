@@ -2,7 +2,9 @@
 
 use super::reading;
 use selftime_core::base::error::Result;
-use selftime_core::base::filters::{Filters, Key, Watched};
+use selftime_core::base::filters::{Filters, Key};
+use selftime_core::base::matches::Matches;
+use selftime_core::base::message::Setting;
 use selftime_core::collect::FileLabel;
 use selftime_core::profile::{Labels, Profile, RowNames};
 
@@ -25,7 +27,7 @@ pub(super) fn is_asked(profile: &Profile, filters: &Filters) -> bool {
 /// The file is known even where it is not stored: it is the saved profile itself.
 pub(super) fn is_possible(profile: &Profile, filters: &Filters) -> bool {
     let stored = stored_keys(profile);
-    filters.by.iter().all(|key| **key == Key::File || stored.contains(key))
+    filters.by.iter().all(|key| *key == Key::File || stored.contains(key))
 }
 
 pub(super) fn apply(
@@ -35,8 +37,10 @@ pub(super) fn apply(
 ) -> Result<()> {
     let (stored, regroups) = (stored_keys(profile), is_asked(profile, &filters));
     if !regroups {
-        filters.by.iter().for_each(|key| _ = key.matched(true));
-        filters.by = stored.iter().cloned().map(Watched::new).collect();
+        let mut matches = Matches::default();
+        matches.any(Setting::GroupBy, &filters.by, Key::is_event_field);
+        profile.diagnostics.add_matches(&matches);
+        filters.by.clone_from(&stored);
     }
     if !regroups && !filters.matches_names() {
         return Ok(());
@@ -48,12 +52,18 @@ pub(super) fn apply(
         let value_of = |key: &Key| values.get(stored.iter().position(|it| it == key)?).copied();
         let name = value_of(&Key::Name).unwrap_or(label);
         let parts = filters.by.iter().map(|key| {
-            value_of(key).or(Some(file.name)).filter(|it| key.matched(!it.is_empty())).unwrap_or("")
+            let value = value_of(key).unwrap_or(file.name);
+            if regroups && key.is_event_field() {
+                labels.matches.record(Setting::GroupBy, key, !value.is_empty());
+            }
+            value
         });
+        let parts: Vec<_> = parts.collect();
         // Patterns meet the label too, since a stored row may have no name.
-        labels.row_of(name, &parts.collect::<Vec<_>>(), !regroups)
+        labels.row_of(name, &parts, !regroups)
     });
     let filtered_rows = filtered_rows.collect::<Result<Vec<_>>>()?;
+    profile.diagnostics.add_matches(&labels.matches);
     let grouping = if regroups { filters.grouping() } else { profile.grouping().to_owned() };
     let names = RowNames::new(grouping, labels.take_names());
     profile.refilter(&filtered_rows, names, !filters.focus.is_empty())?;

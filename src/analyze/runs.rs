@@ -32,7 +32,7 @@ pub(super) fn analyze_runs(directory: &Path, options: &Options) -> Result<Vec<Pr
         return Err(refuse("repeated runs must lie in a directory"));
     }
     // The count of bytes read is for the runs themselves.
-    let unwatched = Options { resources: Resources::default(), ..options.unused() };
+    let unwatched = Options { resources: Resources::default(), ..options.clone() };
     let contents = Contents::of(&all, 0, &unwatched);
     // One run may be a saved profile and the next a trace.
     if contents.is_mixed(Some(Family::Saved)) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Analyzer;
 use selftime_core::base::call_query::CallQuery;
 use selftime_core::base::error::{Error, Result};
-use selftime_core::base::filters::{Key, MOST_ARGUMENTS, Watched};
+use selftime_core::base::filters::{Key, MOST_ARGUMENTS};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::{ColumnRole, DateOrder, Options, RowOrder, Weight};
 use selftime_core::base::progress::Progress;
@@ -244,7 +244,7 @@ impl Analyzer {
     /// Adds a part to the label of a row, which is otherwise the name alone, or for a span its
     /// service and name. Up to three may be arguments.
     pub fn group_by(mut self, key: Key) -> Self {
-        self.options.filters.by.push(Watched::new(key));
+        self.options.filters.by.push(key);
         self
     }
 }
@@ -401,7 +401,7 @@ impl Analyzer {
         }
         let Options { filters, clock, .. } = &self.options;
         let window = filters.since.zip(filters.until);
-        let arguments = filters.by.iter().filter(|key| matches!(***key, Key::Argument(_)));
+        let arguments = filters.by.iter().filter(|key| matches!(key, Key::Argument(_)));
         let (cause, fix) = if window.is_some_and(|(a, b)| a.unit == b.unit && a.value > b.value) {
             (message![Since, " lies after ", Until], "swap them")
         } else if arguments.count() > MOST_ARGUMENTS {

@@ -7,7 +7,6 @@ use regex::Regex;
 use super::walk_tracks::Plan;
 use super::{device, running};
 use selftime_core::base::error::{Error, ErrorKind, Result};
-use selftime_core::base::filters::Watched;
 use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::Note;
@@ -50,7 +49,9 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     if options.filters.gpu {
         selected = device::prepare(&mut trace, &tracks, &options.filters, file, dispatcher)?;
     } else {
-        selected.retain(|&track| tracks.is_selected(track, &options.filters));
+        selected.retain(|&track| {
+            tracks.is_selected(track, &options.filters, &mut trace.symbols.matches.lock())
+        });
         device::note_mixture(&mut trace, &selected, &options.filters);
     }
     let plan = Plan {
@@ -87,6 +88,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
         let way = message![Setting::CountAsync, " (implied where no thread has a slice)"];
         profile.provenance.read_with(vec![way]);
     }
+    profile.diagnostics.add_matches(&trace.symbols.matches.lock());
     profile.diagnostics.add_problems(trace.problems);
     profile.diagnostics.add_notes(trace.notes);
     for hint in trace.hints {
@@ -99,7 +101,7 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
 fn hiding<'a>(names: &[&str], mut options: Cow<'a, Options>) -> Cow<'a, Options> {
     for name in names {
         let exactly = Regex::new(&format!("^{}$", regex::escape(name)));
-        options.to_mut().filters.hide.extend(exactly.map(Watched::new));
+        options.to_mut().filters.hide.extend(exactly);
     }
     options
 }

@@ -11,7 +11,7 @@ use super::{exactly, for_each_seed};
 use crate::analyze::analyze_reader;
 use crate::crosscheck::{check_with, figures};
 use crate::{ProblemKind, Recorder};
-use selftime_core::base::filters::{Filters, Key, Watched};
+use selftime_core::base::filters::{Filters, Key};
 use selftime_core::base::options::Options;
 use selftime_core::base::time::{Amount, Unit};
 use selftime_core::profile::{Profile, saved};
@@ -161,7 +161,7 @@ fn filters_do_to_a_saved_profile_what_they_do_to_its_trace() {
         let Some(whole) = check_with(json.as_bytes(), &Options::default()) else { return };
         let [focus, hide] =
             [(); 2].map(|()| exactly(&random.bool().then(|| NAMES[random.usize(..3)].to_owned())));
-        let renames = vec![(Watched::new(Regex::new("^b$").unwrap()), "a".to_owned())];
+        let renames = vec![(Regex::new("^b$").unwrap(), "a".to_owned())];
         let mut options = Options {
             filters: Filters { focus, hide, renames, ..Filters::default() },
             ..Options::default()
@@ -193,8 +193,7 @@ fn grouping_follows_the_rules() {
             };
             call.name = keys.iter().map(part).collect::<Vec<_>>().join(": ");
         }
-        let filters =
-            Filters { by: keys.into_iter().map(Watched::new).collect(), ..Filters::default() };
+        let filters = Filters { by: keys.into_iter().collect(), ..Filters::default() };
         let options = Options { filters, ..Options::default() };
         let found = check_with(to_json(random, &events).as_bytes(), &options);
         let found = found.map(|profile| (figures(&profile), stacks(&profile))).unwrap_or_default();
@@ -209,7 +208,7 @@ fn grouping_by_an_argument_keeps_an_end_with_the_begin_of_its_name() {
         let json = to_json(random, &events);
         // No `E` has the argument, so its calls are paired and nested as without grouping.
         let json = json.replace(r#""ph":"B","pid""#, r#""ph":"B","args":{"k":1},"pid""#);
-        let by = [Key::Name, Key::Argument("k".to_owned())].map(Watched::new).into();
+        let by = [Key::Name, Key::Argument("k".to_owned())].into();
         let options =
             Options { filters: Filters { by, ..Filters::default() }, ..Options::default() };
         let mut self_times = BTreeMap::<_, u64>::new();

@@ -24,8 +24,6 @@ use fastrand::Rng;
 use regex::Regex;
 use selftime_synthetic as synthetic;
 
-use selftime_core::base::filters::Watched;
-
 /// A failure prints the seed of its case.
 fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {
     for seed in 0..count {
@@ -34,6 +32,6 @@ fn for_each_seed(count: u64, test: impl Fn(&mut Rng)) {
     }
 }
 
-fn exactly(name: &Option<String>) -> Vec<Watched<Regex>> {
-    name.iter().map(|name| Watched::new(Regex::new(&format!("^{name}$")).unwrap())).collect()
+fn exactly(name: &Option<String>) -> Vec<Regex> {
+    name.iter().map(|name| Regex::new(&format!("^{name}$")).unwrap()).collect()
 }

@@ -10,7 +10,6 @@ use super::for_each_seed;
 use super::synthetic::sampled::{self, Sample, name};
 use crate::crosscheck::{check_with, figures};
 use crate::{Analyzer, ErrorKind, Measure, Problem, ProblemKind};
-use selftime_core::base::filters::Watched;
 use selftime_core::base::options::Options;
 
 pub const FUNCTIONS: usize = 6;
@@ -65,7 +64,7 @@ fn every_format_agrees_with_the_reference() {
     for_each_seed(25, |random| {
         let (samples, mut options) = (random_samples(random), of_samples());
         let [focus, hide] = [(); 2].map(|()| random.bool().then(|| random.usize(..FUNCTIONS)));
-        let pattern = |it: usize| Watched::new(Regex::new(&format!("{it}$")).unwrap());
+        let pattern = |it: usize| Regex::new(&format!("{it}$")).unwrap();
         options.filters.focus.extend(focus.map(pattern));
         options.filters.hide.extend(hide.map(pattern));
         for (format, bytes) in in_every_format(&samples) {

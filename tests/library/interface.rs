@@ -11,6 +11,8 @@ fn results_can_go_to_other_threads() {
 
     let analyzer = Analyzer::new();
     let analyze = || analyzer.analyze_path("samples/classic.log").unwrap();
-    let profiles = std::thread::scope(|scope| [scope.spawn(analyze), scope.spawn(analyze)].map(|it| it.join().unwrap()));
+    let profiles = std::thread::scope(|scope| {
+        [scope.spawn(analyze), scope.spawn(analyze)].map(|it| it.join().unwrap())
+    });
     assert_eq!(profiles.map(|it| it.list(None).unwrap()), [[3, 4], [3, 4]]);
 }

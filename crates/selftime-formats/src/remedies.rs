@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::writers::{self, COPIES_LEFT_OUT, ODDITIES, Oddity, WRITER_HINT};
 use crate::{Format, Head};
 use selftime_core::base::error::Result;
-use selftime_core::base::filters::{Filters, Watched};
+use selftime_core::base::filters::Filters;
 use selftime_core::base::identity::AT;
 use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::base::names::first_part;
@@ -14,7 +14,6 @@ use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
 use selftime_core::collect::{Trace, Tracks};
 use selftime_core::input::Source;
-use selftime_core::profile::Labels;
 
 const PSEUDO_FRAME: NoteKind = NoteKind {
     name: "pseudo-frame",
@@ -28,9 +27,6 @@ pub fn apply(trace: &mut Trace, format: &Format, options: &Options) -> Result<()
     }
     trace.flush()?;
     leave_out_copied_tracks(trace, &options.filters);
-    if trace.notes.iter().any(|note| note.kind() == COPIES_LEFT_OUT.name) {
-        match_every_name(trace, &options.filters)?;
-    }
     for row in rows_for_names(trace) {
         match ODDITIES[row] {
             Oddity::PseudoFrame { name, writer } => {
@@ -88,24 +84,6 @@ fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
     rows
 }
 
-/// A filter that was written to hide a copy is not out of date, though no walk meets its name.
-fn match_every_name(trace: &Trace, filters: &Filters) -> Result<()> {
-    let (symbols, mut labels) = (trace.symbols.names.lock(), Labels::new(filters));
-    if labels.are_symbols() {
-        return Ok(());
-    }
-    symbols.ids().try_for_each(|symbol| labels.filtered_row(symbols.bytes(symbol)).map(drop))
-}
-
-/// A filter that hides a pseudo-frame is not out of date, though a saved profile lacks that frame.
-pub fn match_pseudo_frames(filters: &Filters) {
-    for oddity in ODDITIES {
-        if let Oddity::PseudoFrame { name, .. } = oddity {
-            Watched::any(&filters.hide, |pattern| pattern.is_match(name));
-        }
-    }
-}
-
 fn leave_out_copied_tracks(trace: &mut Trace, filters: &Filters) {
     let mut tracks = trace.tracks.lock();
     let used: Vec<_> =
@@ -126,8 +104,8 @@ fn leave_out_copied_tracks(trace: &mut Trace, filters: &Filters) {
 }
 
 /// A copy that the user asks for by its id or name is what they want to see.
-fn is_asked_for(wanted: &[Watched<String>], id: &str, name: &str) -> bool {
-    wanted.iter().any(|one| **one == id || **one == name)
+fn is_asked_for(wanted: &[String], id: &str, name: &str) -> bool {
+    wanted.iter().any(|one| one == id || one == name)
 }
 
 fn copied_threads(
@@ -135,7 +113,7 @@ fn copied_threads(
     used: &[TrackId],
     names: &[&str],
     original: &str,
-    wanted: &[Watched<String>],
+    wanted: &[String],
 ) -> Vec<TrackId> {
     let all = || used.iter().map(|&id| (id, tracks.get(id)));
     let originals = all().filter(|(_, track)| tracks.thread_name(track).starts_with(original));
@@ -153,7 +131,7 @@ fn copied_processes(
     used: &[TrackId],
     part: &str,
     copy: &str,
-    wanted: &[Watched<String>],
+    wanted: &[String],
 ) -> Vec<TrackId> {
     let (mut devices, mut copies) = (HashSet::new(), Vec::new());
     for &id in used {

@@ -15,10 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::Analyzer;
 use super::inputs::{Content, InputFile, Inputs, Open};
 use super::many::{analyze_file, analyze_rest};
-use super::one::record_matches;
 use super::sum::{Sum, add};
 use selftime_core::base::error::{Error, ErrorKind, Result};
-use selftime_core::base::symbols::Resolved;
 use selftime_core::profile::Profile;
 use selftime_formats::Family;
 
@@ -56,7 +54,6 @@ struct List {
     /// Only the first part has these two; see [`Inputs`].
     names: Vec<String>,
     special_files: u64,
-    resolved: Resolved,
 }
 
 /// An [`InputFile`] that can be sent.
@@ -96,7 +93,7 @@ impl Part {
         analyzer: &Analyzer,
         open: impl Fn(&str) -> io::Result<R> + Sync,
     ) -> Result<Self> {
-        let (options, open) = (&analyzer.checked_options()?.unused(), boxing(open));
+        let (options, open) = (analyzer.checked_options()?, boxing(open));
         let is_one_of_many = self.list.all_files > 1;
         let files = self.list.files.values_mut();
         for file in files.filter(|file| file.copy.is_none() && file.family.is_none()) {
@@ -113,8 +110,6 @@ impl Part {
             }
         }
         options.resources.progress.check()?;
-        self.sum.iter_mut().for_each(|sum| record_matches(sum, options));
-        self.list.resolved.merge(options.filters.symbols.resolved());
         Ok(self)
     }
 
@@ -137,7 +132,6 @@ impl Part {
         self.list.all_files = self.list.all_files.max(list.all_files);
         self.list.names.extend(list.names);
         self.list.special_files += list.special_files;
-        self.list.resolved.merge(list.resolved);
         if let Some(sum) = sum {
             self.sum = Some(add(self.sum, sum)?);
         }
@@ -154,8 +148,8 @@ impl Part {
         analyzer: &Analyzer,
         open: impl Fn(&str) -> io::Result<R> + Sync,
     ) -> Result<Profile> {
-        let (options, open) = (&analyzer.checked_options()?.unused(), boxing(open));
-        let List { files, all_files, names, special_files, resolved } = self.list;
+        let (options, open) = (analyzer.checked_options()?, boxing(open));
+        let List { files, all_files, names, special_files } = self.list;
         if names.is_empty() || !files.keys().copied().eq(0..all_files) {
             return Err(
                 Error::usage("a part is missing").with_fix("merge all the parts of the plan")
@@ -166,7 +160,6 @@ impl Part {
             .filter_map(|(&index, file)| Some((index, Family::numbered(file.family?)?)));
         let files = files.values().map(|file| file.to_input(&open)).collect();
         let inputs = Inputs { files, names, special_files };
-        options.filters.symbols.absorb(resolved);
         analyze_rest(&inputs, Sum::of_read(self.sum, read, &inputs.files), options)
     }
 

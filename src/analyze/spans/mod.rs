@@ -18,7 +18,8 @@ use self::rows::Rows;
 use self::slowest::Slowest;
 use self::tally::Tally;
 use selftime_core::base::error::{Error, ErrorKind, Result};
-use selftime_core::base::filters::{Key, Watched};
+use selftime_core::base::filters::Key;
+use selftime_core::base::matches::Matches;
 use selftime_core::base::message::{Setting, message};
 
 use selftime_core::base::note::NoteKind;
@@ -41,7 +42,7 @@ const SPANS_WITHOUT_END: NoteKind = NoteKind {
 /// The profile of one input. It has the input's problems, but no figures: those are the pool's.
 pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile> {
     let filters = &options.filters;
-    let by_thread = filters.by.iter().any(|key| **key == Key::Thread);
+    let by_thread = filters.by.iter().any(|key| *key == Key::Thread);
     if by_thread || !filters.threads.is_empty() {
         let what =
             if by_thread { message![Setting::GroupBy, " thread"] } else { Setting::Thread.into() };
@@ -67,7 +68,7 @@ pub(super) fn refuse_without_spans(profile: &Profile, options: &Options) -> Resu
         Ok(())
     } else if options.weight == Weight::Critical {
         Err(no_critical_path())
-    } else if filters.by.iter().any(|key| **key == Key::Service) {
+    } else if filters.by.iter().any(|key| *key == Key::Service) {
         Err(Error::usage(message![Setting::GroupBy, " service", lack]).with_fix("group by process"))
     } else if !filters.trace_ids.is_empty() {
         Err(Error::usage(message![Setting::TraceId, lack]).with_fix("leave it out"))
@@ -96,6 +97,8 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
     };
     let (symbols, resources) = (pool.symbols.names.lock(), &options.resources);
     let (rows, window) = (Rows::new(&symbols, options)?, window(first_start, options)?);
+    sum.diagnostics.add_matches(&rows.matches);
+    sum.diagnostics.add_matches(&pool.symbols.matches.lock());
     let (jobs, symbols) = (resources.jobs(), &*symbols);
     let most = resources.memory / 4 / jobs / WORKING_BYTES;
     let ids = &options.filters.trace_ids;
@@ -104,13 +107,14 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
         let slowest = query.map(|query| Slowest::new(query, &rows.names, &files, first_start));
         let mut tally = Tally::new(options, &rows, window.clone(), slowest)?;
         let (mut family, mut spans) = (Family::new(symbols, &files), Vec::new());
-        let mut clocks = Clocks::default();
+        let (mut clocks, mut matches) = (Clocks::default(), Matches::default());
         while threads::lock_soon(&pool.store).take_traces(most, &mut spans)? {
             resources.progress.check()?;
             spans.retain(|span| files[span.file as usize].first_start.is_some());
             zipkin::sort_into_traces(&mut spans);
             for trace in spans.chunk_by_mut(|one, next| one.trace == next.trace) {
-                if ids.is_empty() || Watched::any(ids, |id| id.0 == trace[0].trace) {
+                if ids.is_empty() || matches.any(Setting::TraceId, ids, |id| id.0 == trace[0].trace)
+                {
                     let trace = family.relate(trace)?;
                     if clocks.correct(trace, &family)? {
                         family.order_children(trace);
@@ -124,6 +128,7 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
             .diagnostics
             .note(SPANS_WITHOUT_END, family.problems.count(ProblemKind::UnclosedCall));
         profile.diagnostics.add_problems(family.problems);
+        profile.diagnostics.add_matches(&matches);
         clocks.add_notes(&mut profile.diagnostics);
         Ok(profile)
     };

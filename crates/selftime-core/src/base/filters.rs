@@ -1,43 +1,37 @@
 //! The one filter vocabulary of every view and export.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Deref;
 use std::str::FromStr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::Regex;
 
-use crate::base::choices::Choices;
 use crate::base::error::{Error, Result};
 use crate::base::identity::Identity;
+use crate::base::matches::Matches;
 use crate::base::message::Setting;
-use crate::base::names::Shared;
 use crate::base::symbols::Symbolizer;
 use crate::base::time::Amount;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filters {
-    pub threads: Vec<Watched<String>>,
-    pub processes: Vec<Watched<String>>,
-    pub categories: Vec<Watched<String>>,
-    pub trace_ids: Vec<Watched<SpanTraceId>>,
+    pub threads: Vec<String>,
+    pub processes: Vec<String>,
+    pub categories: Vec<String>,
+    pub trace_ids: Vec<SpanTraceId>,
     pub since: Option<Amount>,
     pub until: Option<Amount>,
-    pub focus: Vec<Watched<Regex>>,
-    pub hide: Vec<Watched<Regex>>,
+    pub focus: Vec<Regex>,
+    pub hide: Vec<Regex>,
     /// They choose the rows to list, and change no figure.
-    pub only: Vec<Watched<Regex>>,
-    pub renames: Vec<(Watched<Regex>, String)>,
+    pub only: Vec<Regex>,
+    pub renames: Vec<(Regex, String)>,
     /// What a row is. Empty: a name.
-    pub by: Vec<Watched<Key>>,
+    pub by: Vec<Key>,
     /// It comes first: all the others see functions, not addresses.
     pub symbols: Symbolizer,
     /// Only a device's time counts, for the calls that launched its work.
     pub gpu: bool,
-    pub choices: Shared<Choices>,
 }
 
 /// The id of a distributed trace, its high half first. It prints as OpenTelemetry spells it.
@@ -152,22 +146,19 @@ impl Filters {
     }
 
     /// An event may have several, with commas between them.
-    pub fn keeps_category(&self, category: &str) -> bool {
+    pub fn keeps_category(&self, category: &str, matches: &mut Matches) -> bool {
         let own = || category.split(',').map(str::trim);
-        own().for_each(|one| self.offer(Setting::Category, &self.categories, || one.to_owned()));
+        own().for_each(|one| {
+            matches.offer_for(Setting::Category, &self.categories, || one.to_owned())
+        });
         self.categories.is_empty()
-            || Watched::any(&self.categories, |it| it == category || own().any(|one| one == it))
-    }
-
-    /// Notes something that the `wanted` values could name, while one of them has matched nothing.
-    pub fn offer(&self, setting: Setting, wanted: &[Watched<String>], choice: impl Fn() -> String) {
-        if wanted.iter().any(|one| !one.has_matched.load(Ordering::Relaxed)) {
-            self.choices.lock().offer(setting, &choice());
-        }
+            || matches.any(Setting::Category, &self.categories, |it| {
+                it == category || own().any(|one| one == it)
+            })
     }
 
     pub fn rows_are_names(&self) -> bool {
-        self.by.iter().all(|key| **key == Key::Name)
+        self.by.iter().all(|key| *key == Key::Name)
     }
 
     /// `--by`, spelled the one way in which profiles record it.
@@ -179,108 +170,17 @@ impl Filters {
     }
 
     /// A function that is renamed loses its place, and so merges with all others of its new name.
-    pub fn rename<'a>(&self, name: &'a str) -> Cow<'a, str> {
+    pub fn rename<'a>(&self, name: &'a str, matches: &mut Matches) -> Cow<'a, str> {
         let mut name = Cow::Borrowed(name);
         for (pattern, replacement) in &self.renames {
             let label = Identity::placed(&name)
                 .map_or(Some(Cow::Borrowed(&*name)), |it| it.label_matching(pattern));
             let Some(label) = label else { continue };
             if let Cow::Owned(changed) = pattern.replace_all(&label, replacement.as_str()) {
-                pattern.matched(true);
+                matches.record(Setting::Rename, pattern, true);
                 name = Cow::Owned(changed);
             }
         }
         name
-    }
-
-    /// A copy in which nothing has matched yet, for one analysis.
-    pub fn unused(&self) -> Self {
-        fn renew<'a, T: 'a>(all: impl IntoIterator<Item = &'a mut Watched<T>>) {
-            all.into_iter().for_each(|one| one.has_matched = Arc::default());
-        }
-        let mut copy = Self { symbols: self.symbols.unused(), ..self.clone() };
-        renew(copy.threads.iter_mut().chain(&mut copy.processes));
-        renew(copy.focus.iter_mut().chain(&mut copy.hide).chain(&mut copy.only));
-        renew(copy.renames.iter_mut().map(|(pattern, _)| pattern));
-        renew(&mut copy.by);
-        renew(&mut copy.trace_ids);
-        renew(&mut copy.categories);
-        copy.choices = Shared::default();
-        copy
-    }
-
-    /// Whether each filter that can miss has matched so far.
-    pub fn matches(&self) -> Matches {
-        fn list<'a, T: fmt::Display + 'a>(
-            setting: Setting,
-            all: impl IntoIterator<Item = &'a Watched<T>>,
-        ) -> impl Iterator<Item = ((Setting, String), bool)> {
-            all.into_iter().map(move |one| {
-                ((setting, one.value.to_string()), one.has_matched.load(Ordering::Relaxed))
-            })
-        }
-        let all = list(Setting::Thread, &self.threads)
-            .chain(list(Setting::Process, &self.processes))
-            .chain(list(Setting::Category, &self.categories))
-            .chain(list(Setting::TraceId, &self.trace_ids))
-            .chain(list(Setting::Focus, &self.focus))
-            .chain(list(Setting::Only, &self.only))
-            .chain(list(Setting::Hide, &self.hide))
-            .chain(list(Setting::Rename, self.renames.iter().map(|(pattern, _)| pattern)))
-            .chain(list(Setting::GroupBy, self.by.iter().filter(|key| key.is_event_field())));
-        let mut matches = Matches::default();
-        matches.merge(all);
-        matches
-    }
-}
-
-/// The filters of an analysis, each with its value, and whether it has matched anything.
-#[derive(Clone, Debug, Default)]
-pub struct Matches(pub BTreeMap<(Setting, String), bool>);
-
-impl Matches {
-    pub fn merge(&mut self, other: impl IntoIterator<Item = ((Setting, String), bool)>) {
-        for (filter, has_matched) in other {
-            *self.0.entry(filter).or_default() |= has_matched;
-        }
-    }
-
-    pub fn unmatched(&self) -> impl Iterator<Item = (Setting, &str)> {
-        let unmatched = self.0.iter().filter(|(_, has_matched)| !**has_matched);
-        unmatched.map(|((setting, value), _)| (*setting, value.as_str()))
-    }
-}
-
-/// A filter's value that remembers, across its clones, whether anything has matched it.
-#[derive(Clone, Debug)]
-pub struct Watched<T> {
-    value: T,
-    has_matched: Arc<AtomicBool>,
-}
-
-impl<T> Watched<T> {
-    pub fn new(value: T) -> Self {
-        Self { value, has_matched: Arc::default() }
-    }
-
-    /// Passes `is_match` through.
-    pub fn matched(&self, is_match: bool) -> bool {
-        if is_match {
-            self.has_matched.store(true, Ordering::Relaxed);
-        }
-        is_match
-    }
-
-    /// Whether `test` holds for any of `all`. It tries each, so that each learns of its match.
-    pub fn any(all: &[Self], test: impl Fn(&T) -> bool) -> bool {
-        all.iter().filter(|one| one.matched(test(one))).count() > 0
-    }
-}
-
-impl<T> Deref for Watched<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.value
     }
 }

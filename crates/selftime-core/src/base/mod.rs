@@ -1,7 +1,6 @@
 //! What every other folder builds on: errors, limits, time, names and options.
 
 pub mod call_query;
-pub mod choices;
 mod classic_errors;
 pub mod decimal;
 pub mod error;
@@ -9,6 +8,7 @@ pub mod filters;
 pub mod identity;
 pub mod ids;
 pub mod limits;
+pub mod matches;
 pub mod message;
 pub mod names;
 pub mod note;

@@ -43,11 +43,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// A copy for one analysis, which shares no record of matches with any other.
-    pub fn unused(&self) -> Self {
-        Self { filters: self.filters.unused(), ..self.clone() }
-    }
-
     /// Whether the result may name a track, so that the labels of each must be worked out.
     pub fn shows_tracks(&self) -> bool {
         !self.filters.rows_are_names() || self.shows_instants()

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use crate::base::call_query::CallQuery;
 use crate::base::error::Result;
-use crate::base::filters::{Filters, Key};
+use crate::base::filters::Key;
 use crate::base::ids::{Id, SymbolId};
 use crate::base::limits;
 use crate::base::names::{PART_SEPARATOR, Symbols};
@@ -22,7 +22,9 @@ pub type Arguments = Vec<(String, String)>;
 pub struct WantedSymbols {
     query: CallQuery,
     /// A copy, so that no filter seems to have matched a call that the walk never meets.
-    filters: Filters,
+    labels: Labels,
+    /// With other keys, the start of a call does not settle its label.
+    is_settled: bool,
     symbols: Symbols,
     by_symbol: Vec<Option<bool>>,
 }
@@ -30,8 +32,10 @@ pub struct WantedSymbols {
 impl WantedSymbols {
     /// `None` where no single calls are asked for.
     pub fn new(options: &Options, symbols: &Symbols) -> Option<Self> {
-        let (query, filters) = (options.slowest_calls.clone()?, options.filters.unused());
-        Some(Self { query, filters, symbols: symbols.clone(), by_symbol: Vec::new() })
+        let (query, labels) = (options.slowest_calls.clone()?, Labels::new(&options.filters));
+        let is_settled =
+            options.filters.by.iter().all(|key| matches!(key, Key::Name | Key::Category));
+        Some(Self { query, labels, is_settled, symbols: symbols.clone(), by_symbol: Vec::new() })
     }
 
     #[inline(always)]
@@ -44,13 +48,10 @@ impl WantedSymbols {
 
     #[cold]
     fn work_out(&mut self, symbol: SymbolId) -> Result<bool> {
-        let mut labels = Labels::new(&self.filters);
+        let labels = &mut self.labels;
         let row = labels.filtered_row(self.symbols.lock().bytes(symbol))?.row();
-        // With other keys, the start of a call does not settle its label.
-        let is_settled =
-            self.filters.by.iter().all(|key| matches!(**key, Key::Name | Key::Category));
-        let is_wanted =
-            !is_settled || self.query.fit(&String::from_utf8_lossy(labels.name(row))).is_some();
+        let is_wanted = !self.is_settled
+            || self.query.fit(&String::from_utf8_lossy(labels.name(row))).is_some();
         limits::lengthen(&mut self.by_symbol, symbol.index() + 1, None)?;
         self.by_symbol[symbol] = Some(is_wanted);
         Ok(is_wanted)

@@ -16,7 +16,7 @@ pub struct Has {
 /// `input` is a plural, such as "folded stacks".
 pub fn check(options: &Options, input: &str, has: Has) -> Result<()> {
     let (filters, extras) = (&options.filters, &options.extras);
-    let by_track = filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process));
+    let by_track = filters.by.iter().any(|key| matches!(key, Key::Thread | Key::Process));
     if !has.times {
         refuse_window(options, input)?;
     }

@@ -135,7 +135,7 @@ impl<'a> Samples<'a> {
         if self.labels.depend_on_track() {
             (self.track, self.labels.origin) = (track, self.tracks.origin(track, self.file));
         }
-        self.tracks.is_selected(track, &self.options.filters)
+        self.tracks.is_selected(track, &self.options.filters, &mut self.labels.matches)
     }
 
     /// Whether the filters keep a sample at `time`, in a file whose first sample is at `first`.
@@ -297,6 +297,8 @@ impl<'a> Samples<'a> {
         if !self.options.extras.tree {
             profile.details.take_tree();
         }
+        profile.diagnostics.add_matches(&self.labels.matches);
+        profile.diagnostics.add_matches(&self.symbols.matches.lock());
         profile.diagnostics.add_problems(self.problems);
         profile.diagnostics.add_notes(self.notes);
         Ok(profile)

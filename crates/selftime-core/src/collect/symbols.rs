@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::frame::{Frame, folded_keys, line_key};
-use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::filters::{Filters, Key};
 use crate::base::identity::{AT, Identity, Place, usual_label};
 use crate::base::ids::{Id, SymbolId};
+use crate::base::matches::Matches;
 use crate::base::message::Setting;
 use crate::base::names::{PART_SEPARATOR, Shared, Symbols, UNNAMED, first_part};
 use crate::base::row_names::BETWEEN;
@@ -34,12 +34,13 @@ pub struct SymbolTable {
     ends_have_attributes: Arc<AtomicBool>,
     /// By attribute: it is an argument that no call has had so far.
     is_sought: Arc<[AtomicBool]>,
-    choices: Shared<Choices>,
+    /// What the filters have met while the file was read.
+    pub matches: Shared<Matches>,
 }
 
 impl SymbolTable {
     pub fn new(filters: &Filters) -> Self {
-        let attributes = filters.by.iter().filter_map(|key| match &**key {
+        let attributes = filters.by.iter().filter_map(|key| match key {
             Key::Category => Some(Attribute::Category),
             Key::Argument(name) => Some(Attribute::Argument(name.clone())),
             _ => None,
@@ -49,9 +50,9 @@ impl SymbolTable {
         Self {
             names: Symbols::default(),
             is_sought: attributes.iter().map(|it| (*it != Attribute::Category).into()).collect(),
-            choices: filters.choices.clone(),
+            matches: Shared::default(),
             attributes,
-            wants_lines: filters.by.iter().any(|key| **key == Key::Line),
+            wants_lines: filters.by.iter().any(|key| *key == Key::Line),
             keeps_step_numbers: asks_for_step_numbers(filters),
             ends_have_attributes: Arc::default(),
         }
@@ -75,7 +76,7 @@ impl SymbolTable {
     /// Says that some call has an argument with this key.
     pub fn offer_argument(&self, key: &str) {
         if self.seeks_arguments() {
-            self.choices.lock().offer(Setting::GroupBy, &format!("arg:{key}"));
+            self.matches.lock().offer(Setting::GroupBy, &format!("arg:{key}"));
         }
     }
 
@@ -157,11 +158,15 @@ impl SymbolTable {
             let key = String::from_utf8_lossy(first_part(names.bytes(symbol)).0);
             key.split(BETWEEN).next().unwrap_or_default().to_owned()
         };
-        let renamed = symbols.iter().map(|symbol| filters.rename(&key_of(symbol)).into_owned());
+        // The walk meets these names too, and records what matches.
+        let mut matches = Matches::default();
+        let renamed =
+            symbols.iter().map(|it| filters.rename(&key_of(it), &mut matches).into_owned());
         let placeless: HashSet<_> = renamed.filter(|key| !key.contains(AT)).collect();
         for symbol in symbols {
             let key = key_of(symbol);
-            if filters.rename(&key) == key && placeless.contains(&*usual_label(&key)) {
+            if filters.rename(&key, &mut matches) == key && placeless.contains(&*usual_label(&key))
+            {
                 *symbol = self.changed(*symbol, &|it| (it.usual_label().into(), String::new()))?;
             }
         }

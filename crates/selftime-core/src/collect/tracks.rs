@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::FileLabel;
 use crate::base::error::Result;
-use crate::base::filters::{Filters, Watched};
+use crate::base::filters::Filters;
 use crate::base::ids::{Id, TrackId};
 use crate::base::limits::TRACKS;
+use crate::base::matches::Matches;
 use crate::base::message::Setting;
 use crate::base::names::{Names, PART_SEPARATOR};
 use crate::profile::Origin;
@@ -200,16 +201,16 @@ impl Tracks {
         self.tracks[track].is_left_out
     }
 
-    pub fn is_selected(&self, track: TrackId, filters: &Filters) -> bool {
-        !filters.selects_tracks() || self.matches(track, filters) == [true; 2]
+    pub fn is_selected(&self, track: TrackId, filters: &Filters, matches: &mut Matches) -> bool {
+        !filters.selects_tracks() || self.matches(track, filters, matches) == [true; 2]
     }
 
     /// Whether the filter on threads keeps it, and whether that on processes does.
-    pub fn matches(&self, track: TrackId, filters: &Filters) -> [bool; 2] {
+    pub fn matches(&self, track: TrackId, filters: &Filters, matches: &mut Matches) -> [bool; 2] {
         let track = &self.tracks[track];
-        let is_among = |setting, wanted: &[Watched<String>], id: &str, name: &str, labels: &str| {
+        let mut is_among = |setting, wanted: &[String], id: &str, name: &str, labels: &str| {
             let own_id = id.split_once(Track::ELSEWHERE).map_or(id, |(own, _)| own);
-            filters.offer(setting, wanted, || {
+            matches.offer_for(setting, wanted, || {
                 let words = [name.trim(), labels].into_iter().filter(|it| !it.is_empty());
                 match (id, &*words.collect::<Vec<_>>().join(", ")) {
                     (only, "") | ("", only) => only.to_owned(),
@@ -219,7 +220,8 @@ impl Tracks {
             let names =
                 || [id, own_id, name, name.trim(), labels].into_iter().chain(labels.split(','));
             wanted.is_empty()
-                || Watched::any(wanted, |one| !one.is_empty() && names().any(|it| it == one))
+                || matches
+                    .any(setting, wanted, |one| !one.is_empty() && names().any(|it| it == one))
         };
         let (process, labels) = (self.process_name(&track.pid), self.labels.get(&track.pid));
         let labels = labels.map_or("", |it| it);

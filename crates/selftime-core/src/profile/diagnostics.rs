@@ -1,9 +1,8 @@
 //! What was wrong with a profile's inputs, what was left out, and what its filters matched.
 
-use crate::base::choices::Choices;
 use crate::base::error::Position;
-use crate::base::filters::Matches;
-use crate::base::message::{Message, Setting};
+use crate::base::matches::Matches;
+use crate::base::message::Message;
 use crate::base::note::{Note, NoteKind, Notes};
 use crate::base::problem::{Problem, ProblemKind, Problems};
 
@@ -14,7 +13,6 @@ pub struct Diagnostics {
     notes: Notes,
     is_incomplete: bool,
     matches: Matches,
-    choices: Choices,
 }
 
 impl Diagnostics {
@@ -83,24 +81,14 @@ impl Diagnostics {
         &self.matches
     }
 
-    /// Each filter comes with its value, and with whether it has matched anything.
-    pub fn add_matches(&mut self, matches: impl IntoIterator<Item = ((Setting, String), bool)>) {
+    pub fn add_matches(&mut self, matches: &Matches) {
         self.matches.merge(matches);
-    }
-
-    pub(super) fn choices(&self) -> &Choices {
-        &self.choices
-    }
-
-    pub fn add_choices(&mut self, choices: &Choices) {
-        self.choices.merge(choices);
     }
 
     pub(super) fn merge(&mut self, other: Self) {
         self.problems.merge(other.problems);
         self.notes.merge(other.notes);
         self.is_incomplete |= other.is_incomplete;
-        self.matches.merge(other.matches.0);
-        self.choices.merge(&other.choices);
+        self.matches.merge(&other.matches);
     }
 }

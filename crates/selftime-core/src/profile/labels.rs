@@ -7,9 +7,11 @@ use regex::Regex;
 
 use super::FilteredRow;
 use crate::base::error::Result;
-use crate::base::filters::{Filters, Key, Watched};
+use crate::base::filters::{Filters, Key};
 use crate::base::identity::{Identity, usual_label};
 use crate::base::ids::RowId;
+use crate::base::matches::Matches;
+use crate::base::message::Setting;
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
 use crate::base::row_names::{BETWEEN, joined, label_of_values};
 
@@ -32,12 +34,19 @@ pub struct Origin {
 pub struct Labels {
     filters: Filters,
     pub origin: Origin,
+    /// What the filters have met so far.
+    pub matches: Matches,
     names: Names<RowId>,
 }
 
 impl Labels {
     pub fn new(filters: &Filters) -> Self {
-        Self { filters: filters.clone(), origin: Origin::default(), names: Names::default() }
+        Self {
+            filters: filters.clone(),
+            origin: Origin::default(),
+            matches: Matches::default(),
+            names: Names::default(),
+        }
     }
 
     /// Whether each symbol is a row as it stands, so that no second table of names is needed.
@@ -46,33 +55,36 @@ impl Labels {
     }
 
     pub fn depend_on_track(&self) -> bool {
-        self.filters.by.iter().any(|key| matches!(**key, Key::Thread | Key::Process))
+        self.filters.by.iter().any(|key| matches!(key, Key::Thread | Key::Process))
     }
 
     pub fn filtered_row(&mut self, symbol: &[u8]) -> Result<FilteredRow> {
-        let filters = &self.filters;
+        let Self { filters, origin, matches, names } = self;
         let mut values = symbol
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
         let function = values.next().unwrap_or(UNNAMED);
-        let has_line = filters.by.iter().any(|key| **key == Key::Line);
+        let has_line = filters.by.iter().any(|key| *key == Key::Line);
         let (name, line) =
             function.rsplit_once(BETWEEN).filter(|_| has_line).unwrap_or((function, ""));
-        let name = &*filters.symbols.resolve(name);
-        let parts = filters.by.iter().map(|key| match **key {
+        let name = &*filters.symbols.resolve(name, &mut matches.resolved);
+        let parts = filters.by.iter().map(|key| match key {
             Key::Name => name,
             Key::Line => line,
-            Key::Thread => &self.origin.thread,
-            Key::Process | Key::Service => &self.origin.process,
-            Key::File => &self.origin.file,
+            Key::Thread => &origin.thread,
+            Key::Process | Key::Service => &origin.process,
+            Key::File => &origin.file,
             Key::Category | Key::Argument(_) => {
-                values.next().filter(|value| key.matched(!value.is_empty())).unwrap_or("")
+                let value = values.next().unwrap_or("");
+                matches.record(Setting::GroupBy, key, !value.is_empty());
+                value
             }
         });
         let parts: Vec<_> = parts.collect();
-        let filtered = Self::intern(&mut self.names, filters, name, &parts, false)?;
+        let filtered = Self::intern(names, matches, filters, name, &parts, false)?;
         // Under device time, the category chooses among the work and not among its callers.
-        let is_left_out = !filters.gpu && !filters.keeps_category(values.next().unwrap_or(""));
+        let is_left_out =
+            !filters.gpu && !filters.keeps_category(values.next().unwrap_or(""), matches);
         let is_hidden = filtered.is_hidden() || is_left_out;
         Ok(FilteredRow::new(filtered.row(), is_hidden, filtered.is_focused()))
     }
@@ -84,23 +96,31 @@ impl Labels {
         parts: &[&str],
         label_counts: bool,
     ) -> Result<FilteredRow> {
-        let resolved = self.filters.symbols.resolve(name);
-        let part =
-            |(key, &part): (&Watched<Key>, _)| if **key == Key::Name { &*resolved } else { part };
+        let resolved = self.filters.symbols.resolve(name, &mut self.matches.resolved);
+        let part = |(key, &part): (&Key, _)| if *key == Key::Name { &*resolved } else { part };
         let parts: Vec<_> = self.filters.by.iter().zip(parts).map(part).collect();
-        Self::intern(&mut self.names, &self.filters, &resolved, &parts, label_counts)
+        Self::intern(
+            &mut self.names,
+            &mut self.matches,
+            &self.filters,
+            &resolved,
+            &parts,
+            label_counts,
+        )
     }
 
     /// With `label_counts`, patterns meet the whole label whatever the keys are.
     fn intern(
         names: &mut Names<RowId>,
+        matches: &mut Matches,
         filters: &Filters,
         name: &str,
         parts: &[&str],
         label_counts: bool,
     ) -> Result<FilteredRow> {
         let parts = if filters.rows_are_names() { &[name] } else { parts };
-        let rename = |part| if str::is_empty(part) { part.into() } else { filters.rename(part) };
+        let rename =
+            |part| if str::is_empty(part) { part.into() } else { filters.rename(part, matches) };
         let renamed: Vec<Cow<'_, str>> = parts.iter().copied().map(rename).collect();
         let label = match &renamed[..] {
             [only] if only.is_empty() && (filters.rows_are_names() || parts != [""]) => {
@@ -111,19 +131,21 @@ impl Labels {
 
         // An argument or a service is part of what a call is ("Source: vector"); its thread and
         // file are not.
-        let is_own = |key: &Watched<Key>| matches!(**key, Key::Argument(_) | Key::Service);
+        let is_own = |key: &Key| matches!(key, Key::Argument(_) | Key::Service);
         let label_counts = label_counts || filters.by.iter().any(is_own);
-        let (new_name, old_label) = (filters.rename(name), label_of_values(parts.iter().copied()));
+        let (new_name, old_label) =
+            (filters.rename(name, matches), label_of_values(parts.iter().copied()));
         let usual = [name, &new_name].map(usual_label);
         let subjects = [&*usual[0], &usual[1], &old_label, &label];
         let subjects = &subjects[..if label_counts { 4 } else { 2 }];
-        let matches = |patterns: &[Watched<Regex>]| {
-            Watched::any(patterns, |pattern| {
+        let mut is_among = |setting, patterns: &[Regex]| {
+            matches.any(setting, patterns, |pattern| {
                 subjects.iter().any(|text| pattern.is_match(text))
                     || Identity::placed(name).is_some_and(|it| it.label_matching(pattern).is_some())
             })
         };
-        let (is_hidden, is_focused) = (matches(&filters.hide), matches(&filters.focus));
+        let (is_hidden, is_focused) =
+            (is_among(Setting::Hide, &filters.hide), is_among(Setting::Focus, &filters.focus));
         let key = match &renamed[..] {
             [only] if !only.is_empty() => only.to_string(),
             [_, _, ..] => joined(&renamed),

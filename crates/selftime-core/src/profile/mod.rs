@@ -181,7 +181,9 @@ impl Profile {
 
     /// The filters that matched nothing, each with its value. Mostly they are misspelt.
     pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &str)> {
-        self.diagnostics.matches().unmatched()
+        let filters = self.diagnostics.matches().filters();
+        filters
+            .filter_map(|(setting, value, has_matched)| (!has_matched).then_some((setting, value)))
     }
 
     /// What there was for an [unmatched filter](Self::unmatched_filters) to match, by name: the
@@ -191,7 +193,10 @@ impl Profile {
             Setting::Focus | Setting::Hide | Setting::Rename | Setting::Only => {
                 self.figures.names().ids().map(|row| self.figures.label(row)).collect()
             }
-            _ => self.diagnostics.choices().of(setting).collect(),
+            _ => {
+                let all = self.diagnostics.matches().choices();
+                all.filter(|it| it.0 == setting).map(|it| it.1).collect()
+            }
         };
         choices.sort_unstable();
         choices.into_iter()

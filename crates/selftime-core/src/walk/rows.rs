@@ -4,6 +4,7 @@ use crate::base::error::Result;
 use crate::base::filters::Filters;
 use crate::base::ids::{Id, RowId, SymbolId};
 use crate::base::limits;
+use crate::base::matches::Matches;
 use crate::base::names::{Names, Symbols};
 use crate::profile::{FilteredRow, Labels, Origin, OutlierFinder};
 
@@ -72,6 +73,10 @@ impl Rows {
             outliers.meet(&String::from_utf8_lossy(&self.name(outliers.next_row())))?;
         }
         Ok(())
+    }
+
+    pub fn matches(&self) -> &Matches {
+        &self.labels.matches
     }
 
     /// The last user of the symbols takes them. Any other copies those that it may have met.

@@ -405,6 +405,8 @@ impl Walker {
         let figures = Figures::new(unit, Measure::WallTime, self.grouping.clone());
         let figures = figures.with_rows(names, sums)?;
         debug_assert_eq!(figures.covered(), self.clock.now(), "the self times miss some time");
-        Ok(Profile::new(figures, details))
+        let mut profile = Profile::new(figures, details);
+        profile.diagnostics.add_matches(self.rows.matches());
+        Ok(profile)
     }
 }

@@ -13,12 +13,16 @@ use selftime_core::base::threads::lock;
 use selftime_core::collect::is_library;
 
 use crate::symbols::parse_executable;
+use selftime_core::base::matches::Matches;
+use selftime_core::base::names::Shared;
+use selftime_core::collect::SymbolTable;
 
 /// Where Linux distributions install the symbols that they strip from their packages.
 const DEBUG_FILES: &str = "/usr/lib/debug/.build-id";
 
 pub(crate) struct Libraries<'a> {
     given: &'a Symbolizer,
+    matches: Shared<Matches>,
     /// The object that the given symbols are for, if they are named after none.
     program: Option<Vec<u8>>,
     /// By build id. `None` for one that is not here.
@@ -31,7 +35,11 @@ fn file_name(path: &[u8]) -> &[u8] {
 
 impl<'a> Libraries<'a> {
     /// `objects` are the paths of a profile's objects, the program before any other executable.
-    pub fn new(given: &'a Symbolizer, objects: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+    pub fn new(
+        given: &'a Symbolizer,
+        symbols: &SymbolTable,
+        objects: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Self {
         let mut program = None;
         if let Some(file) = given.file.as_ref().filter(|file| !is_library(&file.name)) {
             for path in objects {
@@ -45,7 +53,7 @@ impl<'a> Libraries<'a> {
                 }
             }
         }
-        Self { given, program, found: Mutex::default() }
+        Self { given, matches: symbols.matches.clone(), program, found: Mutex::default() }
     }
 
     /// Whether an address without a build id can get a name.
@@ -66,10 +74,11 @@ impl<'a> Libraries<'a> {
                 }
                 false => build_id == file.build_id,
             };
+            let resolved = &mut self.matches.lock().resolved;
             if is_for_it {
-                return self.given.name_at(address).map(<[u8]>::to_vec);
+                return self.given.name_at(address, resolved).map(<[u8]>::to_vec);
             }
-            self.given.pass_over(&String::from_utf8_lossy(name));
+            resolved.pass_over(&String::from_utf8_lossy(name));
         }
         if build_id.len() < 8 || !build_id.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return None;

@@ -171,8 +171,7 @@ impl<'a> Diff<'a> {
         unmatched.sort_unstable();
         unmatched.dedup();
         unmatched.into_iter().filter(move |&(setting, value)| {
-            let filter = (setting, value.to_owned());
-            runs.clone().all(|run| run.diagnostics.matches().0.get(&filter) != Some(&true))
+            runs.clone().all(|run| !run.diagnostics.matches().has_matched(setting, value))
         })
     }
 

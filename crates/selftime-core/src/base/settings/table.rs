@@ -5,37 +5,36 @@ use super::Stage::{Filtering, Parsing, Selecting};
 use super::row::{file, pair, settings, switch, value};
 use super::values::{self, parse, regex};
 use super::{Declaration, Group, Parsed};
-use crate::base::filters::Watched;
 use crate::base::options::{DateOrder, Options};
 use crate::base::time::{Amount, TimeUnit, Unit};
 
 settings! {
     Filters {
         /// What a row is: name, category, thread, process, service, file, line, arg:KEY, or several
-        GroupBy => value("by", "KEY", Text, |it, key| watch(&mut it.filters.by, parse(key)?))
+        GroupBy => value("by", "KEY", Text, |it, key| push(&mut it.filters.by, parse(key)?))
             .with_commas()
             .common(),
         /// Keep only time under functions that match
-        Focus => value("focus", "REGEX", Text, |it, re| watch(&mut it.filters.focus, regex(re)?))
+        Focus => value("focus", "REGEX", Text, |it, re| push(&mut it.filters.focus, regex(re)?))
             .repeatable()
             .common()
-            .recorded(Filtering, |it| watched(&it.filters.focus)),
+            .recorded(Filtering, |it| texts(&it.filters.focus)),
         /// Give these functions' self time to their callers
-        Hide => value("hide", "REGEX", Text, |it, re| watch(&mut it.filters.hide, regex(re)?))
+        Hide => value("hide", "REGEX", Text, |it, re| push(&mut it.filters.hide, regex(re)?))
             .repeatable()
             .common()
-            .recorded(Filtering, |it| watched(&it.filters.hide)),
+            .recorded(Filtering, |it| texts(&it.filters.hide)),
         /// Show only the rows that match; no figure changes
-        Only => value("only", "REGEX", Text, |it, re| watch(&mut it.filters.only, regex(re)?))
+        Only => value("only", "REGEX", Text, |it, re| push(&mut it.filters.only, regex(re)?))
             .repeatable()
             .common(),
         /// Rewrite names, and merge those that become equal; $1 is a group
         Rename => pair("rename", "REGEX=>TEXT", "=>", |it, old, new| {
-                push(&mut it.filters.renames, (Watched::new(regex(old)?), values::replacement(new)?))
+                push(&mut it.filters.renames, (regex(old)?, values::replacement(new)?))
             })
             .repeatable()
             .recorded(Filtering, |it| {
-                texts(it.filters.renames.iter().map(|(old, new)| format!("{}=>{new}", **old)))
+                texts(it.filters.renames.iter().map(|(old, new)| format!("{old}=>{new}")))
             }),
         /// Keep time from here on, counted from each file's first call: 7ms, 1.5s, or ticks
         Since => value("since", "TIME", Number, |it, time| put(&mut it.filters.since, parse(time)?))
@@ -46,28 +45,28 @@ settings! {
             .common()
             .recorded(Selecting, |it| texts(it.filters.until.map(exact_time))),
         /// Keep only this thread, by name or id
-        Thread => value("thread", "THREAD", Number, |it, id| watch(&mut it.filters.threads, id.into()))
+        Thread => value("thread", "THREAD", Number, |it, id| push(&mut it.filters.threads, id.into()))
             .repeatable()
             .common()
-            .recorded(Selecting, |it| watched(&it.filters.threads)),
+            .recorded(Selecting, |it| texts(&it.filters.threads)),
         /// Keep only this process or service, by name, id or label
         Process => value("process", "PROCESS", Number, |it, id| {
-                watch(&mut it.filters.processes, id.into())
+                push(&mut it.filters.processes, id.into())
             })
             .repeatable()
-            .recorded(Selecting, |it| watched(&it.filters.processes)),
+            .recorded(Selecting, |it| texts(&it.filters.processes)),
         /// Keep only the calls of this category
         Category => value("category", "CATEGORY", Text, |it, category| {
-                watch(&mut it.filters.categories, category.into())
+                push(&mut it.filters.categories, category.into())
             })
             .repeatable()
-            .recorded(Selecting, |it| watched(&it.filters.categories)),
+            .recorded(Selecting, |it| texts(&it.filters.categories)),
         /// Of spans, keep only the trace with this id
         TraceId => value("trace-id", "ID", Hexadecimal, |it, id| {
-                watch(&mut it.filters.trace_ids, values::trace_id(id)?.into())
+                push(&mut it.filters.trace_ids, values::trace_id(id)?.into())
             })
             .repeatable()
-            .recorded(Selecting, |it| watched(&it.filters.trace_ids)),
+            .recorded(Selecting, |it| texts(&it.filters.trace_ids)),
     }
 
     WhatCounts {
@@ -203,14 +202,6 @@ fn put<T>(field: &mut Option<T>, value: T) -> Parsed {
 fn push<T>(field: &mut Vec<T>, value: T) -> Parsed {
     field.push(value);
     Ok(())
-}
-
-fn watch<T>(field: &mut Vec<Watched<T>>, value: T) -> Parsed {
-    push(field, Watched::new(value))
-}
-
-fn watched<T: ToString>(values: &[Watched<T>]) -> Vec<String> {
-    values.iter().map(|value| (**value).to_string()).collect()
 }
 
 fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {

@@ -5,9 +5,7 @@ mod table;
 mod tidy;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
@@ -19,7 +17,6 @@ pub(crate) use tidy::{is_address, is_numbered_step, tidy, without_offset};
 
 use crate::base::identity::AT;
 use crate::base::message::{Setting, message};
-use crate::base::names::Shared;
 use crate::base::note::{NoteKind, Notes};
 
 const NOTHING_RESOLVED: NoteKind = NoteKind {
@@ -83,23 +80,31 @@ pub struct Symbolizer {
     pub file: Option<Arc<SymbolFile>>,
     /// Where the file's first byte lay in memory.
     pub load_address: Option<u64>,
-    has_resolved: Arc<AtomicBool>,
-    /// The least address or id that lies in no function.
-    unresolved: Shared<BTreeSet<String>>,
 }
 
-/// What a [`Symbolizer`] has met, for one in another process.
+/// What a [`Symbolizer`] has met.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Resolved {
-    is_any: bool,
+    pub is_any: bool,
+    /// The least address or id that lies in no function.
     least_unresolved: Option<String>,
 }
 
 impl Resolved {
-    pub fn merge(&mut self, other: Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.is_any |= other.is_any;
-        let both = [self.least_unresolved.take(), other.least_unresolved];
-        self.least_unresolved = both.into_iter().flatten().min();
+        other.least_unresolved.iter().for_each(|what| self.miss(what));
+    }
+
+    /// Says that some code without a name lies in an object that the file is not for.
+    pub fn pass_over(&mut self, object: &str) {
+        self.miss(&format!("{IN_OBJECT}{object}"));
+    }
+
+    fn miss(&mut self, what: &str) {
+        if self.least_unresolved.as_deref().is_none_or(|least| what < least) {
+            self.least_unresolved = Some(what.to_owned());
+        }
     }
 }
 
@@ -121,13 +126,8 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Symbolizer {
-    /// A copy that has resolved nothing yet, for one analysis.
-    pub fn unused(&self) -> Self {
-        Self { file: self.file.clone(), load_address: self.load_address, ..Self::default() }
-    }
-
     /// `name`, with a function in the place of each address that lies in one.
-    pub fn resolve<'a>(&self, name: &'a str) -> Cow<'a, str> {
+    pub fn resolve<'a>(&self, name: &'a str, resolved: &mut Resolved) -> Cow<'a, str> {
         let Some(file) = self.file.as_ref().filter(|_| !name.contains(AT)) else {
             return name.into();
         };
@@ -136,35 +136,25 @@ impl Symbolizer {
             if found.name("offset").is_some() {
                 return whole.to_owned();
             }
-            self.function(file, found).map(demangle).unwrap_or_else(|| {
-                self.miss(whole.to_owned());
+            let function = self.function(file, found);
+            resolved.is_any |= function.is_some();
+            function.map(demangle).unwrap_or_else(|| {
+                resolved.miss(whole);
                 whole.to_owned()
             })
         })
     }
 
     /// The mangled name of the function at `address` in the object that the file is for.
-    pub fn name_at(&self, address: Address) -> Option<&[u8]> {
+    pub fn name_at(&self, address: Address, resolved: &mut Resolved) -> Option<&[u8]> {
         let name = self.file.as_ref()?.name_at(address, self.load_address);
         let (Address::InFile(number) | Address::Relative(number) | Address::InMemory(number)) =
             address;
         match name {
-            Some(_) => self.has_resolved.store(true, Ordering::Relaxed),
-            None => self.miss(format!("{number:#x}")),
+            Some(_) => resolved.is_any = true,
+            None => resolved.miss(&format!("{number:#x}")),
         }
         name
-    }
-
-    /// Says that some code without a name lies in an object that the file is not for.
-    pub fn pass_over(&self, object: &str) {
-        self.miss(format!("{IN_OBJECT}{object}"));
-    }
-
-    fn miss(&self, what: String) {
-        let mut unresolved = self.unresolved.lock();
-        if unresolved.insert(what) && unresolved.len() > 1 {
-            unresolved.pop_last();
-        }
     }
 
     fn function(&self, file: &SymbolFile, found: &Captures<'_>) -> Option<&[u8]> {
@@ -181,28 +171,16 @@ impl Symbolizer {
     pub fn mangled_name(&self, address: u64, load_address: u64) -> Option<&[u8]> {
         let file = self.file.as_ref()?;
         let in_file = address.checked_sub(load_address)?.checked_add(file.first_address)?;
-        file.functions
-            .name_at(in_file)
-            .inspect(|_| self.has_resolved.store(true, Ordering::Relaxed))
-    }
-
-    pub fn resolved(&self) -> Resolved {
-        let least_unresolved = self.unresolved.lock().first().cloned();
-        Resolved { is_any: self.has_resolved.load(Ordering::Relaxed), least_unresolved }
-    }
-
-    pub fn absorb(&self, other: Resolved) {
-        self.has_resolved.fetch_or(other.is_any, Ordering::Relaxed);
-        self.unresolved.lock().extend(other.least_unresolved);
+        file.functions.name_at(in_file)
     }
 
     /// Says why, if the file has named nothing.
-    pub fn notes(&self) -> Notes {
+    pub fn notes(&self, resolved: &Resolved) -> Notes {
         let mut notes = Notes::default();
-        if self.file.is_none() || self.has_resolved.load(Ordering::Relaxed) {
+        if self.file.is_none() || resolved.is_any {
             return notes;
         }
-        let cause = match self.unresolved.lock().first() {
+        let cause = match &resolved.least_unresolved {
             None => message!["no name in the input holds an address"],
             Some(id) if id.starts_with('#') => message![format!(
                 "XRay's ids, such as {id}, need the instrumented executable itself"

@@ -7,9 +7,9 @@ use super::sections::IfUnknown::{Refuse, Skip};
 use super::sections::{Reader, Writer};
 use super::{checksum, corrupted};
 use crate::base::call_query::{CallQuery, Fit};
-use crate::base::choices::Choices;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
+use crate::base::matches::Matches;
 use crate::base::message::Setting;
 use crate::profile::{
     Call, CallsByDuration, Gathered, Measure, NodeId, Origin, Profile, SlowestCalls, Sums, Track,
@@ -88,14 +88,10 @@ impl Profile {
             Refuse,
             Some(self.figures.only().iter().map(Regex::as_str).collect::<Vec<_>>()),
         )?;
-        let matches = self
-            .diagnostics
-            .matches()
-            .0
-            .iter()
-            .filter(|((setting, _), _)| *setting == Setting::Only);
-        let matches = matches.map(|((_, pattern), has_matched)| (pattern, has_matched));
-        out.put("only-matches", Skip, Some(matches.collect::<Vec<_>>()))?;
+        let matches = self.diagnostics.matches();
+        let of_only = matches.filters().filter(|it| it.0 == Setting::Only).map(|it| (it.1, it.2));
+        out.put("only-matches", Skip, Some(of_only.collect::<Vec<_>>()))?;
+        out.put("resolved", Skip, Some(&matches.resolved))?;
         let mut bytes = out.finish(MAGIC.to_vec())?;
         bytes.extend(checksum(&bytes));
         Ok(bytes)
@@ -132,28 +128,27 @@ impl Profile {
             .with_calls(calls)
             .with_outliers(outliers)
             .with_pauses(sections.take_flag("pauses")?);
-        let mut choices = Choices::default();
+        let mut matches = Matches::default();
         for (setting, choice) in sections.take_or_default::<Vec<(&str, &str)>>("choices")? {
-            Setting::named(setting).into_iter().for_each(|it| choices.offer(it, choice));
+            Setting::named(setting).into_iter().for_each(|it| matches.offer(it, choice));
         }
-        profile.diagnostics.add_choices(&choices);
         if sections.take_flag("labels")? {
             profile.label()?;
         }
         let only = sections.take_or_default::<Vec<&str>>("only")?.into_iter().map(Regex::new);
         profile.figures.choose(only.collect::<Result<_, _>>().map_err(|_| corrupted())?);
-        let matches: Vec<(String, bool)> = sections.take_or_default("only-matches")?;
-        let matches = matches.into_iter();
-        profile
-            .diagnostics
-            .add_matches(matches.map(|(pattern, found)| ((Setting::Only, pattern), found)));
+        for (pattern, found) in sections.take_or_default::<Vec<(&str, bool)>>("only-matches")? {
+            matches.record(Setting::Only, &pattern, found);
+        }
+        matches.resolved = sections.take_or_default("resolved")?;
+        profile.diagnostics.add_matches(&matches);
         sections.finish().map(|()| profile)
     }
 
     fn choices_to_pack(&self) -> Vec<(String, &str)> {
         self.diagnostics
+            .matches()
             .choices()
-            .all()
             .map(|(setting, choice)| (setting.to_string(), choice))
             .collect()
     }

@@ -9,6 +9,7 @@ use super::sections::{Reader, Writer};
 use super::{corrupted, requests, unknown};
 use crate::base::error::Result;
 use crate::base::ids::Id;
+use crate::base::matches::Matches;
 use crate::base::message::Setting;
 use crate::base::note::Notes;
 use crate::base::time::Unit;
@@ -57,14 +58,8 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("problems", Refuse, unless_empty(profile.problems().iter().map(SavedProblem::of)))?;
     out.put("notes", Skip, unless_empty(profile.notes().map(SavedNote::of)))?;
     // Every row is saved, whichever were chosen.
-    let matches = profile
-        .diagnostics
-        .matches()
-        .0
-        .iter()
-        .filter(|((setting, _), _)| *setting != Setting::Only);
-    let matches =
-        matches.map(|((setting, value), has_matched)| (setting.to_string(), value, has_matched));
+    let matches = profile.diagnostics.matches().filters().filter(|it| it.0 != Setting::Only);
+    let matches = matches.map(|(setting, value, found)| (setting.to_string(), value, found));
     out.put("matches", Skip, unless_empty(matches))?;
 
     let reading = profile.provenance.reading().into_iter().flatten();
@@ -172,10 +167,11 @@ fn take_diagnostics(sections: &mut Reader<'_>) -> Result<Diagnostics> {
         notes.insert(note.restore());
     }
     diagnostics.add_notes(notes);
-    let matches: Vec<(&str, String, bool)> = sections.take_or_default("matches")?;
-    diagnostics.add_matches(matches.into_iter().filter_map(|(setting, value, has_matched)| {
-        Some(((Setting::named(setting)?, value), has_matched))
-    }));
+    let mut matches = Matches::default();
+    for (setting, value, found) in sections.take_or_default::<Vec<(&str, &str, bool)>>("matches")? {
+        Setting::named(setting).into_iter().for_each(|it| matches.record(it, &value, found));
+    }
+    diagnostics.add_matches(&matches);
     Ok(diagnostics)
 }
 

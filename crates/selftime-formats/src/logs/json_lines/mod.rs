@@ -66,7 +66,7 @@ fn open(source: &mut Source<'_>, options: &Options) -> Result<(Outcome, Opening,
 
 /// The keys whose values `group_by` asks for.
 fn grouped_keys(options: &Options) -> Vec<&str> {
-    let keys = options.filters.by.iter().flat_map(|key| match &**key {
+    let keys = options.filters.by.iter().flat_map(|key| match key {
         Key::Argument(name) => vec![name.as_str()],
         Key::Category => vec!["category", "cat"],
         _ => Vec::new(),

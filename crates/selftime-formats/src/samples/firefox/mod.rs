@@ -106,7 +106,7 @@ impl File {
                 |it: &Thread| filters.threads.iter().any(|one| **one == it.tid || **one == it.name);
             // Its main thread has the samples of all its other threads once more.
             let is_sum = |it: &Thread| it.tid == pid;
-            let has_process = filters.processes.iter().any(|one| **one == pid || **one == process);
+            let has_process = filters.processes.iter().any(|one| *one == pid || *one == process);
             let has_parts = self.threads.iter().any(|it| is_copy(it) && !is_sum(it));
             let is_needed = has_process || self.threads.iter().all(is_copy);
             let before = self.threads.len();

@@ -50,7 +50,7 @@ impl<'a> Stacks<'a> {
         Self {
             file,
             namer: Namer::new(symbols),
-            libraries: Libraries::new(&options.filters.symbols, paths),
+            libraries: Libraries::new(&options.filters.symbols, symbols, paths),
             by_name: file.libraries.iter().map(|it| (it.name.as_str(), it)).collect(),
         }
     }

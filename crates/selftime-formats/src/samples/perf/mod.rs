@@ -78,7 +78,7 @@ pub(crate) fn read<'a>(
         line::frame(&text[rest])?.object.filter(|object| object.starts_with(b"/"))
     });
     let syntax = PerfScript {
-        libraries: Libraries::new(&options.filters.symbols, objects),
+        libraries: Libraries::new(&options.filters.symbols, &samples.symbols, objects),
         wants_lines: samples.symbols.wants_lines(),
     };
     text::read(&syntax, source, &mut samples, &options.resources, |to, sample| {

@@ -53,8 +53,9 @@ impl<'a> Threads<'a> {
     }
 
     pub fn note_late_names(self, samples: &mut Samples<'_>) {
-        let wanted =
-            self.left_out.iter().filter(|it| samples.tracks.is_selected(*it.0, self.filters));
+        let wanted = self.left_out.iter().filter(|it| {
+            samples.tracks.is_selected(*it.0, self.filters, &mut samples.symbols.matches.lock())
+        });
         let count = wanted.map(|(_, count)| count).sum();
         samples.notes.add(NAMED_LATE, count);
     }

@@ -44,7 +44,7 @@ impl Locations {
         let mut frames = Frames {
             tables,
             namer: Namer::new(symbols),
-            libraries: Libraries::new(&options.filters.symbols, paths),
+            libraries: Libraries::new(&options.filters.symbols, symbols, paths),
             mappings: tables.mappings.iter().map(|it| (it.id, it)).collect(),
         };
         let functions: Map<_, _> = tables.functions.iter().map(|it| (it.id, it)).collect();

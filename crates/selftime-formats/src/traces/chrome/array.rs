@@ -77,6 +77,7 @@ impl Events {
     fn take(&mut self, trace: &mut Trace, found: Found) -> Result<()> {
         trace.problems.merge(found.problems);
         trace.notes.merge(found.notes);
+        trace.symbols.matches.lock().merge(&found.matches);
         self.summaries += found.summaries;
         for (what, count) in found.copies {
             trace.notes.add_about(COPIES_LEFT_OUT, what, count);

@@ -16,6 +16,7 @@ use selftime_core::base::error::{Position, Result};
 use selftime_core::base::filters::Filters;
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::limits;
+use selftime_core::base::matches::Matches;
 use selftime_core::base::note::Notes;
 use selftime_core::base::options::Options;
 use selftime_core::base::problem::{ProblemKind, Problems};
@@ -27,6 +28,7 @@ use selftime_core::order::{Batch, Event, Kind, Link, RunningBatch, Switch, UNFIN
 /// begun in mid-event, and is then parsed again.
 #[derive(Default)]
 pub(super) struct Found {
+    pub matches: Matches,
     pub problems: Problems,
     pub notes: Notes,
     /// clang's `Source` begins and ends, which pair up in the order of the file.
@@ -148,7 +150,8 @@ impl<'a> EventBuilder<'a> {
         offset: u64,
     ) -> Result<(), Fault> {
         if let Some(reason) = oddities::left_out(text, fields) {
-            return Ok(self.leave_out(text, fields, reason)?);
+            self.leave_out(reason);
+            return Ok(());
         }
         let start = time_of(fields.start, text, fields, Field::Start)?;
         let track = self.ids.thread(text, fields)?;
@@ -194,14 +197,11 @@ impl<'a> EventBuilder<'a> {
     }
 
     #[cold]
-    fn leave_out(&mut self, text: &[u8], fields: &Fields, reason: LeftOut) -> Result<()> {
+    fn leave_out(&mut self, reason: LeftOut) {
         self.found.summaries += 1;
         if let LeftOut::Copy(what) = reason {
             *self.found.copies.entry(what).or_default() += 1;
-            // A filter may name it.
-            self.ids.symbol(text, fields, false)?;
         }
-        Ok(())
     }
 
     fn take_other(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<(), Fault> {

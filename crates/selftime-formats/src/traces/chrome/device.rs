@@ -35,7 +35,9 @@ pub(super) fn take(
         Some(DeviceRole::Work) if !is_whole || call.end() == UNFINISHED => {
             found.problems.report(ProblemKind::InvalidEvent, Position::Byte(call.position()));
         }
-        Some(DeviceRole::Work) if filters.keeps_category(&String::from_utf8_lossy(category)) => {
+        Some(DeviceRole::Work)
+            if filters.keeps_category(&String::from_utf8_lossy(category), &mut found.matches) =>
+        {
             found.links.push(Link::work(id(), call));
         }
         _ => {}

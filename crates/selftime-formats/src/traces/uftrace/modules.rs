@@ -97,7 +97,10 @@ impl<'a> Modules<'a> {
             let start = mapping.addresses.start;
             let table = self.table(loaded, &mapping.path, &mapping.build_id)?;
             let is_program = mapping.path == session.program;
-            let given = || is_program.then(|| self.symbolizer.mangled_name(address, start))?;
+            let given = || {
+                let name = is_program.then(|| self.symbolizer.mangled_name(address, start))?;
+                name.inspect(|_| self.symbols.matches.lock().resolved.is_any = true)
+            };
             return Ok(table.name_at(address - start).or_else(given).map(Vec::from));
         }
         if let Some(name) = self.table(loaded, PYTHON, "")?.name_at(address) {
