@@ -45,10 +45,13 @@ fn a_perf_that_fails_or_is_missing_gives_no_answer() {
 fn a_real_recording_gives_what_its_text_gives() {
     let sandbox = Sandbox::new();
     let record = "perf record -q -g -e cpu-clock -N --no-bpf-event -o perf.data ./sorts 20 10000";
-    sandbox.shell(&format!("cc '{PROJECT}/benches/programs/sorts.c' -o sorts; {record}")).exits(0);
+    sandbox
+        .shell(&format!("cc -g '{PROJECT}/benches/programs/sorts.c' -o sorts; {record}"))
+        .exits(0);
     sandbox.shell("perf script -i perf.data > text; head -c 2000 perf.data > cut").exits(0);
     let functions = |input| sandbox.json(input)["functions"].clone();
     assert_eq!(functions("perf.data")[0]["name"], "checksum");
     assert_eq!(functions("perf.data --process sorts"), functions("text"));
+    sandbox.run("perf.data --by name,line --limit 1").prints(&["checksum", "sorts.c:"]);
     sandbox.run("cut").refuses(&["cut", "perf script"]);
 }

@@ -186,7 +186,10 @@ fn compiled(flags: &str) -> Sandbox {
 #[test]
 #[ignore = "needs perf and a C compiler"]
 fn perf_records() {
-    check_recorder(&compiled(""), "-- ./app");
+    let sandbox = compiled("");
+    check_recorder(&sandbox, "-- ./app");
+    let leaves = sandbox.shell("mkdir home; HOME=$PWD/home selftime run ./app 0 >&2; ls -A home");
+    assert_eq!(leaves.ok(), "");
 }
 
 #[test]

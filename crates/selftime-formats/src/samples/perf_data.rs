@@ -9,6 +9,7 @@ use std::thread;
 use super::perf;
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::{Error, ErrorKind, Result};
+use selftime_core::base::filters::Key;
 use selftime_core::collect::Collector;
 use selftime_core::input::{self, Source};
 use selftime_core::order::Spill;
@@ -16,8 +17,8 @@ use selftime_core::order::Spill;
 /// In the byte order of either kind of machine.
 const MAGICS: [&[u8]; 2] = [b"PERFILE2", b"2ELIFREP"];
 
-/// By default perf leaves out the process, the nanoseconds and what the kernel has dropped.
-const SCRIPT: [&str; 4] = ["script", "--fields=+pid", "--ns", "--show-lost-events"];
+/// By default perf leaves out the nanoseconds and what the kernel has dropped.
+const SCRIPT: [&str; 3] = ["script", "--ns", "--show-lost-events"];
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     // A function in a log may be called anything, but then no zero follows.
@@ -31,7 +32,10 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         None => (Path::new("/dev/stdin"), seekable(source)?),
     };
     let mut script = Command::new("perf");
-    script.args(SCRIPT).arg("--input").arg(path);
+    // Lines are slow to look up.
+    let wants_lines = context.options.filters.by.iter().any(|key| **key == Key::Line);
+    let fields = if wants_lines { "--fields=+pid,+srcline" } else { "--fields=+pid" };
+    script.args(SCRIPT).arg(fields).arg("--input").arg(path);
     script.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = script.spawn().map_err(cannot_start)?;
     let (text, messages) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
