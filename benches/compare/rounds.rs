@@ -55,7 +55,11 @@ pub fn suite() -> Result<()> {
     let is_over = AtomicBool::new(false);
     let pairs: Result<Vec<_>> = std::thread::scope(|scope| {
         for _ in 0..BUSY_THREADS {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
         }
         let pair = |_| Ok((trial(&folder, BASE)?, trial(&folder, SLOWER)?));
         let pairs = (0..usize::max(count, 1)).map(pair).collect();
