@@ -117,3 +117,14 @@ fn after_an_error_no_page_says_that_the_gate_passes() {
     sandbox.run("diff old bad --fail-over 10% -o mine.html").exits(2);
     assert_eq!(sandbox.text("mine.html"), "The gate passes.");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_command_after_a_gate_on_spans_starts_from_the_request() {
+    let sandbox = Sandbox::new()
+        .with("old", include_str!("../../samples/requests.json"))
+        .with("new", include_str!("../../samples/requests-later.json"));
+    let failed = sandbox.run("diff old new --fail-over 10%");
+    assert!(last_command(&failed).contains("--tree --root '^web: get /list$'"), "{}", failed.err);
+    sandbox.shell(last_command(&failed)).exits(0).prints(&["+19.8 ms", "web: select"]);
+}

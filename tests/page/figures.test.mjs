@@ -115,6 +115,8 @@ inBrowsers("a difference has its verdict, percentages, what is new or gone, and 
   assert.deepEqual(await texts("#row-list .name"), ["emit"]);
   await click("#row-list .name", "emit");
   assert.deepEqual(await texts(".callers th, .callers td"), ["Before", "After", "Calls", "Callers", "20.0 µs", "0 ns", "1 → 0", "main"]);
+  const budget = await open(["diff", sides[0], trace("longer.json", [["parse", 0, 90], ["lex", 1, 88]]), "--fail-total", "parse=10%"]);
+  assert.deepEqual(await budget.texts("#row-list .fails :is(.status, .name)"), ["FAIL total", "parse"]);
   const same = await open(["diff", sides[0], sides[0], "--fail-over", "10%"]);
   assert.match(await same.text("#verdict.passes li:first-child"), /^The gate passes. The limit is 10%/);
 });

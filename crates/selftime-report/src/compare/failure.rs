@@ -29,6 +29,12 @@ impl FailureKind {
     pub fn is_of_function(self) -> bool {
         matches!(self, Self::Grew | Self::New | Self::TotalGrew | Self::RequestGrew)
     }
+
+    /// Whether such a failure is of a function with all that it calls.
+    #[doc(hidden)]
+    pub fn is_of_total(self) -> bool {
+        matches!(self, Self::TotalGrew | Self::RequestGrew)
+    }
 }
 
 /// One reason why a gate fails. It prints as a sentence.

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use selftime::{Failure, FailureKind, Measure};
+use selftime::{Failure, Measure};
 use selftime_core::base::settings::Kind;
 use selftime_core::base::text::printable;
 
@@ -74,11 +74,13 @@ pub(super) fn after_gate(
     words.extend(reading_flags(given, &["only"]));
     let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
     let Some(worst) = worst.filter(|_| has_paths) else { return Some(command) };
-    // A budget or a request is about what a function calls; any other failure, about who calls it.
-    let is_about_callees =
-        matches!(worst.kind(), FailureKind::TotalGrew | FailureKind::RequestGrew);
-    let flag = if is_about_callees { "--root" } else { "--only" };
-    Some(format!("{command} {flag} '{}'", pattern_of(worst.name()).replace('\'', r"'\''")))
+    let matching = |flag, name| format!(" {flag} '{}'", pattern_of(name).replace('\'', r"'\''"));
+    // A total is about what a function calls, and self time about who calls it.
+    Some(match worst.request() {
+        _ if worst.kind().is_of_total() => command + &matching("--root", worst.name()),
+        Some(request) => command + &matching("--root", request) + &matching("--only", worst.name()),
+        None => command + &matching("--only", worst.name()),
+    })
 }
 
 /// Matches the name. Of a very long one it spells out only the ends.

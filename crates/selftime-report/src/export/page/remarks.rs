@@ -84,7 +84,11 @@ fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
         };
         format!("The figures are medians of {before} and {after} runs. {of_paths}")
     });
-    of_measure.map(str::to_owned).into_iter().chain(of_runs).collect()
+    let is_of_requests = diff.is_some_and(|it| it.runs().is_none() && !it.requests().is_empty());
+    let of_requests = is_of_requests.then_some(
+        "The figures add up one mean request of each kind. A gate judges each kind by itself.",
+    );
+    of_measure.into_iter().chain(of_requests).map(str::to_owned).chain(of_runs).collect()
 }
 
 /// What holds for only one side of a difference names it.

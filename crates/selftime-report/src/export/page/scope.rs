@@ -1,7 +1,7 @@
 //! The table, the callers and the flame graphs of a whole profile or of one thread.
 //! `script/data.js` describes the fields.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use selftime_core::base::error::Result;
 use selftime_core::base::ids::RowId;
@@ -29,8 +29,8 @@ impl Numbers {
 type Sums = [u64; 3];
 /// Its name's number, its sums, its critical time and, in a difference, how it has changed.
 type Row = (u32, Sums, Option<u64>, Option<Changed>);
-/// The sums before, the status, whether it fails, and in percent the interval of its change.
-type Changed = (Sums, &'static str, bool, [Option<f64>; 2]);
+/// The sums before, the status, the figure by which it fails, and in percent the interval of its change.
+type Changed = (Sums, &'static str, &'static str, [Option<f64>; 2]);
 type Edge = (Option<u32>, u32, u64, u64);
 
 pub(super) struct Scope {
@@ -93,8 +93,14 @@ fn rows(subject: Subject<'_>) -> Result<BTreeMap<&str, Row>> {
         return Ok(rows);
     };
     let failures = subject.verdict.into_iter().flat_map(Verdict::failures);
-    let failing: HashSet<_> =
-        failures.filter(|it| it.kind().is_of_function()).map(|it| it.name()).collect();
+    let mut failing = HashMap::new();
+    for failure in failures.filter(|it| it.kind().is_of_function()) {
+        if failure.kind().is_of_total() {
+            failing.entry(failure.name()).or_insert("total");
+        } else {
+            failing.insert(failure.name(), "self");
+        }
+    }
     let estimates = match subject.verdict {
         Some(verdict) => verdict.estimates().to_vec(),
         None => Gate::default().estimates(diff)?,
@@ -103,7 +109,8 @@ fn rows(subject: Subject<'_>) -> Result<BTreeMap<&str, Row>> {
         let [before, after] = [change.before(), change.after()].map(|it| it.map_or([0; 3], sums));
         let estimate = estimates.get(index).copied().flatten();
         let interval = estimate.map_or([None; 2], |it| it.interval().map(|end| it.percent(end)));
-        let changed = (before, status(diff, change), failing.contains(change.name()), interval);
+        let fails = failing.get(change.name()).copied().unwrap_or_default();
+        let changed = (before, status(diff, change), fails, interval);
         rows.insert(change.name(), (0, after, None, Some(changed)));
     }
     Ok(rows)

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use selftime::{FailureKind, Verdict};
+use selftime::Verdict;
 use selftime_core::base::text::{self, change};
 use selftime_core::profile::{Visit, heaviest, summary};
 use selftime_report::paths::{Line, LineKind, Outline, PathFigures, Paths};
@@ -35,7 +35,7 @@ impl<'a> Tree<'a> {
         let renamed = diff.changes().iter().filter_map(|it| Some((it.name(), diff.renamed(it)?)));
         let failures = comparison.verdict.into_iter().flat_map(Verdict::failures);
         let failures = failures.filter(|it| it.kind().is_of_function());
-        let failures = failures.map(|it| (it.name(), it.kind() == FailureKind::TotalGrew));
+        let failures = failures.map(|it| (it.name(), it.kind().is_of_total()));
         Ok(Self {
             comparison,
             shape,

@@ -55,7 +55,7 @@ const ofDifference = [
 const status = {
   heading: "Status",
   rank: (row) => (row.fails ? 4 : 0) + ({ new: 3, vanished: 2, "": 0 }[row.status] ?? 1),
-  text: (row) => (row.fails ? `FAIL${row.status === "new" ? " new" : ""}` : row.status),
+  text: (row) => (!row.fails ? row.status : row.fails === "total" ? "FAIL total" : row.status === "new" ? "FAIL new" : "FAIL"),
   kind: "status",
 };
 

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 
 /**
  * @typedef {[calls: number, self: number, total: number]} PackedFigures
- * @typedef {[before: PackedFigures, status: string, fails: boolean, interval: (number | null)[]]} Changed The interval is in percent.
+ * @typedef {[before: PackedFigures, status: string, fails: "" | "self" | "total", interval: (number | null)[]]} Changed The interval is in percent.
  * @typedef {[name: number, now: PackedFigures, critical: number | null, changed: Changed | null]} PackedRow
  * @typedef {[caller: number | null, callee: number, calls: number, time: number]} Edge
  * @typedef {object} PackedFlame

@@ -26,12 +26,12 @@ const drawnRows = new Map();
 const sortedColumn = () => columns.find((it) => it.heading === view.sort) ?? columns[0];
 
 /** @type {(row: Row, status: string) => boolean} */
-const hasStatus = (row, status) => (status === "failed" ? row.fails : status === "" || row.status === status);
+const hasStatus = (row, status) => (status === "failed" ? row.fails !== "" : status === "" || row.status === status);
 
 /** Where a name has no room beside its figures, it gets a line above them. */
 function layOut() {
   const [LINE, CHARACTER, NARROWEST_NAME] = [19, 8.5, 220];
-  const samples = [shown.rows.reduce((most, it) => (it.total > most.total ? it : most), shown.rows[0]), ...ranking.slice(0, 50)];
+  const samples = [shown.rows.reduce((most, it) => (it.total > most.total ? it : most), shown.rows[0]), shown.rows.find((it) => it.fails === "total"), ...ranking.slice(0, 50)];
   const [figures, room] = [columns.slice(0, -1), rowWindow.clientWidth];
   const longest = Math.max(8, ...samples.flatMap((row) => (row ? figures.map((it) => it.text(row).length) : [])));
   const figureWidth = Math.ceil(longest * CHARACTER) + 6;

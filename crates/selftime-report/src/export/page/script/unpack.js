@@ -4,7 +4,7 @@ import { data, isDifference } from "./data.js";
 
 /**
  * @typedef {{calls: number, self: number, total: number}} Figures
- * @typedef {Figures & {name: string, before?: Figures, critical?: number, status: string, fails: boolean, interval?: (number | null)[]}} Row
+ * @typedef {Figures & {name: string, before?: Figures, critical?: number, status: string, fails: string, interval?: (number | null)[]}} Row
  * @typedef {Figures & {name: string, before?: Figures, depth: number, left: number, width: number, path: number, parent?: Frame}} Frame
  */
 
@@ -17,7 +17,7 @@ const figuresAt = (numbers, at = 0) => ({ calls: numbers[at], self: numbers[at +
 /** @type {(scope: import("./data.js").PackedScope) => Row[]} */
 export const unpackRows = ({ rows }) =>
   rows.map(([name, [calls, self, total], critical, changed]) => {
-    const [before, status = "", fails = false, interval] = changed ?? [];
+    const [before, status = "", fails = "", interval] = changed ?? [];
     return { name: data.names[name], calls, self, total, before: before && figuresAt(before), critical: critical ?? undefined, status, fails, interval };
   });
 
