@@ -31,7 +31,12 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub(crate) fn shape(given: &ArgMatches, profiles: &[&Profile]) -> Result<Shape> {
     let root = flags::one::<Regex>(given, "root");
     let names = || profiles.iter().flat_map(|profile| profile.choices(Setting::Focus));
-    if let Some(root) = root.as_ref().filter(|root| !names().any(|name| root.is_match(name))) {
+    let is_found = |root: &Regex| {
+        profiles
+            .iter()
+            .any(|it| it.choices(Setting::Focus).any(|name| it.figures.is_match(root, name)))
+    };
+    if let Some(root) = root.as_ref().filter(|root| !is_found(root)) {
         let names: std::collections::BTreeSet<_> = names().collect();
         let there_is = messages::listing(names.into_iter().collect(), root.as_str());
         return Err(Error::new(format!("--root {root} matches nothing; {there_is}"))
