@@ -6,6 +6,8 @@ use crate::samples::Map;
 
 /// Nothing that Java writes nests half as deep.
 const DEEPEST: usize = 12;
+/// A JDK's own is about 100 KB. Decoded, it takes many times its size.
+const LARGEST: usize = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Classes(Map<u64, Class>);
@@ -73,7 +75,7 @@ impl<const N: usize> Selection<'_, N> {
 impl Classes {
     /// `event` is a metadata event, after its size and type.
     pub fn read(mut event: &[u8]) -> Option<Self> {
-        let bytes = &mut event;
+        let bytes = (event.len() <= LARGEST).then_some(&mut event)?;
         let [_start, _duration, _id] = [number(bytes)?, number(bytes)?, number(bytes)?];
         let strings = (0..count(bytes)?).map(|_| text(bytes)?.decode());
         let strings: Vec<_> = strings.collect::<Option<_>>()?;
@@ -96,7 +98,7 @@ impl Classes {
         parent: &mut Class,
         depth: usize,
     ) -> Option<()> {
-        const LONGEST_NAME: usize = 1024;
+        const LONGEST_NAME: usize = 256;
         let string = |bytes: &mut &[u8]| Some(strings.get(number(bytes)? as usize)?.as_str());
         let element = string(bytes).filter(|_| depth < DEEPEST)?;
         let (mut name, mut id, mut is_array, mut encoding) = ("", "", false, Encoding::Fields);
