@@ -216,6 +216,8 @@ impl Edges {
         for (_, key) in by_age.collect::<BTreeSet<_>>().into_iter().take(count) {
             let slot = &mut self.slots[self.open[&key]];
             slot.stack.abandon(0, slot.track, true, (&mut self.evidence, found));
+            // Its calls must end before the lane's next begins.
+            slot.stack.time = slot.stack.time.saturating_add(1);
             self.close(key, common);
         }
     }

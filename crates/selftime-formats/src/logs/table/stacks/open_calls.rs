@@ -99,7 +99,8 @@ impl Stack {
         let calls = self.open.as_mut_slice();
         let is_open = calls.get(habit.depth as usize).is_some_and(|it| it.name == name);
         let is_root = (habit.depth == 0) & evidence.shares_roots;
-        if (is_open | is_root) & !habit.is_also_deeper
+        // An end added at this very instant might close the call that begins here.
+        if (is_open | is_root) & !habit.is_also_deeper & (time > self.time)
             && let Some(caller) = calls.last_mut()
         {
             let throw = Throw { time: self.time, line: self.line, next: name, depth: habit.depth };

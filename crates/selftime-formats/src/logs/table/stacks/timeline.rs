@@ -125,6 +125,8 @@ impl Timeline {
                 shift
             }
             StepBack::Restart => {
+                // The calls that were cut off must end before the next begins.
+                let least = least.saturating_add(1);
                 if clock.run == self.run || self.shift < least {
                     self.first_restart = if self.run == 0 { line } else { self.first_restart };
                     self.run = self.run.saturating_add(1);
