@@ -9,10 +9,10 @@ use crate::record::recorded;
 pub fn suite() -> Result<()> {
     // Chunks may be put together, so a short recording gives a file of any size.
     let script = format!(
-        r#"cp "$PROGRAMS"/../../tests/data/jfr/Words.java .
+        r#"javac -encoding UTF-8 -d . "$PROGRAMS"/../../tests/data/jfr/Words.java
         java -XX:FlightRecorderOptions:stackdepth=2048 \
             -XX:StartFlightRecording=filename=one.jfr,settings=profile,jdk.ExecutionSample#period=1ms \
-            Words.java {}
+            -cp . demo.Words {}
         for _ in $(seq $(({} / $(stat -c %s one.jfr) + 1))); do cat one.jfr; done > many.jfr"#,
         megabytes() * 30,
         megabytes() * 100_000,

@@ -85,8 +85,9 @@ fn a_real_recording_that_is_cut_gives_its_whole_chunks() {
 #[ignore = "needs a JDK"]
 fn a_fresh_recording_has_the_samples_that_jfr_counts() {
     let sandbox = Sandbox::new().with("Words.java", fs::read(data("jfr/Words.java")).unwrap());
-    let script = "java -Dfile.encoding=UTF-8 -XX:StartFlightRecording=filename=a.jfr,settings=profile \
-        Words.java 500 >&2; jfr summary a.jfr | awk '$1 == \"jdk.ExecutionSample\" { print $2 }'";
+    let script = "javac -encoding UTF-8 -d . Words.java
+        java -XX:StartFlightRecording=filename=a.jfr,settings=profile -cp . demo.Words 500 >&2
+        jfr summary a.jfr | awk '$1 == \"jdk.ExecutionSample\" { print $2 }'";
     let counted: u64 = sandbox.shell(script).ok().trim().parse().unwrap();
     let run = sandbox.run("a.jfr --format json");
     assert_eq!(run.json()["covered"], counted);
