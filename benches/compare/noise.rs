@@ -43,7 +43,11 @@ fn record(folder: &Path, runs: u64, busy_threads: usize) -> Result<()> {
     let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..busy_threads {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let result =
             shell(folder, &format!("for run in $(seq {runs}); do {PERF}; {UFTRACE}; done"));

@@ -42,7 +42,7 @@ pub(super) fn note_mixture(trace: &mut Trace, selected: &[TrackId], filters: &Fi
     let on_device = selected.iter().filter(|track| trace.device_tracks.contains(track)).count();
     let is_mixed = (1..selected.len()).contains(&on_device)
         && filters.categories.is_empty()
-        && !filters.by.iter().any(|key| parts_them(key));
+        && !filters.by.iter().any(parts_them);
     trace.notes.add(CPU_AND_GPU, is_mixed.into());
 }
 

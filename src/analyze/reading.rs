@@ -25,7 +25,7 @@ pub(super) fn is_renamed(profile: &Profile, old: &Regex, new: &str) -> bool {
 
 /// Records what the rows of one trace call its file, if they do.
 pub(super) fn record_file_label(profile: &mut Profile, name: &str, filters: &Filters) {
-    if filters.by.iter().any(|key| *key == Key::File) {
+    if filters.by.contains(&Key::File) {
         profile
             .provenance
             .set_file_label(filters.rename(name, &mut Default::default()).into_owned());

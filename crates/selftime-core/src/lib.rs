@@ -5,6 +5,11 @@
 //! A reader takes bytes from [`input`] and fills one of the [collectors](collect). Events that come
 //! out of order go through [`order`]. The [`walk`] then makes a [`profile`] of them.
 
+#![allow(
+    clippy::len_without_is_empty,
+    reason = "an internal type has only the methods that are used"
+)]
+
 pub mod base;
 pub mod collect;
 pub mod input;

@@ -42,7 +42,7 @@ const SPANS_WITHOUT_END: NoteKind = NoteKind {
 /// The profile of one input. It has the input's problems, but no figures: those are the pool's.
 pub(super) fn close(mut file: SpanFile<'_>, options: &Options) -> Result<Profile> {
     let filters = &options.filters;
-    let by_thread = filters.by.iter().any(|key| *key == Key::Thread);
+    let by_thread = filters.by.contains(&Key::Thread);
     if by_thread || !filters.threads.is_empty() {
         let what =
             if by_thread { message![Setting::GroupBy, " thread"] } else { Setting::Thread.into() };
@@ -68,7 +68,7 @@ pub(super) fn refuse_without_spans(profile: &Profile, options: &Options) -> Resu
         Ok(())
     } else if options.weight == Weight::Critical {
         Err(no_critical_path())
-    } else if filters.by.iter().any(|key| *key == Key::Service) {
+    } else if filters.by.contains(&Key::Service) {
         Err(Error::usage(message![Setting::GroupBy, " service", lack]).with_fix("group by process"))
     } else if !filters.trace_ids.is_empty() {
         Err(Error::usage(message![Setting::TraceId, lack]).with_fix("leave it out"))

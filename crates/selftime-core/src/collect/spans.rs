@@ -63,7 +63,7 @@ impl Pool {
             store: Mutex::new(SpanStore::new(options.resources.memory / 2)),
             symbols: SymbolTable::new(&options.filters),
             files: Mutex::default(),
-            is_grouped_by_file: options.filters.by.iter().any(|key| *key == Key::File),
+            is_grouped_by_file: options.filters.by.contains(&Key::File),
         }
     }
 

@@ -52,7 +52,7 @@ impl SymbolTable {
             is_sought: attributes.iter().map(|it| (*it != Attribute::Category).into()).collect(),
             matches: Shared::default(),
             attributes,
-            wants_lines: filters.by.iter().any(|key| *key == Key::Line),
+            wants_lines: filters.by.contains(&Key::Line),
             keeps_step_numbers: asks_for_step_numbers(filters),
             ends_have_attributes: Arc::default(),
         }

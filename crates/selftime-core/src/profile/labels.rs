@@ -64,7 +64,7 @@ impl Labels {
             .split(|&byte| byte == PART_SEPARATOR)
             .map(|part| str::from_utf8(part).unwrap_or(""));
         let function = values.next().unwrap_or(UNNAMED);
-        let has_line = filters.by.iter().any(|key| *key == Key::Line);
+        let has_line = filters.by.contains(&Key::Line);
         let (name, line) =
             function.rsplit_once(BETWEEN).filter(|_| has_line).unwrap_or((function, ""));
         let name = &*filters.symbols.resolve(name, &mut matches.resolved);

@@ -44,8 +44,8 @@ fn pattern(text: &[u8]) -> Result<Option<Regex>> {
 /// Two kinds of parenthesis are part of a name in C++.
 fn without_parameters(name: &str) -> &str {
     let opens_parameters = |&at: &usize| {
-        !name[at..].starts_with("(anonymous namespace)")
-            && !(name[..at].ends_with("operator") && name[at..].starts_with("()"))
+        let is_operator = name[..at].ends_with("operator") && name[at..].starts_with("()");
+        !is_operator && !name[at..].starts_with("(anonymous namespace)")
     };
     let end = name.match_indices('(').map(|(at, _)| at).find(opens_parameters);
     name[..end.unwrap_or(name.len())].trim_start_matches('.')

@@ -40,7 +40,7 @@ pub(super) fn pair_places(sides: [Vec<Located<'_>>; 2]) -> Vec<(u32, Option<u32>
     pairs.into_iter().collect()
 }
 
-fn pair_paths<'a>(paths: [BTreeSet<&'a str>; 2]) -> Vec<(&'a str, &'a str)> {
+fn pair_paths(paths: [BTreeSet<&str>; 2]) -> Vec<(&str, &str)> {
     const DEEPEST: usize = 32;
     let mut pairs: Vec<_> = paths[0].intersection(&paths[1]).map(|&path| (path, path)).collect();
     let mut left = [&paths[0] - &paths[1], &paths[1] - &paths[0]];
