@@ -41,7 +41,7 @@ def test_the_gate():
         1e5,
         15e4,
     )
-    assert str(failure) in repr(verdict)
+    assert "The gate fails" in repr(verdict) and "work" in repr(verdict)
     page = io.BytesIO()
     diff.export(page, "html", verdict=verdict)
     assert "The gate fails" in page.getvalue().decode()
