@@ -68,11 +68,11 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     let running = (minds_running && !options.filters.gpu).then_some(trace.running);
     plan.walk(&selected, stores, running, &mut sequence)?;
     let Sequence { to: ToWalk { dispatcher, reporter }, stretches, has_open_calls, .. } = sequence;
+    for (name, note) in trace.explained_ends {
+        trace.notes.add(note, reporter.unmatched_ends_of(name));
+    }
     let mut profile =
         options.resources.progress.timed(Stage::Merge, || dispatcher.finish(stretches))?;
-    for (name, note) in trace.explained_ends {
-        profile.diagnostics.note(note, reporter.unmatched_ends_of(name));
-    }
     profile.diagnostics.add_problems(reporter.problems);
     if options.cpu_time {
         profile.figures.set_measure(Measure::CpuTime);
