@@ -21,7 +21,7 @@ impl<'a> SavedKeys<'a> {
     /// Writes the sections for the rows with these labels.
     pub fn put(out: &mut Writer, figures: &Figures, labels: &[&str]) -> Result<()> {
         let names = figures.row_names();
-        if !names.is_labelled() {
+        if !names.is_labelled() || labels.is_empty() {
             return Ok(());
         }
         let rows = labels.iter().filter_map(|label| figures.names().find(label.as_bytes()));
