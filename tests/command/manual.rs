@@ -18,7 +18,12 @@ fn pages() -> Vec<(PathBuf, String)> {
     // Scripts leave files behind, so their order must not be the file system's.
     pages.sort();
     let with_text = |path| (fs::read_to_string(&path).map(|text| (path, text))).unwrap();
-    [Path::new(PROJECT).join("README.md")].into_iter().chain(pages).map(with_text).collect()
+    ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"]
+        .map(|it| Path::new(PROJECT).join(it))
+        .into_iter()
+        .chain(pages)
+        .map(with_text)
+        .collect()
 }
 
 /// The words after each opening fence, and the block.
