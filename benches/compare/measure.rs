@@ -10,9 +10,12 @@ use crate::Result;
 
 pub const SELFTIME: &str = env!("CARGO_BIN_EXE_selftime");
 
-const ROUNDS: usize = 15;
-/// A contender that has had this much time gets no further round.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// A contender that has had this much time for each of the rounds gets no further one.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+fn round_count() -> u32 {
+    std::env::var("SELFTIME_BENCH_ROUNDS").ok().and_then(|it| it.parse().ok()).unwrap_or(15).max(1)
+}
 
 /// The size of a trace. A small one only shows that the benchmark runs.
 pub fn megabytes() -> u64 {
@@ -101,9 +104,11 @@ impl Contender {
 /// For each contender, the round with its median wall time, and its highest peak in any round.
 pub fn race(contenders: &[Contender]) -> Result<Vec<Measured>> {
     let mut rounds = vec![Vec::<Measured>::new(); contenders.len()];
-    for _ in 0..ROUNDS {
+    for _ in 0..round_count() {
         for (contender, done) in contenders.iter().zip(&mut rounds) {
-            if done.iter().map(|run| run.wall).sum::<f64>() < PATIENCE.as_secs_f64() {
+            if done.iter().map(|run| run.wall).sum::<f64>()
+                < (PATIENCE * round_count()).as_secs_f64()
+            {
                 done.push(contender.run()?);
             }
         }
