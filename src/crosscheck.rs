@@ -116,6 +116,14 @@ fn check_analysis(
     let calls = |profile: &Option<Profile>| {
         Some(profile.as_ref()?.slowest_calls().ok()?.cloned().collect::<Vec<_>>())
     };
+    let stacks = |profile: &Option<Profile>| {
+        let mut folded = Vec::new();
+        profile
+            .as_ref()?
+            .export(&Export::new(ExportKind::Folded), &mut folded)
+            .ok()
+            .map(|()| folded)
+    };
     let flat = Extras { tree: false, tracks: true, ..options.extras };
     let with_tree = Extras { tree: true, ..flat };
     let (profile, plain, plain_tree) = run(false, 1 << 20, 1, 1 << 28, with_tree);
@@ -141,7 +149,10 @@ fn check_analysis(
             assert_eq!(tracks(&fast), tracks(&profile), "{shown}");
             assert_eq!(calls(&fast), calls(&profile), "{shown}");
         }
-        assert!(!extras.tree || saved == plain_tree, "the trees differ: {shown}");
+        // Some notes come only with the tracks, and are saved.
+        let is_same =
+            if extras.tracks { saved == plain_tree } else { stacks(&fast) == stacks(&profile) };
+        assert!(!extras.tree || is_same, "the trees differ: {shown}");
     }
     profile
 }
