@@ -112,7 +112,9 @@ fn header_without_time(block: &[u8], line: Range<usize>) -> Option<Header> {
     let follows_ids = |at: &usize| are_ids(text(&fields[at - 1])) || is_cpu(text(&fields[at - 1]));
     let is_event = |at: &usize| matches!(text(&fields[*at]), [b'a'..=b'z', .., b':']);
     let is_frame = |at: &usize| {
-        frame(&block[fields[*at].start..line.end]).is_some_and(|it| it.has_plain_object())
+        // A name such as `add` looks like an address, but no name follows it.
+        let is_named = |it: Frame<'_>| it.has_plain_object() && !it.symbol.is_empty();
+        frame(&block[fields[*at].start..line.end]).is_some_and(is_named)
     };
     let places = || (2..fields.len()).filter(follows_ids);
     let (end, event, rest) = match places().find(is_event) {
