@@ -128,3 +128,15 @@ fn the_command_after_a_gate_on_spans_starts_from_the_request() {
     assert!(last_command(&failed).contains("--tree --root '^web: get /list$'"), "{}", failed.err);
     sandbox.shell(last_command(&failed)).exits(0).prints(&["+19.8 ms", "web: select"]);
 }
+
+#[test]
+fn the_paths_under_a_renamed_function_pair_up() {
+    let side = |name, end| chrome(&[("main", 0, 1000), (name, 10, end + 200), ("query", 20, end)]);
+    let sandbox = Sandbox::new().with("old", side("checkout", 120)).with("new", side("pay", 220));
+    for root in ["", "--root ^pay$"] {
+        let tree = sandbox.json(&format!("diff old new --tree {root}"));
+        let paths = pick(&tree, "paths", &["name", "total_before", "total_after"]);
+        let query = paths.as_array().unwrap().iter().filter(|path| path[0] == "query");
+        assert_eq!(query.collect::<Vec<_>>(), [&json!(["query", 100, 200])], "{root}");
+    }
+}

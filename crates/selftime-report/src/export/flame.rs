@@ -39,7 +39,7 @@ impl Flame {
     /// so that what has vanished shows too.
     pub fn new(base: Option<&Profile>, profile: &Profile, room: &Room) -> Result<Self> {
         let paths = match base {
-            Some(base) => Paths::between(base, profile, None)?,
+            Some(base) => Paths::between(base, profile, None, &Default::default())?,
             None => Paths::of(profile, None)?,
         };
         let widths = paths.tree.sums(|id| {

@@ -8,6 +8,7 @@ mod plan;
 pub use outline::{Line, LineKind, Outline, Pruning};
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use regex::Regex;
 use selftime_core::base::error::Result;
@@ -73,9 +74,18 @@ impl<'a> Paths<'a> {
     }
 
     /// Likewise for the two sides of a comparison.
-    pub fn between(base: &Profile, new: &Profile, roots: Option<&Regex>) -> Result<Self> {
+    /// `renames` has the new name of each function that has one, by its name in the base.
+    pub fn between(
+        base: &Profile,
+        new: &Profile,
+        roots: Option<&Regex>,
+        renames: &HashMap<&str, &str>,
+    ) -> Result<Self> {
         let (mut names, mut tree) = (Names::default(), Tree::default());
-        absorb((&mut names, &mut tree), (base.figures.names(), &*base.tree_under(roots)?))?;
+        let old_names = base.figures.names();
+        let rows = old_names.ids().map(|row| old_names.text(row));
+        let rows = rows.map(|name| names.intern(renames.get(name).unwrap_or(&name).as_bytes()));
+        tree.absorb(&*base.tree_under(roots)?, &rows.collect::<Result<Vec<_>>>()?)?;
         let nodes = [NodeId::ROOT].into_iter().chain(tree.ids());
         let of_base = nodes.map(|id| PathFigures::at(&tree, id)).collect();
         absorb((&mut names, &mut tree), (new.figures.names(), &*new.tree_under(roots)?))?;

@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
+use regex::Regex;
 use selftime::Verdict;
 use selftime_core::base::text::{self, change};
 use selftime_core::profile::{Visit, heaviest, summary};
@@ -27,11 +28,24 @@ pub(super) struct Tree<'a> {
     failures: HashMap<&'a str, bool>,
 }
 
+/// Matches the old name of each function whose new name `roots` matches, too.
+fn with_former_names(roots: &Regex, renames: &HashMap<&str, &str>) -> Regex {
+    let former = renames.iter().filter(|(_, new)| roots.is_match(new));
+    let either =
+        former.fold(format!("(?:{roots})"), |all, (old, _)| all + "|^" + &regex::escape(old) + "$");
+    Regex::new(&either).unwrap_or_else(|_| roots.clone())
+}
+
 impl<'a> Tree<'a> {
     pub fn new(comparison: &'a Comparison<'a>, shape: &'a Shape) -> Result<Self, selftime::Error> {
         let diff = comparison.diff;
         let [base, new] = diff.typical_profiles()?;
-        let paths = Paths::between(&base, &new, shape.root.as_ref())?;
+        let vanished = diff.changes().iter().filter(|it| it.after().is_none());
+        let functions = vanished.filter_map(|it| Some((it.name(), diff.renamed(it)?)));
+        let requests = diff.requests().iter().filter_map(|it| Some((it.former_name()?, it.name())));
+        let renames: HashMap<_, _> = functions.chain(requests).collect();
+        let roots = shape.root.as_ref().map(|roots| with_former_names(roots, &renames));
+        let paths = Paths::between(&base, &new, roots.as_ref(), &renames)?;
         let renamed = diff.changes().iter().filter_map(|it| Some((it.name(), diff.renamed(it)?)));
         let failures = comparison.verdict.into_iter().flat_map(Verdict::failures);
         let failures = failures.filter(|it| it.kind().is_of_function());
