@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use selftime::{Failure, Measure};
+use selftime::{Failure, FailureKind, Measure};
 use selftime_core::base::settings::Kind;
 use selftime_core::base::text::printable;
 
@@ -72,6 +72,10 @@ pub(super) fn after_gate(
         }
     }
     words.extend(reading_flags(given, &["only"]));
+    // A request may take longer though its work is the same, as when parallel calls become serial.
+    if !is_given("weight") && failures.iter().all(|it| it.kind() == FailureKind::RequestGrew) {
+        words.extend(flag("weight", "critical"));
+    }
     let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
     let Some(worst) = worst.filter(|_| has_paths) else { return Some(command) };
     let matching = |flag, name| format!(" {flag} '{}'", pattern_of(name).replace('\'', r"'\''"));
