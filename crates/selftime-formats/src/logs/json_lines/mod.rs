@@ -90,7 +90,9 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     habits.vocabulary = words.unwrap_or(habits.vocabulary);
     let is_loggers =
         layout.names.iter().any(|it| ["level", "msg", "message", "severity"].contains(&&**it));
-    habits.epoch = preview.epoch(&layout, options).filter(|_| is_loggers);
+    if is_loggers {
+        preview.take_for_logger(&mut layout, &mut habits, options)?;
+    }
     preview.drop_half_filled(&mut layout, &habits.vocabulary);
     let spare = Spare::add_to(&mut layout);
 

@@ -110,9 +110,9 @@ pub(crate) fn proposing<'a>(
         let head =
             Head { bytes, is_all, keys: Vec::new(), options: context.options, is_wanted: true };
         let is_refusal = matches!(error.kind(), ErrorKind::NotATrace | ErrorKind::Malformed);
-        match is_refusal.then(|| infer(&head)).flatten() {
-            Some(inference) if !is_slip(&error, &head) => with_proposal(error, &inference),
-            _ => error,
+        match (is_refusal && !is_slip(&error, &head)).then(|| infer(&head)).flatten() {
+            Some(inference) => with_proposal(error, &inference),
+            None => error,
         }
     })
 }
@@ -238,8 +238,9 @@ fn read_by(
     let mut habits = preview.habits(&layout, Notation::new(b' '), options);
     // Nobody sorts the lines of a text by their functions.
     habits.is_sorted_by_column = false;
-    habits.epoch =
-        preview.epoch(&layout, options).filter(|_| inference.is_some_and(|it| it.has_level));
+    if inference.map_or(options.clock.exponent.is_some(), |it| it.has_level) {
+        preview.take_for_logger(&mut layout, &mut habits, options)?;
+    }
     let new_splitter = || {
         let mut splitter = new_splitter();
         let columns = layout.shape.time_columns().into_iter().zip(habits.dates);

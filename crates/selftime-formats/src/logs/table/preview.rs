@@ -10,6 +10,8 @@ use super::number::Notation;
 use super::row::Row;
 use super::words::Vocabulary;
 use crate::scan::dates::{self, Form, is_date};
+use selftime_core::base::error::{Error, Result};
+use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::{NoteKind, Notes};
 use selftime_core::base::options::Options;
 use selftime_core::base::time::{SECONDS, decimal};
@@ -135,12 +137,39 @@ impl Preview {
         }
     }
 
-    /// For a logger, whose stamps are the time of day. Any other counter may well reach such numbers.
-    pub fn epoch(&self, layout: &Layout, options: &Options) -> Option<u32> {
+    /// A logger's stamps are the time of day, so their size tells their unit. Any other counter may
+    /// well reach such numbers.
+    pub fn take_for_logger(
+        &self,
+        layout: &mut Layout,
+        habits: &mut Habits,
+        options: &Options,
+    ) -> Result<()> {
+        let epoch = self.epoch(layout);
+        habits.epoch = epoch.filter(|_| !options.clock.is_set());
+        // Whoever times calls but stamps them in whole seconds has a finer unit for the durations.
+        if let Shape::CallsWithDuration { stamp, duration, .. } = &mut layout.shape
+            && (epoch, habits.decimals) == (Some(SECONDS), 0)
+            && duration.exponent.is_none()
+            && !habits.has_units[1]
+            && habits.dates[1].is_none()
+        {
+            if !options.clock.is_set() {
+                let cause = "the stamps are whole seconds, and the durations have no unit";
+                return Err(
+                    Error::malformed(cause).with_fix(message!["give it with ", Setting::TimeUnit])
+                );
+            }
+            stamp.exponent = options.clock.exponent.and(epoch);
+        }
+        Ok(())
+    }
+
+    fn epoch(&self, layout: &Layout) -> Option<u32> {
         /// From 2008 to 2040.
         const SECONDS_SINCE_1970: Range<i64> = 1_200_000_000..2_200_000_000;
         let [stamps, _] = layout.shape.time_columns();
-        if options.clock.is_set() || stamps.exponent.is_some() || stamps.is_count {
+        if stamps.exponent.is_some() || stamps.is_count {
             return None;
         }
         let whole = decimal(self.column(stamps.index).next()?, 0)?;

@@ -19,7 +19,10 @@ fn check_headers(layout: &Layout, clock: Clock) -> Result<()> {
     let Some(stated) = [first, second].into_iter().find(|it| it.exponent.is_some()) else {
         return Ok(());
     };
-    let contradicts = clock.exponent.zip(first.exponent).is_some_and(|(given, own)| given != own);
+    // In a log, the option is then for the durations alone.
+    let is_for_second = layout.is_log && second.exponent.is_none();
+    let contradicts = !is_for_second
+        && clock.exponent.zip(first.exponent).is_some_and(|(given, own)| given != own);
     if contradicts || clock.hertz.is_some() {
         let cause = format!("the column {} has a unit, and the options give another", name(stated));
         let settings = message![Setting::TimeUnit, " and ", Setting::ClockRate];

@@ -111,7 +111,8 @@ impl Tokens {
         let is_name = self.is_plain(last)
             || (self.tokens[last].is_enclosed
                 && self.level() != Some(last)
-                && !self.tokens[last].is_date);
+                && !self.tokens[last].is_date
+                && looks::separator(self.get(last)).is_none());
         is_name.then(|| Part { first, last: next - 1, field: field.to_owned() })
     }
 
@@ -261,7 +262,7 @@ impl Tokens {
                         && (looks::is_duration_key(key) || key == "time.busy")
                 }
                 None if has_unit => is_among(cue, "took in after elapsed duration cost"),
-                None => looks::is_number(word) && cue == b"took",
+                None => (looks::is_number(word) || self.tokens[index].is_date) && cue == b"took",
             }
         })
     }

@@ -175,7 +175,8 @@ fn trials<'a>(lines: &'a [Tokens], [starts, ends]: &[Vec<&str>; 2]) -> Vec<Trial
     trials
 }
 
-fn best(mut trials: Vec<Trial<'_>>) -> Option<Trial<'_>> {
+/// Also says whether its name is a word in brackets, while the message holds one that fits as well.
+fn best(mut trials: Vec<Trial<'_>>) -> Option<(Trial<'_>, bool)> {
     // A word in prose shows as a start without an end.
     trials.retain(|it| it.explained > it.strays() || it.explained >= 20);
     let most = trials.iter().map(|it| it.explained).max()?;
@@ -192,7 +193,14 @@ fn best(mut trials: Vec<Trial<'_>>) -> Option<Trial<'_>> {
         let fit = (2 * trial.explained).saturating_sub(trial.strays());
         (form != Form::Span, !is_telling, form, Reverse(fit), Reverse(fields))
     };
-    trials.into_iter().filter(|it| 10 * it.explained >= 8 * most).min_by_key(rank)
+    let named_after =
+        trials.iter().filter(|it| it.draft.form == Form::NameAfter && it.strays() == 0);
+    let most_named_after = named_after.map(|it| it.explained).max();
+    let best = trials.into_iter().filter(|it| 10 * it.explained >= 8 * most).min_by_key(rank)?;
+    let has_rival = best.draft.form == Form::NameBefore
+        && best.draft.spelled(&|_| None).contains("[{function}]")
+        && most_named_after >= Some(best.explained);
+    Some((best, has_rival))
 }
 
 /// Adds the other words under which more lines pair up, such as `failed` beside `finished`.
@@ -239,7 +247,8 @@ fn keyed_field(kind: Separator, key: &str) -> String {
 pub(super) fn infer(head: &Head<'_>) -> Option<Inference> {
     let lines = sample(head);
     let words = event_words(&lines, head.options);
-    let trial = with_more_words(best(trials(&lines, &words))?, &lines, &words);
+    let (trial, has_rival_name) = best(trials(&lines, &words))?;
+    let trial = with_more_words(trial, &lines, &words);
     let least = trial.words.first().map_or(1, looks::lines_needed);
     if trial.explained < least && head.options.event_words.is_empty() {
         return None;
@@ -276,6 +285,7 @@ pub(super) fn infer(head: &Head<'_>) -> Option<Inference> {
     };
     let doubt = match () {
         () if pattern.contains(CLASSIC) => Some("if its ends are exclusive, unlike an event log's"),
+        () if has_rival_name => Some("if the word in brackets is the function, and no thread"),
         () if trial.cuts_names() => Some("if the first word tells its functions apart"),
         () if needs_unit && !stamps.iter().all(are_seconds) => Some("if its times are seconds"),
         () => None,

@@ -140,6 +140,14 @@ fn follows_function(trial: &Trial<'_>, column: &Column<'_>) -> bool {
     pairs.all(|(found, value)| *values.entry(found.name).or_insert(value) == value)
 }
 
+/// Whether it stands where `docker compose logs` names the container, or syslog the host.
+fn is_host(trial: &Trial<'_>, column: &Column<'_>) -> bool {
+    let pattern = trial.draft.spelled(&|it| (column.place == Place::Piece(it)).then_some("{host}"));
+    let is_replica = |it: &str| it.rsplit_once(['-', '_']).is_some_and(|it| looks::is_number(it.1));
+    let is_container = pattern.starts_with("{host} | ") && column.mostly(&is_replica);
+    (is_container || pattern.starts_with("{time} {host} {word}[{*}]: ")) && column.variety() > 1
+}
+
 /// A field in brackets that might part stacks, though it never changes in the sample.
 pub(super) fn constant_field<'a>(
     columns: &[Column<'a>],
@@ -162,10 +170,13 @@ pub(super) fn separators<'a>(
             &mut pairs.map(|(it, value)| (it.kind, [it.name.as_bytes(), value.as_bytes()]));
         10 * paired(events) >= 9 * trial.explained
     };
+    let known_kind = |column: &Column<'_>| {
+        column.separator().or_else(|| is_host(trial, column).then_some(Separator::Host))
+    };
     let has_request = columns.iter().any(|it| it.separator() == Some(Separator::Request));
     let mut chosen: Vec<(&Column<'_>, Separator)> = Vec::new();
     for column in columns {
-        let Some(kind) = column.separator() else { continue };
+        let Some(kind) = known_kind(column) else { continue };
         let is_second_request = kind == Separator::Request && chosen.iter().any(|it| it.1 == kind);
         // A call may end on another thread of its request.
         let may_change = kind == Separator::Thread && has_request;
@@ -188,7 +199,7 @@ pub(super) fn separators<'a>(
         }
     }
     // A field of unknown meaning must prove itself.
-    for column in columns.iter().filter(|it| it.separator().is_none() && stays_through_call(it)) {
+    for column in columns.iter().filter(|it| known_kind(it).is_none() && stays_through_call(it)) {
         let mut keys: Vec<_> = chosen.iter().map(|it| it.0).collect();
         let without = nesting(trial, &keys);
         keys.push(column);
@@ -211,7 +222,7 @@ pub(super) fn separators<'a>(
         }
     }
     // Of several threads, the one that looks like one keeps that role, or else the last.
-    let known = chosen.iter().take_while(|it| it.0.separator().is_some()).count();
+    let known = chosen.iter().take_while(|it| known_kind(it.0).is_some()).count();
     chosen[known..].reverse();
     let mut taken = Vec::new();
     let unique = chosen.into_iter().map(|(column, kind)| {
