@@ -112,11 +112,13 @@ fn ctrl_c_during_an_export_leaves_no_draft() {
     let name = "f".repeat(99);
     let calls: Vec<_> = (0..DEPTH).map(|depth| (&*name, depth, 2 * DEPTH - depth)).collect();
     let sandbox = Sandbox::new().with("t", chrome(&calls));
-    let mut export = std::process::Command::new(crate::support::SELFTIME);
+    // A job in the background inherits that Ctrl-C is ignored.
+    let mut export = std::process::Command::new("env");
+    export.args(["--default-signal=INT", crate::support::SELFTIME]);
     export.current_dir(sandbox.path("")).args(["export", "t", "-o", "t.folded"]);
     let mut child = export.spawn().unwrap();
     let descriptors = format!("/proc/{}/fd", child.id());
-    let open_files = || std::fs::read_dir(&descriptors).unwrap().flatten();
+    let open_files = || std::fs::read_dir(&descriptors).into_iter().flatten().flatten();
     let is_draft = |path: std::path::PathBuf| path.to_string_lossy().ends_with("(deleted)");
     while !open_files().flat_map(|it| std::fs::read_link(it.path())).any(is_draft) {
         assert!(child.try_wait().unwrap().is_none(), "it has ended before it could be stopped");

@@ -65,7 +65,7 @@ fn the_recording_is_kept_as_it_is_or_as_an_export() {
     assert!(sandbox.text("kept").starts_with("0:start:0"));
     assert!(sandbox.read("kept.selftime").starts_with(b"SELFTIME"));
 
-    let two = with_stand_in(&format!(r#"{RECORDS}; cp "$OUT" "$OUT.2"; touch ran"#));
+    let two = with_stand_in(&format!(r#"{RECORDS}; cp "$OUT" "$OUT-2"; touch ran"#));
     two.run("run -o absent/kept app").refuses(&["absent", "directory"]);
     two.run("run -o bin app").refuses(&["bin", "is a directory"]);
     two.run("run -o bin/app bin/app").refuses(&["overwrite"]);

@@ -171,8 +171,8 @@ fn an_option_that_needs_what_the_input_lacks_says_so() {
         ("perf-flat-sorts.txt --sample-type cycles", ["`cycles`", "`cpu-clock`"]),
         ("saved.selftime --sample-type delay", ["--sample-type", "saved profile"]),
         ("node-maze.cpuprofile --sample-type cpu", ["--sample-type", "no types"]),
-        ("tree cprofile-board.pstats", ["cProfile", "no call tree"]),
-        ("export cprofile-board.pstats -o a.svg", ["cProfile", "no call tree"]),
+        ("tree cprofile-board.pstats", ["callers", "no call tree"]),
+        ("export cprofile-board.pstats -o a.svg", ["callers", "no call tree"]),
         ("cprofile-board.pstats --hide safe", ["--hide", "whole stacks"]),
     ] {
         sandbox.run(arguments).refuses(&parts);
@@ -200,7 +200,7 @@ fn samples_are_neither_added_to_other_figures_nor_compared_with_them() {
     let sandbox = with_recordings().with("cycles", cycles).with("trace", chrome(&[("f", 0, 1)]));
     for (pair, parts) in [
         ("trace node-maze.cpuprofile", ["traced wall time", "samples"]),
-        ("trace cprofile-board.pstats", ["traced wall time", "cProfile"]),
+        ("trace cprofile-board.pstats", ["traced wall time", "sums by function"]),
         ("pyspy-raw-board.folded go-routes.pb.gz", ["units differ", "ns and samples"]),
         ("pyspy-raw-board.folded cycles", ["running time", "`cycles`"]),
     ] {

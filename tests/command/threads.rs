@@ -53,7 +53,7 @@ fn a_thread_s_figures_are_those_of_top_on_that_thread() {
 fn a_saved_profile_says_that_it_has_no_threads() {
     let sandbox = Sandbox::new().with("t", REQUESTS);
     sandbox.run("export t -o t.selftime").ok();
-    sandbox.run("threads t.selftime").refuses(&["t.selftime", "no timeline", "give the traces"]);
+    sandbox.run("threads t.selftime").refuses(&["t.selftime", "no timeline", "give a trace"]);
     sandbox.run("threads t t.selftime").refuses(&["no timeline"]);
 }
 

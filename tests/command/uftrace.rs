@@ -111,11 +111,11 @@ fn fresh_recordings_agree_with_uftrace() {
 fn threads_and_processes_can_be_told_apart() {
     let sandbox =
         Sandbox::new().with_recording("threads", "threads").with_recording("exec", "exec");
-    assert_eq!(sandbox.answer("threads --by thread").len(), 7);
+    assert_eq!(sandbox.answer("./threads --by thread").len(), 7);
     let other = sandbox.answer("exec --process other");
     assert!(other["fib"][0] == 25 && !other.contains_key("wait"));
     // Without the pauses, their time is that of the calls around them.
-    let hidden = sandbox.answer("threads --hide ^linux:schedule");
+    let hidden = sandbox.answer("./threads --hide ^linux:schedule");
     assert_eq!(hidden["spin"][1], hidden["spin"][2]);
 }
 
@@ -201,7 +201,7 @@ fn each_recording_is_a_run() {
     let runs = || sandbox.run("diff old new --runs --by file,name").ok().to_owned();
     assert!(runs().contains("3 and 2 runs"), "{}", runs());
     sandbox.write("old/4.json", chrome(&[("main", 0, 7)]));
-    assert!(runs().contains("1 and 2 runs"), "{}", runs());
+    sandbox.run("diff old new --runs").refuses(&["1 chrome", "3 uftrace", "--from"]);
 }
 
 #[test]

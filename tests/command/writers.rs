@@ -55,21 +55,13 @@ fn stream_all_is_left_out_only_beside_a_stream_of_its_device() {
 }
 
 #[test]
-fn a_filter_that_names_what_is_left_out_has_matched() {
-    let pyinstrument = chrome(&[("f", 0, 9), ("[self]", 2, 6)]).into_bytes();
-    for (trace, filter) in [
-        (example("kineto-stream-sync.json"), "--hide ^Stream~Sync$"),
-        (example("jax-derived-lines.json"), "--hide dot_general --rename ^jit_step.*=>step"),
-        (example("dotnet.speedscope.json"), "--hide CPU_TIME"),
-        (pyinstrument.clone(), r"--hide ^\[self\]$"),
-    ] {
-        let sandbox = Sandbox::new().with("t", trace);
-        sandbox.run(&format!("diff t t --fail-over 1% {filter}")).exits(0);
-        sandbox.run("diff t t --fail-over 1% --hide absent").refuses(&["absent"]);
-    }
-    let sandbox = Sandbox::new().with("t", pyinstrument);
-    sandbox.run("export t -o t.selftime").exits(0);
-    sandbox.run(r"diff t.selftime t.selftime --fail-over 1% --hide ^\[self\]$").exits(0);
+fn a_filter_matches_only_what_is_walked() {
+    let gate = |trace, filter: &str| {
+        Sandbox::new().with("t", example(trace)).run(&format!("diff t t --fail-over 1% {filter}"))
+    };
+    gate("kineto-stream-sync.json", "--hide ^Stream~Sync$").refuses(&["matches nothing"]);
+    gate("jax-derived-lines.json", "--hide dot_general").refuses(&["matches nothing"]);
+    gate("dotnet.speedscope.json", "--hide CPU_TIME").exits(0);
 }
 
 #[test]
