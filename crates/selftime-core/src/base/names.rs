@@ -34,6 +34,7 @@ pub struct Names<I> {
     id: PhantomData<I>,
 }
 
+#[inline]
 fn slice<'a>(bytes: &'a [u8], ends: &[u32], id: u32) -> &'a [u8] {
     let start = id.checked_sub(1).map_or(0, |previous| ends[previous as usize]);
     &bytes[start as usize..ends[id as usize] as usize]

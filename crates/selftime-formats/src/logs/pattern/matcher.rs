@@ -152,8 +152,9 @@ impl Matcher {
     #[inline(always)]
     pub fn matches(&mut self, line: &Line<'_>) -> bool {
         self.has_bad_time = false;
-        let first = self.next_start(line, line.start);
-        first.is_some_and(|start| self.matches_at(line, start) || self.matches_later(line, start))
+        // A closure here would not be inlined, and so would lack the wider instructions.
+        let Some(start) = self.next_start(line, line.start) else { return false };
+        self.matches_at(line, start) || self.matches_later(line, start)
     }
 
     /// As [`matches`](Self::matches), but only with times that look like times.

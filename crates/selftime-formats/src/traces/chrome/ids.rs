@@ -15,7 +15,7 @@ use selftime_core::order::ANY_NAME;
 /// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
 type ShortIds = [u128; 2];
 
-const RECENT_BITS: u32 = 8;
+const RECENT_BITS: u32 = 10;
 /// 2^64 over the golden ratio: multiplying by it spreads ids over the slots.
 const FIBONACCI: u64 = 0x9E37_79B9_7F4A_7C15;
 
