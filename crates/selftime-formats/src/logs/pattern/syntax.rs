@@ -53,7 +53,7 @@ impl Field {
 }
 
 #[derive(Clone)]
-pub(super) struct Step {
+pub(super) struct Element {
     pub field: Field,
     pub name: String,
     /// The text up to the next field.
@@ -66,7 +66,7 @@ pub(super) struct Step {
 pub struct Pattern {
     /// The text before the first field.
     pub(super) lead: Text,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<Element>,
     /// The fields that are the value of a `key=` anywhere in the line, as in `{thread:tid}`.
     pub(super) keys: Vec<(Field, String)>,
 }
@@ -127,7 +127,7 @@ impl Pattern {
         texts.push(Text::new(&text));
         let lead = texts.remove(0);
         let steps = fields.into_iter().zip(texts);
-        let steps = steps.map(|((field, name), then)| Step { field, name, then }).collect();
+        let steps = steps.map(|((field, name), then)| Element { field, name, then }).collect();
         Ok(Self { lead, steps, keys })
     }
 

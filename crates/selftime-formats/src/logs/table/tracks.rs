@@ -87,7 +87,7 @@ impl<'a> TrackFinder<'a> {
 /// A table's only process tells no threads apart.
 pub(super) fn note_only_process(trace: &Trace) {
     let tracks = &mut *trace.tracks.lock();
-    // A block that began in mid-row may have added tracks that are none.
+    // A block that began in mid-row may have added tracks that no real row has.
     let has_events = |&track: &TrackId| trace.extents[track].has_events();
     let mut pids =
         TrackId::all(trace.extents.len()).filter(has_events).map(|it| &tracks.get(it).pid);

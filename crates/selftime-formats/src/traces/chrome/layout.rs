@@ -29,7 +29,7 @@ const NO_STEP: u32 = u32::MAX;
 /// A step looks at this many bytes: its template, and a window after that.
 const REACH: usize = TEMPLATE + size_of::<Window>();
 
-struct Step {
+struct Node {
     pattern: Pattern,
     /// Where to go on after a match, and what to try instead after none.
     next: u32,
@@ -37,7 +37,7 @@ struct Step {
 }
 
 pub(super) struct Layouts {
-    steps: Vec<Step>,
+    steps: Vec<Node>,
     first: u32,
 }
 
@@ -108,7 +108,7 @@ impl Layouts {
         for pattern in patterns {
             let index = self.take_choice(previous, &pattern).unwrap_or(self.steps.len() as u32);
             if index as usize == self.steps.len() {
-                self.steps.push(Step { pattern, next: NO_STEP, other: NO_STEP });
+                self.steps.push(Node { pattern, next: NO_STEP, other: NO_STEP });
             }
             // Try this step first from now on. The old first choice has just failed, and may never
             // match again, as when the timestamps have grown a digit.

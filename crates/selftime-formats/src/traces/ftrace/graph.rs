@@ -1,7 +1,7 @@
 //! Takes the records in the order of the file, each onto its task's stack.
 
 use super::exits::{Exit, Returned};
-use super::parser::{Parser, Record, Step};
+use super::parser::{Action, Parser, Record};
 use super::stack::{Frame, Stack};
 use super::tasks::{Origin, Tasks};
 use super::timeline::Timeline;
@@ -93,12 +93,12 @@ impl Graph {
             let fix = "echo 1 > /sys/kernel/tracing/options/funcgraph-abstime";
             return Err(window_refused("timestamps", fix));
         }
-        if record.step != Step::Entry && record.duration.is_none() {
+        if record.step != Action::Entry && record.duration.is_none() {
             self.first_without_duration.get_or_insert(line);
             found.report(ProblemKind::InvalidEvent, line);
             return Ok(());
         }
-        self.has_durations |= record.step != Step::Entry;
+        self.has_durations |= record.step != Action::Entry;
         let mut track = self.tasks.track_of(origin)?;
         if track.index() >= self.stacks.len() {
             self.add_stacks();
@@ -107,16 +107,18 @@ impl Graph {
             return Ok(());
         }
         if self.stacks[track].top().is_none()
-            && (record.indent > INDENT || record.step == Step::Exit)
+            && (record.indent > INDENT || record.step == Action::Exit)
         {
             track = self.follow_migration(record, origin).unwrap_or(track);
         }
         let stack = &mut self.stacks[track];
         let waited = stack.timeline.waiting();
-        if record.step != Step::Exit {
+        if record.step != Action::Exit {
             stack.enter(record, line, found)?;
         }
-        if record.step != Step::Entry && !stack.exit(record, record.duration.unwrap_or(0), found)? {
+        if record.step != Action::Entry
+            && !stack.exit(record, record.duration.unwrap_or(0), found)?
+        {
             found.report(ProblemKind::UnmatchedEnd, line);
         }
         if !self.uses_timestamps {
@@ -153,7 +155,7 @@ impl Graph {
         let is_asleep = |top: &Frame| self.symbols.lock().text(top.symbol).contains("sched");
         let is_sure = self.may_be_one_task && (record.symbol != ANY_NAME || self.has_migrated);
         let goes_on = |top: &Frame| match record.step {
-            Step::Exit => top.is_ended_by(record) && (is_sure || is_asleep(top)),
+            Action::Exit => top.is_ended_by(record) && (is_sure || is_asleep(top)),
             _ => top.indent + INDENT == record.indent && is_asleep(top),
         };
         let tracks = TrackId::all(self.stacks.len());
@@ -175,7 +177,7 @@ impl Graph {
         let (Record { symbol, indent, .. }, line) = (*record, found.line_in_file(record.line));
         let exit = Exit { track, symbol, indent, duration: record.duration.unwrap_or(0), line };
         match &mut self.entries {
-            Entries::NoneYet(exits) if record.step != Step::Exit => {
+            Entries::NoneYet(exits) if record.step != Action::Exit => {
                 exits.iter().for_each(|exit| found.report(ProblemKind::UnmatchedEnd, exit.line));
                 self.may_be_one_task &= exits.is_empty();
                 self.entries = Entries::Some;
@@ -187,7 +189,7 @@ impl Graph {
                     self.do_without_entries(found)?;
                 }
             }
-            Entries::None(_) if record.step == Step::Entry => {
+            Entries::None(_) if record.step == Action::Entry => {
                 found.report(ProblemKind::InvalidEvent, line)
             }
             Entries::None(tasks) => take_exit(tasks, &exit, found)?,
@@ -244,10 +246,10 @@ impl Joiner<Parser> for Graph {
         let mut switches = parser.switches.iter();
         for record in &parser.records {
             let taken = match (record.step, parser.origins.get_mut(record.origin as usize)) {
-                (Step::Entry | Step::Leaf | Step::Exit, Some(origin)) => {
+                (Action::Entry | Action::Leaf | Action::Exit, Some(origin)) => {
                     self.take_call(record, origin, found)
                 }
-                (Step::Switch, Some(origin)) => {
+                (Action::Switch, Some(origin)) => {
                     self.may_be_one_task = false;
                     let has_open_call = |track: TrackId| {
                         self.stacks.get(track.index()).is_some_and(|stack| stack.top().is_some())

@@ -18,7 +18,7 @@ use selftime_core::order::ANY_NAME;
 const MOST_ORIGINS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum Action {
     #[default]
     Entry,
     Leaf,
@@ -30,7 +30,7 @@ pub(super) enum Step {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Record {
-    pub step: Step,
+    pub step: Action,
     /// [`ANY_NAME`] for an exit that names no function.
     pub symbol: SymbolId,
     /// An index into the parser's origins.
@@ -53,7 +53,7 @@ pub(super) struct Parser {
     has_wide_columns: bool,
     /// The spellings that the fast path knows.
     origin_columns: Cache<(u32, Form)>,
-    calls: Cache<(Step, SymbolId)>,
+    calls: Cache<(Action, SymbolId)>,
 }
 
 impl Parser {
@@ -80,7 +80,7 @@ impl Parser {
         let (bars, call) = fast_path::find_call(line, self.has_wide_columns)?;
         // This may wait for memory, so it starts before the work on the columns.
         let known_call = match line.block[call.clone()] {
-            [b'}'] => Some((Step::Exit, ANY_NAME)),
+            [b'}'] => Some((Action::Exit, ANY_NAME)),
             _ => self.calls.get_within(line.block, call.clone()),
         };
         self.has_wide_columns |= known_call.is_none() && line.block[call.clone()].contains(&b'|');
@@ -110,18 +110,18 @@ impl Parser {
     }
 
     #[inline(never)]
-    fn learn_call(&mut self, spelling: &[u8]) -> Option<(Step, SymbolId)> {
+    fn learn_call(&mut self, spelling: &[u8]) -> Option<(Action, SymbolId)> {
         let text = String::from_utf8_lossy(spelling);
         let call = self.call(&fast_path::body_of(&text)?).ok()??;
         Some(self.calls.insert(spelling, call))
     }
 
-    fn call(&mut self, body: &Body<'_>) -> Result<Option<(Step, SymbolId)>> {
+    fn call(&mut self, body: &Body<'_>) -> Result<Option<(Action, SymbolId)>> {
         let (step, name) = match *body {
-            Body::Entry(name) => (Step::Entry, name.as_bytes()),
-            Body::Leaf(name) => (Step::Leaf, name.as_bytes()),
-            Body::Exit(Some(name)) => (Step::Exit, name.as_bytes()),
-            Body::Exit(None) => return Ok(Some((Step::Exit, ANY_NAME))),
+            Body::Entry(name) => (Action::Entry, name.as_bytes()),
+            Body::Leaf(name) => (Action::Leaf, name.as_bytes()),
+            Body::Exit(Some(name)) => (Action::Exit, name.as_bytes()),
+            Body::Exit(None) => return Ok(Some((Action::Exit, ANY_NAME))),
             Body::Switch(..) | Body::Nothing => return Ok(None),
         };
         let symbol = match self.names.get(name) {
@@ -144,7 +144,7 @@ impl Parser {
         let record = Record { line: text.number, ..Record::default() };
         if let Some(count) = lost_events(text.text()) {
             found.problems.report_many(ProblemKind::LostEvents, Position::Line(text.number), count);
-            self.records.push(Record { step: Step::Loss, ..record });
+            self.records.push(Record { step: Action::Loss, ..record });
             return Ok(());
         }
         let decoded = String::from_utf8_lossy(text.text());
@@ -159,7 +159,7 @@ impl Parser {
         if let Body::Switch(from, to) = line.body {
             self.switches.push((from.into(), to.into()));
             let origin = self.origin(&line);
-            self.records.push(Record { step: Step::Switch, origin, ..record });
+            self.records.push(Record { step: Action::Switch, origin, ..record });
         } else if let Some((step, symbol)) = self.call(&line.body)? {
             let (origin, indent) = (self.origin(&line), line.indent as u32);
             let GraphLine { time, duration, .. } = line;
