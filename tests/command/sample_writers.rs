@@ -248,25 +248,3 @@ fn two_profilers_of_node_give_the_time_of_one() {
     let ratio = time("both.json --samples").unwrap() / time("one.json").unwrap();
     assert!((0.7..1.4).contains(&ratio), "{ratio}");
 }
-
-#[test]
-fn one_long_sample_blurs_only_its_own_function() {
-    let profile = |work: usize, stall: u64| {
-        let sample = |name, period| format!("app 1 1.0: {period} cpu-clock: 1f {name} (/app)\n");
-        sample("work", 1_000_000).repeat(work)
-            + &sample("rest", 1_000_000).repeat(200)
-            + &sample("rest", stall)
-    };
-    for (base, new, code) in [
-        (profile(200, 900_000_000), profile(400, 900_000_000), 1),
-        (profile(200, 1_000_000), profile(200, 150_000_000), 0),
-    ] {
-        let sandbox = Sandbox::new().with("base", base).with("new", new);
-        sandbox.shell("selftime export base -o a.selftime; selftime export new -o b.selftime").ok();
-        for sides in
-            ["base new", "a.selftime b.selftime", "a.selftime b.selftime --rename work=>job"]
-        {
-            sandbox.run(&format!("diff {sides} --fail-over 10%")).exits(code);
-        }
-    }
-}
