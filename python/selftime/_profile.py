@@ -211,5 +211,6 @@ class Profile:
         for name, figures, own, whole, values, identity in self._native.functions(limit):
             by = {key: value or None for key, value in zip(keys, values or (), strict=False)}
             spreads = own and Distribution(*own), whole and Distribution(*whole)
-            functions.append(Function(name, *figures, *spreads, by, *identity))
+            fields = (*figures, *spreads, by, *identity)
+            functions.append(Function(name, *fields))
         return tuple(functions)
