@@ -309,3 +309,12 @@ fn wrappings_come_off() {
     by("{time} {event} {function}", "", interleaved("[pod/%s/app] 12:00:00.%t %e %f", ["a", "b"]))
         .gives(APART, "");
 }
+
+#[test]
+fn a_pattern_of_many_words_passes_over_a_line_that_nearly_fits() {
+    let pattern = format!("{}{{event}};{{function}};{{time}}", "{word}:".repeat(25));
+    let fields = "a:".repeat(25);
+    let log = format!("{fields}start;f;1\n{}start\n{fields}end;f;5\n", "a:".repeat(100));
+    let sandbox = Sandbox::new().with("log", log);
+    assert_eq!(sandbox.answer(&format!("log --pattern {pattern}"))["f"], [1, 4, 4]);
+}

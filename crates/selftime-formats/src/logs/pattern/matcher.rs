@@ -44,6 +44,9 @@ struct Part {
     then: Text,
     /// In this line, ending the field here or later has already failed to match.
     hopeless: usize,
+    /// Of a word: the ends after which the rest has failed on this line. Trying them again from
+    /// each later start would take exponential time in a pattern of many words.
+    dead_ends: Range<usize>,
 }
 
 #[derive(Clone)]
@@ -119,7 +122,12 @@ impl Matcher {
             _ if index == 0 && lead.is_empty() => Rule::Word,
             _ => Rule::Free(1),
         };
-        let part = |it| Part { rule: rule(it), then: steps[it].then.clone(), hopeless: usize::MAX };
+        let part = |it| Part {
+            rule: rule(it),
+            then: steps[it].then.clone(),
+            hopeless: usize::MAX,
+            dead_ends: 0..0,
+        };
         let event = pattern.position(Field::Role(Event));
         let may_run_on = event.is_some_and(|it| steps[it].then.is_empty() && !is_last(it));
         let texts = steps.iter().map(|step| &step.then).chain([&lead]);
@@ -191,7 +199,9 @@ impl Matcher {
     #[inline(always)]
     fn forget(&mut self) {
         if std::mem::take(&mut self.has_failed) {
-            self.parts.iter_mut().for_each(|part| part.hopeless = usize::MAX);
+            for part in &mut self.parts {
+                (part.hopeless, part.dead_ends) = (usize::MAX, 0..0);
+            }
         }
     }
 
@@ -263,7 +273,7 @@ impl Matcher {
         at: usize,
         tried: Option<usize>,
     ) -> Option<[usize; 2]> {
-        let Part { rule, then, hopeless } = &mut self.parts[index];
+        let Part { rule, then, hopeless, dead_ends } = &mut self.parts[index];
         let limit = line.end.min(at + LONGEST);
         match rule {
             Rule::Free(least) => {
@@ -282,7 +292,19 @@ impl Matcher {
                 }
                 // Where nothing says how it ends, it is the whole word.
                 let from = if then.is_empty() && index > 0 { from.max(*hopeless) } else { from };
-                first_end(line, at, from, *hopeless, then)
+                let is_known = dead_ends.contains(&from);
+                let found = first_end(
+                    line,
+                    at,
+                    if is_known { dead_ends.end } else { from },
+                    *hopeless,
+                    then,
+                );
+                if found.is_none() {
+                    *dead_ends = at + 1..*hopeless + 1;
+                    self.has_failed = true;
+                }
+                found
             }
             // Any text follows these, and it has failed from the end of this one on.
             Rule::Name | Rule::Phrase if tried.is_some() => {
