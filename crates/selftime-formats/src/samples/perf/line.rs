@@ -111,18 +111,21 @@ fn header_without_time(block: &[u8], line: Range<usize>) -> Option<Header> {
     let mut fields: Vec<_> = words(block, line.clone()).take(MOST_WORDS).collect();
     let follows_ids = |at: &usize| are_ids(text(&fields[at - 1])) || is_cpu(text(&fields[at - 1]));
     let is_event = |at: &usize| matches!(text(&fields[*at]), [b'a'..=b'z', .., b':']);
-    let is_frame = |at: &usize| {
-        // A name such as `add` looks like an address, but no name follows it.
-        let is_named = |it: Frame<'_>| it.has_plain_object() && !it.symbol.is_empty();
-        frame(&block[fields[*at].start..line.end]).is_some_and(is_named)
-    };
+    let frame_at =
+        |at: usize| frame(&block[fields[at].start..line.end]).filter(Frame::has_plain_object);
+    // A name such as `add` looks like an address, but no name follows it.
+    let is_named = |at: &usize| frame_at(*at).is_some_and(|it| it.symbol != UNKNOWN);
     let places = || (2..fields.len()).filter(follows_ids);
     let (end, event, rest) = match places().find(is_event) {
         Some(at) => {
             let rest = fields.get(at + 1).map_or(line.end, |word| word.start);
             (at, fields[at].start..fields[at].end - 1, rest)
         }
-        None => match places().rev().find(is_frame) {
+        None => match places()
+            .rev()
+            .find(is_named)
+            .or_else(|| places().rfind(|&at| frame_at(at).is_some()))
+        {
             Some(at) => (at, 0..0, fields[at].start),
             // Each field ends in a space.
             None if fields.last()?.end + 1 == line.end => (fields.len(), 0..0, line.end),
