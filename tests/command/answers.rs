@@ -21,13 +21,16 @@ fn top(path: &Path, arguments: &[&str]) -> Run {
     Run::of(Sandbox::new().command(SELFTIME).arg(path).args(["--format", "json"]).args(arguments))
 }
 
+/// PyTorch's numbered steps are one function, so their rows are added up.
 fn read_answer(path: &Path) -> Answer {
-    let row = |line: &str| {
+    let mut answer = Answer::new();
+    for line in fs::read_to_string(path).unwrap().lines().skip(1) {
         let cells: Vec<_> = line.split('\t').collect();
-        let name = serde_json::from_str(&format!("\"{}\"", cells[0])).unwrap();
-        (name, [1, 2, 3].map(|column| cells[column].parse().unwrap()))
-    };
-    fs::read_to_string(path).unwrap().lines().skip(1).map(row).collect()
+        let name = if cells[0].starts_with("ProfilerStep#") { "ProfilerStep" } else { cells[0] };
+        let sums = answer.entry(serde_json::from_str(&format!("\"{name}\"")).unwrap()).or_default();
+        *sums = [0, 1, 2].map(|at| sums[at] + cells[at + 1].parse::<u64>().unwrap());
+    }
+    answer
 }
 
 /// Checks a recording against an answer that adds up the rows of one name, and leaves empty what it
