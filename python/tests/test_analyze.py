@@ -68,7 +68,7 @@ def test_every_reading_flag_and_filter_is_a_keyword():
     keywords = {
         name.removesuffix("_").replace("_", "-") for name in selftime.Options.__annotations__
     }
-    gathering = {"call-tree", "percentiles", "pauses", "tracks", "slowest-calls"}
+    gathering = {"call-tree", "percentiles", "pauses", "tracks", "slowest-calls", "outliers"}
     assert keywords - gathering == set(flags)
 
 
