@@ -33,7 +33,7 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     };
     let mut script = Command::new("perf");
     // Lines are slow to look up.
-    let wants_lines = context.options.filters.by.iter().any(|key| *key == Key::Line);
+    let wants_lines = context.options.filters.by.contains(&Key::Line);
     let fields = if wants_lines { "--fields=+pid,+srcline" } else { "--fields=+pid" };
     script.args(SCRIPT).arg(fields).arg("--input").arg(path);
     script.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
