@@ -180,7 +180,7 @@ pub fn check_samples(format: &str, bytes: &[u8]) {
 
 /// [`check`] for a text log, whose first line is the pattern.
 pub fn check_pattern(bytes: &[u8]) {
-    let (pattern, log) = bytes.split_at(memchr::memchr(b'\n', bytes).unwrap_or(0));
+    let (pattern, log) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').unwrap_or(0));
     let pattern = Some(String::from_utf8_lossy(pattern).into_owned());
     let inclusive_ends = bytes.len().is_multiple_of(5);
     check_with(log, &Options { pattern, inclusive_ends, ..Options::default() });
