@@ -140,7 +140,7 @@ pub(crate) fn tells_running_lines(name: &str) -> bool {
 pub enum DeviceRole {
     /// It runs there.
     Work,
-    /// It may start work there, which then has the same [argument](Self::ID_ARGUMENT).
+    /// It may start work there, which then has the same `ID_ARGUMENT`.
     Launch,
     /// It calls operators, or they call it. PyTorch gives it no device time of its own.
     Caller,

@@ -39,7 +39,7 @@ impl Measure {
         Self::CriticalPath,
     ];
 
-    /// Whether figures of this measure can have numbers of calls. [`Profile::has_calls`](crate::Profile::has_calls)
+    /// Whether figures of this measure can have numbers of calls. `Profile::has_calls`
     /// says whether those of a profile do.
     pub fn has_calls(self) -> bool {
         self != Self::Samples

@@ -75,7 +75,7 @@ impl Sketch {
         is_sound.then(|| Self { sum, least, greatest, loose, ..Self::default() })
     }
 
-    /// The fast path: [`add`](Self::add) for each of the values, with what they share done once.
+    /// The fast path: `add` for each of the values, with what they share done once.
     #[inline(always)]
     pub fn add_all<const N: usize>(&mut self, values: &[u32; N]) {
         self.sum += u128::from(values.iter().map(|&value| u64::from(value)).sum::<u64>());

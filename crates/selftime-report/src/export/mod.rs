@@ -1,4 +1,4 @@
-//! Files that other programs open. A kind is one module here and one line of [`Export::write`].
+//! Files that other programs open. A kind is one module here and one line of `Export::write`.
 
 mod flame;
 mod folded;

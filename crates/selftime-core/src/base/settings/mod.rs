@@ -1,4 +1,4 @@
-//! The options that users give. Each is one row of [`table`]. Its flag and help, its keyword in
+//! The options that users give. Each is one row of `table.rs`. Its flag and help, its keyword in
 //! Python, its record in a profile and the gate's check of that record all follow from the row.
 
 mod row;
