@@ -123,6 +123,7 @@ fn each_script_succeeds() {
         ("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/manual")),
         ("CARGO_INSTALL_ROOT", &here),
         ("SELFTIME_BENCH_MB", "3"),
+        ("SELFTIME_BENCH_ROUNDS", "2"),
         ("SELFTIME_REPOSITORY", &format!("file://{here}")),
         ("NUMBER", "1"),
         ("MAY_COMMENT", "true"),
