@@ -30,9 +30,7 @@ impl Profile {
                 .with_fix("apply it when saving the profile from its spans"));
         }
         let mut tree = self.details.take_tree().unwrap_or_default();
-        for id in tree.ids() {
-            tree[id].self_time = tree.critical(id);
-        }
+        tree.weigh_by_critical_path();
         self.details.requests_mut().into_iter().for_each(Requests::weigh_by_critical_path);
         self.figures.set_measure(Measure::CriticalPath);
         self.adopt(tree)

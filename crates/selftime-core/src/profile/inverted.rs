@@ -76,8 +76,7 @@ impl Inversion<'_> {
             for climber in &mut climbers {
                 let (origin, reached) = (climber.origin, climbed[climber.reached]);
                 let id = tree.child(climber.inverted, reached.row)?;
-                tree.add_to(id, upright[origin].calls, upright[origin].self_time)?;
-                tree.add_critical(id, upright.critical(origin))?;
+                tree.add_from(id, upright, origin)?;
                 totals.resize(tree.len(), Total::default());
                 totals[id.index()].cover(climber.times.clone());
                 if let Some(folded) = &folded {

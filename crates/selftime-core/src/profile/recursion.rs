@@ -73,8 +73,7 @@ impl Tree {
             let undo = path.call(node.row, &mut folded.tree)?;
             let place = undo.place;
             stack.push(undo);
-            folded.tree.add_to(place, node.calls, node.self_time)?;
-            folded.tree.add_critical(place, self.critical(visit.id))?;
+            folded.tree.add_from(place, self, visit.id)?;
 
             open_calls.resize(folded.tree.len(), 0);
             folded.depths.resize(folded.tree.len(), 0);

@@ -101,8 +101,7 @@ impl Requests {
                 if is_root { (node.row, NodeId::ROOT) } else { places[node.parent.index()] };
             let kind = kinds.entry(row).or_default();
             let own = kind.tree.child(parent, node.row)?;
-            kind.tree.add_to(own, node.calls, node.self_time)?;
-            kind.tree.add_critical(own, tree.critical(id))?;
+            kind.tree.add_from(own, tree, id)?;
             kind.requests += if is_root { node.calls } else { 0 };
             // The critical path is as long as its root.
             kind.duration = limits::add(kind.duration, tree.critical(id))?;
@@ -149,8 +148,7 @@ impl Requests {
         for id in more.tree.ids() {
             let (node, row) = (more.tree[id], self.keys.intern(keys.bytes(more.tree[id].row))?);
             let own = kind.tree.child(node_here[node.parent.index()], row)?;
-            kind.tree.add_to(own, node.calls, node.self_time)?;
-            kind.tree.add_critical(own, more.tree.critical(id))?;
+            kind.tree.add_from(own, &more.tree, id)?;
             node_here[id.index()] = own;
         }
         self.paths += kind.tree.len() - known_paths;
@@ -205,9 +203,7 @@ impl Requests {
     /// Puts each path's critical time in the place of its self time.
     pub(super) fn weigh_by_critical_path(&mut self) {
         self.one_of_each.take();
-        for RequestKind { tree, .. } in self.kinds.values_mut() {
-            tree.ids().for_each(|id| tree[id].self_time = tree.critical(id));
-        }
+        self.kinds.values_mut().for_each(|kind| kind.tree.weigh_by_critical_path());
     }
 }
 

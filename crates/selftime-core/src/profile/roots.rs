@@ -20,8 +20,7 @@ impl Profile {
             let (node, above) = (whole[id], places[whole[id].parent.index()]);
             if above != NodeId::ROOT || is_root[node.row] {
                 let place = tree.child(above, node.row)?;
-                tree.add_to(place, node.calls, node.self_time)?;
-                tree.add_critical(place, whole.critical(id))?;
+                tree.add_from(place, whole, id)?;
                 places[id.index()] = place;
             }
         }

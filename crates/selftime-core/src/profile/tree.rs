@@ -197,6 +197,19 @@ impl Tree {
         Ok(())
     }
 
+    /// Adds to `id` all the figures of the path `theirs` of `other`.
+    pub(super) fn add_from(&mut self, id: NodeId, other: &Self, theirs: NodeId) -> Result<()> {
+        self.add_to(id, other[theirs].calls, other[theirs].self_time)?;
+        self.add_critical(id, other.critical(theirs))
+    }
+
+    /// Puts each path's critical time in the place of its self time.
+    pub(super) fn weigh_by_critical_path(&mut self) {
+        for id in self.ids() {
+            self[id].self_time = self.critical(id);
+        }
+    }
+
     /// Adds the paths of `other`, whose rows `row_here` translates. Returns where each one went.
     pub fn absorb(&mut self, other: &Self, row_here: &[RowId]) -> Result<Vec<NodeId>> {
         self.is_spoilt |= other.is_spoilt;
@@ -204,8 +217,7 @@ impl Tree {
         for id in other.ids() {
             let node = other[id];
             id_here[id.index()] = self.child(id_here[node.parent.index()], row_here[node.row])?;
-            self.add_to(id_here[id.index()], node.calls, node.self_time)?;
-            self.add_critical(id_here[id.index()], other.critical(id))?;
+            self.add_from(id_here[id.index()], other, id)?;
         }
         for TrackPaths { origin, paths } in &other.tracks {
             self.note_track(origin, paths.iter().map(|it| (id_here[it.0.index()], it.1, it.2)));

@@ -52,10 +52,8 @@ impl Outline {
             heaviest(visits, pruning.rows - usize::from(has_rest && pruning.rows > 1), &claims);
 
         let figures = |id: NodeId| PathFigures {
-            calls: tree[id].calls,
-            self_time: tree[id].self_time,
             total: found.totals[id.index()],
-            critical: tree.critical(id),
+            ..PathFigures::at(tree, id)
         };
         let mut lines = Vec::new();
         for visit in &visits {
