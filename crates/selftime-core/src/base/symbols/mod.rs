@@ -169,9 +169,7 @@ impl Symbolizer {
 
     /// The function at `address`, with the file loaded at `load_address`.
     pub fn mangled_name(&self, address: u64, load_address: u64) -> Option<&[u8]> {
-        let file = self.file.as_ref()?;
-        let in_file = address.checked_sub(load_address)?.checked_add(file.first_address)?;
-        file.functions.name_at(in_file)
+        self.file.as_ref()?.name_at(Address::InMemory(address), Some(load_address))
     }
 
     /// Says why, if the file has named nothing.
