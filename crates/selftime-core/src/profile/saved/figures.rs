@@ -23,13 +23,16 @@ pub(super) struct SavedSketch {
     buckets: Vec<(u16, u64)>,
 }
 
+/// Self times, then durations.
+pub(super) type SavedSpread = [SavedSketch; 2];
+
 pub(super) struct SavedFigures<'a> {
     pub names: Vec<&'a str>,
     pub paths: Vec<Path>,
     /// By path; empty without spans.
     pub critical: Vec<u64>,
-    /// By name: self times, then durations.
-    pub spreads: Option<Vec<[SavedSketch; 2]>>,
+    /// By name.
+    pub spreads: Option<Vec<SavedSpread>>,
 }
 
 impl<'a> SavedFigures<'a> {
@@ -51,7 +54,7 @@ impl<'a> SavedFigures<'a> {
         });
         let spreads = profile.details.spreads().map(|spreads| {
             let spreads = rows.iter().map(|&row| &spreads[row]);
-            spreads.map(|spread| [&spread.self_time, &spread.duration].map(save_sketch)).collect()
+            spreads.map(save_spread).collect()
         });
         let names = rows.iter().map(|&row| profile.figures.label(row)).collect();
         Self { names, paths: paths.collect(), critical, spreads }
@@ -86,12 +89,16 @@ impl<'a> SavedFigures<'a> {
     }
 }
 
-pub(super) fn save_sketch(sketch: &Sketch) -> SavedSketch {
+pub(super) fn save_spread(spread: &Spread) -> SavedSpread {
+    [&spread.self_time, &spread.duration].map(save_sketch)
+}
+
+fn save_sketch(sketch: &Sketch) -> SavedSketch {
     let &Sketch { sum, least, greatest, .. } = sketch;
     SavedSketch { sum, least, greatest, buckets: sketch.buckets() }
 }
 
-pub(super) fn restore_spread(sketches: [SavedSketch; 2]) -> Option<Spread> {
+pub(super) fn restore_spread(sketches: SavedSpread) -> Option<Spread> {
     let [self_time, duration] = sketches
         .map(|saved| Sketch::from_parts(saved.sum, saved.least, saved.greatest, saved.buckets));
     Some(Spread { self_time: self_time?, duration: duration? })

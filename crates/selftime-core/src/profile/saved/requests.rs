@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::corrupted;
-use super::figures::{SavedSketch, restore_spread, save_sketch};
+use super::figures::{SavedSpread, restore_spread, save_spread};
 use crate::base::error::Result;
 use crate::base::ids::RowId;
 use crate::base::names::Names;
-use crate::profile::{NodeId, RequestKind, Requests, Spread};
+use crate::profile::{NodeId, RequestKind, Requests};
 
 /// The number of requests, the keys of their rows in order, and the kinds unless they are too varied.
 pub(super) type SavedRequests<'a> = (u64, Vec<&'a [u8]>, Option<Vec<SavedKind>>);
@@ -15,12 +15,6 @@ pub(super) type SavedRequests<'a> = (u64, Vec<&'a [u8]>, Option<Vec<SavedKind>>)
 /// Its row, its requests and their duration; its paths, depth first; the spread of whole requests,
 /// and that of each row. A path is its depth, row, calls, self time and critical time.
 type SavedKind = ([u64; 3], Vec<[u64; 5]>, SavedSpread, Vec<(u64, SavedSpread)>);
-
-type SavedSpread = [SavedSketch; 2];
-
-fn save_spread(spread: &Spread) -> SavedSpread {
-    [&spread.self_time, &spread.duration].map(save_sketch)
-}
 
 pub(super) fn save(requests: &Requests) -> SavedRequests<'_> {
     let keys = requests.keys();
