@@ -141,10 +141,10 @@ impl Figures {
     }
 
     /// Sets the sums of the row of this key, which is made if it is new.
-    pub(super) fn replace_sums(&mut self, key: &[u8], sums: Sums) -> Result<()> {
+    pub(super) fn replace_sums(&mut self, key: &[u8], sums: Sums) -> Result<RowId> {
         let row = self.add_sums(key, Sums::default())?;
         self.covered -= std::mem::take(&mut self.sums[row]).self_time;
-        self.add_to(row, sums)
+        self.add_to(row, sums).map(|()| row)
     }
 
     fn add_to(&mut self, row: RowId, more: Sums) -> Result<()> {

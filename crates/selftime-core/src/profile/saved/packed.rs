@@ -173,8 +173,8 @@ fn restore_rows(profile: &mut Profile, rows: Vec<PackedRow<'_>>) -> Result<Vec<R
     let mut row_here = Vec::new();
     let saved_rows: Vec<_> = profile.figures.names().ids().collect();
     for (key, [self_time, total, calls, pauses]) in rows {
-        profile.figures.replace_sums(key.as_bytes(), Sums { self_time, total, calls, pauses })?;
-        row_here.extend(profile.figures.row_names().keys().find(key.as_bytes()));
+        let sums = Sums { self_time, total, calls, pauses };
+        row_here.push(profile.figures.replace_sums(key.as_bytes(), sums)?);
     }
     profile.details.move_rows(&saved_rows, profile.figures.names().len()).map(|()| row_here)
 }
