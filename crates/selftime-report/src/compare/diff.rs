@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::{fmt, slice};
 
 use super::pairing::Pairing;
@@ -26,6 +27,7 @@ pub struct Diff<'a> {
     pub(super) covered: [u64; 2],
     problems: [Problems; 2],
     changes: Vec<Change<'a>>,
+    calls: OnceLock<Calls>,
     pub(super) renames: Vec<Rename>,
     /// By the pairing's number of either function of a rename: the index of the other.
     partners: BTreeMap<u32, usize>,
@@ -64,7 +66,7 @@ impl<'a> Diff<'a> {
             runs.iter().for_each(|run| problems.merge(run.diagnostics.problems().clone()));
             problems
         });
-        let (renames, partners) = Default::default();
+        let (calls, renames, partners) = Default::default();
         let mut diff = Self {
             sides,
             is_of_runs,
@@ -72,19 +74,25 @@ impl<'a> Diff<'a> {
             pairing,
             problems,
             changes,
+            calls,
             renames,
             partners,
             traffic,
         };
         if diff.changes.iter().any(Change::is_new) && diff.changes.iter().any(Change::has_vanished)
         {
-            diff.renames = find_renames(&diff, &Calls::of(&diff));
+            diff.renames = find_renames(&diff, diff.calls());
             for &Rename { old, new } in &diff.renames {
                 let [one, other] = [old, new].map(|index| diff.changes[index].function);
                 diff.partners.extend([(one, new), (other, old)]);
             }
         }
         Ok(diff)
+    }
+
+    /// Worked out once, since that lays out the call tree of every run.
+    pub(super) fn calls(&self) -> &Calls {
+        self.calls.get_or_init(|| Calls::of(self))
     }
 
     /// Where a new and a vanished function are plainly one: the other name of either. They have the

@@ -11,7 +11,7 @@ pub(super) const OUTSIDE: usize = usize::MAX;
 type Edges = BTreeMap<(usize, usize), u64>;
 
 /// It is empty where a side does not know its callers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::compare) struct Calls {
     /// What only the base calls.
     pub(super) dropped: Edges,

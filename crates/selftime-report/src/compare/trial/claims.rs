@@ -116,7 +116,7 @@ impl Trial<'_, '_> {
         let mut claims = Vec::new();
         for &index in &tested {
             let claim = self.untested_claim(index);
-            let series = || self.credits.series(diff, &self.calls, index);
+            let series = || self.credits.series(diff, diff.calls(), index);
             claims.push(Claim { test: self.test(&series, weight(claim.time)), ..claim });
         }
         let mut order: Vec<_> = (0..claims.len()).map(|it| (!claims[it].growth(), it)).collect();

@@ -5,7 +5,7 @@ mod claims;
 use self::claims::{Claim, Outcome};
 use super::gate::{COARSE_MIN_CHANGE, FINE_MIN_CHANGE};
 use super::noise::Noise;
-use super::refactoring::{Calls, Credits};
+use super::refactoring::Credits;
 use super::{Diff, Estimate, Failure, FailureKind, Gate, SmallChanges, Verdict};
 use selftime_core::base::error::Result;
 use selftime_core::base::text;
@@ -19,7 +19,6 @@ const MOST_UNDER_MIN_CHANGE: usize = 1000;
 pub(super) struct Trial<'t, 'a> {
     gate: &'t Gate,
     diff: &'t Diff<'a>,
-    calls: Calls,
     noise: Noise,
     credits: Credits,
     /// Smaller growth fails nothing alone.
@@ -36,30 +35,21 @@ pub(super) struct Trial<'t, 'a> {
 
 impl<'t, 'a> Trial<'t, 'a> {
     pub fn new(gate: &'t Gate, diff: &'t Diff<'a>, share: f64) -> Result<Self> {
-        let calls = Calls::of(diff);
-        let noise = Noise::of(diff, &calls);
-        Self::with_noise(gate, diff, calls, noise, share)
+        Self::with_noise(gate, diff, Noise::of(diff, diff.calls()), share)
     }
 
     /// As if the figures had no noise.
     pub fn exact(gate: &'t Gate, diff: &'t Diff<'a>) -> Result<Self> {
-        Self::with_noise(gate, diff, Calls::of(diff), Noise::Exact, 1.0)
+        Self::with_noise(gate, diff, Noise::Exact, 1.0)
     }
 
-    fn with_noise(
-        gate: &'t Gate,
-        diff: &'t Diff<'a>,
-        calls: Calls,
-        noise: Noise,
-        share: f64,
-    ) -> Result<Self> {
+    fn with_noise(gate: &'t Gate, diff: &'t Diff<'a>, noise: Noise, share: f64) -> Result<Self> {
         let is_unknown = matches!(noise, Noise::Unknown);
         let usual = if is_unknown { COARSE_MIN_CHANGE } else { FINE_MIN_CHANGE };
         let mut trial = Self {
             gate,
             diff,
-            credits: Credits::of(diff, &calls, &noise),
-            calls,
+            credits: Credits::of(diff, diff.calls(), &noise),
             noise,
             min_change: gate.least_change(diff, usual)?,
             notable: gate.least_change(diff, COARSE_MIN_CHANGE)?,
