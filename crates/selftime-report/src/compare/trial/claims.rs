@@ -3,6 +3,8 @@
 //! The tests share one chance of a false alarm, by a weighted Bonferroni correction. A function's
 //! weight follows its time, so that hundreds of tiny ones cost the large ones little power.
 
+use std::cmp::Reverse;
+
 use super::{SIGNIFICANCE, Trial};
 use crate::compare::noise::{Difference, Series};
 use crate::compare::runs::{covered_by_run, median};
@@ -119,10 +121,8 @@ impl Trial<'_, '_> {
             let series = || self.credits.series(diff, diff.calls(), index);
             claims.push(Claim { test: self.test(&series, weight(claim.time)), ..claim });
         }
-        let mut order: Vec<_> = (0..claims.len()).map(|it| (!claims[it].growth(), it)).collect();
-        order.sort_unstable();
-        let mut claims: Vec<_> = claims.into_iter().map(Some).collect();
-        self.claims = order.into_iter().filter_map(|(_, at)| claims[at].take()).collect();
+        claims.sort_by_key(|claim| Reverse(claim.growth()));
+        self.claims = claims;
         self.gather_budgets(of_budgets)?;
 
         if gate.fail_over.is_some() {
