@@ -53,11 +53,15 @@ impl<'a> Numbering<'a> {
                 of_rows[row] = *numbers.entry(key.clone()).or_insert(next);
                 if of_rows[row] == next {
                     all.add(naming)?;
-                } else if !has_old_names
- // Of the labels that an old name stands for, the name itself is true of all.
- || name == key || (run.provenance.has_old_names() && all.namings[of_rows[row] as usize].name != key)
-                {
-                    all.namings[of_rows[row] as usize] = naming;
+                } else {
+                    let known = &mut all.namings[of_rows[row] as usize];
+                    // Of the labels that an old name stands for, the name itself is true of all.
+                    if !has_old_names
+                        || name == key
+                        || (run.provenance.has_old_names() && known.name != key)
+                    {
+                        *known = naming;
+                    }
                 }
                 let time = all.times[of_rows[row] as usize][side].get_or_insert(0);
                 *time = time.saturating_add(run.figures[row].total / sides[side].len() as u64);
