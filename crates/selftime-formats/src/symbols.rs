@@ -49,7 +49,7 @@ pub fn from_lines(text: impl Read) -> Result<AddressTable> {
 }
 
 /// As [`from_lines`], for a text whose end is lost.
-pub fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
+pub(crate) fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
     let mut table = TableBuilder::default();
     for_each_line(
         text,
@@ -59,7 +59,10 @@ pub fn from_cut_lines(text: impl Read) -> Result<AddressTable> {
 }
 
 /// A line comes with its line break, if it has one.
-pub fn for_each_line(text: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+pub(crate) fn for_each_line(
+    text: impl Read,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
     let (mut text, mut line) = (BufReader::new(text), Vec::new());
     loop {
         line.clear();

@@ -189,8 +189,7 @@ impl<'a> Diff<'a> {
     }
 
     /// What each side was read from. Of runs, that is the directory that holds them.
-    #[doc(hidden)]
-    pub fn inputs(&self) -> [Vec<String>; 2] {
+    pub(crate) fn inputs(&self) -> [Vec<String>; 2] {
         let folder = |run: &String| Some(Path::new(run).parent()?.display().to_string());
         self.sides.map(|runs| match self.is_of_runs {
             true => runs[0].provenance.inputs().iter().take(1).filter_map(folder).collect(),
@@ -199,8 +198,7 @@ impl<'a> Diff<'a> {
     }
 
     /// Every run of each side, under the names of the changes.
-    #[doc(hidden)]
-    pub fn renamed_runs(&self) -> Result<[Vec<Cow<'a, Profile>>; 2]> {
+    pub(crate) fn renamed_runs(&self) -> Result<[Vec<Cow<'a, Profile>>; 2]> {
         let of_side = |side: usize| {
             let runs = 0..self.sides[side].len();
             runs.map(|run| self.pairing.renamed(side, run, &self.changes)).collect::<Result<_>>()
