@@ -43,7 +43,7 @@ pub(super) fn analyze_source(
     context: Context<'_>,
 ) -> Result<Found> {
     let Context { options, file, .. } = context;
-    let is_made_of_samples = remedies::is_made_of_samples(format, &mut source, options)?;
+    let is_made_of_samples = remedies::is_made_of_samples(format, &mut source)?;
     let collector = (format.read)(&mut source, context)?;
     let is_saved = matches!(collector, Collector::Saved(_));
     let mut profile = match collector {

@@ -60,22 +60,22 @@ fn recognise_within<'a>(
     // Of several encodings, the last is the one for whatever resembles none.
     let chosen = named().find(|format| likeness(format) != Likeness::None).or(named().next_back());
     let is_settled = chosen.is_some_and(|format| is_named || likeness(format) == Likeness::Clear);
-    let is_settled = is_settled || pattern::is_in(&head);
-    if !is_settled && let Some(refusal) = foreign::by_signature(&head) {
+    if !is_settled
+        && let Some(refusal) = foreign::by_signature(&head)
+        && !pattern::is_in(&head)
+    {
         return Err(refusal);
     }
     let resembling = |wanted| FORMATS.iter().find(|format| likeness(format) == wanted);
+    let clear = if chosen.is_none() { resembling(Likeness::Clear) } else { None };
     let found = match chosen {
         // A directory holds other files too, whatever the format of its traces.
         Some(format) => {
             Some(format).filter(|format| is_named || likeness(format) != Likeness::None)
         }
-        None => {
-            resembling(Likeness::Clear).or_else(|| resembling(Likeness::Faint).filter(|_| is_named))
-        }
+        None => clear.or_else(|| resembling(Likeness::Faint).filter(|_| is_named)),
     };
-    let is_open =
-        is_named && chosen.is_none() && found.is_none_or(|it| likeness(it) == Likeness::Faint);
+    let is_open = is_named && chosen.is_none() && clear.is_none();
     let (is_all, unknown) = (head.is_all, foreign::unknown(&head));
     // Text that is UTF-8 already stays a file, which many threads can read at once.
     if needs_decoding && found.is_none_or(|format| format.is_text) {

@@ -48,15 +48,12 @@ pub fn apply(trace: &mut Trace, format: &Format, options: &Options) -> Result<()
 }
 
 /// Whether the trace that `source` starts with is a sampler's, whose calls are not real.
-pub fn is_made_of_samples(
-    format: &Format,
-    source: &mut Source<'_>,
-    options: &Options,
-) -> Result<bool> {
+pub fn is_made_of_samples(format: &Format, source: &mut Source<'_>) -> Result<bool> {
     if !writers::FORMATS.contains(&format.name) {
         return Ok(false);
     }
-    let head = Head::of(source, options)?.bytes;
+    let head = source.peek(Head::SIZE)?;
+    let head = &head[..head.len().min(Head::SIZE)];
     Ok(ODDITIES.iter().any(|oddity| {
         let Oddity::MadeOfSamples { key, value } = oddity else { return false };
         let key = format!("\"{key}\":");

@@ -22,9 +22,13 @@ use selftime_core::input::Source;
 const FOREIGN_KEYS: [&str; 7] =
     ["ph", "logs", "resourceSpans", "resource_spans", "parentSpanId", "parent_span_id", "parentId"];
 
+fn is_eligible(head: &Head<'_>) -> bool {
+    let is_foreign = || FOREIGN_KEYS.iter().any(|key| head.contains(&format!("\"{key}\":")));
+    head.is_wanted && (!head.options.column_names.is_empty() || !is_foreign())
+}
+
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
-    let is_foreign = FOREIGN_KEYS.iter().any(|key| head.contains(&format!("\"{key}\":")));
-    if !head.is_wanted || (is_foreign && head.options.column_names.is_empty()) {
+    if !is_eligible(head) {
         return Likeness::None;
     }
     let (survey, lines) = survey_of(head);
@@ -43,7 +47,7 @@ fn survey_of<'a>(head: &Head<'a>) -> (Survey<'a>, u64) {
 
 /// Whether the first lines hold events or calls.
 pub(crate) fn has_rows(head: &Head<'_>) -> bool {
-    resembles(head) == Likeness::Clear && survey_of(head).0.best().is_some()
+    is_eligible(head) && survey_of(head).0.best().is_some()
 }
 
 /// Passes over the lines before the first that hold events or calls, however many they are.
