@@ -69,12 +69,11 @@ impl<'a> Survey<'a> {
         Self { options, paths, key_sets, lines, objects: 0, damage: None }
     }
 
-    /// Says whether some plan fits its keys.
-    pub fn add(&mut self, line: Line<'_>) -> bool {
-        let Some(object) = object(&line) else { return false };
+    pub fn add(&mut self, line: Line<'_>) {
+        let Some(object) = object(&line) else { return };
         let Some(paths) = Paths::of(object) else {
             self.damage.get_or_insert((line.number, 0)).1 += 1;
-            return false;
+            return;
         };
         self.objects += 1;
         let index = self.key_sets.iter().position(|it| it.0.0 == paths.0).unwrap_or_else(|| {
@@ -90,7 +89,6 @@ impl<'a> Survey<'a> {
         });
         let fits = !self.key_sets[index].1.is_empty();
         self.lines.extend(fits.then(|| (object.to_vec(), index)));
-        fits
     }
 
     pub fn forget_lines(&mut self) {
