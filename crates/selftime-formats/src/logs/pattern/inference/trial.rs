@@ -104,12 +104,12 @@ impl<'a> Trial<'a> {
         let events = matches.iter().map(|it| (it.kind, [it.name.as_bytes(), &[]]));
         let (forwards, backwards) = (paired(&mut events.clone()), paired(&mut events.rev()));
         // The newest line may be the first.
-        if backwards > forwards + matches.len() / 8
-            || (backwards == matches.len() && forwards < backwards)
-        {
+        let is_reversed = backwards > forwards + matches.len() / 8
+            || (backwards == matches.len() && forwards < backwards);
+        if is_reversed {
             matches.reverse();
         }
-        let explained = paired(&mut matches.iter().map(|it| (it.kind, [it.name.as_bytes(), &[]])));
+        let explained = if is_reversed { backwards } else { forwards };
         (explained > 0).then_some(Self { draft, words, matches, explained })
     }
 

@@ -268,7 +268,6 @@ fn try_anchor(rows: &[Reading], stacks: &[Vec<&Reading>], anchor: Anchor, clues:
         Anchor::End => by_start.1.steps_back < by_end.1.steps_back,
     };
     let (mut order, mut written) = if is_by_start { by_start } else { by_end };
-    let crossings = written.overlaps(&|a, b| a.run == b.run && cross(a, b, precision));
     let is_stamped = clues.is_log && anchor == Anchor::End;
     let has_runs = match clues.given {
         Some(given) => given == RowOrder::File,
@@ -282,7 +281,8 @@ fn try_anchor(rows: &[Reading], stacks: &[Vec<&Reading>], anchor: Anchor, clues:
         None if clues.is_sorted_by_column => false,
         None if is_stamped => written.steps_back <= 1 + rows.len() / 4,
         None => {
-            written.corrections + written.unlike_beginnings + crossings == 0
+            written.corrections + written.unlike_beginnings == 0
+                && written.overlaps(&|a, b| a.run == b.run && cross(a, b, precision)) == 0
                 && written.collisions(precision) > 0
         }
     };
