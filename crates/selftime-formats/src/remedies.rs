@@ -101,7 +101,7 @@ fn leave_out_copied_tracks(trace: &mut Trace, filters: &Filters) {
 }
 
 /// A copy that the user asks for by its id or name is what they want to see.
-fn is_asked_for(wanted: &[String], id: &str, name: &str) -> bool {
+pub(crate) fn is_asked_for(wanted: &[String], id: &str, name: &str) -> bool {
     wanted.iter().any(|one| one == id || one == name)
 }
 

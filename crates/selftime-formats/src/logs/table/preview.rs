@@ -184,15 +184,9 @@ impl Preview {
         let has_durations = matches!(layout.shape, Shape::CallsWithDuration { .. });
         (0..layout.names.len()).any(|column| {
             let is_figure = column == layout.function || (has_durations && column == second);
-            let is_essential = layout.is_essential(column);
-            let parts_stacks = layout
-                .track
-                .all()
-                .chain(layout.track.requests.iter().copied())
-                .any(|it| it == column);
             let cells: Vec<_> = self.rows().map(|row| row.cell(column)).collect();
             let has_groups = || cells.windows(2).any(|pair| pair[0] == pair[1]);
-            (is_figure || (!is_essential && !parts_stacks && has_groups())) && are_sorted(&cells)
+            (is_figure || (!layout.has_role(column) && has_groups())) && are_sorted(&cells)
         })
     }
 

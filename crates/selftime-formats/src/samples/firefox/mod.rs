@@ -10,7 +10,7 @@ use self::weighing::Weighing;
 use super::{cut_off, hold, read_list};
 use crate::scan::json::{self, Step, Stop};
 use crate::writers::{COPIES_LEFT_OUT, ODDITIES, Oddity};
-use crate::{Context, Head, Likeness};
+use crate::{Context, Head, Likeness, remedies};
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::limits::TRACKS;
 use selftime_core::base::options::Options;
@@ -103,10 +103,10 @@ impl File {
             let Oddity::CopiedSamples { pid, process, what } = *oddity else { continue };
             let is_copy = |it: &Thread| it.pid == pid && it.process_name == process;
             let is_asked_for =
-                |it: &Thread| filters.threads.iter().any(|one| **one == it.tid || **one == it.name);
+                |it: &Thread| remedies::is_asked_for(&filters.threads, &it.tid, &it.name);
             // Its main thread has the samples of all its other threads once more.
             let is_sum = |it: &Thread| it.tid == pid;
-            let has_process = filters.processes.iter().any(|one| *one == pid || *one == process);
+            let has_process = remedies::is_asked_for(&filters.processes, pid, process);
             let has_parts = self.threads.iter().any(|it| is_copy(it) && !is_sum(it));
             let is_needed = has_process || self.threads.iter().all(is_copy);
             let before = self.threads.len();
