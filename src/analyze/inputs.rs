@@ -10,10 +10,11 @@ use std::sync::Mutex;
 use walkdir::WalkDir;
 
 use selftime_core::base::error::{Error, Result};
+use selftime_core::base::options::Options;
 use selftime_core::base::progress::Progress;
 use selftime_core::base::threads;
 use selftime_core::input::{self, FileBytes, Source};
-use selftime_formats as formats;
+use selftime_formats::{self as formats, Format};
 
 /// Something to [analyse](crate::Analyzer::analyze). Any path converts into one: that of a trace,
 /// a saved profile or a directory of either.
@@ -110,6 +111,12 @@ impl InputFile<'_> {
             }
         };
         read(source?)
+    }
+
+    /// Opens it only to recognise it. `None` where that fails.
+    pub fn format(&self, options: &Options, progress: &Progress) -> Option<&'static Format> {
+        let is_named = self.directory.is_none();
+        self.open(progress, |source| Ok(formats::recognise(source, options, is_named)?.0)).ok()
     }
 
     /// Whether it is a trace in a directory that a crash has left empty or full of zeros.

@@ -8,7 +8,7 @@ use super::inputs::Inputs;
 use selftime_core::base::error::Error;
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::options::Options;
-use selftime_formats::{self as formats, Family};
+use selftime_formats::Family;
 
 /// The formats in one directory.
 pub(super) struct Contents<'a> {
@@ -28,10 +28,7 @@ impl<'a> Contents<'a> {
         let mut by_format = BTreeMap::new();
         let files = inputs.files.iter();
         for file in files.filter(|it| it.directory == Some(directory) && it.copy.is_none()) {
-            let format = file.open(&options.resources.progress, |source| {
-                Ok(formats::recognise(source, options, false)?.0)
-            });
-            if let Ok(format) = format {
+            if let Some(format) = file.format(options, &options.resources.progress) {
                 let none = Files { family: format.family, count: 0, first: &file.name };
                 by_format.entry(format.name).or_insert(none).count += 1;
             }

@@ -58,9 +58,7 @@ fn live_path(path: &Path) -> Option<(PathBuf, Age, bool)> {
 }
 
 fn is_log(file: &InputFile<'_>, options: &Options) -> bool {
-    let is_named = file.directory.is_none();
-    let format = |source: Source<'_>| Ok(selftime_formats::recognise(source, options, is_named)?.0);
-    file.open(&Progress::default(), format).is_ok_and(|format| format.takes_clock)
+    file.format(options, &Progress::default()).is_some_and(|format| format.takes_clock)
 }
 
 /// Puts the files of these `indices` into groups that are one input each, the oldest file first.
