@@ -31,17 +31,17 @@ pub(super) fn finish(mut trace: Trace, options: &Options, file: FileLabel<'_>) -
     };
     let names = trace.symbols.bare_names()?.into();
     let minds_running = running::settle(&mut trace, &counted, &mut stores, &names, options)?;
-    let mut sequence = match early_walk.filter(|walk| walk.begun_tracks().next().is_some()) {
-        None => trace.new_walk(options),
-        Some(_) if minds_running || !trace.pseudo_frames.is_empty() => return Err(read_again()),
-        Some(walk) if walk.begun_tracks().any(|it| counted.binary_search(&it).is_err()) => {
-            return Err(read_again());
-        }
-        Some(walk) if walk.begun_tracks().any(|it| trace.device_tracks.contains(&it)) => {
-            return Err(read_again());
-        }
-        Some(walk) => walk,
+    let early_walk = early_walk.filter(|walk| walk.begun_tracks().next().is_some());
+    let is_walked_wrongly = |track: TrackId| {
+        minds_running
+            || !trace.pseudo_frames.is_empty()
+            || counted.binary_search(&track).is_err()
+            || trace.device_tracks.contains(&track)
     };
+    if early_walk.as_ref().is_some_and(|walk| walk.begun_tracks().any(is_walked_wrongly)) {
+        return Err(read_again());
+    }
+    let mut sequence = early_walk.unwrap_or_else(|| trace.new_walk(options));
     let dispatcher = &mut sequence.to.dispatcher;
     dispatcher.unit = trace.unit;
     dispatcher.set_first_start(first_start)?;
