@@ -144,10 +144,13 @@ impl<'a> Comparison<'a> {
         By::of(knowing.or(self.profiles.first())?, name)
     }
 
+    fn is_chosen(&self, name: &str) -> bool {
+        self.profiles.iter().all(|it| it.is_chosen(name))
+    }
+
     /// They are made as they are needed, since there may be millions.
     fn rows(&self) -> impl Iterator<Item = Row<'a>> {
-        let is_shown =
-            |name| self.failed.contains(name) || self.profiles.iter().all(|it| it.is_chosen(name));
+        let is_shown = |name| self.failed.contains(name) || self.is_chosen(name);
         let changes = self.diff.changes().iter().enumerate();
         changes.filter(move |(_, change)| is_shown(change.name())).map(|(index, change)| {
             let estimate = self.estimates.get(index).copied().flatten();

@@ -84,8 +84,7 @@ impl<'a> Comparison<'a> {
         let (failed, mut shown): (Vec<_>, _) = (failed.map(Failure::name).collect(), Vec::new());
         for change in kind.changes() {
             let fails = failed.contains(&change.name());
-            let is_chosen = self.profiles.iter().all(|it| it.is_chosen(change.name()));
-            if fails || (is_chosen && is_listed(change) && shown.len() < most) {
+            if fails || (shown.len() < most && is_listed(change) && self.is_chosen(change.name())) {
                 shown.push((change, fails));
             }
         }

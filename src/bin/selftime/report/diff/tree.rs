@@ -68,12 +68,9 @@ impl<'a> Tree<'a> {
         Row::of_path(self.comparison.diff, name, figures, self.renamed.get(name).copied(), fails)
     }
 
-    fn is_chosen(&self, name: &str) -> bool {
-        self.comparison.profiles.iter().all(|it| it.is_chosen(name))
-    }
-
     pub fn write_for_people(&self, out: &mut dyn Write, style: Style) -> Written {
-        let (diff, is_chosen) = (self.comparison.diff, |name: &str| self.is_chosen(name));
+        let (diff, is_chosen) =
+            (self.comparison.diff, |name: &str| self.comparison.is_chosen(name));
         let pruning = self.shape.pruning(style, diff.covered()[0], &is_chosen);
         let outline = Outline::upright(&self.paths, &pruning)?;
         let rows: Vec<_> = outline.lines.iter().map(|it| self.row(&it.name, it.figures)).collect();
@@ -116,7 +113,7 @@ impl<'a> Tree<'a> {
 
     /// Every path that the flags leave, depth first, each with the index of its parent.
     fn visits(&self, style: Style) -> Vec<(Visit, Option<usize>)> {
-        let is_chosen = |name: &str| self.is_chosen(name);
+        let is_chosen = |name: &str| self.comparison.is_chosen(name);
         let pruning = self.shape.pruning(style, self.comparison.diff.covered()[0], &is_chosen);
         let (visits, weights) = self.paths.kept(&pruning);
         let mut ancestors = Vec::new();
