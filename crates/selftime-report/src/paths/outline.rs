@@ -21,6 +21,9 @@ pub struct Pruning<'a> {
 }
 
 impl Pruning<'_> {
+    /// The least weight in percent, unless one is asked for.
+    pub const USUAL_PERCENT: f64 = 100.0 / USUAL_PARTS as f64;
+
     pub(super) fn least_of(&self, whole: u64) -> u64 {
         self.least.unwrap_or(whole.div_ceil(USUAL_PARTS))
     }

@@ -31,7 +31,7 @@ impl Shape {
 
     /// The flags that decide what `outline` has pruned.
     pub(super) fn reasons(&self, outline: &Outline, style: Style) -> String {
-        let min_percent = self.min_percent.unwrap_or(0.5);
+        let min_percent = self.min_percent.unwrap_or(Pruning::USUAL_PERCENT);
         let reasons = [
             (min_percent > 0.0).then(|| format!("--min-percent {min_percent}")),
             outline.depth.map(|depth| format!("--depth {depth}")),
