@@ -37,6 +37,7 @@ pub(super) fn reading_flags(given: &ArgMatches, replaced: &[&str]) -> Vec<String
 
 /// Shows the paths of the worst function of a failed gate, or all changes if only a sum has failed.
 pub(super) fn after_gate(
+    subcommand: &str,
     given: &ArgMatches,
     measure: Measure,
     failures: &[Failure],
@@ -49,15 +50,14 @@ pub(super) fn after_gate(
     let sides: Vec<_> = raw("base").chain(raw("new")).collect();
     let side =
         |it: &str| if it.starts_with('-') && it != "-" { format!("./{it}") } else { it.into() };
-    let (subcommand, worst) =
-        (std::env::args().nth(1)?, failures.iter().find(|it| it.kind().is_of_function()));
+    let worst = failures.iter().find(|it| it.kind().is_of_function());
     let has_paths = measure != Measure::CallSums;
 
     let mut words = vec!["selftime".to_owned()];
     match worst.filter(|it| !has_paths && subcommand == "diff" && !it.name().starts_with('-')) {
         Some(worst) => words.extend(["callers".into(), worst.name().into(), side(sides.last()?)]),
         None => {
-            words.push(subcommand);
+            words.push(subcommand.to_owned());
             words.extend(sides.iter().map(|it| side(it)));
             words.extend(is_given("runs").then(|| "--runs".to_owned()));
             for name in OF_SIDES.into_iter().filter(|name| is_given(name)) {

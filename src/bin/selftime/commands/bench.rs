@@ -86,14 +86,14 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
             verdict
         }
         Round::Open => {
-            diff::conclude(given, &Diff::of_runs(before, after)?, [before, after], None)?;
+            diff::conclude("bench", given, &Diff::of_runs(before, after)?, [before, after], None)?;
             return Err(Error::new(format!(
                 "interrupted after {rounds}, before anything was decided"
             )));
         }
     };
     let diff = Diff::of_runs(before, after)?;
-    diff::conclude(given, &diff, [before, after], is_gated.then_some(verdict))
+    diff::conclude("bench", given, &diff, [before, after], is_gated.then_some(verdict))
 }
 
 fn sides(given: &ArgMatches) -> Result<[Side; 2]> {

@@ -103,7 +103,7 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
         let fix = refusal.fix().map(|fix| fix.naming(Setting::flag)).unwrap_or_default();
         messages::warning(&format!("{}; {fix}", refusal.headline()));
     }
-    conclude(given, &diff, [&before, &after], verdict)
+    conclude("diff", given, &diff, [&before, &after], verdict)
 }
 
 /// The file that `-o` names, and its kind.
@@ -144,6 +144,7 @@ pub(super) fn gate_with_limit(given: &ArgMatches, fail_over: Option<Threshold>) 
 
 /// Draws the diff and prints it, with the verdict of a gate.
 pub(super) fn conclude(
+    subcommand: &str,
     given: &ArgMatches,
     diff: &Diff<'_>,
     [before, after]: [&[Profile]; 2],
@@ -171,7 +172,7 @@ pub(super) fn conclude(
     }
     let Some(failed) = verdict.filter(|it| !it.passed()) else { return Ok(ExitCode::SUCCESS) };
     failed.failures().iter().for_each(messages::gate_failure);
-    if let Some(command) = again::after_gate(given, diff.measure(), failed.failures()) {
+    if let Some(command) = again::after_gate(subcommand, given, diff.measure(), failed.failures()) {
         messages::suggest("To see where", &command);
     }
     Ok(GATE_FAILED.into())
