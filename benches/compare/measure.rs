@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use wait4::Wait4;
@@ -9,6 +10,9 @@ use wait4::Wait4;
 use crate::Result;
 
 pub const SELFTIME: &str = env!("CARGO_BIN_EXE_selftime");
+
+/// The load of a busy machine.
+pub const BUSY_THREADS: usize = 4;
 
 /// A contender that has had this much time for each of the rounds gets no further one.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -135,4 +139,20 @@ pub fn print(title: &str, results: &[Measured]) {
 
 pub fn size_of(path: &str) -> Result<String> {
     Ok(format!("{} MB", std::fs::metadata(path)?.len() / 1_000_000))
+}
+
+pub fn beside_busy_threads<T>(count: usize, work: impl FnOnce() -> T) -> T {
+    let is_over = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        for _ in 0..count {
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
+        }
+        let result = work();
+        is_over.store(true, Ordering::Relaxed);
+        result
+    })
 }

@@ -5,16 +5,14 @@
 //! from it, deals each pair out to the two sides at random, and multiplies times of the new side.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
 use selftime::{Analyzer, Diff, Gate, Measure, Profile, Recorder, Round, Threshold, Unit};
 
 use crate::Result;
-use crate::measure::{directory, megabytes};
+use crate::measure::{BUSY_THREADS, beside_busy_threads, directory, megabytes};
 use crate::record::shell;
 
-const BUSY_THREADS: usize = 4;
 const TRIALS: usize = 200;
 
 const BUILD: &str =
@@ -40,20 +38,8 @@ const CASES: [(usize, &str, f64, f64); 8] = [
 ];
 
 fn record(folder: &Path, runs: u64, busy_threads: usize) -> Result<()> {
-    let is_over = AtomicBool::new(false);
-    std::thread::scope(|scope| {
-        for _ in 0..busy_threads {
-            scope.spawn(|| {
-                while !is_over.load(Ordering::Relaxed) {
-                    std::hint::spin_loop()
-                }
-            });
-        }
-        let result =
-            shell(folder, &format!("for run in $(seq {runs}); do {PERF}; {UFTRACE}; done"));
-        is_over.store(true, Ordering::Relaxed);
-        result
-    })?;
+    let script = format!("for run in $(seq {runs}); do {PERF}; {UFTRACE}; done");
+    beside_busy_threads(busy_threads, || shell(folder, &script))?;
     let script = "perf script -i $run.data -F comm,tid,time,period,event,ip,sym > $run.perf";
     shell(folder, &format!("for run in $(seq {runs}); do {script}; done; touch done")).map(drop)
 }

@@ -3,14 +3,11 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::Result;
-use crate::measure::{SELFTIME, directory};
+use crate::measure::{BUSY_THREADS, SELFTIME, beside_busy_threads, directory};
 use crate::record::shell;
-
-const BUSY_THREADS: usize = 4;
 
 /// The program takes 0.3 s, and a sixth of that in `checksum`. The last number is its work there.
 const BASE: &str = "./eight 20 100 100";
@@ -52,20 +49,9 @@ pub fn suite() -> Result<()> {
     let folder = directory()?.join("rounds");
     fs::create_dir_all(&folder)?;
     shell(&folder, r#"cc -O1 -fno-omit-frame-pointer "$PROGRAMS/eight.c" -o eight"#)?;
-    let is_over = AtomicBool::new(false);
-    let pairs: Result<Vec<_>> = std::thread::scope(|scope| {
-        for _ in 0..BUSY_THREADS {
-            scope.spawn(|| {
-                while !is_over.load(Ordering::Relaxed) {
-                    std::hint::spin_loop();
-                }
-            });
-        }
-        let pair = |_| Ok((trial(&folder, BASE)?, trial(&folder, SLOWER)?));
-        let pairs = (0..usize::max(count, 1)).map(pair).collect();
-        is_over.store(true, Ordering::Relaxed);
-        pairs
-    });
+    let pair = |_| Ok((trial(&folder, BASE)?, trial(&folder, SLOWER)?));
+    let pairs: Result<Vec<_>> =
+        beside_busy_threads(BUSY_THREADS, || (0..usize::max(count, 1)).map(pair).collect());
     let (mut same, mut slower): (Vec<_>, Vec<_>) = pairs?.into_iter().unzip();
 
     let trials = same.len();
