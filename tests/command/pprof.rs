@@ -3,28 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::support::{Run, Sandbox, pick, top};
+use crate::synthetic::protobuf::{nested, numbers};
 
 /// Builds `profile.proto`, with `cpu` in nanoseconds as its first sample type.
 pub struct Pprof {
     fields: Vec<u8>,
     strings: Vec<String>,
-}
-
-fn varint(mut value: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    [bytes, vec![value as u8]].concat()
-}
-
-fn numbers(fields: &[(u64, u64)]) -> Vec<u8> {
-    fields.iter().flat_map(|&(field, value)| [varint(field << 3), varint(value)].concat()).collect()
-}
-
-fn nested(field: u64, content: &[u8]) -> Vec<u8> {
-    [&varint(field << 3 | 2), &varint(content.len() as u64), content].concat()
 }
 
 impl Pprof {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{PROJECT, Run, Sandbox, chrome, pick};
-use crate::synthetic::protobuf::message;
+use crate::synthetic::protobuf::{message, numbers};
 
 const NM: &str = "\
 app.o:
@@ -102,8 +102,6 @@ fn with_pack() -> Sandbox {
 /// A sample at `pack` and two at `unpack`, in a library that was mapped from byte 0x200 on.
 fn pprof_in(path: &str, build_id: &str) -> Vec<u8> {
     let mapping = [(1, 1), (2, 0x7f00_0000), (3, 0x7f00_1000), (4, 0x200), (5, 3), (6, 4)];
-    let numbers =
-        |fields: &[(u64, u64)]| fields.iter().fold(message(), |all, it| all.number(it.0, it.1));
     let mut profile = message().bytes(1, numbers(&[(1, 1), (2, 2)])).bytes(3, numbers(&mapping));
     for (id, address) in [(1, 0x7f00_0071), (2, 0x7f00_0075)] {
         profile = profile

@@ -1,4 +1,4 @@
-//! Just enough of protobuf to write Perfetto traces.
+//! Just enough of protobuf to write Perfetto traces and pprof profiles.
 
 pub use selftime_formats::traces::perfetto::schema;
 
@@ -59,6 +59,16 @@ impl AsRef<[u8]> for Message {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
+}
+
+/// A message of these fields, each a number.
+pub fn numbers(fields: &[(u64, u64)]) -> Vec<u8> {
+    fields.iter().fold(message(), |all, &(field, value)| all.number(field, value)).0
+}
+
+/// A message of this one field.
+pub fn nested(field: u64, content: &[u8]) -> Vec<u8> {
+    message().bytes(field, content).0
 }
 
 pub fn message() -> Message {

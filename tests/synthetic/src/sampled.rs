@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::protobuf::{Message, message, nested, numbers};
+
 /// The functions' numbers, outermost first, and the weight in microseconds.
 pub type Sample = (Vec<usize>, u64);
 
@@ -49,30 +51,6 @@ pub fn perf_script(samples: &[Sample]) -> String {
     text
 }
 
-fn varint(out: &mut Vec<u8>, mut value: u64) {
-    while value >= 0x80 {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    out.push(value as u8);
-}
-
-fn numbers(fields: &[(u64, u64)]) -> Vec<u8> {
-    let mut out = Vec::new();
-    for &(number, value) in fields {
-        varint(&mut out, number << 3);
-        varint(&mut out, value);
-    }
-    out
-}
-
-fn nested(number: u64, content: &[u8]) -> Vec<u8> {
-    let mut out = Vec::new();
-    varint(&mut out, number << 3 | 2);
-    varint(&mut out, content.len() as u64);
-    [out, content.to_vec()].concat()
-}
-
 /// As Go writes it: short lists are not packed, and the strings come last. Ids are no indices.
 pub fn pprof(samples: &[Sample], functions: usize) -> Vec<u8> {
     let id = |function: usize| 3 * function as u64 + 2;
@@ -81,9 +59,7 @@ pub fn pprof(samples: &[Sample], functions: usize) -> Vec<u8> {
     for (stack, weight) in samples {
         let ids = stack.iter().rev().map(|&it| id(it));
         let locations = if stack.len() > 2 {
-            let mut packed = Vec::new();
-            ids.for_each(|id| varint(&mut packed, id));
-            nested(1, &packed)
+            nested(1, &ids.fold(message(), Message::varint).0)
         } else {
             numbers(&ids.map(|id| (1, id)).collect::<Vec<_>>())
         };
