@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox, pick, top};
+use crate::sampled::times;
+use crate::support::{Sandbox, top};
 use crate::synthetic::protobuf::{nested, numbers};
 
 /// Builds `profile.proto`, with `cpu` in nanoseconds as its first sample type.
@@ -61,10 +62,6 @@ impl Pprof {
         let strings = self.strings.iter().flat_map(|text| nested(6, text.as_bytes()));
         self.fields.iter().copied().chain(strings).collect()
     }
-}
-
-fn times(run: &Run) -> Value {
-    pick(&run.json(), "functions", &["name", "self", "total"])
 }
 
 #[test]

@@ -5,15 +5,11 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::answers::data;
-use crate::support::{Run, Sandbox, pick, top};
+use crate::sampled::times;
+use crate::support::{Sandbox, pick, top};
 
 fn example(name: &str) -> Vec<u8> {
     fs::read(data("sample-writers").join(name)).unwrap()
-}
-
-/// By falling self time: name, self and total.
-fn times(run: &Run) -> Value {
-    pick(&run.json(), "functions", &["name", "self", "total"])
 }
 
 /// One sample of `perf script`. Each frame is a symbol and its object, innermost first.

@@ -36,7 +36,7 @@ fn figures(document: &Value) -> Value {
 }
 
 /// By falling self time: name, self and total.
-fn times(run: &Run) -> Value {
+pub fn times(run: &Run) -> Value {
     pick(&run.json(), "functions", &["name", "self", "total"])
 }
 
