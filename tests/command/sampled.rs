@@ -84,8 +84,8 @@ fn every_recording_gives_its_answer_and_so_does_its_saved_profile() {
             ),
             // The C library has names if this machine has the one that was recorded.
             _ if input.starts_with("samply") => {
-                let answer = json!(expected(input));
-                let is_in_answer = |name: &str| expected(input).iter().any(|row| row[0] == name);
+                let answer = expected(input);
+                let is_in_answer = |name: &str| answer.iter().any(|row| row[0] == name);
                 let known = |name: &str| {
                     if is_in_answer(name) && !name.starts_with("0x") {
                         name.to_owned()
@@ -93,7 +93,10 @@ fn every_recording_gives_its_answer_and_so_does_its_saved_profile() {
                         String::new()
                     }
                 };
-                assert_eq!(self_times(&figures(&by_name), known), self_times(&answer, known));
+                assert_eq!(
+                    self_times(&figures(&by_name), known),
+                    self_times(&json!(answer), known)
+                );
             }
             _ => assert_eq!(figures(&by_name), json!(expected(input)), "{input}"),
         }
