@@ -71,7 +71,8 @@ fn every_format_agrees_with_the_reference() {
             let profile = check_with(&bytes, &options).expect(format);
             assert_eq!(figures(&profile), reference(&samples, focus, hide), "{format}");
             // Random stacks of one frame look as if perf could not follow them.
-            let is_expected = |it: &Problem| it.kind() == ProblemKind::BrokenStacks;
+            let is_expected =
+                |it: &Problem| format.starts_with("perf") && it.kind() == ProblemKind::BrokenStacks;
             assert!(profile.problems().iter().all(is_expected), "{format}");
         }
     });
