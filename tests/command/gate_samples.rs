@@ -37,7 +37,8 @@ fn new_functions_budgets_and_small_changes_are_tested_too() {
         (many(5), many(6), "--fail-over 10%", 1),
     ] {
         let run = sides(&base, &new).run(&format!("diff base new {options}"));
-        assert_eq!(run.exits(code).out.contains("may be chance"), code == 0, "{options}");
+        let is_unnamed = code == 0 || run.out.contains("the covered time grew");
+        assert_eq!(run.exits(code).out.contains("may be chance"), is_unnamed, "{options}");
     }
 }
 

@@ -131,6 +131,30 @@ fn rounds_stop_soon_and_many_looks_raise_no_more_alarms() {
 }
 
 #[test]
+fn rounds_go_on_where_only_the_sum_fails_until_a_function_is_named() {
+    // The sum is steady, while `f` and `g` trade up to `sway` samples from run to run.
+    let outcome = |sway: usize, growth: [usize; 2], most: usize| {
+        let run = |round: usize, [f, g]: [usize; 2]| {
+            let traded = [0, 2, 1][round % 3] * sway / 2;
+            let text = format!("f {}\ng {}\n", 100 + f + traded, 100 + g + sway - traded);
+            analyze(Analyzer::new().format("folded"), &text)
+        };
+        let (gate, mut base, mut new) = (Gate::new(Threshold::percent(5.0)), vec![], vec![]);
+        loop {
+            base.push(run(base.len(), [0, 0]));
+            new.push(run(base.len(), growth));
+            let diff = Diff::of_runs(&base, &new).unwrap();
+            if let Round::Decided(verdict) = gate.after_round(&diff, base.len() >= most).unwrap() {
+                return (base.len(), verdict.failures()[0].name().to_owned());
+            }
+        }
+    };
+    assert_eq!(outcome(200, [200, 0], 200), (10, "f".into()));
+    assert_eq!(outcome(200, [200, 0], 4), (4, "the covered time".into()));
+    assert_eq!(outcome(2000, [150, 150], 200), (20, "the covered time".into()));
+}
+
+#[test]
 fn exact_counts_decide_after_one_round_and_others_never() {
     let gate = Gate::new(Threshold::percent(2.0));
     let [base, new] =

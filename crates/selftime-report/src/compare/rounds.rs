@@ -5,7 +5,7 @@
 
 use super::noise::FEWEST_RUNS;
 use super::trial::Trial;
-use super::{Diff, Gate, Verdict};
+use super::{Diff, Failure, Gate, Verdict};
 use selftime_core::base::error::Result;
 use selftime_core::base::limits::RUNS;
 
@@ -27,6 +27,9 @@ const LOOKS: [(usize, u8); 11] = [
 /// The share of the look after the last round, whenever that comes.
 const LAST_LOOK: u8 = 15;
 
+/// Up to this round, a failure waits for a function that has grown more and may yet be named.
+const LAST_WAIT: usize = 14;
+
 /// What [`Gate::after_round`] says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
@@ -45,7 +48,9 @@ impl Gate {
     /// [`Open`](Round::Open): the chance of a false alarm is 5% for all the looks together.
     ///
     /// Exact counts decide after one round. Other figures take at least four, even with `is_last`,
-    /// which says that there is no time for more. The 200th round is always the last.
+    /// which says that there is no time for more. The 200th round is always the last. Where
+    /// something fails while the function that has grown most is [undecided](Verdict::undecided),
+    /// the rounds go on, up to the 20th, so as to name it.
     ///
     /// # Errors
     ///
@@ -62,13 +67,24 @@ impl Gate {
         if rounds < FEWEST_RUNS || share == 0 {
             return Ok(Round::Open);
         }
+        let may_wait = rounds <= LAST_WAIT && !is_last;
         let trial = Trial::new(self, diff, f64::from(share) / 100.0)?;
         Ok(match trial.verdict() {
+            // Passing over a failure can only make false alarms rarer.
+            verdict if !verdict.passed() && may_wait && has_unnamed_cause(&verdict) => Round::Open,
             verdict if !verdict.passed() || trial.rules_out_growth() => Round::Decided(verdict),
             verdict if is_last => Round::Undecided(verdict),
             _ => Round::Open,
         })
     }
+}
+
+/// Whether some function may have grown by more than any that fails.
+fn has_unnamed_cause(verdict: &Verdict) -> bool {
+    let most = |growths: &[Failure]| {
+        growths.iter().filter(|it| it.kind.is_of_function()).map(Failure::growth).max()
+    };
+    most(&verdict.undecided) > most(&verdict.failures)
 }
 
 #[cfg(test)]

@@ -88,10 +88,6 @@ impl<'t, 'a> Trial<'t, 'a> {
                 continue;
             }
             match claim.outcome() {
-                Outcome::Fails if is_sum => {
-                    undecided.clear();
-                    failures.push(self.failure(claim));
-                }
                 Outcome::Fails => failures.push(self.failure(claim)),
                 Outcome::MayBeChance => {
                     has_doubts = true;
