@@ -218,6 +218,28 @@ fn cprofile_records() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn cprofile_records_each_thread_and_each_fork_once() {
+    let program = "import multiprocessing, os, sys, threading, time
+def before(): pass
+def pooled(_): pass
+def short(): time.sleep(0.1)
+def long(): time.sleep(0.3)
+before()
+with multiprocessing.get_context('fork').Pool(2) as pool: pool.map(pooled, range(8))
+if os.fork() == 0: sys.exit()
+os.wait()
+for target in (short, long): threading.Thread(target=target).start()
+short()";
+    let run = Sandbox::new()
+        .with("app.py", program)
+        .run("run --rename ~\\(.*app.py.*=> --format json python3 app.py");
+    let rows = run.answer();
+    assert_eq!(["before", "pooled", "short", "long"].map(|name| rows[name][0]), [1, 8, 2, 1]);
+    assert!(rows["short"][2] >= 200_000_000 && rows["long"][2] >= 300_000_000, "{rows:?}");
+}
+
+#[test]
 #[ignore = "needs py-spy"]
 fn py_spy_records() {
     check_recorder(&Sandbox::new().with("app.py", PYTHON), "--with py-spy -- python3 app.py");
