@@ -275,7 +275,10 @@ fn every_view_takes_it() {
         assert!(sandbox.text(picture).contains("CPU time"), "{picture}");
     }
     sandbox.run("export in --cpu-time -o out.folded").ok();
-    assert_eq!(sandbox.text("out.folded"), "frame 2000000\nframe;load 1500000\n");
+    assert_eq!(
+        sandbox.text("out.folded"),
+        "# selftime ns cpu-time 0\nframe 2000000\nframe;load 1500000\n"
+    );
 }
 
 #[test]

@@ -9,14 +9,40 @@ use crate::synthetic::Answer;
 fn folded_stacks_hold_self_time() {
     let sandbox = Sandbox::new().with("log", CLASSIC).with("hostile", hostile_trace());
     sandbox.run("export log -o log.folded").is_quiet().exits(0);
-    assert_eq!(sandbox.text("log.folded"), "0 3\n0;1 4\n");
+    assert_eq!(sandbox.text("log.folded"), "# selftime ticks wall-time 0\n0 3\n0;1 4\n");
     sandbox.run("export hostile -o hostile.folded").ok();
     let depths = sandbox
         .text("hostile.folded")
         .lines()
+        .skip(1)
         .map(|line| line.split(';').count())
         .collect::<Vec<_>>();
     assert_eq!(depths, Vec::from_iter(1..=HOSTILE_NAMES.len()));
+}
+
+#[test]
+fn an_export_reads_back_as_what_it_measures() {
+    let calls = [("f", 0, 9), ("g", 1, 4), ("f", 2, 3), ("none", 6, 6), ("g", 7, 8)];
+    let sandbox = Sandbox::new()
+        .with("t", chrome(&calls))
+        .with("gpu", include_str!("../../samples/gpu.json"))
+        .with("spans", include_str!("../../samples/requests.json"));
+    for input in ["t", "gpu --gpu", "spans"] {
+        let name = input.split(' ').next().unwrap();
+        sandbox.run(&format!("export {input} -o {name}.pb.gz")).ok();
+        sandbox.run(&format!("export {input} -o {name}.folded")).ok();
+    }
+    for filter in ["", "--hide g", "--focus g", "--rename g=>f"] {
+        let [trace, back] = ["t", "t.pb.gz"].map(|it| sandbox.json(&format!("{it} {filter}")));
+        assert_eq!(back, trace, "{filter}");
+    }
+    assert!(sandbox.json("t.folded")["functions"][0]["calls"].is_null());
+    for kind in ["folded", "pb.gz"] {
+        assert_eq!(sandbox.json(&format!("diff t t.{kind}"))["renamed"], serde_json::json!([]));
+        sandbox.run(&format!("gpu.{kind}")).prints(&["1.00 ms of GPU time"]);
+        sandbox.run(&format!("spans.{kind}")).prints(&["ms of span time"]);
+        sandbox.run(&format!("t.{kind} gpu.{kind}")).refuses(&["measure different things"]);
+    }
 }
 
 #[test]
@@ -26,7 +52,8 @@ fn a_folded_line_ends_in_one_number_only() {
     sandbox.run("export t -o t.folded").ok();
     assert_eq!(
         sandbox.text("t.folded"),
-        "doFrame_48211 3\ndoFrame_48211;v_1.5  3\ndoFrame_48211;v_1.5 ;3 of 4th 2\n\
+        "# selftime ns wall-time 0\n\
+         doFrame_48211 3\ndoFrame_48211;v_1.5  3\ndoFrame_48211;v_1.5 ;3 of 4th 2\n\
          doFrame_48211;v_1.5 ;3 of 4th;7 1\n"
     );
 }
@@ -79,7 +106,7 @@ fn an_export_never_overwrites_an_input_or_leaves_half_a_file() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_target_stays_the_kind_of_file_that_it_was() {
-    const STACKS: &str = "0 3\n0;1 4\n";
+    const STACKS: &str = "# selftime ticks wall-time 0\n0 3\n0;1 4\n";
     let export = "selftime export log -o out.folded";
     for (before, after, expected) in [
         ("umask 027", "stat -c %a out.folded; cat out.folded", "640\n"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Sandbox, chrome};
+use crate::support::Sandbox;
 
 fn sides(base: &str, new: &str) -> Sandbox {
     Sandbox::new().with("base", base).with("new", new)
@@ -87,10 +87,9 @@ fn equal_work_seldom_raises_an_alarm() {
 
 #[test]
 fn without_counts_the_gate_warns_and_a_cut_side_is_refused() {
-    let sandbox =
-        sides(&chrome(&[("f", 0, 10)]), &chrome(&[("f", 0, 12)])).with("cut", "a;b 5\na;");
-    sandbox.shell("selftime export base -o base.pb.gz; selftime export new -o new.pb.gz").ok();
-    sandbox.run("diff base.pb.gz new.pb.gz --fail-over 10%").exits(1).says(&["judged as exact"]);
+    // tracing-flame tells times, and no numbers of samples.
+    let sandbox = sides("all-threads; f 10\n", "all-threads; f 12\n").with("cut", "a;b 5\na;");
+    sandbox.run("diff base new --fail-over 10%").exits(1).says(&["judged as exact"]);
     sandbox.run("diff cut cut --fail-over 10%").refuses(&["truncated"]);
 }
 

@@ -127,8 +127,10 @@ fn our_exports_read_back_to_the_same_times() {
             sandbox.run(&format!("export {input} -o out.{kind}")).ok();
             let back = sandbox.run(&format!("out.{kind} --format json"));
             assert_eq!(times(&back), times(&original), "{input} as {kind}");
+            for key in ["unit", "measure"] {
+                assert_eq!(back.json()[key], original.json()[key], "{input} as {kind}");
+            }
         }
-        assert_eq!(sandbox.json("out.pb.gz")["unit"], original.json()["unit"]);
     }
     assert_eq!(sandbox.json("out.pb.gz")["samples"], sandbox.json("out.folded")["samples"]);
 }

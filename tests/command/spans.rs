@@ -200,7 +200,8 @@ fn the_tree_and_the_exports_can_be_weighted_by_the_critical_path() {
     sandbox.run("export t -o t.selftime").ok();
     for input in ["t", "t.selftime"] {
         sandbox.run(&format!("export {input} --weight critical -o t.folded")).ok();
-        let stacks = "api: request 4000000\napi: request;api: first 2000000\n\
+        let stacks = "# selftime ns samples critical time 0\n\
+            api: request 4000000\napi: request;api: first 2000000\n\
             api: request;api: second 4000000\n";
         assert_eq!(sandbox.text("t.folded"), stacks);
         sandbox.run(&format!("export {input} --weight critical -o t.svg")).ok();

@@ -25,6 +25,14 @@ pub enum Unit {
     Events,
 }
 
+impl Unit {
+    /// The one that prints so.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let all = [Self::Ticks, Self::Nanoseconds, Self::Samples, Self::Bytes, Self::Events];
+        all.into_iter().find(|it| it.to_string() == name)
+    }
+}
+
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

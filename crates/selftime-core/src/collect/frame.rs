@@ -21,6 +21,8 @@ pub struct Frame<'a> {
     pub line_file: &'a [u8],
     /// An address for a name stays, since it is that of a whole function.
     pub is_entry_address: bool,
+    /// The name is a row of a trace that we have exported, and stays as it is.
+    pub is_label: bool,
     /// The keys and values that `--by arg:KEY` can ask for.
     pub arguments: &'a [(&'a str, &'a [u8])],
 }
@@ -31,6 +33,7 @@ impl Frame<'_> {
         let (line, column, object) = (self.first_line, self.column, lasting_object(&object));
         let place = Place { file: &file, line, column, object };
         match &*name {
+            label if self.is_label => label.to_owned(),
             // With no object to stand for it, the address is all that is known.
             address if is_address(address) && !place.is_known() => address.to_owned(),
             name if is_unnamed(name) && !self.is_entry_address => unknown_in(object).key(),

@@ -16,7 +16,8 @@ use crate::base::options::Options;
 use crate::base::problem::{ProblemKind, Problems};
 use crate::base::time::Unit;
 use crate::profile::{
-    Details, Figures, FilteredRow, Labels, Measure, NodeId, Profile, Sampling, Sums, Tally, Tree,
+    Details, Figures, FilteredRow, Labels, Measure, NodeId, Profile, Sampling, Stamp, Sums, Tally,
+    Tree,
 };
 
 const EMPTY_STACKS: NoteKind = NoteKind {
@@ -44,6 +45,7 @@ pub(super) struct Path {
     is_kept: bool,
     /// Whether it had a frame before the filters.
     has_frames: bool,
+    is_top_hidden: bool,
 }
 
 pub struct Samples<'a> {
@@ -52,6 +54,9 @@ pub struct Samples<'a> {
     pub kind: Option<String>,
     /// Whether the input tells how many samples lie behind its weights.
     pub has_counts: bool,
+    measure: Measure,
+    /// Whether the stacks are those of a trace, and a weight's number of samples is its calls.
+    has_calls: bool,
     pub symbols: SymbolTable,
     pub tracks: Tracks,
     pub problems: Problems,
@@ -98,6 +103,8 @@ impl<'a> Samples<'a> {
             unit: Unit::Nanoseconds,
             kind: None,
             has_counts: true,
+            measure: Measure::Samples,
+            has_calls: false,
             symbols: SymbolTable::new(filters),
             tracks: Tracks::default(),
             problems: Problems::default(),
@@ -122,6 +129,16 @@ impl<'a> Samples<'a> {
             without_stack: 0,
             broken: None,
         })
+    }
+
+    /// For one of our own exports, before its first stack. With `has_calls`, the number of samples
+    /// in a weight stands for the calls of its stack.
+    pub fn adopt(&mut self, Stamp { unit, measure, kind }: Stamp, has_calls: bool) {
+        (self.unit, self.measure, self.kind, self.has_calls) = (unit, measure, kind, has_calls);
+        self.has_counts &= measure == Measure::Samples;
+        if has_calls {
+            self.tree.get_or_insert_default();
+        }
     }
 
     /// Whether it matters which thread a sample is of.
@@ -198,6 +215,7 @@ impl<'a> Samples<'a> {
             node: NodeId::ROOT,
             is_kept: self.options.filters.focus.is_empty(),
             has_frames: false,
+            is_top_hidden: false,
         }
     }
 
@@ -210,7 +228,8 @@ impl<'a> Samples<'a> {
             true => path.node,
             false => self.tree.get_or_insert_default().child(path.node, filtered.row())?,
         };
-        Ok(Path { node, is_kept: path.is_kept || filtered.is_focused(), has_frames: true })
+        let is_kept = path.is_kept || filtered.is_focused();
+        Ok(Path { node, is_kept, has_frames: true, is_top_hidden: filtered.is_hidden() })
     }
 
     pub(super) fn credit(&mut self, path: Path, weight: Tally) -> Result<()> {
@@ -218,7 +237,8 @@ impl<'a> Samples<'a> {
         match &mut self.tree {
             Some(tree) if path.is_kept && path.node != NodeId::ROOT => {
                 self.squares[tree[path.node].row] += weight.squares;
-                tree.add_to(path.node, 0, weight.sum)
+                let calls = if self.has_calls && !path.is_top_hidden { weight.samples } else { 0 };
+                tree.add_to(path.node, calls, weight.sum)
             }
             _ => Ok(()),
         }
@@ -280,13 +300,14 @@ impl<'a> Samples<'a> {
         if let Some(kind) = self.kind.as_ref().filter(|_| self.unit == Unit::Samples) {
             self.notes.add_about(WEIGHTS_ARE_EVENTS, quoted(kind), 1);
         }
+        let is_traced = self.measure != Measure::Samples;
         let sampling = Sampling {
             kind: self.kind,
             weight: self.has_counts.then_some(self.weight),
-            lacks_stacks: !self.has_stacks,
-            is_disguised: false,
+            lacks_stacks: !self.has_stacks && !is_traced,
+            is_disguised: is_traced && !self.has_calls,
         };
-        let figures = Figures::new(self.unit, Measure::Samples, self.options.filters.grouping())
+        let figures = Figures::new(self.unit, self.measure, self.options.filters.grouping())
             .with_sampling(sampling)
             .with_rows(self.labels.take_names(), self.figures)?;
         let mut profile = match self.tree {

@@ -39,6 +39,11 @@ impl Measure {
         Self::CriticalPath,
     ];
 
+    /// The one that prints so.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.to_string() == name)
+    }
+
     /// Whether figures of this measure can have numbers of calls. `Profile::has_calls`
     /// says whether those of a profile do.
     pub fn has_calls(self) -> bool {

@@ -110,7 +110,10 @@ impl Profile {
                 "spans or their saved profile hold",
                 "give a trace of threads, or for single calls the spans themselves",
             ),
-            _ => ("a saved profile or Xdebug's file holds", "give a trace of starts and ends"),
+            _ => (
+                "a saved profile, an export or Xdebug's file holds",
+                "give a trace of starts and ends",
+            ),
         };
         Error::usage(format!("{inputs} {what}")).in_file(&self.provenance.name()).with_fix(fix)
     }

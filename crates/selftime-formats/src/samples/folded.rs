@@ -12,7 +12,7 @@ use selftime_core::base::time::{Unit, scale_decimal};
 use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples, SymbolTable, folded_has_running_lines};
 use selftime_core::input::Source;
-use selftime_core::profile::Tally;
+use selftime_core::profile::{Stamp, Tally};
 
 const COUNTS_ROUNDED: NoteKind = NoteKind {
     name: "counts-rounded",
@@ -61,8 +61,17 @@ fn lines<'a>(head: &Head<'a>) -> Vec<&'a [u8]> {
     lines
 }
 
+/// What one of our own exports says of its counts.
+fn stamp(head: &Head<'_>) -> Option<Stamp> {
+    let first = head.bytes.trim_ascii_start().split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
+    Stamp::parse(first.strip_prefix(b"# ")?.trim_ascii_end().strip_suffix(b" 0")?)
+}
+
 /// Many logs have lines that end in a number, so that alone is not enough.
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
+    if stamp(head).is_some() {
+        return Likeness::Clear;
+    }
     let lines = lines(head);
     let mut stacks: Vec<_> = lines.iter().filter_map(|it| Some(split(it)?.0)).collect();
     if stacks.is_empty() || 2 * stacks.len() < lines.len() || head.bytes.contains(&0) {
@@ -153,10 +162,12 @@ pub(crate) fn read<'a>(
 ) -> Result<Collector<'a>> {
     let mut samples = Samples::new(options, file, "folded stacks", Has::default())?;
     let head = Head::of(source, options)?;
-    let syntax = Folded { has_running_lines: folded_has_running_lines(head.bytes) };
-    let is_timed = is_timed(&head);
+    let (stamp, is_timed) = (stamp(&head), is_timed(&head));
+    let has_running_lines = stamp.is_none() && folded_has_running_lines(head.bytes);
+    let syntax = Folded { has_running_lines };
     samples.unit = if is_timed { Unit::Nanoseconds } else { Unit::Samples };
-    samples.has_counts = !is_timed;
+    samples.has_counts = !is_timed && stamp.is_none();
+    stamp.into_iter().for_each(|stamp| samples.adopt(stamp, false));
     // By innermost function: the fraction that is carried to its next line. Starting at a half
     // rounds its sum to the nearest.
     let mut carried = Vec::new();

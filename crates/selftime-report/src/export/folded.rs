@@ -5,6 +5,7 @@ use std::io::Write;
 use super::{Subject, Written};
 use selftime_core::base::limits::EXPORT_BYTES;
 use selftime_core::base::text;
+use selftime_core::profile::Stamp;
 
 /// A `;` would split the name, and readers skip a line that starts with `# ` as a comment.
 fn harmless(name: &str) -> String {
@@ -27,9 +28,14 @@ fn join_last_number(name: String) -> String {
 pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -> Written {
     let tree = profile.call_tree()?;
     let visits = tree.depth_first(profile.figures.names(), |_| 0);
+    let stamp = Stamp::of(profile).map(|stamp| harmless(&stamp.to_string()));
     // Every line repeats its whole path, so a first pass measures, and only the second writes.
     for is_writing in [false, true] {
         let (mut line, mut ends, mut size) = (String::new(), vec![0], 0);
+        if let Some(stamp) = stamp.as_ref().filter(|_| is_writing) {
+            // To a reader that knows no comments, it is a stack without weight.
+            writeln!(out, "# {stamp} 0")?;
+        }
         for visit in &visits {
             let node = tree[visit.id];
             ends.truncate(visit.depth + 1);

@@ -9,7 +9,7 @@ use super::{Subject, Written};
 use selftime_core::base::limits::{self, EXPORT_BYTES};
 use selftime_core::base::text;
 use selftime_core::base::time::Unit;
-use selftime_core::profile::Tally;
+use selftime_core::profile::{Stamp, Tally};
 
 // The fields of the message `Profile`.
 const SAMPLE_TYPE: u64 = 1;
@@ -19,6 +19,7 @@ const FUNCTION: u64 = 5;
 const STRING: u64 = 6;
 const PERIOD_TYPE: u64 = 11;
 const PERIOD: u64 = 12;
+const COMMENT: u64 = 13;
 
 /// Protobuf's encoding of some fields. Those that follow each other add up to one message.
 #[derive(Default)]
@@ -110,6 +111,8 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
             write(STRING, text::printable(profile.figures.label(row)).as_bytes())?;
         }
     }
+    let stamp = Stamp::of(profile);
+    stamp.iter().try_for_each(|stamp| write(STRING, stamp.to_string().as_bytes()))?;
     for visit in samples() {
         let locations = tree.rows_upward(visit.id).map(|row| ids[row]);
         let values = [tree[visit.id].calls, tree[visit.id].self_time];
@@ -117,6 +120,9 @@ pub(super) fn write(out: &mut dyn Write, Subject { profile, .. }: Subject<'_>) -
     }
     if let Some(period) = profile.figures.sampling().weight.and_then(Tally::period) {
         out.write_all(&Fields::default().bytes(PERIOD_TYPE, &types[1].0).number(PERIOD, period).0)?;
+    }
+    if stamp.is_some() {
+        out.write_all(&Fields::default().number(COMMENT, first_name + last_id).0)?;
     }
     out.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
     Ok(())

@@ -17,8 +17,6 @@ use crate::profile::{
     Diagnostics, Figures, Measure, Profile, Provenance, Requests, Sampling, Sums, Tally,
 };
 
-const UNITS: [Unit; 5] = [Unit::Ticks, Unit::Nanoseconds, Unit::Samples, Unit::Bytes, Unit::Events];
-
 fn unless_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
 }
@@ -139,11 +137,9 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
 /// Figures without rows, which say what the rows measure.
 fn take_kind(sections: &mut Reader<'_>) -> Result<Figures> {
     let unit: &str = sections.take("unit")?.ok_or_else(corrupted)?;
-    let known = UNITS.into_iter().find(|it| it.to_string() == unit);
-    let unit = known.ok_or_else(|| unknown("unit", unit))?;
+    let unit = Unit::named(unit).ok_or_else(|| unknown("unit", unit))?;
     let measure = sections.take::<&str>("measure")?.map_or(Ok(Measure::WallTime), |measure| {
-        let known = Measure::ALL.into_iter().find(|it| it.to_string() == measure);
-        known.ok_or_else(|| unknown("measure", measure))
+        Measure::named(measure).ok_or_else(|| unknown("measure", measure))
     })?;
     let grouping = sections.take("grouping")?.ok_or_else(corrupted)?;
     let tally = sections.take("samples")?;

@@ -13,6 +13,7 @@ use selftime_core::base::limits::{self, INLINED_FRAMES, STACK_FRAMES};
 use selftime_core::base::note::{NoteKind, Notes};
 use selftime_core::base::options::Options;
 use selftime_core::collect::{Frame, SymbolTable};
+use selftime_core::profile::Measure;
 
 /// So many frames for each location of a sample are not counted against [`INLINED_FRAMES`].
 const USUAL_FRAMES: usize = 8;
@@ -43,6 +44,7 @@ impl Locations {
         let paths = paths.collect::<Result<Vec<_>>>()?;
         let mut frames = Frames {
             tables,
+            are_labels: tables.stamp().is_some_and(|it| it.measure != Measure::Samples),
             namer: Namer::new(symbols),
             libraries: Libraries::new(&options.filters.symbols, symbols, paths),
             mappings: tables.mappings.iter().map(|it| (it.id, it)).collect(),
@@ -89,6 +91,7 @@ impl Locations {
 
 struct Frames<'a> {
     tables: &'a Tables,
+    are_labels: bool,
     namer: Namer,
     libraries: Libraries<'a>,
     mappings: Map<u64, &'a Mapping>,
@@ -114,6 +117,7 @@ impl Frames<'_> {
             first_line: function.first_line.try_into().unwrap_or(0),
             line: line.try_into().unwrap_or(0),
             object: self.tables.string(object)?,
+            is_label: self.are_labels,
             arguments: &[("file", file), ("line", line_text.as_bytes())],
             ..Frame::default()
         };

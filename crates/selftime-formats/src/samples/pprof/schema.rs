@@ -12,7 +12,7 @@ pub(super) const DROP_FRAMES: u64 = 7;
 pub(super) const KEEP_FRAMES: u64 = 8;
 pub(super) const PERIOD_TYPE: u64 = 11;
 pub(super) const PERIOD: u64 = 12;
-const COMMENT: u64 = 13;
+pub(super) const COMMENT: u64 = 13;
 pub(super) const DEFAULT_SAMPLE_TYPE: u64 = 14;
 const LAST_FIELD: u64 = 15;
 

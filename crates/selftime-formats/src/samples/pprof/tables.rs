@@ -8,6 +8,7 @@ use crate::samples::{hold, no_such_type};
 use crate::scan::protobuf::{self, Field, pick, value};
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::base::limits::{self, NAME_BYTES};
+use selftime_core::profile::Stamp;
 
 /// Indices of strings: what is counted, and in which unit.
 pub(super) type ValueType = [u64; 2];
@@ -21,6 +22,8 @@ pub(super) struct Tables {
     /// Indices of strings that are patterns.
     pub drop_frames: u64,
     pub keep_frames: u64,
+    /// The index of a string: the last comment, unless they are packed.
+    comment: u64,
     pub mappings: Vec<Mapping>,
     pub functions: Vec<Function>,
     pub locations: Vec<Location>,
@@ -69,6 +72,7 @@ impl Tables {
                 self.text.extend(field.bytes);
                 hold(&mut self.strings, start as u32..self.text.len() as u32)?;
             }
+            schema::COMMENT => self.comment = field.value,
             schema::DROP_FRAMES => self.drop_frames = field.value,
             schema::KEEP_FRAMES => self.keep_frames = field.value,
             schema::MAPPING => {
@@ -113,6 +117,11 @@ impl Tables {
         let range = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
         let range = range.ok_or_else(|| lacking("string", index))?;
         Ok(&self.text[range.start as usize..range.end as usize])
+    }
+
+    /// What one of our own exports says of its last values.
+    pub fn stamp(&self) -> Option<Stamp> {
+        Stamp::parse(self.string(self.comment).ok()?)
     }
 
     pub fn lines_of(&self, location: &Location) -> &[[u64; 2]] {

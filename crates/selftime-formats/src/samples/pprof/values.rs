@@ -6,7 +6,7 @@ use selftime_core::base::error::Result;
 use selftime_core::base::limits;
 use selftime_core::base::time::Unit;
 use selftime_core::collect::Samples;
-use selftime_core::profile::{Sampling, Tally};
+use selftime_core::profile::{Measure, Sampling, Tally};
 
 #[derive(Clone, Copy)]
 pub(super) enum Weight {
@@ -43,10 +43,16 @@ impl Values {
         let has_period = unit != Unit::Bytes
             && tables.period > 1
             && tables.string(tables.period_type[1])? == unit_name;
-        let count_index = tables.find_type(b"samples");
+        let mut count_index = tables.find_type(b"samples");
         samples.unit = unit;
         samples.has_counts = count_index.is_some() || has_period;
         samples.kind = (!Sampling::is_usual(name)).then(|| String::from_utf8_lossy(name).into());
+        // Our own export ends with the times, and has the calls before them if it knows those.
+        if let Some(stamp) = tables.stamp().filter(|_| index + 1 == tables.sample_types.len()) {
+            let calls = tables.find_type(b"calls").filter(|_| stamp.measure != Measure::Samples);
+            count_index = calls.or(count_index);
+            samples.adopt(stamp, calls.is_some());
+        }
         Ok(Self {
             types: tables.sample_types.len(),
             index,
