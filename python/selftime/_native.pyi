@@ -14,7 +14,7 @@ __all__ = [
 
 _Place: TypeAlias = tuple[Literal["line", "byte", "entry"], int]
 _Spread: TypeAlias = tuple[int, int, int, int, int, int]
-_Figures: TypeAlias = tuple[int, int, int | None, int | None, int | None]
+_Figures: TypeAlias = tuple[int, int | None, int | None, int | None, int | None]
 _Identity: TypeAlias = tuple[str, str | None, int | None, int | None, str | None]
 _FunctionRow: TypeAlias = tuple[
     str, _Figures, _Spread | None, _Spread | None, list[str] | None, _Identity
@@ -25,7 +25,7 @@ _CallRow: TypeAlias = tuple[str, int, int, int, int, str, str, str | None, list[
 _Pair: TypeAlias = tuple[int, int]
 _MeanChangeRow: TypeAlias = tuple[str, _Pair, tuple[float, float]]
 _Miss: TypeAlias = tuple[str, str, list[str]]
-_Side: TypeAlias = tuple[int, int, int | None, _Identity] | None
+_Side: TypeAlias = tuple[int, int | None, int | None, _Identity] | None
 _RequestRow: TypeAlias = tuple[str, str | None, _Pair, _Pair, list[_MeanChangeRow]]
 _Summary: TypeAlias = tuple[
     list[tuple[str, _Side, _Side]],

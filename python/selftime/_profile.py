@@ -190,7 +190,7 @@ class Profile:
             (
                 time(it.self_time),
                 f"{it.self_time / (self.covered or 1):.1%}",
-                time(it.total_time),
+                "-" if it.total_time is None else time(it.total_time),
                 "-" if it.calls is None else str(it.calls),
                 it.name,
             )

@@ -28,8 +28,9 @@ class Function:
     name: str
     self_time: int
     """The time in which it was on top of the stack."""
-    total_time: int
-    """The time in which it was anywhere on the stack; recursion counts once."""
+    total_time: int | None
+    """The time in which it was anywhere on the stack; recursion counts once. None where sums without
+    stacks cannot tell it, as for some functions of cProfile that a rename has merged."""
     calls: int | None
     """None in a profile of samples, which cannot know it."""
     critical_time: int | None = field(default=None, repr=False)

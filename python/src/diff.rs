@@ -9,7 +9,7 @@ use crate::profile::{
     problem_rows, unmatched, written,
 };
 
-type Side = Option<(u64, u64, Option<u64>, Identity)>;
+type Side = Option<(u64, Option<u64>, Option<u64>, Identity)>;
 type Summary =
     (Vec<(String, Side, Side)>, [u64; 2], [Vec<ProblemRow>; 2], Vec<Miss>, String, Vec<RequestRow>);
 type RequestRow = (String, Option<String>, (u64, u64), (u64, u64), Vec<MeanChangeRow>);
@@ -88,8 +88,9 @@ impl Diff {
 
     fn summary(&self, py: Python<'_>) -> PyResult<Summary> {
         let diff = py.detach(|| self.compare()).or_raise()?;
-        let side =
-            |it: Function<'_>| (it.self_time(), it.total_time(), it.known_calls(), identity(it));
+        let side = |it: Function<'_>| {
+            (it.self_time(), it.known_total_time(), it.known_calls(), identity(it))
+        };
         let profiles: Vec<_> = self.sides.iter().flatten().collect();
         let changes = diff
             .changes()

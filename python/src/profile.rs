@@ -8,7 +8,7 @@ use selftime::{Distribution, Export, ExportKind, Function, Problem, Setting, Tre
 use crate::errors::{Place, Raise, keyword, place, usage};
 
 type Spread = (u64, u64, u64, u64, u64, u64);
-type Figures = (u64, u64, Option<u64>, Option<u64>, Option<u64>);
+type Figures = (u64, Option<u64>, Option<u64>, Option<u64>, Option<u64>);
 pub type Identity = (String, Option<String>, Option<u32>, Option<u32>, Option<String>);
 type FunctionRow<'a> =
     (&'a str, Figures, Option<Spread>, Option<Spread>, Option<Vec<&'a str>>, Identity);
@@ -32,7 +32,8 @@ fn spread(of: Distribution<'_>) -> Option<Spread> {
 }
 
 fn figures(it: Function<'_>) -> Figures {
-    (it.self_time(), it.total_time(), it.known_calls(), it.critical_time().ok(), it.pauses().ok())
+    let (critical, pauses) = (it.critical_time().ok(), it.pauses().ok());
+    (it.self_time(), it.known_total_time(), it.known_calls(), critical, pauses)
 }
 
 pub fn identity(it: Function<'_>) -> Identity {

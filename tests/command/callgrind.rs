@@ -111,13 +111,42 @@ fn a_writer_without_marks_has_its_recursion_counted_once() {
 }
 
 #[test]
-fn functions_that_call_each_other_without_marks_have_the_total_of_their_cycle() {
+fn functions_that_call_each_other_without_marks_have_their_cycle_s_total_for_a_bound() {
     let text = "events: Ir\nfn=main\n1 100\ncfn=even\ncalls=1 1\n1 45\n\
         fn=even\n1 20\ncfn=odd\ncalls=2 1\n1 50\n\
         fn=odd\n1 20\ncfn=even\ncalls=1 1\n1 25\ncfn=leaf\ncalls=1 1\n1 5\nfn=leaf\n1 5\n";
     let run = top("", text);
-    assert_eq!(row(&run.json(), "even")["total"], 45);
-    run.says(&["2 function(s) call each other"]);
+    let totals = ["main", "even", "odd", "leaf"].map(|it| row(&run.json(), it)["total"].as_u64());
+    assert_eq!(totals, [Some(145), None, None, Some(5)]);
+    Sandbox::new().with("t", text).run("t").prints(&["≤ 45"]);
+}
+
+/// `main` calls `a1` and `b1`. `a1` calls `a2`, which calls `leaf`; `b1` calls `b2` through `via`.
+const NAMESAKES: &str = "events: Ir\nfn=main\n1 1\ncfn=a1\ncalls=1 1\n1 14\ncfn=b1\ncalls=1 1\n1 112\n\
+    fn=a1\n1 2\ncfn=a2\ncalls=1 1\n1 12\nfn=a2\n1 4\ncfn=leaf\ncalls=1 1\n1 8\nfn=leaf\n1 8\n\
+    fn=b1\n1 16\ncfn=via\ncalls=1 1\n1 96\nfn=via\n1 32\ncfn=b2\ncalls=1 1\n1 64\nfn=b2\n1 64\n";
+
+#[test]
+fn the_total_of_merged_sums_is_exact_or_unknown() {
+    let sandbox = Sandbox::new().with("t", NAMESAKES);
+    let total = |arguments: &str, name| row(&sandbox.json(arguments), name)["total"].as_u64();
+    for (merged, expected) in [
+        ("a1|a2", Some(14)),
+        ("a2|b2", Some(76)),
+        ("b1|via|b2", Some(112)),
+        ("main|leaf", Some(127)),
+        ("b1|b2", None),
+    ] {
+        let renamed = format!("t --rename {merged}=>x");
+        sandbox.run(&format!("export {renamed} -o saved.selftime")).ok();
+        assert_eq!([total(&renamed, "x"), total("saved.selftime", "x")], [expected; 2], "{merged}");
+    }
+    assert_eq!(total("t saved.selftime", "x"), None);
+    sandbox.run("saved.selftime --format csv").prints(&["\nx,2,80,\n"]);
+    sandbox.run("callers x saved.selftime").prints(&["total ≤ 127"]);
+    sandbox.run("diff saved.selftime saved.selftime --fail-total x=1%").refuses(&["unknown"]);
+    let nested = sandbox.json("callers x t --rename b1|via|b2=>x");
+    assert!(nested["callees"][0]["time"].is_null());
 }
 
 #[test]

@@ -313,7 +313,7 @@ fn cprofile_has_callers_and_can_be_renamed() {
     sandbox.run("export cprofile-board.pstats -o saved.selftime").ok();
     let callers = ["cprofile-board.pstats", "saved.selftime"].map(|input| {
         let renamed = sandbox.run(&format!("callers safe {input} --rename ~\\(.*=> --format json"));
-        renamed.says(&["merged", "counts twice"]).json()
+        renamed.is_quiet().json()
     });
     assert_eq!(callers[0], callers[1]);
     assert_eq!(

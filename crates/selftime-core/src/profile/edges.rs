@@ -40,7 +40,7 @@ impl<'a> Edge<'a> {
     }
 
     /// The same, or `None` where the input only counts each caller's calls, as Python's module
-    /// `profile` does.
+    /// `profile` does, or cannot tell whether they lie within each other.
     pub fn known_time(&self) -> Option<u64> {
         self.time
     }
@@ -69,11 +69,13 @@ impl Profile {
     #[doc(hidden)]
     pub fn edges(&self, wanted: impl Fn(Option<RowId>, RowId) -> bool) -> Result<Vec<Edge<'_>>> {
         let name = |row| self.figures.label(row);
+        let is_timed =
+            |edge| !self.figures.lacks_edge_times() && !self.figures.bounded.edges.contains(&edge);
         let edge = |((caller, callee), [calls, time]): (EdgeRows, [u64; 2])| Edge {
             caller: caller.map(name),
             callee: name(callee),
             calls,
-            time: (!self.figures.lacks_edge_times()).then_some(time),
+            time: is_timed((caller, callee)).then_some(time),
         };
         let mut edges: Vec<_> = if self.measure() == Measure::CallSums {
             let sums = self.figures.edges().0.iter().map(|(&rows, &sums)| (rows, sums));

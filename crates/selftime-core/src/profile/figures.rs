@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use regex::Regex;
 
-use super::call_sums::{EdgeRows, EdgeSums};
-use super::{Measure, NodeId, RowNames, Sampling, Total, Tree};
+use super::call_sums::{Bounded, EdgeRows, EdgeSums};
+use super::{Measure, NodeId, RowNames, Sampling, Total, Tree, joint_totals};
 use crate::base::error::{Error, Result};
 use crate::base::identity::Identity;
 use crate::base::ids::{Id, RowId};
@@ -50,6 +50,7 @@ pub struct Figures {
     /// Empty unless it is of call sums.
     edges: EdgeSums,
     lacks_edge_times: bool,
+    pub bounded: Bounded,
     sampling: Sampling,
     /// The patterns that choose the rows to list. Empty: all.
     only: Vec<Regex>,
@@ -75,6 +76,7 @@ impl Figures {
             critical: Vec::new(),
             edges: EdgeSums::default(),
             lacks_edge_times: false,
+            bounded: Bounded::default(),
             sampling: Sampling::default(),
             only: Vec::new(),
         }
@@ -89,7 +91,7 @@ impl Figures {
         limits::lengthen(&mut sums, names.keys().len(), Sums::default())?;
         self.covered = sums.iter().try_fold(0, |sum, it| add(sum, it.self_time))?;
         (self.names, self.sums) = (names, sums);
-        (self.critical, self.edges) = Default::default();
+        (self.critical, self.edges, self.bounded) = Default::default();
         Ok(())
     }
 
@@ -171,13 +173,18 @@ impl Figures {
         }
     }
 
-    /// Moves each row to `new_rows[row]`, which refers to `names`. Without a tree to go by, the
-    /// totals of rows that meet are simply added.
+    /// Moves each row to `new_rows[row]`, which refers to `names`. It is for figures without a tree.
     pub(super) fn move_rows(&mut self, new_rows: &[RowId], names: RowNames) -> Result<()> {
+        let (totals, mut bounded) = joint_totals::of(self, new_rows);
+        bounded.absorb(&self.bounded, new_rows);
         let (sums, edges) = (std::mem::take(&mut self.sums), std::mem::take(&mut self.edges));
         self.set_rows(names, Vec::new())?;
         new_rows.iter().zip(sums).try_for_each(|(&row, sums)| self.add_to(row, sums))?;
+        for (row, total) in totals {
+            self.sums[row].total = self.sums[row].total.min(total);
+        }
         self.edges.absorb(&edges, new_rows)?;
+        self.bounded = bounded;
         self.cap_totals();
         Ok(())
     }
@@ -193,6 +200,7 @@ impl Figures {
             self.critical[row] = add(self.critical[row], theirs)?;
         }
         self.edges.absorb(&other.edges, &row_here)?;
+        self.bounded.absorb(&other.bounded, &row_here);
         if self.lacks_edge_times || other.lacks_edge_times {
             self.forget_edge_times();
         }

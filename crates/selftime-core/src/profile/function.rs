@@ -18,6 +18,8 @@ pub struct Function<'a> {
     pub(super) critical: Option<u64>,
     #[doc(hidden)]
     pub has_calls: bool,
+    #[doc(hidden)]
+    pub is_total_bounded: bool,
     pub(super) has_pauses: bool,
     pub(super) spread: Option<&'a Spread>,
 }
@@ -44,9 +46,16 @@ impl<'a> Function<'a> {
         self.figures.self_time
     }
 
-    /// The time in which it was anywhere on the stack; recursion counts once.
+    /// The time in which it was anywhere on the stack; recursion counts once. Where that is
+    /// [unknown](Self::known_total_time), this is an upper bound.
     pub fn total_time(&self) -> u64 {
         self.figures.total
+    }
+
+    /// The same, or `None` where an input without stacks cannot tell it, as for functions of cProfile
+    /// that a rename has merged and that reach each other through others.
+    pub fn known_total_time(&self) -> Option<u64> {
+        (!self.is_total_bounded).then_some(self.figures.total)
     }
 
     /// The number of its calls, those of zero length included. It is 0 where they are
@@ -111,6 +120,7 @@ impl<'a> Function<'a> {
             figures,
             critical: None,
             has_calls,
+            is_total_bounded: false,
             has_pauses: false,
             spread: None,
         }

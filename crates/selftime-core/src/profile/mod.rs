@@ -13,6 +13,7 @@ mod filtered_row;
 mod function;
 mod gathered;
 mod inverted;
+mod joint_totals;
 mod keys;
 mod labels;
 pub mod list;
@@ -227,6 +228,7 @@ impl Profile {
             figures: self.figures[row],
             critical: self.figures.critical_time(row),
             has_calls: self.has_calls(),
+            is_total_bounded: self.figures.bounded.rows.contains(&row),
             has_pauses: self.details.has_pauses(),
             spread: self.details.spreads().map(|spreads| &spreads[row]),
         }

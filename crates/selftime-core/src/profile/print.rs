@@ -28,7 +28,7 @@ impl fmt::Display for Profile {
             (
                 [
                     time(it.self_time()),
-                    time(it.total_time()),
+                    it.known_total_time().map_or("-".to_owned(), time),
                     it.known_calls().map_or("-".to_owned(), |calls| calls.to_string()),
                 ],
                 it.name(),

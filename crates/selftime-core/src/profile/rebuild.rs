@@ -2,15 +2,6 @@
 
 use super::{Details, Figures, FilteredRow, NodeId, Profile, RowNames, Tree};
 use crate::base::error::Result;
-use crate::base::note::NoteKind;
-
-const TOTALS_ADDED: NoteKind = NoteKind {
-    name: "totals-added",
-    words: |note| {
-        let caveat = "so time in which one of them calls another counts twice in that row's total";
-        format!("{} function(s) are merged into another's row, {caveat}", note.count).into()
-    },
-};
 
 impl Profile {
     /// The profile whose sums follow from `tree`. `figures` names its rows.
@@ -56,7 +47,6 @@ impl Profile {
         self.details.rename_rows(&|name| Some(new.text(new_rows[old.find(name.as_bytes())?])));
         self.details.move_rows(&new_rows, new.len())?;
         let Some(old) = self.details.take_tree() else {
-            self.diagnostics.note(TOTALS_ADDED, new_rows.len().saturating_sub(new.len()) as u64);
             return self.figures.move_rows(&new_rows, names);
         };
         self.figures.set_rows(names, Vec::new())?;

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::{Diff, Threshold};
-use selftime_core::base::error::{Error, Result};
+use selftime_core::base::error::{Error, Result, quoted};
 use selftime_core::base::message::{Setting, message};
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,15 @@ impl Budget {
     }
 
     pub fn admit(&self, diff: &Diff<'_>) -> Result<()> {
-        if self.functions(diff)?.into_iter().all(|index| diff.changes()[index].has_vanished()) {
+        let changes: Vec<_> = self.functions(diff)?.iter().map(|&it| &diff.changes()[it]).collect();
+        let mut sides = changes.iter().flat_map(|it| [it.before(), it.after()]).flatten();
+        if let Some(function) = sides.find(|it| it.known_total_time().is_none()) {
+            let cause = format!("matches {}, whose total is unknown", quoted(function.name()));
+            return Err(self.refusal(&cause).with_fix(
+                "its calls may lie within each other; merge no functions into it, or record stacks",
+            ));
+        }
+        if changes.iter().all(|it| it.has_vanished()) {
             return Err(self.refusal("matches nothing on the new side").with_fix(
                 "mend or remove it; the gate does not pass on a budget that is out of date",
             ));

@@ -29,6 +29,7 @@ struct Side<'a> {
     is_one_row: bool,
     self_time: u64,
     total: u64,
+    is_total_bounded: bool,
     calls: u64,
 }
 
@@ -47,6 +48,9 @@ impl<'a> Side<'a> {
             is_one_row: sums.len() == 1 && rows.next().is_none(),
             self_time: figure(|it| it.self_time),
             total: figure(|it| it.total),
+            is_total_bounded: pairing
+                .rows(function, side)
+                .any(|(run, row)| pairing.run(side, run).figures.bounded.rows.contains(&row)),
             calls: figure(|it| it.calls),
         })
     }
@@ -115,13 +119,15 @@ impl<'a> Change<'a> {
     }
 
     fn function_on(&self, side: Side<'a>) -> Function<'a> {
-        let Side { profile, row, is_one_row, self_time, total, calls } = side;
+        let Side { profile, row, is_one_row, self_time, total, is_total_bounded, calls } = side;
         let first = profile.function_at(row);
         if is_one_row && !self.has_common_name {
             return first;
         }
         let sums = Sums { self_time, total, calls, pauses: 0 };
-        Function::with_figures(self.name, sums, first.known_calls().is_some())
+        let mut function = Function::with_figures(self.name, sums, first.known_calls().is_some());
+        function.is_total_bounded = is_total_bounded;
+        function
     }
 }
 

@@ -52,7 +52,6 @@ const HARMLESS: &[&str] = &[
     "rotated-logs",
     "stacks-cure",
     "starts-estimated",
-    "totals-added",
     "unnamed-code",
     "weightless",
     "weights-are-events",

@@ -102,7 +102,7 @@ pub(crate) fn write(
         function,
         sides: [("caller", callers), ("callee", callees)],
         outermost: outermost.map_or((0, 0), |it| (it.calls(), it.time())),
-        has_times: edges.iter().all(|edge| edge.known_time().is_some()),
+        has_times: !profile.figures.lacks_edge_times(),
         picked,
         time_place: time_place.min(layout.keys().len()),
         layout,
@@ -124,16 +124,18 @@ impl<'a> Neighbours<'a> {
 
     fn rows(&self, side: &Side<'a>) -> impl Iterator<Item = (&'a str, Vec<Cell<'a>>)> {
         side.1.iter().take(self.style.rows(USUAL_ROWS)).map(|&(other, edge)| {
-            let share = text::percent(edge.time(), self.function.total_time());
+            let times = edge.known_time().zip(self.function.known_total_time());
+            let share = times.map(|(time, total)| text::percent(time, total));
             let Self { profile, layout, .. } = self;
             let function = profile.function(other);
             let mut cells = layout.cells_with(other, |column| match column.key {
                 "calls" => Cell::Count(edge.calls()).known_if(profile.has_calls()),
-                "percent" => Cell::Percent(share).known_if(self.has_times),
-                "bar" => Cell::Bar(share).known_if(self.has_times),
+                "percent" => share.map_or(Cell::Missing, Cell::Percent).known_if(self.has_times),
+                "bar" => share.map_or(Cell::Missing, Cell::Bar).known_if(self.has_times),
                 _ => function.map_or(Cell::Missing, |it| column.cell(it, profile.covered())),
             });
-            cells.insert(self.time_place, Cell::Time(edge.time()).known_if(self.has_times));
+            let time = edge.known_time().map_or(Cell::Missing, Cell::Time);
+            cells.insert(self.time_place, time.known_if(self.has_times));
             (other, cells)
         })
     }
@@ -175,7 +177,9 @@ impl<'a> Neighbours<'a> {
         let [own, total] = [function.self_time(), function.total_time()].map(time);
         let calls =
             function.known_calls().map(|calls| format!(", {}", text::counted(calls, "call")));
-        let mut figures = format!(": self {own}, total {total}{}", calls.unwrap_or_default());
+        let at_most = if function.known_total_time().is_none() { "≤ " } else { "" };
+        let mut figures =
+            format!(": self {own}, total {at_most}{total}{}", calls.unwrap_or_default());
         let is_further = |key| !EXACT.contains(&key) && !["percent", "bar", "keys"].contains(&key);
         for column in self.picked.iter().filter(|column| is_further(column.key)) {
             let figure = column.cell(function, profile.covered()).readable(unit);

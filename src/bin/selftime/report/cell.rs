@@ -15,6 +15,8 @@ const DEEPEST_INDENT: usize = 24;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Cell<'a> {
     Time(u64),
+    /// An upper bound of a time that is unknown.
+    AtMost(u64),
     Count(u64),
     TimeChange(i128),
     CountChange(i128),
@@ -47,7 +49,7 @@ impl Serialize for Cell<'_> {
             }
             Self::Probability(value) => value.serialize(serializer),
             Self::Name(text, _) | Self::Word(text) => text.serialize(serializer),
-            Self::Missing | Self::Unknown => serializer.serialize_none(),
+            Self::AtMost(_) | Self::Missing | Self::Unknown => serializer.serialize_none(),
         }
     }
 }
@@ -75,6 +77,7 @@ impl<'a> Cell<'a> {
     pub fn readable(self, unit: Unit) -> String {
         match self {
             Self::Time(time) => text::time(time, unit),
+            Self::AtMost(time) => format!("≤ {}", text::time(time, unit)),
             Self::Count(count) => count.to_string(),
             Self::TimeChange(change) => text::signed(change, |time| text::time(time, unit)),
             Self::CountChange(change) => text::signed(change, |count| count.to_string()),

@@ -14,7 +14,9 @@ pub(crate) struct Column {
 #[derive(Debug)]
 enum Source {
     Name,
-    Time(fn(Function<'_>) -> u64),
+    SelfTime,
+    /// A time that follows from the total.
+    Total(fn(Function<'_>) -> u64),
     Calls,
     Pauses,
     Critical,
@@ -36,17 +38,19 @@ const fn column(key: &'static str, source: Source) -> Column {
 }
 
 pub(crate) static COLUMNS: [Column; 22] = {
-    use Source::{Bar, Calls, Critical, Durations, Name, Pauses, Percent, SelfTimes, Time};
+    use Source::{
+        Bar, Calls, Critical, Durations, Name, Pauses, Percent, SelfTime, SelfTimes, Total,
+    };
     use Statistic::{Mean, Percentile};
     [
         column("name", Name),
-        column("self", Time(|it| it.self_time())),
+        column("self", SelfTime),
         column("percent", Percent),
         column("bar", Bar),
-        column("total", Time(|it| it.total_time())),
+        column("total", Total(|it| it.total_time())),
         column("critical", Critical),
         column("calls", Calls),
-        column("paused", Time(|it| it.total_time() - it.self_time())),
+        column("paused", Total(|it| it.total_time() - it.self_time())),
         column("pauses", Pauses),
         column("self_mean", SelfTimes(Mean)),
         column("self_min", SelfTimes(Percentile(0))),
@@ -78,8 +82,8 @@ impl Column {
 
     /// Whether it follows from a row's times and calls alone.
     pub(super) fn is_of_sums(&self) -> bool {
-        use Source::{Bar, Calls, Name, Percent, Time};
-        matches!(self.source, Name | Time(_) | Calls | Percent | Bar)
+        use Source::{Bar, Calls, Name, Percent, SelfTime, Total};
+        matches!(self.source, Name | SelfTime | Total(_) | Calls | Percent | Bar)
     }
 
     /// Makes the analyzer gather what these columns show.
@@ -104,7 +108,11 @@ impl Column {
         };
         match self.source {
             Source::Name => Cell::Name(function.name(), 0),
-            Source::Time(figure) => Cell::Time(figure(function)),
+            Source::SelfTime => Cell::Time(function.self_time()),
+            Source::Total(figure) if function.known_total_time().is_none() => {
+                Cell::AtMost(figure(function))
+            }
+            Source::Total(figure) => Cell::Time(figure(function)),
             Source::Calls => function.known_calls().map_or(Cell::Unknown, Cell::Count),
             Source::Pauses => function.pauses().map_or(Cell::Missing, Cell::Count),
             Source::Critical => function.critical_time().map_or(Cell::Missing, Cell::Time),
@@ -118,7 +126,7 @@ impl Column {
     /// Rows go by this, falling, and then by name.
     pub(super) fn rank(&self, function: Function<'_>, covered: u64) -> u64 {
         match self.cell(function, covered) {
-            Cell::Time(value) | Cell::Count(value) => value,
+            Cell::Time(value) | Cell::AtMost(value) | Cell::Count(value) => value,
             Cell::Percent(_) | Cell::Bar(_) => function.self_time(),
             _ => 0,
         }

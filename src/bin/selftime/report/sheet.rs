@@ -73,7 +73,7 @@ impl<'k> Sheet<'k> {
     ) -> io::Result<()> {
         let field = |cell: &Cell<'_>| match *cell {
             Cell::Name(text, _) | Cell::Word(text) => Ok(escape::csv_field(text)),
-            Cell::Missing | Cell::Unknown => Ok(String::new()),
+            Cell::AtMost(_) | Cell::Missing | Cell::Unknown => Ok(String::new()),
             number => serde_json::to_string(&number),
         };
         let mut line = |fields: Vec<String>| match fields.join(",").as_str() {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::corrupted;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
+use crate::profile::call_sums::Bounded;
 use crate::profile::{Details, Figures, Profile, RowNames, Sums};
 
 #[derive(Serialize, Deserialize)]
@@ -16,8 +17,11 @@ pub(super) struct SavedSums<'a> {
     edges: Vec<(Option<u32>, u32, [u64; 2])>,
 }
 
+/// The indices of the rows and of the edges' ends whose time is only an upper bound.
+pub(super) type SavedBounds = (Vec<u32>, Vec<(Option<u32>, u32)>);
+
 impl<'a> SavedSums<'a> {
-    pub fn of(profile: &'a Profile) -> Self {
+    pub fn of(profile: &'a Profile) -> (Self, SavedBounds) {
         let mut rows: Vec<_> = profile.figures.names().ids().collect();
         profile.figures.sort_rows(&mut rows, &[]);
         let mut index_of = vec![0; rows.len()];
@@ -31,7 +35,17 @@ impl<'a> SavedSums<'a> {
             let Sums { calls, self_time, total, .. } = profile.figures[row];
             (profile.figures.label(row), [calls, self_time, total])
         });
-        Self { rows: rows.collect(), edges }
+        let mut bounded = Bounded::default();
+        bounded.absorb(&profile.figures.bounded, &Vec::from_iter(index_of.into_iter().map(RowId)));
+        let bounds = (
+            bounded.rows.iter().map(|row| row.0).collect(),
+            bounded
+                .edges
+                .iter()
+                .map(|(caller, callee)| (caller.map(|it| it.0), callee.0))
+                .collect(),
+        );
+        (Self { rows: rows.collect(), edges }, bounds)
     }
 
     pub fn names(&self) -> Vec<&'a str> {
@@ -39,7 +53,12 @@ impl<'a> SavedSums<'a> {
     }
 
     /// `figures` has no rows yet, and `names` are those of these rows.
-    pub fn restore(self, mut figures: Figures, names: RowNames) -> Result<Profile> {
+    pub fn restore(
+        self,
+        mut figures: Figures,
+        names: RowNames,
+        bounds: SavedBounds,
+    ) -> Result<Profile> {
         let rows = self.rows.len();
         let sums = self.rows.into_iter().map(|(_, [calls, self_time, total])| Sums {
             calls,
@@ -54,6 +73,13 @@ impl<'a> SavedSums<'a> {
             }
             figures.add_edge((caller.map(RowId), RowId(callee)), sums)?;
         }
+        let ends = bounds.1.iter().map(|&(caller, callee)| caller.unwrap_or(0).max(callee));
+        if bounds.0.iter().copied().chain(ends).any(|index| index as usize >= rows) {
+            return Err(corrupted());
+        }
+        let edges = bounds.1.into_iter().map(|(caller, callee)| (caller.map(RowId), RowId(callee)));
+        figures.bounded =
+            Bounded { rows: bounds.0.into_iter().map(RowId).collect(), edges: edges.collect() };
         figures.cap_totals();
         Ok(Profile::new(figures, Details::default()))
     }

@@ -28,9 +28,10 @@ pub(super) fn encode(profile: &Profile, head: Vec<u8>) -> Result<Vec<u8>> {
     out.put("measure", Refuse, measure.map(|it| it.to_string()))?;
     out.put("grouping", Refuse, Some(profile.grouping()))?;
     if profile.measure() == Measure::CallSums {
-        let sums = SavedSums::of(profile);
+        let (sums, bounds) = SavedSums::of(profile);
         SavedKeys::put(&mut out, &profile.figures, &sums.names())?;
         out.put("call-sums", Refuse, Some(sums))?;
+        out.put("bounds", Refuse, Some(bounds).filter(|it| *it != Default::default()))?;
     } else {
         let figures = SavedFigures::of(profile, profile.call_tree()?);
         SavedKeys::put(&mut out, &profile.figures, &figures.names)?;
@@ -92,6 +93,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let keys = SavedKeys::take(&mut sections)?;
     let spreads = sections.take("spreads")?;
     let sums: Option<SavedSums<'_>> = sections.take("call-sums")?;
+    let bounds = sections.take_or_default("bounds")?;
     let squares = sections.take("squares")?;
     let on_device = sections.take_or_default::<Vec<[u64; 3]>>("on-device")?.into_iter();
     let on_device =
@@ -107,7 +109,7 @@ pub(super) fn decode(body: &[u8]) -> Result<Profile> {
     let mut profile = if figures.measure() == Measure::CallSums {
         let sums = sums.ok_or_else(corrupted)?;
         let names = keys.restore(figures.grouping(), &sums.names())?;
-        sums.restore(figures, names)?
+        sums.restore(figures, names, bounds)?
     } else {
         let (names, paths) = names.zip(paths).ok_or_else(corrupted)?;
         let saved = SavedFigures { names, paths, critical, spreads };

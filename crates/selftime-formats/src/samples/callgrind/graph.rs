@@ -38,6 +38,8 @@ struct Node {
     inclusive: Inclusive,
     /// Over all lines, if the symbol is that of a function.
     function_total: u64,
+    /// One function that stands for all that call each other, where their calls are not marked.
+    cycle: Option<usize>,
 }
 
 #[derive(Default)]
@@ -93,10 +95,10 @@ impl Graph {
     }
 
     /// Without marks, functions that call each other count each level of their recursion anew.
-    /// This holds their totals to what their whole cycle costs, and says how many it has lowered.
-    pub fn bound_cycles(&mut self) -> u64 {
+    /// This holds their totals to what their whole cycle costs.
+    pub fn bound_cycles(&mut self) {
         if self.has_marks {
-            return 0;
+            return;
         }
         let function = |row: SymbolId| self.nodes[row].function.unwrap_or(row).index();
         let edges: Vec<_> = self.edges.keys().map(|rows| rows.map(function)).collect();
@@ -110,16 +112,17 @@ impl Graph {
         for (function, cost) in own.chain(outward) {
             costs[cycle_of[function]] = costs[cycle_of[function]].saturating_add(cost);
         }
-        let mut lowered = 0;
+        let mut sizes = vec![0usize; self.nodes.len()];
+        cycle_of.iter().for_each(|&cycle| sizes[cycle] += 1);
         for (node, cycle) in self.nodes.iter_mut().zip(cycle_of) {
-            lowered += u64::from(node.function_total > costs[cycle]);
+            node.cycle = (sizes[cycle] > 1).then_some(cycle);
             node.function_total = node.function_total.min(costs[cycle]);
         }
-        lowered
     }
 
     pub fn add_to(&self, figures: &mut Figures, symbols: &Names<SymbolId>) -> Result<()> {
         let covered = self.nodes.iter().try_fold(0, |sum, node| add(sum, node.own))?;
+        let cycle_of = |row: SymbolId| self.nodes[self.nodes[row].function?].cycle;
         let mut rows = Vec::<Option<RowId>>::new();
         for (symbol, node) in symbols.ids().zip(&self.nodes) {
             let Some(function) = node.function else {
@@ -137,10 +140,13 @@ impl Graph {
             if is_root {
                 figures.add_edge((None, row), [1, total])?;
             }
+            figures.bounded.rows.extend(cycle_of(symbol).map(|_| row));
             rows.push(Some(row));
         }
         for (&[caller, callee], &(calls, Inclusive { outermost, nested })) in &self.edges {
+            let may_nest = cycle_of(caller).is_some() && cycle_of(caller) == cycle_of(callee);
             if let Some(callee) = rows[callee] {
+                figures.bounded.edges.extend(may_nest.then_some((rows[caller], callee)));
                 let cost = if outermost > 0 { outermost } else { nested };
                 figures.add_edge((rows[caller], callee), [calls, cost.min(covered)])?;
             }

@@ -31,14 +31,6 @@ const CALLS_UNKNOWN: NoteKind = NoteKind {
     },
 };
 
-const CYCLES_BOUNDED: NoteKind = NoteKind {
-    name: "cycles-bounded",
-    words: |note| {
-        let cause = "call each other, and the file does not mark nested calls";
-        format!("{} function(s) {cause}; each has the total of its whole cycle", note.count).into()
-    },
-};
-
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     const FIRST_KEYS: [&str; 8] =
         ["version:", "creator:", "cmd:", "desc:", "pid:", "positions:", "event", "===="];
@@ -108,11 +100,10 @@ fn finish(mut parser: Parser<'_>, Event { unit, kind, .. }: Event) -> Result<Pro
         let tree = parser.single_calls.into_tree(measure.has_calls())?;
         return Profile::of_tree(figures.with_rows(rows, Vec::new())?, tree);
     }
-    let bounded = parser.graph.bound_cycles();
+    parser.graph.bound_cycles();
     parser.graph.add_to(&mut figures, &symbols)?;
     let mut profile = Profile::new(figures, Details::default());
     profile.diagnostics.note(CALLS_UNKNOWN, lacks_stacks.into());
-    profile.diagnostics.note(CYCLES_BOUNDED, bounded);
     Ok(profile)
 }
 
