@@ -22,7 +22,7 @@ const CPU_AND_GPU: NoteKind = NoteKind {
     name: "cpu-and-gpu",
     words: |_| {
         let rest = " gives the GPU's time to the operators that launched its work";
-        message!["the covered time mixes CPU and GPU time; ", Setting::Gpu, rest]
+        message!["the trace has both host and GPU time; ", Setting::Gpu, rest]
     },
 };
 

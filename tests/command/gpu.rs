@@ -72,9 +72,9 @@ fn the_other_views_take_it_or_say_why_not() {
 }
 
 #[test]
-fn a_table_that_adds_cpu_and_gpu_time_says_so() {
+fn a_trace_with_host_and_gpu_time_says_how_to_join_them() {
     let sandbox = Sandbox::new().with("t", STEPS);
-    sandbox.run("t").says(&["mixes CPU and GPU time", "--gpu"]);
+    sandbox.run("t").says(&["both host and GPU time", "--gpu"]);
     for apart in
         ["t --gpu", "t --process CPU", "t --category kernel", "t --by category", "threads t"]
     {
@@ -183,4 +183,33 @@ fn the_host_and_the_gpu_each_have_a_table_and_a_name_may_be_in_both() {
         assert_eq!(sandbox.json(input)["covered"], 205_000);
     }
     sandbox.run("t saved.selftime").prints(&["250 µs of host time", "160 µs of GPU time"]);
+}
+
+#[test]
+fn a_percentage_is_of_the_side_on_which_its_row_ran() {
+    let trace = json!([
+        event("cpu_op", "step", [9, 9], 0, 100, 0),
+        event("cpu_op", "launch", [9, 9], 5, 25, 0),
+        event("kernel", "gemm", [0, 7], 10, 40, 1),
+        event("kernel", "fill", [0, 7], 50, 10, 2),
+    ]);
+    let sandbox = Sandbox::new().with("t", trace.to_string());
+    let top = sandbox.json("t --columns percent");
+    assert_eq!([&top["covered"], &top["covered_gpu"]], [150_000, 50_000]);
+    assert_eq!(
+        pick(&top, "functions", &["name", "percent", "self_gpu"]),
+        json!([
+            ["step", 75.0, 0],
+            ["gemm", 80.0, 40_000],
+            ["launch", 25.0, 0],
+            ["fill", 20.0, 10_000]
+        ])
+    );
+    sandbox.run("t --columns percent --format csv").prints(&["step,75.0\ngemm,80.0\n"]);
+    let both = "100 µs of host time and 50.0 µs of GPU time";
+    sandbox.run("t --columns percent,max").prints(&["75.0%", "80.0%", both]);
+    sandbox.run("tree t").prints(&["100.0%", "25.0%", "80.0%", "20.0%"]);
+    sandbox.run("export t -o t.svg").ok();
+    let picture = sandbox.text("t.svg");
+    assert!(picture.contains(both) && picture.contains("gemm: total 40.0 µs (80.0%)"));
 }

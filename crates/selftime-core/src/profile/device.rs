@@ -1,27 +1,56 @@
 //! The host's and the GPU's parts of a trace. They run side by side, so neither is a share of the other.
 
 use super::{Function, Profile, Sums};
-use crate::base::ids::Id;
+use crate::base::ids::{Id, RowId};
+
+/// A profile of which the host and the GPU both have some time. Each pair is in that order.
+#[derive(Clone, Copy)]
+pub struct HostAndDevice<'a> {
+    profile: &'a Profile,
+    pub covered: [u64; 2],
+}
 
 impl Profile {
-    /// The functions with their figures on the host, and with those on the GPU, in no particular
-    /// order. One that ran on both is in both. `None` unless both have some time.
     #[doc(hidden)]
-    pub fn host_and_device(&self) -> Option<[Vec<Function<'_>>; 2]> {
-        let on_device = Some(self.details.on_device()).filter(|it| !it.is_empty())?;
-        let mut sides = [Vec::new(), Vec::new()];
-        for row in self.figures.rows() {
-            let whole = self.function_at(row);
-            let device = on_device.get(row.index()).copied().unwrap_or_default();
-            // Where saved rows were merged, the sum of their totals can be too large.
-            let device = device.combine(whole.figures, u64::min);
-            let host = whole.figures.combine(device, u64::saturating_sub);
-            for (side, sums) in sides.iter_mut().zip([host, device]) {
-                let mut part = whole;
-                part.figures = Sums { total: sums.total.max(sums.self_time), ..sums };
-                side.extend((sums.calls > 0 || part.total_time() > 0).then_some(part));
-            }
+    pub fn host_and_device(&self) -> Option<HostAndDevice<'_>> {
+        if self.details.on_device().is_empty() {
+            return None;
         }
-        sides.iter().all(|side| side.iter().any(|it| it.self_time() > 0)).then_some(sides)
+        let mut both = HostAndDevice { profile: self, covered: [0; 2] };
+        let device = self.figures.rows().map(|row| both.sums(row)[1].self_time).sum();
+        both.covered = [self.covered() - device, device];
+        (!both.covered.contains(&0)).then_some(both)
+    }
+}
+
+impl<'a> HostAndDevice<'a> {
+    fn sums(&self, row: RowId) -> [Sums; 2] {
+        let whole = self.profile.figures[row];
+        let device = self.profile.details.on_device().get(row.index()).copied().unwrap_or_default();
+        // Where saved rows were merged, the sum of their totals can be too large.
+        let device = device.combine(whole, u64::min);
+        [whole.combine(device, u64::saturating_sub), device]
+            .map(|sums| Sums { total: sums.total.max(sums.self_time), ..sums })
+    }
+
+    /// The figures of the row with this label on each side on which it ran.
+    pub fn parts(&self, label: &str) -> [Option<Sums>; 2] {
+        let sums = self.profile.figures.find(label).map(|row| self.sums(row)).unwrap_or_default();
+        sums.map(|sums| (sums.calls > 0 || sums.total > 0).then_some(sums))
+    }
+
+    /// The time of which the row with this label is a share: that of the sides on which it ran.
+    pub fn whole_of(&self, label: &str) -> u64 {
+        match self.parts(label) {
+            [Some(_), None] => self.covered[0],
+            [None, Some(_)] => self.covered[1],
+            _ => self.profile.covered(),
+        }
+    }
+
+    /// The functions that ran on this side, with their figures there, in no particular order.
+    pub fn functions(&self, side: usize) -> Vec<Function<'a>> {
+        let all = self.profile.figures.rows().map(|row| self.profile.function_at(row));
+        all.filter_map(|it| Some(Function { figures: self.parts(it.name)[side]?, ..it })).collect()
     }
 }

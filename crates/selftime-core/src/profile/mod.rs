@@ -50,6 +50,7 @@ pub use calls::Call;
 pub use calls::SlowestCalls;
 pub use critical::no_critical_path;
 pub use details::Details;
+pub use device::HostAndDevice;
 pub use diagnostics::Diagnostics;
 pub use edges::Edge;
 pub use figures::{Figures, Sums};

@@ -8,6 +8,14 @@ pub fn covered(profile: &Profile) -> String {
     amount(profile, profile.covered())
 }
 
+/// The covered time with what it is of. The host's and a GPU's are told apart.
+pub fn covered_of_what(profile: &Profile) -> String {
+    match profile.host_and_device().map(|both| both.covered.map(|time| amount(profile, time))) {
+        Some([host, device]) => format!("{host} of host time and {device} of GPU time"),
+        None => covered(profile) + of_what(profile.measure()),
+    }
+}
+
 /// A figure of this profile: `1.20 s`, `800 samples` or `91234 cycles`.
 pub fn amount(profile: &Profile, figure: u64) -> String {
     let amount = text::time_with_unit(figure, profile.unit());

@@ -34,7 +34,8 @@ fn colour(frame: &Frame, name: &str, largest_change: i128) -> String {
     }
 }
 
-fn description(frame: &Frame, profile: &Profile) -> String {
+/// `whole` is the time of which the frame is a share.
+fn description(frame: &Frame, whole: u64, profile: &Profile) -> String {
     let time = |time| summary::amount(profile, time);
     let now = frame.figures;
     let calls = match frame.before {
@@ -46,7 +47,7 @@ fn description(frame: &Frame, profile: &Profile) -> String {
         None => format!(
             "total {} ({:.1}%), self {}{calls}",
             time(now.total),
-            text::percent(now.total, profile.covered()),
+            text::percent(now.total, whole),
             time(now.self_time),
         ),
         Some((before, change)) => format!(
@@ -64,7 +65,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let (flame, profile) = (Flame::new(subject.base, subject.profile, &ROOM)?, subject.profile);
     let levels = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let height = HEADING + levels * ROW + MARGIN as usize;
-    let covered = summary::covered(profile) + summary::of_what(profile.measure());
+    let covered = summary::covered_of_what(profile);
     let mut legend = format!("{} covered.", markup(&covered));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
     if flame.left_out > 0 {
@@ -88,7 +89,11 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let scale = (WIDTH - 2.0 * MARGIN) / flame.width.max(1) as f64;
     let largest_change =
         flame.frames.iter().filter_map(self_change).map(i128::abs).max().unwrap_or(0);
+    let (sides, mut whole) = (profile.host_and_device(), profile.covered());
     for frame in &flame.frames {
+        if let Some(sides) = sides.filter(|_| frame.depth == 0) {
+            whole = sides.whole_of(flame.names.text(frame.name));
+        }
         let name = text::printable(flame.names.text(frame.name));
         let (x, width) = (MARGIN + frame.left as f64 * scale, frame.width as f64 * scale);
         let y = HEADING + (levels - 1 - frame.depth) * ROW;
@@ -96,7 +101,7 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
             out,
             "<g><title>{}: {}</title>",
             markup(&text::fit(&name, 1000)),
-            description(frame, profile)
+            description(frame, whole, profile)
         )?;
         let fill = colour(frame, &name, largest_change);
         write!(

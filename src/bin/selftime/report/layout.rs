@@ -1,6 +1,7 @@
 //! Some [`Column`]s of a profile's functions, with `keys` spread over a column for each key.
 
 use selftime::{Function, Profile};
+use selftime_core::profile::HostAndDevice;
 
 use super::Format;
 use super::columns::Column;
@@ -12,6 +13,7 @@ pub(super) struct Layout<'a> {
     profile: &'a Profile,
     columns: Vec<&'static Column>,
     has_keys: bool,
+    pub sides: Option<HostAndDevice<'a>>,
 }
 
 /// Refuses the columns that this profile cannot fill.
@@ -54,7 +56,7 @@ impl<'a> Layout<'a> {
             Format::Csv => columns.retain(|column| column.key != "bar"),
             _ => columns.sort_by_key(|column| ["name", "keys"].contains(&column.key)),
         }
-        Self { profile, columns, has_keys }
+        Self { profile, columns, has_keys, sides: profile.host_and_device() }
     }
 
     pub fn keys(&self) -> Vec<&'a str> {
@@ -68,7 +70,8 @@ impl<'a> Layout<'a> {
     }
 
     pub fn cells(&self, function: Function<'a>) -> Vec<Cell<'a>> {
-        self.cells_with(function.name(), |column| column.cell(function, self.profile.covered()))
+        let whole = self.sides.map_or(self.profile.covered(), |it| it.whole_of(function.name()));
+        self.cells_with(function.name(), |column| column.cell(function, whole))
     }
 
     /// Of the row of this `name`, whose figures come from elsewhere.

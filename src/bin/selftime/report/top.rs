@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::io::Write;
 
 use selftime::{Function, Measure, Profile};
-use selftime_core::profile::summary;
+use selftime_core::profile::{HostAndDevice, summary};
 
 use super::columns::Column;
 use super::document::Document;
 use super::layout::{self, Layout};
-use super::sheet::{Object, Sheet};
+use super::sheet::{Cell, Object, Sheet};
 use super::{Format, Style};
 use crate::error::Written;
 use selftime_core::base::text;
@@ -62,20 +62,13 @@ pub(crate) fn write(
     let columns = columns(style.format, picked, sort, profile.measure());
     let are_sums = columns.iter().chain([&sort]).all(|column| column.is_of_sums());
     let table = Table { layout: Layout::new(profile, style.format, columns), profile, style };
-    if let Some(sides) =
-        (are_sums && style.is_for_people()).then(|| profile.host_and_device()).flatten()
-    {
+    if let Some(sides) = table.layout.sides.filter(|_| are_sums && style.is_for_people()) {
         return table.write_apart(out, sides, sort);
     }
     let functions = profile.functions_by(|function| sort.rank(function, profile.covered()));
     match style.format {
         Format::Json => table.write_json(out, functions),
-        _ => table.write(
-            out,
-            &mut { functions },
-            profile.covered(),
-            summary::of_what(profile.measure()),
-        ),
+        _ => table.write(out, &mut { functions }, None),
     }
 }
 
@@ -92,49 +85,53 @@ impl<'a> Table<'a> {
         functions: impl Iterator<Item = Function<'a>>,
     ) -> Written {
         let Self { profile, layout, style } = self;
-        let sheet = Sheet { keys: &layout.keys(), unit: profile.unit() };
-        let object = |it| sheet.object(layout.cells(it)).with(layout.by(it.name()));
+        let keys = [layout.keys(), Vec::from_iter(layout.sides.map(|_| "self_gpu"))].concat();
+        let sheet = Sheet { keys: &keys, unit: profile.unit() };
+        let object = |it: Function<'a>| {
+            let mut cells = layout.cells(it);
+            let on_device = layout.sides.map(|sides| sides.parts(it.name())[1].unwrap_or_default());
+            cells.extend(on_device.map(|sums| Cell::Time(sums.self_time)));
+            sheet.object(cells).with(layout.by(it.name()))
+        };
         let mut document = Document::of(out, profile)?;
         document.value("covered", profile.covered())?;
+        if let Some(sides) = layout.sides {
+            document.value("covered_gpu", sides.covered[1])?;
+        }
         document.list("functions", functions.take(style.rows(USUAL_ROWS)).map(object))?;
         Ok(document.problems("problems", profile.problems())?.end()?)
     }
 
     /// A table for the host and one for the GPU, each with percentages of its own time.
-    fn write_apart(
-        &self,
-        out: &mut dyn Write,
-        sides: [Vec<Function<'a>>; 2],
-        sort: &Column,
-    ) -> Written {
-        for (mut functions, (before, of_what)) in
-            sides.into_iter().zip([("", " of host time"), ("\n", " of GPU time")])
-        {
-            let covered = functions.iter().map(Function::self_time).sum();
+    fn write_apart(&self, out: &mut dyn Write, sides: HostAndDevice<'a>, sort: &Column) -> Written {
+        for (side, before, of_what) in [(0, "", " of host time"), (1, "\n", " of GPU time")] {
+            let (mut functions, covered) = (sides.functions(side), sides.covered[side]);
             functions.retain(|it| self.profile.is_chosen(it.name()));
             functions.sort_by_cached_key(|&it| (Reverse(sort.rank(it, covered)), it.name()));
             write!(out, "{before}")?;
-            self.write(out, &mut functions.into_iter(), covered, of_what)?;
+            self.write(out, &mut functions.into_iter(), Some((covered, of_what)))?;
         }
         Ok(())
     }
 
-    /// The percentages are of the time `covered`, which the footer follows with `of_what`.
+    /// `side` has the covered time of the host or the GPU, and the words that follow it.
     fn write(
         &self,
         out: &mut dyn Write,
         functions: &mut dyn ExactSizeIterator<Item = Function<'a>>,
-        covered: u64,
-        of_what: &str,
+        side: Option<(u64, &str)>,
     ) -> Written {
         let Self { profile, layout, style } = self;
+        let covered = side.map_or(profile.covered(), |it| it.0);
         let count = functions.len();
         let left_out = count.saturating_sub(style.rows(USUAL_ROWS));
         let mut time_shown = 0;
         let shown =
             (&mut *functions).take(count - left_out).inspect(|it| time_shown += it.self_time());
-        let cells =
-            |it: Function<'a>| layout.cells_with(it.name(), |column| column.cell(it, covered));
+        let cells = |it: Function<'a>| match side {
+            Some(_) => layout.cells_with(it.name(), |column| column.cell(it, covered)),
+            None => layout.cells(it),
+        };
         Sheet { keys: &layout.keys(), unit: profile.unit() }.write(
             out,
             *style,
@@ -149,9 +146,12 @@ impl<'a> Table<'a> {
         let noun = if profile.grouping() == "name" { "function" } else { "row" };
         writeln!(
             out,
-            "\n{}{}{of_what} in {}{}.",
+            "\n{}{} in {}{}.",
             part.unwrap_or_default(),
-            summary::amount(profile, covered),
+            side.map_or_else(
+                || summary::covered_of_what(profile),
+                |(_, of_what)| summary::amount(profile, covered) + of_what
+            ),
             text::counted(count as u64, noun),
             summary::origin(profile)
         )?;

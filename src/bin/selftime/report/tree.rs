@@ -57,13 +57,17 @@ fn write_outline(
     keys.splice(3..3, has_critical.then_some("critical"));
 
     let labels: Vec<_> = outline.lines.iter().map(Line::label).collect();
+    let (sides, mut whole) = (profile.host_and_device(), profile.covered());
     let rows = outline.lines.iter().zip(&labels).map(|(line, label)| {
         let (figures, is_path) = (line.figures[1], matches!(line.kind, LineKind::Path { .. }));
         let weight = if leads_with_self || !is_path { figures.self_time } else { figures.total };
+        if let Some(sides) = sides.filter(|_| line.depth == 0) {
+            whole = sides.whole_of(&line.name);
+        }
         let cell = |&key: &&str| match key {
             "total" if is_path => Cell::Time(figures.total),
             "total" => Cell::Missing,
-            "percent" => Cell::Percent(text::percent(weight, profile.covered())),
+            "percent" => Cell::Percent(text::percent(weight, whole)),
             "self" => Cell::Time(figures.self_time),
             "critical" => Cell::Time(figures.critical),
             "calls" => Cell::Count(figures.calls).known_if(profile.has_calls()),
