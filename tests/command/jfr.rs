@@ -56,6 +56,8 @@ fn stacks_that_java_has_cut_are_a_problem_with_its_cure() {
     let bytes = chunk(&[(vec![0; 64], 3), (vec![0; 63], 7)], 1, 0);
     top("", &bytes).says(&["stackdepth=2048"]);
     assert_eq!(top("", bytes).problems(), "broken-stacks 3");
+    let few = chunk(&[(vec![0; 64], 1), (vec![0; 63], 299)], 1, 0);
+    top("", few).says(&["broken-stacks (1 of 300 samples"]);
 }
 
 #[test]

@@ -172,6 +172,7 @@ impl Problem {
     fn sentence(&self, time: Option<String>) -> String {
         let [name, what, repair] = self.kind.texts();
         let count = match self.out_of {
+            Some(all) if self.count < all / 100 => format!("{} of {all} samples", self.count),
             Some(all) => format!(
                 "{:.0}% of {}",
                 text::percent(self.count, all),

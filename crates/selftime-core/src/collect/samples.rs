@@ -35,7 +35,7 @@ const WEIGHTLESS: NoteKind =
 
 const STACKS_CURE: NoteKind = NoteKind { name: "stacks-cure", words: |note| note.subject.clone() };
 
-/// Up to one stack in so many may be broken: those of a process that is being loaded always are.
+/// Up to one stack in so many may seem broken: those of a process that is being loaded always do.
 const TOLERATED_BROKEN: u64 = 10;
 
 /// A stack as the filters leave it.
@@ -88,6 +88,8 @@ pub struct Samples<'a> {
     without_stack: u64,
     /// The first sample with a broken stack, the cure, and how many samples have one.
     broken: Option<(Position, &'static str, u64)>,
+    /// Whether the input marks its broken stacks, so that even one is a problem.
+    pub marks_broken_stacks: bool,
 }
 
 impl<'a> Samples<'a> {
@@ -128,6 +130,7 @@ impl<'a> Samples<'a> {
             weight: Tally::default(),
             without_stack: 0,
             broken: None,
+            marks_broken_stacks: false,
         })
     }
 
@@ -285,7 +288,7 @@ impl<'a> Samples<'a> {
             return Err(self.no_samples());
         }
         if let Some((first, cure, count)) = self.broken
-            && count > self.weight.samples / TOLERATED_BROKEN
+            && (self.marks_broken_stacks || count > self.weight.samples / TOLERATED_BROKEN)
         {
             self.problems.report_share(
                 ProblemKind::BrokenStacks,

@@ -66,6 +66,7 @@ pub(crate) fn read<'a>(
     };
     let sample_type = options.sample_type.as_deref().map(find).transpose()?;
     samples.unit = Unit::Samples;
+    samples.marks_broken_stacks = true;
     samples.kind = sample_type.filter(|it| it.name == "native").map(|it| it.name.to_owned());
     let mut reader = Reader { samples, sample_type, first_time: None };
     while let Some(chunk) = Chunk::peek(source)? {
