@@ -138,6 +138,11 @@ fn starts_and_idle_time_come_from_the_timestamps_or_are_said_to_be_unknown() {
     for command in ["calls b untimed", "calls b exits", "threads untimed"] {
         assert!(!sandbox.run(command).says(&["back to back"]).ok().contains("--since"));
     }
+    let calls = sandbox.json("calls b untimed");
+    assert_eq!(pick(&calls, "calls", &["start"]), json!([[null], [null]]));
+    let threads = sandbox.json("threads untimed");
+    assert_eq!(pick(&threads, "threads", &["span", "busy", "idle"]), json!([[null, 20_000, null]]));
+    assert!(!sandbox.run("threads untimed").ok().contains('%'));
     sandbox.run("untimed").is_quiet();
 }
 

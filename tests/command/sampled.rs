@@ -136,6 +136,13 @@ fn our_exports_read_back_to_the_same_times() {
 }
 
 #[test]
+fn a_table_of_samples_without_stacks_has_no_totals() {
+    let sandbox = Sandbox::new().with("flat", "f 3\ng 1\n").with("deep", "g;f 3\n");
+    assert!(!sandbox.run("flat --from folded").ok().contains("total"));
+    sandbox.run("deep").prints(&["total"]);
+}
+
+#[test]
 fn unknown_calls_are_null_for_programs_and_absent_for_people() {
     let sandbox = Sandbox::new().with("a", "main;f 3\nmain 1\n").with("b", "main;f 4\n");
     for view in ["a", "tree a", "tree a --inverted", "callers f a", "diff a b"] {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::callers::find;
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style, escape, write_what_counts};
+use super::{Format, Style, escape, has_starts, write_what_counts};
 use crate::error::{Error, Written};
 use selftime_core::base::text;
 
@@ -21,7 +21,7 @@ pub(crate) fn most(style: Style) -> usize {
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    start: u64,
+    start: Option<u64>,
     duration: u64,
     #[serde(rename = "self")]
     self_time: u64,
@@ -37,9 +37,9 @@ fn arguments_as_object<S: Serializer>(call: &&Call, serializer: S) -> Result<S::
 }
 
 impl<'a> Entry<'a> {
-    fn of(call: &'a Call) -> Self {
+    fn of(call: &'a Call, has_start: bool) -> Self {
         Self {
-            start: call.start(),
+            start: has_start.then(|| call.start()),
             duration: call.duration(),
             self_time: call.self_time(),
             thread: call.thread(),
@@ -73,7 +73,7 @@ pub(crate) fn write(
         let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;
         document.value("function", super::top::exact(profile, function))?;
-        document.list("calls", calls.iter().map(|call| Entry::of(call)))?;
+        document.list("calls", calls.iter().map(|call| Entry::of(call, has_starts(profile))))?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     write_rows(out, profile, style, &calls)?;
@@ -100,7 +100,8 @@ fn write_rows(out: &mut dyn Write, profile: &Profile, style: Style, calls: &[&Ca
     let arguments: Vec<_> = calls.iter().map(|call| arguments_as_text(call)).collect();
     let rows = calls.iter().zip(&arguments).map(|(call, arguments)| {
         let texts = [call.thread(), call.file(), arguments, call.trace_id().unwrap_or("")];
-        let times = [call.start(), call.duration(), call.self_time()].map(Cell::Time);
+        let mut times = [call.start(), call.duration(), call.self_time()].map(Cell::Time);
+        times[0] = times[0].known_if(has_starts(profile));
         [&times[..], &texts.map(Cell::optional_name)].concat()
     });
     let rows: Vec<_> = rows.collect();

@@ -35,14 +35,19 @@ fn columns(
     format: Format,
     picked: &[&'static Column],
     sort: &'static Column,
-    measure: Measure,
+    profile: &Profile,
 ) -> Vec<&'static Column> {
     let mut columns: Vec<&Column> = match (format, picked) {
         (Format::Json, _) | (Format::Csv, []) => named(&EXACT),
         (_, []) => named(&READABLE),
         _ => Vec::new(),
     };
-    if measure == Measure::Spans && (picked.is_empty() || format == Format::Json) {
+    let is_usual_table = picked.is_empty() && !matches!(format, Format::Json | Format::Csv);
+    if is_usual_table && profile.figures.sampling().lacks_stacks {
+        // It would repeat the self time, as if no function had callees.
+        columns.retain(|column| column.key != "total");
+    }
+    if profile.measure() == Measure::Spans && (picked.is_empty() || format == Format::Json) {
         let after_total = columns.iter().position(|it| it.key == "total").map_or(0, |at| at + 1);
         columns.splice(after_total..after_total, named(&["critical"]));
     }
@@ -59,7 +64,7 @@ pub(crate) fn write(
     sort: &'static Column,
 ) -> Written {
     layout::check(profile, picked.iter().copied().chain([sort]))?;
-    let columns = columns(style.format, picked, sort, profile.measure());
+    let columns = columns(style.format, picked, sort, profile);
     let are_sums = columns.iter().chain([&sort]).all(|column| column.is_of_sums());
     let table = Table { layout: Layout::new(profile, style.format, columns), profile, style };
     if let Some(sides) = table.layout.sides.filter(|_| are_sums && style.is_for_people()) {
