@@ -75,6 +75,14 @@ fn the_recording_is_kept_as_it_is_or_as_an_export() {
 }
 
 #[test]
+fn an_export_that_the_recording_cannot_give_still_leaves_the_table() {
+    let sandbox = with_stand_in(r#"printf 'events: Ir\nfn=work\n1 5\n' > "$OUT""#);
+    let run = sandbox.run("run -o graph.svg app");
+    assert!(run.says(&["no call tree"]).code == Some(2) && run.out.contains("work"), "{}", run.out);
+    sandbox.run("bin/app").refuses(&["selftime run"]);
+}
+
+#[test]
 fn a_program_that_fails_is_an_error_with_its_status() {
     for (end, words) in [("exit 3", "exit status 3"), ("kill -9 $$", "signal 9")] {
         let sandbox = with_stand_in(&format!("{RECORDS}; {end}"));

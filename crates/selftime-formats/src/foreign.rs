@@ -54,7 +54,8 @@ pub(crate) fn unknown(head: &Head<'_>) -> Error {
             format!("if it is one of {}, say which with ", names.join(", ")),
             Setting::Format,
             "; for any other log, give ",
-            Setting::Pattern
+            Setting::Pattern,
+            "; to record a program, use `selftime run`"
         ],
     )
 }

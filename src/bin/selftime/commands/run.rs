@@ -61,10 +61,10 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
     }
     let profile = inputs::load(&program.reader(analyzer), &recording.paths)?;
     drop(recording);
-    if let Some((target, kind)) = target.zip(kind) {
-        export::write(&profile, kind, &target)?;
-    }
-    top::print(given, &profile)
+    // The run cannot be repeated for free, so an export that fails does not cost the table.
+    let exported = target.zip(kind).map(|(target, kind)| export::write(&profile, kind, &target));
+    let printed = top::print(given, &profile);
+    exported.transpose().and(printed)
 }
 
 /// One file becomes `target`. The files of several processes, or of uftrace, go into it.

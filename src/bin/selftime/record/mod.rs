@@ -43,7 +43,7 @@ impl Program {
         let name = words.first().ok_or_else(|| Error::new("the command is empty"))?;
         let path = process::find(name).ok_or_else(|| {
             Error::new(format!("{} is no program that can be run", quoted(name.as_encoded_bytes())))
-                .with_fix("check its path, as in ./app; no shell runs the command")
+                .with_fix("check its path, as in ./app, or give a script's interpreter too; no shell is used")
         })?;
         let interpreter = interpreter_of(&path);
         // A version manager's `python` is a script for the shell, so the program's name comes first.

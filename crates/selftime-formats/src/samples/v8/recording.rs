@@ -25,7 +25,7 @@ const IDLE_LEFT_OUT: NoteKind = NoteKind {
 const GAPS_LEFT_OUT: NoteKind = NoteKind {
     name: "gaps-left-out",
     words: |note| {
-        let cause = "Bun takes no samples while it waits";
+        let cause = "Bun takes no samples while it waits or is pre-empted";
         format!("{cause}, so {} long gap(s) belong to no function", note.count).into()
     },
 };
