@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::for_each_seed;
 use crate::{Analyzer, Profile};
 use selftime_core::profile::saved;
 
@@ -32,8 +33,8 @@ fn analyze(bytes: &[u8]) -> Profile {
 
 #[test]
 fn each_function_has_one_row_however_its_samples_are_parted_and_saved() {
-    for seed in 0..60 {
-        let (functions, stacks) = random_stacks(&mut fastrand::Rng::with_seed(seed));
+    for_each_seed(60, |rng| {
+        let (functions, stacks) = random_stacks(rng);
         let whole = analyze(&speedscope(&functions, &stacks));
 
         let mut expected = BTreeMap::<_, u64>::new();
@@ -48,19 +49,19 @@ fn each_function_has_one_row_however_its_samples_are_parted_and_saved() {
         expected.reverse();
         let found: Vec<_> =
             whole.functions().map(|it| it.self_time()).filter(|&it| it > 0).collect();
-        assert_eq!(found, expected, "{seed}");
+        assert_eq!(found, expected);
 
         let [first, second] =
             [&stacks[..4], &stacks[4..]].map(|part| analyze(&speedscope(&functions, part)));
         let loaded = saved::decode(&saved::encode(&first).unwrap()).unwrap();
         let unpacked = Profile::unpack(&second.pack().unwrap()).unwrap();
         for sum in [first.merge(second), unpacked.merge(loaded)].map(Result::unwrap) {
-            assert!(sum.functions().eq(whole.functions()), "{seed}: {sum:?} is not {whole:?}");
+            assert!(sum.functions().eq(whole.functions()), "{sum:?} is not {whole:?}");
             assert!(
                 sum.functions().map(|it| it.place()).eq(whole.functions().map(|it| it.place()))
             );
         }
-    }
+    });
 }
 
 #[test]

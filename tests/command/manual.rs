@@ -6,7 +6,6 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::support::{PROJECT, Run, Sandbox};
@@ -80,8 +79,7 @@ fn the_workflow_gives_its_verdict_where_it_may_not_comment() {
         (true, 0, 200, 1),
     ] {
         let sandbox =
-            Sandbox::new().with("bin/gh", format!("#!/bin/sh\ncp \"$5\" comment\nexit {answer}\n"));
-        fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
+            Sandbox::new().with_program("gh", &format!("cp \"$5\" comment\nexit {answer}"));
         // It writes its recording where cProfile's hook would.
         let python = format!(
             r#"case $1 in base/*) end=100;; *) end={end};; esac
@@ -107,8 +105,7 @@ fn the_workflow_gives_its_verdict_where_it_may_not_comment() {
 #[test]
 #[ignore = "needs the tools that .ci/run installs, and builds the project again"]
 fn each_script_succeeds() {
-    let sandbox = Sandbox::new().with("bin/gh", "#!/bin/sh\ngrep -q '^|' \"$5\"\n");
-    fs::set_permissions(sandbox.path("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
+    let sandbox = Sandbox::new().with_program("gh", "grep -q '^|' \"$5\"");
     // With new dates, or a build from an earlier copy would pass for fresh and look for that one.
     let copy = format!("git -C '{PROJECT}' ls-files | tar -C '{PROJECT}' -cT - | tar -xm");
     let commit = "git -c user.name=test -c user.email=test@example.com commit -qm copy";
