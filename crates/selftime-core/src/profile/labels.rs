@@ -13,7 +13,7 @@ use crate::base::ids::RowId;
 use crate::base::matches::Matches;
 use crate::base::message::Setting;
 use crate::base::names::{Names, PART_SEPARATOR, UNNAMED};
-use crate::base::row_names::{BETWEEN, joined, label_of_values};
+use crate::base::row_names::{BETWEEN, NO_VALUE, joined, label_of_values};
 
 /// The labels of a track and of what it lies in.
 #[derive(
@@ -122,22 +122,25 @@ impl Labels {
         let rename =
             |part| if str::is_empty(part) { part.into() } else { filters.rename(part, matches) };
         let renamed: Vec<Cow<'_, str>> = parts.iter().copied().map(rename).collect();
-        let label = match &renamed[..] {
-            [only] if only.is_empty() && (filters.rows_are_names() || parts != [""]) => {
-                UNNAMED.to_owned()
-            }
-            _ => label_of_values(renamed.iter().map(|part| &**part)),
+        let key = match &renamed[..] {
+            [only] if !only.is_empty() => only.to_string(),
+            [_, _, ..] => joined(&renamed),
+            [_] if filters.rows_are_names() || parts != [""] => UNNAMED.to_owned(),
+            _ => NO_VALUE.to_owned(),
         };
+        let (row, new_name) = (names.intern(key.as_bytes())?, filters.rename(name, matches));
+        if filters.hide.is_empty() && filters.focus.is_empty() {
+            return Ok(FilteredRow::shown(row));
+        }
 
+        let mut subjects = Vec::from([name, &new_name].map(usual_label));
         // An argument or a service is part of what a call is ("Source: vector"); its thread and
         // file are not.
         let is_own = |key: &Key| matches!(key, Key::Argument(_) | Key::Service);
-        let label_counts = label_counts || filters.by.iter().any(is_own);
-        let (new_name, old_label) =
-            (filters.rename(name, matches), label_of_values(parts.iter().copied()));
-        let usual = [name, &new_name].map(usual_label);
-        let subjects = [&*usual[0], &usual[1], &old_label, &label];
-        let subjects = &subjects[..if label_counts { 4 } else { 2 }];
+        if label_counts || filters.by.iter().any(is_own) {
+            subjects.push(label_of_values(parts.iter().copied()).into());
+            subjects.push(label_of_values(key.split(BETWEEN)).into());
+        }
         let mut is_among = |setting, patterns: &[Regex]| {
             matches.any(setting, patterns, |pattern| {
                 subjects.iter().any(|text| pattern.is_match(text))
@@ -146,12 +149,7 @@ impl Labels {
         };
         let (is_hidden, is_focused) =
             (is_among(Setting::Hide, &filters.hide), is_among(Setting::Focus, &filters.focus));
-        let key = match &renamed[..] {
-            [only] if !only.is_empty() => only.to_string(),
-            [_, _, ..] => joined(&renamed),
-            _ => label,
-        };
-        Ok(FilteredRow::new(names.intern(key.as_bytes())?, is_hidden, is_focused))
+        Ok(FilteredRow::new(row, is_hidden, is_focused))
     }
 
     pub fn name(&self, row: RowId) -> &[u8] {
