@@ -179,6 +179,27 @@ inBrowsers("samples say how many they are and have no calls, and cProfile's sums
   assert.equal((await sums.texts("#flame-section[hidden]")).length, 1);
 });
 
+inBrowsers("the host and the GPU each have their own shares", async (open) => {
+  const kernel = (correlation) => ({ cat: "kernel", pid: 0, args: { correlation } });
+  const calls = [["step", 0, 100, { pid: 9 }], ["gemm", 10, 40, kernel(1)], ["fill", 50, 10, kernel(2)]];
+  const { click, search, text, texts } = await open(["export", trace("sides.json", calls)]);
+  assert.equal(await text("#summary"), "100 µs of host time and 50.0 µs of GPU time in 3 functions.");
+  assert.deepEqual(await texts("#row-list .share"), ["100.0%", "80.0%", "20.0%"]);
+  assert.deepEqual(await texts("#row-list .row > :nth-child(3)"), ["host", "GPU", "GPU"]);
+  await search("gemm");
+  assert.match(await text("#found"), /40\.0 µs, 80\.0%/);
+  await click("#row-list .row");
+  assert.match(await text("#details"), /self 40\.0 µs \(80\.0%\)/);
+});
+
+inBrowsers("a total that sums cannot tell is shown as a bound", async (open) => {
+  const sums = "events: Ir\nfn=main\n1 1\ncfn=f\ncalls=1 1\n1 9\nfn=f\n1 5\ncfn=g\ncalls=1 1\n1 6\nfn=g\n1 4\ncfn=f\ncalls=1 1\n1 2\n";
+  const { click, texts } = await open(["export", file("cycle.out", sums)]);
+  assert.deepEqual(await texts("#row-list .row > :nth-child(4)"), ["≤ 9", "≤ 6", "10"]);
+  await click("#row-list .row");
+  assert.deepEqual(await texts(".callers td"), ["9", "-", "1", "main", "-", "-", "1", "g"]);
+});
+
 inBrowsers("spans show the critical path, as a column and as a flame graph", async (open) => {
   const span = (id, parentId, name, timestamp, duration) => ({ traceId: "1", id, parentId, name, timestamp, duration });
   const spans = [span("1", undefined, "serve", 1000, 100), span("2", "1", "slow", 1010, 80), span("3", "1", "quick", 1010, 30)];

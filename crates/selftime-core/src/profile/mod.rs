@@ -183,6 +183,12 @@ impl Profile {
         self.diagnostics.notes()
     }
 
+    /// False where a trace has only durations, and its calls have been laid back to back.
+    #[doc(hidden)]
+    pub fn has_starts(&self) -> bool {
+        self.notes().all(|note| note.kind() != "starts-unknown")
+    }
+
     /// The filters that matched nothing, each with its value. Mostly they are misspelt.
     pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &str)> {
         let filters = self.diagnostics.matches().filters();

@@ -44,7 +44,7 @@ pub(super) fn run(given: &ArgMatches) -> Result<ExitCode> {
 
 fn tree_of_call(given: &ArgMatches, profile: &Profile, call: &Call) -> Option<String> {
     // Such a trace refuses a window.
-    if !report::has_starts(profile) {
+    if !profile.has_starts() {
         return None;
     }
     let time = |time: u64| match profile.unit() {

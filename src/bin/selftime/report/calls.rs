@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::callers::find;
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style, escape, has_starts, write_what_counts};
+use super::{Format, Style, escape, write_what_counts};
 use crate::error::{Error, Written};
 use selftime_core::base::text;
 
@@ -73,7 +73,7 @@ pub(crate) fn write(
         let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;
         document.value("function", super::top::exact(profile, function))?;
-        document.list("calls", calls.iter().map(|call| Entry::of(call, has_starts(profile))))?;
+        document.list("calls", calls.iter().map(|call| Entry::of(call, profile.has_starts())))?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     write_rows(out, profile, style, &calls)?;
@@ -101,7 +101,7 @@ fn write_rows(out: &mut dyn Write, profile: &Profile, style: Style, calls: &[&Ca
     let rows = calls.iter().zip(&arguments).map(|(call, arguments)| {
         let texts = [call.thread(), call.file(), arguments, call.trace_id().unwrap_or("")];
         let mut times = [call.start(), call.duration(), call.self_time()].map(Cell::Time);
-        times[0] = times[0].known_if(has_starts(profile));
+        times[0] = times[0].known_if(profile.has_starts());
         [&times[..], &texts.map(Cell::optional_name)].concat()
     });
     let rows: Vec<_> = rows.collect();

@@ -22,7 +22,7 @@ pub(crate) mod tree;
 
 use std::io::{self, Write};
 
-use selftime::{Measure, Profile};
+use selftime::Measure;
 
 pub(crate) use self::cell::LONGEST_NAME;
 use selftime_core::base::text;
@@ -73,11 +73,6 @@ impl Style {
             Some(limit) => limit,
         }
     }
-}
-
-/// False where a trace has only durations, and its calls have been laid back to back.
-pub(crate) fn has_starts(profile: &Profile) -> bool {
-    profile.notes().all(|note| note.kind() != "starts-unknown")
 }
 
 /// Tells people where the times of a view are only a part of what was recorded.

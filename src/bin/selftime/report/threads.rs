@@ -6,7 +6,7 @@ use selftime::{Profile, Track};
 
 use super::document::Document;
 use super::sheet::{Cell, Sheet};
-use super::{Format, Style, has_starts, write_what_counts};
+use super::{Format, Style, write_what_counts};
 use crate::error::Written;
 use selftime_core::base::text;
 
@@ -19,7 +19,7 @@ const READABLE: &[&str] = &["span", "busy", "percent", "idle", "thread", "top_fu
 fn exact<'a>(track: &'a Track, profile: &Profile) -> Vec<Cell<'a>> {
     let names = [track.name(), track.process(), track.file()].map(|name| Cell::Name(name, 0));
     let [span, idle] =
-        [track.span(), track.idle()].map(|it| Cell::Time(it).known_if(has_starts(profile)));
+        [track.span(), track.idle()].map(|it| Cell::Time(it).known_if(profile.has_starts()));
     let times = [span, Cell::Time(track.busy()), idle];
     let top = [Cell::Name(track.top_function(), 0), Cell::Time(track.top_self_time())];
     [&names[..], &times, &[Cell::Count(track.calls()).known_if(profile.has_calls())], &top].concat()
@@ -50,7 +50,7 @@ pub(crate) fn write(out: &mut dyn Write, profile: &Profile, style: Style) -> Wri
     if !style.is_for_people() {
         return Ok(sheet.write(out, style, tracks.map(exact))?);
     }
-    let readable = |track| readable(track, has_starts(profile));
+    let readable = |track| readable(track, profile.has_starts());
     Sheet { keys: READABLE, unit }.write(out, style, tracks.map(readable))?;
     write_what_counts(out, profile.measure())?;
     // Under `--only` that is less than the covered time.

@@ -2,6 +2,7 @@
 
 mod remarks;
 mod scope;
+mod shares;
 mod steps;
 mod threads;
 
@@ -43,12 +44,15 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let whole = Scope::of(subject, &mut numbers)?;
     let threads = threads::of(subject, &mut numbers)?;
     let names: Vec<_> = numbers.0.ids().map(|it| numbers.0.text(it)).collect();
-    let basics: [(_, Value); 6] = [
+    let basics: [(_, Value); 9] = [
         ("title", title.into()),
         ("unit", profile.unit_name().into()),
         ("hasCalls", profile.has_calls().into()),
         ("hasCallers", (!profile.figures.sampling().lacks_stacks).into()),
         ("hasEdgeTimes", (!profile.figures.lacks_edge_times()).into()),
+        ("hasStarts", profile.has_starts().into()),
+        ("sides", shares::host_and_device(subject)),
+        ("bounded", shares::bounded(subject)),
         ("lesson", steps::lesson(profile).filter(|_| base.is_none()).into()),
     ];
 

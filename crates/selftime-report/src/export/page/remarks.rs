@@ -50,16 +50,16 @@ fn nouns(grouping: &str) -> [&'static str; 2] {
 }
 
 fn summary(Subject { profile, diff, .. }: Subject<'_>, nouns: [&str; 2]) -> String {
-    let of_what = summary::of_what(profile.measure());
     let Some(diff) = diff else {
-        let (rows, covered) = (profile.figures.rows().count(), summary::covered(profile));
+        let (rows, covered) = (profile.figures.rows().count(), summary::covered_of_what(profile));
         let (noun, origin) = (nouns[usize::from(rows != 1)], summary::origin(profile));
-        return format!("{covered}{of_what} in {rows} {noun}{origin}.");
+        return format!("{covered} in {rows} {noun}{origin}.");
     };
     let samples = match diff.samples() {
         [Some(before), Some(after)] => format!(" Samples: {before} → {after}."),
         _ => String::new(),
     };
+    let of_what = summary::of_what(profile.measure());
     format!("Covered: {}{of_what}.{samples}", summary::growth(profile, diff.covered()))
 }
 

@@ -31,7 +31,7 @@ type Sums = [u64; 3];
 type Row = (u32, Sums, Option<u64>, Option<Changed>);
 /// The sums before, the status, the figure by which it fails, and in percent the interval of its change.
 type Changed = (Sums, &'static str, &'static str, [Option<f64>; 2]);
-type Edge = (Option<u32>, u32, u64, u64);
+type Edge = (Option<u32>, u32, u64, Option<u64>);
 
 pub(super) struct Scope {
     covered: Vec<u64>,
@@ -64,7 +64,12 @@ impl Scope {
                     rows.entry(name).or_insert((0, [0; 3], None, base.map(|_| Changed::default())));
                 }
                 let caller = edge.caller().map(|name| numbers.of(name)).transpose()?;
-                numbered.push((caller, numbers.of(edge.callee())?, edge.calls(), edge.time()));
+                numbered.push((
+                    caller,
+                    numbers.of(edge.callee())?,
+                    edge.calls(),
+                    edge.known_time(),
+                ));
             }
             edges.push(numbered);
         }

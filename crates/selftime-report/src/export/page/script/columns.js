@@ -1,7 +1,7 @@
 // The columns of the table of functions.
 
 import { data, isDifference } from "./data.js";
-import { amount, percentChange, share, signedAmount, signedPercent } from "./format.js";
+import { amount, atMost, percentChange, share, sideOf, signedAmount, signedPercent, wholeOf } from "./format.js";
 import { growth } from "./unpack.js";
 
 /**
@@ -22,7 +22,8 @@ const selfBefore = (row) => row.before?.self ?? 0;
 /** @type {(Column | false)[]} */
 const ofProfile = [
   figure("Self", (row) => row.self, amount),
-  { ...figure("Share", (row) => row.self, share), kind: "share" },
+  { heading: "Share", rank: (row) => row.self / (wholeOf([row]) || 1), text: (row) => share(row.self, wholeOf([row])), kind: "share" },
+  data.sides !== null && { heading: "On", rank: (row) => ["host", "both", "GPU"].indexOf(sideOf(row.name)), text: (row) => sideOf(row.name) },
 ];
 
 export const hasIntervals = data.whole.rows.some(([, , , changed]) => typeof changed?.[3][0] === "number");
@@ -63,7 +64,7 @@ const status = {
 export const columns = [
   ...(isDifference ? ofDifference : ofProfile),
   showsCalls && figure("Calls", (row) => row.calls, String),
-  figure("Total", (row) => row.total, amount),
+  /** @type {Column} */ ({ heading: "Total", rank: (row) => row.total, text: (row) => atMost(row) + amount(row.total) }),
   data.whole.flames.some((it) => it.weight === "critical") && figure("Critical", (row) => row.critical ?? 0, amount),
   isDifference && status,
   /** @type {Column} */ ({ heading: "Name", rank: (_, index) => -index, text: (row) => row.name, kind: "name" }),

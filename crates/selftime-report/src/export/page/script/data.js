@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
  * @typedef {[calls: number, self: number, total: number]} PackedFigures
  * @typedef {[before: PackedFigures, status: string, fails: "" | "self" | "total", interval: (number | null)[]]} Changed The interval is in percent.
  * @typedef {[name: number, now: PackedFigures, critical: number | null, changed: Changed | null]} PackedRow
- * @typedef {[caller: number | null, callee: number, calls: number, time: number]} Edge
+ * @typedef {[caller: number | null, callee: number, calls: number, time: number | null]} Edge
  * @typedef {object} PackedFlame
  * @property {"time" | "critical"} weight What the widths are.
  * @property {number[]} frames Depth first: name, depth and figures; in a difference also those before, and a width.
@@ -42,6 +42,9 @@ import { byId } from "./dom.js";
  * @property {boolean} hasCalls
  * @property {boolean} hasCallers False where no sample has a stack.
  * @property {boolean} hasEdgeTimes False where the calls of each caller are only counted.
+ * @property {boolean} hasStarts False where the trace has only durations.
+ * @property {{covered: [host: number, gpu: number], gpu: string[], both: string[]} | null} sides Rows in neither list ran on the host.
+ * @property {string[]} bounded The rows whose total is only an upper bound.
  * @property {{passed: boolean, lines: string[]} | null} verdict
  * @property {string[]} damage
  * @property {string[]} warnings

@@ -3,13 +3,13 @@
 import { data, isDifference } from "./data.js";
 import { button, byId, element, growingTable, nameLabel } from "./dom.js";
 import { pathFigures } from "./flame.js";
-import { amount, describe, share } from "./format.js";
+import { amount, atMost, describe, share } from "./format.js";
 import { shown } from "./shown.js";
 import { show, watch } from "./view.js";
 
 const details = byId("details");
 
-/** @typedef {{other: number | null, calls: number[], time: number[]}} Link Each pair is now, then before. */
+/** @typedef {{other: number | null, calls: number[], time: (number | null)[]}} Link Each pair is now, then before. */
 
 /**
  * The other ends of the chosen function's edges, on either side of a difference.
@@ -28,7 +28,8 @@ function linksOf(name, own) {
       links.set(other, link);
     }
   }
-  return [...links.values()].sort((a, b) => Math.max(...b.time) - Math.max(...a.time));
+  const longest = (/** @type {Link} */ link) => Math.max(...link.time.map(Number));
+  return [...links.values()].sort((a, b) => longest(b) - longest(a));
 }
 
 /** @param {number | null} other */
@@ -42,10 +43,11 @@ function linkList({ name, total }, own, heading) {
   const FIRST_ROWS = 30;
   if (!data.hasCallers) return element("div", `${heading.toLowerCase()}s`, element("p", "quiet", `${heading}s are unknown: the samples have no stacks.`));
   const links = linksOf(name, own);
+  const known = (/** @type {number | null} */ time) => (time === null ? "-" : amount(time));
   /** @type {[string, (link: Link) => Node | string][]} */
   const cells = isDifference
-    ? [["Before", (link) => amount(link.time[1])], ["After", (link) => amount(link.time[0])]]
-    : [["Total", (link) => amount(link.time[0])], ["Share", (link) => share(link.time[0], total)]];
+    ? [["Before", (link) => known(link.time[1])], ["After", (link) => known(link.time[0])]]
+    : [["Total", (link) => known(link.time[0])], ["Share", ({ time: [time] }) => (time === null || atMost({ name }) ? "-" : share(time, total))]];
   if (!data.hasEdgeTimes) cells.length = 0;
   if (data.hasCalls) cells.push(["Calls", ({ calls }) => (isDifference ? `${calls[1]} → ${calls[0]}` : String(calls[0]))]);
   cells.push([`${heading}s`, (link) => linkTo(link.other)]);

@@ -38,8 +38,26 @@ export const amountWithUnit = (value) => (SCALES[data.unit] ? amount(value) : co
 /** @param {number} change */
 export const signedAmount = (change) => ["-", "", "+"][Math.sign(change) + 1] + amount(Math.abs(change));
 
-/** @type {(part: number, whole?: number) => string} */
-export const share = (part, whole = shown.scope.covered[0]) => `${fixed(whole ? (part / whole) * 100 : 0, 1)}%`;
+/** @type {(part: number, whole: number) => string} */
+export const share = (part, whole) => `${fixed(whole ? (part / whole) * 100 : 0, 1)}%`;
+
+const [onGpu, onBoth, bounded] = [data.sides?.gpu, data.sides?.both, data.bounded].map((names) => new Set(names));
+
+/** @param {string} name */
+export const sideOf = (name) => (onBoth.has(name) ? "both" : onGpu.has(name) ? "GPU" : "host");
+
+/**
+ * The time of which these rows are a share. The host and a GPU run side by side, so each has its own.
+ * @param {{name: string}[]} rows
+ */
+export function wholeOf(rows) {
+  const [side, other] = new Set(rows.map((it) => sideOf(it.name)));
+  const isOneSide = data.sides && !shown.thread && !other && side !== "both";
+  return (isOneSide && data.sides?.covered[side === "GPU" ? 1 : 0]) || shown.scope.covered[0];
+}
+
+/** @type {(row: {name: string}) => string} What stands before its total. */
+export const atMost = (row) => (bounded.has(row.name) ? "≤ " : "");
 
 /** @param {number | null} percent */
 export const signedPercent = (percent) => (percent === null ? "" : `${percent < 0 ? "-" : "+"}${fixed(Math.abs(percent), 1)}%`);
@@ -49,13 +67,13 @@ export const percentChange = (before, after) => (before ? (after < before ? "-" 
 
 /** @param {import("./unpack.js").Row | import("./unpack.js").Frame} it */
 export function describe(it) {
-  const { before } = it;
+  const [before, whole] = [it.before, wholeOf([it])];
   const parts = before
     ? [
         `self ${amount(before.self)} → ${amount(it.self)} (${[signedAmount(growth(it)), percentChange(before.self, it.self)].filter(Boolean).join(", ")})`,
-        `total ${amount(before.total)} → ${amount(it.total)}`,
+        `total ${atMost(it)}${amount(before.total)} → ${atMost(it)}${amount(it.total)}`,
       ]
-    : [`self ${amount(it.self)} (${share(it.self)})`, `total ${amount(it.total)} (${share(it.total)})`];
+    : [`self ${amount(it.self)} (${share(it.self, whole)})`, `total ${atMost(it)}${amount(it.total)} (${atMost(it)}${share(it.total, whole)})`];
   if ("critical" in it && it.critical !== undefined) parts.push(`critical ${amount(it.critical)}`);
   if (data.hasCalls) parts.push(before ? `calls ${before.calls} → ${it.calls}` : counted(it.calls, ["call", "calls"]));
   return parts.join(", ");

@@ -3,7 +3,7 @@
 import { data, isDifference } from "./data.js";
 import { byId } from "./dom.js";
 import { scrollGraphTo } from "./flame.js";
-import { amountWithUnit, counted, share } from "./format.js";
+import { amountWithUnit, counted, share, wholeOf } from "./format.js";
 import { bringIntoView } from "./scroll.js";
 import { shown } from "./shown.js";
 import { show, view, watch } from "./view.js";
@@ -36,7 +36,7 @@ function timeUnder(matches, flame) {
     const time = found.reduce((sum, frame) => sum + total(frame), 0);
     return `${flame.leftOut ? "at least " : ""}${amountWithUnit(time)}, ${share(time, zoom ? total(zoom) : whole)}`;
   };
-  const sides = [side((it) => it.total, isDifference ? scope.covered[0] : flame.width)];
+  const sides = [side((it) => it.total, isDifference || data.sides ? wholeOf(found) : flame.width)];
   if (isDifference) sides.unshift(side((it) => it.before?.total ?? 0, scope.covered[1]));
   const where = [flame.weight === "critical" && " on the critical path", zoom ? " in the zoom" : thread && " on this thread"];
   return `; under ${matches.size === 1 ? "it" : "them"}${where.filter(Boolean).join("")}: ${sides.join(" → ")}`;

@@ -17,7 +17,8 @@ function threadCells({ name, process, span, busy, top, scope }) {
   const link = scope ? button("link", choose, name) : element("span", "", name);
   link.ariaPressed = scope && String(name === shown.thread?.name);
   const others = [process, top].filter(Boolean).map((text) => element("span", "quiet", nameLabel(text)));
-  return [amount(span), amount(busy), share(busy, span), element("span", "thread", link, ...others)];
+  const [whole, part] = data.hasStarts ? [amount(span), share(busy, span)] : ["-", "-"];
+  return [whole, amount(busy), part, element("span", "thread", link, ...others)];
 }
 
 function markThread() {
