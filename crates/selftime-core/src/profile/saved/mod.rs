@@ -1,4 +1,5 @@
-//! The saved profile: a version, a body and a checksum. `docs/saved-profiles.md` describes it.
+//! The saved profile: a version, a body and a checksum. The crate's `saved-format.md`
+//! describes it.
 
 mod call_sums;
 mod figures;
