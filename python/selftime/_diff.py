@@ -228,6 +228,6 @@ def diff(base: Side, new: Side, *, runs: bool = False, **options: Unpack[Options
     return result
 
 
-def _function(name: str, side: tuple[int, int, int | None, Identity]) -> Function:
+def _function(name: str, side: tuple[int, int | None, int | None, Identity]) -> Function:
     self_time, total_time, calls, identity = side
     return Function(name, self_time, total_time, calls, None, None, None, None, {}, *identity)
