@@ -78,6 +78,11 @@ pub(crate) fn word(window: &Window, at: usize) -> u64 {
     chunk(window, at % 64).map_or(0, |bytes| u64::from_le_bytes(*bytes))
 }
 
+/// A mask for so many bytes of a word, up to eight.
+pub(crate) fn first_bytes(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(8 * count as u32)
+}
+
 /// `test` on the first 32 bytes.
 #[inline(always)]
 pub(crate) fn mask(window: &Window, test: impl Fn(Lanes) -> u32) -> u32 {
@@ -100,11 +105,24 @@ pub(crate) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
     };
     let digits: u8x16 = cast(words.map(aligned).map(u64::to_le_bytes));
     let faults = digits.saturating_add(u8x16::splat(0x80 - 10)).move_mask() as u32;
+    (two_eights(digits), faults)
+}
+
+/// The number that sixteen bytes spell. `mask` has `0x0F` for each that is a digit, and else 0.
+#[inline(always)]
+pub(crate) fn sixteen_digits(bytes: [u8; 16], mask: [u8; 16]) -> u64 {
+    let [high, low] = two_eights(u8x16::new(bytes) & u8x16::new(mask));
+    u64::from(high) * 100_000_000 + u64::from(low)
+}
+
+/// The numbers whose digits are the two halves of these bytes, each from 0 to 9.
+#[inline(always)]
+fn two_eights(digits: u8x16) -> [u32; 2] {
     let pairs: u16x8 = (cast::<_, u16x8>(digits) * u16x8::splat(10 << 8 | 1)) >> 8;
     let weights = |high| i16x8::new([high, 1, high, 1, high, 1, high, 1]);
     let fours: i32x4 = cast::<_, i16x8>(pairs).dot(weights(100));
     let eights = i16x8::from_i32x8_saturate(cast([fours, fours])).dot(weights(10_000));
-    (cast(cast::<_, [u64; 2]>(eights)[0]), faults)
+    cast(cast::<_, [u64; 2]>(eights)[0])
 }
 
 /// As [`eight_digits`].

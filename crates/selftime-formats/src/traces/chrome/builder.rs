@@ -8,7 +8,9 @@ use memchr::memmem::Finder;
 use super::device;
 use super::fields::{Field, Fields, UNREAD, arguments_of};
 use super::ids::Ids;
+use super::layout::Match;
 use super::oddities::{self, LeftOut};
+use super::places::Steps;
 use crate::Fault;
 use crate::scan::json;
 use crate::writers::WRITER_HINT;
@@ -66,7 +68,6 @@ pub(super) struct EventBuilder<'a> {
     started: Option<SymbolId>,
 }
 
-#[inline(always)]
 fn time_of(already_read: i64, text: &[u8], fields: &Fields, field: Field) -> Result<i64, Fault> {
     if already_read != UNREAD {
         return Ok(already_read);
@@ -99,7 +100,45 @@ impl<'a> EventBuilder<'a> {
         self.found = Found::default();
     }
 
+    /// Whether nothing is wanted of a call but its name, track and times.
+    pub fn wants_only_calls(&self) -> bool {
+        self.ids.goes_by_name()
+            && self.wanted.is_none()
+            && !self.takes_cpu_time
+            && !self.filters.gpu
+    }
+
+    /// The fast path of [`take`](Self::take), where it [wants only calls](Self::wants_only_calls).
+    /// `None` leaves the event to that.
     #[inline(always)]
+    pub fn take_usual(
+        &mut self,
+        text: &[u8],
+        event: &Match<'_>,
+        steps: &Steps,
+        offset: u64,
+    ) -> Option<()> {
+        let (call, [start, duration]) = (event.places.call.as_ref()?, event.times);
+        let phase = call.phase(text, steps)?;
+        let is_call = (phase == b'B') | (phase == b'E') | (phase == b'X');
+        if !is_call
+            || start == UNREAD
+            || oddities::may_be_left_out(text, steps.range(call.category))
+        {
+            return None;
+        }
+        let track = self.ids.known_thread(call.ids(text, steps)?)?;
+        let symbol = self.ids.known_symbol(text, steps.range(call.name), phase == b'E')?;
+        self.batch.push(if phase == b'X' {
+            let end =
+                start.checked_add(duration).filter(|&end| (start..UNFINISHED).contains(&end))?;
+            Event::span(Kind::Complete, track, symbol, start..end, offset)
+        } else {
+            Event::edge(edge_kind(phase), track, symbol, start, offset)
+        });
+        Some(())
+    }
+
     pub fn take(&mut self, text: &[u8], fields: &Fields, offset: u64) -> Result<()> {
         let taken = match *fields.token(text, Field::Phase as usize) {
             [b'"', phase, b'"'] if (phase == b'B') | (phase == b'E') | (phase == b'X') => {
@@ -128,7 +167,6 @@ impl<'a> EventBuilder<'a> {
     }
 
     /// Follows [`take`](Self::take), with the text of that event alone.
-    #[inline(always)]
     pub fn keep_arguments(&mut self, event: &[u8], offset: u64) -> Result<()> {
         static ARGUMENTS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(b"\"args\""));
         if let Some(wanted) = &mut self.wanted
@@ -141,7 +179,6 @@ impl<'a> EventBuilder<'a> {
         Ok(())
     }
 
-    #[inline(always)]
     fn take_call(
         &mut self,
         text: &[u8],
@@ -160,13 +197,7 @@ impl<'a> EventBuilder<'a> {
         let event = if phase == b'X' {
             Event::span(Kind::Complete, track, symbol, start..end_of(start, text, fields)?, offset)
         } else {
-            Event::edge(
-                if phase == b'E' { Kind::End } else { Kind::Begin },
-                track,
-                symbol,
-                start,
-                offset,
-            )
+            Event::edge(edge_kind(phase), track, symbol, start, offset)
         };
         self.batch.push(event);
         if fields.has(Field::Correlation) | self.filters.gpu {
@@ -253,6 +284,10 @@ impl<'a> EventBuilder<'a> {
 }
 
 #[inline(always)]
+fn edge_kind(phase: u8) -> Kind {
+    if phase == b'E' { Kind::End } else { Kind::Begin }
+}
+
 fn end_of(start: i64, text: &[u8], fields: &Fields) -> Result<i64, Fault> {
     let duration = match fields.has(Field::Duration) {
         true => time_of(fields.duration, text, fields, Field::Duration)?,

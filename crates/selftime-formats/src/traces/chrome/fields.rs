@@ -35,10 +35,7 @@ pub(super) enum Field {
     Argument,
 }
 
-/// A spare slot for values that nobody needs. Storing them there saves the fast path a branch.
-pub(super) const NO_FIELD: usize = Field::Argument as usize + MOST_ARGUMENTS;
-/// A power of two, so that the fast path keeps an index in range with a mask.
-pub(super) const FIELD_COUNT: usize = (NO_FIELD + 1).next_power_of_two();
+const FIELD_COUNT: usize = Field::Argument as usize + MOST_ARGUMENTS;
 
 /// A time that is yet to be read from its token.
 pub(super) const UNREAD: i64 = i64::MIN;
@@ -61,13 +58,6 @@ impl Default for Fields {
 }
 
 impl Fields {
-    /// Makes ready for the fast path's next event.
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.tokens[..NO_FIELD].fill([0; 2]);
-        (self.start, self.duration) = (UNREAD, UNREAD);
-    }
-
     #[inline(always)]
     pub fn has(&self, field: Field) -> bool {
         self.tokens[field as usize][1] != 0
@@ -82,12 +72,6 @@ impl Fields {
     pub fn range(&self, field: usize) -> Range<usize> {
         let [start, end] = self.tokens[field];
         start as usize..end as usize
-    }
-
-    #[inline(always)]
-    pub fn length(&self, field: Field) -> usize {
-        let [start, end] = self.tokens[field as usize];
-        end.wrapping_sub(start) as usize
     }
 }
 

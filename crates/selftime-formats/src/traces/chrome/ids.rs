@@ -1,5 +1,9 @@
 //! From the tokens of an event to its symbol and its track.
 
+use std::ops::Range;
+
+use foldhash::HashMap;
+
 use super::fields::{Field, Fields};
 use super::oddities::{self, FrameEvents};
 use crate::scan::cache::Cache;
@@ -12,13 +16,6 @@ use selftime_core::base::names::Shared;
 use selftime_core::collect::{Attribute, Frame, SymbolTable, Track, Tracks};
 use selftime_core::order::ANY_NAME;
 
-/// A `pid` and a `tid` of up to 16 bytes each, as they are spelt.
-type ShortIds = [u128; 2];
-
-const RECENT_BITS: u32 = 10;
-/// 2^64 over the golden ratio: multiplying by it spreads ids over the slots.
-const FIBONACCI: u64 = 0x9E37_79B9_7F4A_7C15;
-
 pub(super) struct Ids<'a> {
     /// The keys of `--by arg:KEY`.
     pub arguments: Vec<&'a str>,
@@ -29,8 +26,8 @@ pub(super) struct Ids<'a> {
     pub symbols: SymbolTable,
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
-    /// Direct-mapped. Ids that share a slot, and long ones, fall back on `track_cache`.
-    recent_tracks: Box<[(ShortIds, TrackId); 1 << RECENT_BITS]>,
+    /// By a `pid` and a `tid` of up to eight bytes each. Longer ones have `track_cache`.
+    tracks_by_ids: HashMap<[u64; 2], TrackId>,
     track_cache: Cache<TrackId>,
     spelling: Vec<u8>,
 }
@@ -57,28 +54,10 @@ fn argument_field<'a>(arguments: &mut Vec<&'a str>, key: &'a str) -> Option<usiz
     Some(Field::Argument as usize + arguments.iter().position(|&it| it == key)?)
 }
 
-#[inline(always)]
-fn is_unnamed(text: &[u8], fields: &Fields) -> bool {
-    fields.length(Field::Name) <= 2
-        && matches!(fields.token(text, Field::Name as usize), b"" | b"\"\"")
-}
-
-/// A token of up to 16 bytes as a number.
-#[inline(always)]
-fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u128> {
-    const MASKS: [u128; 17] = {
-        let (mut masks, mut length) = ([0; 17], 1);
-        while length <= 16 {
-            masks[length] = u128::MAX >> (128 - 8 * length);
-            length += 1;
-        }
-        masks
-    };
-    let [start, end] = fields.tokens[field as usize];
-    Some(
-        u128::from_le_bytes(*simd::chunk(text, start as usize)?)
-            & MASKS.get(end.wrapping_sub(start) as usize)?,
-    )
+/// A token of up to eight bytes as a number.
+fn short_token(text: &[u8], fields: &Fields, field: Field) -> Option<u64> {
+    let range = Some(fields.range(field as usize)).filter(|it| it.len() <= 8)?;
+    Some(u64::from_le_bytes(*simd::chunk(text, range.start)?) & simd::first_bytes(range.len()))
 }
 
 impl<'a> Ids<'a> {
@@ -111,22 +90,34 @@ impl<'a> Ids<'a> {
             symbols: symbols.clone(),
             tracks,
             symbol_cache: Cache::default(),
-            // No token starts with a control character.
-            recent_tracks: Box::new([([1, 1], TrackId(0)); 1 << RECENT_BITS]),
+            tracks_by_ids: HashMap::default(),
             track_cache: Cache::default(),
             spelling: Vec::new(),
         }
     }
 
+    /// Whether a name is all that makes a symbol.
+    pub fn goes_by_name(&self) -> bool {
+        self.attribute_fields.is_empty()
+    }
+
+    /// The symbol of a name that has been met.
     #[inline(always)]
+    pub fn known_symbol(&self, text: &[u8], name: Range<usize>, is_end: bool) -> Option<SymbolId> {
+        let is_unnamed = name.len() <= 2 && matches!(text.get(name.clone())?, b"" | b"\"\"");
+        if is_unnamed && is_end { Some(ANY_NAME) } else { self.symbol_cache.get_within(text, name) }
+    }
+
+    #[inline(always)]
+    pub fn known_thread(&self, ids: [u64; 2]) -> Option<TrackId> {
+        self.tracks_by_ids.get(&ids).copied()
+    }
+
     pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
-        if !self.attribute_fields.is_empty() {
+        if !self.goes_by_name() {
             return self.symbol_with_attributes(text, fields, is_end);
         }
-        if is_unnamed(text, fields) && is_end {
-            return Ok(ANY_NAME);
-        }
-        match self.symbol_cache.get_within(text, fields.range(Field::Name as usize)) {
+        match self.known_symbol(text, fields.range(Field::Name as usize), is_end) {
             Some(symbol) => Ok(symbol),
             None => self.new_name(fields.token(text, Field::Name as usize)),
         }
@@ -183,27 +174,19 @@ impl<'a> Ids<'a> {
         [Field::Pid, tid].map(|field| json::text(fields.token(text, field as usize)).into_owned())
     }
 
-    #[inline(always)]
     pub fn thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
-        let (Some(pid), Some(tid)) =
-            (short_token(text, fields, Field::Pid), short_token(text, fields, Field::Tid))
-        else {
-            return self.find_thread(text, fields);
-        };
-        let mixed =
-            (pid as u64).rotate_left(29) ^ tid as u64 ^ ((tid >> 64) as u64).rotate_left(13);
-        let slot = (mixed.wrapping_mul(FIBONACCI) >> (64 - RECENT_BITS)) as usize;
-        if self.recent_tracks[slot].0 != [pid, tid] {
-            if oddities::stream_argument(text, fields).is_some() {
-                // These ids do not settle the track.
-                return self.find_thread(text, fields);
-            }
-            self.recent_tracks[slot] = ([pid, tid], self.find_thread(text, fields)?);
+        let [pid, tid] = [Field::Pid, Field::Tid].map(|it| short_token(text, fields, it));
+        let ids = pid.zip(tid).map(<[u64; 2]>::from);
+        if let Some(track) = ids.and_then(|ids| self.known_thread(ids)) {
+            return Ok(track);
         }
-        Ok(self.recent_tracks[slot].1)
+        let track = self.find_thread(text, fields)?;
+        // Where there are streams, the ids do not settle the track.
+        let ids = ids.filter(|_| oddities::stream_argument(text, fields).is_none());
+        self.tracks_by_ids.extend(ids.zip(Some(track)));
+        Ok(track)
     }
 
-    #[cold]
     fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
         let stream = self.stream_field(text, fields);
         let parts = [Field::Pid as usize, Field::Tid as usize].into_iter().chain(stream);

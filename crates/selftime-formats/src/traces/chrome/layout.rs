@@ -16,8 +16,9 @@
 
 use std::ops::Range;
 
-use super::fields::{FIELD_COUNT, Fields};
+use super::fields::{Fields, UNREAD};
 use super::pattern::{self, Pattern, TEMPLATE, Value};
+use super::places::{Places, Steps};
 use super::values;
 use crate::scan::simd::{self, Window};
 
@@ -31,7 +32,8 @@ const REACH: usize = TEMPLATE + size_of::<Window>();
 
 struct Node {
     pattern: Pattern,
-    /// Where to go on after a match, and what to try instead after none.
+    /// Where to go on after a match, and what to try instead after none. After the end of an event,
+    /// `next` is the index of its places.
     next: u32,
     other: u32,
 }
@@ -39,59 +41,59 @@ struct Node {
 pub(super) struct Layouts {
     steps: Vec<Node>,
     first: u32,
+    places: Vec<Places>,
+}
+
+/// An event of a known layout.
+pub(super) struct Match<'a> {
+    pub range: Range<usize>,
+    pub places: &'a Places,
+    /// `ts` and `dur` in nanoseconds, or else [`UNREAD`].
+    pub times: [i64; 2],
 }
 
 impl Default for Layouts {
     fn default() -> Self {
-        Self { steps: Vec::new(), first: NO_STEP }
+        Self { steps: Vec::new(), first: NO_STEP, places: Vec::new() }
     }
 }
 
 impl Layouts {
-    /// Reads the separator and the event at `first`, and says where the event starts and ends.
+    /// Reads the separator and the event at `first`, and notes where its `steps` begin.
     #[inline(always)]
-    pub fn read(&self, text: &[u8], first: usize, fields: &mut Fields) -> Option<Range<usize>> {
-        let (mut step, mut at) = (self.steps.get(self.first as usize)?, first);
+    pub fn read(&self, text: &[u8], first: usize, steps: &mut Steps) -> Option<Match<'_>> {
+        let (mut step, mut at, mut count) = (self.steps.get(self.first as usize)?, first, 0u8);
+        let [mut time, mut duration] = [UNREAD; 2];
         loop {
             let (pattern, near) = (&step.pattern, simd::chunk::<REACH>(text, at)?);
             let length = usize::from(pattern.length) % TEMPLATE;
             let (window, start) = (simd::chunk(near, length)?, at + length);
+            steps.0[usize::from(count)] = at as u32;
             let end = match pattern.value {
                 _ if !pattern.admits(near.first_chunk()?) => None,
-                Value::None | Value::End => Some(start),
+                Value::None => Some(start),
                 Value::String => values::string_end(window, text, start),
                 Value::Number => values::number_end(window, text, start),
-                Value::Start => values::microseconds(window, text, start, &mut fields.start),
-                Value::Duration => values::microseconds(window, text, start, &mut fields.duration),
+                Value::Start => values::microseconds(window, text, start, &mut time),
+                Value::Duration => values::microseconds(window, text, start, &mut duration),
                 Value::Array => values::array_end(text, start),
-            };
-            let Some(end) = end else {
-                step = self.steps.get(step.other as usize)?;
-                continue;
-            };
-            if pattern.has_fixed_fields {
-                for &(field, [from, to]) in &pattern.fixed {
-                    fields.tokens[usize::from(field) % FIELD_COUNT] =
-                        [at as u32 + from, at as u32 + to];
+                Value::End => {
+                    let places = self.places.get(step.next as usize)?;
+                    if let Some(inline) = &places.start {
+                        time = inline.read(text, steps);
+                    }
+                    let range = first + places.separator..start;
+                    return Some(Match { range, places, times: [time, duration] });
                 }
-                if let Some([offset, whole, fraction]) =
-                    pattern.start.map(|start| start.map(usize::from))
-                {
-                    fields.start = values::nanoseconds(
-                        simd::chunk(near, offset % TEMPLATE)?,
-                        whole,
-                        fraction,
-                    )?;
+            };
+            let next = match end {
+                Some(end) => {
+                    (at, count) = (end, count + 1);
+                    step.next
                 }
-            }
-            if pattern.value == Value::End {
-                return Some(first + usize::from(pattern.field)..end);
-            }
-            let quote = u32::from(pattern.value == Value::String);
-            fields.tokens[usize::from(pattern.field) % FIELD_COUNT] =
-                [start as u32 - quote, end as u32];
-            at = end;
-            step = self.steps.get(step.next as usize)?;
+                None => step.other,
+            };
+            step = self.steps.get(next as usize)?;
         }
     }
 
@@ -100,7 +102,7 @@ impl Layouts {
         if fields.is_irregular || separator.len() + event.len() > LONGEST_EVENT {
             return;
         }
-        let Some(patterns) = pattern::of_event(separator, event, fields) else { return };
+        let Some((patterns, tokens)) = pattern::of_event(separator, event, fields) else { return };
         if self.steps.len() + patterns.len() > MOST_STEPS {
             *self = Self::default();
         }
@@ -114,6 +116,10 @@ impl Layouts {
             // match again, as when the timestamps have grown a digit.
             self.steps[index as usize].other = std::mem::replace(self.first_after(previous), index);
             previous = Some(index as usize);
+        }
+        if *self.first_after(previous) == NO_STEP {
+            *self.first_after(previous) = self.places.len() as u32;
+            self.places.push(Places::new(separator.len(), tokens, event, fields));
         }
     }
 

@@ -9,6 +9,7 @@ mod layout;
 mod oddities;
 mod parser;
 mod pattern;
+mod places;
 mod resync;
 mod values;
 

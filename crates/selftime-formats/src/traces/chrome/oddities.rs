@@ -1,5 +1,7 @@
 //! Looks events up in the table of writers.
 
+use std::ops::Range;
+
 use super::fields::{Field, Fields};
 use crate::Head;
 use crate::writers::{ODDITIES, Oddity};
@@ -36,17 +38,19 @@ fn spells(token: &[u8], text: &str) -> bool {
     matches!(token, [b'"', inner @ .., b'"'] | inner if inner == text.as_bytes())
 }
 
-#[inline(always)]
 pub(super) fn left_out(text: &[u8], fields: &Fields) -> Option<LeftOut> {
-    let (lengths, initials) = CATEGORY_BITS;
     if fields.has(Field::SummaryArgument) {
         return Some(LeftOut::Summary);
     }
-    if lengths & bit(fields.length(Field::Category)) == 0 {
-        return None;
-    }
-    let initial = *fields.token(text, Field::Category as usize).get(1)?;
-    if initials & bit(initial.into()) == 0 { None } else { by_category(text, fields) }
+    may_be_left_out(text, fields.range(Field::Category as usize))
+        .then(|| by_category(text, fields))?
+}
+
+#[inline(always)]
+pub(super) fn may_be_left_out(text: &[u8], category: Range<usize>) -> bool {
+    let (lengths, initials) = CATEGORY_BITS;
+    lengths & bit(category.end.wrapping_sub(category.start)) != 0
+        && text.get(category.start + 1).is_some_and(|&it| initials & bit(it.into()) != 0)
 }
 
 #[cold]

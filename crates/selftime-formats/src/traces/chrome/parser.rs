@@ -1,8 +1,10 @@
 //! Parses one block of the array: by known layouts where it can, and else on the plain path.
 
 use super::builder::EventBuilder;
-use super::fields::{Fields, parse_event};
+use super::fields::parse_event;
 use super::layout::Layouts;
+use super::pattern::STEPS;
+use super::places::Steps;
 use super::resync;
 use crate::scan::json::Flaw;
 use selftime_core::base::error::{Position, Result};
@@ -23,39 +25,57 @@ pub(super) struct Parser<'a> {
     pub has_closed_array: Result<bool>,
     /// `None` turns the fast path off.
     layouts: Option<Layouts>,
+    steps: Steps,
     is_in_object: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(builder: EventBuilder<'a>, uses_fast_path: bool, is_in_object: bool) -> Self {
         let layouts = uses_fast_path.then(Layouts::default);
-        Self { builder, has_closed_array: Ok(false), layouts, is_in_object }
+        Self {
+            builder,
+            has_closed_array: Ok(false),
+            layouts,
+            steps: Steps([0; STEPS]),
+            is_in_object,
+        }
     }
 
     /// Takes events from `at` on while their layouts are known, and says where it stopped.
-    #[inline(always)]
     fn take_known_layouts(&mut self, block: &Block<'_>, mut at: usize) -> Result<usize> {
-        let Some(layouts) = &self.layouts else { return Ok(at) };
-        let text = block.bytes;
-        let mut fields = Fields::default();
-        loop {
-            fields.clear();
-            let Some(event) = layouts.read(text, at, &mut fields) else { return Ok(at) };
-            let offset = block.offset + event.start as u64;
-            at = event.end;
-            self.builder.take(text, &fields, offset)?;
-            self.builder.keep_arguments(text.get(event).unwrap_or_default(), offset)?;
+        let Self { layouts: Some(layouts), builder, steps, .. } = self else { return Ok(at) };
+        let (text, wants_only_calls) = (block.bytes, builder.wants_only_calls());
+        // The usual calls have a loop to themselves, which is small enough for the registers.
+        while let Some(event) = widest(
+            #[inline(always)]
+            || {
+                let mut next = at;
+                let unusual = loop {
+                    let Some(event) = layouts.read(text, next, steps) else { break None };
+                    next = event.range.end;
+                    let offset = block.offset + event.range.start as u64;
+                    if !wants_only_calls
+                        || builder.take_usual(text, &event, steps, offset).is_none()
+                    {
+                        break Some(event);
+                    }
+                };
+                at = next;
+                unusual
+            },
+        ) {
+            let offset = block.offset + event.range.start as u64;
+            builder.take(text, &event.places.fields(steps, event.times), offset)?;
+            builder.keep_arguments(text.get(event.range).unwrap_or_default(), offset)?;
         }
+        Ok(at)
     }
 
     fn take_all(&mut self, block: &Block<'_>) -> Result<Reached> {
         let text = block.bytes;
         let mut at = 0;
         loop {
-            at = widest(
-                #[inline(always)]
-                || self.take_known_layouts(block, at),
-            )?;
+            at = self.take_known_layouts(block, at)?;
             let start =
                 at + text[at..].iter().take_while(|&&byte| byte <= b' ' || byte == b',').count();
             let (rest, offset) = (&text[start..], block.offset + start as u64);

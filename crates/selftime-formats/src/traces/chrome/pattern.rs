@@ -1,12 +1,13 @@
 //! The steps of a layout, learned from one event.
 
-use wide::u8x16;
-
-use super::fields::{Field, Fields, NO_FIELD};
+use super::fields::{Field, Fields};
 use crate::scan::json;
 
 /// A template is shorter than this.
 pub(super) const TEMPLATE: usize = 64;
+
+/// A layout has fewer steps than this.
+pub(super) const STEPS: usize = 256;
 
 /// What follows a template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,42 +27,45 @@ pub(super) enum Value {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Pattern {
     /// For each byte, the least that it may be, and how far above that it may lie.
-    least: [u8x16; TEMPLATE / 16],
-    leeway: [u8x16; TEMPLATE / 16],
+    least: [u8; TEMPLATE],
+    leeway: [u8; TEMPLATE],
     pub length: u8,
-    /// The phase, `pid` and `tid`, if they lie in this template, and where.
-    pub fixed: [(u8, [u32; 2]); 3],
-    /// If `ts` lies in it: its offset, and its digits before and after the point.
-    pub start: Option<[u8; 3]>,
-    pub has_fixed_fields: bool,
     pub value: Value,
-    /// Where the value goes; at the end, the length of the separator before the event.
-    pub field: u8,
 }
 
 impl Pattern {
-    const EMPTY: Self = Self {
-        least: [u8x16::new([0; 16]); TEMPLATE / 16],
-        leeway: [u8x16::new([u8::MAX; 16]); TEMPLATE / 16],
-        length: 0,
-        fixed: [(NO_FIELD as u8, [0; 2]); 3],
-        start: None,
-        has_fixed_fields: false,
-        value: Value::None,
-        field: NO_FIELD as u8,
-    };
+    const EMPTY: Self =
+        Self { least: [0; TEMPLATE], leeway: [u8::MAX; TEMPLATE], length: 0, value: Value::None };
 
     #[inline(always)]
     pub fn admits(&self, bytes: &[u8; TEMPLATE]) -> bool {
-        let lanes: [u8x16; TEMPLATE / 16] = bytemuck::cast(*bytes);
-        let excess =
-            |lane: usize| (lanes[lane] - self.least[lane]).saturating_sub(self.leeway[lane]);
-        let excess = if self.length <= 16 {
-            excess(0)
-        } else {
-            excess(0) | excess(1) | excess(2) | excess(3)
-        };
-        excess.cmp_eq(u8x16::splat(0)).all()
+        // Without an early exit, this becomes a few vector instructions.
+        let mut excess = 0;
+        for (at, byte) in bytes.iter().enumerate() {
+            excess |= byte.wrapping_sub(self.least[at]).saturating_sub(self.leeway[at]);
+        }
+        excess == 0
+    }
+}
+
+/// A byte of an event: so far into the template of this step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub step: u8,
+    pub offset: u8,
+}
+
+/// Where a field's value lies, quotes included. The default is empty, as for an absent field.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Token {
+    pub start: Place,
+    pub end: Place,
+}
+
+impl Token {
+    /// Its length, if it lies within a template and so has the same in each event.
+    pub fn fixed_length(self) -> Option<u8> {
+        (self.start.step == self.end.step).then(|| self.end.offset - self.start.offset)
     }
 }
 
@@ -71,25 +75,24 @@ struct Learner {
 }
 
 impl Learner {
-    fn close(&mut self, value: Value, field: u8) {
-        self.done.push(Pattern {
-            value,
-            field,
-            ..std::mem::replace(&mut self.current, Pattern::EMPTY)
-        });
+    fn place(&self) -> Place {
+        Place { step: self.done.len() as u8, offset: self.current.length }
+    }
+
+    fn close(&mut self, value: Value) {
+        self.done.push(Pattern { value, ..std::mem::replace(&mut self.current, Pattern::EMPTY) });
     }
 
     fn make_room(&mut self, bytes: usize) {
         if usize::from(self.current.length) + bytes >= TEMPLATE {
-            self.close(Value::None, NO_FIELD as u8);
+            self.close(Value::None);
         }
     }
 
     fn allow(&mut self, least: u8, greatest: u8) {
         self.make_room(1);
         let at = usize::from(self.current.length);
-        self.current.least[at / 16].as_array_mut()[at % 16] = least;
-        self.current.leeway[at / 16].as_array_mut()[at % 16] = greatest - least;
+        (self.current.least[at], self.current.leeway[at]) = (least, greatest - least);
         self.current.length += 1;
     }
 
@@ -98,34 +101,23 @@ impl Learner {
     }
 
     /// Puts a value into the template, if it is of a kind that keeps its width.
-    fn try_inline(&mut self, field: usize, token: &[u8]) -> bool {
+    fn try_inline(&mut self, field: Option<usize>, token: &[u8]) -> Option<Token> {
+        let is = |wanted: Field| field == Some(wanted as usize);
         let whole = token.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_integer = whole == token.len() && whole <= 16;
-        let has_nanoseconds = (1..=16).contains(&whole)
-            && matches!(&token[whole..], [b'.', digits @ ..] if digits.len() == 3 && digits.iter().all(u8::is_ascii_digit));
-        let place = [Field::Phase, Field::Pid, Field::Tid]
-            .iter()
-            .position(|&fixed| fixed as usize == field);
-        let fits = match place {
-            Some(0) => matches!(token, [b'"', letter, b'"'] if letter.is_ascii_alphabetic()),
-            Some(_) => is_integer,
-            None => field == Field::Start as usize && (is_integer || has_nanoseconds),
+        let fits = match &token[whole..] {
+            _ if whole > 16 => false,
+            [] => is(Field::Pid) || is(Field::Tid) || is(Field::Start),
+            [b'.', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => whole > 0 && is(Field::Start),
+            [b'"', letter, b'"'] => letter.is_ascii_alphabetic() && is(Field::Phase),
+            _ => false,
         };
         if !fits {
-            return false;
+            return None;
         }
         // Keep the byte after the value in this template, so that a wider value fails here, where
         // other templates can still be tried.
         self.make_room(token.len() + 1);
-        let at = self.current.length;
-        match place {
-            Some(place) => {
-                self.current.fixed[place] =
-                    (field as u8, [at.into(), u32::from(at) + token.len() as u32])
-            }
-            None => self.current.start = Some([at, whole as u8, if is_integer { 0 } else { 3 }]),
-        }
-        self.current.has_fixed_fields = true;
+        let start = self.place();
         for (index, &byte) in token.iter().enumerate() {
             match byte {
                 b'A'..=b'Z' => self.allow(b'A', b'Z'),
@@ -134,15 +126,35 @@ impl Learner {
                 _ => self.allow(byte, byte),
             }
         }
-        true
+        Some(Token { start, end: self.place() })
+    }
+
+    /// Ends the template before a value of any length.
+    fn leave_open(&mut self, field: Option<usize>, value: Value) -> Token {
+        self.make_room(1);
+        let start = self.place();
+        self.literal(if value == Value::String { b"\"" } else { b"" });
+        self.close(match value {
+            Value::Number if field == Some(Field::Start as usize) => Value::Start,
+            Value::Number if field == Some(Field::Duration as usize) => Value::Duration,
+            _ => value,
+        });
+        Token { start, end: self.place() }
     }
 }
 
+/// The token of each field that an event has.
+pub(super) type Tokens = Vec<(usize, Token)>;
+
 /// `None` where a field is no string, number or array, or has two uses.
-pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Option<Vec<Pattern>> {
-    let mut learner = Learner { done: Vec::new(), current: Pattern::EMPTY };
+pub(super) fn of_event(
+    separator: &[u8],
+    event: &[u8],
+    fields: &Fields,
+) -> Option<(Vec<Pattern>, Tokens)> {
+    let (mut learner, mut tokens) =
+        (Learner { done: Vec::new(), current: Pattern::EMPTY }, Tokens::new());
     learner.literal(separator);
-    let mut unplaced = fields.tokens.iter().filter(|token| token[1] != 0).count();
     let mut at = 0;
     while let Some(&byte) = event.get(at) {
         let value = match byte {
@@ -153,22 +165,18 @@ pub(super) fn of_event(separator: &[u8], event: &[u8], fields: &Fields) -> Optio
         };
         let end =
             at + if value == Value::None { 1 } else { json::value_length(&event[at..]).ok()? };
-        let (token, range) = (&event[at..end], [at as u32, end as u32]);
+        let (text, range) = (&event[at..end], [at as u32, end as u32]);
         at = end;
         if value == Value::None || event[end..].trim_ascii_start().starts_with(b":") {
-            learner.literal(token);
+            learner.literal(text);
             continue;
         }
-        let field = fields.tokens.iter().position(|token| *token == range).unwrap_or(NO_FIELD);
-        unplaced -= usize::from(field != NO_FIELD);
-        if !learner.try_inline(field, token) {
-            learner.literal(if value == Value::String { b"\"" } else { b"" });
-            let times = [(Field::Start, Value::Start), (Field::Duration, Value::Duration)];
-            let time =
-                times.into_iter().find(|time| time.0 as usize == field && value == Value::Number);
-            learner.close(time.map_or(value, |time| time.1), field as u8);
-        }
+        let field = fields.tokens.iter().position(|token| *token == range);
+        let token =
+            learner.try_inline(field, text).unwrap_or_else(|| learner.leave_open(field, value));
+        tokens.extend(field.zip(Some(token)));
     }
-    learner.close(Value::End, separator.len().try_into().ok()?);
-    (unplaced == 0).then_some(learner.done)
+    learner.close(Value::End);
+    let has_all = tokens.len() == fields.tokens.iter().filter(|token| token[1] != 0).count();
+    (has_all && learner.done.len() < STEPS).then_some((learner.done, tokens))
 }
