@@ -41,11 +41,40 @@ impl Extent {
             first_begin.into_iter().chain(events.last()).for_each(|event| extent.note(event));
             return (extent, true);
         }
+        if let Some(extent) = Self::of_whole_calls(events) {
+            return (extent, !extent.starts_fall);
+        }
         events.iter().for_each(|event| extent.note(event));
         let is_in_order = !are_edges
             && events.is_sorted_by_key(|span| span.time)
             && !events.iter().any(Event::is_unfinished);
         (extent, is_in_order)
+    }
+
+    /// The fast path, for `Complete` events that all have an end. It does not branch on their order.
+    fn of_whole_calls(calls: &[Event]) -> Option<Self> {
+        let outer = [calls.first()?, calls.last()?].map(|call| (call.time, call.end()));
+        let (mut previous, mut earliest, mut latest) = (outer[0], i64::MAX, i64::MIN);
+        let (mut starts_fall, mut ends_fall) = (false, false);
+        for call in calls {
+            let (start, end) = (call.time, call.end());
+            if !call.is(Kind::Complete) {
+                return None;
+            }
+            (earliest, latest) = (earliest.min(start), latest.max(end));
+            starts_fall |= start < previous.0;
+            ends_fall |= end < previous.1;
+            previous = (start, end);
+        }
+        (latest != UNFINISHED).then_some(Self {
+            first_start: Some(earliest),
+            latest,
+            has_edges: false,
+            has_spans: true,
+            outer: Some(outer),
+            starts_fall,
+            ends_fall,
+        })
     }
 
     #[inline(always)]
@@ -111,10 +140,13 @@ impl Extent {
             false if is_written_as_calls_end => (false, !span.position()),
             _ => (true, span.position()),
         };
-        let is_equal = |a: &Event, b: &Event| {
-            (a.time == b.time) & (self.times_of(a).end == self.times_of(b).end)
-        };
-        for equal in spans.chunk_by_mut(is_equal).filter(|equal| equal.len() > 1) {
+        let end = |span: &Event| self.times_of(span).end;
+        let is_equal = |a: &Event, b: &Event| a.time == b.time && end(a) == end(b);
+        let mut rest = spans;
+        while let Some(first) = rest.windows(2).position(|pair| is_equal(&pair[0], &pair[1])) {
+            let count = rest[first..].iter().take_while(|it| is_equal(it, &rest[first])).count();
+            let equal;
+            (equal, rest) = rest[first..].split_at_mut(count);
             equal.sort_unstable_by_key(rank);
         }
     }
