@@ -126,14 +126,13 @@ impl Intake {
         if gathered.is_empty() && events.len() >= self.parcel_length {
             mem::swap(gathered, events);
         } else {
-            limits::reserve(
-                gathered,
-                events.len().max(gathered.len().min(self.parcel_length / 4)),
-            )?;
+            limits::reserve(gathered, events.len())?;
             gathered.append(events);
         }
         if gathered.len() >= self.parcel_length {
             let full = mem::replace(gathered, self.parcels.spare_buffer());
+            // A track that has filled one parcel will fill the next, and growing would copy it.
+            limits::reserve(gathered, self.parcel_length / 8 * 9)?;
             self.parcels.post(buffer.parcel_of(full, self.may_walk, extent));
         }
         self.capacity += buffer.events[first.family() as usize].capacity();
