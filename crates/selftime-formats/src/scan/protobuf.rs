@@ -37,6 +37,10 @@ pub(crate) fn varint(bytes: &mut &[u8]) -> Option<u64> {
         *bytes = rest;
         return Some(byte.into());
     }
+    if let [low, high @ ..0x80, ref rest @ ..] = **bytes {
+        *bytes = rest;
+        return Some(u64::from(low & 0x7F) | u64::from(high) << 7);
+    }
     // Timestamps are long varints, so up to eight bytes are decoded at once.
     if let Some(word) = bytes.first_chunk().map(|word| u64::from_le_bytes(*word))
         && let last @ ..64 = (!word & 0x8080_8080_8080_8080).trailing_zeros()

@@ -1,6 +1,7 @@
-//! The fast path: a packet that holds one track event and changes no state but its clock.
+//! The fast path: a packet that holds one track event and changes no state but its clock and,
+//! at the first use of a name, the interned names.
 
-use super::schema::{trace_packet, track_event};
+use super::schema::{interned_data, interned_text, trace_packet, track_event};
 use crate::scan::protobuf::{self, bytes_tag, varint, varint_tag};
 use selftime_core::base::ids::SymbolId;
 
@@ -12,6 +13,8 @@ pub(super) struct PlainEvent {
     pub sequence: u32,
     /// An interning id or, if `has_symbol`, a symbol.
     pub name: u32,
+    /// The id under which the packet interns that symbol.
+    pub new_id: u32,
     /// Where the packet begins among those decoded with it.
     pub at: u32,
     pub clock: u8,
@@ -30,6 +33,7 @@ pub(super) fn decode(
 ) -> Option<PlainEvent> {
     use trace_packet::*;
     let (mut plain, mut timestamp, mut event) = (PlainEvent::default(), None, None);
+    let mut interned = None;
     // The usual fields are tried first, by their whole tag: that is cheaper than a jump table.
     while let Some(&tag) = packet.first() {
         if u64::from(tag) == varint_tag(TIMESTAMP) {
@@ -46,21 +50,37 @@ pub(super) fn decode(
             let field = protobuf::field(&mut packet)?;
             match field.number {
                 TIMESTAMP_CLOCK_ID => plain.clock = field.value.try_into().ok()?,
+                INTERNED_DATA => interned = Some(only_name(field.bytes)?),
                 TRUSTED_UID | TRUSTED_PID => {}
                 _ => return None,
             }
         }
     }
     plain.timestamp = timestamp?;
-    decode_event(event?, plain, symbol_of)
+    let mut name = decode_event(event?, &mut plain)?;
+    if let Some((id, text)) = interned {
+        let is_its_name = name.is_none() && plain.name != 0 && id == u64::from(plain.name);
+        (plain.new_id, name) = is_its_name.then_some((plain.name, Some(text)))?;
+    }
+    let is_slice =
+        |kind| matches!(kind, track_event::TYPE_SLICE_BEGIN | track_event::TYPE_SLICE_END);
+    if let Some(name) = name.filter(|_| interned.is_some() || is_slice(plain.kind.into())) {
+        (plain.name, plain.has_symbol) = (symbol_of(name)?.0, true);
+    }
+    Some(plain)
 }
 
+/// The id and the text of interned data that is one event's name.
+fn only_name(mut data: &[u8]) -> Option<(u64, &[u8])> {
+    let entry = protobuf::field(&mut data)?;
+    let [id, text] = protobuf::pick(entry.bytes, [interned_text::IID, interned_text::TEXT]).ok()?;
+    (entry.number == interned_data::EVENT_NAMES && data.is_empty())
+        .then(|| (protobuf::value(id), protobuf::bytes(text)))
+}
+
+/// Gives the event's name, if that is spelt out.
 #[inline(always)]
-fn decode_event(
-    mut event: &[u8],
-    mut plain: PlainEvent,
-    symbol_of: impl FnOnce(&[u8]) -> Option<SymbolId>,
-) -> Option<PlainEvent> {
+fn decode_event<'a>(mut event: &'a [u8], plain: &mut PlainEvent) -> Option<Option<&'a [u8]>> {
     use track_event::*;
     let mut name = None;
     while let Some(&tag) = event.first() {
@@ -86,12 +106,7 @@ fn decode_event(
             }
         }
     }
-    if let Some(name) = name
-        && matches!(plain.kind.into(), TYPE_SLICE_BEGIN | TYPE_SLICE_END)
-    {
-        (plain.name, plain.has_symbol) = (symbol_of(name)?.0, true);
-    }
-    Some(plain)
+    Some(name)
 }
 
 /// The varint after a tag of one byte.

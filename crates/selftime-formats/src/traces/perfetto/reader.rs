@@ -126,6 +126,9 @@ impl<'a> Reader<'a> {
         if event.needs_state && !sequence.is_intact {
             return None;
         }
+        if event.new_id != 0 {
+            sequence.intern(event.new_id.into(), SymbolId(event.name)).ok()?;
+        }
         let clock =
             sequence.clock(&mut self.clocks, (event.clock != 0).then_some(event.clock.into()))?;
         let kind = u64::from(event.kind);

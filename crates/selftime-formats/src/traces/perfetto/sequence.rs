@@ -8,7 +8,7 @@ use super::schema::{clock_id, event_defaults, interned_data, interned_text, pack
 use super::tracks::RecentTrack;
 use crate::Fault;
 use crate::scan::protobuf::{self, Garbled};
-use selftime_core::base::error::Position;
+use selftime_core::base::error::{Position, Result};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::limits::NAMES;
 use selftime_core::base::problem::{ProblemKind, Problems};
@@ -107,8 +107,7 @@ impl Sequence {
             match field.number {
                 EVENT_NAMES => {
                     let [id, name] = entry()?;
-                    let symbol = trace.symbols.named(protobuf::bytes(name))?;
-                    self.symbols.insert(protobuf::value(id), symbol);
+                    self.intern(protobuf::value(id), trace.symbols.named(protobuf::bytes(name))?)?;
                 }
                 EVENT_CATEGORIES | DEBUG_ANNOTATION_NAMES | DEBUG_ANNOTATION_STRING_VALUES
                     if keeps_texts || field.number == EVENT_CATEGORIES =>
@@ -120,6 +119,11 @@ impl Sequence {
             }
             Ok(NAMES.check(self.symbols.len() + self.texts.len())?)
         })
+    }
+
+    pub fn intern(&mut self, id: u64, symbol: SymbolId) -> Result<()> {
+        self.symbols.insert(id, symbol);
+        NAMES.check(self.symbols.len() + self.texts.len())
     }
 
     /// The clock of this id, or else the default. `None`: a private clock without a snapshot.
