@@ -98,7 +98,7 @@ impl<T> Drop for Ticket<'_, T> {
 
 /// Waits are mostly shorter than it takes to wake a sleeping thread, so spin for a while first.
 fn spin_until<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
-    const ATTEMPTS: usize = 400;
+    const ATTEMPTS: usize = 100;
     (0..ATTEMPTS).find_map(|_| attempt().or_else(|| (thread::yield_now(), None).1))
 }
 

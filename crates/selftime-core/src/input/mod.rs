@@ -3,6 +3,7 @@
 mod blocks;
 mod file;
 mod gzip;
+mod relay;
 mod source;
 mod supply;
 

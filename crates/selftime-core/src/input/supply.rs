@@ -1,14 +1,13 @@
 //! Cuts an input into blocks, at places where an item probably begins.
 
 use std::io::{self, Read};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use super::relay::Relay;
 use super::{FileBytes, Source, read_error};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::progress::{Progress, Stage};
-use crate::base::threads::lock_soon;
 
 /// A boundary is looked for in the last sixteenth of a block, or in so many bytes.
 const LEAST_LOOK_BACK: usize = 1024;
@@ -35,9 +34,17 @@ pub(super) struct Supply<'s, 'a> {
 
 enum Origin<'s, 'a> {
     /// One thread at a time reads it, and inflates it.
-    Stream(Mutex<&'s mut Source<'a>>),
+    Stream(Relay<&'s mut Source<'a>, Filled>),
     /// Each thread reads its own range, counted from this offset.
     File(FileBytes<'a>, u64),
+}
+
+/// A block of a stream in its buffer.
+struct Filled {
+    number: u64,
+    buffer: Vec<u8>,
+    /// Without its bytes, and then their length.
+    block: Result<(Block<'static>, usize)>,
 }
 
 impl<'s, 'a> Supply<'s, 'a> {
@@ -50,10 +57,10 @@ impl<'s, 'a> Supply<'s, 'a> {
         let (origin, block_size) = match source.file().filter(|_| !is_framed) {
             _ if Self::is_one_block(source, block_size) => {
                 let size = source.buffered().len() + 1;
-                (Origin::Stream(Mutex::new(source)), size)
+                (Origin::Stream(Relay::new(source)), size)
             }
             Some(file) => (Origin::File(file.clone(), source.offset()), block_size),
-            None => (Origin::Stream(Mutex::new(source)), block_size),
+            None => (Origin::Stream(Relay::new(source)), block_size),
         };
         let (next_number, is_stopped) = Default::default();
         let look_back = if is_framed {
@@ -92,14 +99,20 @@ impl<'s, 'a> Supply<'s, 'a> {
             }
         };
         match &self.origin {
-            Origin::Stream(source) => {
-                let mut source = lock_soon(source);
-                let number = claim()?;
-                let block = self.progress.timed(Stage::Stream, || {
-                    self.read_stream(&mut source, buffer, boundary_before)
-                });
-                stop_after_last(&block);
-                Some((number, block))
+            Origin::Stream(relay) => {
+                let filled = relay.next(std::mem::take(buffer), |source, mut buffer| {
+                    let number = claim()?;
+                    let block = self.progress.timed(Stage::Stream, || {
+                        let block = self.read_stream(source, &mut buffer, boundary_before);
+                        stop_after_last(&block);
+                        block.map(|it| (Block { bytes: &[], ..it }, it.bytes.len()))
+                    });
+                    Some(Filled { number, buffer, block })
+                })?;
+                *buffer = filled.buffer;
+                let block =
+                    filled.block.map(|(it, length)| Block { bytes: &buffer[..length], ..it });
+                Some((filled.number, block))
             }
             Origin::File(file, first) => {
                 let number = claim()?;
