@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::scan::cache::Cache;
 use crate::scan::lines::Lines;
 use selftime_core::base::error::{Error, Position, Result};
 use selftime_core::base::ids::SymbolId;
@@ -14,8 +15,8 @@ use selftime_core::base::problem::ProblemKind;
 use selftime_core::collect::{Samples, SymbolTable};
 use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 
-/// The most frames that are remembered. A file with more of them seldom repeats one.
-const MOST_CACHED: usize = 1 << 16;
+/// The most places that are remembered. A file with more of them seldom repeats one.
+const MOST_PLACES: usize = 1 << 16;
 
 pub(super) trait Syntax: Sync {
     /// What a sample has beside its stack.
@@ -40,24 +41,24 @@ pub(super) struct Stacks<Header> {
     /// Each with its line and its count.
     pub problems: Vec<(ProblemKind, u64, u64)>,
     symbols: SymbolTable,
-    cache: Option<Cache>,
+    cache: Option<KnownFrames>,
 }
 
 /// The frames that one thread has met. Nearly every name has one place, and is the key by
 /// itself; in a further place, the key is both.
 #[derive(Default)]
-struct Cache {
-    keys: Names<usize>,
-    /// By key.
-    frames: Vec<(SymbolId, Box<[u8]>)>,
+struct KnownFrames {
+    /// By key: the symbol, and the number of its place.
+    symbols: Cache<(SymbolId, usize)>,
+    places: Names<usize>,
     joined: Vec<u8>,
 }
 
-impl Cache {
+impl KnownFrames {
     #[inline(always)]
     fn find(&self, key: &[u8], place: &[u8]) -> Option<SymbolId> {
-        let (symbol, known_place) = &self.frames[self.keys.find(key)?];
-        (**known_place == *place).then_some(*symbol)
+        let (symbol, known_place) = self.symbols.get(key)?;
+        (self.places.bytes(known_place) == place).then_some(symbol)
     }
 
     fn find_or_add(
@@ -68,7 +69,7 @@ impl Cache {
     ) -> Result<SymbolId> {
         self.joined.clear();
         self.joined.extend(name);
-        if self.keys.find(name).is_some() {
+        if self.symbols.get(name).is_some() {
             // No line holds a line break.
             self.joined.push(b'\n');
             self.joined.extend(place);
@@ -77,8 +78,8 @@ impl Cache {
             return Ok(symbol);
         }
         let symbol = make()?;
-        if self.frames.len() < MOST_CACHED && self.keys.intern(&self.joined)? == self.frames.len() {
-            self.frames.push((symbol, place.into()));
+        if self.places.len() < MOST_PLACES {
+            self.symbols.insert(&self.joined, (symbol, self.places.intern(place)?));
         }
         Ok(symbol)
     }
@@ -158,7 +159,7 @@ pub(super) fn read<'a, S: Syntax>(
             samples: Vec::new(),
             problems: Vec::new(),
             symbols: symbols.clone(),
-            cache: resources.fast_paths.then(Cache::default),
+            cache: resources.fast_paths.then(KnownFrames::default),
         },
         lines: 0,
         failure: None,
