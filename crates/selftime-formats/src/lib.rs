@@ -74,10 +74,10 @@ pub const FORMATS: &[Format] = &[
     Format::binary("perfetto", perfetto::resembles, perfetto::read),
     Format::text("ftrace", ftrace::resembles, ftrace::read),
     Format::text("atrace", atrace::resembles, atrace::read),
+    Format::text("perf", perf::resembles, perf::read).of(Family::Samples).with_sample_types(),
     Format::text("jsonl", json_lines::resembles, json_lines::read).taking_clock(),
     Format::text("csv", csv::resembles, |source, it| pattern::proposing(csv::read, source, it))
         .taking_clock(),
-    Format::text("perf", perf::resembles, perf::read).of(Family::Samples).with_sample_types(),
     Format::text("folded", folded::resembles, folded::read).of(Family::Samples),
 ];
 

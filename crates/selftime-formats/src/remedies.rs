@@ -73,9 +73,10 @@ fn rows_for_names(trace: &Trace) -> BTreeSet<usize> {
         _ => false,
     };
     let (symbols, mut rows) = (trace.symbols.names.lock(), BTreeSet::new());
+    let place = memchr::memmem::Finder::new(AT);
     for symbol in symbols.ids().map(|id| symbols.bytes(id)) {
         let name = first_part(symbol).0;
-        let name = memchr::memmem::find(name, AT.as_bytes()).map_or(name, |at| &name[..at]);
+        let name = place.find(name).map_or(name, |at| &name[..at]);
         rows.extend(ODDITIES.iter().position(|oddity| applies(oddity, name)));
     }
     rows

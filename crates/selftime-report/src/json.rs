@@ -20,7 +20,9 @@ impl Formatter for Inert {
     ) -> io::Result<()> {
         let needs_escape =
             |c| text::is_active(c) || (self.is_in_page && matches!(c, '<' | '>' | '&'));
-        while let Some((at, c)) = rest.char_indices().find(|&(_, c)| needs_escape(c)) {
+        // serde_json has dealt with ASCII's other control characters.
+        let is_plain = !self.is_in_page && rest.is_ascii() && !rest.contains('\x7F');
+        while !is_plain && let Some((at, c)) = rest.char_indices().find(|it| needs_escape(it.1)) {
             write!(out, "{}\\u{:04x}", &rest[..at], u32::from(c))?;
             rest = &rest[at + c.len_utf8()..];
         }

@@ -11,6 +11,9 @@ use regex::Regex;
 /// Unicode keeps this for a program's own use.
 pub const AT: &str = "\u{FFFE}";
 
+/// The same, which is much faster to search for.
+const AT_CHARACTER: char = '\u{FFFE}';
+
 /// What V8 calls a function without a name.
 pub const ANONYMOUS: &str = "(anonymous)";
 
@@ -84,8 +87,8 @@ impl<'a> Identity<'a> {
 
     /// The function of a key that is more than a name.
     pub fn placed(key: &'a str) -> Option<Self> {
-        let (name, rest) = key.split_once(AT)?;
-        let mut fields = rest.split(AT);
+        let (name, rest) = key.split_once(AT_CHARACTER)?;
+        let mut fields = rest.split(AT_CHARACTER);
         let (file, line, column) = (fields.next()?, fields.next()?, fields.next()?);
         let (line, column, object) = (line.parse().ok()?, column.parse().ok()?, fields.next()?);
         fields
@@ -161,7 +164,7 @@ pub fn usual_label(key: &str) -> Cow<'_, str> {
 
 /// `text` without the characters that part the fields of a key.
 fn without_marks(text: &str) -> Cow<'_, str> {
-    const MARKS: [char; 2] = ['\u{FFFE}', '\u{FFFF}'];
+    const MARKS: [char; 2] = [AT_CHARACTER, '\u{FFFF}'];
     if text.is_ascii() { text.into() } else { text.replace(MARKS, "\u{FFFD}").into() }
 }
 
