@@ -16,6 +16,7 @@ mod page;
 mod peers;
 mod questions;
 mod readers;
+mod reading;
 mod real;
 mod record;
 mod rounds;
@@ -34,6 +35,7 @@ type Suite = fn() -> Result<()>;
 /// The name, whether it runs when none is named, and the suite.
 const SUITES: &[(&str, bool, Suite)] = &[
     ("classic", true, classic::call),
+    ("reading", true, reading::suite),
     ("formats", true, suites::formats),
     ("readers", true, readers::against_json),
     ("logs", true, text_logs::suite),

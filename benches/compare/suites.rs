@@ -47,7 +47,6 @@ pub fn formats() -> Result<()> {
             "sh",
             &["-c", twice, SELFTIME, path],
         ));
-        contenders.push(Contender::new("wc -l", "wc", &["-l", path]));
         let results = race(&contenders)?;
         results[..2].iter().try_for_each(|result| check(&trace, result))?;
         if shape == "log" {
