@@ -97,7 +97,10 @@ fn an_export_never_overwrites_an_input_or_leaves_half_a_file() {
         sandbox
             .shell("trap '' XFSZ; ulimit -f 1; selftime export t.html -o new.html")
             .refuses(&["new.html"]);
-        sandbox.shell("selftime export -o t.html < t.html").refuses(&["input"]);
+        sandbox
+            .shell("trap '' XFSZ; ulimit -f 1; ln -s new l.html; selftime export t.html -o l.html")
+            .refuses(&["l.html"]);
+        sandbox.shell("rm l.html; selftime export -o t.html < t.html").refuses(&["input"]);
     }
     assert_eq!(sandbox.file_names(), ["bad", "old.svg", "t.html"]);
     assert_eq!([sandbox.text("t.html"), sandbox.text("old.svg")], [CLASSIC, "old"]);

@@ -95,13 +95,18 @@ pub(super) fn unwritable(error: &io::Error) -> Error {
 
 /// A regular file appears whole or not at all. Anything else, such as a pipe, is written into.
 fn write_whole(path: &Path, fill: impl FnOnce(&mut File) -> Written) -> Written {
-    let is_new = !path.exists() && !path.is_symlink();
+    let is_new = !path.try_exists()?;
     // Through a link to /dev/stdout, the shell may have opened a regular file for appending.
     let is_standard_output = || path.is_symlink() && handle(path) == Handle::stdout().ok();
     if !is_new && (!path.is_file() || is_standard_output()) {
-        return fill(&mut File::options().append(true).create(true).open(path)?);
+        return fill(&mut File::options().append(true).open(path)?);
     }
-    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    // Links stay as they are, even those to a file that does not exist yet.
+    let mut target = path.to_owned();
+    while let Ok(next) = target.read_link() {
+        target.set_file_name(next);
+    }
+    let mut file = AtomicWriteFile::open(target)?;
     fill(file.as_file_mut())?;
     Ok(file.commit()?)
 }
