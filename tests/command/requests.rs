@@ -1,7 +1,7 @@
 //! `diff` and the gate on spans, request by request.
 
 use fastrand::Rng;
-use selftime::{Analyzer, Diff, Gate, Threshold};
+use selftime::{Analyzer, Diff, Gate, Round, Threshold};
 use serde_json::{Value, json};
 
 use crate::support::{PROJECT, Sandbox, pick};
@@ -206,6 +206,29 @@ fn saved_profiles_compare_as_their_spans_do() {
         .run("diff old twice.selftime --fail-over 10%")
         .exits(0)
         .prints(&["judged as single runs"]);
+}
+
+#[test]
+fn rounds_judge_each_request_as_the_gate_does() {
+    let runs = |count, start: u64| {
+        let run = |run: u64| of(count, "page", &[("ads", 100, 9000 + run), ("price", start, 9000)]);
+        let analyze = |it: Traffic| Analyzer::new().analyze_reader(it.text().as_bytes()).unwrap();
+        [0, 10, 20, 30].map(run).map(analyze)
+    };
+    let (gate, base) = (Gate::new(Threshold::percent(10.0)), runs(5, 100));
+    for (new, passes) in [(runs(20, 100), true), (runs(2, 9100), false)] {
+        let diff = Diff::of_runs(&base, &new).unwrap();
+        let verdict = gate.judge(&diff).unwrap();
+        assert_eq!(verdict.passed(), passes);
+        assert_eq!(gate.after_round(&diff, false).unwrap(), Round::Decided(verdict));
+    }
+    // These pass, but vary too much to rule growth out.
+    let noisy = [[20, 31, 22, 35], [36, 23, 29, 21]].map(|times| {
+        let runs = times.map(|time| of(5, "cart", &[("select", 100, 1000 * time)]).text());
+        runs.map(|it| Analyzer::new().analyze_reader(it.as_bytes()).unwrap())
+    });
+    let diff = Diff::of_runs(&noisy[0], &noisy[1]).unwrap();
+    assert_eq!(gate.after_round(&diff, false).unwrap(), Round::Open);
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub struct Failure {
     /// The time before includes work that it has taken over from other functions.
     pub(super) is_credited: bool,
     pub(super) request: Option<String>,
+    /// The times are trimmed means of the requests.
+    pub(super) is_trimmed: bool,
     /// In a request, they are [`PARTS_OF_A_CALL`].
     pub(super) calls: Option<[u64; 2]>,
     pub(super) estimate: Option<Estimate>,
@@ -76,6 +78,12 @@ impl Failure {
     /// those of one request.
     pub fn request(&self) -> Option<&str> {
         self.request.as_deref()
+    }
+
+    /// Of spans: whether its times leave out the fastest and the slowest tenth of the requests. It
+    /// fails so where stray requests blur the plain means.
+    pub fn is_trimmed(&self) -> bool {
+        self.is_trimmed
     }
 
     /// The kind of request, unless that is what has failed.
@@ -142,6 +150,9 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_growth(f)?;
         self.within().map_or(Ok(()), |kind| write!(f, ", in each {}", text::printable(kind)))?;
+        if self.is_trimmed {
+            f.write_str(", by trimmed means")?;
+        }
         if self.is_undecided {
             write!(f, ", which may be chance; telling needs {}", self.need())?;
         }

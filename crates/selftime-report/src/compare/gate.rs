@@ -1,7 +1,7 @@
 //! Which growth fails a build.
 
 use super::budgets::Budget;
-use super::noise::FEWEST_RUNS;
+use super::noise::{FEWEST_RUNS, Noise};
 use super::trial::Trial;
 use super::{Diff, Estimate, Threshold, Verdict, refusals};
 use selftime_core::base::error::{Error, Result};
@@ -57,13 +57,16 @@ impl Gate {
 
     /// For each of the [changes](Diff::changes): its size net of noise, with its interval. A function
     /// that has vanished, or is smaller than the least change, is not tested, and has `None`. The list is
-    /// empty where the figures are exact, or where nothing tells how much they vary.
+    /// empty where the figures are exact, where nothing tells how much they vary, and for requests.
     ///
     /// # Errors
     ///
     /// Where a threshold is not in the unit of the profiles.
     pub fn estimates(&self, diff: &Diff<'_>) -> Result<Vec<Option<Estimate>>> {
-        Ok(Trial::new(self, diff, 1.0)?.estimates())
+        match diff.requests().is_empty().then(|| Noise::of(diff)).filter(Noise::is_tested) {
+            Some(noise) => Ok(Trial::new(self, diff, noise, 1.0)?.estimates()),
+            None => self.least_change(diff, COARSE_MIN_CHANGE).map(|_| Vec::new()),
+        }
     }
 
     /// The [chance](Estimate::p) of each of the [estimates](Self::estimates).
@@ -86,10 +89,37 @@ impl Gate {
     pub fn judge(&self, diff: &Diff<'_>) -> Result<Verdict> {
         self.admit(diff)?;
         require_enough_runs(diff)?;
-        if !diff.requests().is_empty() {
-            return self.judge_requests(diff);
+        self.look(diff, 1.0)
+    }
+
+    /// The verdict on a `diff` that has been admitted, at this `share` of the chance of a false alarm.
+    pub(super) fn look(&self, diff: &Diff<'_>, share: f64) -> Result<Verdict> {
+        if diff.requests().is_empty() {
+            Ok(Trial::new(self, diff, Noise::of(diff), share)?.verdict())
+        } else {
+            self.judge_requests(diff, share)
         }
-        Ok(Trial::new(self, diff, 1.0)?.verdict())
+    }
+
+    /// One that has found nothing yet.
+    pub(super) fn blank_verdict(&self, diff: &Diff<'_>) -> Verdict {
+        let budgets = self.budgets.iter().map(|it| (it.pattern.clone(), it.growth.to_string()));
+        Verdict {
+            failures: Vec::new(),
+            undecided: Vec::new(),
+            under_min_change: Vec::new(),
+            count_under_min_change: 0,
+            small_changes: None,
+            estimates: Vec::new(),
+            rules_out_growth: true,
+            fail_over: self.fail_over.map(|it| it.to_string()),
+            budgets: budgets.collect(),
+            min_change: 0,
+            unit: diff.unit(),
+            lacks_samples: false,
+            traces: diff.traces(),
+            remarks: Vec::new(),
+        }
     }
 
     /// Refuses what might pass by accident.

@@ -4,7 +4,6 @@
 //! gives each look a share of the one chance that it may take: it spends alpha.
 
 use super::noise::FEWEST_RUNS;
-use super::trial::Trial;
 use super::{Diff, Failure, Gate, Verdict};
 use selftime_core::base::error::Result;
 use selftime_core::base::limits::RUNS;
@@ -59,7 +58,7 @@ impl Gate {
         self.admit(diff)?;
         let rounds = diff.runs().map_or(1, |[base, new]| base.min(new));
         if diff.is_exact() && rounds == 1 {
-            return Ok(Round::Decided(Trial::new(self, diff, 1.0)?.verdict()));
+            return Ok(Round::Decided(self.look(diff, 1.0)?));
         }
         let is_last = is_last || rounds >= RUNS.most;
         let planned = LOOKS.iter().find(|look| look.0 == rounds).map_or(0, |look| look.1);
@@ -68,11 +67,10 @@ impl Gate {
             return Ok(Round::Open);
         }
         let may_wait = rounds <= LAST_WAIT && !is_last;
-        let trial = Trial::new(self, diff, f64::from(share) / 100.0)?;
-        Ok(match trial.verdict() {
+        Ok(match self.look(diff, f64::from(share) / 100.0)? {
             // Passing over a failure can only make false alarms rarer.
             verdict if !verdict.passed() && may_wait && has_unnamed_cause(&verdict) => Round::Open,
-            verdict if !verdict.passed() || trial.rules_out_growth() => Round::Decided(verdict),
+            verdict if !verdict.passed() || verdict.rules_out_growth => Round::Decided(verdict),
             verdict if is_last => Round::Undecided(verdict),
             _ => Round::Open,
         })

@@ -16,6 +16,8 @@ pub struct Verdict {
     pub(super) count_under_min_change: usize,
     pub(super) small_changes: Option<SmallChanges>,
     pub(super) estimates: Vec<Option<Estimate>>,
+    /// More runs would be unlikely to make anything fail.
+    pub(super) rules_out_growth: bool,
     /// The limit on self time, and the budgets with their patterns, as people read them.
     pub(super) fail_over: Option<String>,
     pub(super) budgets: Vec<(String, String)>,

@@ -11,7 +11,6 @@ mod student;
 pub(super) use self::difference::Difference;
 use self::one_run::OneRun;
 use self::runs::Runs;
-use super::refactoring::Calls;
 use super::runs::covered_by_run;
 use super::{Change, Diff};
 use selftime_core::profile::Function;
@@ -103,15 +102,15 @@ pub(super) enum Noise {
 }
 
 impl Noise {
-    pub fn of(diff: &Diff<'_>, calls: &Calls) -> Self {
+    pub fn of(diff: &Diff<'_>) -> Self {
         match diff.runs() {
             Some([base, new]) if base.min(new) >= FEWEST_RUNS => {
-                Self::Runs(Runs::new(controls(diff, calls)))
+                Self::Runs(Runs::new(controls(diff)))
             }
             _ if diff.is_exact() => Self::Exact,
             Some(_) => Self::Unknown,
             None => {
-                let one_run = OneRun::new(&controls(diff, calls));
+                let one_run = OneRun::new(&controls(diff));
                 match diff.samples() {
                     [Some(_), Some(_)] => Self::OneRun(one_run),
                     _ if !one_run.has_controls() => Self::Unknown,
@@ -150,7 +149,7 @@ impl Noise {
 }
 
 /// The largest functions that no refactoring has touched.
-fn controls(diff: &Diff<'_>, calls: &Calls) -> Vec<Series> {
+fn controls(diff: &Diff<'_>) -> Vec<Series> {
     let least = |change: &Change<'_>| change.self_time()[0].min(change.self_time()[1]);
     let large = diff.changes().iter().enumerate().filter(|(_, change)| {
         (0..2).all(|side| change.self_time()[side] > diff.covered[side] / 100)
@@ -162,7 +161,7 @@ fn controls(diff: &Diff<'_>, calls: &Calls) -> Vec<Series> {
         let time = least(&diff.changes()[index]) as f64;
         let grain = series.grains[0].max(series.grains[1]);
         // A rare call is sampled on one side only by chance.
-        let is_touched = calls.changed_time(index) as f64 > (time * grain).sqrt();
+        let is_touched = diff.calls().changed_time(index) as f64 > (time * grain).sqrt();
         (!is_touched && time >= CONTROL_SAMPLES * grain).then_some(series)
     });
     untouched.take(MOST_CONTROLS).collect()

@@ -4,8 +4,9 @@
 use super::RequestChange;
 use super::sample::{self, Average};
 use super::side::{Figure, Side};
-use crate::compare::gate::{COARSE_MIN_CHANGE, FINE_MIN_CHANGE};
-use crate::compare::trial::{SIGNIFICANCE, Trial};
+use crate::compare::gate::COARSE_MIN_CHANGE;
+use crate::compare::noise::Noise;
+use crate::compare::trial::{MISS, SIGNIFICANCE, Trial};
 use crate::compare::{Diff, Failure, FailureKind, Gate, Verdict};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::{Setting, message};
@@ -24,25 +25,22 @@ pub(super) fn unmatched() -> Error {
 }
 
 impl Gate {
-    /// `diff` is of spans, and has been admitted.
-    pub(in crate::compare) fn judge_requests(&self, diff: &Diff<'_>) -> Result<Verdict> {
-        let mut verdict = Trial::exact(self, diff)?.verdict();
-        (verdict.failures, verdict.undecided, verdict.under_min_change) = Default::default();
-        (verdict.small_changes, verdict.min_change) = (None, 0);
+    pub(in crate::compare) fn judge_requests(
+        &self,
+        diff: &Diff<'_>,
+        share: f64,
+    ) -> Result<Verdict> {
+        let mut verdict = self.blank_verdict(diff);
         let paired =
             || diff.requests().iter().filter_map(|kind| Some((kind, &**kind.sides.as_ref()?)));
         let (count, mut untested) = (paired().count(), 0);
         for (kind, sides) in paired() {
-            let case = Case { gate: self, kind, sides, share: 1.0 / count as f64 };
+            let case = Case { gate: self, kind, sides, share: share / count as f64 };
             let is_tested = sides.iter().all(Side::has_samples)
                 && sample::are_enough(sides.each_ref().map(|it| it.observations));
             untested += u64::from(!is_tested);
-            let mut own = if is_tested { case.test()? } else { case.as_single_runs()? };
-            for growth in
-                own.failures.iter_mut().chain(&mut own.undecided).chain(&mut own.under_min_change)
-            {
-                growth.request = Some(kind.name.clone());
-            }
+            let own = if is_tested { case.test()? } else { case.as_single_runs()? };
+            verdict.rules_out_growth &= own.rules_out_growth;
             if verdict.min_change == 0 || !own.under_min_change.is_empty() {
                 verdict.min_change = verdict.min_change.max(own.min_change);
             }
@@ -77,9 +75,8 @@ struct Case<'a> {
 impl Case<'_> {
     fn as_single_runs(&self) -> Result<Verdict> {
         let diff = Diff::new(&self.sides[0].mean, &self.sides[1].mean)?;
-        let mut verdict = Trial::new(self.gate, &diff, self.share)?.verdict();
-        verdict.failures.splice(..0, self.slower(&diff, self.kind.duration, COARSE_MIN_CHANGE)?);
-        Ok(verdict)
+        let trial = Trial::new(self.gate, &diff, Noise::of(&diff), self.share)?;
+        Ok(trial.of_request(&self.kind.name, self.kind.duration, false)?.verdict())
     }
 
     fn test(&self) -> Result<Verdict> {
@@ -90,7 +87,7 @@ impl Case<'_> {
         };
         for failure in trimmed.failures {
             if !is_among(&failure, &verdict.failures) {
-                verdict.failures.push(failure);
+                verdict.failures.push(Failure { is_trimmed: true, ..failure });
             }
         }
         verdict.undecided.retain(|growth| !is_among(growth, &verdict.failures));
@@ -100,13 +97,18 @@ impl Case<'_> {
     fn test_with(&self, average: Average) -> Result<Verdict> {
         let [base, new] = [self.sides[0].typical(average)?, self.sides[1].typical(average)?];
         let diff = Diff::new(&base, &new)?;
-        let mut verdict = Trial::exact(self.gate, &diff)?.verdict();
         let duration = self.sides.each_ref().map(|side| {
             side.sample(Figure::Duration)
                 .map_or(side.duration, |it| it.scale(side.duration, average))
         });
-        let over = self.slower(&diff, duration, FINE_MIN_CHANGE)?.into_iter();
-        let over: Vec<_> = over.chain(std::mem::take(&mut verdict.failures)).collect();
+        let trial = Trial::new(self.gate, &diff, Noise::Exact, 1.0)?;
+        let trial = trial.of_request(&self.kind.name, duration, true)?;
+        let mut verdict = trial.verdict();
+        // Noise alone goes as far down as up.
+        verdict.rules_out_growth = average == Average::Mean
+            && trial.rooms().all(|(growth, room)| {
+                room.is_some_and(|room| self.chance(&growth, room, average) <= MISS)
+            });
 
         let tests = diff.changes().len() * (1 + usize::from(!self.gate.budgets.is_empty())) + 1;
         let is_real = |growth: &Failure| {
@@ -116,10 +118,11 @@ impl Case<'_> {
                 (1.0 - DURATION) / tests as f64
             };
             // Each of the two averages has half.
-            self.chance(growth, average) <= SIGNIFICANCE * self.share * weight / 2.0
+            self.chance(growth, growth.growth() as f64, average)
+                <= SIGNIFICANCE * self.share * weight / 2.0
         };
         let notable = self.gate.least_change(&diff, COARSE_MIN_CHANGE)?;
-        for growth in over {
+        for growth in std::mem::take(&mut verdict.failures) {
             if is_real(&growth) {
                 verdict.failures.push(growth);
             } else if growth.growth() >= notable.into() {
@@ -130,7 +133,8 @@ impl Case<'_> {
         Ok(verdict)
     }
 
-    fn chance(&self, growth: &Failure, average: Average) -> f64 {
+    /// The chance that noise alone adds `amount` to this figure.
+    fn chance(&self, growth: &Failure, amount: f64, average: Average) -> f64 {
         let figure = match growth.kind {
             FailureKind::RequestGrew => Figure::Duration,
             FailureKind::Grew | FailureKind::New => Figure::SelfTime(&growth.name),
@@ -150,40 +154,6 @@ impl Case<'_> {
         {
             return 1.0;
         }
-        sample::chance(
-            [&base, &new],
-            average,
-            growth.time[1].saturating_sub(growth.time[0]),
-            growth.is_credited,
-        )
-    }
-
-    /// Work that was parallel and is now serial shows in nothing but the duration. A budget on the
-    /// root's total holds for that too.
-    fn slower(&self, diff: &Diff<'_>, time: [u64; 2], usual_least: f64) -> Result<Option<Failure>> {
-        let (gate, name, growth) = (self.gate, &self.kind.name, time[1].saturating_sub(time[0]));
-        let mut is_over = false;
-        if let Some(limit) = gate.fail_over {
-            is_over = growth > limit.allowed(time[0], diff.unit(), Setting::FailOver)?;
-        }
-        for budget in &gate.budgets {
-            let is_for_root =
-                budget.functions(diff)?.iter().any(|&it| diff.changes()[it].name() == name);
-            is_over |= is_for_root
-                && growth > budget.growth.allowed(time[0], diff.unit(), Setting::FailTotal)?;
-        }
-        let fails = is_over && time[0] > 0 && growth >= gate.least_change(diff, usual_least)?;
-        Ok(fails.then(|| Failure {
-            kind: FailureKind::RequestGrew,
-            name: name.clone(),
-            time,
-            amounts: diff.amounts(time),
-            request: None,
-            is_credited: false,
-            calls: None,
-            estimate: None,
-            is_undecided: false,
-            samples_needed: None,
-        }))
+        sample::chance([&base, &new], average, amount, growth.is_credited)
     }
 }

@@ -104,7 +104,7 @@ impl Sample {
 pub(super) fn chance(
     samples: [&Sample; 2],
     average: Average,
-    growth: u64,
+    growth: f64,
     is_new_like_base: bool,
 ) -> f64 {
     let [mut base, new] = samples.map(|it| it.summary(average));
@@ -123,7 +123,7 @@ pub(super) fn chance(
     }
     let satterthwaite =
         welch * welch / (apart[0].powi(2) / freedom[0] + apart[1].powi(2) / freedom[1]);
-    let chance = |variance, freedom| Difference::new(growth as f64, variance, freedom).chance();
+    let chance = |variance, freedom| Difference::new(growth, variance, freedom).chance();
     let has_own_spreads = samples.iter().all(|it| it.count >= FEWEST_RUNS as u64);
     chance(pooled, all_freedom).max(if has_own_spreads {
         chance(welch, satterthwaite)

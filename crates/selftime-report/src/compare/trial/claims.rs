@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::{SIGNIFICANCE, Trial};
+use super::{MISS, SIGNIFICANCE, Trial};
 use crate::compare::noise::{Difference, Series};
 use crate::compare::runs::{covered_by_run, median};
 use crate::compare::{Estimate, FailureKind, SmallChanges, Threshold};
@@ -19,9 +19,6 @@ const BUDGETS: f64 = 0.3;
 const COVERED: f64 = 0.2;
 /// Of the functions' share, what is dealt out evenly and not by time.
 const EVENLY: f64 = 0.2;
-
-/// The chance at one look of ruling out growth that is there.
-const MISS: f64 = 0.01;
 
 pub(super) struct Claim {
     pub kind: FailureKind,
@@ -82,16 +79,43 @@ impl Claim {
     /// Growth just over the limit can never be told from growth just under it. So it is enough that
     /// the estimate is within the limit, and that twice the limit is out of the question.
     pub fn rules_out_growth(&self, notable: u64) -> bool {
-        let notable = if self.kind == FailureKind::TotalGrew { self.min_change } else { notable };
-        self.test.as_ref().is_none_or(|Test { difference, .. }| {
-            let most = self.allowed.saturating_mul(2).max(notable);
-            self.growth() <= self.allowed.max(notable)
-                && difference.value + difference.margin(MISS) <= most as f64
+        self.test.as_ref().is_none_or(|test| {
+            self.room(notable).is_some_and(|room| test.difference.margin(MISS) <= room)
         })
+    }
+
+    /// How far its growth lies below twice the limit. `None` where it is over the limit.
+    pub fn room(&self, notable: u64) -> Option<f64> {
+        let notable = if self.kind == FailureKind::TotalGrew { self.min_change } else { notable };
+        let growth = self.test.as_ref().map_or(self.growth() as f64, |it| it.difference.value);
+        let most = self.allowed.saturating_mul(2).max(notable);
+        (self.growth() <= self.allowed.max(notable)).then_some(most as f64 - growth)
     }
 }
 
-impl Trial<'_, '_> {
+impl<'t> Trial<'t, '_> {
+    /// Judges the duration of a kind of request too, since work that was parallel and is now serial
+    /// shows in nothing else. A budget on the root's total holds for it.
+    pub fn of_request(mut self, name: &'t str, time: [u64; 2], is_tested: bool) -> Result<Self> {
+        let (diff, mut limits) = (self.diff, Vec::new());
+        limits.extend(self.gate.fail_over.map(|limit| (limit, Setting::FailOver)));
+        for budget in &self.gate.budgets {
+            if budget.functions(diff)?.iter().any(|&it| diff.changes()[it].name() == name) {
+                limits.push((budget.growth, Setting::FailTotal));
+            }
+        }
+        let mut allowed = u64::MAX;
+        for (limit, setting) in limits.into_iter().filter(|_| time[0] > 0) {
+            allowed = allowed.min(limit.allowed(time[0], diff.unit(), setting)?);
+        }
+        let min_change = if is_tested { self.min_change } else { self.notable };
+        let kind = FailureKind::RequestGrew;
+        self.claims
+            .insert(0, Claim { kind, function: None, time, allowed, min_change, test: None });
+        self.request = Some(name);
+        Ok(self)
+    }
+
     /// In the order of a verdict's failures.
     pub(super) fn gather_claims(&mut self) -> Result<()> {
         let (gate, diff) = (self.gate, self.diff);

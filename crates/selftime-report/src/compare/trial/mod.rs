@@ -14,6 +14,9 @@ use selftime_core::profile::Function;
 /// The chance of a false alarm in a whole comparison, at most.
 pub(super) const SIGNIFICANCE: f64 = 0.05;
 
+/// The chance at one look of ruling out growth that is there.
+pub(super) const MISS: f64 = 0.01;
+
 const MOST_UNDER_MIN_CHANGE: usize = 1000;
 
 pub(super) struct Trial<'t, 'a> {
@@ -29,21 +32,14 @@ pub(super) struct Trial<'t, 'a> {
     share: f64,
     claims: Vec<Claim>,
     small_changes: Option<SmallChanges>,
+    /// The kind of request, where the sides are one mean request each.
+    request: Option<&'t str>,
     /// The growth and the index of each function that is over its limit and too small to have a claim.
     tiny: Vec<(u64, usize)>,
 }
 
 impl<'t, 'a> Trial<'t, 'a> {
-    pub fn new(gate: &'t Gate, diff: &'t Diff<'a>, share: f64) -> Result<Self> {
-        Self::with_noise(gate, diff, Noise::of(diff, diff.calls()), share)
-    }
-
-    /// As if the figures had no noise.
-    pub fn exact(gate: &'t Gate, diff: &'t Diff<'a>) -> Result<Self> {
-        Self::with_noise(gate, diff, Noise::Exact, 1.0)
-    }
-
-    fn with_noise(gate: &'t Gate, diff: &'t Diff<'a>, noise: Noise, share: f64) -> Result<Self> {
+    pub fn new(gate: &'t Gate, diff: &'t Diff<'a>, noise: Noise, share: f64) -> Result<Self> {
         let is_unknown = matches!(noise, Noise::Unknown);
         let usual = if is_unknown { COARSE_MIN_CHANGE } else { FINE_MIN_CHANGE };
         let mut trial = Self {
@@ -56,6 +52,7 @@ impl<'t, 'a> Trial<'t, 'a> {
             share,
             claims: Vec::new(),
             small_changes: None,
+            request: None,
             tiny: Vec::new(),
         };
         trial.gather_claims()?;
@@ -106,9 +103,6 @@ impl<'t, 'a> Trial<'t, 'a> {
                 |it: &&Claim| it.function == Some(index) && it.kind != FailureKind::TotalGrew;
             self.failure(self.claims.iter().find(is_own).unwrap_or(&self.untested_claim(index)))
         });
-        let budgets =
-            self.gate.budgets.iter().map(|it| (it.pattern.clone(), it.growth.to_string()));
-        let diff = self.diff;
         Verdict {
             failures,
             undecided,
@@ -116,19 +110,17 @@ impl<'t, 'a> Trial<'t, 'a> {
             count_under_min_change: under.len(),
             small_changes: self.small_changes,
             estimates: self.estimates(),
-            fail_over: self.gate.fail_over.map(|it| it.to_string()),
-            budgets: budgets.collect(),
+            rules_out_growth: self.claims.iter().all(|claim| claim.rules_out_growth(self.notable)),
             min_change: self.min_change,
-            unit: diff.unit(),
-            lacks_samples: diff.is_sampled() && !self.noise.is_tested(),
-            traces: diff.traces(),
-            remarks: Vec::new(),
+            lacks_samples: self.diff.is_sampled() && !self.noise.is_tested(),
+            ..self.gate.blank_verdict(self.diff)
         }
     }
 
-    /// Whether more runs would be unlikely to make anything fail.
-    pub fn rules_out_growth(&self) -> bool {
-        self.claims.iter().all(|claim| claim.rules_out_growth(self.notable))
+    /// For whoever tests the figures in its own way: each one's growth, with its
+    /// [room](Claim::room).
+    pub fn rooms(&self) -> impl Iterator<Item = (Failure, Option<f64>)> {
+        self.claims.iter().map(|claim| (self.failure(claim), claim.room(self.notable)))
     }
 
     fn failure(&self, claim: &Claim) -> Failure {
@@ -138,7 +130,8 @@ impl<'t, 'a> Trial<'t, 'a> {
             (_, Some(small)) if claim.kind == FailureKind::SmallChanges => {
                 format!("{} with small changes", text::counted(small.changed as u64, "function"))
             }
-            _ => "the covered time".to_owned(),
+            _ if claim.kind == FailureKind::CoveredGrew => "the covered time".to_owned(),
+            _ => self.request.unwrap_or_default().to_owned(),
         };
         let counted = claim.function.filter(|_| self.diff.has_calls());
         let is_of_self_time = matches!(claim.kind, FailureKind::Grew | FailureKind::New);
@@ -151,7 +144,8 @@ impl<'t, 'a> Trial<'t, 'a> {
                 && claim.function.is_some_and(|it| self.credits.net(it) > 0),
             calls: counted.map(|index| self.diff.through_rename(index, Function::calls)),
             estimate: claim.estimate(),
-            request: None,
+            request: self.request.map(str::to_owned),
+            is_trimmed: false,
             is_undecided: false,
             samples_needed: None,
         }
