@@ -173,3 +173,11 @@ pub(super) fn columns(contents: Contents, style: Style) -> Vec<Column> {
     let columns = if style.is_for_people() { for_people } else { for_programs };
     columns.iter().filter_map(|&(is_shown, column)| is_shown.then_some(column)).collect()
 }
+
+pub(super) fn keys(columns: &[Column]) -> Vec<&'static str> {
+    columns.iter().map(|column| column.0).collect()
+}
+
+pub(super) fn cells<'a>(columns: &[Column], row: &Row<'a>) -> Vec<Cell<'a>> {
+    columns.iter().map(|column| column.1(row)).collect()
+}

@@ -1,41 +1,26 @@
 //! A comparison as a table, Markdown, CSV or JSON.
 
 mod columns;
+mod comparison;
 mod requests;
 mod summary;
 mod tree;
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use selftime::{Change, Diff, Estimate, Failure, FailureKind, Measure, Profile, Verdict};
 use serde::Serialize;
 
-use self::columns::{Column, Contents, Row, columns};
+use self::columns::{cells, keys};
+use self::comparison::{Comparison, USUAL_ROWS, failed_functions, keep_what_fits};
 use self::summary::Hidden;
 use self::tree::Tree;
 use super::document::Document;
-use super::keys::By;
 use super::shape::Shape;
-use super::sheet::{Cell, Sheet};
+use super::sheet::Sheet;
 use super::{Format, Style};
 use crate::error::Written;
 use selftime_core::base::text::change;
-
-const USUAL_ROWS: usize = 20;
-
-/// A comment on GitHub holds 65,536 characters. The rest is for the heading and the summary.
-const MARKDOWN_ROW_BYTES: usize = 62_000;
-
-struct Comparison<'a> {
-    diff: &'a Diff<'a>,
-    /// Those of both sides.
-    profiles: &'a [&'a Profile],
-    /// By change. It is empty where nothing is tested.
-    estimates: &'a [Option<Estimate>],
-    verdict: Option<&'a Verdict>,
-    failed: HashSet<&'a str>,
-}
 
 /// What was judged by a figure that the rows do not show.
 #[derive(Serialize)]
@@ -114,50 +99,7 @@ pub(crate) fn write(
     }?)
 }
 
-/// Each once, though it may fail by its self time and by its total.
-fn failed_functions(verdict: &Verdict) -> impl Iterator<Item = &str> {
-    let mut seen = HashSet::new();
-    let of_functions = verdict.failures().iter().filter(|it| it.kind().is_of_function());
-    of_functions.map(Failure::name).filter(move |&name| seen.insert(name))
-}
-
-fn keys(columns: &[Column]) -> Vec<&'static str> {
-    columns.iter().map(|column| column.0).collect()
-}
-
-fn cells<'a>(columns: &[Column], row: &Row<'a>) -> Vec<Cell<'a>> {
-    columns.iter().map(|column| column.1(row)).collect()
-}
-
-impl<'a> Comparison<'a> {
-    fn columns(&self, has_verdicts: bool, style: Style) -> Vec<Column> {
-        let (has_runs, has_estimates) = (self.diff.runs().is_some(), !self.estimates.is_empty());
-        columns(Contents { has_runs, has_estimates, has_verdicts }, style)
-    }
-
-    fn functions_tested(&self) -> usize {
-        self.estimates.iter().flatten().count()
-    }
-
-    fn by(&self, name: &str) -> Option<By<'a>> {
-        let knowing = self.profiles.iter().find(|profile| profile.function(name).is_some());
-        By::of(knowing.or(self.profiles.first())?, name)
-    }
-
-    fn is_chosen(&self, name: &str) -> bool {
-        self.profiles.iter().all(|it| it.is_chosen(name))
-    }
-
-    /// They are made as they are needed, since there may be millions.
-    fn rows(&self) -> impl Iterator<Item = Row<'a>> {
-        let is_shown = |name| self.failed.contains(name) || self.is_chosen(name);
-        let changes = self.diff.changes().iter().enumerate();
-        changes.filter(move |(_, change)| is_shown(change.name())).map(|(index, change)| {
-            let estimate = self.estimates.get(index).copied().flatten();
-            Row::new(self.diff, change, estimate, self.failed.contains(change.name()))
-        })
-    }
-
+impl Comparison<'_> {
     fn write_for_people(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
         let (mut shown, mut hidden, mut has_verdicts) = (Vec::new(), Hidden::default(), false);
         for row in self.rows() {
@@ -246,17 +188,4 @@ fn write_verdict(document: &mut Document<'_>, verdict: &Verdict) -> io::Result<(
     document.list("under_min_change", verdict.under_min_change().iter().map(Growth::from))?;
     let [before, after] = verdict.traces();
     document.value("traces_before", before)?.value("traces_after", after).map(drop)
-}
-
-/// Keeps the rows that fit in a comment, and of those first the ones that fail.
-fn keep_what_fits(rows: &mut Vec<Row<'_>>, length: impl Fn(&Row<'_>) -> usize) {
-    let mut by_rank: Vec<_> = (0..rows.len()).collect();
-    by_rank.sort_by_key(|&index| !rows[index].fails);
-    let mut used = 0;
-    let fitting = by_rank.into_iter().take_while(|&index| {
-        used += length(&rows[index]);
-        used <= MARKDOWN_ROW_BYTES
-    });
-    let (fitting, mut indices): (HashSet<_>, _) = (fitting.collect(), 0..);
-    rows.retain(|_| indices.next().is_some_and(|index| fitting.contains(&index)));
 }

@@ -6,7 +6,8 @@ use selftime::{Failure, FailureKind, MeanChange, RequestChange};
 use selftime_core::base::text;
 use serde::Serialize;
 
-use super::{Comparison, MARKDOWN_ROW_BYTES, USUAL_ROWS, summary};
+use super::comparison::{Comparison, MARKDOWN_ROW_BYTES, USUAL_ROWS};
+use super::summary;
 use crate::report::cell::Cell;
 use crate::report::document::Document;
 use crate::report::sheet::{Object, Sheet};

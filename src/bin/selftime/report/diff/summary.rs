@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use selftime::{Setting, Verdict};
 
-use super::Comparison;
+use super::comparison::Comparison;
 use crate::report::{Format, Style, escape};
 use selftime_core::base::text;
 use selftime_core::profile::summary::{growth, heading};

@@ -10,8 +10,8 @@ use selftime_core::base::text::{self, change};
 use selftime_core::profile::{Visit, heaviest, summary};
 use selftime_report::paths::{Line, LineKind, Outline, PathFigures, Paths};
 
-use super::columns::{Contents, Row, columns};
-use super::{Comparison, cells, keys};
+use super::columns::{Contents, Row, cells, columns, keys};
+use super::comparison::Comparison;
 use crate::error::Written;
 use crate::report::Style;
 use crate::report::document::Document;
