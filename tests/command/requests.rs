@@ -93,6 +93,19 @@ fn a_request_fails_where_parallel_calls_become_serial() {
 }
 
 #[test]
+fn a_comment_that_is_full_keeps_the_rows_that_fail() {
+    let names: Vec<_> = (0..600).map(|it| format!("{it:0>99}")).collect();
+    let side = |others, select| {
+        let children = names.iter().map(|name| (name.as_str(), 100, others));
+        of(1, "page", &Vec::from_iter(children.chain([("select", 100, select)])))
+    };
+    let run = sides(side(900_000, 10_000), side(100_000, 20_000))
+        .run("diff base new --fail-over 1ms --limit 0 --format markdown");
+    run.exits(1).prints(&["| FAIL | &emsp;", "more not shown; they would not fit in a comment."]);
+    assert!(run.out.len() < 65_536 && !run.out.contains("--limit"));
+}
+
+#[test]
 fn a_renamed_kind_is_paired_and_a_new_one_is_listed() {
     let base = || of(10, "GET /cart", ONE_QUERY).with(10, "GET /health", &[]);
     let new = |children| {

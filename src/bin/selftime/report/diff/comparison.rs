@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use selftime::{Diff, Estimate, Failure, Profile, Verdict};
 
 use super::columns::{Column, Contents, Row, columns};
-use crate::report::Style;
 use crate::report::keys::By;
+use crate::report::sheet::{Cell, Sheet};
+use crate::report::{Format, Style};
 
 pub(super) const USUAL_ROWS: usize = 20;
 
 /// A comment on GitHub holds 65,536 characters. The rest is for the heading and the summary.
-pub(super) const MARKDOWN_ROW_BYTES: usize = 62_000;
+const MARKDOWN_ROW_BYTES: usize = 62_000;
 
 pub(super) struct Comparison<'a> {
     pub diff: &'a Diff<'a>,
@@ -60,15 +61,22 @@ pub(super) fn failed_functions(verdict: &Verdict) -> impl Iterator<Item = &str> 
     of_functions.map(Failure::name).filter(move |&name| seen.insert(name))
 }
 
-/// Keeps the rows that fit in a comment, and of those first the ones that fail.
-pub(super) fn keep_what_fits(rows: &mut Vec<Row<'_>>, length: impl Fn(&Row<'_>) -> usize) {
-    let mut by_rank: Vec<_> = (0..rows.len()).collect();
-    by_rank.sort_by_key(|&index| !rows[index].fails);
-    let mut used = 0;
-    let fitting = by_rank.into_iter().take_while(|&index| {
-        used += length(&rows[index]);
+/// The cells of a row for people, and whether it fails.
+pub(super) type Line<'a> = (Vec<Cell<'a>>, bool);
+
+/// In Markdown, keeps the lines that fit in a comment, and of those first the ones that fail. Says
+/// whether any had no room.
+pub(super) fn keep_what_fits(lines: &mut Vec<Line<'_>>, sheet: &Sheet<'_>, style: Style) -> bool {
+    if style.format != Format::Markdown {
+        return false;
+    }
+    let (failing, others): (Vec<_>, Vec<_>) = (0..lines.len()).partition(|&index| lines[index].1);
+    let (wanted, mut used) = (lines.len(), 0);
+    let fitting = failing.into_iter().chain(others).take_while(|&index| {
+        used += sheet.markdown_row(&lines[index].0).len();
         used <= MARKDOWN_ROW_BYTES
     });
     let (fitting, mut indices): (HashSet<_>, _) = (fitting.collect(), 0..);
-    rows.retain(|_| indices.next().is_some_and(|index| fitting.contains(&index)));
+    lines.retain(|_| indices.next().is_some_and(|index| fitting.contains(&index)));
+    lines.len() < wanted
 }

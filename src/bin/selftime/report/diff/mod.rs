@@ -115,14 +115,11 @@ impl Comparison<'_> {
         }
         let columns = self.columns(has_verdicts, style);
         let sheet = Sheet { keys: &keys(&columns), unit: self.diff.unit() };
-        if style.format == Format::Markdown {
-            let wanted = shown.len();
-            keep_what_fits(&mut shown, |row| sheet.markdown_row(&cells(&columns, row)).len());
-            hidden.left_out += wanted - shown.len();
-            hidden.is_full = shown.len() < wanted;
-        }
-        if !shown.is_empty() {
-            sheet.write(out, style, shown.iter().map(|row| cells(&columns, row)))?;
+        let mut lines = shown.iter().map(|row| (cells(&columns, row), row.fails)).collect();
+        hidden.is_full = keep_what_fits(&mut lines, &sheet, style);
+        hidden.left_out += shown.len() - lines.len();
+        if !lines.is_empty() {
+            sheet.write(out, style, lines.into_iter().map(|line| line.0))?;
             writeln!(out)?;
         }
         summary::write(out, self, style, hidden)

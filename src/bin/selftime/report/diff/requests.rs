@@ -3,15 +3,14 @@
 use std::io::{self, Write};
 
 use selftime::{Failure, FailureKind, MeanChange, RequestChange};
-use selftime_core::base::text;
 use serde::Serialize;
 
-use super::comparison::{Comparison, MARKDOWN_ROW_BYTES, USUAL_ROWS};
+use super::comparison::{Comparison, USUAL_ROWS, keep_what_fits};
 use super::summary;
 use crate::report::cell::Cell;
 use crate::report::document::Document;
 use crate::report::sheet::{Object, Sheet};
-use crate::report::{Format, Style, means};
+use crate::report::{Style, means};
 
 /// Under each kind, however many kinds share the limit.
 const FEWEST_FUNCTIONS: usize = 3;
@@ -183,7 +182,7 @@ impl<'a> Comparison<'a> {
                 Cell::Word(word_for(kind, index < failing)),
                 Cell::Name(kind.name(), 0),
             ];
-            rows.push([&times[..], &rest].concat());
+            rows.push(([&times[..], &rest].concat(), index < failing));
             for (change, fails) in self.functions_in(kind, most_functions, has_changed) {
                 let word = match (fails, status(change)) {
                     (true, "new") => "FAIL new",
@@ -192,19 +191,15 @@ impl<'a> Comparison<'a> {
                     (false, status) => status,
                 };
                 let rest = [Cell::Word(""), Cell::Word(word), Cell::Name(change.name(), 1)];
-                rows.push([&means::for_people(change)[..], &rest].concat());
+                rows.push(([&means::for_people(change)[..], &rest].concat(), fails));
             }
         }
-        let (sheet, mut bytes) = (Sheet { keys: FOR_PEOPLE, unit: self.diff.unit() }, 0);
-        rows.retain(|row| {
-            bytes +=
-                if style.format == Format::Markdown { sheet.markdown_row(row).len() } else { 0 };
-            bytes <= MARKDOWN_ROW_BYTES
-        });
+        let sheet = Sheet { keys: FOR_PEOPLE, unit: self.diff.unit() };
+        let is_full = keep_what_fits(&mut rows, &sheet, style);
         let wanted: usize =
             all.iter().map(|it| 1 + self.functions_in(it, usize::MAX, has_changed).len()).sum();
         let left_out = wanted - rows.len();
-        sheet.write(out, style, rows.into_iter())?;
+        sheet.write(out, style, rows.into_iter().map(|row| row.0))?;
 
         writeln!(
             out,
@@ -216,13 +211,7 @@ impl<'a> Comparison<'a> {
         for (former, name) in kinds.iter().filter_map(|it| Some((it.former_name()?, it.name()))) {
             writeln!(out, "{} was {}.", style.inline(name, 0), style.inline(former, 0))?;
         }
-        if left_out > 0 {
-            writeln!(
-                out,
-                "{} not shown; --limit 0 shows all.",
-                text::counted(left_out as u64, "more row")
-            )?;
-        }
+        summary::not_shown(left_out, is_full).iter().try_for_each(|it| writeln!(out, "{it}"))?;
         summary::write_outcome(out, self, style)
     }
 }

@@ -37,12 +37,15 @@ pub(super) fn write(
     let is_table_shown = diff.changes().len() > unchanged;
     let intervals = (is_table_shown && comparison.functions_tested() > 0).then_some(intervals);
     write_line(out, [source, intervals])?;
-    let way_out = if is_full { "they would not fit in a comment" } else { "--limit 0 shows all" };
     let moved = if moved > 0 { format!(", {moved} of them moved") } else { String::new() };
     let same = format!("{} unchanged{moved}.", text::counted(unchanged as u64, "function"));
-    let more = format!("{left_out} more not shown; {way_out}.");
-    write_line(out, [(unchanged > 0).then_some(same), (left_out > 0).then_some(more)])?;
+    write_line(out, [(unchanged > 0).then_some(same), not_shown(left_out, is_full)])?;
     write_outcome(out, comparison, style)
+}
+
+pub(super) fn not_shown(rows: usize, is_full: bool) -> Option<String> {
+    let way_out = if is_full { "they would not fit in a comment" } else { "--limit 0 shows all" };
+    (rows > 0).then(|| format!("{rows} more not shown; {way_out}."))
 }
 
 /// The damage where it is not seen elsewhere, and the verdict.
