@@ -43,6 +43,16 @@ fn new_functions_budgets_and_small_changes_are_tested_too() {
 }
 
 #[test]
+fn a_function_that_few_runs_have_sampled_is_no_change() {
+    let sandbox = Sandbox::new().with("base/0.folded", "main;work 90\nmain;rare 1\n");
+    for run in ["base/1", "base/2", "new/0", "new/1", "new/2"] {
+        sandbox.write(&format!("{run}.folded"), "main;work 90\n");
+    }
+    let run = sandbox.run("diff base new --runs");
+    assert!(!run.prints(&["3 functions unchanged"]).ok().contains("rare"));
+}
+
+#[test]
 fn a_slowdown_that_is_certain_only_in_its_sum_fails() {
     let broad = |each: u64| (0..25).map(|it| format!("main;f{it} {each}\n")).collect::<String>();
     let gate = |base, new| {

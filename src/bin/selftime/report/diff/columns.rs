@@ -72,7 +72,9 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_unchanged(&self) -> bool {
-        status(self) == "unchanged"
+        // A sampler meets a rare function in few runs, and on one side only by chance.
+        let is_rare = self.spread.is_some() && [self.self_time, self.calls] == [[0; 2]; 2];
+        is_rare || status(self) == "unchanged"
     }
 
     pub fn has_verdict(&self) -> bool {
