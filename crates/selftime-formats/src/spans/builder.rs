@@ -122,7 +122,9 @@ impl<'a> Builder<'a> {
         });
         let symbols = symbols.collect::<Result<Vec<_>>>()?;
         waiting.for_each(|mut span| {
-            (span.symbol, span.flags) = symbols[span.symbol];
+            let (symbol, flags) = symbols[span.symbol];
+            span.symbol = symbol;
+            span.flags.add(flags);
             self.file.add(span)
         })
     }

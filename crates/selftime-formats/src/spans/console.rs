@@ -3,8 +3,8 @@
 
 use super::documents;
 use super::values;
-use super::{Builder, Draft, Resource, go_console};
-use crate::scan::json::{self, Stop, members, next_byte, pick, text, with_token};
+use super::{Builder, Draft, Resource};
+use crate::scan::json::{self, Stop, items, members, next_byte, pick, text, with_token};
 use crate::{Context, Head, Likeness};
 use selftime_core::base::error::Result;
 use selftime_core::base::note::NoteKind;
@@ -25,9 +25,10 @@ fn starts_span(bytes: &[u8]) -> bool {
     let contains = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
     head.starts_with(b"{") && {
         let keys = json::leading_keys(head);
+        let has = |wanted: [&str; 2]| wanted.iter().all(|key| keys.iter().any(|it| it == key));
         let is_python = keys.starts_with(&["name".to_owned(), "context".to_owned()])
-            || ["context", "start_time"].iter().all(|key| keys.iter().any(|it| it == key));
-        (is_python && contains("\"trace_id\"")) || go_console::has_its_keys(&keys)
+            || has(["context", "start_time"]);
+        (is_python && contains("\"trace_id\"")) || has(["SpanContext", "Name"])
     }
 }
 
@@ -43,9 +44,7 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
 
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let mut builder = Builder::new(context);
-    read_among_other_output(source, &mut builder, &starts_span, &mut |token, offset, builder| {
-        Ok(add_span(token, offset, builder)? || go_console::add_span(token, offset, builder)?)
-    })?;
+    read_among_other_output(source, &mut builder, &starts_span, &mut add_span)?;
     Ok(builder.finish())
 }
 
@@ -97,24 +96,32 @@ fn skip_other_text(source: &mut Source<'_>, starts_span: &dyn Fn(&[u8]) -> bool)
     Ok(has_text)
 }
 
-/// Says whether the object is a span. The exporters of logs and metrics print objects too.
+/// Says whether the object is a span. The exporters of logs and metrics print objects too. Go's keys
+/// are those with capitals.
 fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<bool> {
     let (mut draft, mut resource) = (Draft::new(builder.wanted), Resource::new(builder.wanted));
     let (mut has_context, mut has_start) = (false, false);
     members(token, |key, value| match key {
-        b"context" => {
-            let [trace, id] = pick(value, ["trace_id", "span_id"]);
+        b"context" | b"SpanContext" => {
+            let keys =
+                if key == b"context" { ["trace_id", "span_id"] } else { ["TraceID", "SpanID"] };
+            let [trace, id] = pick(value, keys);
             (draft.trace, draft.id) = (values::id(trace).unwrap_or(0), values::id(id).unwrap_or(0));
             has_context = true;
         }
         b"parent_id" => draft.set_parent(values::id(value)),
-        b"name" => draft.name = text(value),
-        b"kind" => draft.kind = values::kind(value),
-        b"start_time" => (draft.start, has_start) = (instant(value), true),
-        b"end_time" => draft.end = instant(value),
+        b"Parent" => draft.set_parent(values::id(pick(value, ["SpanID"])[0])),
+        b"name" | b"Name" => draft.name = text(value),
+        b"kind" | b"SpanKind" => draft.kind = values::kind(value),
+        b"start_time" | b"StartTime" => (draft.start, has_start) = (instant(value), true),
+        b"end_time" | b"EndTime" => draft.end = instant(value),
         b"attributes" if draft.values.are_wanted() => {
             values::attributes(value, |key, value| draft.values.offer(key, value));
         }
+        b"Attributes" if draft.values.are_wanted() => {
+            go_attributes(value, |key, value| draft.values.offer(key, value));
+        }
+        b"Resource" => go_attributes(value, |key, value| resource.offer(key, value)),
         b"resource" => {
             // Older releases put the attributes directly in it.
             let [inner] = pick(value, ["attributes"]);
@@ -128,6 +135,13 @@ fn add_span(token: &[u8], offset: u64, builder: &mut Builder<'_>) -> Result<bool
         builder.add(&draft, &resource, offset)?;
     }
     Ok(is_span)
+}
+
+/// Each is like `{"Key": "port", "Value": {"Type": "INT64", "Value": 80}}`.
+fn go_attributes(list: &[u8], mut offer: impl FnMut(&str, &dyn Fn() -> String)) {
+    for [key, value] in items(list).map(|item| pick(item, ["Key", "Value"])) {
+        offer(&text(key), &|| text(pick(value, ["Value"])[0]).into_owned());
+    }
 }
 
 /// In nanoseconds; 0 where there is none.

@@ -4,7 +4,6 @@ mod builder;
 pub(crate) mod console;
 mod documents;
 mod draft;
-mod go_console;
 pub(crate) mod jaeger;
 mod messages;
 mod otlp_blocks;
