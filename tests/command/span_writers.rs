@@ -136,6 +136,9 @@ fn records_with_the_ids_of_spans_never_share_a_stack() {
         {"name":"health","service":"web","span_id":"h-1","parent_id":null,"start_ms":20,"duration":30}"#;
     top("", lines).refuses(&["spans", "`duration`", "--time-unit"]);
     top("--time-unit ms", lines).gives(&SIDE_BY_SIDE, "").is_quiet();
+    let unusual = lines.replace("start_ms", "opened");
+    top("--time-unit ms", &unusual).refuses(&["their start", "--map start="]);
+    top("--time-unit ms --map start=opened", unusual).gives(&SIDE_BY_SIDE, "");
     let array = format!("[{}]", lines.replace('\n', ",").replace("duration", "took_ms"));
     top("--map duration=took_ms", array).gives(&SIDE_BY_SIDE, "").is_quiet();
 }

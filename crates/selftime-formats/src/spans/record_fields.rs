@@ -124,11 +124,11 @@ impl Fields {
             && !self.are_events
     }
 
-    pub fn require_times(&self) -> Result<()> {
+    pub fn require_start(&self) -> Result<()> {
         if self.start.is_some() {
             return Ok(());
         }
-        Err(Error::usage("these records are spans, and no column is known as their start")
+        Err(Error::usage("these records are spans, and no column or key is known as their start")
             .with_fix(message!["name it with ", Setting::Column, " start=NAME"]))
     }
 

@@ -62,7 +62,7 @@ fn flatten(token: &[u8]) -> (Vec<String>, Vec<Cow<'_, str>>) {
 }
 
 /// A root may lack the key of its parent, so the first records are looked at together.
-fn has_span_objects(head: &Head<'_>) -> bool {
+fn fields_of_objects(head: &Head<'_>) -> Option<Fields> {
     let (mut names, mut rest) = (Vec::new(), head.bytes);
     while let Some(start) = memchr::memchr(b'{', rest) {
         let Ok(length) = json::value_length(&rest[start..]) else { break };
@@ -73,21 +73,23 @@ fn has_span_objects(head: &Head<'_>) -> bool {
         }
         rest = &rest[start + length..];
     }
-    Fields::of(&names, head.options).are_of_spans()
+    Some(Fields::of(&names, head.options)).filter(Fields::are_of_spans)
 }
 
 pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     let may_have_parent = ["arent", "ARENT"].iter().any(|it| head.contains(it));
     let is_spans = may_have_parent
         && head.options.pattern.is_none()
-        && (has_span_objects(head) || find_header(head).is_some());
+        && (fields_of_objects(head).is_some() || find_header(head).is_some());
     Likeness::of(is_spans, false)
 }
 
 pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
     let (mut builder, options) = (Builder::new(context), context.options);
     let head = Head::of(source, options)?;
-    match find_header(&head).filter(|_| !has_span_objects(&head)) {
+    let of_objects = fields_of_objects(&head);
+    of_objects.iter().try_for_each(Fields::require_start)?;
+    match find_header(&head).filter(|_| of_objects.is_none()) {
         Some(header) => read_table(source, &header, &mut builder, options)?,
         None => read_objects(source, &mut builder, options)?,
     }
@@ -125,7 +127,7 @@ fn read_table(
     options: &Options,
 ) -> Result<()> {
     let (fields, mut cells) = (Fields::of(&header.names, options), Cells::new(header.delimiter));
-    fields.require_times()?;
+    fields.require_start()?;
     source.consume(header.end);
     let mut wanted = Head::SIZE;
     loop {
