@@ -127,6 +127,15 @@ fn a_renamed_kind_is_paired_and_a_new_one_is_listed() {
 }
 
 #[test]
+fn a_bad_pattern_is_refused_in_the_same_words_everywhere() {
+    let sandbox = sides(of(1, "cart", ONE_QUERY), of(1, "cart", ONE_QUERY));
+    for flag in ["--focus (", "--tree --root (", "--fail-total (=5%"] {
+        let run = sandbox.run(&format!("diff base new {flag}"));
+        assert!(!run.exits(2).says(&["it is a bad pattern: unclosed group"]).err.contains('^'));
+    }
+}
+
+#[test]
 fn ids_in_the_names_stop_the_gate_until_they_are_taken_out() {
     for count in [10, 2100] {
         let users = |first| {

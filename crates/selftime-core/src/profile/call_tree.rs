@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{Inversion, NodeId, Profile, Tree, Visit};
 use crate::base::error::{Error, Result, quoted};
-use crate::base::text;
+use crate::base::{settings, text};
 
 /// Which way up [`Profile::tree`] is, and what it leaves out. By default, upright and whole.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,8 +82,8 @@ impl Profile {
     ///
     /// As for [`tree`](Self::tree), and where `root` is no regular expression.
     pub fn tree_from(&self, root: &str, options: TreeOptions) -> Result<CallTree<'_>> {
-        let invalid = |error| Error::usage(format!("{} is no pattern: {error}", quoted(root)));
-        self.pruned_tree(Some(&Regex::new(root).map_err(invalid)?), options)
+        let invalid = |error| Error::usage(format!("{}: {error}", quoted(root)));
+        self.pruned_tree(Some(&settings::regex(root).map_err(invalid)?), options)
     }
 
     fn pruned_tree(&self, roots: Option<&Regex>, options: TreeOptions) -> Result<CallTree<'_>> {

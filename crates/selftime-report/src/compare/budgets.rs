@@ -1,10 +1,9 @@
 //! Limits on the total time of chosen functions.
 
-use regex::Regex;
-
 use super::{Diff, Threshold};
 use selftime_core::base::error::{Error, Result, quoted};
 use selftime_core::base::message::{Setting, message};
+use selftime_core::base::settings;
 
 #[derive(Clone, Debug)]
 pub(super) struct Budget {
@@ -15,9 +14,8 @@ pub(super) struct Budget {
 impl Budget {
     /// The indices of the changes that it is for.
     pub fn functions(&self, diff: &Diff<'_>) -> Result<Vec<usize>> {
-        let pattern = Regex::new(&self.pattern).map_err(|error| {
-            self.refusal("is no regular expression").with_fix(error.to_string())
-        })?;
+        let pattern = settings::regex(&self.pattern)
+            .map_err(|error| self.refusal("is no regular expression").with_fix(error))?;
         let changes = diff.changes();
         let runs = || diff.sides.into_iter().flatten();
         let is_for = |name| runs().any(|run| run.figures.is_match(&pattern, name));

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use regex::Regex;
 use selftime::{
     Amount, Analyzer, Diff, Export, ExportKind, Gate, Profile, Setting, Threshold, Verdict,
 };
+use selftime_core::base::settings;
 
 use super::again;
 use crate::error::{Error, Result};
@@ -72,7 +72,7 @@ fn budget(text: &str) -> Result<(String, Threshold), String> {
     let (pattern, growth) =
         text.rsplit_once('=').ok_or("write it as 'REGEX=10%' or 'REGEX=5ms'")?;
     let growth = growth.parse().map_err(|error: selftime::Error| error.to_string())?;
-    Regex::new(pattern).map_err(|error| error.to_string())?;
+    settings::regex(pattern)?;
     Ok((pattern.to_owned(), growth))
 }
 

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use clap::{Arg, ArgMatches, value_parser};
 use regex::Regex;
 use selftime::{Profile, Setting};
+use selftime_core::base::settings;
 
 use crate::error::{Error, Result};
 use crate::flags::{self, reading};
@@ -14,7 +15,7 @@ use crate::report::shape::Shape;
 pub(crate) fn arguments() -> [Arg; 3] {
     [
         flags::option("root", "RE", "Start from the functions that match, and merge their paths")
-            .value_parser(Regex::new),
+            .value_parser(settings::regex),
         flags::option("depth", "N", "Show at most this many levels")
             .value_parser(value_parser!(NonZero<usize>)),
         flags::option("min-percent", "PERCENT", "Leave out paths below this share of the time")

@@ -8,6 +8,7 @@ mod values;
 use std::fmt;
 
 pub use self::table::Setting;
+pub use self::values::regex;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::message::{Message, message};
 use crate::base::options::Options;

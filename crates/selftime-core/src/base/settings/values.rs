@@ -17,7 +17,8 @@ pub(super) fn switch(text: &str) -> Parsed<bool> {
     text.parse().map_err(|_| "it is true or false".to_owned())
 }
 
-pub(super) fn regex(text: &str) -> Parsed<Regex> {
+/// The error is one line, which starts with "it is".
+pub fn regex(text: &str) -> Parsed<Regex> {
     Regex::new(text).map_err(|error| {
         // The lines before the last repeat the pattern.
         let error = error.to_string();
