@@ -127,6 +127,16 @@ fn a_renamed_kind_is_paired_and_a_new_one_is_listed() {
 }
 
 #[test]
+fn every_pattern_matches_a_name_without_its_service() {
+    let sandbox = sides(of(9, "cart", ONE_QUERY), of(9, "cart", &[("select", 100, 40_000)]));
+    for view in ["base --only", "tree base --root", "diff base new --tree --root"] {
+        let run = sandbox.run(&format!("{view} ^select$"));
+        assert!(!run.prints(&["web: select"]).ok().contains("cart"), "{view}");
+    }
+    sandbox.run("diff base new --fail-total ^cart$=10%").exits(1).says(&["cart takes longer"]);
+}
+
+#[test]
 fn a_bad_pattern_is_refused_in_the_same_words_everywhere() {
     let sandbox = sides(of(1, "cart", ONE_QUERY), of(1, "cart", ONE_QUERY));
     for flag in ["--focus (", "--tree --root (", "--fail-total (=5%"] {

@@ -277,12 +277,14 @@ impl Figures {
         self.only.is_empty() || self.only.iter().any(|pattern| self.is_match(pattern, label))
     }
 
-    /// Whether `pattern` matches this label, or what that would be if no function shared its name.
+    /// Whether `pattern` matches this label, what that would be if no function shared its name, or
+    /// the function alone, without its service or thread.
     pub fn is_match(&self, pattern: &Regex, label: &str) -> bool {
         let row = || self.names.is_labelled().then(|| self.names().find(label.as_bytes()))?;
+        let keys = |row| [Some(self.names.keys().text(row)), self.names.function_key(row)];
+        let matches = |key| pattern.is_match(&row_names::label(key));
         pattern.is_match(label)
-            || row()
-                .is_some_and(|row| pattern.is_match(&row_names::label(self.names.keys().text(row))))
+            || row().is_some_and(|row| keys(row).into_iter().flatten().any(matches))
     }
 
     pub fn has_chosen(&self, row: RowId) -> bool {

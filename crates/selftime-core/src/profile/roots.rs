@@ -12,9 +12,14 @@ impl Profile {
     /// match. A match within another stays beneath it, so no time counts twice.
     #[doc(hidden)]
     pub fn tree_under(&self, roots: Option<&Regex>) -> Result<Cow<'_, Tree>> {
+        self.tree_under_rows(roots.map(|roots| self.rows_matching(roots)))
+    }
+
+    /// Likewise, where `is_root` goes by row.
+    #[doc(hidden)]
+    pub fn tree_under_rows(&self, is_root: Option<Vec<bool>>) -> Result<Cow<'_, Tree>> {
         let whole = self.call_tree()?;
-        let Some(roots) = roots else { return Ok(Cow::Borrowed(whole)) };
-        let is_root = self.rows_matching(roots);
+        let Some(is_root) = is_root else { return Ok(Cow::Borrowed(whole)) };
         let (mut tree, mut places) = (Tree::default(), vec![NodeId::ROOT; whole.len()]);
         for id in whole.ids() {
             let (node, above) = (whole[id], places[whole[id].parent.index()]);

@@ -78,17 +78,21 @@ impl<'a> Paths<'a> {
     pub fn between(
         base: &Profile,
         new: &Profile,
-        roots: Option<&Regex>,
+        is_root: Option<&dyn Fn(&str) -> bool>,
         renames: &HashMap<&str, &str>,
     ) -> Result<Self> {
         let (mut names, mut tree) = (Names::default(), Tree::default());
+        let roots = |side: &Profile| {
+            let names = side.figures.names();
+            is_root.map(|is_root| names.ids().map(|row| is_root(names.text(row))).collect())
+        };
         let old_names = base.figures.names();
         let rows = old_names.ids().map(|row| old_names.text(row));
         let rows = rows.map(|name| names.intern(renames.get(name).unwrap_or(&name).as_bytes()));
-        tree.absorb(&*base.tree_under(roots)?, &rows.collect::<Result<Vec<_>>>()?)?;
+        tree.absorb(&*base.tree_under_rows(roots(base))?, &rows.collect::<Result<Vec<_>>>()?)?;
         let nodes = [NodeId::ROOT].into_iter().chain(tree.ids());
         let of_base = nodes.map(|id| PathFigures::at(&tree, id)).collect();
-        absorb((&mut names, &mut tree), (new.figures.names(), &*new.tree_under(roots)?))?;
+        absorb((&mut names, &mut tree), (new.figures.names(), &*new.tree_under_rows(roots(new))?))?;
         Ok(Self::summed(Cow::Owned(names), Cow::Owned(tree), Some(of_base)))
     }
 

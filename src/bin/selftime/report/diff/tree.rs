@@ -4,7 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use regex::Regex;
 use selftime::Verdict;
 use selftime_core::base::text::{self, change};
 use selftime_core::profile::{Visit, heaviest, summary};
@@ -28,14 +27,6 @@ pub(super) struct Tree<'a> {
     failures: HashMap<&'a str, bool>,
 }
 
-/// Matches the old name of each function whose new name `roots` matches, too.
-fn with_former_names(roots: &Regex, renames: &HashMap<&str, &str>) -> Regex {
-    let former = renames.iter().filter(|(_, new)| roots.is_match(new));
-    let either =
-        former.fold(format!("(?:{roots})"), |all, (old, _)| all + "|^" + &regex::escape(old) + "$");
-    Regex::new(&either).unwrap_or_else(|_| roots.clone())
-}
-
 impl<'a> Tree<'a> {
     pub fn new(comparison: &'a Comparison<'a>, shape: &'a Shape) -> Result<Self, selftime::Error> {
         let diff = comparison.diff;
@@ -44,8 +35,15 @@ impl<'a> Tree<'a> {
         let functions = vanished.filter_map(|it| Some((it.name(), diff.renamed(it)?)));
         let requests = diff.requests().iter().filter_map(|it| Some((it.former_name()?, it.name())));
         let renames: HashMap<_, _> = functions.chain(requests).collect();
-        let roots = shape.root.as_ref().map(|roots| with_former_names(roots, &renames));
-        let paths = Paths::between(&base, &new, roots.as_ref(), &renames)?;
+        // A renamed function is a root under its old name too.
+        let is_root = |name: &str| {
+            let names = [name, renames.get(name).copied().unwrap_or(name)];
+            let runs = || comparison.profiles.iter().map(|run| &run.figures);
+            let matches = |root| names.iter().any(|name| runs().any(|it| it.is_match(root, name)));
+            shape.root.as_ref().is_some_and(matches)
+        };
+        let is_root = shape.root.is_some().then_some(&is_root as &dyn Fn(&str) -> bool);
+        let paths = Paths::between(&base, &new, is_root, &renames)?;
         let renamed = diff.changes().iter().filter_map(|it| Some((it.name(), diff.renamed(it)?)));
         let failures = comparison.verdict.into_iter().flat_map(Verdict::failures);
         let failures = failures.filter(|it| it.kind().is_of_function());
