@@ -278,4 +278,9 @@ fn with_repeated_runs_each_run_counts_once() {
     }
     sandbox.run("diff base new --runs --fail-over 10%").exits(0);
     sandbox.run("diff base slow --runs --fail-over 10%").exits(1);
+    // The medians of one request, whatever the traffic.
+    let found = sandbox.json("diff base slow --runs --tree");
+    let figures = json!(["web: select", 26_500_000, 93_500_000]);
+    assert_eq!(pick(&found, "functions", &["name", "self_before", "self_after"])[0], figures);
+    assert_eq!(pick(&found, "paths", &["name", "self_before", "self_after"])[1], figures);
 }

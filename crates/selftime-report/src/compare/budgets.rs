@@ -17,7 +17,7 @@ impl Budget {
         let pattern = settings::regex(&self.pattern)
             .map_err(|error| self.refusal("is no regular expression").with_fix(error))?;
         let changes = diff.changes();
-        let runs = || diff.sides.into_iter().flatten();
+        let runs = || diff.sides.iter().flatten().copied();
         let is_for = |name| runs().any(|run| run.figures.is_match(&pattern, name));
         Ok((0..changes.len()).filter(|&it| is_for(changes[it].name())).collect())
     }

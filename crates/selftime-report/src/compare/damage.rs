@@ -59,9 +59,9 @@ const HARMLESS: &[&str] = &[
 ];
 
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
-    let [base, new] = diff.sides;
+    let [base, new] = &diff.sides;
     let typical =
-        |figure: fn(&Profile) -> u64| median(&base.iter().map(figure).collect::<Vec<_>>());
+        |figure: fn(&Profile) -> u64| median(&base.iter().copied().map(figure).collect::<Vec<_>>());
     let (covered, calls, shared) = (diff.covered[0], typical(whole_calls), typical(shared_time));
     // The first run with more of some damage, and with what that would do to its figures.
     let check = |count: &dyn Fn(&Profile) -> u64, shows: &dyn Fn(&Profile) -> bool, cause: &str| {
@@ -93,14 +93,16 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
     )?;
     admit_notes(diff, min_change)?;
 
-    let most_traces = base.iter().filter_map(traces_of).max();
+    let most_traces = base.iter().copied().filter_map(traces_of).max();
     check(
         &skipped,
         &|run| traces_of(run).zip(most_traces).is_some_and(|(found, most)| found < most),
         "has fewer traces and more files that are skipped, as where a program has crashed",
     )?;
-    let [skipped_before, skipped_after] =
-        diff.sides.map(|runs| runs.iter().map(skipped).fold(0, u64::saturating_add));
+    let [skipped_before, skipped_after] = diff
+        .sides
+        .each_ref()
+        .map(|runs| runs.iter().copied().map(skipped).fold(0, u64::saturating_add));
     let [traces_before, traces_after] = diff.traces();
     if traces_after.zip(traces_before).is_some_and(|(after, before)| after < before)
         && skipped_after > skipped_before
@@ -114,8 +116,8 @@ pub(super) fn admit(diff: &Diff<'_>, min_change: u64) -> Result<()> {
 
 /// Refuses where a reader has left out more of the new side, and that may be why it has less.
 fn admit_notes(diff: &Diff<'_>, min_change: u64) -> Result<()> {
-    let [base, new] = diff.sides;
-    let kinds: BTreeSet<_> = new.iter().flat_map(Profile::notes).map(Note::kind).collect();
+    let [base, new] = &diff.sides;
+    let kinds: BTreeSet<_> = new.iter().copied().flat_map(Profile::notes).map(Note::kind).collect();
     // Whether so many left-out calls could be why a function has lost a good deal of time.
     let could_explain = |left_out: u64| {
         diff.changes().iter().filter(|it| diff.renamed(it).is_none()).any(|change| {
@@ -156,12 +158,12 @@ fn refusal(cause: &str) -> Error {
 /// The new runs with more damage than the base run of the same rank in damage, each after that run.
 /// So every run is checked, and sides that are damaged alike pass.
 fn worse_runs<'a>(
-    base: &'a [Profile],
-    new: &'a [Profile],
+    base: &'a [&'a Profile],
+    new: &'a [&'a Profile],
     count: &dyn Fn(&Profile) -> u64,
 ) -> impl Iterator<Item = (&'a Profile, &'a Profile)> {
     let [base, new] = [base, new].map(|runs| {
-        let mut ranked: Vec<_> = runs.iter().collect();
+        let mut ranked: Vec<_> = runs.to_vec();
         ranked.sort_by_key(|run| count(run));
         ranked
     });

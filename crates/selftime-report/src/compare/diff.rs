@@ -50,18 +50,16 @@ impl<'a> Diff<'a> {
         Self::of_sides([base, new].map(slice::from_ref), false)
     }
 
-    pub(super) fn of_sides(sides: Sides<'a>, is_of_runs: bool) -> Result<Self> {
-        let traffic = Traffic::of(sides)?;
-        let sides = match sides {
-            [[base], [new]] if !traffic.kinds.is_empty() => {
-                [base.one_request_of_each_kind()?, new.one_request_of_each_kind()?]
-                    .map(slice::from_ref)
-            }
-            _ => sides,
+    pub(super) fn of_sides(given: [&'a [Profile]; 2], is_of_runs: bool) -> Result<Self> {
+        let traffic = Traffic::of(given)?;
+        let compared = |run: &'a Profile| {
+            if traffic.kinds.is_empty() { Ok(run) } else { run.one_request_of_each_kind() }
         };
-        let (pairing, changes) = Pairing::new(sides)?;
-        let covered = sides.map(|runs| median(&covered_by_run(runs)));
-        let problems = sides.map(|runs| {
+        let [base, new] = given.map(|runs| runs.iter().map(compared).collect::<Result<_>>());
+        let sides: Sides<'a> = [base?, new?];
+        let (pairing, changes) = Pairing::new(&sides)?;
+        let covered = sides.each_ref().map(|runs| median(&covered_by_run(runs)));
+        let problems = given.map(|runs| {
             let mut problems = Problems::default();
             runs.iter().for_each(|run| problems.merge(run.diagnostics.problems().clone()));
             problems
@@ -123,12 +121,12 @@ impl<'a> Diff<'a> {
     }
 
     pub(super) fn is_sampled(&self) -> bool {
-        self.sides.into_iter().flatten().any(Profile::is_sampled)
+        self.sides.iter().flatten().copied().any(Profile::is_sampled)
     }
 
     /// Whether all the profiles [know their calls](Profile::has_calls).
     pub fn has_calls(&self) -> bool {
-        self.sides.into_iter().flatten().all(Profile::has_calls)
+        self.sides.iter().flatten().copied().all(Profile::has_calls)
     }
 
     /// What the times count.
@@ -138,7 +136,7 @@ impl<'a> Diff<'a> {
 
     /// A figure of each side, as people read it.
     pub(super) fn amounts(&self, figures: [u64; 2]) -> [String; 2] {
-        figures.map(|figure| summary::amount(&self.sides[0][0], figure))
+        figures.map(|figure| summary::amount(self.sides[0][0], figure))
     }
 
     /// What the figures of both sides measure.
@@ -149,6 +147,7 @@ impl<'a> Diff<'a> {
     /// The [samples](Profile::samples) of the base and of the new side; of runs, in all of them.
     pub fn samples(&self) -> [Option<u64>; 2] {
         self.sides
+            .each_ref()
             .map(|runs| runs.iter().try_fold(0u64, |sum, run| sum.checked_add(run.samples()?)))
     }
 
@@ -174,7 +173,7 @@ impl<'a> Diff<'a> {
 
     /// The filters that matched nothing on either side, each with its value.
     pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &'a str)> + use<'a> {
-        let runs = self.sides.into_iter().flatten();
+        let runs = self.sides.concat().into_iter();
         let mut unmatched: Vec<_> = runs.clone().flat_map(Profile::unmatched_filters).collect();
         unmatched.sort_unstable();
         unmatched.dedup();
@@ -185,13 +184,13 @@ impl<'a> Diff<'a> {
 
     /// In all the runs of each side, where that is known.
     pub(super) fn traces(&self) -> [Option<u64>; 2] {
-        self.sides.map(traces)
+        self.sides.each_ref().map(|runs| traces(runs))
     }
 
     /// What each side was read from. Of runs, that is the directory that holds them.
     pub(crate) fn inputs(&self) -> [Vec<String>; 2] {
         let folder = |run: &String| Some(Path::new(run).parent()?.display().to_string());
-        self.sides.map(|runs| match self.is_of_runs {
+        self.sides.each_ref().map(|runs| match self.is_of_runs {
             true => runs[0].provenance.inputs().iter().take(1).filter_map(folder).collect(),
             false => runs[0].provenance.inputs().to_vec(),
         })
@@ -207,7 +206,7 @@ impl<'a> Diff<'a> {
     }
 }
 
-fn traces(runs: &[Profile]) -> Option<u64> {
+fn traces(runs: &[&Profile]) -> Option<u64> {
     runs.iter().try_fold(0u64, |sum, run| Some(sum.saturating_add(run.provenance.traces()?)))
 }
 

@@ -33,6 +33,6 @@ pub use verdict::{SmallChanges, Verdict};
 use selftime_core::profile::{Function, Profile};
 
 /// The runs of the base and of the new side. Each has at least one.
-type Sides<'a> = [&'a [Profile]; 2];
+type Sides<'a> = [Vec<&'a Profile>; 2];
 
 type Figure<'a> = fn(&Function<'a>) -> u64;

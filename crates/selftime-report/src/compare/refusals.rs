@@ -8,15 +8,15 @@ use selftime_core::base::problem::ProblemKind;
 use selftime_core::profile::Profile;
 
 pub(super) fn admit(diff: &Diff<'_>, min_change: u64, has_own_windows: bool) -> Result<()> {
-    for run in diff.sides.into_iter().flatten() {
+    for run in diff.sides.iter().flatten().copied() {
         admit_run(run).map_err(|error| error.in_file(&run.provenance.name()))?;
     }
     if let Some(filter) = diff.unmatched_filters().next() {
         return Err(out_of_date(filter, " on either side"));
     }
-    let mut runs = diff.sides.into_iter().flatten();
+    let mut runs = diff.sides.iter().flatten().copied();
     let first =
-        runs.clone().find(|run| run.provenance.reading().is_some()).unwrap_or(&diff.sides[0][0]);
+        runs.clone().find(|run| run.provenance.reading().is_some()).unwrap_or(diff.sides[0][0]);
     runs.try_for_each(|run| {
         admit_reading(first, run, has_own_windows)
             .map_err(|error| error.in_file(&both_names(first, run)))

@@ -18,8 +18,8 @@ pub(super) fn median(values: &[u64]) -> u64 {
     quartiles(values)[1]
 }
 
-pub(super) fn covered_by_run(runs: &[Profile]) -> Vec<u64> {
-    runs.iter().map(Profile::covered).collect()
+pub(super) fn covered_by_run(runs: &[&Profile]) -> Vec<u64> {
+    runs.iter().map(|run| run.covered()).collect()
 }
 
 impl<'a> Diff<'a> {
@@ -45,7 +45,7 @@ impl<'a> Diff<'a> {
 
     /// The numbers of runs in the base and in the new side; `None` for two single profiles.
     pub fn runs(&self) -> Option<[usize; 2]> {
-        self.is_of_runs.then(|| self.sides.map(<[Profile]>::len))
+        self.is_of_runs.then(|| self.sides.each_ref().map(Vec::len))
     }
 
     /// For the base and for the new side: the lower quartile, the median and the upper quartile of
@@ -80,7 +80,7 @@ impl<'a> Diff<'a> {
         let (mut time, mut squares) = (0.0, 0.0);
         for &index in changes {
             for (run, row) in self.pairing.rows(self.changes()[index].function, side) {
-                let run = &self.sides[side][run];
+                let run = self.sides[side][run];
                 let own = run.figures[row].self_time as f64;
                 (time, squares) = (time + own, squares + own * run.grain(row).unwrap_or(0.0));
             }
@@ -94,7 +94,7 @@ impl<'a> Diff<'a> {
 
     /// The samples of a side's first run, where both sides know theirs.
     fn tally(&self, side: usize) -> Option<Tally> {
-        let [base, new] = self.sides.map(|runs| runs[0].figures.sampling().weight);
+        let [base, new] = self.sides.each_ref().map(|runs| runs[0].figures.sampling().weight);
         Some([base?, new?][side])
     }
 }

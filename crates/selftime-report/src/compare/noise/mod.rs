@@ -39,7 +39,7 @@ impl Series {
     /// The self time of these changes together.
     pub fn of_self_time(diff: &Diff<'_>, parts: Vec<usize>) -> Self {
         let changes = parts.iter().map(|&index| &diff.changes()[index]);
-        let mut runs = diff.sides.map(|runs| vec![0.0; runs.len()]);
+        let mut runs = diff.sides.each_ref().map(|runs| vec![0.0; runs.len()]);
         for own in changes.map(|change| diff.by_run(change, Function::self_time)) {
             let pairs = runs.iter_mut().flatten().zip(own.iter().flatten());
             pairs.for_each(|(sum, &own)| *sum += own as f64);
@@ -74,7 +74,10 @@ impl Series {
     }
 
     pub fn of_covered(diff: &Diff<'_>) -> Self {
-        Self { is_whole: true, ..Self::of_sum(diff, &diff.sides.map(covered_by_run)) }
+        Self {
+            is_whole: true,
+            ..Self::of_sum(diff, &diff.sides.each_ref().map(|runs| covered_by_run(runs)))
+        }
     }
 
     /// Raises each run of the base.

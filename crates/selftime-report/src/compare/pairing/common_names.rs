@@ -20,8 +20,8 @@ pub(super) struct CommonNames<'a> {
 }
 
 impl<'a> CommonNames<'a> {
-    pub fn new(sides: Sides<'a>) -> Result<Self> {
-        let runs = || sides.into_iter().flatten();
+    pub fn new(sides: &Sides<'a>) -> Result<Self> {
+        let runs = || sides.iter().flatten().copied();
         // Where each profile is of one file, its name tells nothing apart.
         let ignores_file = runs().all(|run| run.provenance.file_label().is_some());
         let all = runs().map(|run| run.groups(ignores_file)).collect::<Result<Vec<_>>>()?;
@@ -43,27 +43,27 @@ impl<'a> CommonNames<'a> {
                 }
             }
         }
-        Ok(Self { sides, groups: all, summed })
+        Ok(Self { sides: sides.clone(), groups: all, summed })
     }
 
     /// The name under which a row is summed, if it is. `run` is the one with this number.
     pub fn of(&self, number: usize, run: &Profile, row: RowId) -> Option<&'a str> {
         let label = run.figures.label(row);
         let stable = match self.groups[number].name_of(row) {
-            Some(stable) if keeps_row(self.sides, label, stable) => return None,
+            Some(stable) if keeps_row(&self.sides, label, stable) => return None,
             stable => stable.unwrap_or(label),
         };
         self.summed.get(stable).copied()
     }
 }
 
-fn keeps_row(sides: Sides<'_>, name: &str, stable: &str) -> bool {
+fn keeps_row(sides: &Sides<'_>, name: &str, stable: &str) -> bool {
     Groups::drops_address(stable)
-        && sides.into_iter().flatten().all(|it| it.function(name).is_some())
+        && sides.iter().flatten().copied().all(|it| it.function(name).is_some())
 }
 
 fn rows_to_sum(
-    sides: Sides<'_>,
+    sides: &Sides<'_>,
     run: &Profile,
     groups: &Groups,
     stable: &str,

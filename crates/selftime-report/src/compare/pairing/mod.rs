@@ -39,7 +39,7 @@ pub(super) struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     /// The changes fall in size, and equal ones go by name.
-    pub fn new(sides: Sides<'a>) -> Result<(Self, Vec<Change<'a>>)> {
+    pub fn new(sides: &Sides<'a>) -> Result<(Self, Vec<Change<'a>>)> {
         let Numbering { functions, namings, .. } = Numbering::new(sides)?;
         let mut pairing = Self::with_functions(sides, functions, namings.len())?;
 
@@ -61,7 +61,7 @@ impl<'a> Pairing<'a> {
     }
 
     /// `functions` is by run and row.
-    fn with_functions(sides: Sides<'a>, functions: Vec<Vec<u32>>, count: usize) -> Result<Self> {
+    fn with_functions(sides: &Sides<'a>, functions: Vec<Vec<u32>>, count: usize) -> Result<Self> {
         let (mut starts, mut members) = (Vec::new(), Vec::new());
         limits::lengthen(&mut starts, count + 1, 0)?;
         for &function in functions.iter().flatten().filter(|&&it| it != ABSENT) {
@@ -77,7 +77,7 @@ impl<'a> Pairing<'a> {
                     Member { run: run as u32, row: RowId(row as u32) };
             }
         }
-        Ok(Self { sides, members, starts, indices: functions })
+        Ok(Self { sides: sides.clone(), members, starts, indices: functions })
     }
 
     fn range(&self, function: u32) -> std::ops::Range<usize> {
@@ -94,7 +94,7 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn run(&self, side: usize, run: usize) -> &'a Profile {
-        &self.sides[side][run]
+        self.sides[side][run]
     }
 
     /// The figures of a function in each run of one side; 0 where it is absent.

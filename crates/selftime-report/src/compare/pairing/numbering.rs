@@ -33,12 +33,13 @@ pub(super) struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(sides: Sides<'a>) -> Result<Self> {
+    pub fn new(sides: &Sides<'a>) -> Result<Self> {
         let common = CommonNames::new(sides)?;
-        let has_old_names = sides.into_iter().flatten().any(|run| run.provenance.has_old_names());
+        let has_old_names =
+            sides.iter().flatten().copied().any(|run| run.provenance.has_old_names());
         let mut all = Self { functions: Vec::new(), namings: Vec::new(), times: Vec::new() };
         let (mut numbers, old_names) = (HashMap::new(), names_beside_addresses(sides));
-        for (number, run) in sides.into_iter().flatten().enumerate() {
+        for (number, run) in sides.iter().flatten().copied().enumerate() {
             let (side, mut of_rows) = (usize::from(number >= sides[0].len()), Vec::new());
             limits::lengthen(&mut of_rows, run.figures.names().len(), ABSENT)?;
             for row in run.figures.rows() {
@@ -125,10 +126,11 @@ impl<'a> Numbering<'a> {
 }
 
 /// The names in the old saved profiles, if those have addresses in the place of others.
-fn names_beside_addresses(sides: Sides<'_>) -> Option<HashSet<String>> {
+fn names_beside_addresses(sides: &Sides<'_>) -> Option<HashSet<String>> {
     let old = sides
-        .into_iter()
+        .iter()
         .flatten()
+        .copied()
         .filter(|run| run.provenance.has_old_names() && run.grouping() == "name");
     let rows =
         || old.clone().flat_map(|run| run.figures.rows().map(move |row| (&run.figures, row)));

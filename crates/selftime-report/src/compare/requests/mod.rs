@@ -9,7 +9,7 @@ mod side;
 use std::fmt;
 
 use self::side::Side;
-use super::{Diff, Sides};
+use super::Diff;
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::text;
 use selftime_core::profile::{Function, MeanChange, Profile, Requests};
@@ -94,7 +94,7 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    pub fn of(sides: Sides<'_>) -> Result<Self> {
+    pub fn of(sides: [&[Profile]; 2]) -> Result<Self> {
         let [Some(base), Some(new)] = [pooled(sides[0])?, pooled(sides[1])?] else {
             return Ok(Self::default());
         };
@@ -153,8 +153,8 @@ fn pooled(runs: &[Profile]) -> Result<Option<Requests>> {
 
 impl Diff<'_> {
     /// Of spans: each kind of request, by falling size of the change in its duration, and last those
-    /// that only one side has. The [changes](Self::changes) and covered times of two such profiles
-    /// are those of one mean request of each kind.
+    /// that only one side has. The [changes](Self::changes) and covered times
+    /// are then those of one mean request of each kind.
     ///
     /// It is empty for other inputs, and where the spans have too many names or no whole request.
     pub fn requests(&self) -> &[RequestChange] {

@@ -235,7 +235,8 @@ impl<'t> Trial<'t, '_> {
     /// The covered time but for the functions that have changed by the least change or more.
     fn small_changes_together(&self) -> (SmallChanges, Series) {
         let diff = self.diff;
-        let (mut rest, mut functions) = (diff.sides.map(covered_by_run), diff.changes().len());
+        let (mut rest, mut functions) =
+            (diff.sides.each_ref().map(|runs| covered_by_run(runs)), diff.changes().len());
         let (mut credit, mut changed) = (0, 0);
         for (index, change) in diff.changes().iter().enumerate() {
             let [before, after] = self.credits.time(diff, index);
