@@ -80,6 +80,14 @@ fn an_added_query_stands_out_whatever_the_traffic() {
 }
 
 #[test]
+fn a_request_without_an_end_does_not_pass_for_a_fast_one() {
+    let mut base = of(3, "cart", ONE_QUERY);
+    base.0[0]["duration"] = Value::Null;
+    let run = sides(base, of(3, "cart", ONE_QUERY)).run(GATE);
+    run.exits(0).says(&["unclosed"]).prints(&["21.1 ms  21.1 ms", "2 → 3"]);
+}
+
+#[test]
 fn a_request_fails_where_parallel_calls_become_serial() {
     for count in [1, 10] {
         let calls = |start| of(count, "page", &[("ads", 100, 9000), ("price", start, 9000)]);

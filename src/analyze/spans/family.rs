@@ -9,7 +9,7 @@ use selftime_core::base::limits;
 use selftime_core::base::names::Names;
 use selftime_core::base::problem::{Problem, ProblemKind, Problems};
 use selftime_core::collect::{PooledFile, SpanSymbol};
-use selftime_core::order::{Span, SpanKind};
+use selftime_core::order::{Span, SpanFlags, SpanKind};
 
 /// Spans are known by their index in the trace. One more index stands above the roots.
 pub(super) struct Family<'a> {
@@ -48,6 +48,7 @@ impl<'a> Family<'a> {
         let spans = &mut spans[..count];
         for span in spans.iter_mut().filter(|span| span.end < span.start) {
             span.end = span.start;
+            span.flags.add(SpanFlags::UNCLOSED);
             self.report(ProblemKind::UnclosedCall, span);
         }
         reset(&mut self.parents, count)?;

@@ -16,7 +16,7 @@ use selftime_core::base::limits;
 
 use selftime_core::base::options::{Options, Weight};
 use selftime_core::base::time::Unit;
-use selftime_core::order::Span;
+use selftime_core::order::{Span, SpanFlags};
 use selftime_core::profile::{
     CallsByDuration, Details, Figures, Measure, NodeId, OutlierFinder, Profile, Requests,
     SlowestCalls, Spread, Sums, Total, Tree,
@@ -127,8 +127,9 @@ impl<'a> Tally<'a> {
         self.path.begin_trace(spans, family.at(family.roots()))?;
         for &root in family.at(family.roots()) {
             let span = &spans[root as usize];
-            // A request that the window cuts would pass for a fast one.
-            if self.window.start <= span.start && span.end <= self.window.end {
+            // A request that has no end, or that the window cuts, would pass for a fast one.
+            let is_within = self.window.start <= span.start && span.end <= self.window.end;
+            if is_within && !span.flags.has(SpanFlags::UNCLOSED) {
                 self.requests.begin(self.rows.by_symbol[span.symbol].0.row());
             }
             self.enter(root, self.options.filters.focus.is_empty(), spans, family)?;

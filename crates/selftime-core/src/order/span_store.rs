@@ -53,6 +53,8 @@ impl SpanFlags {
     pub const ZIPKIN: Self = Self(4);
     /// Zipkin's mark on a server that has its client's id.
     pub const SHARED: Self = Self(8);
+    /// It has no end of its own, and so no length.
+    pub const UNCLOSED: Self = Self(16);
 
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
