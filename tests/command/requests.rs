@@ -212,7 +212,14 @@ fn one_stray_request_neither_fails_the_gate_nor_blinds_it() {
     let mut random = Rng::with_seed(1);
     let mut traffic = |factor| noisy(&mut random, [40, 0], factor);
     sides(traffic(1.0), stray(traffic(1.0))).run(GATE).exits(0).prints(&["may be chance"]);
-    sides(stray(traffic(1.0)), traffic(2.0)).run(GATE).exits(1);
+    // The plain means fall, so the rows show those that were judged.
+    let run = sides(stray(traffic(1.0)), traffic(2.0)).run(GATE);
+    let failed: Vec<_> =
+        run.exits(1).out.lines().filter(|it| it.contains("FAIL trimmed")).collect();
+    assert!(
+        failed.len() == 2 && failed.iter().all(|it| it.matches(" +").count() == 2),
+        "{failed:?}"
+    );
 }
 
 #[test]

@@ -16,8 +16,3 @@ pub(super) fn call_cells(change: &MeanChange) -> [Cell<'static>; 3] {
     let [first, second] = change.calls();
     [Cell::Mean(first), Cell::Mean(second), Cell::MeanChange(second - first)]
 }
-
-/// The times, the second number of calls, and its change.
-pub(super) fn for_people(change: &MeanChange) -> Vec<Cell<'static>> {
-    [&time_cells(change.self_time())[..], &call_cells(change)[1..]].concat()
-}

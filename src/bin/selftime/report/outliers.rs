@@ -29,11 +29,10 @@ const FOR_PROGRAMS: &[&str] = &[
 
 fn cells<'a>(change: &'a MeanChange, style: Style) -> Vec<Cell<'a>> {
     let name = [Cell::Name(change.name(), 0)];
+    let (times, calls) = (means::time_cells(change.self_time()), means::call_cells(change));
     match style.is_for_people() {
-        true => [&means::for_people(change)[..], &name].concat(),
-        false => {
-            [&name[..], &means::time_cells(change.self_time()), &means::call_cells(change)].concat()
-        }
+        true => [&times[..], &calls[1..], &name].concat(),
+        false => [&name[..], &times, &calls].concat(),
     }
 }
 

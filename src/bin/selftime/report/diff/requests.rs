@@ -15,6 +15,8 @@ use crate::report::{Style, means};
 /// Under each kind, however many kinds share the limit.
 const FEWEST_FUNCTIONS: usize = 3;
 
+const TRIMMED: &str = "FAIL trimmed";
+
 const FOR_PEOPLE: &[&str] = &[
     "before",
     "after",
@@ -71,6 +73,14 @@ impl<'a> Comparison<'a> {
     fn failures_in(&self, kind: &'a RequestChange) -> impl Iterator<Item = &'a Failure> + use<'a> {
         let all = self.verdict.into_iter().flat_map(|verdict| verdict.failures());
         all.filter(|failure| failure.request() == Some(kind.name()))
+    }
+
+    /// The trimmed means by which the duration, or this function, fails where its means do not.
+    fn trimmed(&self, kind: &'a RequestChange, function: Option<&str>) -> Option<[u64; 2]> {
+        let subject = |it: &'a Failure| (it.kind() != FailureKind::RequestGrew).then(|| it.name());
+        self.failures_in(kind)
+            .find(|&it| it.is_trimmed() && subject(it) == function)
+            .map(Failure::time)
     }
 
     /// The first `most` of the chosen functions for which `is_listed` holds, and any that fails.
@@ -167,11 +177,12 @@ impl<'a> Comparison<'a> {
         let has_changed = |change: &MeanChange| status(change) != "unchanged";
         let mut rows = Vec::new();
         for (index, (kind, count)) in kinds.iter().zip(&counts).enumerate() {
+            let trimmed = self.trimmed(kind, None);
             let is_timed = !kind.duration().contains(&0);
             let [before, after] =
                 kind.duration().map(|it| if it > 0 { Cell::Time(it) } else { Cell::Missing });
             let times = if is_timed {
-                means::time_cells(kind.duration())
+                means::time_cells(trimmed.unwrap_or(kind.duration()))
             } else {
                 [before, after, Cell::Missing, Cell::Missing]
             };
@@ -179,19 +190,22 @@ impl<'a> Comparison<'a> {
                 Cell::Missing,
                 Cell::Missing,
                 Cell::Name(count, 0),
-                Cell::Word(word_for(kind, index < failing)),
+                Cell::Word(trimmed.map_or(word_for(kind, index < failing), |_| TRIMMED)),
                 Cell::Name(kind.name(), 0),
             ];
             rows.push(([&times[..], &rest].concat(), index < failing));
             for (change, fails) in self.functions_in(kind, most_functions, has_changed) {
+                let trimmed = self.trimmed(kind, Some(change.name()));
+                let times = means::time_cells(trimmed.unwrap_or(change.self_time()));
                 let word = match (fails, status(change)) {
+                    _ if trimmed.is_some() => TRIMMED,
                     (true, "new") => "FAIL new",
                     (true, _) => "FAIL",
                     (false, "changed") => "",
                     (false, status) => status,
                 };
                 let rest = [Cell::Word(""), Cell::Word(word), Cell::Name(change.name(), 1)];
-                rows.push(([&means::for_people(change)[..], &rest].concat(), fails));
+                rows.push(([&times[..], &means::call_cells(change)[1..], &rest].concat(), fails));
             }
         }
         let sheet = Sheet { keys: FOR_PEOPLE, unit: self.diff.unit() };
@@ -205,6 +219,9 @@ impl<'a> Comparison<'a> {
             out,
             "\nMeans of one request: its duration, and under it the self times that changed."
         )?;
+        if self.verdict.is_some_and(|it| it.failures().iter().any(Failure::is_trimmed)) {
+            writeln!(out, "Trimmed: the means without the fastest and the slowest tenth.")?;
+        }
         if self.diff.measure() == selftime::Measure::CriticalPath {
             writeln!(out, "Only the time on the critical path counts.")?;
         }
