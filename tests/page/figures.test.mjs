@@ -218,6 +218,27 @@ inBrowsers("spans show the critical path, as a column and as a flame graph", asy
   assert.equal(await text("#found"), "1 row matches; under it: 30.0 µs, 23.1%.");
 });
 
+inBrowsers("a difference of spans shows each kind of request as it was judged", async (open) => {
+  /** Each request is a kind and the milliseconds of its queries. */
+  const traffic = (requests) =>
+    JSON.stringify(
+      requests.flatMap(([name, ...queries], trace) => {
+        const span = (name, id, duration) => ({ traceId: `${trace + 1}`, id: `${id}`, parentId: id > 1 ? "1" : undefined, name, timestamp: 7, duration });
+        return [span(name, 1, 1000 * Math.max(...queries) + 1000), ...queries.map((time, at) => span("select", at + 2, 1000 * time))];
+      }),
+    );
+  const base = file("base.json", traffic([["cart", 10], ["cart", 10], ["list", 90]]));
+  const later = file("new.json", traffic([["cart", 10], ["cart", 10, 10], ["list", 30]]));
+  const { click, text, texts } = await open(["diff", base, later, "--by", "name", "--fail-over", "10%"]);
+  const select = async () => (await texts("#row-list .row:first-child > *")).join("|");
+  assert.deepEqual(await texts("#request-list tbody tr:last-child td"), ["91.0 ms", "31.0 ms", "-60.0 ms", "-65.9%", "1 → 1", "", "list"]);
+  assert.equal(await text("#request-name"), "One request: cart");
+  assert.equal(await select(), "+5.00 ms|+50.0%|10.0 ms|15.0 ms|1|1.5|15.0 ms|FAIL|select");
+  await click("#request-list button", "list");
+  assert.deepEqual(await texts("#statuses button"), []);
+  assert.equal((await texts("#row-list .row")).filter((row) => /-60.0 ms.*select/s.test(row) && !row.includes("FAIL")).length, 1);
+});
+
 inBrowsers("figures are rounded as the command rounds them", async (open) => {
   const lengths = [1125, 1375, 2675, 1005, 10_250, 100_500, 101_500, 999.5, 9995, 0.999, 1.125, 62.5];
   const halves = trace("halves.json", lengths.map((length, id) => [`f${id}`, id * 1e6, length]));

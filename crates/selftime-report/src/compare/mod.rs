@@ -25,6 +25,7 @@ pub use diff::Diff;
 pub use estimate::Estimate;
 pub use failure::{Failure, FailureKind};
 pub use gate::Gate;
+pub(crate) use requests::PARTS_OF_A_CALL;
 pub use requests::RequestChange;
 pub use rounds::Round;
 pub use threshold::Threshold;

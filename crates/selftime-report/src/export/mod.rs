@@ -88,6 +88,7 @@ impl Export {
             profile,
             base,
             diff,
+            request: None,
             verdict: self.verdict.as_ref().filter(|_| diff.is_some()),
             naming: self.naming,
         };
@@ -122,6 +123,8 @@ struct Subject<'a> {
     profile: &'a Profile,
     base: Option<&'a Profile>,
     diff: Option<&'a Diff<'a>>,
+    /// The kind of request, where the sides are one mean request each.
+    request: Option<&'a str>,
     verdict: Option<&'a Verdict>,
     naming: Option<fn(Setting) -> String>,
 }

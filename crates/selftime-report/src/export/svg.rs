@@ -68,6 +68,9 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let covered = summary::covered_of_what(profile);
     let mut legend = format!("{} covered.", markup(&covered));
     legend.extend(subject.base.map(|_| " Red: self time grew. Blue: it shrank."));
+    if subject.diff.is_some_and(|it| !it.requests().is_empty()) {
+        legend += " It shows one mean request of each kind.";
+    }
     if flame.left_out > 0 {
         legend += &format!(
             " Too narrow or too deep to draw: {}.",

@@ -15,7 +15,7 @@ use selftime_core::base::text;
 use selftime_core::profile::{Function, MeanChange, Profile, Requests};
 
 /// A mean request has fractions of calls, so its profile counts this many for each.
-pub(super) const PARTS_OF_A_CALL: u64 = 1_000_000;
+pub(crate) const PARTS_OF_A_CALL: u64 = 1_000_000;
 
 /// One kind of request in a [`Diff`] of spans. A request is a root span with all under it, and its
 /// kind is the root's row. Each pair is the base, then the new side.
@@ -55,6 +55,23 @@ impl RequestChange {
     /// empty where only one side has this kind.
     pub fn changes(&self) -> &[MeanChange] {
         &self.changes
+    }
+
+    /// The word beside its name in a table.
+    #[doc(hidden)]
+    pub fn status(&self, fails: bool) -> &'static str {
+        match (self.requests, &self.former_name) {
+            _ if fails => "FAIL",
+            ([0, _], _) => "new",
+            ([_, 0], _) => "vanished",
+            (_, Some(_)) => "renamed",
+            _ => "",
+        }
+    }
+
+    /// Of the two mean requests, whose calls are in [parts](PARTS_OF_A_CALL).
+    pub(crate) fn diff(&self) -> Result<Option<Diff<'_>>> {
+        self.sides.as_ref().map(|sides| Diff::new(&sides[0].mean, &sides[1].mean)).transpose()
     }
 
     fn of_pair(former_name: Option<String>, sides: [Side; 2]) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! One self-contained HTML page: the markup, style and script beside this file, and the data.
 
 mod remarks;
+mod requests;
 mod scope;
 mod shares;
 mod steps;
@@ -14,10 +15,11 @@ use serde_json::Value;
 use self::scope::{Numbers, Scope};
 use super::markup::markup;
 use super::{Subject, Written};
+use crate::compare::PARTS_OF_A_CALL;
 use crate::json::write_json;
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 17] = [
     include_str!("script/dom.js"),
     include_str!("script/data.js"),
     include_str!("script/unpack.js"),
@@ -28,6 +30,7 @@ const MODULES: [&str; 16] = [
     include_str!("script/columns.js"),
     include_str!("script/overview.js"),
     include_str!("script/threads.js"),
+    include_str!("script/requests.js"),
     include_str!("script/lesson.js"),
     include_str!("script/flame.js"),
     include_str!("script/search.js"),
@@ -41,13 +44,17 @@ const DATA: &str = r#"<script id="data" type="application/json">{"#;
 pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     let Subject { title, profile, base, .. } = subject;
     let mut numbers = Numbers::default();
-    let whole = Scope::of(subject, &mut numbers)?;
+    let requests = requests::of(subject, &mut numbers)?;
+    // Sums over all kinds of request are not what a gate judges, so the first kind stands for them.
+    let first = requests.iter().find_map(|it| it.4.as_ref());
+    let sums = first.is_none().then(|| Scope::of(subject, &mut numbers)).transpose()?;
     let threads = threads::of(subject, &mut numbers)?;
     let names: Vec<_> = numbers.0.ids().map(|it| numbers.0.text(it)).collect();
-    let basics: [(_, Value); 9] = [
+    let basics: [(_, Value); 10] = [
         ("title", title.into()),
         ("unit", profile.unit_name().into()),
         ("hasCalls", profile.has_calls().into()),
+        ("partsOfCall", first.map_or(1, |_| PARTS_OF_A_CALL).into()),
         ("hasCallers", (!profile.figures.sampling().lacks_stacks).into()),
         ("hasEdgeTimes", (!profile.figures.lacks_edge_times()).into()),
         ("hasStarts", profile.has_starts().into()),
@@ -61,7 +68,8 @@ pub(super) fn write(out: &mut dyn Write, subject: Subject<'_>) -> Written {
     for (key, value) in remarks::of(subject).iter().chain(&basics) {
         write_member(out, key, value, ",")?;
     }
-    write_member(out, "whole", &whole, ",")?;
+    write_member(out, "whole", &first.or(sums.as_ref()), ",")?;
+    write_member(out, "requests", &requests, ",")?;
     write_member(out, "threads", &threads, ",")?;
     write_member(out, "names", &names, "}")?;
     writeln!(out, "</script>\n<script type=\"module\">")?;

@@ -55,16 +55,19 @@ fn summary(Subject { profile, diff, .. }: Subject<'_>, nouns: [&str; 2]) -> Stri
         let (noun, origin) = (nouns[usize::from(rows != 1)], summary::origin(profile));
         return format!("{covered} in {rows} {noun}{origin}.");
     };
+    let of_what = summary::of_what(profile.measure());
+    if !diff.requests().is_empty() {
+        return format!("Means of one request{of_what}, for each kind of request.");
+    }
     let samples = match diff.samples() {
         [Some(before), Some(after)] => format!(" Samples: {before} → {after}."),
         _ => String::new(),
     };
-    let of_what = summary::of_what(profile.measure());
     format!("Covered: {}{of_what}.{samples}", summary::growth(profile, diff.covered()))
 }
 
 /// What a reader who has not made the page must know about its figures.
-fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
+fn meanings(Subject { profile, diff, verdict, .. }: Subject<'_>) -> Vec<String> {
     let of_measure = match profile.measure() {
         _ if profile.is_sampled() => Some(
             "The figures are estimates from samples of the stack. One that rests on 100 samples \
@@ -77,18 +80,19 @@ fn meanings(Subject { profile, diff, .. }: Subject<'_>) -> Vec<String> {
         ),
         _ => None,
     };
-    let of_runs = diff.and_then(|diff| diff.runs()).map(|[before, after]| {
-        let of_paths = match profile.measure() {
-            Measure::CallSums => "Callers and callees are those of one typical run.",
-            _ => "The graph and the callers divide each function's median among its paths.",
-        };
-        format!("The figures are medians of {before} and {after} runs. {of_paths}")
-    });
-    let is_of_requests = diff.is_some_and(|it| it.runs().is_none() && !it.requests().is_empty());
-    let of_requests = is_of_requests.then_some(
-        "The figures add up one mean request of each kind. A gate judges each kind by itself.",
+    let of_runs = diff.filter(|it| it.requests().is_empty()).and_then(|it| it.runs()).map(
+        |[before, after]| {
+            let of_paths = match profile.measure() {
+                Measure::CallSums => "Callers and callees are those of one typical run.",
+                _ => "The graph and the callers divide each function's median among its paths.",
+            };
+            format!("The figures are medians of {before} and {after} runs. {of_paths}")
+        },
     );
-    of_measure.into_iter().chain(of_requests).map(str::to_owned).chain(of_runs).collect()
+    let is_trimmed = verdict.is_some_and(|it| it.failures().iter().any(|it| it.is_trimmed()));
+    let trimmed =
+        is_trimmed.then_some("Trimmed: the means without the fastest and the slowest tenth.");
+    of_measure.into_iter().chain(trimmed).map(str::to_owned).chain(of_runs).collect()
 }
 
 /// What holds for only one side of a difference names it.

@@ -10,7 +10,7 @@ use selftime_core::base::names::Names;
 use selftime_core::profile::{Function, Measure, Profile};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::compare::{Change, Diff, Gate, Verdict};
+use crate::compare::{Change, Diff, FailureKind, Gate, Verdict};
 use crate::export::Subject;
 use crate::export::flame::{Flame, Room};
 
@@ -98,23 +98,34 @@ fn rows(subject: Subject<'_>) -> Result<BTreeMap<&str, Row>> {
         return Ok(rows);
     };
     let failures = subject.verdict.into_iter().flat_map(Verdict::failures);
+    // The duration of a request is in no row.
+    let failures = failures
+        .filter(|it| it.request() == subject.request && it.kind() != FailureKind::RequestGrew);
     let mut failing = HashMap::new();
     for failure in failures.filter(|it| it.kind().is_of_function()) {
-        if failure.kind().is_of_total() {
-            failing.entry(failure.name()).or_insert("total");
-        } else {
-            failing.insert(failure.name(), "self");
+        if !failure.kind().is_of_total() || !failing.contains_key(failure.name()) {
+            failing.insert(failure.name(), failure);
         }
     }
     let estimates = match subject.verdict {
+        _ if subject.request.is_some() => Vec::new(),
         Some(verdict) => verdict.estimates().to_vec(),
         None => Gate::default().estimates(diff)?,
     };
     for (index, change) in diff.changes().iter().enumerate() {
-        let [before, after] = [change.before(), change.after()].map(|it| it.map_or([0; 3], sums));
+        let [mut before, mut after] =
+            [change.before(), change.after()].map(|it| it.map_or([0; 3], sums));
         let estimate = estimates.get(index).copied().flatten();
         let interval = estimate.map_or([None; 2], |it| it.interval().map(|end| it.percent(end)));
-        let fails = failing.get(change.name()).copied().unwrap_or_default();
+        let fails = match failing.get(change.name()) {
+            None => "",
+            Some(failure) if failure.kind().is_of_total() => "total",
+            Some(failure) if failure.is_trimmed() => {
+                [before[1], after[1]] = failure.time();
+                "trimmed"
+            }
+            Some(_) => "self",
+        };
         let changed = (before, status(diff, change), fails, interval);
         rows.insert(change.name(), (0, after, None, Some(changed)));
     }

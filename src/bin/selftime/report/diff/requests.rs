@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
             if kind.requests().contains(&0) {
                 rows.push(vec![Cell::Missing; OF_FUNCTION.len()]);
                 (rows[0][0], rows[0][1]) =
-                    (Cell::Name(kind.name(), 0), Cell::Word(word_for(kind, false)));
+                    (Cell::Name(kind.name(), 0), Cell::Word(kind.status(false)));
             }
             for row in &mut rows {
                 row.push(Cell::Name(kind.name(), 0));
@@ -190,7 +190,7 @@ impl<'a> Comparison<'a> {
                 Cell::Missing,
                 Cell::Missing,
                 Cell::Name(count, 0),
-                Cell::Word(trimmed.map_or(word_for(kind, index < failing), |_| TRIMMED)),
+                Cell::Word(trimmed.map_or(kind.status(index < failing), |_| TRIMMED)),
                 Cell::Name(kind.name(), 0),
             ];
             rows.push(([&times[..], &rest].concat(), index < failing));
@@ -230,15 +230,5 @@ impl<'a> Comparison<'a> {
         }
         summary::not_shown(left_out, is_full).iter().try_for_each(|it| writeln!(out, "{it}"))?;
         summary::write_outcome(out, self, style)
-    }
-}
-
-fn word_for(kind: &RequestChange, fails: bool) -> &'static str {
-    match (kind.requests(), kind.former_name()) {
-        _ if fails => "FAIL",
-        ([0, _], _) => "new",
-        ([_, 0], _) => "vanished",
-        (_, Some(_)) => "renamed",
-        _ => "",
     }
 }

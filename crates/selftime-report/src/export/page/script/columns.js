@@ -56,7 +56,7 @@ const ofDifference = [
 const status = {
   heading: "Status",
   rank: (row) => (row.fails ? 4 : 0) + ({ new: 3, vanished: 2, "": 0 }[row.status] ?? 1),
-  text: (row) => (!row.fails ? row.status : row.fails === "total" ? "FAIL total" : row.status === "new" ? "FAIL new" : "FAIL"),
+  text: (row) => (!row.fails ? row.status : row.fails !== "self" ? `FAIL ${row.fails}` : row.status === "new" ? "FAIL new" : "FAIL"),
   kind: "status",
 };
 

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 
 /**
  * @typedef {[calls: number, self: number, total: number]} PackedFigures
- * @typedef {[before: PackedFigures, status: string, fails: "" | "self" | "total", interval: (number | null)[]]} Changed The interval is in percent.
+ * @typedef {[before: PackedFigures, status: string, fails: "" | "self" | "total" | "trimmed", interval: (number | null)[]]} Changed The interval is in percent.
  * @typedef {[name: number, now: PackedFigures, critical: number | null, changed: Changed | null]} PackedRow
  * @typedef {[caller: number | null, callee: number, calls: number, time: number | null]} Edge
  * @typedef {object} PackedFlame
@@ -12,7 +12,7 @@ import { byId } from "./dom.js";
  * @property {number[]} frames Depth first: name, depth and figures; in a difference also those before, and a width.
  * @property {number} width
  * @property {number} leftOut How many paths it had no room for.
- * @typedef {object} PackedScope The whole profile, or one thread. Pairs are now, then in a difference before.
+ * @typedef {object} PackedScope The whole profile, one thread, or one kind of request. Pairs are now, then in a difference before.
  * @property {number[]} covered
  * @property {PackedRow[]} rows By name.
  * @property {Edge[][]} edges
@@ -24,6 +24,7 @@ import { byId } from "./dom.js";
  * @property {number} busy
  * @property {string} top
  * @property {PackedScope | null} scope
+ * @typedef {[name: string, counts: number[], durations: number[], status: string, scope: PackedScope | null]} Request Pairs are before, then now.
  * @typedef {object} Entry
  * @property {string} text
  * @property {string[]} lines
@@ -40,6 +41,7 @@ import { byId } from "./dom.js";
  * @property {string} unit
  * @property {[string, string]} nouns What one row is, and what several are.
  * @property {boolean} hasCalls
+ * @property {number} partsOfCall So many make one call, since a mean request has fractions.
  * @property {boolean} hasCallers False where no sample has a stack.
  * @property {boolean} hasEdgeTimes False where the calls of each caller are only counted.
  * @property {boolean} hasStarts False where the trace has only durations.
@@ -53,6 +55,7 @@ import { byId } from "./dom.js";
  * @property {Lesson | null} lesson
  * @property {PackedScope} whole
  * @property {Thread[]} threads The busiest first.
+ * @property {Request[]} requests Those that fail first.
  * @property {string[]} names
  */
 

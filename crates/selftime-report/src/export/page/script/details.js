@@ -5,6 +5,7 @@ import { button, byId, element, growingTable, nameLabel } from "./dom.js";
 import { pathFigures } from "./flame.js";
 import { amount, atMost, describe, share } from "./format.js";
 import { shown } from "./shown.js";
+import { callsOf } from "./unpack.js";
 import { show, watch } from "./view.js";
 
 const details = byId("details");
@@ -24,7 +25,7 @@ function linksOf(name, own) {
     for (const edge of edges.filter((edge) => edge[own] === number)) {
       const other = edge[own ? 0 : 1];
       const link = links.get(other) ?? { other, calls: [0, 0], time: [0, 0] };
-      [link.calls[side], link.time[side]] = [edge[2], edge[3]];
+      [link.calls[side], link.time[side]] = [callsOf(edge[2]), edge[3]];
       links.set(other, link);
     }
   }
@@ -80,7 +81,7 @@ function drawDetails() {
   details.replaceChildren(
     heading,
     ...(zoom?.name === row.name ? [figures("On this path:", pathFigures(zoom))] : []),
-    figures(shown.thread ? "On this thread:" : `Whole ${data.nouns[0]}${row.status && ` (${row.status})`}:`, describe(row)),
+    figures(shown.thread ? "On this thread:" : shown.request ? "In one request:" : `Whole ${data.nouns[0]}${row.status && ` (${row.status})`}:`, describe(row)),
     linkList(row, 1, "Caller"),
     linkList(row, 0, "Callee"),
     // Last, so that Tab goes from the table to the callers.
@@ -95,4 +96,4 @@ export function detailsUnderTable() {
   return isUnder ? details.querySelector(".callers tbody tr, .callers p") : null;
 }
 
-export const setUpDetails = () => watch(["thread", "function", "weight", "zoom"], drawDetails);
+export const setUpDetails = () => watch(["thread", "request", "function", "weight", "zoom"], drawDetails);

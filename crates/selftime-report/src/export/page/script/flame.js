@@ -142,5 +142,5 @@ export function setUpFlameGraph() {
   watch(["weight"], () => weights.forEach((it, index) => (it.ariaPressed = String(flames[index].weight === shown.flame?.weight))));
   byId("legend").hidden = !isDifference;
   byId("reset").addEventListener("click", () => show({ zoom: "" }));
-  watch(["thread", "function", "weight", "zoom", "search"], drawFlame);
+  watch(["thread", "request", "function", "weight", "zoom", "search"], drawFlame);
 }

@@ -16,6 +16,7 @@ function drawMissing() {
   const where = shown.thread ? "on this thread" : "in this profile";
   const missing = [
     view.thread && !shown.thread && `thread “${view.thread}”`,
+    view.request && view.request !== shown.request && `request “${view.request}”`,
     view.function && !shown.chosen && `${data.nouns[0]} “${view.function}”`,
     view.zoom && !shown.zoom && `such path to “${view.zoom.replace(/@\w*$/, "")}”`,
   ].filter(Boolean);
@@ -33,5 +34,5 @@ export function setUpOverview() {
   fillList("warnings", data.warnings);
   fillList("filters", data.filters);
   fillList("notes", [...data.notes, ...(hasIntervals ? ["Low and High: the change net of noise, 95% sure."] : [])]);
-  watch(["thread", "function", "weight", "zoom"], drawMissing);
+  watch(["thread", "request", "function", "weight", "zoom"], drawMissing);
 }

@@ -50,7 +50,7 @@ function searchResult() {
 
 export function setUpSearch() {
   const input = /** @type {HTMLInputElement} */ (byId("search"));
-  watch(["thread", "weight", "zoom", "search"], () => {
+  watch(["thread", "request", "weight", "zoom", "search"], () => {
     if (input.value !== view.search) input.value = view.search;
     byId("found").textContent = searchResult();
   });

@@ -9,6 +9,7 @@ import { view, watch } from "./view.js";
 /** A part is undefined where the view names none, or one that is not there. */
 export const shown = {
   thread: /** @type {import("./data.js").Thread | undefined} */ (undefined),
+  request: /** @type {string | undefined} */ (undefined),
   scope: data.whole,
   rows: /** @type {import("./unpack.js").Row[]} */ ([]),
   chosen: /** @type {import("./unpack.js").Row | undefined} */ (undefined),
@@ -24,21 +25,24 @@ export const addressOf = (frame) => `${frame.name}@${frame.path.toString(36)}`;
 
 /** Comes before whatever draws. */
 export function setUpShown() {
-  watch(["thread"], () => {
+  watch(["thread", "request"], () => {
     shown.thread = data.threads.find((it) => it.scope && it.name === view.thread);
-    shown.scope = shown.thread?.scope ?? data.whole;
+    const paired = data.requests.filter(([, , , , scope]) => scope);
+    const [request, , , , scope] = paired.find(([name]) => name === view.request) ?? paired[0] ?? [];
+    shown.request = request;
+    shown.scope = shown.thread?.scope ?? scope ?? data.whole;
     shown.rows = unpackRows(shown.scope);
   });
-  watch(["thread", "function"], () => (shown.chosen = shown.rows.find((it) => it.name === view.function)));
-  watch(["thread", "weight"], () => {
+  watch(["thread", "request", "function"], () => (shown.chosen = shown.rows.find((it) => it.name === view.function)));
+  watch(["thread", "request", "weight"], () => {
     shown.flame = shown.scope.flames.find((it) => it.weight === view.weight) ?? shown.scope.flames[0];
     shown.frames = shown.flame ? unpackFrames(shown.flame) : [];
   });
-  watch(["thread", "weight", "zoom"], () => {
+  watch(["thread", "request", "weight", "zoom"], () => {
     const path = parseInt(view.zoom.slice(view.zoom.lastIndexOf("@") + 1), 36);
     shown.zoom = shown.frames.find((it) => it.path === path && addressOf(it) === view.zoom);
   });
-  watch(["thread", "search"], () => {
+  watch(["thread", "request", "search"], () => {
     const wanted = view.search.trim().toLowerCase();
     shown.matches = wanted ? new Set(shown.rows.map((it) => it.name).filter((name) => name.toLowerCase().includes(wanted))) : undefined;
   });

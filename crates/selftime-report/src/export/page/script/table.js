@@ -31,7 +31,7 @@ const hasStatus = (row, status) => (status === "failed" ? row.fails !== "" : sta
 /** Where a name has no room beside its figures, it gets a line above them. */
 function layOut() {
   const [LINE, CHARACTER, NARROWEST_NAME] = [19, 8.5, 220];
-  const samples = [shown.rows.reduce((most, it) => (it.total > most.total ? it : most), shown.rows[0]), shown.rows.find((it) => it.fails === "total"), ...ranking.slice(0, 50)];
+  const samples = [shown.rows.reduce((most, it) => (it.total > most.total ? it : most), shown.rows[0]), ...["total", "trimmed"].map((figure) => shown.rows.find((it) => it.fails === figure)), ...ranking.slice(0, 50)];
   const [figures, room] = [columns.slice(0, -1), rowWindow.clientWidth];
   const longest = Math.max(8, ...samples.flatMap((row) => (row ? figures.map((it) => it.text(row).length) : [])));
   const figureWidth = Math.ceil(longest * CHARACTER) + 6;
@@ -148,14 +148,18 @@ export function scrollTableToChosen() {
 }
 
 /** Of a difference: buttons that list only what has failed, is new or has vanished. */
-function setUpStatuses() {
+function drawStatuses() {
   const statuses = ["", ...new Set(["failed", "new", "vanished", ...shown.rows.map((row) => row.status).filter(Boolean)])];
   const counts = statuses.map((status) => ({ status, count: shown.rows.filter((row) => hasStatus(row, status)).length }));
   const choices = counts.filter((it) => it.count > 0);
-  if (choices.length < 2) return;
-  const buttons = choices.map(({ status, count }) => button("", () => show({ status }), status ? `${count} ${status}` : "All"));
-  byId("statuses").append(...buttons);
-  watch(["status"], () => buttons.forEach((it, index) => (it.ariaPressed = String(choices[index].status === view.status))));
+  const buttons = choices.map(({ status, count }) =>
+    Object.assign(button("", () => show({ status }), status ? `${count} ${status}` : "All"), { value: status }),
+  );
+  byId("statuses").replaceChildren(...(choices.length > 1 ? buttons : []));
+}
+
+function markStatus() {
+  for (const it of byId("statuses").querySelectorAll("button")) it.ariaPressed = String(it.value === view.status);
 }
 
 export function setUpTable() {
@@ -165,14 +169,15 @@ export function setUpTable() {
   });
   byId("headings").append(...headings);
   byId("columns").classList.toggle("many-figures", columns.length > 6);
-  setUpStatuses();
-  watch(["thread", "sort", "reversed"], () => {
+  watch(["request"], drawStatuses);
+  watch(["request", "status"], markStatus);
+  watch(["thread", "request", "sort", "reversed"], () => {
     const [ranks, sign] = [Float64Array.from(shown.rows, sortedColumn().rank), view.reversed ? 1 : -1];
     ranking = [...ranks.keys()].sort((a, b) => sign * (ranks[a] - ranks[b])).map((index) => shown.rows[index]);
     const order = Boolean(view.reversed) === (sortedColumn().kind === "name") ? "descending" : "ascending";
     headings.forEach((heading, index) => (heading.ariaSort = columns[index] === sortedColumn() ? order : null));
   });
-  watch(["thread", "sort", "reversed", "search", "status"], listRows);
+  watch(["thread", "request", "sort", "reversed", "search", "status"], listRows);
   watch(["function"], markChosen);
   rowWindow.addEventListener("scroll", drawRows);
   addEventListener("resize", () => {

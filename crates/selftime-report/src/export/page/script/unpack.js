@@ -11,14 +11,17 @@ import { data, isDifference } from "./data.js";
 /** @param {Row | Frame} it */
 export const growth = (it) => it.self - (it.before?.self ?? 0);
 
+/** @param {number} parts */
+export const callsOf = (parts) => (data.partsOfCall > 1 ? Math.round((100 * parts) / data.partsOfCall) / 100 : parts);
+
 /** @type {(numbers: number[], at?: number) => Figures} */
-const figuresAt = (numbers, at = 0) => ({ calls: numbers[at], self: numbers[at + 1], total: numbers[at + 2] });
+const figuresAt = (numbers, at = 0) => ({ calls: callsOf(numbers[at]), self: numbers[at + 1], total: numbers[at + 2] });
 
 /** @type {(scope: import("./data.js").PackedScope) => Row[]} */
 export const unpackRows = ({ rows }) =>
   rows.map(([name, [calls, self, total], critical, changed]) => {
     const [before, status = "", fails = "", interval] = changed ?? [];
-    return { name: data.names[name], calls, self, total, before: before && figuresAt(before), critical: critical ?? undefined, status, fails, interval };
+    return { name: data.names[name], calls: callsOf(calls), self, total, before: before && figuresAt(before), critical: critical ?? undefined, status, fails, interval };
   });
 
 /** @type {(hash: number, next: number) => number} A step of FNV-1a. */

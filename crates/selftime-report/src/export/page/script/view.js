@@ -3,6 +3,8 @@
 
 const START = {
   thread: "",
+  /** In a difference of spans: the kind. By default it is the first. */
+  request: "",
   /** The one whose details are shown. */
   function: "",
   weight: "time",
