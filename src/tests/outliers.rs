@@ -7,8 +7,9 @@ use fastrand::Rng;
 
 use super::{exactly, for_each_seed};
 use crate::Profile;
-use crate::analyze::analyze_reader;
+use crate::analyze::{analyze_one, analyze_reader, walking_early};
 use selftime_core::base::options::Options;
+use selftime_core::input::{self, FileBytes};
 
 /// The name of the second holds that of the first, and must not be taken for it.
 const NAMES: [&str; 4] = ["step", "steps", "load", "hidden"];
@@ -48,6 +49,32 @@ fn mean(calls: &[SelfTimes], ranks: std::ops::Range<usize>, name: &str) -> f64 {
         equal.clone().filter_map(|call| call.get(name)).sum::<u64>() as f64 / equal.count() as f64
     };
     durations[ranks.clone()].iter().map(at).sum::<f64>() / ranks.len() as f64
+}
+
+#[test]
+fn threads_that_are_walked_early_and_in_turns_give_the_same() {
+    for_each_seed(10, |random| {
+        let logs = [(); 3].map(|()| random_log(random).0);
+        let mut threads = logs.each_ref().map(|log| log.lines());
+        let turns = std::iter::repeat_with(|| random.usize(..3)).take(9000);
+        let events = turns.filter_map(|tid| {
+            let [name, kind, ts] =
+                threads[tid].next()?.split(':').collect::<Vec<_>>().try_into().ok()?;
+            let phase = if kind == "end" { 'E' } else { 'B' };
+            Some(format!(r#"{{"ph":"{phase}","name":"{name}","ts":{ts},"pid":1,"tid":{tid}}}"#))
+        });
+        let text = format!("[{}]", events.collect::<Vec<_>>().join(",\n"));
+        let mut options = Options { outliers: Some("step".into()), ..Options::default() };
+        options.filters.focus = exactly(&random.bool().then(|| "load|steps".to_owned()));
+        options.resources.fast_paths = false;
+        let plain = analyze_reader(text.as_bytes(), &options).unwrap().outliers().unwrap();
+        (options.resources.fast_paths, options.resources.block_size) = (true, 512);
+        options.resources.jobs = NonZero::new(random.usize(1..4));
+        let bytes = text.as_bytes();
+        let file = FileBytes::new(&bytes, bytes.len() as u64, &options.resources.progress);
+        let early = walking_early(&options, |it| analyze_one(input::open_file(file.clone())?, it));
+        assert_eq!(early.unwrap().outliers().unwrap(), plain);
+    });
 }
 
 #[test]

@@ -32,7 +32,12 @@ pub(super) fn outcome(
         Ok(profile) => {
             let notes: Vec<_> = profile.notes().map(ToString::to_string).collect();
             let saved = profile.details.tree().map(|_| saved::encode(&profile).unwrap());
-            format!("{:?} {:?} {notes:?} {saved:?}", figures(&profile), profile.problems())
+            let outliers = profile.outliers().ok();
+            format!(
+                "{:?} {:?} {notes:?} {saved:?} {outliers:?}",
+                figures(&profile),
+                profile.problems()
+            )
         }
         Err(error) => error.to_string(),
     }
@@ -52,10 +57,10 @@ pub(super) fn reads_alike_at_every_seam(text: &str, options: &Options, expected:
     }
 }
 
-/// With the tree and the percentiles, and at times with each filter.
+/// With the tree, the percentiles and outliers, and at times with each filter.
 fn random_options(random: &mut Rng, unit: Unit) -> Options {
     let extras = Extras { tree: true, spread: true, pauses: true, ..Extras::default() };
-    let mut options = Options { extras, ..Options::default() };
+    let mut options = Options { extras, outliers: Some("1".into()), ..Options::default() };
     let filters = &mut options.filters;
     [filters.focus, filters.hide] =
         [(); 2].map(|()| exactly(&(random.u8(..3) == 0).then(|| random.u8(..3).to_string())));

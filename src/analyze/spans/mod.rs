@@ -29,7 +29,7 @@ use selftime_core::base::threads;
 use selftime_core::base::time::Unit;
 use selftime_core::collect::{Pool, SpanFile, needs};
 use selftime_core::order::Span;
-use selftime_core::profile::{Profile, no_critical_path};
+use selftime_core::profile::{OutlierFinder, Profile, no_critical_path};
 
 /// What a span takes up while its trace is worked on.
 const WORKING_BYTES: usize = 2 * size_of::<Span>();
@@ -102,10 +102,12 @@ pub(super) fn add_pool(mut sum: Profile, pool: Pool, options: &Options) -> Resul
     let (jobs, symbols) = (resources.jobs(), &*symbols);
     let most = resources.memory / 4 / jobs / WORKING_BYTES;
     let ids = &options.filters.trace_ids;
+    let outliers = options.outliers.as_deref().map(OutlierFinder::new);
     let work = || {
         let query = options.slowest_calls.as_ref();
         let slowest = query.map(|query| Slowest::new(query, &rows.names, &files, first_start));
-        let mut tally = Tally::new(options, &rows, window.clone(), slowest)?;
+        let outliers = outliers.as_ref().map(OutlierFinder::helper);
+        let mut tally = Tally::new(options, &rows, window.clone(), slowest, outliers)?;
         let (mut family, mut spans) = (Family::new(symbols, &files), Vec::new());
         let (mut clocks, mut matches) = (Clocks::default(), Matches::default());
         while threads::lock_soon(&pool.store).take_traces(most, &mut spans)? {

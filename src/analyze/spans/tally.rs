@@ -98,10 +98,10 @@ impl<'a> Tally<'a> {
         rows: &'a Rows,
         window: Range<u64>,
         slowest: Option<Slowest<'a>>,
+        mut outliers: Option<OutlierFinder>,
     ) -> Result<Self> {
-        let mut outliers = options.outliers.as_deref().map(OutlierFinder::new);
         if let Some(outliers) = &mut outliers {
-            rows.names.ids().try_for_each(|row| outliers.meet(rows.names.text(row)))?;
+            rows.names.ids().try_for_each(|row| outliers.meet(rows.names.bytes(row)))?;
         }
         Ok(Self {
             outliers,
@@ -258,12 +258,14 @@ impl<'a> Tally<'a> {
         for (sums, total) in self.sums.iter_mut().zip(self.totals) {
             sums.total = total.time();
         }
-        let figures = without_rows(self.options).with_rows(self.rows.names.clone(), self.sums)?;
+        let mut names = self.rows.names.clone();
+        let outliers = self.outliers.map(|it| it.finish(&mut names)).transpose()?;
+        let figures = without_rows(self.options).with_rows(names, self.sums)?;
         let details = Details::default()
             .with_tree(self.tree)
             .with_requests(Some(self.requests.finish(&self.rows.names)?))
             .with_spreads(self.spreads)
-            .with_outliers(self.outliers.map(OutlierFinder::finish).into())
+            .with_outliers(outliers.into())
             .with_calls(self.slowest.map(|slowest| slowest.calls).into());
         Ok(Profile::new(figures.with_critical(self.critical), details))
     }

@@ -49,12 +49,10 @@ impl Options {
     }
 
     /// Whether a track can be walked before the end of its file. That end tells what the tracks
-    /// are called, which call was the first, and when each track ran. Outliers need each call
-    /// walked in one go.
+    /// are called, which call was the first, and when each track ran.
     pub fn allows_early_walk(&self) -> bool {
         let filters = &self.filters;
         let needs_whole_file = self.shows_tracks()
-            || self.outliers.is_some()
             || self.cpu_time
             || self.single_core
             || filters.selects_tracks()

@@ -240,7 +240,7 @@ impl Details {
         let old = std::mem::take(&mut self.on_device);
         add_sums(&mut self.on_device, &old, new_rows)?;
         if let Some(outliers) = self.outliers.as_mut() {
-            *outliers = outliers.clone().moved(new_rows)?;
+            outliers.move_rows(new_rows);
         }
         if let Some(old) = self.spreads.take() {
             add_spreads(self.spreads.insert(Vec::new()), &old, new_rows, rows)?;

@@ -62,7 +62,7 @@ pub use keys::RowNames;
 pub use labels::{Labels, Origin};
 pub use mean_change::MeanChange;
 pub use measure::Measure;
-pub use outliers::{CallsByDuration, OutlierFinder, Outliers};
+pub use outliers::{CallsByDuration, HISTOGRAM_BYTES, OutlierFinder, Outliers};
 pub use print::print_table;
 pub use provenance::Provenance;
 pub use requests::{MOST_REQUEST_PATHS, PATHS_FOR_A_KIND, RequestKind, Requests};

@@ -105,7 +105,7 @@ impl DeviceTime {
         if !self.window.contains(&start) {
             return Ok(());
         }
-        let call = Call { serial: 0, symbol };
+        let call = Call { serial: 0, symbol, is_ranked: false };
         walker.enter_at_once(HostCall { call, start, position: u64::MAX, is_counted: false })?;
         walker.run_for(start, work)?;
         walker.leave_at_once(start.saturating_add_unsigned(work), call)

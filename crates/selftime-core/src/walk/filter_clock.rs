@@ -8,7 +8,7 @@ use crate::base::limits;
 
 pub(super) struct FilterClock {
     pub window: Range<i64>,
-    has_focus: bool,
+    pub has_focus: bool,
     /// How many of the open calls match the focus.
     pub focused_calls: u32,
     /// The time of the last event, clipped to the window.

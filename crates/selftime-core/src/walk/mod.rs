@@ -8,6 +8,7 @@ mod call_finder;
 mod device_sums;
 mod device_time;
 mod filter_clock;
+mod lookout;
 mod nested;
 mod outline;
 mod rows;

@@ -70,7 +70,7 @@ impl Rows {
     #[inline]
     pub fn introduce_to(&self, outliers: &mut OutlierFinder) -> Result<()> {
         while outliers.next_row().index() < self.count {
-            outliers.meet(&String::from_utf8_lossy(&self.name(outliers.next_row())))?;
+            outliers.meet(&self.name(outliers.next_row()))?;
         }
         Ok(())
     }

@@ -16,15 +16,15 @@ use std::sync::Arc;
 
 use super::Outline;
 use super::device_time::DeviceTime;
+use super::lookout::Lookout;
 use super::run_clock::Clocked;
-use super::split_calls::SplitCalls;
 use super::track_sums::SharedTrack;
 use super::walker::{Call, Walker};
 use crate::base::error::Result;
 use crate::base::ids::{SymbolId, TrackId};
 use crate::base::limits::DEPTH;
 use crate::base::message::Setting;
-use crate::base::names::{Shared, Symbols};
+use crate::base::names::Symbols;
 use crate::base::options::Options;
 use crate::base::time::{Unit, unsigned};
 use crate::profile::{Origin, Profile, Steps};
@@ -90,6 +90,7 @@ pub struct Bookmark {
     start: Option<i64>,
     time: i64,
     stretches: u64,
+    lookout: Lookout,
 }
 
 /// Takes the calls of each track in order. It notes those of a stretch down for the
@@ -98,8 +99,8 @@ pub struct Dispatcher {
     options: Options,
     pub unit: Unit,
     symbols: Symbols,
-    split_calls: Shared<SplitCalls>,
     walker: Walker,
+    lookout: Lookout,
     /// The open calls lie on the stack of `walker`.
     is_walking: bool,
     task: Option<Task>,
@@ -121,13 +122,13 @@ impl Dispatcher {
 
     /// With a track begun.
     pub fn on_track(options: &Options, unit: Unit, symbols: Symbols, origin: Origin) -> Self {
-        let (split_calls, track) = (Shared::default(), Arc::new(SharedTrack::new(origin)));
+        let track = Arc::new(SharedTrack::new(origin));
         Self {
             options: options.clone(),
             unit,
-            walker: Walker::new(options, symbols.clone(), split_calls.clone(), track),
+            walker: Walker::new(options, symbols.clone(), track),
+            lookout: Lookout::default(),
             symbols,
-            split_calls,
             is_walking: true,
             task: None,
             stretches: 0,
@@ -167,17 +168,18 @@ impl Dispatcher {
         self.walker.suspend()?;
         self.is_walking = false;
         let (track, start) = (Arc::clone(&self.walker.track), self.track_start.take());
-        Ok(Bookmark { track, start, time: self.time, stretches: self.stretches })
+        let lookout = std::mem::take(&mut self.lookout);
+        Ok(Bookmark { track, start, time: self.time, stretches: self.stretches, lookout })
     }
 
     /// No call may be open.
     pub fn return_to_track(
         &mut self,
-        Bookmark { track, start, time, stretches }: Bookmark,
+        Bookmark { track, start, time, stretches, lookout }: Bookmark,
     ) -> Result<()> {
         self.end_track();
         (self.track_start, self.time, self.stretches) = (start, time, stretches);
-        self.is_walking = false;
+        (self.lookout, self.is_walking) = (lookout, false);
         self.walker.begin_track(track)
     }
 
@@ -222,7 +224,6 @@ impl Dispatcher {
             && self.device_time.is_none()
             && depth <= DEEPEST_SHARED
             && self.options.extras.steps == 0
-            && self.options.outliers.is_none()
             && self.symbols.lock().len() <= MOST_SHARED_NAMES;
         if self.is_walking && !shares {
             return Ok(());
@@ -247,10 +248,8 @@ impl Dispatcher {
     pub fn end_stretch(&mut self, stretch: &mut Stretch) {
         stretch.task = self.task.take();
         if stretch.task.is_some() && stretch.walker.is_none() {
-            let (symbols, split_calls) = (self.symbols.clone(), self.split_calls.clone());
-            let track = Arc::clone(&self.walker.track);
             stretch.walker =
-                Some(Box::new(Walker::new(&self.options, symbols, split_calls, track)));
+                Some(Box::new(self.walker.helper(&self.options, self.symbols.clone())));
         }
     }
 
@@ -268,7 +267,7 @@ impl Dispatcher {
 
     #[inline]
     pub fn enter(&mut self, time: i64, symbol: SymbolId, position: u64) -> Result<Call> {
-        let call = Call { serial: self.next_serial, symbol };
+        let mut call = Call { serial: self.next_serial, symbol, is_ranked: false };
         (self.time, self.next_serial) = (time, self.next_serial + 1);
         self.track_start.get_or_insert(time);
         if let Some(device_time) = &mut self.device_time {
@@ -277,6 +276,7 @@ impl Dispatcher {
         if self.clocked.is_some() && !self.run_to_start(time, call)? {
             return Ok(call);
         }
+        call.is_ranked = self.lookout.enter(&mut self.walker, time, call)?;
         match &mut self.task {
             Some(task) => task.moves.push(Move::Enter(time, call, position)),
             None => self.walker.enter(time, call, position)?,
@@ -293,6 +293,7 @@ impl Dispatcher {
         if self.clocked.is_some() && !self.run_to_end(time, call)? {
             return Ok(());
         }
+        self.lookout.leave(&mut self.walker, call)?;
         match &mut self.task {
             Some(task) => task.moves.push(Move::Leave(time, call)),
             None => self.walker.leave(time, call)?,

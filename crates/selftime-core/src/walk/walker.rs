@@ -30,6 +30,8 @@ pub struct Call {
     /// Rises from the bottom of the stack to the top.
     pub(super) serial: u64,
     pub symbol: SymbolId,
+    /// See [`Lookout`](super::lookout::Lookout).
+    pub(super) is_ranked: bool,
 }
 
 /// Stands beside a call on the walk's stack, at the same depth.
@@ -81,12 +83,7 @@ pub(super) struct Walker {
 }
 
 impl Walker {
-    pub fn new(
-        options: &Options,
-        symbols: Symbols,
-        split_calls: Shared<SplitCalls>,
-        track: Arc<SharedTrack>,
-    ) -> Self {
+    pub fn new(options: &Options, symbols: Symbols, track: Arc<SharedTrack>) -> Self {
         let (filters, extras) = (&options.filters, options.extras);
         let mut walker = Self {
             grouping: filters.grouping(),
@@ -107,7 +104,7 @@ impl Walker {
             call_finder: options.slowest_calls.as_ref().map(CallFinder::new),
             outliers: options.outliers.as_deref().map(OutlierFinder::new),
             outlier_call: None,
-            split_calls,
+            split_calls: Shared::default(),
             stretch: 0,
             is_filtered: filters.has_window()
                 || !filters.focus.is_empty()
@@ -117,6 +114,15 @@ impl Walker {
         };
         walker.label_track();
         walker
+    }
+
+    /// For another thread, which shares its calls.
+    pub fn helper(&self, options: &Options, symbols: Symbols) -> Self {
+        Self {
+            outliers: self.outliers.as_ref().map(OutlierFinder::helper),
+            split_calls: self.split_calls.clone(),
+            ..Self::new(options, symbols, Arc::clone(&self.track))
+        }
     }
 
     /// No call may be open.
@@ -233,7 +239,7 @@ impl Walker {
         }
         if let Some(outliers) = &mut self.outliers {
             self.rows.introduce_to(outliers)?;
-            if is_counted && outliers.offer(row) {
+            if (is_counted || call.is_ranked) && outliers.offer(row) {
                 self.outlier_call = Some(call.serial);
             }
             outliers.add(row, 0, is_counted.into());
@@ -285,13 +291,15 @@ impl Walker {
         if let Some(sums) = &mut self.track_sums {
             sums.credit(frame.row, frame.self_time, frame.is_counted)?;
         }
-        if let Some(outliers) = &mut self.outliers
-            && self.outlier_call.take_if(|serial| *serial == frame.serial).is_some()
-        {
+        let is_whole = end.is_some() && !frame.is_resumed;
+        let is_ranked = self.outlier_call.take_if(|serial| *serial == frame.serial).is_some();
+        let mut outliers = self.outliers.as_mut().filter(|_| is_ranked);
+        if let Some(outliers) = outliers.take_if(|_| is_whole) {
             outliers.close(now - frame.entered)?;
         }
+        outliers.iter_mut().try_for_each(|it| it.close_piece(frame.serial))?;
         let mut finder = self.call_finder.as_mut().filter(|finder| finder.wants(frame.row));
-        if self.spreads.is_some() || finder.is_some() {
+        if self.spreads.is_some() || finder.is_some() || outliers.is_some() {
             let piece = Piece {
                 self_time: frame.self_time,
                 duration: now - frame.entered,
@@ -301,12 +309,13 @@ impl Walker {
                 beginning: finder.as_mut().and_then(|finder| finder.close(frame.serial)),
                 end,
             };
-            let whole = match end.is_some() && !frame.is_resumed {
+            let whole = match is_whole {
                 true => Some(piece),
                 false => self.split_calls.lock().add(frame.serial, piece),
             };
             if let Some(whole) = whole.filter(|whole| whole.is_counted) {
                 let (row, Piece { self_time, duration, .. }) = (frame.row, whole);
+                outliers.iter_mut().try_for_each(|it| it.join_pieces(frame.serial, duration))?;
                 if let Some(spreads) = &mut self.spreads {
                     spreads.add(row, self_time, duration)?;
                 }
@@ -378,7 +387,8 @@ impl Walker {
 
         let tracks = self.track_sums.take().map(|sums| sums.concluded);
         let calls = self.call_finder.take().map(|finder| finder.slowest);
-        let names = self.rows.take_names(is_last)?;
+        let mut names = self.rows.take_names(is_last)?;
+        let outliers = self.outliers.take().map(|it| it.finish(&mut names)).transpose()?;
         let on_device = self.take_device_sums()?;
         self.make_room(names.len())?;
 
@@ -400,7 +410,7 @@ impl Walker {
             .with_spreads(self.spreads.map(|it| it.finish(names.len())).transpose()?)
             .with_steps(self.steps)
             .with_tracks(tracks.into())
-            .with_outliers(self.outliers.map(OutlierFinder::finish).into())
+            .with_outliers(outliers.into())
             .with_calls(calls.into());
         let figures = Figures::new(unit, Measure::WallTime, self.grouping.clone());
         let figures = figures.with_rows(names, sums)?;

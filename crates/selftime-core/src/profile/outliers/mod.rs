@@ -2,13 +2,16 @@
 
 mod finder;
 mod histogram;
+mod sums;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
 pub use self::finder::OutlierFinder;
-use self::histogram::{Histogram, WHOLE};
+pub use self::histogram::HISTOGRAM_BYTES;
+use self::histogram::{Bucket, Histogram};
+use self::sums::Cell;
 use super::{MeanChange, Profile, print_table};
 use crate::base::call_query::{CallQuery, Fit};
 use crate::base::error::{Error, Result};
@@ -21,7 +24,7 @@ use crate::base::time::Unit;
 const SLOWEST_ONE_IN: u64 = 20;
 
 /// What a walk has gathered for [`Outliers`].
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct CallsByDuration {
     /// As the user has given it.
     name: String,
@@ -32,96 +35,117 @@ pub struct CallsByDuration {
     histogram: Histogram,
 }
 
-/// The name; the fit and row of the function; whether it has a rival; digits; and the cells.
-pub(super) type PackedOutliers = (String, Option<(Fit, u32)>, bool, u32, Vec<([u64; 3], u32)>);
+/// The name; the fit and row of the function; whether it has a rival; digits; and the buckets.
+pub(super) type PackedOutliers = (String, Option<(Fit, u32)>, bool, u32, Vec<PackedBucket>);
+/// The rounded duration, the calls and the sum of their durations; each row, self time and calls.
+type PackedBucket = ([u64; 3], Vec<[u64; 3]>);
 
 impl CallsByDuration {
     pub fn new(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            function: None,
-            has_rival: false,
-            histogram: Histogram::default(),
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    fn is_outdone_by(&self, fit: Fit) -> bool {
+        self.function.is_none_or(|(best, _)| fit < best)
+    }
+
+    /// Says whether the calls of this row belong here. A better fit drops those so far.
+    fn admit(&mut self, fit: Fit, row: RowId, has_rival: bool) -> bool {
+        if self.is_outdone_by(fit) {
+            *self = Self { function: Some((fit, row)), ..Self::new(&self.name) };
         }
+        let equal = self.function.filter(|&(best, _)| best == fit);
+        self.has_rival |= equal.is_some_and(|(_, ours)| has_rival || ours != row);
+        equal.is_some()
     }
 
     /// `row_here` translates the rows of `other`.
-    pub(super) fn merge(&mut self, other: Self, row_here: &[RowId]) -> Result<()> {
+    pub(super) fn merge(&mut self, mut other: Self, row_here: &[RowId]) -> Result<()> {
         if self.name != other.name {
             return Err(Error::usage("the outliers are of different functions")
                 .with_fix("ask both analyses for the same"));
         }
-        let Some((fit, row)) = other.function.map(|(fit, row)| (fit, row_here[row])) else {
-            return Ok(());
-        };
-        if self.function.is_none_or(|(best, _)| fit < best) {
-            *self = Self { function: Some((fit, row)), ..Self::new(&other.name) };
+        other.move_rows(row_here);
+        if other.function.is_some_and(|(fit, row)| self.admit(fit, row, other.has_rival)) {
+            self.histogram.absorb(other.histogram)?;
         }
-        if let Some((_, ours)) = self.function.filter(|&(best, _)| best == fit) {
-            self.has_rival |= other.has_rival || ours != row;
-            self.histogram.absorb(other.histogram, row_here)?;
-        }
-        Ok(())
+        self.histogram.settle()
     }
 
-    /// With each row moved to `new_rows[row]`.
-    pub(super) fn moved(self, new_rows: &[RowId]) -> Result<Self> {
-        let mut moved = Self::new(&self.name);
-        moved.merge(self, new_rows).map(|()| moved)
+    /// Moves each row to `new_rows[row]`.
+    pub(super) fn move_rows(&mut self, new_rows: &[RowId]) {
+        self.function = self.function.map(|(fit, row)| (fit, new_rows[row]));
+        for bucket in self.histogram.buckets.values_mut() {
+            bucket.cells.iter_mut().for_each(|cell| cell.row = new_rows[cell.row]);
+        }
     }
 
     pub(super) fn pack(&self) -> PackedOutliers {
-        let cells = self.histogram.cells.iter();
-        let cells =
-            cells.map(|(&(duration, row), &[time, calls])| ([duration, time, calls], row.0));
+        let buckets = self.histogram.buckets.iter().map(|(&each, bucket)| {
+            let cells = bucket.cells.iter().map(|it| [it.row.0.into(), it.self_time, it.calls]);
+            ([each, bucket.calls, bucket.duration], cells.collect())
+        });
         let function = self.function.map(|(fit, row)| (fit, row.0));
-        (self.name.clone(), function, self.has_rival, self.histogram.digits, cells.collect())
+        (self.name.clone(), function, self.has_rival, self.histogram.digits, buckets.collect())
     }
 
     /// `None` if it does not fit a profile with these rows, which `row_here` translates.
     pub(super) fn unpack(packed: PackedOutliers, row_here: &[RowId]) -> Option<Self> {
-        let (name, function, has_rival, digits, cells) = packed;
-        let is_row = |row: u32| (row as usize) < row_here.len();
-        let is_sound = digits > 0
-            && function.is_none_or(|(_, row)| is_row(row))
-            && cells.iter().all(|&(_, row)| row == WHOLE.0 || is_row(row));
-        let cells = cells
-            .into_iter()
-            .map(|([duration, time, calls], row)| ((duration, RowId(row)), [time, calls]));
-        let (function, cells) = (function.map(|(fit, row)| (fit, RowId(row))), cells.collect());
-        let unpacked = Self { name, function, has_rival, histogram: Histogram { digits, cells } };
-        is_sound.then(|| unpacked.moved(row_here).ok())?
+        let (name, function, has_rival, digits, buckets) = packed;
+        let here = |row: u64| row_here.get(usize::try_from(row).ok()?).copied();
+        let cell =
+            |[row, self_time, calls]: [u64; 3]| Some(Cell { row: here(row)?, self_time, calls });
+        let mut histogram = (digits > 0).then(|| Histogram::with_digits(digits))?;
+        for ([each, calls, duration], cells) in buckets {
+            let cells: Option<Vec<_>> = cells.into_iter().map(cell).collect();
+            histogram.add(each, [calls, duration], &cells?).ok()?;
+        }
+        let function = match function {
+            Some((fit, row)) => Some((fit, here(row.into())?)),
+            None => None,
+        };
+        Some(Self { name, function, has_rival, histogram })
     }
+}
 
-    /// By row, the mean self time and calls under the calls of these `ranks`, counted from the
-    /// fastest. `counts` has the calls in each bucket. One that lies partly in `ranks` counts in part.
-    fn means(
-        &self,
-        counts: &BTreeMap<u64, u64>,
-        ranks: &Range<u64>,
-    ) -> BTreeMap<RowId, (u64, f64)> {
-        // Only two buckets can count in part. Each sum is rounded once, so the order does not matter.
+/// The mean call among some.
+struct Mean {
+    duration: u64,
+    /// By row, the self time and the calls under it.
+    rows: Vec<(u64, f64)>,
+}
+
+impl Mean {
+    /// Of the calls of these `ranks`, counted from the fastest. A bucket that lies partly in them
+    /// counts in part.
+    fn of(buckets: &BTreeMap<u64, &Bucket>, ranks: &Range<u64>, rows: usize) -> Self {
+        // Sums are fixed-point numbers, so that the order of the cells does not matter.
         const SCALE: u128 = 1 << 30;
-        let mut faster = 0u64;
-        let shares = counts.iter().map(|(&duration, &count)| {
+        let (mut duration, mut sums, mut faster) = (0, vec![[0; 2]; rows], 0u64);
+        for bucket in buckets.values() {
             let first = faster;
-            faster = faster.saturating_add(count);
-            (duration, (faster.min(ranks.end).saturating_sub(first.max(ranks.start)), count))
-        });
-        let shares: BTreeMap<_, _> = shares.filter(|(_, (part, _))| *part > 0).collect();
-        let mut sums = BTreeMap::<RowId, [u128; 2]>::new();
-        for ((duration, row), cell) in &self.histogram.cells {
-            let Some(&(part, count)) = shares.get(duration) else { continue };
-            for (sum, &value) in sums.entry(*row).or_default().iter_mut().zip(cell) {
-                let (product, count) = (u128::from(value) * u128::from(part), u128::from(count));
-                *sum += product / count * SCALE + product % count * SCALE / count;
+            faster = faster.saturating_add(bucket.calls);
+            let part = faster.min(ranks.end).saturating_sub(first.max(ranks.start));
+            if part == 0 {
+                continue;
+            }
+            let share = |value: u64| {
+                if part == bucket.calls {
+                    return u128::from(value) * SCALE;
+                }
+                let (product, count) =
+                    (u128::from(value) * u128::from(part), u128::from(bucket.calls));
+                product / count * SCALE + product % count * SCALE / count
+            };
+            duration += share(bucket.duration);
+            for &Cell { row, self_time, calls } in &bucket.cells {
+                sums[row] = [sums[row][0] + share(self_time), sums[row][1] + share(calls)];
             }
         }
         let size = u128::from(ranks.end - ranks.start) * SCALE;
-        let mean = |[time, calls]: [u128; 2]| {
-            (((time + size / 2) / size) as u64, calls as f64 / size as f64)
-        };
-        sums.into_iter().map(|(row, sums)| (row, mean(sums))).collect()
+        let time = |sum: u128| ((sum + size / 2) / size) as u64;
+        let rows = sums.into_iter().map(|[own, calls]| (time(own), calls as f64 / size as f64));
+        Self { duration: time(duration), rows: rows.collect() }
     }
 }
 
@@ -192,10 +216,9 @@ impl Profile {
             return Err(self.no_single_fit(found));
         };
         let name = self.figures.label(function).to_owned();
-        let whole = found.histogram.cells.iter().filter(|((_, row), _)| *row == WHOLE);
-        let counts: BTreeMap<_, _> =
-            whole.map(|(&(duration, _), &[_, calls])| (duration, calls)).collect();
-        let all_calls = counts.values().fold(0u64, |sum, &count| sum.saturating_add(count));
+        let buckets: BTreeMap<_, _> =
+            found.histogram.buckets.iter().map(|(&each, bucket)| (each, bucket)).collect();
+        let all_calls = buckets.values().fold(0u64, |sum, it| sum.saturating_add(it.calls));
         if all_calls < 2 {
             return Err(Error::usage(format!(
                 "{} has one call, so none is slower than another",
@@ -208,11 +231,9 @@ impl Profile {
         let first_slow = all_calls - all_calls.div_ceil(SLOWEST_ONE_IN);
         let groups =
             [all_calls / 4..first_slow.min(all_calls - all_calls / 4), first_slow..all_calls];
-        let means = groups.each_ref().map(|ranks| found.means(&counts, ranks));
-        let of_row = |row| means.each_ref().map(|it| it.get(&row).copied().unwrap_or_default());
-        let is_listed = |&row: &RowId| {
-            means.iter().any(|it| it.contains_key(&row)) && self.figures.has_chosen(row)
-        };
+        let means = groups.each_ref().map(|it| Mean::of(&buckets, it, self.figures.names().len()));
+        let of_row = |row: RowId| means.each_ref().map(|it| it.rows[row]);
+        let is_listed = |&row: &RowId| of_row(row) != [(0, 0.0); 2] && self.figures.has_chosen(row);
         let changes = self.figures.rows().filter(is_listed).map(|row| {
             MeanChange::new(
                 self.figures.label(row),
@@ -224,7 +245,7 @@ impl Profile {
         changes.sort_unstable_by(|a, b| {
             (b.self_time_change(), a.name()).cmp(&(a.self_time_change(), b.name()))
         });
-        let (calls, duration) = (groups.map(|it| it.end - it.start), of_row(WHOLE).map(|it| it.0));
+        let (calls, duration) = (groups.map(|it| it.end - it.start), means.map(|it| it.duration));
         Ok(Outliers { name, unit: self.unit(), all_calls, calls, duration, changes })
     }
 
