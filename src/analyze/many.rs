@@ -15,7 +15,7 @@ use selftime_core::base::options::Options;
 use selftime_core::base::threads;
 use selftime_core::collect::{FileLabel, Pool};
 use selftime_core::input::Source;
-use selftime_core::profile::Profile;
+use selftime_core::profile::{HISTOGRAM_BYTES, Profile};
 use selftime_formats::{self as formats, Context, Family};
 
 pub(super) fn analyze_inputs(inputs: &Inputs<'_>, options: &Options) -> Result<Profile> {
@@ -37,6 +37,15 @@ pub(super) fn analyze_rest(
     conclude(spans::add_pool(sum.finish(inputs, options)?, pool, options)?, options)
 }
 
+/// Takes one histogram out of the budget. Its size cannot depend on that, since the result must not.
+pub(super) fn leaving_room_for_outliers(mut options: Options) -> Options {
+    if options.outliers.is_some() {
+        let memory = &mut options.resources.memory;
+        *memory = memory.saturating_sub(HISTOGRAM_BYTES).max(*memory / 8);
+    }
+    options
+}
+
 fn add_files(
     files: &[InputFile<'_>],
     indices: &[usize],
@@ -51,9 +60,13 @@ fn add_files(
     let (total_size, jobs) = (sizes().sum::<u64>(), options.resources.jobs());
     let is_lopsided = sizes().any(|size| size > (total_size / jobs as u64).max(4 << 20));
     let workers = if is_lopsided { 1 } else { jobs.min(groups.len()).max(1) };
+    // Each file fills a histogram of its own, beside that of the sum.
+    let room = options.outliers.as_ref().map(|_| options.resources.memory / 2 / HISTOGRAM_BYTES);
+    let workers = workers.min(room.unwrap_or(workers)).max(1);
     let mut share = options.clone();
     share.resources.jobs = NonZero::new(jobs / workers);
     share.resources.memory /= workers;
+    let share = if groups.len() > 1 { leaving_room_for_outliers(share) } else { share };
 
     let (next, sum) = (AtomicUsize::new(0), Mutex::new(sum));
     let work = || {

@@ -98,7 +98,7 @@ impl Analyzer {
         &self,
         inputs: impl IntoIterator<Item = impl Into<Input<'a>>>,
     ) -> Result<Profile> {
-        let options = self.checked_options()?;
+        let options = &self.checked_options()?;
         let inputs = Inputs::find(inputs.into_iter().map(Into::into).collect())?;
         options.resources.progress.expect(inputs.size());
         many::analyze_inputs(&inputs, options)
@@ -120,7 +120,7 @@ impl Analyzer {
     ///
     /// Where the reader fails or holds no trace; see [`ErrorKind`](crate::ErrorKind).
     pub fn analyze_reader(&self, reader: impl Read + Send) -> Result<Profile> {
-        analyze_reader(reader, self.checked_options()?)
+        analyze_reader(reader, &self.checked_options()?)
     }
 
     /// Analyses each file and each directory in `directory` as a run of its own, for
@@ -131,7 +131,7 @@ impl Analyzer {
     ///
     /// Where there is no run or more than the limit, and as for [`analyze`](Self::analyze).
     pub fn analyze_runs(&self, directory: impl AsRef<Path>) -> Result<Vec<Profile>> {
-        runs::analyze_runs(directory.as_ref(), self.checked_options()?)
+        runs::analyze_runs(directory.as_ref(), &self.checked_options()?)
     }
 
     /// A [`Recorder`] with this analyzer's filters, grouping and other settings. It always gathers
@@ -141,6 +141,6 @@ impl Analyzer {
     ///
     /// Where a setting has a bad value.
     pub fn recorder(&self, unit: Unit) -> Result<Recorder> {
-        Ok(Recorder::with_options(unit, self.checked_options()?))
+        Ok(Recorder::with_options(unit, &self.checked_options()?))
     }
 }

@@ -394,7 +394,7 @@ impl Analyzer {
     }
 
     /// The options, unless one is bad or two contradict each other.
-    pub(super) fn checked_options(&self) -> Result<&Options> {
+    pub(super) fn checked_options(&self) -> Result<Options> {
         use Setting::{ClockRate, GroupBy, LoadAddress, Since, Symbols, TimeUnit, Until};
         if let Some(mistake) = &self.mistake {
             return Err(Error::usage(mistake.clone()));
@@ -417,7 +417,7 @@ impl Analyzer {
         } else if filters.symbols.load_address.is_some() && filters.symbols.file.is_none() {
             (message![LoadAddress, " needs ", Symbols], "give the program too")
         } else {
-            return Ok(&self.options);
+            return Ok(super::many::leaving_room_for_outliers(self.options.clone()));
         };
         Err(Error::usage(cause).with_fix(fix))
     }

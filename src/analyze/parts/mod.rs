@@ -93,7 +93,7 @@ impl Part {
         analyzer: &Analyzer,
         open: impl Fn(&str) -> io::Result<R> + Sync,
     ) -> Result<Self> {
-        let (options, open) = (analyzer.checked_options()?, boxing(open));
+        let (options, open) = (&analyzer.checked_options()?, boxing(open));
         let is_one_of_many = self.list.all_files > 1;
         let files = self.list.files.values_mut();
         for file in files.filter(|file| file.copy.is_none() && file.family.is_none()) {
@@ -148,7 +148,7 @@ impl Part {
         analyzer: &Analyzer,
         open: impl Fn(&str) -> io::Result<R> + Sync,
     ) -> Result<Profile> {
-        let (options, open) = (analyzer.checked_options()?, boxing(open));
+        let (options, open) = (&analyzer.checked_options()?, boxing(open));
         let List { files, all_files, names, special_files } = self.list;
         if names.is_empty() || !files.keys().copied().eq(0..all_files) {
             return Err(
