@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::answers::data;
-use crate::support::{PROJECT, Run, Sandbox, rows, top};
+use crate::support::{PROJECT, Run, Sandbox, top};
 use crate::synthetic::protobuf::message;
 use crate::synthetic::spans::{EPOCH, answer_in, prefixed};
 
@@ -84,11 +84,15 @@ fn a_node_service_has_the_self_times_that_it_has_measured() {
     let sandbox = Sandbox::new();
     let measured =
         sandbox.shell(&format!("node '{PROJECT}/tests/programs/service.mjs' spans.json")).json();
-    let found = sandbox.json("spans.json --by name --columns p50");
-    for (name, truth) in measured.as_object().unwrap() {
-        let row = rows(&found, "functions").iter().find(|row| row["name"] == **name).unwrap();
-        let ratio = row["self_p50"].as_f64().unwrap() / truth.as_f64().unwrap();
-        assert!((0.9..1.1).contains(&ratio), "{name}: {ratio}");
+    let found = sandbox.answer("spans.json --by name,arg:round");
+    for (name, truths) in measured.as_object().unwrap() {
+        let ratio = |(round, truth): (usize, &Value)| {
+            found[&format!("{name}: {round}")][1] as f64 / truth.as_f64().unwrap()
+        };
+        let ratios = Vec::from_iter(truths.as_array().unwrap().iter().enumerate().map(ratio));
+        // A busy machine may stop a request between the SDK's reading of the clock and its own.
+        let close = ratios.iter().filter(|ratio| (0.9..1.1).contains(*ratio)).count();
+        assert!(2 * close > ratios.len(), "{name}: {ratios:?}");
     }
 }
 

@@ -1,5 +1,5 @@
 // A service under OpenTelemetry's SDK that times itself. It writes OTLP's JSON to the file that it
-// is given, and prints the median self time of each kind of request, in nanoseconds.
+// is given, and prints the self times of each kind of request, in nanoseconds and by round.
 import { writeFileSync } from "node:fs";
 import { context, trace } from "@opentelemetry/api";
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
@@ -24,7 +24,7 @@ const selfTimes = {};
  * @param {number[][]} batches
  */
 function request(name, batches) {
-  const root = tracer.startSpan(name);
+  const root = tracer.startSpan(name, { attributes: { round: selfTimes[name]?.length ?? 0 } });
   const [start, within] = [performance.now(), trace.setSpan(context.active(), root)];
   let waited = 0;
   for (const lengths of batches) {
@@ -50,5 +50,4 @@ for (let round = 0; round < 60; round += 1) {
 }
 await provider.forceFlush();
 writeFileSync(process.argv[2] ?? "", JsonTraceSerializer.serializeRequest(exporter.getFinishedSpans()) ?? "");
-const medians = Object.entries(selfTimes).map(([name, times]) => [name, times.sort((a, b) => a - b)[times.length / 2]]);
-console.log(JSON.stringify(Object.fromEntries(medians)));
+console.log(JSON.stringify(selfTimes));
