@@ -142,7 +142,10 @@ fn each_script_succeeds() {
                 let script = format!("PATH=$PWD/bin:$PATH\n{script}");
                 let mut bash = sandbox.command("bash");
                 let run = Run::of(bash.args(["-ceo", "pipefail", &script]).envs(environment));
-                assert!(run.code == Some(0), "{path:?}:\n{script}\n{}\n{}", run.out, run.err);
+                // The workflow gates a noisy program against itself, and may raise a false alarm.
+                let is_verdict = words == "yaml" && run.err.contains("\nfailed: ");
+                let code = Some(i32::from(is_verdict));
+                assert!(run.code == code, "{path:?}:\n{script}\n{}\n{}", run.out, run.err);
             }
         }
     }
