@@ -21,11 +21,6 @@ pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
 const ROW_LEFT_OUT: NoteKind =
     NoteKind { name: "row-left-out", words: |note| note.subject.clone() };
 
-pub(crate) const LINES_SKIPPED: NoteKind = NoteKind {
-    name: "lines-skipped",
-    words: |note| format!("skipped {} line(s) that are no event or call", note.count).into(),
-};
-
 /// Says why the first row that is left out is.
 pub(super) fn note_fault(first: Option<(u64, Message)>, trace: &mut Trace) {
     if let Some((line, cause)) = first {

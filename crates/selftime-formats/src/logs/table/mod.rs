@@ -23,7 +23,6 @@ mod units;
 mod words;
 
 pub(crate) use self::durations::quantity_length;
-pub(crate) use self::join::LINES_SKIPPED;
 pub(crate) use self::layout::{Anchor, Layout, Shape, TimeColumn, TrackColumns};
 pub(crate) use self::number::Notation;
 pub(crate) use self::pins::{MOST_PINS, read_pins};

@@ -1,6 +1,5 @@
 //! The rows of one block to readings.
 
-use super::join::LINES_SKIPPED;
 use super::layout::{Anchor, Layout, Shape};
 use super::number::Notation;
 use super::row::{Row, Splitter};
@@ -11,7 +10,7 @@ use super::times::Times;
 use super::totals::{Label, Sums};
 use super::tracks::TrackFinder;
 use super::words::{Vocabulary, Words};
-use crate::scan::lines::{Findings, Line, LineParser, Lines};
+use crate::scan::lines::{Findings, LINES_SKIPPED, Line, LineParser, Lines};
 use selftime_core::base::error::{ErrorKind, Result, quoted};
 use selftime_core::base::message::{Message, Setting, message};
 use selftime_core::base::names::Shared;

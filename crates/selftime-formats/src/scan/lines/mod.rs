@@ -22,7 +22,7 @@ pub(crate) mod search;
 pub(crate) use self::cursor::{Line, Lines, whole_lines};
 pub(crate) use self::decimal::decimal_before;
 pub(crate) use self::findings::Findings;
-pub(crate) use self::opening::{Damage, Opening};
+pub(crate) use self::opening::{Damage, LINES_SKIPPED, Opening};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::options::Resources;
 use selftime_core::base::threads::Turns;

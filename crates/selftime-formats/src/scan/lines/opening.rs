@@ -1,11 +1,16 @@
 //! Passes over the lines before a log's first event, however many they are.
 
 use super::cursor::{Line, whole_lines};
-use crate::logs::table::LINES_SKIPPED;
 use selftime_core::base::error::{Position, Result};
+use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
 use selftime_core::collect::Trace;
 use selftime_core::input::Source;
+
+pub(crate) const LINES_SKIPPED: NoteKind = NoteKind {
+    name: "lines-skipped",
+    words: |note| format!("skipped {} line(s) that are no event or call", note.count).into(),
+};
 
 /// So many bytes from the first event on show how a log is written.
 const SHOWN: usize = 64 << 10;
