@@ -109,6 +109,51 @@ fn lines_with_a_duration_are_worked_out() {
 }
 
 #[test]
+fn a_date_beside_the_time_counts() {
+    for (form, days) in [
+        ("%D %T  1234 a.cc:12] %m", ["I0301", "W0302"]),
+        ("%D %T 1234 a.cc:12] %m", ["I20260301", "I20260302"]),
+        ("%D-%T INFO %m", ["20260301", "20260302"]),
+        ("[%D][%T][INFO] %m", ["2026-03-01", "2026-03-02"]),
+        ("%D|%T|INFO|%m", ["2026-03-31", "2026-04-01"]),
+        ("%D\t%T\t%m", ["2026-12-31", "2027-01-01"]),
+        ("[GIN] %D - %T INFO %m", ["2026/03/01", "2026/03/02"]),
+        ("%D INFO %T %m", ["13.03.2026", "14.03.2026"]),
+        ("%T %D INFO %m", ["2026-03-01", "2026-03-02"]),
+        ("date=%D time=%T level=info msg=\"%m\"", ["2026-03-01", "2026-03-02"]),
+        ("%D %T INFO %m", ["2026-Mar-01", "2026-Mar-02"]),
+        ("%D %T INFO %m", ["September 9, 2026", "September 10, 2026"]),
+        ("%D %T INFO %m", ["9 Mar", "10 Mar"]),
+        ("%D %T INFO %m", ["13/03", "14/03"]),
+        (r#"{"date":%D,"time":"%T","msg":"%m"}"#, ["46082", "46083"]),
+        (r#"{"date":"%D","time":"%T","msg":"%m"}"#, ["2026-03-01", "2026-03-02"]),
+    ] {
+        let line = |day: usize, time: &str, message: &str| {
+            let line = form.replace("%D", days[day]).replace("%T", &format!("12:00:00.{time}"));
+            line.replace("%m", message) + "\n"
+        };
+        let calls = line(0, "150", "read took 30 ms") + &line(1, "200", "main took 100 ms");
+        println!("{calls}");
+        top("", calls).gives(&[("main", [1, 100 * MS, 100 * MS]), NESTED_MS[1]], "");
+        let events = line(0, "100", "ENTER main")
+            + &line(0, "120", "ENTER read")
+            + &line(0, "150", "EXIT read")
+            + &line(1, "200", "EXIT main");
+        assert_eq!(top("", events).answer()["main"][2], 86_400_100 * MS);
+    }
+    let over_leap_day = "[Mon Feb 28 12:00:00 2028] ENTER f\n[Wed Mar  1 12:00:00 2028] EXIT f\n";
+    assert_eq!(top("", over_leap_day).answer()["f"][1], 2 * 86_400_000 * MS);
+    let glog = "I0301 12:00:00.1 ENTER f\nI0303 12:00:00.1 EXIT f\n";
+    assert_eq!(by("{time} {event} {function}", "", glog).answer()["f"][1], 2 * 86_400_000 * MS);
+    let table =
+        "date,start,end,name\n2026-03-01,23:59:59,00:00:01,f\n2026-03-03,00:00:00,00:00:01,g\n";
+    top("", table).gives(&[("f", [1, 2000 * MS, 2000 * MS]), ("g", [1, 1000 * MS, 1000 * MS])], "");
+    // A process's id is no date.
+    let traced = "1201 12:00:00.100 ENTER f\n1201 12:00:00.200 EXIT f\n1399 12:00:00.300 ENTER f\n1399 12:00:00.400 EXIT f\n";
+    top("", traced).gives(&[("f", [2, 200 * MS, 200 * MS])], "");
+}
+
+#[test]
 fn whatever_tells_stacks_apart_is_kept() {
     for (form, stacks) in [
         ("12:00:00.%t %s INFO shop.%f: %e %f", ["MainThread", "Thread-1 (work)"]),

@@ -30,6 +30,7 @@ const ROLES: [(ColumnRole, UsualNames); 7] = [
     (Thread, "thread threadid tid threadname task taskid taskname core coreid cpu cpuid track"),
 ];
 
+const DATE: UsualNames = "date day logdate startdate";
 const THREAD_NAME: UsualNames = "threadname";
 const CORE: UsualNames = "core coreid cpu cpuid track";
 const PROCESS: UsualNames = "pid processid process processname rank";
@@ -247,7 +248,8 @@ impl<'a> Columns<'a> {
             }
         };
         let (names, track) = (self.cells.to_vec(), self.track(thread));
-        Some(Layout { names, shape: self.shape()?, function, track, is_log: false })
+        let date = self.usual(DATE);
+        Some(Layout { names, shape: self.shape()?, function, date, track, is_log: false })
     }
 
     /// As a logic analyser's columns, if one is a time. The time stands in for the other roles.
@@ -257,6 +259,7 @@ impl<'a> Columns<'a> {
             names: self.cells.to_vec(),
             shape: Shape::Events { time, event: time.index },
             function: time.index,
+            date: None,
             track: TrackColumns::default(),
             is_log: false,
         })

@@ -143,7 +143,7 @@ impl Matcher {
             takes_bad_times: false,
             has_bad_time: false,
             has_failed: false,
-            cells: vec![0..0; steps.len() + pattern.keys.len() + 2],
+            cells: vec![0..0; steps.len() + pattern.keys.len() + 3],
             end: 0,
             lead,
         }

@@ -247,6 +247,7 @@ fn read_by(
         columns
             .filter(|it| it.1.is_none())
             .for_each(|it| splitter.matcher.expect_numbers(it.0.index));
+        splitter.dates.take_if(|_| habits.date.is_none());
         splitter
     };
     let mut trace = table::read(source, opening.lines, (&layout, &habits), options, new_splitter)?;

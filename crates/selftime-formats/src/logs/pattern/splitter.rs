@@ -11,6 +11,7 @@ use crate::logs::table::{Row, Splitter};
 use crate::logs::table::{Vocabulary, switches};
 use crate::logs::wrapping::{DAMAGED, prefix_length};
 use crate::scan::cache::Cache;
+use crate::scan::dates::DateFinder;
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 use selftime_core::base::options::{ColumnRole, Options};
@@ -34,6 +35,8 @@ pub(super) struct PatternSplitter<'c> {
     keys: Vec<(usize, Finder<'static>)>,
     function: usize,
     event: Option<usize>,
+    /// With the cell of the time, unless the lines are known to have no date beside that.
+    pub dates: Option<(usize, DateFinder)>,
     /// For a pattern that has been worked out.
     pub check: Option<&'c Check>,
     known_keys: Cache<Option<Separator>>,
@@ -46,11 +49,13 @@ pub(super) struct PatternSplitter<'c> {
 impl PatternSplitter<'_> {
     pub fn new(pattern: &Pattern, vocabulary: &Vocabulary, options: &Options) -> Self {
         let keys = pattern.keys.iter().map(|(_, key)| Finder::new(key).into_owned());
+        let layout = pattern.layout().ok();
         Self {
             matcher: Matcher::new(pattern, vocabulary, options.resources.fast_paths),
             keys: (pattern.steps.len()..).zip(keys).collect(),
             function: pattern.function().unwrap_or(0),
             event: pattern.position(Field::Role(ColumnRole::Event)),
+            dates: layout.map(|it| (it.shape.time_columns()[0].index, DateFinder::default())),
             check: None,
             known_keys: Cache::default(),
             next_escape: 0,
@@ -97,7 +102,12 @@ impl PatternSplitter<'_> {
             let value = value_of(key, line.text()).unwrap_or(0..0);
             cells[*cell] = line.start + value.start..line.start + value.end;
         }
-        if let [.., late, last] = &mut cells[..] {
+        let own_date = self.dates.as_mut().and_then(|(time, dates)| {
+            let time = &cells[*time];
+            dates.find(line.text(), time.start - line.start..time.end - line.start)
+        });
+        if let [.., date, late, last] = &mut cells[..] {
+            *date = own_date.map_or(0..0, |it| line.start + it.start..line.start + it.end);
             let value = self.check.and_then(|it| it.late_value(line.text(), &mut self.known_keys));
             *late = value.map_or(0..0, |it| line.start + it.start..line.start + it.end);
             *last =

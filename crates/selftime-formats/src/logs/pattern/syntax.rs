@@ -60,8 +60,8 @@ pub(super) struct Element {
     pub then: Text,
 }
 
-/// A line's cells are those of the steps, those of the keys, one for a key that the
-/// pattern lacks, and one for the prefix of a pod.
+/// A line's cells are those of the steps, those of the keys, one for a date beside the time, one for
+/// a key that the pattern lacks, and one for the prefix of a pod.
 #[derive(Clone)]
 pub struct Pattern {
     /// The text before the first field.
@@ -168,8 +168,10 @@ impl Pattern {
         let [threads, processes] = [Field::Role(Thread), Field::Process].map(|it| self.cells(it));
         let further = threads.iter().skip(1).chain(processes.iter().skip(1)).copied();
         let keys = self.keys.iter().map(|(_, key)| key.trim_end_matches('=').to_owned());
+        let names = self.steps.iter().map(|step| step.name.clone()).chain(keys);
         Ok(Layout {
-            names: self.steps.iter().map(|step| step.name.clone()).chain(keys).collect(),
+            names: names.chain([String::new()]).collect(),
+            date: Some(self.steps.len() + self.keys.len()),
             shape,
             function: self.function().ok_or(NEEDED)?,
             track: TrackColumns {

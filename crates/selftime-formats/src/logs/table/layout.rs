@@ -5,6 +5,8 @@ pub(crate) struct Layout {
     pub names: Vec<String>,
     pub shape: Shape,
     pub function: usize,
+    /// What may hold the date of times of day.
+    pub date: Option<usize>,
     pub track: TrackColumns,
     /// The rows are picked from the lines of a log, which has no header, comments or totals, and in
     /// which no bad value is worth more than its line.
@@ -111,6 +113,7 @@ impl Layout {
 
     pub fn has_role(&self, column: usize) -> bool {
         self.is_essential(column)
+            || self.date == Some(column)
             || self.track.all().any(|other| other == column)
             || self.track.requests.contains(&column)
     }

@@ -36,6 +36,8 @@ pub(crate) struct Habits {
     pub notation: Notation,
     pub vocabulary: Vocabulary,
     pub dates: [Option<Form>; 2],
+    /// The layout's column of dates, if it proves to be one.
+    pub date: Option<usize>,
     /// Cells such as `1.5 ms`.
     pub has_units: [bool; 2],
     /// A cell such as `1.5`, where those are usual.
@@ -106,9 +108,17 @@ impl Preview {
 
     pub fn habits(&self, layout: &Layout, mut notation: Notation, options: &Options) -> Habits {
         let columns = layout.shape.time_columns().map(|column| column.index);
-        let mut dates = columns.map(|index| {
-            self.mostly(index, is_date).then(|| Form::of(self.column(index), options.date_order))
+        let form = |index: usize, date: Option<usize>| {
+            let cells =
+                self.rows().map(|row| [date.map_or(&[][..], |it| row.cell(it)), row.cell(index)]);
+            self.mostly(index, is_date).then(|| Form::of(&mut { cells }, options.date_order))
+        };
+        let date = layout.date.filter(|&date| {
+            2 * self.column(date).count() > self.rows.len()
+                && form(columns[0], Some(date)).is_some_and(|it| it.fits)
         });
+        let has_durations = matches!(layout.shape, Shape::CallsWithDuration { .. });
+        let mut dates = [form(columns[0], date), form(columns[1], date.filter(|_| !has_durations))];
         if let [Some(first), Some(second)] = &mut dates {
             Form::agree(first, second);
         }
@@ -129,6 +139,7 @@ impl Preview {
             notation,
             vocabulary,
             dates,
+            date,
             has_units,
             fraction: fraction.map(Vec::from),
             decimals: self.column(columns[0]).map(count).max().unwrap_or(0).min(9) as u32,

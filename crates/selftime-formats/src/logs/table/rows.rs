@@ -101,6 +101,9 @@ impl<'a> Rows<'a> {
     fn timing(&mut self, row: &Row<'_>) -> Result<Option<(Kind, i64, i64)>, Fault> {
         let [first, second] = self.layout.shape.time_columns();
         let first_cell = row.range(first.index);
+        if let Some(date) = self.times.date_column {
+            self.times.set_date(row.cell(date));
+        }
         if let Shape::Events { event, .. } = self.layout.shape {
             let kind = match self.words.kind(row.text, row.range(event)) {
                 Some(kind) => kind,

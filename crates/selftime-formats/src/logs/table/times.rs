@@ -10,7 +10,7 @@ use super::rows::Fault;
 use super::stacks::{Dial, OPEN_ENDED, Reading};
 use super::units;
 use crate::logs::counter::Counter;
-use crate::scan::dates::{Cycle, Dates, LeapDays};
+use crate::scan::dates::{Cycle, DAY, Dates, LeapDays};
 use crate::scan::lines::decimal_before;
 use selftime_core::base::error::{Error, Result, quoted};
 use selftime_core::base::limits::overflow;
@@ -33,6 +33,9 @@ pub(super) struct Times {
     /// For the first time column, and for any other.
     dates: [Option<Dates>; 2],
     first_column: usize,
+    /// The column of the dates, where the times have none.
+    pub date_column: Option<usize>,
+    has_ends: bool,
     /// Where dates lack a year.
     leap_days: Option<LeapDays>,
     /// For a column without a unit of its own. `None`: ticks or cycles, which cannot be split, or
@@ -75,6 +78,8 @@ impl Times {
             resolution: counter.time(last_digit)?.max(1),
             dates: habits.dates.map(|form| form.map(|form| Dates::new(form, has_fast_path))),
             first_column: first.index,
+            date_column: habits.date,
+            has_ends: matches!(layout.shape, Shape::CallsWithEnd { .. }),
             leap_days: (cycle == Some(Cycle::Year)).then(LeapDays::default),
             exponent,
             takes_units_in_cells: has_unit && clock.wrap_bits.is_none(),
@@ -126,10 +131,19 @@ impl Times {
     #[inline]
     pub fn distance(&self, start: i64, end: i64) -> Result<i64> {
         Ok(match self.counter.distance(start, end)? {
+            // The date is the start's, and midnight has passed.
+            length if length < -DAY / 2 && self.date_column.is_some() => length + DAY,
             length @ ..0 => length,
             length if self.leap_days.is_some() => LeapDays::shorten(start, length),
             length => length.checked_add(self.end_tick).ok_or_else(overflow)?,
         })
+    }
+
+    /// Gives the cell of the column of dates, before the row's times are read.
+    #[inline]
+    pub fn set_date(&mut self, date: &[u8]) {
+        let columns = 1 + usize::from(self.has_ends);
+        self.dates.iter_mut().take(columns).flatten().for_each(|it| it.set_day(date));
     }
 
     /// The cell `text[cell]` as a reading of the counter.

@@ -14,13 +14,16 @@ fn up_to_minutes() -> String {
     let dates = [
         r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}".to_owned(),
         r"\d\d-\d\d".to_owned(),
-        format!(r"{WEEKDAY}\d\d?[-/ ]{MONTH}[-/ ]\d{{4}}"),
+        format!(r"{WEEKDAY}\d\d?[-/ ]{MONTH}(?:[-/ ]\d{{4}})?"),
         format!(r"{WEEKDAY}{MONTH}  ?\d\d?(?:,? \d{{4}})?"),
     ];
-    format!(r"^(?:\d{{8}}T\d{{4}}|(?:(?:{})(?:[Tt:_]|,? ))?\d\d?:\d\d)", dates.join("|"))
+    format!(
+        r"^(?:\d{{8}}T\d{{4}}|(?:\d{{8}}[-_]|(?:{})(?:[-Tt:_]|,? ))?\d\d?:\d\d)",
+        dates.join("|")
+    )
 }
 
-fn compiled(source: &str) -> Regex {
+pub(super) fn compiled(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).build().expect("the pattern is sound")
 }
 

@@ -23,21 +23,29 @@ const DATE_AMBIGUOUS: NoteKind = NoteKind {
 };
 
 /// For `strptime`, with `-` for any separator. Those with an order compete for the same text.
-const DATES: [(&str, Option<DateOrder>); 13] = [
+const DATES: [(&str, Option<DateOrder>); 18] = [
     ("", None),
     ("%Y-%m-%d", None),
     ("%Y%m%d", None),
     ("%d-%b-%Y", None),
     ("%b-%d-%Y", None),
+    ("%Y-%b-%d", None),
+    ("%d-%b-%y", None),
     ("%b-%d", None),
-    ("%m-%d", None),
+    ("%d-%b", None),
+    ("%m%d", None),
+    ("%m-%d", Some(MonthFirst)),
     ("%d-%m-%Y", Some(DayFirst)),
     ("%m-%d-%Y", Some(MonthFirst)),
     ("%d-%m-%y", Some(DayFirst)),
     ("%m-%d-%y", Some(MonthFirst)),
     ("%y-%m-%d", Some(YearFirst)),
     ("%d-%m", Some(DayFirst)),
+    (SERIAL, None),
 ];
+
+/// A spreadsheet's count of days, in five digits.
+const SERIAL: &str = "serial";
 
 /// A date without a year is put in this one, which has a 29 February.
 const LEAP_YEAR: i16 = 1972;
@@ -68,18 +76,31 @@ pub(crate) struct Form {
     /// The zone of the first cell. Dates without a year stay in it: moved to UTC, they could land on
     /// a 29 February that there was not.
     first_offset: i64,
+    /// Whether it reads nearly all of the first cells.
+    pub fits: bool,
 }
 
-/// The date of `minute` in the spelling of [`DATES`], and its hour and minute as `HH:MM`.
-fn date_and_clock(minute: &[u8]) -> Option<(String, String)> {
+/// A word of a date as [`DATES`] have it: without glog's level, and a name in three letters.
+fn plain_word(word: &str) -> &str {
+    match word.as_bytes() {
+        [b'I' | b'W' | b'E' | b'F', b'0'..=b'9', ..] => &word[1..],
+        [b'A'..=b'z', _, _, ..] => &word[..3],
+        _ => word,
+    }
+}
+
+/// The date of `minute` in the spelling of [`DATES`], and its hour and minute as `HH:MM`. `day` is
+/// what stands apart from it.
+fn date_and_clock(day: &[u8], minute: &[u8]) -> Option<(String, String)> {
     let text = str::from_utf8(minute).ok()?.trim_end_matches(':');
     let (rest, minutes) = text.split_at_checked(text.len().checked_sub(2)?)?;
     let rest = rest.trim_end_matches(':');
     let digits = rest.bytes().rev().take_while(u8::is_ascii_digit).count();
     let (date, hours) = rest.split_at(rest.len() - digits);
     let is_weekday = |word: &&str| BrokenDownTime::parse("%a", word).is_ok();
-    let words = date.trim_end_matches(['T', 't']).split(|it: char| !it.is_ascii_alphanumeric());
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).skip_while(is_weekday).collect();
+    let date = format!("{} {}", str::from_utf8(day).ok()?, date.trim_end_matches(['T', 't']));
+    let words = date.split(|it: char| !it.is_ascii_alphanumeric()).map(plain_word);
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && !is_weekday(word)).collect();
     Some((words.join("-"), format!("{hours}:{minutes}")))
 }
 
@@ -87,6 +108,10 @@ fn date_and_clock(minute: &[u8]) -> Option<(String, String)> {
 fn day_of(date: &str, format: &str) -> Option<i64> {
     if format.is_empty() {
         return date.is_empty().then_some(0);
+    }
+    if format == SERIAL {
+        const SERIAL_OF_1970: i64 = 25_569;
+        return Some(date.parse::<i64>().ok().filter(|_| date.len() == 5)? - SERIAL_OF_1970);
     }
     let fields = BrokenDownTime::parse(format, date).ok()?;
     let date =
@@ -119,21 +144,23 @@ fn time_and_offset(clock: &str, zone: &[u8]) -> Option<(i64, i64)> {
 }
 
 impl Form {
-    /// The form that reads the most of `cells`.
-    pub fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, order: Option<DateOrder>) -> Self {
+    /// The form that reads the most of `cells`. Each comes after the date that stands apart from it.
+    pub fn of(cells: &mut dyn Iterator<Item = [&[u8]; 2]>, order: Option<DateOrder>) -> Self {
         let mut minutes = BTreeMap::<_, usize>::new();
-        let mut cells = cells.filter_map(Parts::of).peekable();
-        let first =
-            cells.peek().and_then(|it| time_and_offset(&date_and_clock(it.minute)?.1, it.zone));
-        cells.for_each(|it| *minutes.entry(it.minute).or_default() += 1);
+        let mut cells = cells.filter_map(|[day, cell]| Some((day, Parts::of(cell)?))).peekable();
+        let has_slash = cells.peek().is_some_and(|(day, _)| day.contains(&b'/'));
+        let first = cells
+            .peek()
+            .and_then(|(day, it)| time_and_offset(&date_and_clock(day, it.minute)?.1, it.zone));
+        cells.for_each(|(day, it)| *minutes.entry((day, it.minute)).or_default() += 1);
         let mut dates = BTreeMap::<_, usize>::new();
-        for (minute, count) in minutes {
-            *dates.entry(date_and_clock(minute).unwrap_or_default().0).or_default() += count;
+        for ((day, minute), count) in minutes {
+            *dates.entry(date_and_clock(day, minute).unwrap_or_default().0).or_default() += count;
         }
         let is_allowed = |&&(format, own): &&(&str, Option<DateOrder>)| match format {
             // logcat puts the month first.
             "%m-%d" => order != Some(DayFirst),
-            "%d-%m" => order == Some(DayFirst),
+            "%d-%m" => order.map_or(has_slash, |order| order == DayFirst),
             _ => own.zip(order).is_none_or(|(own, order)| own == order),
         };
         let read_by = |format| dates.iter().filter(move |(date, _)| day_of(date, format).is_some());
@@ -145,13 +172,14 @@ impl Form {
         let is_ambiguous = own.is_some() && best.next().is_some();
         let usual = read_by(format).max_by_key(|(_, count)| **count).filter(|_| is_ambiguous);
         let only_day = usual.and_then(|(date, _)| day_of(date, format));
-        Self { format, only_day, first_offset: first.map_or(0, |(_, offset)| offset) }
+        let fits = 10 * most.unwrap_or(0) >= 9 * dates.values().sum::<usize>();
+        Self { format, only_day, first_offset: first.map_or(0, |(_, offset)| offset), fits }
     }
 
     pub fn cycle(&self) -> Cycle {
         match self.format {
             "" => Cycle::Day,
-            format if format.contains(['Y', 'y']) => Cycle::Never,
+            format if format.contains(['Y', 'y']) || format == SERIAL => Cycle::Never,
             _ => Cycle::Year,
         }
     }
@@ -175,8 +203,8 @@ impl Form {
     }
 
     /// When the minute of `cell` begins. `None` if it is not of this form.
-    pub(super) fn minute(&self, parts: &Parts<'_>, cell: &[u8]) -> Result<Option<i64>> {
-        let Some((date, clock)) = date_and_clock(parts.minute) else { return Ok(None) };
+    pub(super) fn minute(&self, day: &[u8], parts: &Parts<'_>, cell: &[u8]) -> Result<Option<i64>> {
+        let Some((date, clock)) = date_and_clock(day, parts.minute) else { return Ok(None) };
         let day = day_of(&date, self.format);
         let is_date = || DATES.iter().any(|it| it.1.is_some() && day_of(&date, it.0).is_some());
         if self.only_day.is_some() && day != self.only_day && is_date() {

@@ -9,6 +9,7 @@
 //! The minute and the zone seldom change from one line to the next, so mostly only the seconds are
 //! read.
 
+mod beside;
 mod extent;
 mod form;
 mod leap_days;
@@ -16,6 +17,7 @@ mod zones;
 
 use std::ops::Range;
 
+pub(crate) use self::beside::{DateFinder, date_beside};
 pub(crate) use self::extent::{Extents, is_date};
 pub(crate) use self::form::{Cycle, Form};
 pub(crate) use self::leap_days::LeapDays;
@@ -26,7 +28,7 @@ use selftime_core::base::message::Message;
 use selftime_core::base::time::{SECONDS, decimal};
 
 const MINUTE: i64 = 60_000_000_000;
-const DAY: i64 = 24 * 60 * MINUTE;
+pub(crate) const DAY: i64 = 24 * 60 * MINUTE;
 
 /// A cell in its three parts.
 struct Parts<'a> {
@@ -73,7 +75,7 @@ pub(crate) fn decimals(cell: &[u8]) -> usize {
 }
 
 /// Up to 32 bytes, for comparing without a loop.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Short {
     bytes: [u8; 32],
     length: usize,
@@ -135,12 +137,22 @@ fn usual_seconds(text: &[u8], start: usize, end: usize) -> Option<i64> {
 pub(crate) struct Dates {
     form: Form,
     has_fast_path: bool,
+    /// The date that stands apart from the cells, if one does.
+    day: Short,
     latest: Option<KnownMinute>,
 }
 
 impl Dates {
     pub fn new(form: Form, has_fast_path: bool) -> Self {
-        Self { form, has_fast_path, latest: None }
+        Self { form, has_fast_path, day: Short::default(), latest: None }
+    }
+
+    /// Gives the date of the next cells, which have none of their own.
+    #[inline]
+    pub fn set_day(&mut self, day: &[u8]) {
+        if self.day.text() != day {
+            (self.day, self.latest) = (Short::of(day).unwrap_or_default(), None);
+        }
     }
 
     #[inline(always)]
@@ -159,8 +171,9 @@ impl Dates {
     #[inline(never)]
     fn read_plain(&mut self, cell: &[u8]) -> Result<i64, Fault<Message>> {
         let unreadable = || {
-            let cause =
-                format!("{} is no {} like those of the first lines", quoted(cell), self.form);
+            let whole = [self.day.text(), cell].join(&b' ');
+            let whole = quoted(whole.trim_ascii_start());
+            let cause = format!("{whole} is no {} like those of the first lines", self.form);
             Fault::Unusable(cause.into())
         };
         let parts = Parts::of(cell).ok_or_else(unreadable)?;
@@ -169,7 +182,7 @@ impl Dates {
             .filter(|it| it.minute.text() == parts.minute && it.zone.text() == parts.zone);
         let minute = match known {
             Some(known) => known.time,
-            None => self.form.minute(&parts, cell)?.ok_or_else(unreadable)?,
+            None => self.form.minute(self.day.text(), &parts, cell)?.ok_or_else(unreadable)?,
         };
         let time = minute + parts.nanoseconds().ok_or_else(unreadable)?;
         if self.has_fast_path

@@ -83,7 +83,8 @@ impl Tokens {
     /// Whether it may be a word of a name, rather than a field before the message.
     fn is_plain(&self, index: usize) -> bool {
         let (token, word) = (&self.tokens[index], self.get(index));
-        !(token.key.is_some() || token.is_date || token.is_enclosed || self.level() == Some(index))
+        !(token.key.is_some() || token.is_date || token.is_day || token.is_enclosed)
+            && self.level() != Some(index)
             && looks::separator(word).is_none()
             && !word.starts_with('<')
     }
@@ -185,6 +186,7 @@ impl Tokens {
             pieces.push(Piece::Fixed(literal(gap)));
             pieces.push(match own {
                 Some(own) => fixed(&own.field),
+                None if token.is_day => fixed("{word}"),
                 None if self.level() == Some(index) => fixed("{level}"),
                 None if is_filler(self.get(index)) => fixed(self.get(index)),
                 None => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::looks;
 use crate::logs::pattern::names::is_level;
 use crate::logs::table::quantity_length;
-use crate::scan::dates::Extents;
+use crate::scan::dates::{Extents, date_beside};
 
 const DELIMITERS: &[u8] = b" \t[](){},;|=:@\"'`";
 const MOST_TOKENS: usize = 48;
@@ -15,6 +15,8 @@ pub(super) struct Token {
     /// The `tid` of `tid=7`.
     pub key: Option<Range<usize>>,
     pub is_date: bool,
+    /// It is a date that stands apart from its time, or a word of one.
+    pub is_day: bool,
     /// It stands in square brackets.
     pub is_enclosed: bool,
 }
@@ -83,7 +85,8 @@ impl Tokens {
             // A dash or a lone arrow's shaft parts fields, as in `Shop - ENTER`.
             let is_dash = rest.starts_with(b"- ") || rest.starts_with(b"--- ");
             if is_blank_cell {
-                tokens.push(Token { range: at..at, key: None, is_date: false, is_enclosed: true });
+                let (is_date, is_day) = (false, false);
+                tokens.push(Token { range: at..at, key: None, is_date, is_day, is_enclosed: true });
             }
             if quoted.is_none() && (DELIMITERS.contains(&rest[0]) || (is_dash && key.is_none())) {
                 brackets = (brackets + usize::from(rest[0] == b'['))
@@ -109,7 +112,12 @@ impl Tokens {
             }
             // The words of a message are pieces like any others.
             let key = key.take().filter(|key| !looks::is_message_key(&text[key.clone()]));
-            tokens.push(Token { range, key, is_date: date.is_some(), is_enclosed: brackets > 0 });
+            let (is_date, is_enclosed) = (date.is_some(), brackets > 0);
+            tokens.push(Token { range, key, is_date, is_day: false, is_enclosed });
+        }
+        let time = tokens.iter().find(|it| it.is_date);
+        if let Some(day) = time.and_then(|it| date_beside(bytes, it.range.clone())) {
+            tokens.iter_mut().for_each(|it| it.is_day = day.contains(&it.range.start));
         }
         Self { text, tokens }
     }
