@@ -96,6 +96,51 @@ fn a_call_that_threw_ends_with_its_last_sign_of_life() {
     assert_eq!(by(pattern, "", cut).answer()["f"][1], 13);
 }
 
+/// The lines of `odd`, between two hundred rounds of `sound`. Each line is a time in ms and a message.
+fn among_rounds(sound: &str, odd: &str) -> String {
+    let round = |second: usize| {
+        let lines = if second == 100 { odd } else { sound }.split(',');
+        lines.map(move |it| format!("12:{:02}:{:02}.{it}\n", second / 60, second % 60))
+    };
+    (0..200).flat_map(round).collect()
+}
+
+#[test]
+fn calls_that_interleave_once_have_no_answer() {
+    let sound = "100 ENTER main,120 ENTER read,150 EXIT read,200 EXIT main";
+    let crossed = "100 ENTER main,120 ENTER read,150 EXIT main,200 EXIT read";
+    top("", among_rounds(sound, crossed)).refuses(&["interleave", "line 404"]);
+    let sound = "151 read took 30.1 ms,202 main took 100.1 ms";
+    for crossed in
+        ["200 main took 100 ms,250 main took 120 ms", "200 a took 50 ms,250 b took 80 ms"]
+    {
+        top("", among_rounds(sound, crossed)).refuses(&["interleave", "line 202"]);
+    }
+    let by_starts = among_rounds("101 main 100,122 read 30", "100 main 100,150 main 80");
+    by("{start} {function} {duration}", "--time-unit ms", by_starts).refuses(&["interleave"]);
+}
+
+#[test]
+fn lost_lines_and_late_stamps_are_no_interleaving() {
+    let sound = "100 ENTER main,120 ENTER read,150 EXIT read,200 EXIT main";
+    let lost_end = among_rounds(sound, "100 ENTER main,120 ENTER read,200 EXIT main");
+    let both = lost_end.replace("12:03:00.120 ENTER read\n", "");
+    assert_eq!(top("", both).problems(), "unmatched-end 1, unclosed-call 1");
+    let random = &mut fastrand::Rng::with_seed(1);
+    let whole = among_rounds(sound, sound);
+    let lossy: String = whole.split_inclusive('\n').filter(|_| random.u8(..40) > 0).collect();
+    assert!(top("", lossy).problems().contains("unmatched-end"));
+
+    let sound = "111 auth took 10 ms,152 read took 30 ms,200 main took 100 ms";
+    for stamp in ["207", "236"] {
+        let late = among_rounds(sound, &sound.replace("200", stamp));
+        assert_eq!(top("", late).answer()["main"][1], 200 * 60 * MS, "{stamp}");
+    }
+    // `read` took 0.6 ms, and `auth` ended just before it.
+    let rounded = "110351 auth took 10 ms,110973 read took 1 ms,120122 main took 20 ms";
+    assert_eq!(top("", among_rounds(rounded, rounded)).answer()["main"][1], 200 * 9 * MS);
+}
+
 #[test]
 fn a_caller_may_come_long_after_its_callee() {
     let line = |ms: u64, request: &str, name: &str, length: &str| {

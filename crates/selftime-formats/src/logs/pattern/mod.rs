@@ -177,8 +177,12 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     };
     let read =
         read_by(&inference.pattern, Some(&inference), source, &inference.applied_to(options));
-    let mut trace = read.map_err(|error| match error.kind() {
-        ErrorKind::Malformed | ErrorKind::Usage => with_pattern(error),
+    let mut trace = read.map_err(|error| match (error.kind(), inference.with_thread()) {
+        (_, Some(rival)) if table::is_interleaving(&error) => error.with_fix(message![
+            "log the thread or the request of each; if the field in brackets is that, give\n",
+            rival
+        ]),
+        (ErrorKind::Malformed | ErrorKind::Usage, _) => with_pattern(error),
         _ => error,
     })?;
     if let Some(line) = inference.check.stranger() {
@@ -187,11 +191,6 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
         return Err(with_pattern(
             Error::malformed(cause).with_fix("give a pattern that fits all; {*} skips text"),
         ));
-    }
-    if let Some(rival) = inference.with_thread().filter(|_| table::has_interleaved(&trace)) {
-        let cause =
-            "calls interleave, and a field that was always the same at first may be their thread";
-        return Err(Error::malformed(cause).with_fix(message!["if so, give\n", rival]));
     }
     trace.notes.add_about(PATTERN_INFERRED, inference.spelled(), 1);
     Ok(trace.into())

@@ -28,7 +28,7 @@ pub(crate) use self::number::Notation;
 pub(crate) use self::pins::{MOST_PINS, read_pins};
 pub(crate) use self::preview::{Habits, Preview};
 pub(crate) use self::row::{Row, Splitter};
-pub(crate) use self::stacks::has_interleaved;
+pub(crate) use self::stacks::is_interleaving;
 pub(crate) use self::words::{Vocabulary, Words, is_plain_word};
 
 use self::join::RowsAbove;

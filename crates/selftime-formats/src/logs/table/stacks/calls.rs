@@ -7,10 +7,12 @@ use selftime_core::base::ids::{Id, TrackId};
 use selftime_core::order::{Event, Kind, UNFINISHED};
 
 use super::Common;
-use super::nest::{Call, Forest, Nester};
+use super::crossings::{Crossing, Crossings};
+use super::nest::{Call, Forest, Nester, Precision};
 use super::order::CallOrder;
 use super::reading::{NO_REQUEST, Reading, Request};
 use super::timeline::{Clock, StepBack};
+use crate::logs::table::Anchor;
 use crate::scan::lines::Findings;
 
 /// A call waits for its caller for at least so many lines before it is placed.
@@ -18,6 +20,8 @@ const PATIENCE: u64 = 1 << 16;
 
 struct Slot {
     forest: Forest,
+    /// The latest calls that the next may cross, where their stamps alone place them.
+    recent: Vec<Call>,
     clock: Clock,
     /// The latest end so far, as shifted and then as placed.
     reached: [i64; 2],
@@ -31,11 +35,45 @@ impl Slot {
     fn new(track: Option<TrackId>) -> Self {
         Self {
             forest: Forest::default(),
+            recent: Vec::new(),
             clock: Clock::NEW,
             reached: [i64::MIN; 2],
             track,
             kind: Kind::Complete,
         }
+    }
+
+    /// For calls that come by their starts, or by their ends.
+    fn compare(
+        &mut self,
+        call: &Call,
+        (precision, by_ends): (Precision, bool),
+        crossings: &mut Crossings,
+    ) {
+        const MOST_KEPT: usize = 64;
+        let length = |it: &Call| it.times.end.saturating_sub(it.times.start);
+        crossings.calls += 1;
+        while let Some(other) = self.recent.last() {
+            let is_inside =
+                (call.times.start, !call.times.end) >= (other.times.start, !other.times.end);
+            let [outer, inner] = if is_inside { [other, call] } else { [call, other] };
+            let names = [outer.name, inner.name];
+            if precision.cross(&outer.times, &inner.times) {
+                let fits = precision.has_lag && length(inner) <= length(outer);
+                crossings.add(Crossing { line: call.line, names }, fits.then_some(names));
+            } else if inner.times.end <= outer.times.end {
+                crossings.add_nested(names);
+            }
+            // Later calls may yet cross a caller of this one. By ends, so may callers cross a sibling.
+            if is_inside && (call.times.end <= other.times.end || by_ends) {
+                break;
+            }
+            self.recent.pop();
+        }
+        if self.recent.len() == 2 * MOST_KEPT {
+            self.recent.drain(..MOST_KEPT);
+        }
+        self.recent.push(call.clone());
     }
 
     fn place_before(&mut self, line: u64, track: TrackId, found: &mut Findings) {
@@ -118,9 +156,15 @@ impl Calls {
         common.timeline.reach(slot.reached[0]);
 
         let call = Call { times, symbol: row.symbol, name: row.name, line: row.line };
+        let CallOrder { rises_by, is_nested_by_order, precision, .. } = self.order;
+        if common.is_log && rises_by.is_some() && !is_nested_by_order && is_finished {
+            let has_lag = common.dial.is_calendar || precision.stamps > 1;
+            let order = (Precision { has_lag, ..precision }, rises_by == Some(Anchor::End));
+            slot.compare(&call, order, &mut self.nester.crossings);
+        }
         let (reached, track) = (&mut slot.reached[1], slot.track);
         match track {
-            _ if self.order.is_nested_by_order && is_finished => {
+            _ if is_nested_by_order && is_finished => {
                 slot.kind = Kind::Pair;
                 // A stack that has placed calls has a track.
                 let track = track.unwrap_or(row.track);

@@ -5,12 +5,14 @@
 //! - [`order`] finds out whether the rows still stand in that order. If not, the store sorts them.
 //! - [`timeline`] keeps runs apart where time steps back.
 //! - [`edges`] and [`open_calls`] follow starts and ends; [`calls`] and [`nest`] follow whole calls.
+//! - [`crossings`] refuses calls that interleave.
 //! - [`tasks`], [`lanes`] and [`spool`] give each task and each request a stack of its own.
 //!
 //! The first rows are held back to be judged. If time steps back only later, the rows from there on
 //! are held back too, and judged beside the first.
 
 mod calls;
+mod crossings;
 mod edges;
 mod lanes;
 mod nest;
@@ -25,12 +27,13 @@ use std::collections::{HashMap, HashSet};
 
 use selftime_core::base::error::{Error, Position, Result, quoted};
 use selftime_core::base::ids::SymbolId;
-use selftime_core::base::message::{Message, Setting, message};
+use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::{Options, RowOrder};
 use selftime_core::collect::Trace;
 use selftime_core::order::Kind;
 
+pub(crate) use self::crossings::is_interleaving;
 pub(super) use self::reading::{NO_REQUEST, OPEN_ENDED, Reading, Request};
 pub(super) use self::timeline::Dial;
 
@@ -50,10 +53,11 @@ use crate::scan::lines::Findings;
 /// So many rows are judged together.
 const SAMPLE: usize = 1 << 14;
 
-const CALLS_INTERLEAVE: NoteKind = NoteKind {
-    name: "calls-interleave",
+const STAMPS_LATE: NoteKind = NoteKind {
+    name: "stamps-late",
     words: |note| {
-        message![format!("{} call(s) interleave with others; ", note.count), note.subject.clone()]
+        format!("{} call(s) are stamped late, and are moved back around their callees", note.count)
+            .into()
     },
 };
 
@@ -77,6 +81,7 @@ struct Common {
     dial: Dial,
     timeline: Timeline,
     lanes: Lanes,
+    is_log: bool,
     /// Time has stepped back, and it is known what that means.
     is_settled: bool,
 }
@@ -149,7 +154,7 @@ impl<'a> Stacks<'a> {
             passed: 0,
             is_holding: true,
             is_unordered: false,
-            common: Common { dial, timeline, lanes, is_settled: false },
+            common: Common { dial, timeline, lanes, is_log: layout.is_log, is_settled: false },
             edges,
             calls: None,
             restarts: None,
@@ -275,8 +280,9 @@ impl<'a> Stacks<'a> {
             if !self.is_unordered {
                 self.edges.finish(&mut found);
                 let evidence = self.edges.evidence;
-                let counts = [evidence.crossings, evidence.calls];
-                check_crossings(counts, evidence.first_crossing, self.layout, trace)?;
+                if let Some(crossing) = evidence.interleaving() {
+                    return Err(crossing.refusal(self.layout, trace));
+                }
                 trace.problems.merge(evidence.problems);
             }
             self.common.timeline.finish(trace);
@@ -304,40 +310,13 @@ impl<'a> Stacks<'a> {
             let name = quoted(&self.layout.names[self.layout.shape.time_columns()[0].index]);
             trace.notes.add_about(STAMPS_ARE_STARTS, name, 1);
         }
-        let first = nester.first_crossing.filter(|_| self.layout.is_log);
-        check_crossings([nester.crossings, nester.calls], first, self.layout, trace)
+        match nester.crossings.interleaving().filter(|_| self.layout.is_log) {
+            Some(crossing) => return Err(crossing.refusal(self.layout, trace)),
+            None if order.is_nested_by_order => {
+                trace.notes.add(STAMPS_LATE, nester.crossings.shifts)
+            }
+            None => {}
+        }
+        Ok(())
     }
-}
-
-pub(crate) fn has_interleaved(trace: &Trace) -> bool {
-    trace.notes.iter().any(|note| note.kind() == CALLS_INTERLEAVE.name)
-}
-
-/// A few calls that cross are damage. More show that several stacks have been taken for one.
-fn check_crossings(
-    [crossings, calls]: [u64; 2],
-    first: Option<(u64, [SymbolId; 2])>,
-    layout: &Layout,
-    trace: &mut Trace,
-) -> Result<()> {
-    const CALLS_PER_CROSSING: u64 = 50;
-    let Some((line, names)) = first else { return Ok(()) };
-    let fix: Message = message![
-        "log the thread or the request of each; if the lines hold it, name it with ",
-        Setting::Pattern,
-        " or ",
-        Setting::Column,
-        " thread=KEY"
-    ];
-    if crossings * CALLS_PER_CROSSING < calls {
-        trace.notes.add_about(CALLS_INTERLEAVE, fix, crossings);
-        return Ok(());
-    }
-    let [first, second] = names.map(|name| quoted(trace.symbols.names.function_name(name)));
-    let apart = match layout.track.all().find(|&it| !layout.names[it].is_empty()) {
-        Some(_) => "in one thread and request",
-        None => "and no field tells them apart",
-    };
-    let cause = format!("calls interleave, {apart}: {second} starts in {first} and outlasts it");
-    Err(Error::malformed(cause).at(Position::Line(line)).with_fix(fix))
 }

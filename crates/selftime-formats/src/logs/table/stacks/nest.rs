@@ -13,6 +13,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use selftime_core::base::ids::SymbolId;
+use selftime_core::order::UNFINISHED;
+
+use super::crossings::{Crossing, Crossings, MOST_PAIRS};
 
 /// How far the stamps and the durations may be off.
 #[derive(Clone, Copy)]
@@ -23,12 +26,30 @@ pub(super) struct Precision {
     pub has_lag: bool,
 }
 
+/// Some writers round a length to three digits.
+fn rounding(length: i64) -> i64 {
+    length / 128
+}
+
 impl Precision {
+    /// How far rounding may move a call's start.
+    fn step(self) -> i64 {
+        self.stamps.max(self.durations)
+    }
+
     /// Calls that overlap by this much do so for real. `length` is the longer one's.
     pub fn slack(self, length: i64) -> i64 {
         const LAG: Range<i64> = 200_000..10_000_000;
-        let lag = if self.has_lag { (length / 8).clamp(LAG.start, LAG.end) } else { 0 };
-        self.stamps.max(self.durations) + lag
+        let lag = (length / 8).clamp(LAG.start, LAG.end) + rounding(length);
+        self.step() + if self.has_lag { lag } else { 0 }
+    }
+
+    /// Whether `later` starts in `earlier` and outlasts it.
+    pub fn cross(self, earlier: &Range<i64>, later: &Range<i64>) -> bool {
+        let shared = earlier.end.saturating_sub(later.start);
+        let apart =
+            later.start.saturating_sub(earlier.start).min(later.end.saturating_sub(earlier.end));
+        later.end != UNFINISHED && shared.min(apart) >= self.slack(shared)
     }
 }
 
@@ -68,9 +89,7 @@ pub(super) struct Nester {
     /// middle lay after the caller's start. Rounding evens out over many calls.
     leanings: HashMap<[SymbolId; 2], i64, foldhash::fast::RandomState>,
     pub guesses: u64,
-    pub calls: u64,
-    pub crossings: u64,
-    pub first_crossing: Option<(u64, [SymbolId; 2])>,
+    pub crossings: Crossings,
 }
 
 fn length(times: &Range<i64>) -> i64 {
@@ -79,8 +98,8 @@ fn length(times: &Range<i64>) -> i64 {
 
 impl Nester {
     pub fn new(precision: Precision) -> Self {
-        let (leanings, guesses, calls, crossings, first_crossing) = Default::default();
-        Self { precision, leanings, guesses, calls, crossings, first_crossing }
+        let (leanings, guesses, crossings) = Default::default();
+        Self { precision, leanings, guesses, crossings }
     }
 
     /// Keeps only what has been learned.
@@ -89,11 +108,10 @@ impl Nester {
     }
 
     fn began_within(&mut self, earlier: &Root, call: &Call) -> bool {
-        const MOST_PAIRS: usize = 1 << 18;
         let before = call.times.start.saturating_sub(earlier.times.start);
         let after = earlier.times.end.saturating_sub(call.times.start);
         let leaning = after.saturating_sub(before);
-        if before.max(after) >= self.precision.stamps || self.leanings.len() >= MOST_PAIRS {
+        if before.max(after) >= self.precision.step() || self.leanings.len() >= MOST_PAIRS {
             return leaning > 0;
         }
         self.guesses += u64::from(length(&earlier.times) > 0);
@@ -132,24 +150,40 @@ impl Forest {
         let (own, precision) = (length(&call.times), nester.precision);
         let (mut descendants, mut inner, mut room, mut is_fixed) = (0, 0i64, own, false);
         let mut covered: Option<Range<i64>> = None;
-        // Some writers round to three digits.
-        room = room.saturating_add(own / 128);
+        room = room.saturating_add(rounding(own));
+        // However late its stamp, the call has ended after its callees.
+        let last_end = self.roots.last().map_or(i64::MAX, |it| it.times.end);
+        let earliest_start = last_end.saturating_sub(room).saturating_sub(precision.step());
+        let mut is_late = false;
         while let Some(root) = self.roots.last() {
             let its = length(&root.times);
             let left = room.saturating_add(precision.durations).saturating_sub(its);
-            let is_callee = left >= 0 && nester.began_within(root, &call);
+            let pair = [call.name, root.name];
+            let fits = precision.has_lag && left >= 0 && root.times.start >= earliest_start;
+            // A late stamp moves a call away from the one before it, and never onto it.
+            let overlaps = root.times.end.saturating_sub(call.times.start)
+                > 2 * precision.step() + rounding(own);
+            let is_callee = (left >= 0 && nester.began_within(root, &call))
+                || (fits && overlaps && nester.crossings.has_nested(pair));
             let misfit = match is_callee {
                 true => call.times.start.saturating_sub(root.times.start),
                 false => root.times.end.saturating_sub(call.times.start),
             };
             is_fixed = misfit.max(root.times.end.saturating_sub(call.times.end))
                 >= precision.slack(own.max(its));
-            if is_fixed {
-                nester.crossings += 1;
-                nester.first_crossing.get_or_insert((call.line, [root.name, call.name]));
-            }
-            if is_fixed || !is_callee {
+            let takes_late = if is_fixed {
+                let crossing = Crossing { line: call.line, names: [root.name, call.name] };
+                nester.crossings.add(crossing, fits.then_some(pair))
+            } else {
+                is_late && !is_callee && fits && nester.crossings.has_nested(pair)
+            };
+            if takes_late {
+                call.times = root.times.start..root.times.start.saturating_add(own);
+                (is_late, is_fixed) = (true, false);
+            } else if is_fixed || !is_callee {
                 break;
+            } else {
+                nester.crossings.add_nested(pair);
             }
             if self.roots.len() <= self.placed {
                 call.line = root.line.saturating_sub(1);
@@ -162,7 +196,7 @@ impl Forest {
             room = left;
             self.roots.pop();
         }
-        nester.calls += 1;
+        nester.crossings.calls += 1;
         // Rounding may make the callees add up to more than their caller.
         let stamped = call.times.clone();
         call.times.start = call.times.end.saturating_sub(own.max(inner));

@@ -9,12 +9,16 @@
 //! ```
 //!
 //! That might be recursion, until the first `handle` turns out never to end.
+//!
+//! Calls interleave where one ends after its caller. A lost end, and soon after it a lost start of
+//! that function, look the same; but a log that loses lines has many more ends without a start.
 
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::ids::{Id, SymbolId, TrackId};
 use selftime_core::base::problem::{ProblemKind, Problems};
 use selftime_core::order::{ANY_NAME, Event, Kind, OpenCall, OpenCalls};
 
+use super::crossings::Crossing;
 use super::reading::Reading;
 use crate::scan::lines::Findings;
 
@@ -49,18 +53,35 @@ pub(super) struct Evidence {
     habits: Vec<Habit>,
     /// Whether a function that is outermost on one stack is taken to be so on all.
     pub shares_roots: bool,
-    pub calls: u64,
-    pub crossings: u64,
-    /// The line of the first, the call that ended first, and the one that outlasted it.
-    pub first_crossing: Option<(u64, [SymbolId; 2])>,
+    /// The ends within a call that no start explains.
+    lost_starts: u64,
+    crossings: u64,
+    first_crossing: Option<Crossing>,
     pub problems: Problems,
+}
+
+impl Evidence {
+    /// The first crossing, unless lost lines explain them all.
+    pub fn interleaving(&self) -> Option<Crossing> {
+        const LOST_STARTS_PER_CROSSING: u64 = 4;
+        self.first_crossing.filter(|_| self.crossings * LOST_STARTS_PER_CROSSING > self.lost_starts)
+    }
+}
+
+/// A call that was still open when its caller ended.
+struct PassedOver {
+    /// The caller's, and its own.
+    names: [SymbolId; 2],
+    time: i64,
+    /// After so many further calls of its function, its end is no longer expected.
+    patience: u8,
 }
 
 #[derive(Default)]
 pub(super) struct Stack {
     open: OpenCalls<Frame>,
-    /// The latest calls that ended with a caller: their names, that caller's, and the time.
-    passed_over: Vec<([SymbolId; 2], i64)>,
+    /// The latest of them.
+    passed_over: Vec<PassedOver>,
     /// Of the latest row.
     pub time: i64,
     pub line: u64,
@@ -106,7 +127,6 @@ impl Stack {
             let throw = Throw { time: self.time, line: self.line, next: name, depth: habit.depth };
             caller.handle.throw.get_or_insert(throw);
         }
-        evidence.calls += 1;
         self.open.push(OpenCall::new(
             name,
             time,
@@ -119,6 +139,9 @@ impl Stack {
     pub fn end(&mut self, row: &Reading, at: (TrackId, i64), out: Out<'_>) -> Result<()> {
         if self.ends_innermost(row.name) {
             self.pop_ended(out.0);
+            if !self.passed_over.is_empty() {
+                self.lose_patience(row.name);
+            }
             return Ok(());
         }
         self.end_further_out(row, at, out)
@@ -131,6 +154,14 @@ impl Stack {
         }
     }
 
+    #[inline(never)]
+    fn lose_patience(&mut self, name: SymbolId) {
+        self.passed_over.retain_mut(|call| {
+            call.patience -= u8::from(call.names[1] == name);
+            call.patience > 0
+        });
+    }
+
     #[cold]
     fn end_further_out(
         &mut self,
@@ -140,13 +171,16 @@ impl Stack {
     ) -> Result<()> {
         const REMEMBERED: usize = 64;
         let Some(depth) = self.open.depths_of(row.name).next() else {
-            let index = self.passed_over.iter().rposition(|it| it.0[1] == row.name);
-            // Writers get the order within one instant wrong.
-            if let Some((names, _)) =
-                index.map(|it| self.passed_over.remove(it)).filter(|it| it.1 != time)
-            {
-                evidence.crossings += 1;
-                evidence.first_crossing.get_or_insert((row.line, names));
+            let index = self.passed_over.iter().rposition(|it| it.names[1] == row.name);
+            match index.map(|it| self.passed_over.remove(it)) {
+                // Writers get the order within one instant wrong.
+                Some(call) if call.time == time => {}
+                Some(PassedOver { names, .. }) => {
+                    evidence.crossings += 1;
+                    evidence.first_crossing.get_or_insert(Crossing { line: row.line, names });
+                }
+                // With nothing open, the start may lie before the log's first line.
+                None => evidence.lost_starts += u64::from(!self.is_empty()),
             }
             return Ok(());
         };
@@ -159,7 +193,8 @@ impl Stack {
             lifted.extend(self.open.pop());
         }
         let inside = self.open.as_mut_slice()[depth + 1..].iter();
-        self.passed_over.extend(inside.map(|call| ([row.name, call.name], time)));
+        let names = inside.map(|call| [row.name, call.name]);
+        self.passed_over.extend(names.map(|names| PassedOver { names, time, patience: 4 }));
         self.passed_over.drain(..self.passed_over.len().saturating_sub(REMEMBERED));
         self.abandon(depth + 1, track, false, (evidence, found));
         self.pop_ended(evidence);

@@ -99,15 +99,10 @@ impl AsWritten {
 
     /// Calls of different runs that cannot both be on one stack.
     fn collisions(&mut self, precision: Precision) -> usize {
-        self.overlaps(&|a, b| a.run != b.run && (a.name == b.name || cross(a, b, precision)))
+        self.overlaps(&|a, b| {
+            a.run != b.run && (a.name == b.name || precision.cross(&a.times, &b.times))
+        })
     }
-}
-
-fn cross(a: &Span, b: &Span, precision: Precision) -> bool {
-    let [(a_start, a_end), (b_start, b_end)] = [a, b].map(|it| (it.times.start, it.times.end));
-    let shared = a_end.saturating_sub(b_start);
-    let least = shared.min(b_start.saturating_sub(a_start)).min(b_end.saturating_sub(a_end));
-    b_end != UNFINISHED && least >= precision.slack(shared)
 }
 
 fn by_stack(rows: &[Reading]) -> Vec<Vec<&Reading>> {
@@ -209,7 +204,9 @@ fn precision(rows: &[Reading], anchor: Anchor, clues: Clues) -> Precision {
         _ => written,
     };
     let has_lag = clues.is_log && anchor == Anchor::End && (clues.dial.is_calendar || stamps > 1);
-    Precision { stamps, durations: durations.min(stamps), has_lag }
+    // Loggers that stamp in microseconds often give durations in whole milliseconds.
+    let coarsest = if has_lag && rows.len() >= TELLING { stamps.max(1_000_000) } else { stamps };
+    Precision { stamps, durations: durations.min(coarsest), has_lag }
 }
 
 fn calls_as_written(stacks: &[Vec<&Reading>], order: CallOrder, dial: Dial) -> AsWritten {
@@ -282,7 +279,8 @@ fn try_anchor(rows: &[Reading], stacks: &[Vec<&Reading>], anchor: Anchor, clues:
         None if is_stamped => written.steps_back <= 1 + rows.len() / 4,
         None => {
             written.corrections + written.unlike_beginnings == 0
-                && written.overlaps(&|a, b| a.run == b.run && cross(a, b, precision)) == 0
+                && written.overlaps(&|a, b| a.run == b.run && precision.cross(&a.times, &b.times))
+                    == 0
                 && written.collisions(precision) > 0
         }
     };
@@ -290,7 +288,7 @@ fn try_anchor(rows: &[Reading], stacks: &[Vec<&Reading>], anchor: Anchor, clues:
         (order.rises_by, order.is_nested_by_order) = (None, false);
     }
     let share = |a: &Span, b: &Span| !has_runs || a.run == b.run;
-    let crossings = written.overlaps(&|a, b| share(a, b) && cross(a, b, precision));
+    let crossings = written.overlaps(&|a, b| share(a, b) && precision.cross(&a.times, &b.times));
     // A counter shows no time below zero, and a logger's stamps do not fall.
     let is_too_early =
         |row: &&Reading| row.time >= 0 && row.times(anchor).start < -precision.stamps;
@@ -315,10 +313,11 @@ pub(super) fn of_calls(rows: &[Reading], clues: Clues) -> (CallOrder, bool) {
         let is_stamped = clues.is_log || clues.dial.is_calendar;
         let shows_more = !is_stamped && starts.callees >= best.callees;
         // Where many calls cross either way, they interleave, and a few less prove nothing.
-        if 4 * starts.faults < best.faults
+        let has_fewer_faults = 4 * starts.faults < best.faults
             || (starts.faults <= best.faults && shows_more)
-            || (starts.faults < best.faults && starts.faults <= 1)
-        {
+            || (starts.faults < best.faults && starts.faults <= 1);
+        // One call that crosses does not outweigh many that nest.
+        if has_fewer_faults && best.callees <= starts.callees + 8 * best.faults {
             best = starts;
         }
     }
