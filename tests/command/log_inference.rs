@@ -298,6 +298,31 @@ fn a_call_that_lacks_a_field_is_an_invalid_event() {
         top("", format!("{calls}{{\"start_ms\":300,\"name\":\"f\",{bad}}}\n"))
             .gives(NESTED_MS, "invalid-event 1");
     }
+    for (form, lacking, other) in [
+        (
+            r#""msg":"done","fn":"%f","duration_ms":%d"#,
+            r#""msg":"done","fn":"f""#,
+            r#""msg":"miss","fn":"read""#,
+        ),
+        (r#""fn":"%f","duration_ms":%d"#, r#""fn":"f""#, r#""fn":"read","cache":"miss""#),
+        (r#""msg":"%f","duration_ms":%d"#, r#""msg":"read""#, r#""msg":"listening""#),
+        (r#""msg":"%f took %d ms""#, r#""msg":"f took n/a""#, r#""msg":"listening""#),
+    ] {
+        let line = |time, keys: &str| format!("{{\"time\":\"12:00:00.{time}\",{keys}}}\n");
+        let call = |time, name, length| line(time, &form.replace("%f", name).replace("%d", length));
+        let calls = call(150, "read", "30") + &call(200, "main", "100");
+        top("", calls.clone() + &line(300, lacking)).gives(NESTED_MS, "invalid-event 1");
+        top("", calls + &line(300, other)).gives(NESTED_MS, "");
+    }
+    let events = log(r#"{"ts_ms":%t,"phase":"%e","fn":"%f"}"#, WORDS);
+    top("", events + "{\"ts_ms\":300,\"fn\":\"f\"}\n").gives(NESTED_MS, "invalid-event 1");
+    // Each call announces itself.
+    let announced = nested(|time, word, name| {
+        let length = format!(",\"duration_ms\":{}", if name == "main" { 100 } else { 30 });
+        let length = ["", &length][word];
+        format!(r#"{{"time":"12:00:00.{time}","fn":"{name}"{length}}}"#)
+    });
+    top("", announced).gives(NESTED_MS, "");
 }
 
 #[test]

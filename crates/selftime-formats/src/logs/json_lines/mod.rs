@@ -2,11 +2,14 @@
 
 mod fast_path;
 mod keys;
+mod marks;
 mod plan;
 mod splitter;
 mod survey;
 
 use self::keys::Spare;
+use self::marks::CallMarks;
+use self::plan::Plan;
 use self::splitter::JsonSplitter;
 use self::survey::{Outcome, Survey};
 use crate::logs::table::{self, Notation, Preview, Vocabulary};
@@ -90,6 +93,14 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     Opening::preview(source, |line| {
         splitter.row(line).filter(|row| row.flaw.is_none()).inspect(|row| preview.add(row));
     })?;
+    let marks = CallMarks::of(&preview, Plan::message_column(&layout));
+    // Where such lines are as many as the calls, they are written on purpose, as at each start.
+    let mut lacking = 0;
+    splitter.marks = Some(&marks);
+    Opening::preview(source, |line| {
+        lacking += usize::from(splitter.row(line).is_some_and(|row| row.flaw.is_some()));
+    })?;
+    let marks = Some(marks).filter(|_| lacking < preview.rows().count().max(2));
     let mut habits = preview.habits(&layout, Notation::of_json(), options);
     habits.vocabulary = words.unwrap_or(habits.vocabulary);
     let is_loggers =
@@ -101,8 +112,11 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     let spare = Spare::add_to(&mut layout);
 
     let new_splitter = || {
-        JsonSplitter::new(&plan, &layout, &habits.vocabulary, &grouped)
-            .for_whole_file(spare, options.resources.fast_paths)
+        JsonSplitter::new(&plan, &layout, &habits.vocabulary, &grouped).for_whole_file(
+            spare,
+            marks.as_ref(),
+            options.resources.fast_paths,
+        )
     };
     let mut trace = table::read(source, opening.lines, (&layout, &habits), options, new_splitter)?;
     opening.report(damage, &mut trace);

@@ -96,6 +96,11 @@ impl Plan {
         plans
     }
 
+    /// The column of the logger's message, if the lines have one.
+    pub fn message_column(layout: &Layout) -> Option<usize> {
+        MESSAGES.iter().find_map(|key| layout.names.iter().position(|it| it == key))
+    }
+
     pub fn layout(&self, paths: &[String]) -> Option<Layout> {
         let parts = PARTS.iter().filter(|_| self.message.is_some()).map(|&it| it.to_owned());
         let names: Vec<_> = paths.iter().cloned().chain(parts).collect();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::fast_path::FastPath;
 use super::keys::{self, Spare, Wanted};
+use super::marks::CallMarks;
 use super::plan::Plan;
 use crate::logs::pattern::MessageMatcher;
 use crate::logs::table::{Anchor, Layout, Row, Shape, Splitter, Vocabulary, Words};
@@ -38,6 +39,8 @@ pub(super) struct JsonSplitter<'a> {
     wanted: Wanted<'a>,
     /// With the column of the message that it searches.
     message: Option<(MessageMatcher, usize)>,
+    /// Once the first calls are known.
+    pub marks: Option<&'a CallMarks>,
     cells: Vec<Range<usize>>,
     /// What the cells are ranges of on the plain path.
     text: Vec<u8>,
@@ -59,8 +62,8 @@ impl<'a> JsonSplitter<'a> {
         let message = plan.message.as_ref().and_then(|(key, form)| {
             MessageMatcher::new(*form, vocabulary).zip(layout.names.iter().position(|it| it == key))
         });
-        let others =
-            (0..layout.names.len()).filter(is_grouped).chain(message.as_ref().map(|it| it.1));
+        let said = message.as_ref().map(|it| it.1).or(Plan::message_column(layout));
+        let others = (0..layout.names.len()).filter(is_grouped).chain(said);
         Self {
             layout,
             words: Words::new(vocabulary),
@@ -71,6 +74,7 @@ impl<'a> JsonSplitter<'a> {
                 known: Cache::default(),
             },
             message,
+            marks: None,
             cells: vec![0..0; layout.names.len()],
             text: Vec::new(),
             path: String::new(),
@@ -79,7 +83,13 @@ impl<'a> JsonSplitter<'a> {
         }
     }
 
-    pub fn for_whole_file(mut self, spare: Spare, has_fast_path: bool) -> Self {
+    pub fn for_whole_file(
+        mut self,
+        spare: Spare,
+        marks: Option<&'a CallMarks>,
+        has_fast_path: bool,
+    ) -> Self {
+        self.marks = marks;
         (self.wanted.spare, self.fast_path) = (Some(spare), has_fast_path.then(FastPath::new));
         self
     }
@@ -122,7 +132,7 @@ impl<'a> JsonSplitter<'a> {
             }
             (true, line.block)
         } else {
-            (self.pick_plain(line.block, [pod, object]), &self.text[..])
+            (self.pick_plain(line.block, [pod, object.clone()]), &self.text[..])
         };
         let (shape, function) = (self.layout.shape, self.layout.function);
         let telling = match shape {
@@ -131,7 +141,8 @@ impl<'a> JsonSplitter<'a> {
             Shape::CallsWithDuration { duration, .. } => duration.index,
         };
         if let Some((matcher, column)) = &mut self.message
-            && let Some(found) = matcher.find(text, self.cells[*column].clone())
+            && let Some(found) =
+                matcher.find(text, self.cells[*column].clone(), self.marks.is_some())
         {
             [self.cells[function], self.cells[telling]] = found;
         }
@@ -154,8 +165,13 @@ impl<'a> JsonSplitter<'a> {
         if !is_whole {
             row.flaw = Some("it is not valid JSON");
         } else if !is_ours {
-            self.skipped += 1;
-            return None;
+            let is_alike = |it: &CallMarks| it.holds_for(&row, &line.block[object], self.layout);
+            // An event of another word is the program's own.
+            if !has(function) || has(telling) || !self.marks.is_some_and(is_alike) {
+                self.skipped += 1;
+                return None;
+            }
+            row.flaw = Some("it is like a call's, and lacks its event or its duration");
         } else if !has(function) && !may_lack_name {
             row.flaw = Some("it names no function");
         }

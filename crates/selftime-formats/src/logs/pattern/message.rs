@@ -33,10 +33,17 @@ impl MessageMatcher {
     }
 
     /// Where in `text` the function and the other role are, if `message` starts with the form.
-    pub fn find(&mut self, text: &[u8], message: Range<usize>) -> Option<[Range<usize>; 2]> {
+    /// With `is_lenient`, a duration need not look like one.
+    pub fn find(
+        &mut self,
+        text: &[u8],
+        message: Range<usize>,
+        is_lenient: bool,
+    ) -> Option<[Range<usize>; 2]> {
         let line = Line { block: text, start: message.start, end: message.end, number: 0 };
         let is_match =
-            self.matcher.matches_well(&line) && self.matcher.cells[0].start == line.start;
-        is_match.then(|| self.cells.map(|it| self.matcher.cells[it].clone()))
+            if is_lenient { self.matcher.matches(&line) } else { self.matcher.matches_well(&line) };
+        (is_match && self.matcher.cells[0].start == line.start)
+            .then(|| self.cells.map(|it| self.matcher.cells[it].clone()))
     }
 }
