@@ -7,6 +7,7 @@ import signal
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import fsspec
 import pytest
@@ -123,6 +124,19 @@ def test_the_spans_of_one_trace_may_lie_in_different_files(client, tmp_path):
     for source in (tmp_path, sorted(tmp_path.iterdir())):
         profile = agreed(client, source)
         assert (profile.covered, profile.problems) == (18_000, ())
+
+
+def test_rotated_files_are_one_log(client, tmp_path):
+    lines = {"app.log.2": "0 ENTER f", "app.log.1": "3 ENTER g\n5 EXIT g", "app.log": "9 EXIT f"}
+    for name, text in lines.items():
+        (tmp_path / name).write_text(text + "\n")
+    paths = sorted(tmp_path / name for name in lines)
+    with ExitStack() as stack:
+        opened = selftime.analyze([stack.enter_context(path.open("rb")) for path in paths])
+    urls = [path.as_uri() for path in paths]
+    shared = [selftime.dask.analyze(it, client, batch_bytes=1) for it in (paths, urls)]
+    for profile in (opened, *shared):
+        assert {it.name: it.self_time for it in profile.functions} == {"f": 7, "g": 2}
 
 
 def test_other_kinds_of_input(client):

@@ -83,24 +83,29 @@ impl InputFile<'_> {
         matches!(self.content, Content::Url(_)).then_some(&self.name)
     }
 
+    /// Its bytes as they are. A stream gives them only once.
+    pub fn reader(&self) -> Result<Box<dyn Read + Send + '_>> {
+        let opened = match &self.content {
+            Content::Stream(stream) => {
+                return Ok(std::mem::replace(&mut *threads::lock(stream), Box::new(io::empty())));
+            }
+            Content::Url(open) => open(&self.name),
+            Content::Path(path) => File::open(path).map(|file| Box::new(file) as _),
+        };
+        opened.map_err(|error| Error::io("open it", error))
+    }
+
     /// Opens it, and lends its bytes, decompressed, to `read`.
     pub fn open<T>(
         &self,
         progress: &Progress,
         read: impl FnOnce(Source<'_>) -> Result<T>,
     ) -> Result<T> {
-        let cannot_open = |error| Error::io("open it", error);
-        let (file, mut stream);
-        let source = match &self.content {
-            Content::Stream(reader) => {
-                stream = threads::lock(reader);
-                input::open_stream(&mut *stream, progress)
-            }
-            Content::Url(open) => {
-                input::open_stream(open(&self.name).map_err(cannot_open)?, progress)
-            }
-            Content::Path(path) => {
-                file = File::open(path).map_err(cannot_open)?;
+        let file;
+        let source = match self.path() {
+            None => input::open_stream(self.reader()?, progress),
+            Some(path) => {
+                file = File::open(path).map_err(|error| Error::io("open it", error))?;
                 // A pipe has no size, and nor has a file that the kernel makes up as it is read.
                 match file.metadata().ok().filter(|it| it.is_file() && it.len() > 0) {
                     Some(metadata) => {
@@ -116,7 +121,16 @@ impl InputFile<'_> {
     /// Opens it only to recognise it. `None` where that fails.
     pub fn format(&self, options: &Options, progress: &Progress) -> Option<&'static Format> {
         let is_named = self.directory.is_none();
-        self.open(progress, |source| Ok(formats::recognise(source, options, is_named)?.0)).ok()
+        let format = |source: Source<'_>| Ok(formats::recognise(source, options, is_named)?.0);
+        let Content::Stream(stream) = &self.content else {
+            return self.open(progress, format).ok();
+        };
+        let mut stream = threads::lock(stream);
+        let rest = std::mem::replace(&mut *stream, Box::new(io::empty()));
+        let mut copying = Copying { rest, seen: Vec::new() };
+        let found = input::open_stream(&mut copying, progress).and_then(format).ok();
+        *stream = Box::new(io::Cursor::new(copying.seen).chain(copying.rest));
+        found
     }
 
     /// Whether it is a trace in a directory that a crash has left empty or full of zeros.
@@ -125,13 +139,23 @@ impl InputFile<'_> {
         if self.directory.is_none() || !is_named_like_trace(path) {
             return false;
         }
-        let opened = match &self.content {
-            Content::Url(open) => open(&self.name),
-            _ => File::open(path).map(|file| Box::new(file) as _),
-        };
         let mut head = Vec::new();
-        opened.and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok()
+        self.reader().is_ok_and(|file| file.take(4096).read_to_end(&mut head).is_ok())
             && head.iter().all(|&byte| byte <= b' ')
+    }
+}
+
+/// Keeps what is read of a stream, so that it can be put back.
+struct Copying<'a> {
+    rest: Box<dyn Read + Send + 'a>,
+    seen: Vec<u8>,
+}
+
+impl Read for Copying<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.rest.read(buffer)?;
+        self.seen.extend(&buffer[..count]);
+        Ok(count)
     }
 }
 

@@ -87,18 +87,9 @@ fn add_files(
     threads::run(workers, work);
 }
 
-/// Without a pool, a file of spans is left unread and gives `None`.
-pub(super) fn analyze_file(
-    input: &InputFile<'_>,
-    options: &Options,
-    is_one_of_many: bool,
-    pool: Option<&Pool>,
-) -> Result<Option<Found>> {
-    analyze_parts(&[input], options, is_one_of_many, pool)
-}
-
-/// Several `parts` are a rotated log, which goes by the name of the last.
-fn analyze_parts(
+/// Several `parts` are a rotated log, which goes by the name of the last. Without a pool, a file of
+/// spans is left unread and gives `None`.
+pub(super) fn analyze_parts(
     parts: &[&InputFile<'_>],
     options: &Options,
     is_one_of_many: bool,

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
@@ -10,7 +9,7 @@ use std::sync::{LazyLock, Mutex};
 use regex::Regex;
 
 use super::inputs::InputFile;
-use selftime_core::base::error::{Error, Position, Result};
+use selftime_core::base::error::{Position, Result};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::options::Options;
 use selftime_core::base::problem::{ProblemKind, Problems};
@@ -57,32 +56,57 @@ fn live_path(path: &Path) -> Option<(PathBuf, Age, bool)> {
     Some((path.with_file_name(format!("{}{}", &parts[1], &parts[4])), age, is_sure))
 }
 
-fn is_log(file: &InputFile<'_>, options: &Options) -> bool {
-    file.format(options, &Progress::default()).is_some_and(|format| format.takes_clock)
+/// As [`live_path`], and what else the files of one log share: the archive in `zip://a.log::b.zip`.
+fn live_name<'a>(file: &'a InputFile<'_>) -> Option<((PathBuf, &'a str), Age, bool)> {
+    let (path, shared) = match (file.path(), file.url()) {
+        // A pipe cannot be looked into first.
+        (Some(path), _) => (Some(path).filter(|it| it.is_file())?, ""),
+        (None, Some(url)) => {
+            let end = url.find("::").or(url.find('?')).unwrap_or(url.len());
+            let (path, rest) = url.split_at(end);
+            // Each file has a signature of its own.
+            let is_signed = ["Signature=", "sig="].iter().any(|it| rest.contains(it));
+            (Path::new(path), if is_signed { "" } else { rest })
+        }
+        (None, None) => (Path::new(&file.name), ""),
+    };
+    live_path(path).map(|(path, age, is_sure)| ((path, shared), age, is_sure))
 }
 
-/// Puts the files of these `indices` into groups that are one input each, the oldest file first.
+/// Puts the files of these `indices` into groups that are named like one log, the oldest file first.
+pub(super) fn namesakes(files: &[InputFile<'_>], indices: &[usize]) -> Vec<Vec<usize>> {
+    let (mut groups, mut families) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
+    for &index in indices {
+        groups.insert(index, vec![index]);
+        if let Some((name, age, is_sure)) = live_name(&files[index]) {
+            families.entry(name).or_default().entry(age).or_insert((index, is_sure));
+        }
+    }
+    for family in families.into_values() {
+        if family.contains_key(&Age::Live) || family.values().all(|it| it.1) {
+            let members: Vec<_> = family.into_values().map(|it| it.0).collect();
+            members.iter().for_each(|it| drop(groups.remove(it)));
+            groups.insert(members[members.len() - 1], members);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// The groups that are one input each: those [`namesakes`] that are logs, and all other files alone.
 pub(super) fn groups(
     files: &[InputFile<'_>],
     indices: &[usize],
     options: &Options,
 ) -> Vec<Vec<usize>> {
-    let (mut groups, mut families) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
-    for &index in indices {
-        groups.insert(index, vec![index]);
-        if let Some((path, age, is_sure)) =
-            files[index].path().filter(|it| it.is_file()).and_then(live_path)
-        {
-            families.entry(path).or_default().entry(age).or_insert((index, is_sure));
-        }
-    }
-    for family in families.into_values().filter(|it| it.len() > 1) {
-        let is_rotated = family.contains_key(&Age::Live) || family.values().all(|it| it.1);
-        let members: Vec<_> = family.into_values().map(|it| it.0).collect();
-        let largest = members.iter().max_by_key(|&&it| files[it].size);
-        if is_rotated && largest.is_some_and(|&it| is_log(&files[it], options)) {
-            members.iter().for_each(|it| drop(groups.remove(it)));
-            groups.insert(members[members.len() - 1], members);
+    let mut groups = BTreeMap::new();
+    for members in namesakes(files, indices) {
+        // The latest file may still be empty, and a stream has no size.
+        let largest =
+            members.iter().rev().max_by_key(|&&it| files[it].size).filter(|_| members.len() > 1);
+        let format = largest.and_then(|&it| files[it].format(options, &Progress::default()));
+        match format.is_some_and(|it| it.takes_clock) {
+            true => drop(groups.insert(members[members.len() - 1], members)),
+            false => groups.extend(members.into_iter().map(|it| (it, vec![it]))),
         }
     }
     groups.into_values().collect()
@@ -95,25 +119,22 @@ struct Part {
     was_cut: bool,
 }
 
-struct Joined<'a> {
-    /// Each with its name.
-    files: Vec<(&'a Path, &'a str)>,
+struct Joined<'a, 'f> {
+    files: &'a [&'a InputFile<'f>],
     progress: &'a Progress,
     present: Option<Source<'a>>,
     ends_line: bool,
     parts: &'a Mutex<Vec<Part>>,
 }
 
-impl Joined<'_> {
+impl Joined<'_, '_> {
     fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let mut parts = lock(self.parts);
         loop {
             let Some((source, part)) = self.present.as_mut().zip(parts.last_mut()) else {
-                let Some((path, _)) = self.files.get(parts.len()) else { return Ok(0) };
+                let Some(file) = self.files.get(parts.len()) else { return Ok(0) };
                 parts.push(Part::default());
-                let opened = File::open(path);
-                let opened = opened.map_err(|error| Error::io("open it", error))?;
-                self.present = Some(input::open_stream(opened, self.progress)?.into_text());
+                self.present = Some(input::open_stream(file.reader()?, self.progress)?.into_text());
                 continue;
             };
             let mut count = source.take_into(buffer)?;
@@ -132,14 +153,14 @@ impl Joined<'_> {
     }
 }
 
-impl Read for Joined<'_> {
+impl Read for Joined<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if buffer.is_empty() {
             return Ok(0);
         }
         self.fill(buffer).map_err(|error| {
             let file = self.files.get(lock(self.parts).len().wrapping_sub(1));
-            io::Error::other(error.in_file(file.map_or("", |it| it.1)))
+            io::Error::other(error.in_file(file.map_or("", |it| &it.name)))
         })
     }
 }
@@ -152,8 +173,7 @@ pub(super) fn read_joined<T>(
     profile_of: fn(&mut T) -> Option<&mut Profile>,
 ) -> Result<T> {
     let parts = Mutex::default();
-    let paths = files.iter().filter_map(|it| Some((it.path()?, &*it.name))).collect();
-    let joined = Joined { files: paths, progress, present: None, ends_line: true, parts: &parts };
+    let joined = Joined { files, progress, present: None, ends_line: true, parts: &parts };
     let result = read(Source::plain(joined, 0));
     let parts: Vec<Part> = unlocked(parts);
     let place = |position| {

@@ -6,7 +6,9 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use selftime::ErrorKind::{Cancelled, Io, Malformed, Usage};
-use selftime::{Amount, Analyzer, ColumnRole, Input, Key, Progress, Setting, TimeUnit, Unit};
+use selftime::{
+    Amount, Analyzer, ColumnRole, Input, Key, Location, Part, Progress, Setting, TimeUnit, Unit,
+};
 
 use crate::{LOG, analyze, assert_refused, self_times};
 
@@ -144,4 +146,21 @@ fn a_directory_reports_progress_and_can_be_cancelled() {
     assert_refused(analyzer.analyze(inputs), Cancelled, "");
     assert_refused(analyzer.analyze_path(&directory), Cancelled, "");
     assert_refused(analyzer.analyze_runs(&directory), Cancelled, "");
+}
+
+#[test]
+fn rotated_files_are_one_log_as_streams_and_in_parts() {
+    let files =
+        [("a.log", "9 EXIT f\n"), ("a.log.2", "0 ENTER f\n"), ("a.log.1", "3 ENTER g\n5 EXIT g\n")];
+    let (analyzer, expected) = (Analyzer::new(), [("f", 7), ("g", 2)]);
+    let streams = files.map(|(name, text)| Input::reader(name, text.as_bytes()));
+    assert_eq!(self_times(&analyzer.analyze(streams).unwrap()), expected);
+
+    let urls = files.map(|(name, text)| (format!("s3://logs/{name}"), text));
+    let open = |url: &str| Ok(urls.iter().find(|it| it.0 == url).unwrap().1.as_bytes());
+    let parts = Part::plan(urls.iter().map(|it| Location::url(&it.0, 20)), 1).unwrap();
+    let read = parts.into_iter().map(|part| part.read(&analyzer, open).unwrap());
+    let whole = read.reduce(|whole, part| whole.merge(part).unwrap()).unwrap();
+    let profile = whole.finish(&analyzer, |_| Err::<io::Empty, _>(io::Error::other("read twice")));
+    assert_eq!(self_times(&profile.unwrap()), expected);
 }

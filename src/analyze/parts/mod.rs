@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Analyzer;
 use super::inputs::{Content, InputFile, Inputs, Open};
-use super::many::{analyze_file, analyze_rest};
+use super::many::{analyze_parts, analyze_rest};
+use super::rotation;
 use super::sum::{Sum, add};
 use selftime_core::base::error::{Error, ErrorKind, Result};
 use selftime_core::profile::Profile;
@@ -94,14 +95,15 @@ impl Part {
         open: impl Fn(&str) -> io::Result<R> + Sync,
     ) -> Result<Self> {
         let (options, open) = (&analyzer.checked_options()?, boxing(open));
-        let is_one_of_many = self.list.all_files > 1;
-        let files = self.list.files.values_mut();
-        for file in files.filter(|file| file.copy.is_none() && file.family.is_none()) {
-            let input = file.to_input(&open);
-            let is_named = file.directory.is_none();
-            match analyze_file(&input, options, is_one_of_many, None) {
+        let is_due = |file: &&mut PlannedFile| file.copy.is_none() && file.family.is_none();
+        let mut due: Vec<_> = self.list.files.values_mut().filter(is_due).collect();
+        let inputs: Vec<_> = due.iter().map(|file| file.to_input(&open)).collect();
+        for group in rotation::groups(&inputs, &Vec::from_iter(0..inputs.len()), options) {
+            let files: Vec<_> = group.iter().map(|&index| &inputs[index]).collect();
+            let is_named = files.last().is_some_and(|file| file.directory.is_none());
+            match analyze_parts(&files, options, self.list.all_files > files.len(), None) {
                 Ok(Some(found)) if fit_together(&self.sum, &found.profile) => {
-                    file.family = Some(found.family as u8);
+                    group.iter().for_each(|&index| due[index].family = Some(found.family as u8));
                     self.sum = Some(add(self.sum, found.profile)?);
                 }
                 Err(error) if is_named && error.kind() == ErrorKind::Io => return Err(error),

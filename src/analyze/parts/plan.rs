@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{List, Part, PlannedFile, boxing};
 use crate::analyze::inputs::{Content, InputFile, Inputs, Open};
+use crate::analyze::rotation;
 use selftime_core::base::error::Result;
 
 /// However small they are or seem, since opening a file takes time too.
@@ -40,7 +41,7 @@ impl Location {
 
 impl Part {
     /// Finds the files, and deals them into at least one part. A part is full with about `bytes`,
-    /// or with 64 files.
+    /// or with 64 files. The files of a rotated log stay together.
     ///
     /// # Errors
     ///
@@ -52,17 +53,28 @@ impl Part {
         let empty = List { all_files: files.len(), ..List::default() };
         let (mut lists, mut list) = (Vec::new(), List { names, special_files, ..empty.clone() });
         let mut filled = 0u64;
-        for (index, file) in files.into_iter().enumerate() {
+        let (copies, others): (Vec<_>, Vec<_>) =
+            (0..files.len()).partition(|&it| files[it].copy.is_some());
+        for group in rotation::namesakes(&files, &others).into_iter().chain([copies]) {
             let is_full = filled >= bytes || list.files.len() as u64 >= MOST_FILES_IN_A_PART;
-            if is_full && !list.files.is_empty() {
+            if is_full && !list.files.is_empty() && !group.is_empty() {
                 lists.push(std::mem::replace(&mut list, empty.clone()));
                 filled = 0;
             }
-            filled = filled.saturating_add(file.size);
-            let (path, copy) = (file.path().map(Into::into), file.copy.clone().map(Into::into));
-            let InputFile { name, label, directory, size, .. } = file;
-            let planned = PlannedFile { path, name, label, directory, size, copy, family: None };
-            list.files.insert(index, planned);
+            for index in group {
+                let file @ InputFile { directory, size, .. } = &files[index];
+                filled = filled.saturating_add(*size);
+                let planned = PlannedFile {
+                    path: file.path().map(Into::into),
+                    name: file.name.clone(),
+                    label: file.label.clone(),
+                    directory: *directory,
+                    size: *size,
+                    copy: file.copy.clone().map(Into::into),
+                    family: None,
+                };
+                list.files.insert(index, planned);
+            }
         }
         Ok(lists.into_iter().chain([list]).map(|list| Self { list, sum: None }).collect())
     }
