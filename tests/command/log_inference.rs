@@ -326,6 +326,19 @@ fn a_call_that_lacks_a_field_is_an_invalid_event() {
 }
 
 #[test]
+fn a_damaged_record_of_an_array_costs_no_other() {
+    let lines = log(r#"{"ts_ms":%t,"event":"%e","fn":"%f","in":{"a":1}}"#, WORDS);
+    for damaged in [r#"{"ts_ms":1x0}"#, r#"{"ts_ms":1"#, r#"{"fn":"ma"#, r#"{"ids":["#] {
+        for separator in [",", ",\n"] {
+            let mut records: Vec<_> = lines.lines().collect();
+            records.insert(1, damaged);
+            top("", format!("[{}]", records.join(separator))).gives(NESTED_MS, "invalid-event 1");
+        }
+    }
+    top("", format!("[{}{{\"ts_ms\":3", lines.replace('\n', ","))).gives(NESTED_MS, "truncated 1");
+}
+
+#[test]
 fn a_duration_is_read_whole_or_not_at_all() {
     let length = |pattern: &str, text: &str| {
         by(pattern, "--time-unit ms", format!("12:00:00 g took 1ms\n18:00:00 f took {text}\n"))

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use crate::Head;
 use crate::scan::dates::is_date;
-use crate::scan::json;
+use crate::scan::json::{self, Flaw};
 use selftime_core::base::error::Result;
 use selftime_core::base::limits::EVENT_BYTES;
 use selftime_core::input::Source;
@@ -54,7 +54,14 @@ impl Wrapping {
     pub fn take_off(self, source: Source<'_>) -> Source<'_> {
         source.through(|source| {
             let (lines, held) = (io::Cursor::default(), Vec::new());
-            Box::new(Unwrapped { wrapping: self, source, lines, held, owed_breaks: 0 })
+            Box::new(Unwrapped {
+                wrapping: self,
+                source,
+                lines,
+                held,
+                owed_breaks: 0,
+                swallowed: 0,
+            })
         })
     }
 }
@@ -66,13 +73,22 @@ struct Unwrapped<'a> {
     /// The start of a line that Docker has split, and how many records it has taken.
     held: Vec<u8>,
     owed_breaks: usize,
+    /// How many of the next bytes a damaged record has seemed to hold.
+    swallowed: usize,
 }
 
-/// The length of the next record of an array with what precedes it, and where in that it starts.
-fn record(bytes: &[u8]) -> Option<(usize, usize)> {
-    let start = bytes.iter().position(|byte| !b"[], \t\r\n".contains(byte))?;
-    let mut scanner = json::Scanner::of_whole(&bytes[start..]);
-    Some((start + scanner.value().ok()?.end, start))
+/// Where the record after the damaged one that `bytes` start with begins. An inner object follows a
+/// colon.
+fn next_record(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'{', bytes).find(|&at| {
+        let before = bytes[..at].trim_ascii_end();
+        before.ends_with(b",")
+            || (!before.ends_with(b":") && bytes[before.len()..at].contains(&b'\n'))
+    })
+}
+
+fn on_one_line(text: &[u8]) -> impl Iterator<Item = u8> {
+    text.iter().map(|&it| if it == b'\n' || it == b'\r' { b' ' } else { it })
 }
 
 /// A message that has no time of its own gets the wrapping's.
@@ -84,12 +100,7 @@ fn append_message(lines: &mut Vec<u8>, message: &[u8], stamp: &dyn Fn() -> Optio
     if !has_time && let Some(stamp) = stamp() {
         lines.extend(stamp.bytes().chain([b' ']));
     }
-    lines.extend(
-        message
-            .trim_ascii_end()
-            .iter()
-            .map(|&it| if it == b'\n' || it == b'\r' { b' ' } else { it }),
-    );
+    lines.extend(on_one_line(message.trim_ascii_end()));
 }
 
 impl Unwrapped<'_> {
@@ -125,53 +136,64 @@ impl Unwrapped<'_> {
         lines.push(b'\n');
     }
 
+    /// Takes the array's next record, and says how many bytes that was. `None`: it may go on.
+    fn record(&mut self, bytes: &[u8], is_all: bool, lines: &mut Vec<u8>) -> Option<usize> {
+        /// A damaged record may take in the next few, and they again be damaged.
+        const FAR: usize = 1 << 10;
+        let Some(start) = bytes.iter().position(|byte| !b"[], \t\r\n".contains(byte)) else {
+            return is_all.then_some(bytes.len());
+        };
+        let (gap, rest) = bytes.split_at(start);
+        let length = match json::value_length(rest) {
+            Ok(length) => length,
+            Err(Flaw::Incomplete) if !is_all && rest.len() < EVENT_BYTES.most / 2 => return None,
+            // The reader of lines reports what is damaged or cut off.
+            Err(flaw) => {
+                // The records that an unclosed bracket has swallowed are read again, but only once.
+                let scanned = if let Flaw::Invalid(length) = flaw { length } else { rest.len() };
+                let first = if self.swallowed > start { scanned.saturating_sub(FAR) } else { 0 };
+                let length = next_record(&rest[first..]).map(|at| first + at);
+                let length = length.or(is_all.then_some(rest.len()))?;
+                self.swallowed = self.swallowed.max(start + scanned);
+                length
+            }
+        };
+        self.swallowed = self.swallowed.saturating_sub(start + length);
+        let breaks = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+        let before = std::mem::replace(&mut self.owed_breaks, breaks(&rest[..length]));
+        let is_first = self.source.offset() == 0 && lines.is_empty();
+        lines.extend(std::iter::repeat_n(b'\n', (before + breaks(gap)).max((!is_first).into())));
+        lines.extend(on_one_line(&rest[..length]));
+        // Only a record that the array stops in is cut off.
+        lines.extend(
+            (length == rest.len() && rest.trim_ascii_end().ends_with(b"]")).then_some(b'\n'),
+        );
+        Some(start + length)
+    }
+
+    /// As [`record`](Self::record), for a wrapping with a record on each line.
+    fn line(&mut self, bytes: &[u8], is_all: bool, lines: &mut Vec<u8>) -> Option<usize> {
+        let end = memchr::memchr(b'\n', bytes).map(|at| at + 1).or(is_all.then_some(bytes.len()))?;
+        let line = bytes[..end].trim_ascii();
+        if !line.starts_with(b"{") || json::value_length(line) != Ok(line.len()) {
+            lines.extend(if line.is_empty() { &[] } else { DAMAGED });
+            lines.extend(bytes[..end].last().filter(|it| **it == b'\n'));
+        } else if self.wrapping == Wrapping::Docker {
+            self.docker(line, lines);
+        } else {
+            Self::journal(line, lines);
+        }
+        Some(end)
+    }
+
     /// Says how many of `bytes` it has taken.
     fn take(&mut self, bytes: &[u8], is_all: bool, lines: &mut Vec<u8>) -> usize {
+        let take_one = if self.wrapping == Wrapping::Array { Self::record } else { Self::line };
         let mut taken = 0;
-        while taken < bytes.len() {
-            let rest = &bytes[taken..];
-            if self.wrapping == Wrapping::Array
-                && let Some((end, start)) = record(rest)
-            {
-                let breaks = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
-                let before = std::mem::replace(&mut self.owed_breaks, breaks(&rest[start..end]));
-                let is_first = self.source.offset() == 0 && taken == 0;
-                lines.extend(std::iter::repeat_n(
-                    b'\n',
-                    (before + breaks(&rest[..start])).max(usize::from(!is_first)),
-                ));
-                lines.extend(
-                    rest[start..end]
-                        .iter()
-                        .map(|&it| if it == b'\n' || it == b'\r' { b' ' } else { it }),
-                );
-                taken += end;
-                continue;
-            }
-            let end = memchr::memchr(b'\n', rest)
-                .map(|at| at + 1)
-                .filter(|_| self.wrapping != Wrapping::Array);
-            let Some(end) = end.or(is_all.then_some(rest.len())) else { break };
-            let line = rest[..end].trim_ascii();
-            let is_record =
-                line.starts_with(b"{") && record(line).is_some_and(|it| it.0 == line.len());
-            match self.wrapping {
-                Wrapping::Docker if is_record => self.docker(line, lines),
-                Wrapping::Journal if is_record => Self::journal(line, lines),
-                // The reader of lines reports what is damaged or cut off.
-                Wrapping::Array => {
-                    let start = rest.iter().position(|byte| !b"[], \t\r\n".contains(byte));
-                    lines.push(b'\n');
-                    lines.extend(&rest[start.unwrap_or(rest.len())..]);
-                }
-                _ => lines.extend(
-                    DAMAGED
-                        .iter()
-                        .filter(|_| !line.is_empty())
-                        .chain(rest[..end].last().filter(|it| **it == b'\n')),
-                ),
-            }
-            taken += end;
+        while taken < bytes.len()
+            && let Some(length) = take_one(self, &bytes[taken..], is_all, lines)
+        {
+            taken += length;
         }
         taken
     }
