@@ -1,7 +1,7 @@
 //! What the order of a log's lines shows: restarts, callers, requests, calls that threw, rotation.
 
 use crate::support::{Sandbox, gzip, top};
-use crate::text_logs::{NESTED, by, log};
+use crate::text_logs::{NESTED, NESTED_MS, by, log};
 
 const MS: u64 = 1_000_000;
 
@@ -33,6 +33,37 @@ fn a_small_step_back_is_a_problem_and_no_new_day() {
         11:59:58.000 enter read\n11:59:58.030 exit read\n11:59:58.080 exit main\n";
     let figures = [("main", [1, 70 * MS, 130 * MS]), ("read", [2, 60 * MS, 60 * MS])];
     top("", lines).gives(&figures, "time-backwards 1").says(&["line 4"]);
+}
+
+#[test]
+fn a_change_of_summer_time_shows_without_a_zone() {
+    for [before, after] in [
+        ["2026-10-25 02:59:59", "2026-10-25 02:00:00"],
+        ["2026-11-01 01:59:59", "2026-11-01 01:00:00"],
+        ["2026-03-29 01:59:59", "2026-03-29 03:00:00"],
+        ["Oct 25 02:59:59", "Oct 25 02:00:00"],
+        ["Mar  8 01:59:59", "Mar  8 03:00:00"],
+        ["01:59:59", "01:00:00"],
+    ] {
+        let events = format!(
+            "{before}.950 [t1] ENTER main\n{before}.970 [t1] ENTER read\n{after}.000 [t1] EXIT read\n\
+            {before}.999 [t2] ENTER late\n{after}.009 [t2] EXIT late\n{after}.050 [t1] EXIT main\n"
+        );
+        let figures = [NESTED_MS[0], NESTED_MS[1], ("late", [1, 10 * MS, 10 * MS])];
+        top("", events).gives(&figures, "").says(&["summer time", "line 3"]);
+        let calls = format!("{before}.991 read took 30 ms\n{after}.052 main took 100 ms\n");
+        top("", calls).gives(NESTED_MS, "");
+    }
+    let minutes = |start: &str, end: &str| {
+        let run = top("", format!("2026-{start}:00 ENTER f\n2026-{end}:00 EXIT f\n"));
+        let notes = ["summer time", "an hour off"].map(|it| run.err.contains(it));
+        (run.answer()["f"][1] / (60_000 * MS), notes)
+    };
+    assert_eq!(minutes("10-25 02:40", "10-25 02:10"), (30, [true, false]));
+    // These are as right in UTC.
+    assert_eq!(minutes("03-29 01:30", "03-29 03:30"), (120, [true, true]));
+    assert_eq!(minutes("03-28 01:59", "03-28 03:00"), (61, [false, false]));
+    top("", "Feb 28 23:59:59 ENTER f\nMar  1 00:00:01 EXIT f\n").says(&["leap year"]);
 }
 
 #[test]

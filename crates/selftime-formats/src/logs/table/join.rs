@@ -18,6 +18,14 @@ pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
     },
 };
 
+const LEAP_DAY_UNKNOWN: NoteKind = NoteKind {
+    name: "leap-day-unknown",
+    words: |_| {
+        let cause = "the dates have no year, and no call starts or ends on 29 February";
+        format!("{cause}; in a leap year, a call across that day is a day longer").into()
+    },
+};
+
 const ROW_LEFT_OUT: NoteKind =
     NoteKind { name: "row-left-out", words: |note| note.subject.clone() };
 
@@ -44,6 +52,9 @@ impl<'a> RowsAbove<'a> {
     pub fn finish(self, trace: &mut Trace) -> Result<()> {
         note_fault(self.first_fault, trace);
         trace.notes.add(DECIMAL_POINT_ASSUMED, self.times.notation.is_doubtful().into());
+        trace
+            .notes
+            .add(LEAP_DAY_UNKNOWN, self.times.leap_days.is_some_and(|it| it.has_guessed()).into());
         self.stacks.finish(trace)
     }
 

@@ -37,7 +37,7 @@ pub(super) struct Times {
     pub date_column: Option<usize>,
     has_ends: bool,
     /// Where dates lack a year.
-    leap_days: Option<LeapDays>,
+    pub leap_days: Option<LeapDays>,
     /// For a column without a unit of its own. `None`: ticks or cycles, which cannot be split, or
     /// else each cell has a unit.
     exponent: Option<u32>,

@@ -76,6 +76,7 @@ pub(crate) struct Form {
     /// The zone of the first cell. Dates without a year stay in it: moved to UTC, they could land on
     /// a 29 February that there was not.
     first_offset: i64,
+    pub has_zone: bool,
     /// Whether it reads nearly all of the first cells.
     pub fits: bool,
 }
@@ -149,6 +150,11 @@ impl Form {
         let mut minutes = BTreeMap::<_, usize>::new();
         let mut cells = cells.filter_map(|[day, cell]| Some((day, Parts::of(cell)?))).peekable();
         let has_slash = cells.peek().is_some_and(|(day, _)| day.contains(&b'/'));
+        let is_zone = |zone: &[u8]| {
+            let zone = zone.trim_ascii().to_ascii_uppercase();
+            !matches!(&*zone, b"" | b"AM" | b"PM")
+        };
+        let has_zone = cells.peek().is_some_and(|(_, it)| is_zone(it.zone));
         let first = cells
             .peek()
             .and_then(|(day, it)| time_and_offset(&date_and_clock(day, it.minute)?.1, it.zone));
@@ -173,7 +179,13 @@ impl Form {
         let usual = read_by(format).max_by_key(|(_, count)| **count).filter(|_| is_ambiguous);
         let only_day = usual.and_then(|(date, _)| day_of(date, format));
         let fits = 10 * most.unwrap_or(0) >= 9 * dates.values().sum::<usize>();
-        Self { format, only_day, first_offset: first.map_or(0, |(_, offset)| offset), fits }
+        Self {
+            format,
+            only_day,
+            first_offset: first.map_or(0, |(_, offset)| offset),
+            has_zone,
+            fits,
+        }
     }
 
     pub fn cycle(&self) -> Cycle {

@@ -11,6 +11,8 @@ pub(crate) struct LeapDays {
     seen: i64,
     /// Counted from the log's first.
     latest_leap_year: Option<i64>,
+    /// How many Februaries had passed at the first time, and have at the latest.
+    passed: Option<[i64; 2]>,
 }
 
 impl LeapDays {
@@ -21,8 +23,14 @@ impl LeapDays {
             (self.seen, self.latest_leap_year) = (self.seen + 1, Some(year));
         }
         let passed = year + i64::from(within >= LEAP_DAY);
+        self.passed.get_or_insert([passed; 2])[1] = passed;
         let is_ahead = self.latest_leap_year.is_some_and(|it| (year, within) < (it, LEAP_DAY));
         time - (passed - self.seen + i64::from(is_ahead)) * DAY
+    }
+
+    /// Whether the log goes from February into March without a 29th.
+    pub fn has_guessed(&self) -> bool {
+        self.passed.is_some_and(|[first, latest]| latest - first > self.seen)
     }
 
     /// The `length` of a call from `start`, less a 29 February that it neither starts nor ends on.

@@ -3,7 +3,7 @@
 //! A log is no bag of rows. On one stack, a logger writes things in the order in which they happen:
 //!
 //! - [`order`] finds out whether the rows still stand in that order. If not, the store sorts them.
-//! - [`timeline`] keeps runs apart where time steps back.
+//! - [`summer_time`] takes out the steps of local time; [`timeline`] keeps runs apart at the others.
 //! - [`edges`] and [`open_calls`] follow starts and ends; [`calls`] and [`nest`] follow whole calls.
 //! - [`crossings`] refuses calls that interleave.
 //! - [`tasks`], [`lanes`] and [`spool`] give each task and each request a stack of its own.
@@ -20,6 +20,7 @@ mod open_calls;
 mod order;
 mod reading;
 mod spool;
+mod summer_time;
 mod tasks;
 mod timeline;
 
@@ -43,6 +44,7 @@ use self::lanes::Lanes;
 use self::nest::{Call, Forest, Nester};
 use self::order::Clues;
 use self::spool::{Restarts, Spool};
+use self::summer_time::SummerTime;
 use self::tasks::Tasks;
 use self::timeline::Timeline;
 use super::layout::{Anchor, Layout, Shape};
@@ -103,6 +105,14 @@ impl Grouping {
     }
 }
 
+impl Clues {
+    #[inline(always)]
+    fn may_be_sorted(&self, grouping: &Grouping) -> bool {
+        let seems_sorted = self.is_sorted_by_column || (!self.is_log && !grouping.is_broken);
+        self.given.map_or(seems_sorted, |it| it == RowOrder::Time)
+    }
+}
+
 pub(super) struct Stacks<'a> {
     layout: &'a Layout,
     clues: Clues,
@@ -110,6 +120,8 @@ pub(super) struct Stacks<'a> {
     pub header_again: Option<u64>,
     grouping: Grouping,
     tasks: Tasks,
+    /// For dates and times of day without a zone.
+    summer_time: Option<SummerTime>,
     /// The rows to be judged, while the order is not settled. The first `passed` have gone on.
     sample: Vec<Reading>,
     passed: usize,
@@ -142,6 +154,7 @@ impl<'a> Stacks<'a> {
             resolution: times.resolution,
         };
         let (timeline, lanes) = (Timeline::new(dial), Lanes::new(trace.tracks.clone()));
+        let local = habits.dates[0].filter(|form| !form.has_zone);
         let mut edges = Edges::default();
         edges.evidence.shares_roots = layout.is_log;
         Self {
@@ -150,6 +163,7 @@ impl<'a> Stacks<'a> {
             header_again: None,
             grouping: Grouping::default(),
             tasks: Tasks::default(),
+            summer_time: local.map(|form| SummerTime::new(form.cycle(), layout.shape)),
             sample: Vec::new(),
             passed: 0,
             is_holding: true,
@@ -166,6 +180,9 @@ impl<'a> Stacks<'a> {
     pub fn take(&mut self, row: &mut Reading, found: &mut Findings) -> Result<()> {
         self.tasks.assign(row);
         self.grouping.follow(row.name);
+        if let Some(summer_time) = &mut self.summer_time {
+            summer_time.follow(row, self.clues.may_be_sorted(&self.grouping));
+        }
         self.restarts.iter_mut().for_each(|it| it.follow(row));
         if !self.is_holding {
             let Some(before) = self.pass(row, found)? else { return Ok(()) };
@@ -240,9 +257,7 @@ impl<'a> Stacks<'a> {
     }
 
     fn judge_calls(&mut self, sample: &mut [Reading], clues: Clues) -> bool {
-        let may_be_sorted =
-            clues.is_sorted_by_column || (!clues.is_log && !self.grouping.is_broken);
-        let is_as_written = clues.given.map_or(!may_be_sorted, |it| it == RowOrder::File);
+        let is_as_written = !clues.may_be_sorted(&self.grouping);
         if self.calls.is_none() && is_as_written && !self.layout.track.requests.is_empty() {
             let (mut restarts, mut rows) = (Restarts::default(), sample.to_vec());
             rows.iter_mut().for_each(|row| restarts.follow(row));
@@ -272,6 +287,7 @@ impl<'a> Stacks<'a> {
 
     pub fn finish(mut self, trace: &mut Trace) -> Result<()> {
         let mut found = Findings::default();
+        trace.notes.merge(self.summer_time.take().map(SummerTime::into_notes).unwrap_or_default());
         if self.is_holding {
             self.judge(&mut found)?;
         }
