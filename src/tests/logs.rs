@@ -150,3 +150,49 @@ fn the_fast_path_gathers_the_same_detail_in_a_long_log() {
         check_with(text.as_bytes(), &options).unwrap();
     });
 }
+
+/// Few messages, so that most lines are read by a stencil, and cells whose lengths change.
+#[test]
+fn stencils_agree_with_the_plain_path_on_lines_that_nearly_fit() {
+    const LAYOUTS: [(&str, &str, &str); 8] = [
+        ("", "", "2026-03-01 12:00:%s [worker-%k] INFO %e %f"),
+        ("", "", "I0301 12:00:%s %k a.cc:12] %e %f"),
+        ("", "", "12:00:%s [req-%r] INFO %e %f(n=%k)"),
+        ("", "", "[pod/web-%k/app] 12:00:%s %e %f request_id=%r"),
+        ("{event} {function} {thread} {time}", "", "%e %f %k %t"),
+        ("{*} {event} {function}{*} t={time}{thread:tid}", "", "%r %e %f tid=%k t=%t"),
+        ("", "time_us,event,function,task\n", "%t.5,%e,%f,%k"),
+        ("", "request_id;pid;function;event;time\r\n", "%r;%k;\"%f\"; %e;%t\r"),
+    ];
+    for_each_seed(48, |random| {
+        let (pattern, header, layout) = LAYOUTS[random.usize(..LAYOUTS.len())];
+        let (mut text, mut stacks, mut time) = (Vec::from(header), [(); 3].map(|()| Vec::new()), 0);
+        for step in 0..400 {
+            let (stack, name) = (random.usize(..3), ["f", "f2", "io::read"][random.usize(..3)]);
+            let ended = stacks[stack].pop_if(|_| step >= 200 || random.bool());
+            if ended.is_none() && step >= 200 {
+                continue;
+            }
+            stacks[stack].extend(ended.is_none().then_some(name));
+            time += random.u32(1..100);
+            let values = [
+                ("%s", format!("{:02}.{:03}", time / 1000, time % 1000)),
+                ("%t", time.to_string()),
+                ("%k", ["7", "8", "10"][stack].to_owned()),
+                ("%r", ["3a9f00c1", "b4e01d22", "00170042"][stack].to_owned()),
+                ("%e", if ended.is_some() { "EXIT" } else { "ENTER" }.to_owned()),
+                ("%f", ended.unwrap_or(name).to_owned()),
+            ];
+            let line = values.iter().fold(layout.to_owned(), |line, it| line.replace(it.0, &it.1));
+            text.extend((line + "\n").bytes());
+        }
+        let pattern = Some(pattern.to_owned()).filter(|it| !it.is_empty());
+        let options = Options { pattern, ..Options::default() };
+        assert_eq!(check_with(&text, &options).unwrap().problems(), []);
+        for _ in 0..4 {
+            let at = random.usize(text.len() / 2..text.len());
+            text[at] = random.choice(*b"09aeg:.,;=] \"\n\x1B\xFF").unwrap();
+        }
+        check_with(&text, &options);
+    });
+}

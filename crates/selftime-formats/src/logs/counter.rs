@@ -52,6 +52,11 @@ impl Counter {
         self.range.is_some()
     }
 
+    /// Whether a count is one unit of the result.
+    pub fn counts_time(&self) -> bool {
+        self.period == (1, 1)
+    }
+
     /// The time after which it starts again.
     pub fn cycle(&self) -> Option<i64> {
         self.range.map(|range| self.time(range).unwrap_or(i64::MAX))

@@ -136,7 +136,7 @@ impl Cells {
                 Ok(Ending::Unknown) if is_all && self.end_record().unwrap_or(false) => bytes.len(),
                 _ => return,
             };
-            let row = Row { text: &self.unquoted, cells: &self.ranges, is_ended: true, flaw: None };
+            let row = Row::new(&self.unquoted, &self.ranges, true);
             if !visit(row, offset) {
                 return;
             }

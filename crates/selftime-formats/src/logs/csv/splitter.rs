@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Ending};
 use super::header::Header;
-use crate::logs::table::{Row, Splitter};
+use crate::logs::table::{Leeway, Row, Splitter};
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 use selftime_core::base::note::NoteKind;
@@ -103,7 +103,7 @@ impl Splitter for CsvSplitter {
             found.report(ProblemKind::Truncated, line.number);
             return Ok(None);
         }
-        let row = Row { text, cells: &self.cells.ranges, is_ended, flaw: None };
-        Ok(Some(Row { flaw: self.flaw(&row), ..row }))
+        let row = Row::new(text, &self.cells.ranges, is_ended);
+        Ok(Some(Row { flaw: self.flaw(&row), leeway: Leeway::Ids, ..row }))
     }
 }

@@ -148,7 +148,7 @@ impl<'a> JsonSplitter<'a> {
         }
         // A whole object has not been cut, whatever follows it.
         let is_ended = is_whole || line.is_ended();
-        let mut row = Row { text, cells: &self.cells, is_ended, flaw: None };
+        let mut row = Row::new(text, &self.cells, is_ended);
         let has = |column: usize| !row.cell(column).is_empty();
         let (is_ours, may_lack_name) = if let Shape::Events { event, .. } = shape {
             let kind = self.words.kind(text, row.range(event));

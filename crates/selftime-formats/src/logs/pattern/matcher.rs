@@ -68,6 +68,8 @@ pub(super) struct Matcher {
     /// Of the latest match.
     pub cells: Vec<Range<usize>>,
     pub end: usize,
+    /// It is at the first place tried, and each field has the first end tried.
+    pub is_direct: bool,
 }
 
 impl Matcher {
@@ -145,6 +147,7 @@ impl Matcher {
             has_failed: false,
             cells: vec![0..0; steps.len() + pattern.keys.len() + 3],
             end: 0,
+            is_direct: false,
             lead,
         }
     }
@@ -159,7 +162,7 @@ impl Matcher {
     /// A match whose times look like times is preferred to any other.
     #[inline(always)]
     pub fn matches(&mut self, line: &Line<'_>) -> bool {
-        self.has_bad_time = false;
+        (self.has_bad_time, self.is_direct) = (false, true);
         // A closure here would not be inlined, and so would lack the wider instructions.
         let Some(start) = self.next_start(line, line.start) else { return false };
         self.matches_at(line, start) || self.matches_later(line, start)
@@ -172,6 +175,7 @@ impl Matcher {
 
     #[inline(never)]
     fn matches_later(&mut self, line: &Line<'_>, first: usize) -> bool {
+        self.is_direct = false;
         if !self.has_landmark(line) {
             self.forget();
             return false;
@@ -250,7 +254,7 @@ impl Matcher {
                 self.cells[index] = at..end;
                 (index, at, tried) = (index + 1, next, None);
             } else if index > 0 {
-                index -= 1;
+                (index, self.is_direct) = (index - 1, false);
                 (at, tried) = (self.cells[index].start, Some(self.cells[index].end));
             } else {
                 return false;

@@ -6,8 +6,9 @@ use super::inference::Check;
 use super::matcher::Matcher;
 use super::names::value_of;
 use super::syntax::{Field, Pattern};
+use super::text::has_digit;
 use crate::logs::csv::Separator;
-use crate::logs::table::{Row, Splitter};
+use crate::logs::table::{Leeway, Row, Splitter};
 use crate::logs::table::{Vocabulary, switches};
 use crate::logs::wrapping::{DAMAGED, prefix_length};
 use crate::scan::cache::Cache;
@@ -44,6 +45,8 @@ pub(super) struct PatternSplitter<'c> {
     next_escape: usize,
     uncoloured: Vec<u8>,
     skipped: u64,
+    /// The most that a line can have.
+    leeway: Leeway,
 }
 
 impl PatternSplitter<'_> {
@@ -61,6 +64,11 @@ impl PatternSplitter<'_> {
             next_escape: 0,
             uncoloured: Vec::new(),
             skipped: 0,
+            leeway: match () {
+                () if pattern.spells_digits() || vocabulary.words().any(has_digit) => Leeway::None,
+                () if pattern.keys.is_empty() => Leeway::Ids,
+                () => Leeway::Digits,
+            },
         }
     }
 
@@ -86,7 +94,7 @@ impl PatternSplitter<'_> {
         }
         let prefix = line.start..line.start + prefix_length(line.text());
         line.start = prefix.end;
-        let flawed = |flaw| Some(Row { text: line.block, cells: &[], is_ended, flaw: Some(flaw) });
+        let flawed = |flaw| Some(Row { flaw: Some(flaw), ..Row::new(line.block, &[], is_ended) });
         if !self.matcher.matches(&line) {
             if line.text() == DAMAGED {
                 return flawed("it is not valid JSON");
@@ -97,7 +105,7 @@ impl PatternSplitter<'_> {
             self.skipped += u64::from(line.end > line.start);
             return None;
         }
-        let cells = &mut self.matcher.cells;
+        let (cells, is_direct) = (&mut self.matcher.cells, self.matcher.is_direct);
         for (cell, key) in &self.keys {
             let value = value_of(key, line.text()).unwrap_or(0..0);
             cells[*cell] = line.start + value.start..line.start + value.end;
@@ -117,7 +125,11 @@ impl PatternSplitter<'_> {
         if cells[self.function].is_empty() && !self.event.is_some_and(is_switch) {
             return flawed("it names no function");
         }
-        Some(Row { text: line.block, cells, is_ended, flaw: None })
+        let leeway = match self.leeway {
+            Leeway::Ids if !is_direct || !cells[cells.len() - 2].is_empty() => Leeway::Digits,
+            leeway => leeway,
+        };
+        Some(Row { leeway, ..Row::new(line.block, cells, is_ended) })
     }
 }
 

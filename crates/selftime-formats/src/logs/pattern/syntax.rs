@@ -1,6 +1,6 @@
 //! A pattern as the user writes it: `{time} [{thread}] INFO {event} {function}`.
 
-use super::text::Text;
+use super::text::{Text, has_digit};
 use crate::logs::table::{Anchor, Layout, Shape, TimeColumn, TrackColumns};
 use selftime_core::base::error::quoted;
 use selftime_core::base::options::ColumnRole::{
@@ -137,6 +137,12 @@ impl Pattern {
 
     pub(super) fn function(&self) -> Option<usize> {
         self.position(Field::Role(Function)).or(self.position(Field::Span))
+    }
+
+    /// Whether it tells one digit from another.
+    pub(super) fn spells_digits(&self) -> bool {
+        self.steps.iter().map(|step| &step.then).chain([&self.lead]).any(Text::has_digit)
+            || self.keys.iter().any(|(_, key)| has_digit(key))
     }
 
     /// The cells that hold this field.

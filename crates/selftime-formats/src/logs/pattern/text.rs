@@ -16,6 +16,10 @@ pub(super) fn after_blanks(line: &Line<'_>, mut at: usize) -> usize {
     at
 }
 
+pub(super) fn has_digit(word: &str) -> bool {
+    word.contains(|it: char| it.is_ascii_digit())
+}
+
 /// Up to 16 bytes, which are compared at once.
 #[derive(Clone, Copy)]
 pub(super) struct Spelling {
@@ -89,6 +93,10 @@ impl Text {
 
     pub fn ends_blank(&self) -> bool {
         self.ends_blank
+    }
+
+    pub fn has_digit(&self) -> bool {
+        has_digit(&self.text)
     }
 
     /// How many of its bytes are no blanks.

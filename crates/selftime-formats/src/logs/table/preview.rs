@@ -90,7 +90,7 @@ impl Preview {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
-        self.rows.iter().map(|cells| Row { text: &self.text, cells, is_ended: true, flaw: None })
+        self.rows.iter().map(|cells| Row::new(&self.text, cells, true))
     }
 
     /// Without the empty cells.

@@ -14,6 +14,17 @@ pub(crate) struct Row<'a> {
     pub is_ended: bool,
     /// Why the format itself finds the row unusable.
     pub flaw: Option<&'static str>,
+    pub leeway: Leeway,
+}
+
+/// What in a row's line could differ, and its cells would lie where they do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leeway {
+    None,
+    /// Any digit could be another.
+    Digits,
+    /// In the id of the request, also a hexadecimal one.
+    Ids,
 }
 
 /// Cuts lines into cells. Each thread has one.
@@ -33,6 +44,11 @@ pub(crate) trait Splitter: Send {
 }
 
 impl<'a> Row<'a> {
+    #[inline(always)]
+    pub fn new(text: &'a [u8], cells: &'a [Range<usize>], is_ended: bool) -> Self {
+        Self { text, cells, is_ended, flaw: None, leeway: Leeway::None }
+    }
+
     /// Where a cell is, by [`bare_range`]. A missing one is empty.
     #[inline(always)]
     pub fn range(&self, column: usize) -> Range<usize> {

@@ -4,6 +4,7 @@ use super::layout::{Anchor, Layout, Shape};
 use super::number::Notation;
 use super::row::{Row, Splitter};
 use super::stacks::{OPEN_ENDED, Reading};
+use super::stencils::Stencils;
 use super::switches;
 use super::symbols::SymbolFinder;
 use super::times::Times;
@@ -50,6 +51,7 @@ pub(super) struct Rows<'a> {
     words: Words<'a>,
     tracks: TrackFinder<'a>,
     symbols: SymbolFinder,
+    stencils: Option<Stencils<'a>>,
 }
 
 impl<'a> Rows<'a> {
@@ -60,6 +62,8 @@ impl<'a> Rows<'a> {
         symbols: &SymbolTable,
         tracks: &Shared<Tracks>,
     ) -> Self {
+        let symbols = SymbolFinder::new(layout, symbols.clone());
+        let may_use_stencils = times.has_fast_path && symbols.goes_by_name_alone();
         Self {
             layout,
             times,
@@ -68,12 +72,13 @@ impl<'a> Rows<'a> {
             kept: Kept::default(),
             words: Words::new(vocabulary),
             tracks: TrackFinder::new(layout, tracks.clone()),
-            symbols: SymbolFinder::new(layout, symbols.clone()),
+            symbols,
+            stencils: Stencils::new(layout).filter(|_| may_use_stencils),
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, row: &Row<'_>, line: u64, found: &mut Findings) -> Result<(), Fault> {
+    fn take(&mut self, row: &Row<'_>, whole: &Line<'_>, found: &mut Findings) -> Result<(), Fault> {
         if let Some(flaw) = row.flaw {
             return Err(Fault::Unusable(flaw.into()));
         }
@@ -86,11 +91,14 @@ impl<'a> Rows<'a> {
             Kind::SwitchIn | Kind::SwitchOut => self.tracks.of_switch(row)?,
             _ => [self.tracks.find(row)?; 2],
         };
-        let request = self.tracks.request(row);
+        let (request, line) = (self.tracks.request(row), whole.number);
         let mut reading = Reading { kind, time, length, line, request, track, core, symbol, name };
         // Where the counter wraps, a count means nothing without those before it.
         if !self.times.counter.wraps() {
             self.times.convert(&mut reading)?;
+        }
+        if let Some(stencils) = &mut self.stencils {
+            stencils.learn(whole, row, &reading, &self.times);
         }
         self.kept.readings.push(reading);
         Ok(())
@@ -185,8 +193,20 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
         let (splitter, rows) = self;
         splitter.take_skipped();
         rows.times.notation = rows.assumed;
+        rows.stencils.iter_mut().for_each(|it| it.begin_block(rows.assumed));
         rows.kept.readings.clear();
         rows.kept = Kept { readings: std::mem::take(&mut rows.kept.readings), ..Kept::default() };
+    }
+
+    #[inline(always)]
+    fn next_line<'a>(&mut self, lines: &mut Lines<'a>) -> Option<Line<'a>> {
+        let Rows { stencils, times, kept, .. } = &mut self.1;
+        match stencils {
+            Some(stencils) if stencils.knows_any() => {
+                stencils.read(lines, times, &mut kept.readings)
+            }
+            _ => lines.next_line(),
+        }
     }
 
     #[inline(always)]
@@ -198,7 +218,7 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
     ) -> Result<()> {
         let (splitter, rows) = self;
         let Some(row) = splitter.split(line, lines, found)? else { return Ok(()) };
-        match rows.take(&row, line.number, found) {
+        match rows.take(&row, &line, found) {
             Ok(()) => {}
             Err(Fault::Unusable(cause)) => rows.leave_out(&row, cause, line.number, found),
             Err(Fault::Failed(error))

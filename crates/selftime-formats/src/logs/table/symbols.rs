@@ -37,6 +37,10 @@ impl SymbolFinder {
         Self { symbols, columns, known: Default::default(), key: Vec::new() }
     }
 
+    pub fn goes_by_name_alone(&self) -> bool {
+        self.columns.len() == 1
+    }
+
     /// The symbol, and that of the name alone.
     #[inline(always)]
     pub fn find(&mut self, row: &Row<'_>, kind: Kind) -> Result<[SymbolId; 2]> {

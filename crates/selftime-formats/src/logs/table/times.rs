@@ -11,7 +11,7 @@ use super::stacks::{Dial, OPEN_ENDED, Reading};
 use super::units;
 use crate::logs::counter::Counter;
 use crate::scan::dates::{Cycle, DAY, Dates, LeapDays};
-use crate::scan::lines::decimal_before;
+use crate::scan::lines::{Digits, decimal_before};
 use selftime_core::base::error::{Error, Result, quoted};
 use selftime_core::base::limits::overflow;
 use selftime_core::base::message::{Setting, message};
@@ -26,7 +26,9 @@ pub(super) struct Times {
     pub counter: Counter,
     /// Under inclusive ends, the counts from an end's timestamp to the end itself.
     end_tick: i64,
-    /// The same for a call that is placed by its end, if it is.
+    /// A start's or an end's count is its time, or becomes that only when its block is joined.
+    pub keeps_counts: bool,
+    /// The same as `end_tick` for a call that is placed by its end, if it is.
     call_end_tick: Option<i64>,
     /// What the last digit of the first time column is worth.
     pub resolution: i64,
@@ -44,7 +46,7 @@ pub(super) struct Times {
     /// Cells are read straight as nanoseconds, so each may name a unit of its own.
     takes_units_in_cells: bool,
     needs_units_in_cells: bool,
-    has_fast_path: bool,
+    pub has_fast_path: bool,
 }
 
 impl Times {
@@ -74,6 +76,7 @@ impl Times {
             notation: habits.notation,
             counter: counter.allow_lateness(lateness),
             end_tick: tick(second),
+            keeps_counts: counter.wraps() || (counter.counts_time() && !is_inclusive),
             call_end_tick: (layout.shape.anchor() == Some(Anchor::End)).then(|| tick(first)),
             resolution: counter.time(last_digit)?.max(1),
             dates: habits.dates.map(|form| form.map(|form| Dates::new(form, has_fast_path))),
@@ -99,13 +102,18 @@ impl Times {
         Dial { cycle: self.counter.cycle(), is_calendar: self.dates[0].is_some() }
     }
 
+    /// From the count of a start or an end to its time.
+    #[inline(always)]
+    pub fn of_edge(&self, count: i64, is_end: bool) -> Result<i64> {
+        self.counter.time(i128::from(count) + i128::from(self.end_tick * i64::from(is_end)))
+    }
+
     /// From counts to time.
     #[inline(always)]
     pub fn convert(&self, reading: &mut Reading) -> Result<()> {
         let (count, length) = (i128::from(reading.time), i128::from(reading.length));
         if reading.kind != Kind::Complete {
-            let lateness = self.end_tick * i64::from(reading.kind == Kind::End);
-            reading.time = self.counter.time(count + i128::from(lateness))?;
+            reading.time = self.of_edge(reading.time, reading.kind == Kind::End)?;
             return Ok(());
         }
         let (count, length) = match self.call_end_tick {
@@ -144,6 +152,13 @@ impl Times {
     pub fn set_date(&mut self, date: &[u8]) {
         let columns = 1 + usize::from(self.has_ends);
         self.dates.iter_mut().take(columns).flatten().for_each(|it| it.set_day(date));
+    }
+
+    /// For cells that are spelled like this one, if it is a bare number.
+    pub fn digits(&self, cell: &[u8], column: TimeColumn) -> Option<Digits> {
+        let exponent = column.exponent.or(self.exponent).unwrap_or(0);
+        let is_bare = self.dates[0].is_none() && !self.needs_units_in_cells;
+        Digits::like(cell, self.notation.sure_mark(), exponent).filter(|_| is_bare)
     }
 
     /// The cell `text[cell]` as a reading of the counter.

@@ -49,9 +49,7 @@ impl<'a> TrackFinder<'a> {
     #[inline(always)]
     pub fn request(&self, row: &Row<'_>) -> Request {
         let mut ids = self.layout.track.requests.iter().map(|&column| row.cell(column));
-        // Two of a billion requests would have to overlap in time to be mixed up.
-        let hash = |id| foldhash::quality::FixedState::default().hash_one(id).max(NO_REQUEST + 1);
-        ids.find(|id| !id.is_empty()).map_or(NO_REQUEST, hash)
+        ids.find(|id| !id.is_empty()).map_or(NO_REQUEST, request_of)
     }
 
     /// The task that a switch names, and the track of the rows that name no task.
@@ -82,6 +80,12 @@ impl<'a> TrackFinder<'a> {
         let task = self.tracks.lock().find_or_add(&[b"switched", &text[key.clone()]], describe)?;
         Ok([self.tasks.insert(&text[key], task), own])
     }
+}
+
+/// Two of a billion requests would have to overlap in time to be mixed up.
+#[inline(always)]
+pub(super) fn request_of(id: &[u8]) -> Request {
+    foldhash::quality::FixedState::default().hash_one(id).max(NO_REQUEST + 1)
 }
 
 /// A table's only process tells no threads apart.

@@ -46,6 +46,36 @@ pub(crate) fn decimal_before(block: &[u8], end: usize, mark: u8, exponent: u32) 
     Some(Decimal { start: end - count - gap, value, has_fraction })
 }
 
+/// Reads numbers that are known to have their digits and their mark where a first one has.
+#[derive(Clone, Copy)]
+pub(crate) struct Digits {
+    after_mark: u8x16,
+    all: u8x16,
+    scale: i64,
+}
+
+impl Digits {
+    /// `None` unless `number` is up to sixteen digits, and whole once it is scaled.
+    pub fn like(number: &[u8], mark: Option<u8>, exponent: u32) -> Option<Self> {
+        let parts: Vec<_> = number.split(|&byte| Some(byte) == mark).collect();
+        let is_digits = |part: &&[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
+        let (count, decimals) = (number.len() + 1 - parts.len(), parts.get(1).map(|it| it.len()));
+        let scale = *POWERS_OF_TEN.get((exponent as usize).checked_sub(decimals.unwrap_or(0))?)?;
+        (parts.len() <= 2 && parts.iter().all(is_digits) && count <= 16).then(|| Self {
+            after_mark: last_lanes(decimals.unwrap_or(count)),
+            all: last_lanes(count),
+            scale: scale as i64,
+        })
+    }
+
+    #[inline(always)]
+    pub fn before(&self, block: &[u8], end: usize) -> Option<i64> {
+        let bytes = block.get(..end)?.last_chunk::<17>()?;
+        let joined = self.after_mark.blend(lanes(bytes, 1), lanes(bytes, 0));
+        (sixteen_digits(joined & self.all) as i64).checked_mul(self.scale)
+    }
+}
+
 #[inline(always)]
 fn lanes(bytes: &[u8], at: usize) -> u8x16 {
     u8x16::new(simd::chunk(bytes, at).copied().unwrap_or_default())

@@ -20,7 +20,7 @@ mod opening;
 pub(crate) mod search;
 
 pub(crate) use self::cursor::{Line, Lines, whole_lines};
-pub(crate) use self::decimal::decimal_before;
+pub(crate) use self::decimal::{Digits, decimal_before};
 pub(crate) use self::findings::Findings;
 pub(crate) use self::opening::{Damage, LINES_SKIPPED, Opening};
 use selftime_core::base::error::{Error, Result};
@@ -33,6 +33,12 @@ use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 pub(crate) trait LineParser: Send {
     /// Forgets what the previous block held.
     fn clear(&mut self);
+
+    /// The next line for [`take`](Self::take). A fast path may deal with those before it.
+    #[inline(always)]
+    fn next_line<'a>(&mut self, lines: &mut Lines<'a>) -> Option<Line<'a>> {
+        lines.next_line()
+    }
 
     /// A record that goes on past `line` is fetched from `lines`. Where it ends must not depend on
     /// what the parser assumes. An error is placed at `line`.
@@ -113,7 +119,7 @@ impl<P: LineParser> Worker<'_, '_, P> {
         widest(
             #[inline(always)]
             || {
-                while let Some(line) = lines.next_line() {
+                while let Some(line) = self.parser.next_line(&mut lines) {
                     if let Err(error) = self.parser.take(line, &mut lines, &mut self.found) {
                         self.found.fail(line.number, error);
                     }

@@ -2,6 +2,7 @@
 
 use crate::logs::csv::Separator;
 use crate::logs::pattern::names::is_among;
+pub(super) use crate::logs::pattern::text::has_digit;
 use selftime_core::base::time::unit_exponent;
 use selftime_core::order::Kind;
 
@@ -60,10 +61,6 @@ pub(super) fn is_time_key(key: &str) -> bool {
 /// The power of ten to nanoseconds.
 pub(super) fn unit_in_key(key: &str) -> Option<u32> {
     unit_exponent(key.rsplit(['_', '.', '-']).next()?)
-}
-
-pub(super) fn has_digit(word: &str) -> bool {
-    word.contains(|it: char| it.is_ascii_digit())
 }
 
 pub(super) fn is_number(word: &str) -> bool {
