@@ -121,7 +121,8 @@ impl InputFile<'_> {
     /// Opens it only to recognise it. `None` where that fails.
     pub fn format(&self, options: &Options, progress: &Progress) -> Option<&'static Format> {
         let is_named = self.directory.is_none();
-        let format = |source: Source<'_>| Ok(formats::recognise(source, options, is_named)?.0);
+        let format =
+            |source: Source<'_>| Ok(formats::recognise(source, options, is_named)?.0.format);
         let Content::Stream(stream) = &self.content else {
             return self.open(progress, format).ok();
         };

@@ -101,13 +101,13 @@ pub(super) fn analyze_parts(
     progress.check()?;
     let unused_pool = OnceCell::new();
     let read = |source: Source<'_>, options: &Options| {
-        let (format, source) = formats::recognise(source, options, input.directory.is_none())?;
-        if format.family == Family::Spans && pool.is_none() {
+        let (recognised, source) = formats::recognise(source, options, input.directory.is_none())?;
+        if recognised.format.family == Family::Spans && pool.is_none() {
             return Ok(None);
         }
         let pool = pool.unwrap_or_else(|| unused_pool.get_or_init(|| Pool::new(options)));
         let context = Context { options, file, path: input.path(), pool };
-        let mut found = analyze_source(format, source, context)?;
+        let mut found = analyze_source(recognised, source, context)?;
         if found.family != Family::Saved {
             found.profile.diagnostics.set_file(&input.name);
             found.profile.details.set_file_of_calls(&input.name);

@@ -13,7 +13,7 @@ use selftime_core::base::options::Options;
 use selftime_core::collect::{Collector, FileLabel, Pool, needs};
 use selftime_core::input::{self, Source};
 use selftime_core::profile::{Measure, Profile};
-use selftime_formats::{self as formats, Context, Family, Format, remedies};
+use selftime_formats::{self as formats, Context, Family, Recognised, remedies};
 
 const CLOCK_UNUSED: NoteKind = NoteKind {
     name: "clock-unused",
@@ -38,13 +38,13 @@ pub(crate) struct Found {
 }
 
 pub(super) fn analyze_source(
-    format: &Format,
+    recognised: Recognised,
     mut source: Source<'_>,
     context: Context<'_>,
 ) -> Result<Found> {
-    let Context { options, file, .. } = context;
+    let (Context { options, file, .. }, format) = (context, recognised.format);
     let is_made_of_samples = remedies::is_made_of_samples(format, &mut source)?;
-    let collector = (format.read)(&mut source, context)?;
+    let collector = recognised.read(&mut source, context)?;
     let is_saved = matches!(collector, Collector::Saved(_));
     let mut profile = match collector {
         Collector::Trace(mut trace) => {
@@ -119,10 +119,10 @@ pub(crate) fn analyze_reader(reader: impl Read + Send, options: &Options) -> Res
 }
 
 pub(crate) fn analyze_one(source: Source<'_>, options: &Options) -> Result<Profile> {
-    let (format, source) = formats::recognise(source, options, true)?;
+    let (recognised, source) = formats::recognise(source, options, true)?;
     let pool = Pool::new(options);
     let context = Context { options, file: FileLabel::default(), path: None, pool: &pool };
-    let profile = analyze_source(format, source, context)?.profile;
+    let profile = analyze_source(recognised, source, context)?.profile;
     conclude(spans::add_pool(profile, pool, options)?, options)
 }
 

@@ -19,7 +19,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 pub use foreign::foreign_directory;
-pub use recognition::recognise;
+pub use recognition::{Recognised, recognise};
 pub use writers::{COPIES_LEFT_OUT, DeviceRole};
 
 use self::logs::{csv, json_lines, log, pattern};
@@ -122,7 +122,7 @@ impl Family {
 pub struct Format {
     pub name: &'static str,
     resembles: Resembles,
-    pub read: Reader,
+    read: Reader,
     /// Whether it is read as UTF-8 without a byte-order mark, or else as the bytes that it is.
     is_text: bool,
     /// Whether its timestamps may come without a unit.

@@ -2,13 +2,30 @@
 
 use std::io::Read;
 
+use crate::logs::pattern::Guess;
 use crate::logs::wrapping::Wrapping;
 use crate::logs::{csv, json_lines, pattern};
 use crate::scan::json;
-use crate::{FORMATS, Format, Head, Likeness, foreign};
+use crate::{Context, FORMATS, Format, Head, Likeness, foreign};
 use selftime_core::base::error::{Error, Result};
 use selftime_core::base::options::Options;
+use selftime_core::collect::Collector;
 use selftime_core::input::{self, Source};
+
+/// The format of an input, and what finding it has shown.
+pub struct Recognised {
+    pub format: &'static Format,
+    guess: Option<Guess>,
+}
+
+impl Recognised {
+    pub fn read<'a>(self, source: &mut Source<'_>, context: Context<'a>) -> Result<Collector<'a>> {
+        match self.guess {
+            Some(guess) => pattern::read_as_guessed(guess, source, context.options),
+            None => (self.format.read)(source, context),
+        }
+    }
+}
 
 /// The format, and the input as that reads it.
 ///
@@ -17,7 +34,7 @@ pub fn recognise<'a>(
     source: Source<'a>,
     options: &Options,
     is_named: bool,
-) -> Result<(&'static Format, Source<'a>)> {
+) -> Result<(Recognised, Source<'a>)> {
     recognise_within(source, options, is_named, true)
 }
 
@@ -42,7 +59,7 @@ fn recognise_within<'a>(
     options: &Options,
     is_named: bool,
     may_be_wrapped: bool,
-) -> Result<(&'static Format, Source<'a>)> {
+) -> Result<(Recognised, Source<'a>)> {
     source.peek(Head::SIZE)?;
     let was_cut = source.was_cut();
     let raw = Head::of(&mut source, options)?;
@@ -82,18 +99,21 @@ fn recognise_within<'a>(
         source = source.into_text();
     }
     let called = |name| FORMATS.iter().find(|format| format.name == name);
-    let found = if is_open && !is_all && csv::is_below_banner(&mut source, options)? {
-        called("csv")
-    } else if is_open
-        && ((found.is_none() && !was_cut) || pattern::is_evident(&mut source, options)?)
-    {
-        // It works out a pattern, or else says that the format is unknown.
-        called("pattern")
-    } else {
-        found
-    };
+    let (mut found, mut kept) = (found, None);
+    if is_open {
+        let mut guess = Guess::of(&mut source, options)?;
+        let is_log = guess.is_evident() && guess.is_well_founded();
+        if !is_log && !is_all && csv::is_below_banner(&mut source, options)? {
+            found = called("csv");
+        } else {
+            guess.look_further(&mut source, options)?;
+            if guess.is_evident() || (found.is_none() && !was_cut) {
+                (found, kept) = (called("pattern"), Some(guess));
+            }
+        }
+    }
     match found {
-        Some(format) => Ok((format, source)),
+        Some(format) => Ok((Recognised { format, guess: kept }, source)),
         None if was_cut => {
             Err(Error::malformed("the compressed data is cut off before the first event")
                 .cut_off(true)

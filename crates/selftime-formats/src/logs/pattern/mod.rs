@@ -78,24 +78,35 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     Likeness::of(may_match_later || is_in(head), false)
 }
 
-/// Looks further into the input, as long as that may change the result.
-fn inference(source: &mut Source<'_>, options: &Options) -> Result<Option<Inference>> {
-    let mut found = None;
-    for size in [Head::SIZE, Head::LONG, 8 * Head::LONG] {
-        let head = Head::of_size(source, options, size)?;
-        found = infer(&head);
-        if head.is_all || found.as_ref().is_some_and(|it| it.is_well_founded) {
-            break;
-        }
-    }
-    Ok(found)
-}
+/// What the start of a text suggests as its pattern.
+pub(crate) struct Guess(Option<Inference>);
 
-/// Whether a text that faintly resembles another format is rather a log with a pattern of its own.
-/// Cells between commas are not: their header, which may name a unit, would be passed over.
-pub(crate) fn is_evident(source: &mut Source<'_>, options: &Options) -> Result<bool> {
-    let is_evident = |it: Inference| it.pattern.contains(' ') && it.doubt.is_none();
-    Ok(inference(source, options)?.is_some_and(is_evident))
+impl Guess {
+    pub fn of(source: &mut Source<'_>, options: &Options) -> Result<Self> {
+        Ok(Self(infer(&Head::of(source, options)?)))
+    }
+
+    /// Looks further into the input, as long as that may change the result.
+    pub fn look_further(&mut self, source: &mut Source<'_>, options: &Options) -> Result<()> {
+        let mut is_all = Head::of(source, options)?.is_all;
+        for size in [Head::LONG, 8 * Head::LONG] {
+            if !is_all && !self.is_well_founded() {
+                let head = Head::of_size(source, options, size)?;
+                (self.0, is_all) = (infer(&head), head.is_all);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_well_founded(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.is_well_founded)
+    }
+
+    /// Whether a text that faintly resembles another format is rather a log. Cells between commas
+    /// are not: their header, which may name a unit, would be passed over.
+    pub fn is_evident(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.pattern.contains(' ') && it.doubt.is_none())
+    }
 }
 
 /// Runs `read`, and adds a pattern to its error if one fits.
@@ -153,9 +164,19 @@ pub(crate) fn read<'a>(source: &mut Source<'_>, context: Context<'a>) -> Result<
     if let Some(pattern) = &options.pattern {
         return Ok(read_by(pattern, None, source, options)?.into());
     }
-    let inference = inference(source, options)?;
+    let mut guess = Guess::of(source, options)?;
+    guess.look_further(source, options)?;
+    read_as_guessed(guess, source, options)
+}
+
+/// Without a pattern that fits, it says that the format is unknown.
+pub(crate) fn read_as_guessed<'a>(
+    guess: Guess,
+    source: &mut Source<'_>,
+    options: &Options,
+) -> Result<Collector<'a>> {
     let unknown = foreign::unknown(&Head::of(source, options)?);
-    let inference = match inference {
+    let inference = match guess.0 {
         Some(it) if it.doubt.is_none() => it,
         Some(doubtful) => return Err(with_proposal(unknown, &doubtful)),
         None => return Err(unknown),

@@ -17,7 +17,7 @@ pub(super) fn is_level(word: &[u8]) -> bool {
 
 /// `words` are parted by spaces, and in lower case.
 pub(super) fn is_among(word: &[u8], words: &str) -> bool {
-    words.split(' ').any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+    words.as_bytes().split(|&byte| byte == b' ').any(|it| word.eq_ignore_ascii_case(it))
 }
 
 fn first_word(text: &[u8]) -> (&[u8], &[u8]) {

@@ -6,19 +6,25 @@ pub(super) use crate::logs::pattern::text::has_digit;
 use selftime_core::base::time::unit_exponent;
 use selftime_core::order::Kind;
 
-const STARTS: &str = "start begin enter entry call in b e entering entered started starting \
-    beginning calling opened > >> >>> -> --> →";
-const ENDS: &str = "end exit stop leave return out e x exiting exited leaving left finish finished \
-    ended ending done completed complete failed stopped returned returning closed \
-    < << <<< <- <-- ←";
+#[rustfmt::skip]
+const STARTS: &[&str] = &[
+    "start", "begin", "enter", "entry", "call", "in", "b", "e", "entering", "entered", "started",
+    "starting", "beginning", "calling", "opened", ">", ">>", ">>>", "->", "-->", "→",
+];
+#[rustfmt::skip]
+const ENDS: &[&str] = &[
+    "end", "exit", "stop", "leave", "return", "out", "e", "x", "exiting", "exited", "leaving",
+    "left", "finish", "finished", "ended", "ending", "done", "completed", "complete", "failed",
+    "stopped", "returned", "returning", "closed", "<", "<<", "<<<", "<-", "<--", "←",
+];
 
 /// Words that no sentence about a server's day has.
 const TECHNICAL: &str = "enter entry entering entered begin";
 
 /// An `E` may be either.
 pub(crate) fn may_mean(word: &[u8], kind: Kind) -> bool {
-    word.len() <= "returning".len()
-        && is_among(word, if kind == Kind::Begin { STARTS } else { ENDS })
+    let words = if kind == Kind::Begin { STARTS } else { ENDS };
+    words.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
 }
 
 /// How many lines must pair up before these words are taken for events, and not for prose.

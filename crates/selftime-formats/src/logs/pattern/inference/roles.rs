@@ -20,11 +20,31 @@ pub(super) enum Place<'a> {
 pub(super) struct Column<'a> {
     pub place: Place<'a>,
     is_enclosed: bool,
+    /// What its key or its values say that it is.
+    separator: Option<Separator>,
     /// One for each match.
     pub values: Vec<&'a str>,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    fn new(place: Place<'a>, is_enclosed: bool, values: Vec<&'a str>) -> Self {
+        let separator = match place {
+            Place::Key(key) => Separator::of_any_column(key),
+            Place::Piece(_) => {
+                let is_main = |it: &str| (is_enclosed && it == "main").then_some(Separator::Thread);
+                let filled = values.iter().filter(|it| !it.is_empty());
+                let kinds: Vec<_> = filled.map(|it| looks::separator(it).or(is_main(it))).collect();
+                let is_usual = |kind: &Separator| {
+                    2 * kinds.iter().filter(|it| **it == Some(*kind)).count() > kinds.len()
+                };
+                [Separator::Request, Separator::Process, Separator::Thread]
+                    .into_iter()
+                    .find(is_usual)
+            }
+        };
+        Self { place, is_enclosed, separator, values }
+    }
+
     fn variety(&self) -> usize {
         self.values.iter().collect::<HashSet<_>>().len()
     }
@@ -32,25 +52,6 @@ impl Column<'_> {
     fn mostly(&self, test: &dyn Fn(&str) -> bool) -> bool {
         let filled = self.values.iter().filter(|it| !it.is_empty());
         2 * filled.clone().filter(|it| test(it)).count() > filled.count()
-    }
-
-    /// What its key or its values say that it is.
-    fn separator(&self) -> Option<Separator> {
-        match self.place {
-            Place::Key(key) => Separator::of_any_column(key),
-            Place::Piece(_) => {
-                let is_main = |it: &str| self.is_enclosed && it == "main";
-                let is = |kind| {
-                    self.mostly(&|it| {
-                        looks::separator(it).or(is_main(it).then_some(Separator::Thread))
-                            == Some(kind)
-                    })
-                };
-                [Separator::Request, Separator::Process, Separator::Thread]
-                    .into_iter()
-                    .find(|&it| is(it))
-            }
-        }
     }
 
     /// The finer the better. A count of the lines is a last resort.
@@ -79,7 +80,7 @@ pub(super) fn columns<'a>(trial: &Trial<'a>) -> Vec<Column<'a>> {
     });
     let pieces = open.enumerate().map(|(number, is_enclosed)| {
         let values = trial.matches.iter().map(|it| it.cells[number]).collect();
-        Column { place: Place::Piece(number), is_enclosed, values }
+        Column::new(Place::Piece(number), is_enclosed, values)
     });
     let pattern = trial.draft.spelled(&|_| None);
     let keys = trial
@@ -97,7 +98,7 @@ pub(super) fn columns<'a>(trial: &Trial<'a>) -> Vec<Column<'a>> {
             let lines = trial.matches.iter().map(|it| it.line);
             let values =
                 lines.map(|line| line.find_key(|it| it == key).map_or("", |it| line.get(it)));
-            Column { place: Place::Key(key), is_enclosed: false, values: values.collect() }
+            Column::new(Place::Key(key), false, values.collect())
         });
     pieces.chain(keys).collect()
 }
@@ -171,9 +172,9 @@ pub(super) fn separators<'a>(
         10 * paired(events) >= 9 * trial.explained
     };
     let known_kind = |column: &Column<'_>| {
-        column.separator().or_else(|| is_host(trial, column).then_some(Separator::Host))
+        column.separator.or_else(|| is_host(trial, column).then_some(Separator::Host))
     };
-    let has_request = columns.iter().any(|it| it.separator() == Some(Separator::Request));
+    let has_request = columns.iter().any(|it| it.separator == Some(Separator::Request));
     let mut chosen: Vec<(&Column<'_>, Separator)> = Vec::new();
     for column in columns {
         let Some(kind) = known_kind(column) else { continue };
