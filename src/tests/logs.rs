@@ -184,7 +184,11 @@ fn stencils_agree_with_the_plain_path_on_lines_that_nearly_fit() {
                 ("%f", ended.unwrap_or(name).to_owned()),
             ];
             let line = values.iter().fold(layout.to_owned(), |line, it| line.replace(it.0, &it.1));
+            let other = line.replace("EXIT", "then").replace("ENTER", "size 12 of");
             text.extend((line + "\n").bytes());
+            if header.is_empty() && random.u8(..4) == 0 {
+                text.extend((other + "\n").bytes());
+            }
         }
         let pattern = Some(pattern.to_owned()).filter(|it| !it.is_empty());
         let options = Options { pattern, ..Options::default() };

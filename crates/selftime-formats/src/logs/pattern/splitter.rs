@@ -45,6 +45,7 @@ pub(super) struct PatternSplitter<'c> {
     next_escape: usize,
     uncoloured: Vec<u8>,
     skipped: u64,
+    has_ruled_out: bool,
     /// The most that a line can have.
     leeway: Leeway,
 }
@@ -64,6 +65,7 @@ impl PatternSplitter<'_> {
             next_escape: 0,
             uncoloured: Vec::new(),
             skipped: 0,
+            has_ruled_out: false,
             leeway: match () {
                 () if pattern.spells_digits() || vocabulary.words().any(has_digit) => Leeway::None,
                 () if pattern.keys.is_empty() => Leeway::Ids,
@@ -99,10 +101,13 @@ impl PatternSplitter<'_> {
             if line.text() == DAMAGED {
                 return flawed("it is not valid JSON");
             }
-            if self.check.is_some_and(|check| check.is_call(line.text())) {
+            let is_call = self.check.and_then(|check| check.is_call(line.text()));
+            if is_call == Some(true) {
                 return flawed("it speaks of a call, and lacks a field of the pattern");
             }
             self.skipped += u64::from(line.end > line.start);
+            self.has_ruled_out =
+                is_call.is_none() && line.end > line.start && self.leeway != Leeway::None;
             return None;
         }
         let (cells, is_direct) = (&mut self.matcher.cells, self.matcher.is_direct);
@@ -141,8 +146,13 @@ impl Splitter for PatternSplitter<'_> {
         lines: &mut Lines<'a>,
         _: &mut Findings,
     ) -> Result<Option<Row<'s>>> {
+        self.has_ruled_out = false;
         // The last line before a cut may have lost digits.
         Ok(if !line.is_ended() && lines.is_cut() { None } else { self.row(line) })
+    }
+
+    fn has_ruled_out(&self) -> bool {
+        self.has_ruled_out
     }
 
     fn take_skipped(&mut self) -> u64 {

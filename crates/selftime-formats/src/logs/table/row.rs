@@ -37,6 +37,11 @@ pub(crate) trait Splitter: Send {
         found: &mut Findings,
     ) -> Result<Option<Row<'s>>>;
 
+    /// Whether it has passed over the latest line, and would with any other digits in that.
+    fn has_ruled_out(&self) -> bool {
+        false
+    }
+
     /// How many lines it has passed over since it was last asked, blank ones apart.
     fn take_skipped(&mut self) -> u64 {
         0

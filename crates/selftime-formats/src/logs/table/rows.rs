@@ -217,7 +217,12 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
         found: &mut Findings,
     ) -> Result<()> {
         let (splitter, rows) = self;
-        let Some(row) = splitter.split(line, lines, found)? else { return Ok(()) };
+        let Some(row) = splitter.split(line, lines, found)? else {
+            if let Some(stencils) = rows.stencils.as_mut().filter(|_| splitter.has_ruled_out()) {
+                stencils.rule_out(&line);
+            }
+            return Ok(());
+        };
         match rows.take(&row, &line, found) {
             Ok(()) => {}
             Err(Fault::Unusable(cause)) => rows.leave_out(&row, cause, line.number, found),
@@ -232,6 +237,8 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
     }
 
     fn follow_up(&mut self, found: &mut Findings) {
-        found.notes.add(LINES_SKIPPED, self.0.take_skipped());
+        let (splitter, rows) = self;
+        let ruled_out = rows.stencils.as_ref().map_or(0, |it| it.skipped);
+        found.notes.add(LINES_SKIPPED, splitter.take_skipped() + ruled_out);
     }
 }

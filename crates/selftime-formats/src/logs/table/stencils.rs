@@ -30,6 +30,8 @@ use crate::scan::simd;
 const MOST_STENCILS: usize = 8;
 /// Of a head or a tail.
 const LONGEST: usize = 256;
+const LONGEST_OTHER: usize = 128;
+const MOST_OTHERS: u32 = 1 << 12;
 /// After so many rows on the plain path, all is forgotten. That bounds the memory.
 const MOST_MISSES: u32 = 1 << 15;
 /// If those were most rows, as where messages hold values, so many blocks go without stencils.
@@ -117,6 +119,9 @@ struct Stencil {
     places: Places,
     pieces: Vec<Piece>,
     messages: Messages,
+    /// The messages that are about something else, each with zeros for its digits. Not where the
+    /// stencil lets letters differ, which might then spell an event.
+    others: Option<Cache<()>>,
     tracks: Cache<TrackId>,
     /// The latest of those that are spelled in one word, by its hash.
     short_tracks: [Option<(u64, TrackId)>; 64],
@@ -140,7 +145,8 @@ impl Stencil {
         });
         let pieces = pieces.map(|place| Piece::of(place, line, &letters)).collect();
         let (messages, tracks, short_tracks) = (Messages::new(), Cache::default(), [None; 64]);
-        Self { places, pieces, messages, tracks, short_tracks, digits }
+        let others = letters.is_empty().then(Cache::default);
+        Self { places, pieces, messages, others, tracks, short_tracks, digits }
     }
 
     /// Where the message is, if the rest of the line fits.
@@ -156,6 +162,24 @@ impl Stencil {
             }
         }
         Some(line.start + head..line.end - tail)
+    }
+
+    /// The line's message as `others` has it, and its length.
+    #[inline(always)]
+    fn as_other(&self, line: &Line<'_>) -> Option<([u8; LONGEST_OTHER], usize)> {
+        let message = self.message(line).filter(|it| it.len() <= LONGEST_OTHER)?;
+        let mut bytes = *simd::chunk::<LONGEST_OTHER>(line.block, message.start)?;
+        for byte in &mut bytes {
+            *byte = if byte.wrapping_sub(b'0') <= 9 { b'0' } else { *byte };
+        }
+        Some((bytes, message.len()))
+    }
+
+    #[inline(never)]
+    fn rules_out(&self, line: &Line<'_>) -> bool {
+        let other = self.others.as_ref().zip(self.as_other(line));
+        other
+            .is_some_and(|(others, (bytes, length))| others.get_within(&bytes, 0..length).is_some())
     }
 
     #[inline(always)]
@@ -220,6 +244,9 @@ pub(super) struct Stencils<'a> {
     places: Places,
     /// Under which the stencils were made.
     notation: Option<Notation>,
+    /// How many lines of this block it has passed over.
+    pub skipped: u64,
+    others: u32,
     hits: usize,
     misses: u32,
     blocks_to_rest: u32,
@@ -228,11 +255,25 @@ pub(super) struct Stencils<'a> {
 impl<'a> Stencils<'a> {
     pub fn new(layout: &'a Layout) -> Option<Self> {
         let Shape::Events { time, event } = layout.shape else { return None };
-        let (known, places, notation, hits, misses, blocks_to_rest) = Default::default();
-        Some(Self { layout, time, event, known, places, notation, hits, misses, blocks_to_rest })
+        let (known, places, notation, skipped, others, hits, misses, blocks_to_rest) =
+            Default::default();
+        Some(Self {
+            layout,
+            time,
+            event,
+            known,
+            places,
+            notation,
+            skipped,
+            others,
+            hits,
+            misses,
+            blocks_to_rest,
+        })
     }
 
     pub fn begin_block(&mut self, notation: Notation) {
+        self.skipped = 0;
         if self.notation != Some(notation) {
             self.known.clear();
         }
@@ -265,6 +306,10 @@ impl<'a> Stencils<'a> {
                             continue 'lines;
                         }
                     }
+                    if self.known.iter().any(|stencil| stencil.rules_out(&line)) {
+                        self.skipped += 1;
+                        continue;
+                    }
                 }
                 return Some(line);
             },
@@ -282,11 +327,22 @@ impl<'a> Stencils<'a> {
         }
     }
 
+    /// Takes note of a line that the plain path has passed over.
+    #[inline(never)]
+    pub fn rule_out(&mut self, line: &Line<'_>) {
+        let mut stencils = self.known.iter_mut().filter(|_| self.others < MOST_OTHERS);
+        let found = stencils.find_map(|it| it.as_other(line).zip(it.others.as_mut()));
+        if let Some(((bytes, length), others)) = found.filter(|_| line.start > 0) {
+            others.insert(&bytes[..length], ());
+            self.others += 1;
+        }
+    }
+
     fn count_miss(&mut self) {
         self.misses += 1;
         if self.misses == MOST_MISSES {
             self.blocks_to_rest = if self.hits < MOST_MISSES as usize { REST } else { 0 };
-            (self.known, self.hits, self.misses) = (Vec::new(), 0, 0);
+            (self.known, self.others, self.hits, self.misses) = (Vec::new(), 0, 0, 0);
         }
     }
 

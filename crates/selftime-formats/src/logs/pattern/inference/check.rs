@@ -72,10 +72,11 @@ impl Check {
         }
     }
 
-    /// Whether a line that the pattern does not match is plainly a call's all the same.
+    /// Whether a line that the pattern does not match is plainly a call's all the same. `None` if
+    /// it has no word of one.
     #[inline(never)]
-    pub fn is_call(&self, line: &[u8]) -> bool {
-        let Some(mark) = self.marks.as_ref().and_then(|it| it.find(line)) else { return false };
+    pub fn is_call(&self, line: &[u8]) -> Option<bool> {
+        let mark = self.marks.as_ref()?.find(line)?;
         let (before, word) = (&line[..mark.start()], mark.as_bytes());
         let (previous, next) = (words(before).next_back(), words(&line[mark.end()..]).next());
         let is_known = [previous, next].iter().flatten().any(|it| self.names.contains(*it));
@@ -95,7 +96,7 @@ impl Check {
                 *stranger = Some(line.to_vec());
             }
         }
-        is_known
+        Some(is_known)
     }
 
     /// A line which shows that the pattern leaves whole calls out.
