@@ -6,12 +6,13 @@ use std::hash::Hash;
 use std::path::Path;
 
 use super::inputs::InputFile;
+use selftime_core::base::sorting::IndirectSort;
 
 /// Marks all but one path to each file as a copy. One that was named outright is kept before one
 /// found in a directory, and a file before a link to it.
 pub(super) fn mark_repeats(files: &mut [InputFile<'_>]) {
     let mut files: Vec<_> = files.iter_mut().filter(|file| file.copy.is_none()).collect();
-    files.sort_by_cached_key(|file| {
+    files.indirect_sort_by_key(|file| {
         (file.directory.is_some(), file.path().is_some_and(Path::is_symlink))
     });
     let (mut seen, mut urls) = (HashSet::new(), HashSet::new());

@@ -6,6 +6,7 @@ use super::{List, Part, PlannedFile, boxing};
 use crate::analyze::inputs::{Content, InputFile, Inputs, Open};
 use crate::analyze::rotation;
 use selftime_core::base::error::Result;
+use selftime_core::base::sorting::IndirectSort;
 
 /// However small they are or seem, since opening a file takes time too.
 const MOST_FILES_IN_A_PART: u64 = 64;
@@ -98,7 +99,7 @@ fn find<'a>(locations: Vec<Location>, open: &'a Open<'a>) -> Result<Inputs<'a>> 
                 inputs.names.push(url);
             }
             Kind::Listing(url, mut files) => {
-                files.sort_by(|one, other| one.0.split('/').cmp(other.0.split('/')));
+                files.indirect_sort_by(|one, other| one.0.split('/').cmp(other.0.split('/')));
                 for (within, name, size) in files {
                     let label = if is_sole { within } else { name.clone() };
                     inputs.files.push(remote(name, label, Some(index), size));

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text;
 
 pub(crate) fn sort_by_likeness(names: &mut [&str], wanted: &str) {
     let wanted = wanted.to_lowercase();
     let likeness = |name| strsim::jaro_winkler(&wanted, &text::fit(name, 100).to_lowercase());
-    names.sort_by_cached_key(|&name| Reverse((likeness(name) * 1e6) as u32));
+    names.indirect_sort_by_key(|&name| Reverse((likeness(name) * 1e6) as u32));
 }

@@ -17,6 +17,7 @@ pub mod problem;
 pub mod progress;
 pub mod row_names;
 pub mod settings;
+pub mod sorting;
 pub mod symbols;
 pub mod text;
 pub mod threads;

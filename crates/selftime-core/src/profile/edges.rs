@@ -7,6 +7,7 @@ use super::call_sums::EdgeRows;
 use super::{Measure, NodeId, Profile, Total};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::ids::RowId;
+use crate::base::sorting::IndirectSort;
 
 /// The calls that one function made directly to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +84,7 @@ impl Profile {
         } else {
             self.edges_of_tree(wanted)?.map(edge).collect()
         };
-        edges.sort_unstable_by_key(|edge| (Reverse(edge.time), edge.caller, edge.callee));
+        edges.indirect_sort_by_key(|edge| (Reverse(edge.time), edge.caller, edge.callee));
         Ok(edges)
     }
 

@@ -14,6 +14,7 @@ use crate::base::identity::{AT, Identity};
 use crate::base::ids::RowId;
 use crate::base::names::Names;
 use crate::base::row_names::{BETWEEN, NO_VALUE, label};
+use crate::base::sorting::IndirectSort;
 
 /// For rows whose usual labels are equal.
 fn telling_label(name: &str) -> String {
@@ -39,7 +40,7 @@ fn labels(keys: &Names<RowId>) -> Result<Names<RowId>> {
         rows_of.entry(labels.intern(label(keys.text(row)).as_bytes())?).or_default().push(row);
     }
     let mut alike: Vec<_> = rows_of.into_values().filter(|rows| rows.len() > 1).flatten().collect();
-    alike.sort_unstable_by_key(|&row| keys.bytes(row));
+    alike.indirect_sort_by_key(|&row| keys.bytes(row));
     let (mut telling, mut kept) = (HashMap::new(), HashSet::new());
     for row in alike {
         let (mut label, usual) = (telling_label(keys.text(row)), label(keys.text(row)));

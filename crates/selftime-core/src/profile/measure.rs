@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, Setting, message};
+use crate::base::sorting::IndirectSort;
 
 /// What the figures of a `Profile` measure. Profiles of different measures are
 /// neither added nor compared. It prints as in the command's JSON, such as `wall-time`.
@@ -68,7 +69,7 @@ impl Measure {
         }
         // In a fixed order, so that the message does not depend on which file was read first.
         let mut both = [self, other];
-        both.sort_by_key(|&measure| measure as u8);
+        both.indirect_sort_by_key(|&measure| measure as u8);
         let fix: Message = match both {
             [Self::WallTime, Self::CpuTime] => {
                 message!["read or save both with ", Setting::CpuTime, ", or both without"]

@@ -77,6 +77,7 @@ pub use tracks::Track;
 pub use tree::{HashedNode, Node, NodeId, TrackPaths, Tree, Visit};
 
 use crate::base::error::{Error, Result};
+use crate::base::sorting::IndirectSort;
 
 use crate::base::ids::RowId;
 use crate::base::message::{Setting, message};
@@ -208,7 +209,7 @@ impl Profile {
                 all.filter(|it| it.0 == setting).map(|it| it.1).collect()
             }
         };
-        choices.sort_unstable();
+        choices.indirect_sort();
         choices.into_iter()
     }
 

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use foldhash::fast::RandomState;
 
 use crate::base::identity::{Detail, Identity, MOST_PATH_PARTS};
+use crate::base::sorting::IndirectSort;
 
 type Counts<K> = HashMap<K, usize, RandomState>;
 
@@ -18,7 +19,7 @@ pub(super) fn labels<'a>(
     let mut labels = HashMap::default();
     for keys in [listed, unlisted] {
         let mut keys: Vec<_> = keys.iter().copied().filter(|it| !labels.contains_key(it)).collect();
-        keys.sort_unstable();
+        keys.indirect_sort();
         keys.dedup();
         let functions: Vec<_> = keys.iter().map(|key| Identity::of(key)).collect();
         for (key, mut label) in keys.into_iter().zip(shortest(&functions, &taken)) {

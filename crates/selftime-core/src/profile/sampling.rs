@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::ids::{Id, RowId};
 use crate::base::limits::{self, add};
 use crate::base::message::{Setting, message};
+use crate::base::sorting::IndirectSort;
 
 /// Some samples, summed. The squares tell how coarse the figures are that they add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,7 +76,7 @@ impl Sampling {
             return Ok(());
         }
         let mut kinds = [&self.kind, &other.kind];
-        kinds.sort();
+        kinds.indirect_sort();
         let [one, other] = kinds.map(|kind| kind.as_ref().map_or("running time".into(), quoted));
         Err(Error::usage(format!("samples of {one} and of {other} do not go together"))
             .with_fix(message!["record the same event, or choose one with ", Setting::SampleType]))

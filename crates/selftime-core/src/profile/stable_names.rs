@@ -11,6 +11,7 @@ use crate::base::filters::Key;
 use crate::base::ids::RowId;
 use crate::base::limits;
 use crate::base::names::Names;
+use crate::base::sorting::IndirectSort;
 
 const BETWEEN_KEYS: &str = ": ";
 const ANY_ADDRESS: &str = "0x…";
@@ -84,7 +85,7 @@ impl Profile {
             limits::reserve(&mut groups.rows, 1)?;
             groups.rows.push((row, group));
         }
-        groups.members.sort_unstable();
+        groups.members.indirect_sort();
         Ok(known.get_or_init(|| groups))
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::{Measure, Origin, Profile};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Setting, message};
+use crate::base::sorting::IndirectSort;
 
 /// A thread, a GPU's stream, or whatever else has its own stack. Times are in the profile's
 /// `Unit`.
@@ -95,7 +96,7 @@ impl Profile {
             .iter()
             .filter(|it| self.is_chosen(it.name()) || self.is_chosen(&it.top))
             .collect();
-        tracks.sort_unstable_by_key(|&it| {
+        tracks.indirect_sort_by_key(|&it| {
             (Reverse(it.busy), &it.origin, it.span, it.calls, &it.top, it.top_self_time)
         });
         Ok(tracks.into_iter())

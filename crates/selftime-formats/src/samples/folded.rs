@@ -8,6 +8,7 @@ use selftime_core::base::ids::{Id, SymbolId};
 use selftime_core::base::limits::{self, STACK_FRAMES};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::time::{Unit, scale_decimal};
 use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples, SymbolTable, folded_has_running_lines};
@@ -77,7 +78,7 @@ pub(crate) fn resembles(head: &Head<'_>) -> Likeness {
     if stacks.is_empty() || 2 * stacks.len() < lines.len() || head.bytes.contains(&0) {
         return Likeness::None;
     }
-    stacks.sort_unstable();
+    stacks.indirect_sort();
     stacks.dedup();
     let has_callee = |stack: &&[u8]| stack.windows(2).any(|it| it[0] == b';' && it[1] != b' ');
     // Prose has a blank after a semicolon too, but what comes before it is no line of its own.

@@ -11,6 +11,7 @@ use selftime_core::base::error::{Error, Result};
 use selftime_core::base::message::message;
 use selftime_core::base::note::Note;
 use selftime_core::base::problem::{Problem, ProblemKind};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::{Function, Profile};
 
 /// The kinds of note that count what a directory held and was not read.
@@ -164,7 +165,7 @@ fn worse_runs<'a>(
 ) -> impl Iterator<Item = (&'a Profile, &'a Profile)> {
     let [base, new] = [base, new].map(|runs| {
         let mut ranked: Vec<_> = runs.to_vec();
-        ranked.sort_by_key(|run| count(run));
+        ranked.indirect_sort_by_key(|run| count(run));
         ranked
     });
     let runs = new.len();

@@ -14,6 +14,7 @@ use super::{Change, Figure, Sides};
 use selftime_core::base::error::Result;
 use selftime_core::base::message::Setting;
 use selftime_core::base::problem::{Problem, Problems};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text;
 use selftime_core::base::time::Unit;
 use selftime_core::profile::{Measure, Profile, print_table, summary};
@@ -175,7 +176,7 @@ impl<'a> Diff<'a> {
     pub fn unmatched_filters(&self) -> impl Iterator<Item = (Setting, &'a str)> + use<'a> {
         let runs = self.sides.concat().into_iter();
         let mut unmatched: Vec<_> = runs.clone().flat_map(Profile::unmatched_filters).collect();
-        unmatched.sort_unstable();
+        unmatched.indirect_sort();
         unmatched.dedup();
         unmatched.into_iter().filter(move |&(setting, value)| {
             runs.clone().all(|run| !run.diagnostics.matches().has_matched(setting, value))

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 
 use super::Paths;
 use selftime_core::base::ids::RowId;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::{NodeId, Visit};
 
 /// Of a chain of calls that only pass the time on: how many of the last ones keep their rows.
@@ -134,7 +135,7 @@ impl<'a> Candidates<'a> {
             }
         }
         let mut ranked: Vec<_> = groups.into_values().map(|it| (Reverse(it.0), it.1)).collect();
-        ranked.sort_unstable();
+        ranked.indirect_sort();
         let rows = self.limit.saturating_sub(branches + usize::from(has_rests) * (branches + 1));
         let mut groups = Vec::new();
         for (Reverse(weight), place) in ranked.into_iter().take(rows) {

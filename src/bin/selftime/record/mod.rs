@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use selftime::Analyzer;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text::quoted;
 use tempfile::TempDir;
 
@@ -106,7 +107,7 @@ impl Program {
         let is_written =
             |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_dir() || it.len() > 0);
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_written).collect();
-        paths.sort();
+        paths.indirect_sort();
         let noted = self.recorder.status.and_then(|status| status(&job));
         let code = noted.unwrap_or(code_of(status));
         // A tool that has written nothing has failed itself, unless the program's status is known.

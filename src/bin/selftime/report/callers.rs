@@ -13,6 +13,7 @@ use super::top::{EXACT, named};
 use super::{Format, Style, write_what_counts};
 use crate::error::{Error, Result, Written};
 use crate::likeness::sort_by_likeness;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text::{self, quoted};
 use selftime_core::profile::summary;
 
@@ -27,7 +28,7 @@ pub(super) fn find<'a>(profile: &'a Profile, wanted: &str) -> Result<Function<'a
     // All of them, whichever rows are chosen.
     let mut names: Vec<_> = profile.choices(Setting::Only).collect();
     names.retain(|name| profile.function(name).is_some());
-    names.sort_by_cached_key(|name| Reverse(profile.function(name).map(|it| it.self_time())));
+    names.indirect_sort_by_key(|name| Reverse(profile.function(name).map(|it| it.self_time())));
     let lower = wanted.to_lowercase();
     let mut found: Vec<_> = names.iter().copied().filter(|name| name.contains(wanted)).collect();
     if found.is_empty() {

@@ -1,6 +1,7 @@
 //! Some [`Column`]s of a profile's functions, with `keys` spread over a column for each key.
 
 use selftime::{Function, Profile};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::HostAndDevice;
 
 use super::Format;
@@ -54,7 +55,7 @@ impl<'a> Layout<'a> {
         match format {
             Format::Json => columns.retain(|column| !["bar", "keys"].contains(&column.key)),
             Format::Csv => columns.retain(|column| column.key != "bar"),
-            _ => columns.sort_by_key(|column| ["name", "keys"].contains(&column.key)),
+            _ => columns.indirect_sort_by_key(|column| ["name", "keys"].contains(&column.key)),
         }
         Self { profile, columns, has_keys, sides: profile.host_and_device() }
     }

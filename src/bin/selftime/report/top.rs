@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::io::Write;
 
 use selftime::{Function, Measure, Profile};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::{HostAndDevice, summary};
 
 use super::columns::Column;
@@ -112,7 +113,7 @@ impl<'a> Table<'a> {
         for (side, before, of_what) in [(0, "", " of host time"), (1, "\n", " of GPU time")] {
             let (mut functions, covered) = (sides.functions(side), sides.covered[side]);
             functions.retain(|it| self.profile.is_chosen(it.name()));
-            functions.sort_by_cached_key(|&it| (Reverse(sort.rank(it, covered)), it.name()));
+            functions.indirect_sort_by_key(|&it| (Reverse(sort.rank(it, covered)), it.name()));
             write!(out, "{before}")?;
             self.write(out, &mut functions.into_iter(), Some((covered, of_what)))?;
         }

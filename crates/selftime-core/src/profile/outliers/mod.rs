@@ -17,6 +17,7 @@ use crate::base::call_query::{CallQuery, Fit};
 use crate::base::error::{Error, Result};
 use crate::base::ids::RowId;
 use crate::base::message::Setting;
+use crate::base::sorting::IndirectSort;
 use crate::base::text;
 use crate::base::time::Unit;
 
@@ -242,7 +243,7 @@ impl Profile {
             )
         });
         let mut changes: Vec<_> = changes.collect();
-        changes.sort_unstable_by(|a, b| {
+        changes.indirect_sort_by(|a, b| {
             (b.self_time_change(), a.name()).cmp(&(a.self_time_change(), b.name()))
         });
         let (calls, duration) = (groups.map(|it| it.end - it.start), means.map(|it| it.duration));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::corrupted;
 use crate::base::error::Result;
 use crate::base::ids::RowId;
+use crate::base::sorting::IndirectSort;
 use crate::profile::call_sums::Bounded;
 use crate::profile::{Details, Figures, Profile, RowNames, Sums};
 
@@ -30,7 +31,7 @@ impl<'a> SavedSums<'a> {
             (caller.map(|row| index_of[row]), index_of[callee], sums)
         });
         let mut edges: Vec<_> = edges.collect();
-        edges.sort_unstable();
+        edges.indirect_sort();
         let rows = rows.into_iter().map(|row| {
             let Sums { calls, self_time, total, .. } = profile.figures[row];
             (profile.figures.label(row), [calls, self_time, total])

@@ -6,6 +6,7 @@ use super::text::Spelling;
 use crate::logs::table::{Vocabulary, switches};
 use crate::scan::lines::Line;
 use crate::scan::simd::Lanes;
+use selftime_core::base::sorting::IndirectSort;
 
 #[inline(always)]
 pub(super) fn is_in_word(byte: u8) -> bool {
@@ -34,7 +35,7 @@ pub(super) struct EventWords {
 impl EventWords {
     pub fn new(vocabulary: &Vocabulary, may_run_on: bool, has_fast_path: bool) -> Self {
         let mut words: Vec<_> = vocabulary.words().map(Vec::from).collect();
-        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        words.indirect_sort_by_key(|word| std::cmp::Reverse(word.len()));
         let mut may_start = [0; 256];
         for word in words.iter().map(Vec::as_slice).chain(switches::beginnings()) {
             let alone = if may_run_on || !is_in_word(word[0]) { u32::MAX } else { class(b' ') };

@@ -14,6 +14,7 @@ use selftime_core::base::error::{Error, ErrorKind, Position, Result};
 use selftime_core::base::limits::{self, SAMPLES_HELD};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::problem::ProblemKind;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::collect::needs::Has;
 use selftime_core::collect::{Collector, Samples};
 use selftime_core::input::Source;
@@ -181,7 +182,7 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Result<Samples<'a>> {
         for profile in self.profiles.values_mut() {
-            profile.pending.sort_by_key(|&(chunk, ..)| chunk);
+            profile.pending.indirect_sort_by_key(|&(chunk, ..)| chunk);
             let mut now = profile.start;
             for (_, node, line, delta) in std::mem::take(&mut profile.pending) {
                 now = now.checked_add(delta).ok_or_else(limits::overflow)?;

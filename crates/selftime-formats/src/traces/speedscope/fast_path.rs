@@ -6,6 +6,7 @@
 //! ```
 
 use crate::scan::simd::{self, Lanes, POWERS_OF_TEN, Window};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::order::Kind;
 
 const LONGEST_TEXT: usize = 32;
@@ -64,7 +65,7 @@ impl Layout {
     pub fn of(event: &[u8], [kind, frame, at]: [&[u8]; 3], exponent: Option<u32>) -> Option<Self> {
         let [b'"', letter @ .., b'"'] = kind else { return None };
         let mut values = [(letter, Value::Letter), (frame, Value::Frame), (at, Value::Time)];
-        values.sort_by_key(|(token, _)| token.as_ptr());
+        values.indirect_sort_by_key(|(token, _)| token.as_ptr());
         let mut end = 0;
         let [first, second, third] = values.map(|(token, value)| {
             let start = token.as_ptr().addr() - event.as_ptr().addr();

@@ -13,6 +13,7 @@ use selftime_core::base::ids::SymbolId;
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::base::problem::Problems;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::symbols::{AddressTable, Symbolizer, demangle_briefly};
 use selftime_core::base::threads::lock;
 use selftime_core::collect::{Hint, SymbolTable};
@@ -189,7 +190,7 @@ impl<'a> Modules<'a> {
                 code.push(library.address..library.address.saturating_add(size));
             }
         }
-        code.sort_by_key(|range| range.start);
+        code.indirect_sort_by_key(|range| range.start);
         code.dedup_by(|next, first| {
             let overlaps = next.start <= first.end;
             if overlaps {

@@ -6,6 +6,7 @@ use super::Directory;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::limits::TRACKS;
 use selftime_core::base::problem::{ProblemKind, Problems};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::time::{self, SECONDS};
 
 pub(super) const FILE: &str = "task.txt";
@@ -64,7 +65,7 @@ impl Tasks {
             directory.report(FILE, ProblemKind::Truncated, Position::Line(1), problems);
         }
         for session in &mut tasks.sessions {
-            session.libraries.sort_by_key(|library| library.time);
+            session.libraries.indirect_sort_by_key(|library| library.time);
         }
         Ok(tasks)
     }

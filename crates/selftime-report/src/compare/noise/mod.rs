@@ -13,6 +13,7 @@ use self::one_run::OneRun;
 use self::runs::Runs;
 use super::runs::covered_by_run;
 use super::{Change, Diff};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::Function;
 
 /// With fewer runs on a side, their spread says too little.
@@ -158,7 +159,7 @@ fn controls(diff: &Diff<'_>) -> Vec<Series> {
         (0..2).all(|side| change.self_time()[side] > diff.covered[side] / 100)
     });
     let mut large: Vec<_> = large.map(|(index, it)| (u64::MAX - least(it), index)).collect();
-    large.sort_unstable();
+    large.indirect_sort();
     let untouched = large.into_iter().filter_map(|(_, index)| {
         let series = Series::of_self_time(diff, vec![index]);
         let time = least(&diff.changes()[index]) as f64;

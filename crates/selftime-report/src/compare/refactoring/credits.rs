@@ -10,6 +10,7 @@ use super::calls::OUTSIDE;
 use super::flow::Network;
 use crate::compare::Diff;
 use crate::compare::noise::{Noise, Series};
+use selftime_core::base::sorting::IndirectSort;
 
 /// Growth with less than this chance is taken to be real.
 const REAL: f64 = 0.01;
@@ -50,7 +51,7 @@ impl Credits {
                 growing[usize::from(may_be_noise)].push((u64::MAX - change.self_time()[1], index));
             }
         }
-        growing.iter_mut().for_each(|it| it.sort_unstable());
+        growing.iter_mut().for_each(|it| it.indirect_sort());
         for (_, index) in growing.concat() {
             let [before, after] = credits.time(diff, index);
             let mut wanted = after.saturating_sub(before);
@@ -95,7 +96,7 @@ impl Credits {
         if diff.changes()[function].is_new() && diff.former(function).is_none() {
             parts.extend(Some(calls.lasting_caller(function)).filter(|&it| it != OUTSIDE));
         }
-        parts.sort_unstable();
+        parts.indirect_sort();
         parts.dedup();
         let others = parts.iter().filter(|&&part| part != function);
         let their_change: i128 = others.map(|&it| diff.changes()[it].self_time_change()).sum();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Calls;
 use crate::compare::Diff;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::Function;
 
 /// By how many percent the times may differ. The closest are paired first. The last holds only where
@@ -31,7 +32,7 @@ pub(in crate::compare) fn find_renames(diff: &Diff<'_>, calls: &Calls) -> Vec<Re
     }
     let mut renames = Vec::new();
     for ((caller, _), mut candidates) in groups {
-        candidates.iter_mut().for_each(|side| side.sort_unstable());
+        candidates.iter_mut().for_each(|side| side.indirect_sort());
         let caller_growth = diff.changes().get(caller).map_or(0, |it| it.growth());
         for &tolerance in &TOLERANCES[..TOLERANCES.len() - usize::from(calls.of_new.is_empty())] {
             let is_close = |before: u64, after: u64| {

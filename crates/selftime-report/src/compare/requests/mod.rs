@@ -11,6 +11,7 @@ use std::fmt;
 use self::side::Side;
 use super::Diff;
 use selftime_core::base::error::{Error, Result};
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text;
 use selftime_core::profile::{Function, MeanChange, Profile, Requests};
 
@@ -149,7 +150,7 @@ impl Traffic {
                 }
             });
         }
-        kinds.sort_by_cached_key(|it| {
+        kinds.indirect_sort_by_key(|it| {
             (it.sides.is_none(), -text::change(it.duration).abs(), it.name.clone())
         });
         let requests = |it: &RequestChange| it.requests.map(u128::from).iter().sum::<u128>();

@@ -11,6 +11,7 @@ use crate::compare::runs::{covered_by_run, median};
 use crate::compare::{Estimate, FailureKind, SmallChanges, Threshold};
 use selftime_core::base::error::Result;
 use selftime_core::base::message::Setting;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::Function;
 
 /// The share of the budgets, where there is a limit on self time too.
@@ -145,7 +146,7 @@ impl<'t> Trial<'t, '_> {
             let series = || self.credits.series(diff, diff.calls(), index);
             claims.push(Claim { test: self.test(&series, weight(claim.time)), ..claim });
         }
-        claims.sort_by_key(|claim| Reverse(claim.growth()));
+        claims.indirect_sort_by_key(|claim| Reverse(claim.growth()));
         self.claims = claims;
         self.gather_budgets(of_budgets)?;
 

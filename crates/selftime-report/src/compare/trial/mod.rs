@@ -8,6 +8,7 @@ use super::noise::Noise;
 use super::refactoring::Credits;
 use super::{Diff, Estimate, Failure, FailureKind, Gate, SmallChanges, Verdict};
 use selftime_core::base::error::Result;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::base::text;
 use selftime_core::profile::Function;
 
@@ -97,7 +98,7 @@ impl<'t, 'a> Trial<'t, 'a> {
             }
         }
         under.iter_mut().for_each(|it| it.0 = u64::MAX - it.0);
-        under.sort_unstable();
+        under.indirect_sort();
         let listed = under.iter().take(MOST_UNDER_MIN_CHANGE).map(|&(_, index)| {
             let is_own =
                 |it: &&Claim| it.function == Some(index) && it.kind != FailureKind::TotalGrew;

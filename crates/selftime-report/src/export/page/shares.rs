@@ -1,5 +1,6 @@
 //! The rows whose shares and totals are not the plain ones. `script/data.js` describes the fields.
 
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::Function;
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ pub(super) fn host_and_device(Subject { profile, base, .. }: Subject<'_>) -> Val
         return Value::Null;
     };
     let mut names: Vec<_> = sides.functions(1).iter().map(Function::name).collect();
-    names.sort_unstable();
+    names.indirect_sort();
     let (both, gpu): (Vec<_>, Vec<_>) =
         names.into_iter().partition(|it| sides.parts(it)[0].is_some());
     json!({ "covered": sides.covered, "gpu": gpu, "both": both })
@@ -29,6 +30,6 @@ pub(super) fn bounded(Subject { profile, diff, .. }: Subject<'_>) -> Value {
         }
         None => profile.figures.bounded.rows.iter().map(|&it| profile.figures.label(it)).collect(),
     };
-    names.sort_unstable();
+    names.indirect_sort();
     names.into()
 }

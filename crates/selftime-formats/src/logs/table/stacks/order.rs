@@ -10,6 +10,7 @@ use selftime_core::base::error::{Error, Position, Result};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::message::{Setting, message};
 use selftime_core::base::options::RowOrder;
+use selftime_core::base::sorting::IndirectSort;
 use selftime_core::order::{ANY_NAME, Kind, UNFINISHED};
 
 use super::nest::Precision;
@@ -85,7 +86,7 @@ impl AsWritten {
         const MOST_COMPARED: usize = 32;
         let mut count = 0;
         for spans in &mut self.spans {
-            spans.sort_unstable_by_key(|span| (span.times.start, !span.times.end));
+            spans.indirect_sort_by_key(|span| (span.times.start, !span.times.end));
             let mut open: Vec<&Span> = Vec::new();
             for span in &*spans {
                 open.retain(|it| it.times.end > span.times.start);
@@ -161,7 +162,7 @@ pub(super) fn of_edges(rows: &[Reading], clues: Clues) -> Result<Option<RowOrder
     if clues.given.is_some() || written.steps_back == 0 {
         return Ok(clues.given);
     }
-    stacks.iter_mut().for_each(|rows| rows.sort_unstable_by_key(|row| (row.time, row.line)));
+    stacks.iter_mut().for_each(|rows| rows.indirect_sort_by_key(|row| (row.time, row.line)));
     let sorted = edges_as_written(&stacks, clues.dial);
     let collisions = written.collisions(Precision { stamps: 1, durations: 1, has_lag: false });
     let has_runs = clues.repeats_header || written.unlike_beginnings == 0;
