@@ -84,7 +84,8 @@ fn what_is_unclear_in_a_table_is_named() {
     top("", "name,start (cycles),duration (us)\nf,168,1\n").refuses(&["(cycles)", "(us)"]);
     top("", "name,start_ms,cycles,duration_ticks\nf,1,1,1\n").refuses(&["duration_ticks"]);
     top("", "name;start;end\nf;1.000;12.000\n").refuses(&["1.000", "ambiguous"]);
-    top("", "name;start_us;end_us\nf;1.000;12.500\n").exits(0).says(&["thousands"]);
+    top("", "name;start_us;end_us\nf;1.000;12.500\n").refuses(&["thousands", "commas"]);
+    top("", "name,start_us,end_us\nf,1.000,12.500\n").is_quiet();
     top("", "name;start_us;end_us\nf;1.000;12.5\n").is_quiet();
     let run = top("", "name,start,end\nf,0,5\ng,soon,3\n");
     assert_eq!(

@@ -206,7 +206,7 @@ fn a_pin_is_high_while_its_function_runs() {
         .gives(&[("main", [1, 2, 4]), ("read", [1, 7, 7])], "overlap 1");
     pins("0,1,0 3,1,0 5,1,x 9,1,0 ")
         .gives(&[("main", [1, 9, 9])], "unclosed-call 1, invalid-event 1");
-    top("", "Time [ms];D0;D1\n1.250;1;0\n2.500;0;0\n").exits(0).says(&["thousands"]);
+    top("", "Time [ms];D0;D1\n1.250;1;0\n2.500;0;0\n").refuses(&["thousands"]);
     top("", "Time [ms];D0;D1\n1.25;1;0\n2.500;0;0\n").is_quiet();
     pins("5,1,0 3,0,0 ").refuses(&["line 3", "backwards"]);
     let analog = "Time,main,Volts,read,\n100,1,3.3,0,\n120,1,3.2,1,\n150,1,3.3,0,\n200,0,3.3,0,\n";

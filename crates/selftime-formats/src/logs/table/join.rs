@@ -1,5 +1,6 @@
 //! What a block of rows needs to know of the rows above it.
 
+use super::number::refuse_guess;
 use super::rows::Rows;
 use super::stacks::Stacks;
 use super::times::Times;
@@ -9,14 +10,6 @@ use selftime_core::base::error::{Position, Result};
 use selftime_core::base::message::{Message, message};
 use selftime_core::base::note::NoteKind;
 use selftime_core::collect::Trace;
-
-pub(super) const DECIMAL_POINT_ASSUMED: NoteKind = NoteKind {
-    name: "decimal-point-assumed",
-    words: |note| {
-        let assumed = "times such as 1.250 are taken to have a decimal point";
-        format!("in {} table(s), {assumed}; if it marks thousands, remove it", note.count).into()
-    },
-};
 
 const LEAP_DAY_UNKNOWN: NoteKind = NoteKind {
     name: "leap-day-unknown",
@@ -51,7 +44,7 @@ impl<'a> RowsAbove<'a> {
 
     pub fn finish(self, trace: &mut Trace) -> Result<()> {
         note_fault(self.first_fault, trace);
-        trace.notes.add(DECIMAL_POINT_ASSUMED, self.times.notation.is_doubtful().into());
+        refuse_guess(self.times.notation.is_doubtful())?;
         trace
             .notes
             .add(LEAP_DAY_UNKNOWN, self.times.leap_days.is_some_and(|it| it.has_guessed()).into());

@@ -123,3 +123,13 @@ pub(super) fn ambiguous(cell: &[u8]) -> Error {
     ))
     .with_fix("write all times without thousands separators, and with a point before any decimals")
 }
+
+/// For the end of a table, if no number in it has shown what its points mean.
+pub(super) fn refuse_guess(is_doubtful: bool) -> Result<()> {
+    if !is_doubtful {
+        return Ok(());
+    }
+    let cause = "between semicolons, a point may mark decimals or thousands";
+    Err(Error::malformed(format!("times such as 1.250 are ambiguous: {cause}"))
+        .with_fix("remove points that mark thousands, or else part the cells with commas or tabs"))
+}

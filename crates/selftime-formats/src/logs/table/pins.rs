@@ -1,8 +1,9 @@
 //! A logic analyser's table: a time, and for each pin a level, which is high while its function
 //! runs. Pins need not nest, so each pulse is a whole call.
 
-use super::join::{DECIMAL_POINT_ASSUMED, note_fault};
+use super::join::note_fault;
 use super::layout::{Layout, TimeColumn};
+use super::number::refuse_guess;
 use super::preview::Habits;
 use super::row::{Row, Splitter};
 use super::rows::{Fault, report_unusable};
@@ -67,7 +68,7 @@ pub(crate) fn read_pins<S: Splitter>(
     }
     pulses.time.map_or(Ok(()), |last| trace.extend_track(track, last))?;
     note_fault(pulses.first_fault, &mut trace);
-    trace.notes.add(DECIMAL_POINT_ASSUMED, pulses.has_guessed.into());
+    refuse_guess(pulses.has_guessed)?;
     habits.add_notes(&mut trace.notes);
     Ok(trace)
 }
