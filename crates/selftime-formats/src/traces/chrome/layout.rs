@@ -80,7 +80,7 @@ impl Layouts {
                 Value::End => {
                     let places = self.places.get(step.next as usize)?;
                     if let Some(inline) = &places.start {
-                        time = inline.read(text, steps);
+                        time = inline.read(text, steps).unwrap_or(UNREAD);
                     }
                     let range = first + places.separator..start;
                     return Some(Match { range, places, times: [time, duration] });

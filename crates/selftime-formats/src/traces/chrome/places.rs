@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{Field, Fields, UNREAD};
+use super::fields::{Field, Fields};
 use super::pattern::{Place, STEPS, Token, Tokens};
 use crate::scan::simd;
 
@@ -92,16 +92,13 @@ impl InlineTime {
         })
     }
 
-    /// In nanoseconds, or else [`UNREAD`].
+    /// In nanoseconds. `None` leaves it to the plain path.
     #[inline(always)]
-    pub fn read(&self, text: &[u8], steps: &Steps) -> i64 {
-        let bytes = simd::chunk::<20>(text, steps.at(self.point).wrapping_sub(16));
-        let time = bytes.and_then(|bytes| {
-            let whole = simd::sixteen_digits(*bytes.first_chunk()?, self.whole);
-            let fraction = u32::from_le_bytes(*bytes.last_chunk()?) & self.fraction;
-            (whole * 1000 + u64::from(simd::four_digits(fraction))).try_into().ok()
-        });
-        time.unwrap_or(UNREAD)
+    pub fn read(&self, text: &[u8], steps: &Steps) -> Option<i64> {
+        let bytes = simd::chunk::<20>(text, steps.at(self.point).wrapping_sub(16))?;
+        let whole = simd::sixteen_digits(*bytes.first_chunk()?, self.whole);
+        let fraction = u32::from_le_bytes(*bytes.last_chunk()?) & self.fraction;
+        (whole * 1000 + u64::from(simd::four_digits(fraction))).try_into().ok()
     }
 }
 
