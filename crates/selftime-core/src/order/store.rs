@@ -85,7 +85,7 @@ impl Store {
     }
 
     fn room_for_runs(&self) -> usize {
-        (self.memory / 8 * 5).saturating_sub(self.held.runs.load(Ordering::Relaxed))
+        (self.memory / 2).saturating_sub(self.held.runs.load(Ordering::Relaxed))
     }
 
     /// It doubles as the index grows, until no run is that long. So the index stays bounded.
