@@ -102,7 +102,7 @@ def test_files_are_those_of_the_command(extension, tmp_path, monkeypatch):
 def test_where_files_go(tmp_path):
     profile, file = selftime.analyze(SMALL), io.BytesIO()
     profile.export(file, "folded")
-    assert file.getvalue() == b"main 3000\nmain;work 7000\n"
+    assert file.getvalue() == b"# selftime ns wall-time 0\nmain 3000\nmain;work 7000\n"
     with pytest.raises(selftime.UsageError, match=".pb.gz"):
         profile.export(tmp_path / "out.png")
     with pytest.raises(FileNotFoundError):
