@@ -62,6 +62,14 @@ fn what_depends_on_earlier_lines_survives_every_seam() {
 }
 
 #[test]
+fn the_end_of_a_line_is_not_taken_for_a_call_in_another_layout() {
+    let first = "web-1  | 2026-03-01 10:00:05,000 INFO db took 1000 ms";
+    let rest = "-03-01 10:00:07,000 INFO handle took 6000 ms";
+    let log = format!("{first}\nweb-2  | 2026{}{rest}\n", "\0".repeat(100));
+    reads_alike_at_every_seam(&log, &under(""), &["\"handle\": [1, 6000000000, 6000000000]"]);
+}
+
+#[test]
 fn garbled_logs_read_alike_on_the_fast_and_the_plain_path() {
     const MARKS: &[u8] = b"\"\\:.,[]{}+-<> \t019eZTxPM\n\r\x1b\x00\xFF";
     let numbers = "E main 71 1000\nE io::read 71 1200 ms\n  X io::read 71 1500\nX main 71 2000\n";

@@ -19,7 +19,7 @@ use self::inference::{Inference, infer};
 use self::nearest::Nearest;
 use self::splitter::PatternSplitter;
 use self::syntax::Field;
-use crate::logs::table::{self, Notation, Preview, Vocabulary};
+use crate::logs::table::{self, Notation, Preview, Splitter, Vocabulary};
 use crate::scan::lines::{Opening, whole_lines};
 use crate::{Context, FORMATS, Head, Likeness, Reader, foreign};
 use selftime_core::base::error::{Error, ErrorKind, Position, Result, quoted};
@@ -244,6 +244,7 @@ fn read_by(
         }
         false
     })?;
+    splitter.confirm_lines();
     let opening = opening.ok_or_else(|| nearest.into_error(&vocabulary))?;
     let mut preview = Preview::default();
     Opening::preview(source, |line| {

@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::inference::Check;
+use super::inference::{Check, Strangers};
 use super::matcher::Matcher;
 use super::names::value_of;
 use super::syntax::{Field, Pattern};
@@ -40,6 +40,8 @@ pub(super) struct PatternSplitter<'c> {
     pub dates: Option<(usize, DateFinder)>,
     /// For a pattern that has been worked out.
     pub check: Option<&'c Check>,
+    /// In the present block, which may have begun in mid-line.
+    strangers: Strangers,
     known_keys: Cache<Option<Separator>>,
     /// Where the block's next escape is, from the latest line on.
     next_escape: usize,
@@ -61,6 +63,7 @@ impl PatternSplitter<'_> {
             event: pattern.position(Field::Role(ColumnRole::Event)),
             dates: layout.map(|it| (it.shape.time_columns()[0].index, DateFinder::default())),
             check: None,
+            strangers: Strangers::default(),
             known_keys: Cache::default(),
             next_escape: 0,
             uncoloured: Vec::new(),
@@ -101,7 +104,8 @@ impl PatternSplitter<'_> {
             if line.text() == DAMAGED {
                 return flawed("it is not valid JSON");
             }
-            let is_call = self.check.and_then(|check| check.is_call(line.text()));
+            let is_call =
+                self.check.and_then(|check| check.is_call(line.text(), &mut self.strangers));
             if is_call == Some(true) {
                 return flawed("it speaks of a call, and lacks a field of the pattern");
             }
@@ -155,7 +159,15 @@ impl Splitter for PatternSplitter<'_> {
         self.has_ruled_out
     }
 
+    fn confirm_lines(&mut self) {
+        let strangers = std::mem::take(&mut self.strangers);
+        if let Some(check) = self.check {
+            check.add_strangers(strangers);
+        }
+    }
+
     fn take_skipped(&mut self) -> u64 {
+        self.strangers = Strangers::default();
         std::mem::take(&mut self.skipped)
     }
 }

@@ -42,6 +42,9 @@ pub(crate) trait Splitter: Send {
         false
     }
 
+    /// Tells it that the lines since [`take_skipped`](Self::take_skipped) were whole, and count.
+    fn confirm_lines(&mut self) {}
+
     /// How many lines it has passed over since it was last asked, blank ones apart.
     fn take_skipped(&mut self) -> u64 {
         0

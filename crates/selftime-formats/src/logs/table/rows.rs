@@ -238,6 +238,7 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
 
     fn follow_up(&mut self, found: &mut Findings) {
         let (splitter, rows) = self;
+        splitter.confirm_lines();
         let ruled_out = rows.stencils.as_ref().map_or(0, |it| it.skipped);
         found.notes.add(LINES_SKIPPED, splitter.take_skipped() + ruled_out);
     }

@@ -20,6 +20,20 @@ use selftime_core::order::Kind;
 /// A part of the program that logs only later may have these for its events.
 const CAPITALS: [&str; 8] = ["ENTER", "ENTRY", "BEGIN", "START", "EXIT", "END", "LEAVE", "STOP"];
 
+/// For starts and for ends: a line that is one, and is laid out in another way.
+#[derive(Default)]
+pub(crate) struct Strangers([Option<Vec<u8>>; 2]);
+
+impl Strangers {
+    /// Keeps the least, so that it does not matter which thread comes first.
+    fn add(&mut self, is_end: bool, line: &[u8]) {
+        let stranger = &mut self.0[usize::from(is_end)];
+        if stranger.as_deref().is_none_or(|other| line < other) {
+            *stranger = Some(line.to_vec());
+        }
+    }
+}
+
 pub(crate) struct Check {
     /// The words that mark a call, as they are spelled.
     marks: Option<Regex>,
@@ -29,8 +43,7 @@ pub(crate) struct Check {
     keys: HashSet<Vec<u8>>,
     has_durations: bool,
     has_dates: bool,
-    /// For starts and for ends: a line that is one, and is laid out in another way.
-    strangers: Mutex<[Option<Vec<u8>>; 2]>,
+    strangers: Mutex<Strangers>,
     /// The keys that part stacks and that the sample lacks.
     pub(super) late_keys: Mutex<BTreeMap<String, Separator>>,
 }
@@ -75,7 +88,7 @@ impl Check {
     /// Whether a line that the pattern does not match is plainly a call's all the same. `None` if
     /// it has no word of one.
     #[inline(never)]
-    pub fn is_call(&self, line: &[u8]) -> Option<bool> {
+    pub fn is_call(&self, line: &[u8], strangers: &mut Strangers) -> Option<bool> {
         let mark = self.marks.as_ref()?.find(line)?;
         let (before, word) = (&line[..mark.start()], mark.as_bytes());
         let (previous, next) = (words(before).next_back(), words(&line[mark.end()..]).next());
@@ -89,19 +102,21 @@ impl Check {
         };
         let has_stamp = || (0..before.len().min(128)).any(|at| is_date(&before[at..]));
         if is_telling && self.has_dates && has_stamp() {
-            let is_end = self.has_durations || !may_mean(word, Kind::Begin);
-            let stranger = &mut lock(&self.strangers)[usize::from(is_end)];
-            // The least, so that it does not matter which thread comes first.
-            if stranger.as_deref().is_none_or(|other| line < other) {
-                *stranger = Some(line.to_vec());
-            }
+            strangers.add(self.has_durations || !may_mean(word, Kind::Begin), line);
         }
         Some(is_known)
     }
 
+    /// Takes those that were found in whole lines.
+    pub fn add_strangers(&self, Strangers(found): Strangers) {
+        for (is_end, line) in [false, true].into_iter().zip(found) {
+            line.inspect(|line| lock(&self.strangers).add(is_end, line));
+        }
+    }
+
     /// A line which shows that the pattern leaves whole calls out.
     pub fn stranger(&self) -> Option<Vec<u8>> {
-        let [start, end] = std::mem::take(&mut *lock(&self.strangers));
+        let Strangers([start, end]) = std::mem::take(&mut *lock(&self.strangers));
         if self.has_durations { end } else { end.and(start) }
     }
 

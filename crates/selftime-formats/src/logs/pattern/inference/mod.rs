@@ -15,7 +15,7 @@ mod trial;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-pub(super) use self::check::Check;
+pub(super) use self::check::{Check, Strangers};
 pub(crate) use self::looks::may_mean;
 pub(crate) use self::trial::paired;
 
