@@ -1,76 +1,88 @@
 //! A thread's own memory of what a spelling stands for, so that it seldom locks a shared table.
 //!
 //! Names are looked up once an event, and their lengths are as good as random. This table works on
-//! whole 32-byte pieces, so that it does not branch on the length as a general one does. The first
-//! piece lies in its slot, so most lookups touch one line of the processor's cache.
+//! whole pieces of 48 bytes, so that it does not branch on the length as a general one does. Most
+//! lookups touch a small index, and one line of the processor's cache.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use bytemuck::cast;
+use wide::{i16x8, i32x4, u8x16};
+
 use crate::scan::simd;
 
 /// Past this the cache starts afresh: names that are so many seldom repeat.
-const MOST_PIECES: usize = 1 << 16;
-const PIECE: usize = 32;
+const MOST_PIECES: usize = FREE as usize;
+const FREE: u16 = u16::MAX;
+const PIECE: usize = 48;
+
+/// A lookup is faster where so many bytes follow the spelling, since it reads whole pieces.
+pub(crate) const PADDING: [u8; PIECE] = [0; PIECE];
 
 /// Padded with zeros.
-type Piece = [u64; PIECE / 8];
+type Piece = [u8x16; PIECE / 16];
 
-#[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Slot<T> {
+struct Entry<T> {
     first_piece: Piece,
-    /// One more than the length of the spelling; 0 in an empty slot.
-    size: u32,
-    hash: u32,
+    length: u32,
     /// Where its other pieces begin.
     further: u32,
     value: T,
 }
 
 pub(crate) struct Cache<T> {
-    /// A power of two, at most half full.
-    slots: Vec<Slot<T>>,
-    entries: usize,
+    /// Each is [`FREE`] or the number of an entry. They are a power of two, and nearly all free,
+    /// since each collision costs the processor a wrong guess.
+    slots: Vec<u16>,
+    entries: Vec<Entry<T>>,
     further_pieces: Vec<Piece>,
-    seeds: Piece,
+    weights: [i16x8; PIECE / 16],
+    seeds: [u64; 2],
 }
 
-impl<T: Copy + Default> Default for Cache<T> {
+impl<T> Default for Cache<T> {
     fn default() -> Self {
         let random = foldhash::fast::RandomState::default();
-        let seeds = [0u8, 1, 2, 3].map(|index| random.hash_one(index));
-        Self { slots: vec![Slot::default(); 64], entries: 0, further_pieces: Vec::new(), seeds }
+        // A weight of zero would hide two bytes from the hash.
+        let [a, b, weights @ ..]: [u64; 8] =
+            std::array::from_fn(|index| random.hash_one(index) | 0x0001_0001_0001_0001);
+        let (entries, further_pieces) = Default::default();
+        let (weights, seeds) = (cast(weights), [a, b]);
+        Self { slots: vec![FREE; 256], entries, further_pieces, weights, seeds }
     }
 }
 
 /// The first bytes of `text[range]`. It is faster where more text follows.
 #[inline(always)]
 fn piece(text: &[u8], range: Range<usize>) -> Piece {
-    const KEEP: [[u8; PIECE]; 2] = [[0xFF; PIECE], [0; PIECE]];
+    static KEEP: [[u8; PIECE]; 2] = [[0xFF; PIECE], [0; PIECE]];
     let length = range.end.wrapping_sub(range.start).min(PIECE);
     let (Some(bytes), Some(keep)) = (
         simd::chunk::<PIECE>(text, range.start),
         simd::chunk::<PIECE>(KEEP.as_flattened(), PIECE - length),
     ) else {
-        return piece_at_end(&text[..range.start + length], range.start);
+        return cast(words_at_end(&text[..range.start + length], range.start));
     };
-    let [bytes, keep]: [Piece; 2] = [*bytes, *keep].map(bytemuck::cast);
-    std::array::from_fn(|word| bytes[word] & keep[word])
+    let [bytes, keep]: [Piece; 2] = [cast(*bytes), cast(*keep)];
+    [bytes[0] & keep[0], bytes[1] & keep[1], bytes[2] & keep[2]]
 }
 
 /// A word that would reach past the end is read from further back, and shifted.
 #[inline(never)]
-fn piece_at_end(text: &[u8], start: usize) -> Piece {
+fn words_at_end(text: &[u8], start: usize) -> [u64; PIECE / 8] {
+    let mut words = [0; PIECE / 8];
     let Some(last) = text.len().checked_sub(8) else {
-        return [text[start..].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0, 0, 0];
+        words[0] = text[start..].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        return words.map(u64::to_le);
     };
-    std::array::from_fn(|word| {
-        let wanted = start + 8 * word;
+    for (word, wanted) in words.iter_mut().zip((start..).step_by(8)) {
         let at = wanted.min(last);
-        let word = simd::chunk(text, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        word.unbounded_shr(8 * (wanted - at) as u32)
-    })
+        let bytes = simd::chunk(text, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        *word = bytes.unbounded_shr(8 * (wanted - at) as u32).to_le();
+    }
+    words
 }
 
 /// The pieces after the first.
@@ -81,24 +93,22 @@ fn further_pieces(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Piec
 
 #[inline(always)]
 fn is_same(one: &Piece, other: &Piece) -> bool {
-    (0..one.len()).fold(0, |difference, word| difference | (one[word] ^ other[word])) == 0
+    let difference = (one[0] ^ other[0]) | (one[1] ^ other[1]) | (one[2] ^ other[2]);
+    difference.cmp_eq(u8x16::splat(0)).all()
 }
 
-impl<T: Copy + Default> Cache<T> {
+#[inline(always)]
+fn folded_product(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    (product >> 64) as u64 ^ product as u64
+}
+
+impl<T: Copy> Cache<T> {
     #[inline(always)]
     fn mix(&self, hash: u64, piece: Piece) -> u64 {
-        let folded = |a: usize, b: usize| {
-            let product =
-                u128::from(piece[a] ^ self.seeds[a] ^ hash) * u128::from(piece[b] ^ self.seeds[b]);
-            (product >> 64) as u64 ^ product as u64
-        };
-        folded(0, 1) ^ folded(2, 3)
-    }
-
-    /// Of `text[range]`, whose first piece is at hand.
-    #[inline(always)]
-    fn hash(&self, first: Piece, text: &[u8], range: Range<usize>) -> u64 {
-        further_pieces(text, range).fold(self.mix(0, first), |hash, piece| self.mix(hash, piece))
+        let weighed = |at: usize| -> i32x4 { cast::<_, i16x8>(piece[at]).dot(self.weights[at]) };
+        let [low, high]: [u64; 2] = cast(weighed(0) + weighed(1) + weighed(2));
+        folded_product(low ^ self.seeds[0] ^ hash, high ^ self.seeds[1])
     }
 
     /// What `text[range]` stands for.
@@ -109,30 +119,30 @@ impl<T: Copy + Default> Cache<T> {
             return self.get_long(text, range);
         }
         let first = piece(text, range);
-        self.find(self.mix(0, first), length, |slot| is_same(&slot.first_piece, &first))
+        self.find(self.mix(0, first), length, |entry| is_same(&entry.first_piece, &first))
     }
 
     #[inline(never)]
     fn get_long(&self, text: &[u8], range: Range<usize>) -> Option<T> {
-        let first = piece(text, range.clone());
-        self.find(self.hash(first, text, range.clone()), range.len(), |slot| {
-            let stored = &self.further_pieces[slot.further as usize..];
-            is_same(&slot.first_piece, &first)
-                && further_pieces(text, range.clone()).zip(stored).all(|it| is_same(&it.0, it.1))
+        let (first, further) = (piece(text, range.clone()), || further_pieces(text, range.clone()));
+        let hash = further().fold(self.mix(0, first), |hash, piece| self.mix(hash, piece));
+        self.find(hash, range.len(), |entry| {
+            let stored = &self.further_pieces[entry.further as usize..];
+            is_same(&entry.first_piece, &first)
+                && further().zip(stored).all(|it| is_same(&it.0, it.1))
         })
     }
 
     #[inline(always)]
-    fn find(&self, hash: u64, length: usize, is_it: impl Fn(&Slot<T>) -> bool) -> Option<T> {
-        let mut index = hash as usize;
+    fn find(&self, hash: u64, length: usize, is_it: impl Fn(&Entry<T>) -> bool) -> Option<T> {
+        let mut slot = hash as usize;
         loop {
-            let slot = self.slots.get(index & (self.slots.len() - 1))?;
-            if slot.size as usize == length + 1 && is_it(slot) {
-                return Some(slot.value);
-            } else if slot.size == 0 {
-                return None;
+            let number = *self.slots.get(slot & self.slots.len().wrapping_sub(1))?;
+            let entry = self.entries.get(usize::from(number))?;
+            if is_it(entry) && entry.length as usize == length {
+                return Some(entry.value);
             }
-            index = index.wrapping_add(1);
+            slot = slot.wrapping_add(1);
         }
     }
 
@@ -145,34 +155,88 @@ impl<T: Copy + Default> Cache<T> {
         if spelling.len() / PIECE >= MOST_PIECES {
             return value;
         }
-        if self.entries + self.further_pieces.len() >= MOST_PIECES {
-            self.slots.fill(Slot::default());
-            self.further_pieces.clear();
-            self.entries = 0;
-        }
-        self.entries += 1;
-        // A small table is kept emptier, since each collision costs a wrong guess.
-        let slots = if self.entries <= 4096 { 4 * self.entries } else { 2 * self.entries };
-        if slots > self.slots.len() {
-            let larger = vec![Slot::default(); 2 * self.slots.len()];
-            let old = std::mem::replace(&mut self.slots, larger);
-            old.into_iter().filter(|slot| slot.size != 0).for_each(|slot| self.place(slot));
+        if self.entries.len() + self.further_pieces.len() >= MOST_PIECES {
+            *self = Self::default();
         }
         let (whole, further) = (0..spelling.len(), self.further_pieces.len() as u32);
-        let first_piece = piece(spelling, whole.clone());
-        let hash = self.hash(first_piece, spelling, whole.clone()) as u32;
+        let (first_piece, length) = (piece(spelling, whole.clone()), spelling.len() as u32);
         self.further_pieces.extend(further_pieces(spelling, whole));
-        self.place(Slot { first_piece, size: spelling.len() as u32 + 1, hash, further, value });
+        let mut first_new = self.entries.len();
+        self.entries.push(Entry { first_piece, length, further, value });
+        if 8 * self.entries.len() > self.slots.len() {
+            (self.slots, first_new) = (vec![FREE; 2 * self.slots.len()], 0);
+        }
+        (first_new..self.entries.len()).for_each(|number| self.place(number));
         value
     }
 
-    fn place(&mut self, slot: Slot<T>) {
-        let last = self.slots.len() - 1;
-        let mut index = slot.hash as usize & last;
-        while self.slots[index].size != 0 {
-            index = (index + 1) & last;
+    fn place(&mut self, number: usize) {
+        let Entry { first_piece, length, further, .. } = self.entries[number];
+        let count = length.saturating_sub(1) as usize / PIECE;
+        let further = self.further_pieces[further as usize..][..count].iter();
+        let hash = further.fold(self.mix(0, first_piece), |hash, &piece| self.mix(hash, piece));
+        let (mut slot, last) = (hash as usize, self.slots.len() - 1);
+        while self.slots[slot & last] != FREE {
+            slot = slot.wrapping_add(1);
         }
-        self.slots[index] = slot;
+        self.slots[slot & last] = number as u16;
+    }
+}
+
+/// A [`Cache`] for what two words spell, such as the ids of a thread.
+pub(crate) struct WordCache<T> {
+    /// A power of two, nearly all free.
+    slots: Vec<Option<([u64; 2], T)>>,
+    entries: usize,
+    seeds: [u64; 2],
+}
+
+impl<T: Copy> Default for WordCache<T> {
+    fn default() -> Self {
+        let random = foldhash::fast::RandomState::default();
+        Self { slots: vec![None; 256], entries: 0, seeds: [0, 1].map(|it| random.hash_one(it)) }
+    }
+}
+
+impl<T: Copy> WordCache<T> {
+    #[inline(always)]
+    fn hash(&self, key: [u64; 2]) -> usize {
+        folded_product(key[0] ^ self.seeds[0], key[1] ^ self.seeds[1]) as usize
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: [u64; 2]) -> Option<T> {
+        let mut slot = self.hash(key);
+        loop {
+            let (known, value) = (*self.slots.get(slot & self.slots.len().wrapping_sub(1))?)?;
+            if known[0] == key[0] && known[1] == key[1] {
+                return Some(value);
+            }
+            slot = slot.wrapping_add(1);
+        }
+    }
+
+    /// For a key that the cache has not found. Passes `value` through.
+    pub fn insert(&mut self, key: [u64; 2], value: T) -> T {
+        const MOST_SLOTS: usize = 1 << 17;
+        self.entries += 1;
+        if 2 * self.entries > MOST_SLOTS {
+            *self = Self { entries: 1, ..Self::default() };
+        } else if 8 * self.entries > self.slots.len() && self.slots.len() < MOST_SLOTS {
+            let larger = vec![None; 2 * self.slots.len()];
+            let old = std::mem::replace(&mut self.slots, larger);
+            old.into_iter().flatten().for_each(|entry| self.place(entry));
+        }
+        self.place((key, value));
+        value
+    }
+
+    fn place(&mut self, entry: ([u64; 2], T)) {
+        let (mut slot, last) = (self.hash(entry.0), self.slots.len() - 1);
+        while self.slots[slot & last].is_some() {
+            slot = slot.wrapping_add(1);
+        }
+        self.slots[slot & last] = Some(entry);
     }
 }
 
@@ -194,6 +258,21 @@ mod tests {
             assert_eq!(found, cache.get(&text[range.clone()]));
             assert_eq!(found, plain.get(&text[range.clone()]).copied());
             plain.entry(&text[range.clone()]).or_insert_with(|| cache.insert(&text[range], value));
+        }
+    }
+
+    #[test]
+    fn a_full_cache_starts_afresh_and_is_never_wrong() {
+        let (mut cache, mut words) = (Cache::default(), WordCache::default());
+        for value in 0..150_000_u64 {
+            assert_eq!((cache.get(&value.to_le_bytes()), words.get([value, 1])), (None, None));
+            cache.insert(&value.to_le_bytes(), value);
+            words.insert([value, 1], value);
+            for known in [value, value / 2] {
+                for found in [cache.get(&known.to_le_bytes()), words.get([known, 1])] {
+                    assert!(found == Some(known) || (found.is_none() && known != value));
+                }
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::waiting::Waiting;
 use super::{Draft, Resource};
 use crate::Context;
-use crate::scan::cache::Cache;
+use crate::scan::cache::{self, Cache};
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::ids::SymbolId;
 use selftime_core::base::names::{PART_SEPARATOR, first_part};
@@ -145,9 +145,8 @@ impl<'a> Builder<'a> {
     fn symbol(&mut self, call: &[u8], resource: &Resource<'_>) -> Result<SymbolId> {
         self.spelling.clear();
         resource.spell_symbol(call, &mut self.spelling);
-        // The cache reads past the end of a key, and copies a key that has no bytes after it.
         let length = self.spelling.len();
-        self.spelling.extend_from_slice(&[0; 32]);
+        self.spelling.extend(cache::PADDING);
         if let Some(symbol) = self.symbols.get_within(&self.spelling, 0..length) {
             return Ok(symbol);
         }

@@ -8,7 +8,6 @@ mod blanks;
 mod durations;
 mod join;
 mod layout;
-mod messages;
 mod number;
 mod pins;
 mod preview;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::scan::cache;
 use crate::scan::lines::{Findings, Line, Lines};
 use selftime_core::base::error::Result;
 
@@ -106,8 +107,7 @@ impl<'a> Row<'a> {
                     joined.extend(cell);
                 }
                 let length = joined.len();
-                // The cache is faster where it may read past the key.
-                joined.extend([0; 32]);
+                joined.extend(cache::PADDING);
                 (joined, 0..length)
             }
         }

@@ -12,18 +12,17 @@
 
 use std::ops::Range;
 
-use selftime_core::base::ids::TrackId;
+use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::vectors::widest;
 use selftime_core::order::Kind;
 
 use super::layout::{Layout, Shape, TimeColumn};
-use super::messages::Messages;
 use super::number::Notation;
 use super::row::{Leeway, Row};
 use super::stacks::{NO_REQUEST, Reading};
 use super::times::Times;
 use super::tracks::request_of;
-use crate::scan::cache::Cache;
+use crate::scan::cache::{Cache, WordCache};
 use crate::scan::lines::{Digits, Line, Lines};
 use crate::scan::simd;
 
@@ -118,13 +117,14 @@ struct Places {
 struct Stencil {
     places: Places,
     pieces: Vec<Piece>,
-    messages: Messages,
+    /// Whether each is an end's, and its function.
+    messages: Cache<(bool, SymbolId)>,
     /// The messages that are about something else, each with zeros for its digits. Not where the
     /// stencil lets letters differ, which might then spell an event.
     others: Option<Cache<()>>,
     tracks: Cache<TrackId>,
-    /// The latest of those that are spelled in one word, by its hash.
-    short_tracks: [Option<(u64, TrackId)>; 64],
+    /// Those that are spelled in one word.
+    short_tracks: WordCache<TrackId>,
     /// Where the time is a bare number.
     digits: Option<Digits>,
 }
@@ -144,7 +144,7 @@ impl Stencil {
             })
         });
         let pieces = pieces.map(|place| Piece::of(place, line, &letters)).collect();
-        let (messages, tracks, short_tracks) = (Messages::new(), Cache::default(), [None; 64]);
+        let (messages, tracks, short_tracks) = Default::default();
         let others = letters.is_empty().then(Cache::default);
         Self { places, pieces, messages, others, tracks, short_tracks, digits }
     }
@@ -188,12 +188,11 @@ impl Stencil {
         let Some(bytes) = simd::chunk(line.block, cells.start).filter(|_| cells.len() <= 8) else {
             return self.look_up_track(line.block, cells);
         };
-        let word = u64::from_le_bytes(*bytes) & !u64::MAX.unbounded_shl(8 * cells.len() as u32);
-        let slot = (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize;
-        if self.short_tracks[slot].is_none_or(|(known, _)| known != word) {
-            self.short_tracks[slot] = Some((word, self.look_up_track(line.block, cells)?));
+        let key = [u64::from_le_bytes(*bytes) & simd::first_bytes(cells.len()), 0];
+        match self.short_tracks.get(key) {
+            None => Some(self.short_tracks.insert(key, self.look_up_track(line.block, cells)?)),
+            known => known,
         }
-        self.short_tracks[slot].map(|(_, track)| track)
     }
 
     #[inline(never)]
@@ -203,7 +202,7 @@ impl Stencil {
 
     #[inline(always)]
     fn read(&mut self, line: &Line<'_>, times: &mut Times, column: &TimeColumn) -> Option<Reading> {
-        let (is_end, symbol) = self.messages.get(line.block, self.message(line)?)?;
+        let (is_end, symbol) = self.messages.get_within(line.block, self.message(line)?)?;
         let (track, text, places) = (self.track(line)?, line.block, &self.places);
         let request = match places.request.length {
             0 => NO_REQUEST,
@@ -370,7 +369,10 @@ impl<'a> Stencils<'a> {
         });
         let stencil = &mut self.known[index];
         let (message, track) = (stencil.message(line)?, stencil.places.track.within(line));
-        stencil.messages.insert(line.block, message, (reading.kind == Kind::End, reading.symbol));
+        if stencil.messages.get_within(line.block, message.clone()).is_none() {
+            let meaning = (reading.kind == Kind::End, reading.symbol);
+            stencil.messages.insert(&line.block[message], meaning);
+        }
         if stencil.tracks.get_within(line.block, track.clone()).is_none() {
             stencil.tracks.insert(&line.block[track], reading.track);
         }

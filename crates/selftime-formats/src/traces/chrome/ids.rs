@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::fields::{Field, Fields};
 use super::oddities::{self, FrameEvents};
-use crate::scan::cache::Cache;
+use crate::scan::cache::{self, Cache, WordCache};
 use crate::scan::json;
 use crate::scan::simd;
 use selftime_core::base::error::Result;
@@ -27,7 +25,7 @@ pub(super) struct Ids<'a> {
     tracks: Shared<Tracks>,
     symbol_cache: Cache<SymbolId>,
     /// By a `pid` and a `tid` of up to eight bytes each. Longer ones have `track_cache`.
-    tracks_by_ids: HashMap<[u64; 2], TrackId>,
+    tracks_by_ids: WordCache<TrackId>,
     track_cache: Cache<TrackId>,
     spelling: Vec<u8>,
 }
@@ -90,7 +88,7 @@ impl<'a> Ids<'a> {
             symbols: symbols.clone(),
             tracks,
             symbol_cache: Cache::default(),
-            tracks_by_ids: HashMap::default(),
+            tracks_by_ids: WordCache::default(),
             track_cache: Cache::default(),
             spelling: Vec::new(),
         }
@@ -110,7 +108,7 @@ impl<'a> Ids<'a> {
 
     #[inline(always)]
     pub fn known_thread(&self, ids: [u64; 2]) -> Option<TrackId> {
-        self.tracks_by_ids.get(&ids).copied()
+        self.tracks_by_ids.get(ids)
     }
 
     pub fn symbol(&mut self, text: &[u8], fields: &Fields, is_end: bool) -> Result<SymbolId> {
@@ -140,8 +138,7 @@ impl<'a> Ids<'a> {
         self.spelling.extend_from_slice(name);
         self.spelling.push(is_end.into());
         let length = self.spelling.len();
-        // Room for the cache to read whole pieces.
-        self.spelling.extend_from_slice(&[0; 32]);
+        self.spelling.extend(cache::PADDING);
         if let Some(symbol) = self.symbol_cache.get_within(&self.spelling, 0..length) {
             return Ok(symbol);
         }
@@ -183,8 +180,7 @@ impl<'a> Ids<'a> {
         let track = self.find_thread(text, fields)?;
         // Where there are streams, the ids do not settle the track.
         let ids = ids.filter(|_| oddities::stream_argument(text, fields).is_none());
-        self.tracks_by_ids.extend(ids.zip(Some(track)));
-        Ok(track)
+        Ok(ids.map_or(track, |ids| self.tracks_by_ids.insert(ids, track)))
     }
 
     fn find_thread(&mut self, text: &[u8], fields: &Fields) -> Result<TrackId> {
