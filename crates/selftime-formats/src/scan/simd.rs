@@ -108,10 +108,10 @@ pub(crate) fn two_numbers(words: [(u64, usize); 2]) -> ([u32; 2], u32) {
     (two_eights(digits), faults)
 }
 
-/// The number that sixteen bytes spell. `mask` has `0x0F` for each that is a digit, and else 0.
+/// As [`eight_digits`].
 #[inline(always)]
-pub(crate) fn sixteen_digits(bytes: [u8; 16], mask: [u8; 16]) -> u64 {
-    let [high, low] = two_eights(u8x16::new(bytes) & u8x16::new(mask));
+pub(crate) fn sixteen_digits(text: u8x16) -> u64 {
+    let [high, low] = two_eights(text & u8x16::splat(0x0F));
     u64::from(high) * 100_000_000 + u64::from(low)
 }
 

@@ -1,9 +1,8 @@
 //! Reads a decimal number backwards from its end, sixteen digits at once.
 
-use bytemuck::cast;
-use wide::{i16x8, i32x4, u8x16, u16x8};
+use wide::u8x16;
 
-use crate::scan::simd::{self, Lanes, POWERS_OF_TEN};
+use crate::scan::simd::{self, Lanes, POWERS_OF_TEN, sixteen_digits};
 
 /// Digits, and perhaps a decimal mark and more digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,12 +14,12 @@ pub(crate) struct Decimal {
 
 /// How many bytes before the end are looked at.
 const WINDOW: usize = 48;
+const MOST_DIGITS: usize = 19;
 
 /// The number that ends at `end`, times ten to the `exponent`. `None` for whatever needs the plain
 /// path: a number that must be rounded or is huge, or one at the very start of the block.
 #[inline(always)]
 pub(crate) fn decimal_before(block: &[u8], end: usize, mark: u8, exponent: u32) -> Option<Decimal> {
-    const MOST_DIGITS: usize = 19;
     let bytes = block.get(..end)?.last_chunk::<WINDOW>()?;
     let others = !(Lanes::at(bytes, 16)?.digits() | Lanes::at(bytes, 32)?.digits() << 16);
     let last_run = (others | 1).leading_zeros() as usize;
@@ -29,21 +28,11 @@ pub(crate) fn decimal_before(block: &[u8], end: usize, mark: u8, exponent: u32) 
         true => ((others << last_run << 1 | 1).leading_zeros() as usize + last_run, last_run),
         false => (last_run, 0),
     };
-    let scale = POWERS_OF_TEN.get((exponent as usize).wrapping_sub(decimals))?;
-    if last_run == 0 || count == decimals || count > MOST_DIGITS || last_run > MOST_DIGITS {
+    if last_run == 0 || count == decimals || last_run > MOST_DIGITS {
         return None;
     }
-    // The digits before the mark are read from one byte further left, which closes its gap.
-    let gap = usize::from(has_fraction);
-    let (after_mark, all) = (last_lanes(last_run), last_lanes(count));
-    let joined = after_mark.blend(lanes(bytes, WINDOW - 16), lanes(bytes, WINDOW - 17));
-    let mut number = sixteen_digits(joined & all);
-    if count > 16 {
-        let leading = lanes(bytes, WINDOW - 32 - gap) & last_lanes(count - 16);
-        number += sixteen_digits(leading) * 10u64.pow(16);
-    }
-    let value = number.checked_mul(*scale)?.try_into().ok()?;
-    Some(Decimal { start: end - count - gap, value, has_fraction })
+    let value = Digits::new(count, decimals, exponent)?.read(bytes)?;
+    Some(Decimal { start: end - count - usize::from(has_fraction), value, has_fraction })
 }
 
 /// Reads numbers that are known to have their digits and their mark where a first one has.
@@ -51,28 +40,52 @@ pub(crate) fn decimal_before(block: &[u8], end: usize, mark: u8, exponent: u32) 
 pub(crate) struct Digits {
     after_mark: u8x16,
     all: u8x16,
-    scale: i64,
+    count: usize,
+    has_mark: bool,
+    scale: u64,
 }
 
 impl Digits {
-    /// `None` unless `number` is up to sixteen digits, and whole once it is scaled.
-    pub fn like(number: &[u8], mark: Option<u8>, exponent: u32) -> Option<Self> {
-        let parts: Vec<_> = number.split(|&byte| Some(byte) == mark).collect();
-        let is_digits = |part: &&[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
-        let (count, decimals) = (number.len() + 1 - parts.len(), parts.get(1).map(|it| it.len()));
-        let scale = *POWERS_OF_TEN.get((exponent as usize).checked_sub(decimals.unwrap_or(0))?)?;
-        (parts.len() <= 2 && parts.iter().all(is_digits) && count <= 16).then(|| Self {
-            after_mark: last_lanes(decimals.unwrap_or(count)),
+    /// Of so many digits, `decimals` of them after a mark. `None` for over nineteen, or if the
+    /// number need not be whole once it is scaled.
+    #[inline(always)]
+    fn new(count: usize, decimals: usize, exponent: u32) -> Option<Self> {
+        let scale = *POWERS_OF_TEN.get((exponent as usize).checked_sub(decimals)?)?;
+        let (after_mark, has_mark) =
+            (last_lanes(if decimals > 0 { decimals } else { count }), decimals > 0);
+        (count <= MOST_DIGITS).then(|| Self {
+            after_mark,
             all: last_lanes(count),
-            scale: scale as i64,
+            count,
+            has_mark,
+            scale,
         })
     }
 
+    pub fn like(number: &[u8], mark: Option<u8>, exponent: u32) -> Option<Self> {
+        let parts: Vec<_> = number.split(|&byte| Some(byte) == mark).collect();
+        let is_digits = |part: &&[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
+        let decimals = parts.get(1).map_or(0, |it| it.len());
+        Self::new(number.len() + 1 - parts.len(), decimals, exponent)
+            .filter(|_| parts.len() <= 2 && parts.iter().all(is_digits))
+    }
+
+    /// `None` for a number that is huge, or at the very start of the block.
     #[inline(always)]
     pub fn before(&self, block: &[u8], end: usize) -> Option<i64> {
-        let bytes = block.get(..end)?.last_chunk::<17>()?;
-        let joined = self.after_mark.blend(lanes(bytes, 1), lanes(bytes, 0));
-        (sixteen_digits(joined & self.all) as i64).checked_mul(self.scale)
+        self.read(block.get(..end)?.last_chunk()?)
+    }
+
+    #[inline(always)]
+    fn read(&self, bytes: &[u8; WINDOW]) -> Option<i64> {
+        // The digits before the mark are read from one byte further left, which closes its gap.
+        let joined = self.after_mark.blend(lanes(bytes, WINDOW - 16), lanes(bytes, WINDOW - 17));
+        let mut number = sixteen_digits(joined & self.all);
+        if self.count > 16 {
+            let leading = lanes(bytes, WINDOW - 32 - usize::from(self.has_mark));
+            number += sixteen_digits(leading & last_lanes(self.count - 16)) * 10u64.pow(16);
+        }
+        number.checked_mul(self.scale)?.try_into().ok()
     }
 }
 
@@ -86,18 +99,6 @@ fn lanes(bytes: &[u8], at: usize) -> u8x16 {
 fn last_lanes(count: usize) -> u8x16 {
     const KEEP: [[u8; 16]; 3] = [[0; 16], [0xFF; 16], [0xFF; 16]];
     lanes(KEEP.as_flattened(), count % 32)
-}
-
-/// A zero byte counts as the digit 0.
-#[inline(always)]
-fn sixteen_digits(text: u8x16) -> u64 {
-    let digits: u16x8 = cast(text & u8x16::splat(0x0F));
-    let twos: i16x8 = cast((digits * u16x8::splat(10 << 8 | 1)) >> 8_i32);
-    let pairwise = |factor| i16x8::new([factor, 1, factor, 1, factor, 1, factor, 1]);
-    let fours: i32x4 = twos.dot(pairwise(100));
-    let eights = i16x8::from_i32x8_saturate(cast([fours; 2])).dot(pairwise(10_000));
-    let [high, low, ..] = cast::<_, [u32; 4]>(eights).map(u64::from);
-    high * 10u64.pow(8) + low
 }
 
 #[cfg(test)]
@@ -119,6 +120,8 @@ mod tests {
                 let plain = scale_decimal(number.as_bytes(), exponent).expect(&number);
                 assert_eq!((found.start, found.value), (WINDOW, plain.value), "{number}");
                 assert!(!plain.was_rounded, "{number}");
+                let digits = Digits::like(number.as_bytes(), Some(b'.'), exponent).unwrap();
+                assert_eq!(digits.before(block.as_bytes(), block.len() - 1), Some(plain.value));
                 read += 1;
             }
         }

@@ -30,6 +30,8 @@ const NO_STEP: u32 = u32::MAX;
 /// A step looks at this many bytes: its template, and a window after that.
 const REACH: usize = TEMPLATE + size_of::<Window>();
 
+/// The pattern comes first, so that no load of it straddles two lines of the cache.
+#[repr(C, align(64))]
 struct Node {
     pattern: Pattern,
     /// Where to go on after a match, and what to try instead after none. After the end of an event,
@@ -79,9 +81,7 @@ impl Layouts {
                 Value::Array => values::array_end(text, start),
                 Value::End => {
                     let places = self.places.get(step.next as usize)?;
-                    if let Some(inline) = &places.start {
-                        time = inline.read(text, steps).unwrap_or(UNREAD);
-                    }
+                    let time = places.start(text, steps).unwrap_or(time);
                     let range = first + places.separator..start;
                     return Some(Match { range, places, times: [time, duration] });
                 }

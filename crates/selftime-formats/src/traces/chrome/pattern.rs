@@ -25,6 +25,7 @@ pub(super) enum Value {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
 pub(super) struct Pattern {
     /// For each byte, the least that it may be, and how far above that it may lie.
     least: [u8; TEMPLATE],

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::fields::{Field, Fields};
 use super::pattern::{Place, STEPS, Token, Tokens};
+use crate::scan::lines::Digits;
 use crate::scan::simd;
+use selftime_core::base::time::MICROSECONDS;
 
 /// Where in the text each step of one event has begun.
 pub(super) struct Steps(pub [u32; STEPS]);
@@ -26,16 +28,9 @@ pub(super) struct Places {
     /// The length of what stands between two events.
     pub separator: usize,
     tokens: Tokens,
-    pub start: Option<InlineTime>,
+    /// A `ts` that lies in a template, and where it ends.
+    start: Option<(Digits, Place)>,
     pub call: Option<CallPlaces>,
-}
-
-/// A `ts` that lies in a template.
-pub(super) struct InlineTime {
-    point: Place,
-    /// Masks for the digits among the sixteen bytes before the point, and the four from it on.
-    whole: [u8; 16],
-    fraction: u32,
 }
 
 /// Of a layout that has all that a call needs, and nothing that calls for a second look.
@@ -66,9 +61,16 @@ impl Places {
             name: token(Field::Name),
             category: token(Field::Category),
         });
-        let start =
-            InlineTime::new(token(Field::Start), fields.token(event, Field::Start as usize));
-        Self { separator, tokens, start, call }
+        let (start, text) = (token(Field::Start), fields.token(event, Field::Start as usize));
+        let digits = start.fixed_length().and(Digits::like(text, Some(b'.'), MICROSECONDS));
+        Self { separator, tokens, start: digits.zip(Some(start.end)), call }
+    }
+
+    /// In nanoseconds, where `ts` lies in a template.
+    #[inline(always)]
+    pub fn start(&self, text: &[u8], steps: &Steps) -> Option<i64> {
+        let (digits, end) = self.start.as_ref()?;
+        digits.before(text, steps.at(*end))
     }
 
     pub fn fields(&self, steps: &Steps, [start, duration]: [i64; 2]) -> Fields {
@@ -77,28 +79,6 @@ impl Places {
             fields.tokens[field] = [token.start, token.end].map(|place| steps.at(place) as u32);
         }
         fields
-    }
-}
-
-impl InlineTime {
-    fn new(token: Token, text: &[u8]) -> Option<Self> {
-        let length = token.fixed_length().filter(|&length| length > 0)?;
-        let has_fraction = text.contains(&b'.');
-        let digits = if has_fraction { length - 4 } else { length };
-        Some(Self {
-            point: Place { offset: token.start.offset + digits, ..token.start },
-            whole: std::array::from_fn(|at| if at + usize::from(digits) < 16 { 0 } else { 0x0F }),
-            fraction: if has_fraction { 0x0F0F_0F00 } else { 0 },
-        })
-    }
-
-    /// In nanoseconds. `None` leaves it to the plain path.
-    #[inline(always)]
-    pub fn read(&self, text: &[u8], steps: &Steps) -> Option<i64> {
-        let bytes = simd::chunk::<20>(text, steps.at(self.point).wrapping_sub(16))?;
-        let whole = simd::sixteen_digits(*bytes.first_chunk()?, self.whole);
-        let fraction = u32::from_le_bytes(*bytes.last_chunk()?) & self.fraction;
-        (whole * 1000 + u64::from(simd::four_digits(fraction))).try_into().ok()
     }
 }
 
