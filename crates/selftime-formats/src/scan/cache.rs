@@ -70,6 +70,7 @@ fn piece(text: &[u8], range: Range<usize>) -> Piece {
 }
 
 /// A word that would reach past the end is read from further back, and shifted.
+#[cold]
 #[inline(never)]
 fn words_at_end(text: &[u8], start: usize) -> [u64; PIECE / 8] {
     let mut words = [0; PIECE / 8];
@@ -122,6 +123,7 @@ impl<T: Copy> Cache<T> {
         self.find(self.mix(0, first), length, |entry| is_same(&entry.first_piece, &first))
     }
 
+    #[cold]
     #[inline(never)]
     fn get_long(&self, text: &[u8], range: Range<usize>) -> Option<T> {
         let (first, further) = (piece(text, range.clone()), || further_pieces(text, range.clone()));

@@ -12,6 +12,7 @@ pub(super) fn string_end(window: &Window, text: &[u8], at: usize) -> Option<usiz
     if window[length] == b'"' { Some(at + length + 1) } else { long_string_end(text, at + length) }
 }
 
+#[cold]
 fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
         let stops = simd::mask(simd::chunk(text, at)?, Lanes::string_stops);
@@ -57,6 +58,7 @@ fn other_number_end(text: &[u8], at: usize) -> Option<usize> {
     json::starts_number(text.get(at..)?).then(|| value_end(text, at))?
 }
 
+#[cold]
 pub(super) fn array_end(text: &[u8], at: usize) -> Option<usize> {
     (*text.get(at)? == b'[').then(|| value_end(text, at))?
 }
@@ -84,7 +86,7 @@ pub(super) fn microseconds(
 
 /// Of the microseconds that `window` starts with, given their digits before and after the point.
 #[inline(always)]
-pub(super) fn nanoseconds(window: &Window, whole: usize, fraction: usize) -> Option<i64> {
+fn nanoseconds(window: &Window, whole: usize, fraction: usize) -> Option<i64> {
     static KEEP: [u32; 5] = [0, 0xFF, 0xFFFF, 0xFF_FFFF, u32::MAX];
     // Four digits of the fraction, as tenths of a nanosecond, decide the rounding.
     let rounded =
