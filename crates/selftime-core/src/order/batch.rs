@@ -11,6 +11,11 @@ use crate::base::ids::{Id, SymbolId, TrackId};
 /// Tracks are numbered from 0, so this many never share a lane.
 const TRACK_LANES: usize = 256;
 
+#[inline(always)]
+fn lane_of(event: &Event) -> usize {
+    event.track.index() % TRACK_LANES * 2 + event.family() as usize
+}
+
 #[derive(Default)]
 pub struct Batch {
     pub(super) lanes: Vec<Lane>,
@@ -25,26 +30,53 @@ pub struct Batch {
 #[derive(Default)]
 pub(super) struct Lane {
     pub events: Vec<Event>,
+    /// That of the events, or of those that it had last.
+    track: TrackId,
     /// `extent` and `is_in_order` are of so many events.
     sealed: usize,
     pub extent: Extent,
     pub is_in_order: bool,
 }
 
+impl Extend<Event> for Batch {
+    fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
+        events.into_iter().for_each(|event| self.push(event));
+    }
+}
+
 impl Batch {
     #[inline(always)]
     pub fn push(&mut self, event: Event) {
         self.length += 1;
-        let index = event.track.index() % TRACK_LANES * 2 + event.family() as usize;
-        if index >= self.lanes.len() {
-            self.lanes.resize_with(index + 1, Lane::default);
+        let index = lane_of(&event);
+        match self.lanes.get_mut(index) {
+            Some(lane) if lane.track == event.track => lane.events.push(event),
+            _ => self.push_first(index, event),
         }
-        let lane = &mut self.lanes[index].events;
-        if lane.last().is_none_or(|last| last.track == event.track) {
-            lane.push(event);
+    }
+
+    /// For an event whose lane does not know its track.
+    #[cold]
+    fn push_first(&mut self, index: usize, event: Event) {
+        self.lanes.resize_with(self.lanes.len().max(index + 1), Lane::default);
+        let lane = &mut self.lanes[index];
+        if lane.events.is_empty() {
+            lane.track = event.track;
+            lane.events.push(event);
         } else {
             self.loose.push(event);
         }
+    }
+
+    /// Fills an empty batch with `events`, which are of one track and one family, and leaves them
+    /// empty. That is faster than pushing each.
+    pub fn fill(&mut self, events: &mut Vec<Event>) {
+        let Some(&first) = events.first() else { return };
+        self.push(first);
+        let lane = &mut self.lanes[lane_of(&first)].events;
+        std::mem::swap(lane, events);
+        events.clear();
+        self.length = lane.len();
     }
 
     /// Whether a reader without blocks should hand the batch on.

@@ -1,7 +1,9 @@
 //! The fast path: a block whose records nest by themselves becomes events on the thread that read
 //! it. Any other block is only decoded there, and goes through the [`Stack`].
 
-use super::record::{DEPTHS, Item, Record};
+use std::mem::replace;
+
+use super::record::{DEPTHS, Item, Record, SIZE};
 use super::scheduling::Pause;
 use super::stack::{Frame, Stack};
 use super::thread::{AddressCache, LEAD, Thread};
@@ -9,7 +11,7 @@ use selftime_core::base::error::Result;
 use selftime_core::base::ids::SymbolId;
 use selftime_core::collect::Trace;
 use selftime_core::input::{Block, BlockParser};
-use selftime_core::order::{Batch, Kind};
+use selftime_core::order::{Batch, Event, Kind};
 
 /// What a block does to the stack.
 #[derive(Default)]
@@ -35,6 +37,8 @@ pub(super) struct Parser<'a> {
     is_regular: bool,
     stretch: Stretch,
     batch: Batch,
+    /// Scratch buffer, on the way to `batch`.
+    events: Vec<Event>,
     /// With their positions.
     items: Vec<(Item, u64)>,
 }
@@ -58,7 +62,8 @@ impl BlockParser for Parser<'_> {
 
 impl<'a> Parser<'a> {
     pub fn new(thread: &'a Thread<'a>, pauses: &'a [Pause], until: i64, fast_paths: bool) -> Self {
-        let (has_met_limit, addresses, is_regular, stretch, batch, items) = Default::default();
+        let (has_met_limit, addresses, is_regular, stretch, batch, events, items) =
+            Default::default();
         Self {
             thread,
             pauses,
@@ -69,6 +74,7 @@ impl<'a> Parser<'a> {
             is_regular,
             stretch,
             batch,
+            events,
             items,
         }
     }
@@ -105,34 +111,45 @@ impl<'a> Parser<'a> {
         offset
     }
 
-    /// `None` where depth jumps, time falls, the layout changes, or anything is lost or damaged.
+    /// `None` where depth jumps or starts again, time falls, the layout changes, or anything is lost
+    /// or damaged.
     fn take_regular(&mut self, block: &Block<'_>) -> Option<usize> {
-        let Self { thread, addresses, batch, stretch, .. } = self;
-        let Stretch { closed, opened, .. } = stretch;
+        let Self { thread, addresses, batch, events, stretch, .. } = self;
         let (decoder, start) = (thread.decoder, LEAD + block.offset);
         batch.clear();
-        closed.clear();
-        opened.clear();
+        events.clear();
+        stretch.closed.clear();
         let (Item::Edge(first), _) = decoder.item(block.bytes, 0, block.is_last)? else {
             return None;
         };
         addresses.set_layout(thread.layout(first.time));
-        let latest = self.until.min(addresses.layout.end - 1);
+        let latest = self.until.min(addresses.layout.end - 1).min(*decoder.times.end());
         let mut pauses = &self.pauses[self.pauses.partition_point(|it| it.start < first.time)..];
         let quiet_until =
             |pauses: &[Pause]| pauses.first().map_or(latest, |it| it.start.min(latest));
         let mut next_stop = quiet_until(pauses);
 
+        // By depth, the address and the event of the latest record. With these in place of a stack,
+        // nothing branches on entry or exit, which come in no order that could be predicted.
+        let mut latest_at = [(0, 0); DEPTHS];
         let (mut offset, mut now, mut depth) = (0, first.time, first.depth_before());
-        while let Some((item, size)) = decoder.item(block.bytes, offset, block.is_last) {
+        let mut least_depth = depth;
+        while let Some(record) = Record::at(block.bytes, offset) {
             let position = start + offset as u64;
-            offset += size;
-            let record = match item {
-                Item::Edge(record) => record,
-                Item::Event => continue,
-                Item::Lost(_) | Item::Damage => return None,
-            };
-            if record.time < now || (record.depth_before() ^ depth) % DEPTHS != 0 {
+            if record.is_bare_edge() {
+                offset += SIZE;
+            } else {
+                let Some((item, size)) = decoder.item(block.bytes, offset, block.is_last) else {
+                    break;
+                };
+                offset += size;
+                match item {
+                    Item::Edge(_) => {}
+                    Item::Event => continue,
+                    Item::Lost(_) | Item::Damage => return None,
+                }
+            }
+            if record.time < now || record.depth_before() != depth {
                 return None;
             }
             (now, depth) = (record.time, record.depth_after());
@@ -141,30 +158,36 @@ impl<'a> Parser<'a> {
                 if now > latest || record.depth_before() == 0 {
                     return None;
                 }
-                while let Some(pause) = pauses.first().filter(|it| it.start < now) {
-                    thread.add_pause(pause, now, position, batch);
-                    pauses = &pauses[1..];
+                while let Some(pause) = pauses.split_first().filter(|it| it.0.start < now) {
+                    events.extend(thread.pause_edges(pause.0, now, position));
+                    pauses = pause.1;
                 }
                 next_stop = quiet_until(pauses);
             }
             let address = record.address();
-            if !record.is_exit() {
-                let symbol = addresses.symbol(address, decoder.modules).ok()?;
-                opened.push(Frame { symbol: Some(symbol), address, start: now, position });
-                batch.push(thread.edge(Kind::Begin, symbol, now, position));
-                continue;
+            let symbol = addresses.symbol(address, decoder.modules).ok()?;
+            let (entered, _) = replace(&mut latest_at[record.depth()], (address, events.len()));
+            if depth < least_depth {
+                least_depth = depth;
+                stretch.closed.push((address, symbol));
+            } else if (entered ^ address) * u64::from(record.is_exit()) != 0 {
+                return None;
             }
-            let symbol = match opened.pop() {
-                Some(frame) => frame.symbol.filter(|_| frame.address == address)?,
-                None => {
-                    let symbol = addresses.symbol(address, decoder.modules).ok()?;
-                    closed.push((address, symbol));
-                    symbol
-                }
-            };
-            batch.push(thread.edge(Kind::End, symbol, now, position));
+            let kind = if record.is_exit() { Kind::End } else { Kind::Begin };
+            events.push(thread.edge(kind, symbol, now, position));
         }
-        (stretch.first, stretch.end) = (Some((first, start)), now);
+        let opened = latest_at[least_depth..depth].iter().map(|&(address, event)| {
+            let event = events[event];
+            Frame {
+                symbol: Some(event.symbol),
+                address,
+                start: event.time,
+                position: event.position(),
+            }
+        });
+        (stretch.first, stretch.end, stretch.opened) =
+            (Some((first, start)), now, opened.collect());
+        batch.fill(events);
         batch.seal();
         Some(offset)
     }

@@ -34,7 +34,7 @@ pub(super) struct Record {
 
 impl Record {
     #[inline(always)]
-    fn at(bytes: &[u8], offset: usize) -> Option<Self> {
+    pub fn at(bytes: &[u8], offset: usize) -> Option<Self> {
         let (time, bits) = bytes.get(offset..)?.first_chunk::<SIZE>()?.split_first_chunk()?;
         let bits = u64::from_le_bytes(*bits.first_chunk()?);
         Some(Self { time: i64::from_le_bytes(*time), bits })
@@ -50,15 +50,27 @@ impl Record {
         self.bits >> 16
     }
 
+    /// How many calls are open around its own.
+    #[inline(always)]
+    pub fn depth(self) -> usize {
+        (self.bits >> 6) as usize % DEPTHS
+    }
+
     /// How many calls are open just before it.
     #[inline(always)]
     pub fn depth_before(self) -> usize {
-        (self.bits >> 6) as usize % DEPTHS + usize::from(self.is_exit())
+        self.depth() + usize::from(self.is_exit())
     }
 
     #[inline(always)]
     pub fn depth_after(self) -> usize {
-        (self.bits >> 6) as usize % DEPTHS + usize::from(!self.is_exit())
+        self.depth() + usize::from(!self.is_exit())
+    }
+
+    /// An entry or an exit without a payload, if its time fits.
+    #[inline(always)]
+    pub fn is_bare_edge(self) -> bool {
+        self.bits & (MAGIC_BITS | HAS_PAYLOAD | KIND & !EXIT) == MAGIC
     }
 
     fn is_loss(self) -> bool {
@@ -95,7 +107,7 @@ impl Decoder<'_> {
 
     #[inline(always)]
     fn is_bare_edge(&self, record: Record) -> bool {
-        record.bits & (MAGIC_BITS | HAS_PAYLOAD | KIND & !EXIT) == MAGIC
+        record.is_bare_edge()
             && (*self.times.start() <= record.time) & (record.time <= *self.times.end())
     }
 

@@ -169,7 +169,7 @@ impl<'a> Stack<'a> {
     fn take_pauses(&mut self, next: Record, position: u64) {
         while let Some(pause) = self.pauses.get(self.next_pause).filter(|it| it.start < next.time) {
             if !self.frames.is_empty() {
-                self.thread.add_pause(pause, next.time, position, &mut self.batch);
+                self.batch.extend(self.thread.pause_edges(pause, next.time, position));
             }
             self.next_pause += 1;
         }
@@ -245,7 +245,7 @@ impl<'a> Stack<'a> {
         let end = self.thread.end.filter(|_| is_whole).unwrap_or(0).max(self.now);
         if self.frames.iter().any(|frame| frame.symbol.is_some()) {
             for pause in self.pauses[self.next_pause..].iter().take_while(|it| it.start < end) {
-                self.thread.add_pause(pause, end, position, &mut self.batch);
+                self.batch.extend(self.thread.pause_edges(pause, end, position));
             }
         }
         self.close_above(0, end, position);

@@ -1,9 +1,5 @@
 //! One thread's file, on all cores.
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
-
 use super::Directory;
 use super::modules::Modules;
 use super::parser::Parser;
@@ -11,13 +7,14 @@ use super::record::{DEPTHS, Decoder};
 use super::scheduling::{Pause, Scheduling};
 use super::stack::Stack;
 use super::tasks::Layout;
+use crate::scan::cache::WordCache;
 use selftime_core::base::error::{Position, Result};
 use selftime_core::base::ids::{SymbolId, TrackId};
 use selftime_core::base::options::Options;
 use selftime_core::base::problem::Problems;
 use selftime_core::collect::Trace;
 use selftime_core::input::{Flow, Source, in_blocks};
-use selftime_core::order::{Batch, Event, Kind, Switch};
+use selftime_core::order::{Event, Kind, Switch};
 
 /// What uftrace calls a pause, by whether it is a pre-emption.
 const PAUSE_NAMES: [&str; 2] = ["linux:schedule", "linux:schedule (pre-empted)"];
@@ -145,14 +142,20 @@ impl<'a> Thread<'a> {
     }
 
     /// A pause within a call counts as one. It ends by `time`, and stands before the record at `position`.
-    pub fn add_pause(&self, pause: &Pause, time: i64, position: u64, batch: &mut Batch) {
+    pub fn pause_edges(
+        &self,
+        pause: &Pause,
+        time: i64,
+        position: u64,
+    ) -> impl Iterator<Item = Event> + use<> {
         let (end, symbol) =
             (pause.end.min(time), self.pause_symbols[usize::from(pause.is_preempted)]);
-        if end - pause.start >= self.shortest_call.max(1) {
-            // Should one pause begin as another ends, the end comes first.
-            batch.push(self.edge(Kind::Begin, symbol, pause.start, position - 1));
-            batch.push(self.edge(Kind::End, symbol, end, position - 2));
-        }
+        // Should one pause begin as another ends, the end comes first.
+        let edges = [
+            self.edge(Kind::Begin, symbol, pause.start, position - 1),
+            self.edge(Kind::End, symbol, end, position - 2),
+        ];
+        (end - pause.start >= self.shortest_call.max(1)).then_some(edges).into_iter().flatten()
     }
 }
 
@@ -160,33 +163,27 @@ impl<'a> Thread<'a> {
 #[derive(Default)]
 pub(super) struct AddressCache {
     pub layout: Layout,
-    symbols: HashMap<u64, SymbolId, RandomState>,
+    symbols: WordCache<SymbolId>,
 }
 
 impl AddressCache {
     pub fn set_layout(&mut self, layout: Layout) {
         if layout != self.layout {
             self.layout = layout;
-            self.symbols.clear();
+            self.symbols = WordCache::default();
         }
     }
 
     #[inline(always)]
     pub fn symbol(&mut self, address: u64, modules: &Modules<'_>) -> Result<SymbolId> {
-        match self.symbols.get(&address) {
-            Some(&symbol) => Ok(symbol),
+        match self.symbols.get([address, 0]) {
+            Some(symbol) => Ok(symbol),
             None => self.look_up(address, modules),
         }
     }
 
     #[cold]
     fn look_up(&mut self, address: u64, modules: &Modules<'_>) -> Result<SymbolId> {
-        const MOST: usize = 1 << 16;
-        if self.symbols.len() >= MOST {
-            self.symbols.clear();
-        }
-        let symbol = modules.symbol(self.layout, address)?;
-        self.symbols.insert(address, symbol);
-        Ok(symbol)
+        Ok(self.symbols.insert([address, 0], modules.symbol(self.layout, address)?))
     }
 }
