@@ -64,6 +64,17 @@ pub(crate) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]>
     bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
+/// Whether the two differ in a bit that `mask` has.
+#[inline(always)]
+pub(crate) fn differs<const N: usize>(one: &[u8; N], other: &[u8; N], mask: &[u8; N]) -> bool {
+    // Without an early exit, this becomes a few vector instructions.
+    let mut difference = 0;
+    for at in 0..N {
+        difference |= (one[at] ^ other[at]) & mask[at];
+    }
+    difference != 0
+}
+
 /// The bytes of a binary record's field.
 #[inline(always)]
 pub(crate) fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {

@@ -92,7 +92,7 @@ fn read_log(
     let symbols = reader.log.symbols.names.clone();
     let new_parser = || Parser::new(symbols.clone(), options);
     // A log is walked as it is read, so its blocks must leave room in the cache for the figures.
-    let block_size = options.resources.block_size.div_ceil(4);
+    let block_size = options.resources.block_size.div_ceil(2);
     let resources = Resources { block_size, ..options.resources.clone() };
     let parsers =
         in_blocks(source, &resources, new_parser, |parser, block| reader.absorb(parser, block))?;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::entry::{Stamp, numeric_id};
-use super::fast_path::{Form, Lookahead};
+use super::fast_path::Form;
 use super::order::set_times_within;
 use super::tokens::{Count, Placed, Token, Tokens, line_breaks};
 use crate::scan::cache::Cache;
@@ -49,6 +49,8 @@ pub(super) struct Parser {
     ends_are_inclusive: Option<bool>,
 }
 
+/// Cold, so that the loop over numbers keeps its values in registers.
+#[cold]
 #[inline(never)]
 fn regular_name(names: &Cache<SymbolId>, text: &[u8], range: Range<usize>) -> Option<SymbolId> {
     names.get_within(text, range)
@@ -67,32 +69,23 @@ impl Parser {
         &mut self,
         text: &[u8],
         mut at: usize,
-        form: Form,
+        form: &Form,
     ) -> usize {
         let (mut entries, mut number) = (std::mem::take(&mut self.entries), self.lines);
         let names = &self.regular_names[usize::from(IS_LIST)];
         let by_id = &self.by_id[..];
-        // Finding a line break takes long, so it is done for several lines at once.
-        'lines: while let Some(mut lookahead) =
-            Lookahead::at::<IS_LIST>(text, at).filter(Lookahead::has_line)
-        {
-            for _ in 0..2 {
-                if !lookahead.has_line() {
-                    break;
-                }
-                let Some(line) = lookahead.next_line::<IS_LIST>(&form) else { break 'lines };
-                let id_start = if IS_LIST { at + form.opening_length } else { at };
-                let symbol = match line.id.and_then(|id| by_id.get(id as usize)) {
-                    Some(&symbol) if symbol != NO_SYMBOL => symbol,
-                    _ => match regular_name(names, text, id_start..id_start + line.id_length) {
-                        Some(symbol) => symbol,
-                        None => break 'lines,
-                    },
-                };
-                number += if IS_LIST { form.line_breaks } else { 1 };
-                entries.push(Entry::new(symbol, line.stamp.is_end, line.stamp.tick, number));
-                at += line.length;
-            }
+        while let Some(line) = form.read::<IS_LIST>(text, at) {
+            let id_start = if IS_LIST { at + form.opening_length } else { at };
+            let symbol = match line.id.and_then(|id| by_id.get(id as usize)) {
+                Some(&symbol) if symbol != NO_SYMBOL => symbol,
+                _ => match regular_name(names, text, id_start..id_start + line.id_length) {
+                    Some(symbol) => symbol,
+                    None => break,
+                },
+            };
+            number += if IS_LIST { form.line_breaks } else { 1 };
+            entries.push(Entry::new(symbol, line.stamp.is_end, line.stamp.tick, number));
+            at += line.length;
         }
         // A line's own break has been taken with it.
         (self.entries, self.lines) = (entries, number + u32::from(!IS_LIST));
@@ -111,11 +104,11 @@ impl Parser {
         Some(match form.is_list() {
             true => widest(
                 #[inline(always)]
-                || self.take_regular::<true>(text, next, form),
+                || self.take_regular::<true>(text, next, &form),
             ),
             false => widest(
                 #[inline(always)]
-                || self.take_regular::<false>(text, next, form),
+                || self.take_regular::<false>(text, next, &form),
             ),
         })
     }
