@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::Map;
 use super::schema::clock_id::{BOOTTIME, SEQUENCE_SCOPED};
@@ -16,7 +16,7 @@ use crate::scan::protobuf::{self, Garbled};
 /// Beyond so many offsets in all, a clock forgets its oldest.
 const MOST_OFFSETS: usize = 1 << 20;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ClockIndex(usize);
 
 /// A clock's part of a snapshot.
@@ -39,7 +39,6 @@ impl Reading {
 }
 
 /// What to add to a clock's nanoseconds, and for which of them that holds.
-#[derive(Clone)]
 struct Offset {
     amount: i128,
     range: RangeInclusive<u64>,
@@ -52,8 +51,18 @@ struct Clock {
     offsets: BTreeMap<u64, i128>,
     /// The offsets of a sequence's clock lead to this one, and those of others to the common time.
     base: Option<ClockIndex>,
-    /// The whole way to the common time as it was last found, and the count of snapshots by then.
-    recent: (Offset, u64),
+    recent: Recent,
+}
+
+/// The whole way to the common time as it was last found.
+#[derive(Default)]
+struct Recent {
+    /// The nanoseconds for which it holds, and whose common time is in range.
+    range: Range<u64>,
+    /// It wraps around.
+    amount: u64,
+    /// The count of snapshots by then.
+    snapshots: u64,
 }
 
 impl Clock {
@@ -99,9 +108,7 @@ impl Clocks {
 
     fn find_or_add(&mut self, sequence: SequenceId, id: u64) -> ClockIndex {
         *self.indices.entry(key(sequence, id)).or_insert_with(|| {
-            // No count of snapshots is this high, so the first use looks the offset up.
-            let recent = (Offset { amount: 0, range: 0..=0 }, u64::MAX);
-            let reading = Reading::plain(id, 0);
+            let (reading, recent) = (Reading::plain(id, 0), Recent::default());
             self.clocks.push(Clock { reading, offsets: BTreeMap::new(), base: None, recent });
             ClockIndex(self.clocks.len() - 1)
         })
@@ -181,25 +188,30 @@ impl Clocks {
 
     #[inline(always)]
     pub fn common_time(&mut self, index: ClockIndex, nanoseconds: u64) -> Option<i64> {
-        let (offset, snapshots) = &self.clocks[index.0].recent;
-        let is_current = *snapshots == self.snapshots && offset.range.contains(&nanoseconds);
-        let amount = if is_current { offset.amount } else { self.find_offset(index, nanoseconds) };
-        (i128::from(nanoseconds) + amount).try_into().ok()
+        let Recent { range, amount, snapshots } = &self.clocks[index.0].recent;
+        if *snapshots == self.snapshots && range.contains(&nanoseconds) {
+            return Some(nanoseconds.wrapping_add(*amount) as i64);
+        }
+        (i128::from(nanoseconds) + self.find_offset(index, nanoseconds)).try_into().ok()
     }
 
     #[cold]
     fn find_offset(&mut self, index: ClockIndex, nanoseconds: u64) -> i128 {
+        let shift = |time: i128, by: i128| (time + by).clamp(0, u64::MAX.into()) as u64;
         let clock = &self.clocks[index.0];
         let mut offset = clock.offset_at(nanoseconds);
         if let Some(base) = clock.base {
-            let shift =
-                |time: u64, by: i128| (i128::from(time) + by).clamp(0, u64::MAX.into()) as u64;
-            let onward = self.clocks[base.0].offset_at(shift(nanoseconds, offset.amount));
-            let first = shift(*onward.range.start(), -offset.amount).max(*offset.range.start());
-            let last = shift(*onward.range.end(), -offset.amount).min(*offset.range.end());
-            offset = Offset { amount: offset.amount + onward.amount, range: first..=last };
+            let onward = self.clocks[base.0].offset_at(shift(nanoseconds.into(), offset.amount));
+            let [first, last] = [onward.range.start(), onward.range.end()]
+                .map(|&time| shift(time.into(), -offset.amount));
+            let range = first.max(*offset.range.start())..=last.min(*offset.range.end());
+            offset = Offset { amount: offset.amount + onward.amount, range };
         }
-        self.clocks[index.0].recent = (offset.clone(), self.snapshots);
+        let [least, greatest] = [i64::MIN, i64::MAX].map(|time| shift(time.into(), -offset.amount));
+        let range =
+            least.max(*offset.range.start())..greatest.min(offset.range.end().saturating_add(1));
+        self.clocks[index.0].recent =
+            Recent { range, amount: offset.amount as u64, snapshots: self.snapshots };
         offset.amount
     }
 }

@@ -14,7 +14,6 @@ mod bundle;
 mod clocks;
 mod fast_path;
 mod held;
-mod id_map;
 mod kernel;
 mod loss;
 mod packet;

@@ -1,14 +1,16 @@
 //! Takes packets in the order of the file, and keeps the state that they share.
 
+use std::hint::select_unpredictable;
+
+use super::Map;
 use super::bundle::Bundle;
 use super::clocks::Clocks;
 use super::fast_path::PlainEvent;
-use super::id_map::IdMap;
 use super::kernel::Kernel;
 use super::loss::Loss;
 use super::packet::{LONGEST_HEADER, PACKET_TAG, Packet, header, split_packet};
 use super::schema::{trace_packet, track_event};
-use super::sequence::{Sequence, SequenceId};
+use super::sequence::{Route, Sequence, SequenceId};
 use super::slices::Slices;
 use super::switches;
 use super::thread_time::ThreadTimes;
@@ -30,7 +32,7 @@ pub(super) struct Reader<'a> {
     pub trace: Trace,
     /// Where the begins and ends of track events go.
     pub batch: Batch,
-    sequences: IdMap<Sequence>,
+    sequences: Map<u64, Sequence>,
     clocks: Clocks,
     tracks: TrackTable,
     kernel: Kernel,
@@ -38,6 +40,8 @@ pub(super) struct Reader<'a> {
     /// Only where CPU time is asked for.
     thread_times: Option<ThreadTimes>,
     other_events: u64,
+    /// How many have taken the plain path. Each may have changed any sequence's route.
+    packets: u64,
     /// The present packet's offset. Where several share one, as compressed packets do, it counts
     /// on, since it keeps the order of events at one instant.
     position: u64,
@@ -50,13 +54,14 @@ impl<'a> Reader<'a> {
             options,
             trace: Trace::new(Unit::Nanoseconds, Position::Byte, options),
             batch: Batch::default(),
-            sequences: IdMap::default(),
+            sequences: Map::default(),
             clocks: Clocks::default(),
             tracks: TrackTable::default(),
             kernel: Kernel::new(options),
             loss: Loss::default(),
             thread_times: options.cpu_time.then(ThreadTimes::default),
             other_events: 0,
+            packets: 0,
             position: 0,
             next_position: 0,
         }
@@ -109,30 +114,37 @@ impl<'a> Reader<'a> {
         bytes: &[u8],
         offset: Option<u64>,
     ) -> Result<()> {
-        for event in events {
-            self.move_to(offset.map(|offset| offset + u64::from(event.at)));
-            if self.take_plain_event(event).is_none() {
-                let (packet, _) = split_packet(&bytes[event.at as usize..]).unwrap_or_default();
-                self.take_packet(packet, None, offset.is_none())?;
-            }
+        let mut events = events.iter();
+        loop {
+            let (mut next_position, is_in_file) = (self.next_position, u64::from(offset.is_some()));
+            let other = events.find(|event| {
+                // As `move_to`, but in a register.
+                let at = offset.unwrap_or(0) + u64::from(event.at) * is_in_file;
+                next_position = next_position.max(at) + 1;
+                self.take_plain_event(event, next_position - 1).is_none()
+            });
+            self.next_position = next_position;
+            let Some(event) = other else { return Ok(()) };
+            self.position = next_position - 1;
+            let (packet, _) = split_packet(&bytes[event.at as usize..]).unwrap_or_default();
+            self.take_packet(packet, None, offset.is_none())?;
         }
-        Ok(())
     }
 
     /// `None` leaves the event to [`take_packet`](Self::take_packet), with no clock advanced.
     #[inline(always)]
-    fn take_plain_event(&mut self, event: &PlainEvent) -> Option<()> {
-        let sequence = self.sequences.get_mut(event.sequence.into())?;
-        if event.needs_state && !sequence.is_intact {
+    fn take_plain_event(&mut self, event: &PlainEvent, position: u64) -> Option<()> {
+        let sequence = self.sequences.get_mut(&u64::from(event.sequence))?;
+        if !sequence.is_intact && event.needs_state {
             return None;
         }
         if event.new_id != 0 {
             sequence.intern(event.new_id.into(), SymbolId(event.name)).ok()?;
         }
-        let clock =
-            sequence.clock(&mut self.clocks, (event.clock != 0).then_some(event.clock.into()))?;
+        let clock_id = (event.clock != 0).then_some(event.clock.into());
         let kind = u64::from(event.kind);
         if !matches!(kind, track_event::TYPE_SLICE_BEGIN | track_event::TYPE_SLICE_END) {
+            let clock = sequence.clock(&mut self.clocks, clock_id)?;
             self.clocks.advance(clock, event.timestamp)?;
             self.other_events += 1;
             return Some(());
@@ -142,17 +154,31 @@ impl<'a> Reader<'a> {
             true => SymbolId(event.name),
             false => sequence.symbol_or_any_name(event.name),
         };
-        if (symbol == ANY_NAME) & !is_end {
+        // Begins and ends come in no order that a branch could predict.
+        if select_unpredictable(is_end, 0, symbol.0) == ANY_NAME.0 {
             return None;
         }
-        if event.has_arguments && !is_end && self.trace.arguments.wants(symbol).ok()? {
+        let arguments = &mut self.trace.arguments;
+        if arguments.wanted.is_some()
+            && event.has_arguments
+            && symbol != ANY_NAME
+            && arguments.wants(symbol).ok()?
+        {
             return None;
         }
-        let track = self.tracks.known(sequence, (event.track != 0).then_some(event.track))?;
-        let time = self.clocks.advance(clock, event.timestamp)?;
-        self.tracks.count_event(track, !is_end);
+        let key = (event.track, event.clock, self.packets);
+        if sequence.route.key != key {
+            let track = self.tracks.known(sequence, (event.track != 0).then_some(event.track))?;
+            let clock = sequence.clock(&mut self.clocks, clock_id)?;
+            sequence.route = Route { key, clock, track, needs_counting: true };
+        }
+        let Route { clock, track, needs_counting, .. } = &mut sequence.route;
+        let time = self.clocks.advance(*clock, event.timestamp)?;
+        if *needs_counting {
+            *needs_counting = self.tracks.count_event(*track, !is_end);
+        }
         let kind = if is_end { Kind::End } else { Kind::Begin };
-        self.batch.push(Event::edge(kind, track, symbol, time, self.position));
+        self.batch.push(Event::edge(kind, *track, symbol, time, position));
         Some(())
     }
 
@@ -164,6 +190,7 @@ impl<'a> Reader<'a> {
         bundle: Option<&Bundle>,
         is_nested: bool,
     ) -> Result<()> {
+        self.packets += 1;
         let place = Position::Byte(self.position);
         let taken = Packet::decode(bytes).map_err(Fault::from).and_then(|packet| {
             match packet.inner_packets() {
@@ -198,7 +225,7 @@ impl<'a> Reader<'a> {
         TRACKS.check(self.sequences.len() + clocks.len())?;
         let (writer, place) = (packet.writer, Position::Byte(*position));
         let id = SequenceId { machine: writer.machine, number: packet.sequence };
-        let sequence = self.sequences.get_or_insert_with(id.key(), || Sequence::new(id));
+        let sequence = self.sequences.entry(id.key()).or_insert_with(|| Sequence::new(id));
         if !sequence.admits(packet, &mut trace.problems, place) {
             return Ok(());
         }

@@ -1,11 +1,11 @@
 //! What the packets of one writer share: interned text, defaults and its thread.
 
+use std::hint::select_unpredictable;
+
 use super::Map;
 use super::clocks::{ClockIndex, Clocks};
-use super::id_map::IdMap;
 use super::packet::Packet;
 use super::schema::{clock_id, event_defaults, interned_data, interned_text, packet_defaults};
-use super::tracks::RecentTrack;
 use crate::Fault;
 use crate::scan::protobuf::{self, Garbled};
 use selftime_core::base::error::{Position, Result};
@@ -28,6 +28,17 @@ impl SequenceId {
     }
 }
 
+/// Where a sequence's latest plain event has gone, which spares the next looking that up.
+#[derive(Default)]
+pub(super) struct Route {
+    /// That event's track and clock, and the count of packets on the plain path by then. A
+    /// sequence begins with such a packet, so the default fits no event.
+    pub key: (u64, u8, u64),
+    pub clock: ClockIndex,
+    pub track: TrackId,
+    pub needs_counting: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Sequence {
     pub id: SequenceId,
@@ -38,13 +49,14 @@ pub(super) struct Sequence {
     default_clock_id: Option<u64>,
     default_clock: Option<ClockIndex>,
     pub default_track: Option<u64>,
-    pub recent_track: Option<RecentTrack>,
+    pub route: Route,
     /// The thread of events that name no track, and its `pid`.
     pub thread: Option<(TrackId, i64)>,
     /// What the old `timestamp_delta_us` adds to.
     pub microseconds: i64,
     /// By interning id.
-    symbols: IdMap<SymbolId>,
+    symbols: Map<u64, SymbolId>,
+    latest_id: u64,
     /// By field and interning id. Only the categories, unless arguments are asked for.
     texts: Map<(u64, u64), String>,
 }
@@ -66,7 +78,10 @@ impl Sequence {
             (self.is_intact, self.has_reported_loss) = (false, true);
         }
         if packet.resets {
-            *self = Self { is_intact: true, thread: self.thread, ..Self::new(self.id) };
+            let mut symbols = std::mem::take(&mut self.symbols);
+            symbols.shrink_to_fit();
+            symbols.clear();
+            *self = Self { is_intact: true, thread: self.thread, symbols, ..Self::new(self.id) };
         }
         self.has_packets = true;
         let lacks_state = packet.needs_state && !self.is_intact;
@@ -123,6 +138,7 @@ impl Sequence {
 
     pub fn intern(&mut self, id: u64, symbol: SymbolId) -> Result<()> {
         self.symbols.insert(id, symbol);
+        self.latest_id = id;
         NAMES.check(self.symbols.len() + self.texts.len())
     }
 
@@ -139,16 +155,17 @@ impl Sequence {
         self.default_clock
     }
 
+    #[inline(always)]
     pub fn symbol(&self, id: u64) -> Option<SymbolId> {
-        self.symbols.get(id).copied()
+        self.symbols.get(&id).copied()
     }
 
     /// Zero stands for no id.
     #[inline(always)]
     pub fn symbol_or_any_name(&self, id: u32) -> SymbolId {
         // Begins have an id and ends have none, in no order that a branch could predict.
-        let found = self.symbols.get(id.max(1).into()).map_or(ANY_NAME, |&symbol| symbol);
-        std::hint::select_unpredictable(id == 0, ANY_NAME, found)
+        let known = select_unpredictable(id == 0, self.latest_id, id.into());
+        select_unpredictable(id == 0, ANY_NAME, self.symbol(known).unwrap_or(ANY_NAME))
     }
 
     pub fn text(&self, field: u64, id: u64) -> String {

@@ -21,28 +21,16 @@ struct Usage {
     slices: u64,
 }
 
-/// The track that a sequence has used last, which spares looking it up.
-#[derive(Clone, Copy)]
-pub(super) struct RecentTrack {
-    uuid: u64,
-    track: TrackId,
-    /// The table's count of reused uuids by then.
-    reuses: u64,
-}
-
 #[derive(Default)]
 pub(super) struct TrackTable {
     pub threads: Threads,
     /// By machine and uuid.
     by_uuid: Map<(u32, u64), TrackId>,
-    /// How often a uuid has been given to another thread.
-    reuses: u64,
     /// By track.
     usages: Vec<Usage>,
 }
 
 impl TrackTable {
-    #[inline(always)]
     fn usage(&mut self, track: TrackId) -> &mut Usage {
         if track.index() >= self.usages.len() {
             self.usages.resize(track.index() + 1, Usage::default());
@@ -50,11 +38,12 @@ impl TrackTable {
         &mut self.usages[track]
     }
 
-    #[inline(always)]
-    pub fn count_event(&mut self, track: TrackId, begins_slice: bool) {
+    /// Says whether further events matter. Of a thread it is enough to know that it has a slice.
+    pub fn count_event(&mut self, track: TrackId, begins_slice: bool) -> bool {
         let usage = self.usage(track);
         usage.has_events = true;
         usage.slices += u64::from(begins_slice);
+        !usage.is_thread || usage.slices == 0
     }
 
     pub fn is_thread(&mut self, track: TrackId) -> bool {
@@ -76,19 +65,11 @@ impl TrackTable {
 
     /// The fast path of [`of_event`](Self::of_event). `None` for a track that is new.
     #[inline(always)]
-    pub fn known(&self, sequence: &mut Sequence, uuid: Option<u64>) -> Option<TrackId> {
-        let uuid = match (uuid.or(sequence.default_track), sequence.thread) {
-            (None, Some((thread, _))) => return Some(thread),
-            (uuid, _) => uuid.unwrap_or(DEFAULT_UUID),
-        };
-        match sequence.recent_track {
-            Some(recent) if recent.uuid == uuid && recent.reuses == self.reuses => {
-                Some(recent.track)
-            }
-            _ => {
-                let track = *self.by_uuid.get(&(sequence.id.machine, uuid))?;
-                sequence.recent_track = Some(RecentTrack { uuid, track, reuses: self.reuses });
-                Some(track)
+    pub fn known(&self, sequence: &Sequence, uuid: Option<u64>) -> Option<TrackId> {
+        match (uuid.or(sequence.default_track), sequence.thread) {
+            (None, Some((thread, _))) => Some(thread),
+            (uuid, _) => {
+                self.by_uuid.get(&(sequence.id.machine, uuid.unwrap_or(DEFAULT_UUID))).copied()
             }
         }
     }
@@ -143,7 +124,6 @@ impl TrackTable {
             let unowned = old.filter(|&track| !self.usage(track).is_thread);
             let (track, pid) = self.threads.take_thread(trace, writer, thread.bytes, unowned)?;
             self.usage(track).is_thread = true;
-            self.reuses += u64::from(old.is_some_and(|old| old != track));
             self.by_uuid.insert((machine, uuid), track);
             if sequence.is_intact {
                 sequence.thread = Some((track, pid));
