@@ -33,6 +33,11 @@ impl Lanes {
     }
 
     #[inline(always)]
+    pub fn top_bits(self) -> u32 {
+        self.0.move_mask() as u32
+    }
+
+    #[inline(always)]
     pub fn digits(self) -> u32 {
         self.between(b'0', b'9')
     }

@@ -2,13 +2,15 @@
 
 use super::bundle::Bundle;
 use super::fast_path::{self, PlainEvent};
-use super::packet::{LONGEST_HEADER, Packet, header, split_packet};
+use super::packet::{LONGEST_HEADER, Packet, header, packet_at, split_packet};
 use super::reader::Reader;
 use super::schema::trace_packet;
+use super::shapes::Shapes;
 use crate::scan::cache::Cache;
 use selftime_core::base::error::Result;
 use selftime_core::base::ids::SymbolId;
 use selftime_core::base::limits::EVENT_BYTES;
+use selftime_core::base::vectors::widest;
 use selftime_core::collect::SymbolTable;
 use selftime_core::input::{Block, BlockParser, Flow, Source, in_blocks};
 use selftime_core::order::Batch;
@@ -22,7 +24,7 @@ pub(super) fn read(source: &mut Source<'_>, reader: &mut Reader<'_>) -> Result<(
     let (resources, symbols) = (&reader.options.resources, reader.trace.symbols.clone());
     let needs_whole_events = reader.options.cpu_time || !symbols.attributes().is_empty();
     let new_parser = || Parser {
-        names: NameCache::new(&symbols, needs_whole_events),
+        memory: Memory::new(&symbols, needs_whole_events),
         decoded: Decoded::default(),
         room: (resources.memory / resources.jobs() / GROWTH).min(MOST_INFLATED),
         is_stuck: false,
@@ -38,17 +40,18 @@ pub(super) fn read(source: &mut Source<'_>, reader: &mut Reader<'_>) -> Result<(
     Ok(())
 }
 
-/// A thread's own way from names to symbols.
-struct NameCache<'a> {
+/// What a thread has met: the symbols of names, and the shapes of packets.
+struct Memory<'a> {
     symbols: &'a SymbolTable,
     cache: Cache<SymbolId>,
+    shapes: Shapes,
     /// A name is not all that is wanted of an event, so none takes the fast path.
     needs_whole_events: bool,
 }
 
-impl<'a> NameCache<'a> {
+impl<'a> Memory<'a> {
     fn new(symbols: &'a SymbolTable, needs_whole_events: bool) -> Self {
-        Self { symbols, cache: Cache::default(), needs_whole_events }
+        Self { symbols, cache: Cache::default(), shapes: Shapes::default(), needs_whole_events }
     }
 
     fn symbol(&mut self, name: &[u8]) -> Result<SymbolId> {
@@ -79,25 +82,42 @@ enum Content {
 
 impl Decoded {
     /// Says how many bytes are whole packets. `room` is what compressed ones may inflate to.
-    fn decode(&mut self, bytes: &[u8], names: &mut NameCache<'_>, mut room: usize) -> usize {
+    fn decode(&mut self, bytes: &[u8], memory: &mut Memory<'_>, mut room: usize) -> usize {
         self.events.clear();
         self.others.clear();
-        let mut rest = bytes;
-        while let Some((packet, after)) = split_packet(rest)
-            && packet.len() <= EVENT_BYTES.most
-        {
-            let at = bytes.len() - rest.len();
-            rest = after;
-            if !names.needs_whole_events
-                && let Some(event) = fast_path::decode(packet, |name| names.symbol(name).ok())
+        let mut at = 0;
+        loop {
+            at = widest(
+                #[inline(always)]
+                || self.take_known_shapes(bytes, at, &memory.shapes),
+            );
+            let Some(packet) = packet_at(bytes, at).filter(|it| it.len() <= EVENT_BYTES.most)
+            else {
+                return at;
+            };
+            if !memory.needs_whole_events
+                && let Some(event) =
+                    fast_path::decode(&bytes[packet.clone()], |name| memory.symbol(name).ok())
             {
+                memory.shapes.learn(bytes, packet.clone(), &event);
                 self.events.push(PlainEvent { at: at as u32, ..event });
             } else {
-                let content = Content::of(packet, names, &mut room).map(Box::new);
+                let content = Content::of(&bytes[packet.clone()], memory, &mut room).map(Box::new);
                 self.others.push(OtherPacket { events_before: self.events.len(), at, content });
             }
+            at = packet.end;
         }
-        bytes.len() - rest.len()
+    }
+
+    /// Says where it has stopped.
+    #[inline(always)]
+    fn take_known_shapes(&mut self, bytes: &[u8], mut at: usize, shapes: &Shapes) -> usize {
+        while let Some(packet) = packet_at(bytes, at)
+            && let Some(event) = shapes.decode(bytes, packet.clone(), &mut self.events)
+        {
+            (event.at, at) = (at as u32, packet.end);
+        }
+        at
     }
 
     /// `offset` is that of `bytes` in the file; inflated ones have none.
@@ -125,11 +145,13 @@ impl Decoded {
 impl Content {
     /// `None` leaves all the work, and the reporting of damage, to the plain path.
     #[inline(never)]
-    fn of(packet: &[u8], names: &mut NameCache<'_>, room: &mut usize) -> Option<Self> {
+    fn of(packet: &[u8], memory: &mut Memory<'_>, room: &mut usize) -> Option<Self> {
         let packet = Packet::decode(packet).ok()?;
         let content = packet.content?;
         if content.number == trace_packet::FTRACE_EVENTS {
-            return Bundle::decode(content.bytes, |name| names.symbol(name)).ok().map(Self::Bundle);
+            return Bundle::decode(content.bytes, |name| memory.symbol(name))
+                .ok()
+                .map(Self::Bundle);
         }
         let mut source = packet.inner_packets().filter(|_| *room > 0)?.ok()?;
         let mut bytes = Vec::new();
@@ -143,13 +165,13 @@ impl Content {
         let packets = std::iter::successors(split_packet(&bytes), |(_, rest)| split_packet(rest));
         *room = room.checked_sub(packets.count() * size_of::<PlainEvent>() / GROWTH)?;
         let mut inner = Decoded::default();
-        let is_whole = inner.decode(&bytes, names, 0) == bytes.len() && !source.was_cut();
+        let is_whole = inner.decode(&bytes, memory, 0) == bytes.len() && !source.was_cut();
         is_whole.then_some(Self::Inflated(bytes, inner))
     }
 }
 
 struct Parser<'a> {
-    names: NameCache<'a>,
+    memory: Memory<'a>,
     decoded: Decoded,
     /// What a block may inflate to. Compressed packets beyond that are read as a stream, in turn.
     room: usize,
@@ -173,7 +195,7 @@ impl BlockParser for Parser<'_> {
     }
 
     fn parse(&mut self, block: &Block<'_>) -> usize {
-        let taken = self.decoded.decode(block.bytes, &mut self.names, self.room);
+        let taken = self.decoded.decode(block.bytes, &mut self.memory, self.room);
         let rest = &block.bytes[taken..];
         self.is_stuck = header(rest)
             .map_or(rest.len() >= LONGEST_HEADER, |(_, length)| length > EVENT_BYTES.most);

@@ -6,7 +6,7 @@ use crate::scan::protobuf::{self, bytes_tag, varint, varint_tag};
 use selftime_core::base::ids::SymbolId;
 
 /// Such a packet, decoded. Zero stands for an absent id.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct PlainEvent {
     pub timestamp: u64,
     pub track: u64,

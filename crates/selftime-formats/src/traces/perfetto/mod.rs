@@ -20,6 +20,7 @@ mod packet;
 mod reader;
 pub mod schema;
 mod sequence;
+mod shapes;
 mod slices;
 mod switches;
 mod thread_time;

@@ -1,5 +1,7 @@
 //! The fields of a `TracePacket` and of its `TrackEvent`, before any state is applied to them.
 
+use std::ops::Range;
+
 use super::schema::{trace, trace_packet, track_event};
 use super::threads::Writer;
 use crate::scan::protobuf::{self, Field, Garbled};
@@ -15,6 +17,14 @@ pub(super) fn header(bytes: &[u8]) -> Option<(usize, usize)> {
     let mut rest = bytes.strip_prefix(&[PACKET_TAG])?;
     let length = protobuf::varint(&mut rest)?.try_into().unwrap_or(usize::MAX);
     Some((bytes.len() - rest.len(), length))
+}
+
+/// Where the body of the whole packet at `at` lies.
+#[inline(always)]
+pub(super) fn packet_at(bytes: &[u8], at: usize) -> Option<Range<usize>> {
+    let (start, length) = header(bytes.get(at..)?)?;
+    let end = (at + start).checked_add(length).filter(|&end| end <= bytes.len())?;
+    Some(at + start..end)
 }
 
 /// The body of the whole packet that `bytes` begin with, and what follows it.
