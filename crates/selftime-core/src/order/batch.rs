@@ -49,23 +49,23 @@ impl Batch {
     pub fn push(&mut self, event: Event) {
         self.length += 1;
         let index = lane_of(&event);
-        match self.lanes.get_mut(index) {
-            Some(lane) if lane.track == event.track => lane.events.push(event),
-            _ => self.push_first(index, event),
-        }
+        let events = match self.lanes.get_mut(index) {
+            Some(lane) if lane.track == event.track => &mut lane.events,
+            _ => self.claim_lane(index, event.track),
+        };
+        events.push(event);
     }
 
-    /// For an event whose lane does not know its track.
+    /// Where the events of a track go whose lane does not know it.
     #[cold]
-    fn push_first(&mut self, index: usize, event: Event) {
+    fn claim_lane(&mut self, index: usize, track: TrackId) -> &mut Vec<Event> {
         self.lanes.resize_with(self.lanes.len().max(index + 1), Lane::default);
         let lane = &mut self.lanes[index];
-        if lane.events.is_empty() {
-            lane.track = event.track;
-            lane.events.push(event);
-        } else {
-            self.loose.push(event);
+        if !lane.events.is_empty() {
+            return &mut self.loose;
         }
+        lane.track = track;
+        &mut lane.events
     }
 
     /// Fills an empty batch with `events`, which are of one track and one family, and leaves them
