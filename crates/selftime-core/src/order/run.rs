@@ -65,12 +65,13 @@ pub struct Packer {
     pub runs: Vec<Run>,
     /// What fits into no run.
     pub outliers: Vec<Event>,
-    scratch: [Vec<Event>; 2],
+    sorted: Vec<Event>,
+    stack: Vec<(i128, usize)>,
 }
 
 impl Packer {
     pub fn pack(&mut self, events: &[Event]) {
-        let Self { runs, outliers, scratch: [sorted, stack] } = self;
+        let Self { runs, outliers, sorted, stack } = self;
         if events.is_sorted_by_key(Event::moment) {
             return pack_sorted(events, runs, outliers);
         }
@@ -88,16 +89,21 @@ pub fn sort_by_moment(events: &mut [Event]) {
 /// Puts calls that were written as they ended in the order of their starts, in linear time: read
 /// backwards, a parent comes before its children and waits on a stack until they are out. Any
 /// other order comes out as some permutation, which the caller's sort then finishes.
-fn sort_nested(events: &[Event], sorted: &mut Vec<Event>, stack: &mut Vec<Event>) {
-    sorted.clear();
-    for event in events.iter().rev() {
-        while let Some(later) = stack.pop_if(|top| top.moment() > event.moment()) {
-            sorted.push(later);
-        }
-        stack.push(*event);
+fn sort_nested(events: &[Event], sorted: &mut Vec<Event>, stack: &mut Vec<(i128, usize)>) {
+    sorted.resize(events.len(), Event::zeroed());
+    stack.resize(events.len() + 1, (i128::MIN, 0));
+    let (mut unread, mut unwritten) = (events.len(), events.len());
+    // Each round pushes or pops. It does not branch on which, since no processor can predict that.
+    while unread > 0 {
+        let (depth, next) = (unwritten - unread, events[unread - 1].moment());
+        let (top, index) = stack[depth];
+        (sorted[unwritten - 1], stack[depth + 1]) = (events[index], (next, unread - 1));
+        unwritten -= usize::from(top > next);
+        unread -= usize::from(top <= next);
     }
-    sorted.extend(stack.drain(..).rev());
-    sorted.reverse();
+    for (place, &(_, index)) in sorted.iter_mut().zip(&stack[1..=unwritten]) {
+        *place = events[index];
+    }
 }
 
 fn pack_sorted(mut events: &[Event], runs: &mut Vec<Run>, outliers: &mut Vec<Event>) {
