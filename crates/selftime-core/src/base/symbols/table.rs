@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use crate::base::error::Result;
 use crate::base::limits::{self, NAME_BYTES, NAMES};
-use crate::base::sorting::IndirectSort;
 
 /// How far the last symbol reaches if its size is unknown.
 const LAST_SIZE: u64 = 64 << 10;
@@ -82,8 +81,8 @@ impl TableBuilder {
 
     fn finish_with(self, last_size: u64) -> AddressTable {
         let Self { mut table, mut starts } = self;
-        starts.indirect_sort();
-        table.functions.indirect_sort_by_key(|it| (it.addresses.start, it.addresses.is_empty()));
+        starts.sort_unstable();
+        table.functions.sort_by_key(|it| (it.addresses.start, it.addresses.is_empty()));
         table.functions.dedup_by_key(|it| it.addresses.start);
         for Function { addresses, .. } in &mut table.functions {
             if addresses.is_empty() {

@@ -7,7 +7,6 @@ use selftime_core::base::error::Result;
 use selftime_core::base::ids::TrackId;
 use selftime_core::base::names::Shared;
 use selftime_core::base::note::NoteKind;
-use selftime_core::base::sorting::IndirectSort;
 use selftime_core::collect::{SymbolTable, Tracks};
 use selftime_core::order::{ANY_NAME, Event, Kind};
 
@@ -60,7 +59,7 @@ impl Operations {
     }
 
     fn release(&mut self, count: usize) -> Vec<Event> {
-        self.waiting.indirect_sort_by_key(Event::moment);
+        self.waiting.sort_by_key(Event::moment);
         let mut edges: Vec<_> = self.waiting.drain(..count).collect();
         edges.retain(|edge| match edge.is(Kind::Begin) {
             true => self.open.insert(edge.track),

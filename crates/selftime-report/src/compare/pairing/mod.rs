@@ -13,7 +13,6 @@ use selftime_core::base::error::Result;
 use selftime_core::base::ids::{Id, RowId};
 use selftime_core::base::limits;
 use selftime_core::base::names::Names;
-use selftime_core::base::sorting::IndirectSort;
 use selftime_core::profile::{FilteredRow, Profile, RowNames, Sums};
 
 /// Stands for the function of a row that has nothing to show.
@@ -49,7 +48,7 @@ impl<'a> Pairing<'a> {
         let with_rows = (0..).zip(namings).filter(|it| !pairing.range(it.0).is_empty());
         changes.extend(with_rows.map(|(function, naming)| Change::new(&pairing, function, naming)));
         let size = |change: &Change<'_>| change.self_time_change().abs();
-        changes.indirect_sort_by(|a, b| {
+        changes.sort_unstable_by(|a, b| {
             size(b).cmp(&size(a)).then_with(|| (a.name(), a.function).cmp(&(b.name(), b.function)))
         });
         for (index, change) in (0..).zip(&changes) {
