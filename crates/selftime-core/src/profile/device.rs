@@ -33,10 +33,13 @@ impl<'a> HostAndDevice<'a> {
             .map(|sums| Sums { total: sums.total.max(sums.self_time), ..sums })
     }
 
+    fn parts_at(&self, row: RowId) -> [Option<Sums>; 2] {
+        self.sums(row).map(|sums| (sums.calls > 0 || sums.total > 0).then_some(sums))
+    }
+
     /// The figures of the row with this label on each side on which it ran.
     pub fn parts(&self, label: &str) -> [Option<Sums>; 2] {
-        let sums = self.profile.figures.find(label).map(|row| self.sums(row)).unwrap_or_default();
-        sums.map(|sums| (sums.calls > 0 || sums.total > 0).then_some(sums))
+        self.profile.figures.find(label).map_or([None; 2], |row| self.parts_at(row))
     }
 
     /// The time of which the row with this label is a share: that of the sides on which it ran.
@@ -50,7 +53,9 @@ impl<'a> HostAndDevice<'a> {
 
     /// The functions that ran on this side, with their figures there, in no particular order.
     pub fn functions(&self, side: usize) -> Vec<Function<'a>> {
-        let all = self.profile.figures.rows().map(|row| self.profile.function_at(row));
-        all.filter_map(|it| Some(Function { figures: self.parts(it.name)[side]?, ..it })).collect()
+        let function = |row| {
+            Some(Function { figures: self.parts_at(row)[side]?, ..self.profile.function_at(row) })
+        };
+        self.profile.figures.rows().filter_map(function).collect()
     }
 }

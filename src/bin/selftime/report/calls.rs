@@ -73,7 +73,8 @@ pub(crate) fn write(
         let mut document = Document::new(out, unit, profile.measure())?;
         document.value("covered", profile.covered())?;
         document.value("function", super::top::exact(profile, function))?;
-        document.list("calls", calls.iter().map(|call| Entry::of(call, profile.has_starts())))?;
+        let has_starts = profile.has_starts();
+        document.list("calls", calls.iter().map(|call| Entry::of(call, has_starts)))?;
         return Ok(document.problems("problems", profile.problems())?.end()?);
     }
     write_rows(out, profile, style, &calls)?;
@@ -98,10 +99,11 @@ fn write_rows(out: &mut dyn Write, profile: &Profile, style: Style, calls: &[&Ca
     const KEYS: [&str; 7] =
         ["start", "duration", "self", "thread", "file", "arguments", "trace_id"];
     let arguments: Vec<_> = calls.iter().map(|call| arguments_as_text(call)).collect();
+    let has_starts = profile.has_starts();
     let rows = calls.iter().zip(&arguments).map(|(call, arguments)| {
         let texts = [call.thread(), call.file(), arguments, call.trace_id().unwrap_or("")];
         let mut times = [call.start(), call.duration(), call.self_time()].map(Cell::Time);
-        times[0] = times[0].known_if(profile.has_starts());
+        times[0] = times[0].known_if(has_starts);
         [&times[..], &texts.map(Cell::optional_name)].concat()
     });
     let rows: Vec<_> = rows.collect();
