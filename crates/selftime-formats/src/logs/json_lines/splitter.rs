@@ -190,7 +190,7 @@ impl Splitter for JsonSplitter<'_> {
         Ok(self.row(line))
     }
 
-    fn take_skipped(&mut self) -> u64 {
+    fn end_block(&mut self) -> u64 {
         std::mem::take(&mut self.skipped)
     }
 }

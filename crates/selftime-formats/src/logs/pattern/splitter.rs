@@ -166,7 +166,7 @@ impl Splitter for PatternSplitter<'_> {
         }
     }
 
-    fn take_skipped(&mut self) -> u64 {
+    fn end_block(&mut self) -> u64 {
         self.strangers = Strangers::default();
         std::mem::take(&mut self.skipped)
     }

@@ -43,11 +43,11 @@ pub(crate) trait Splitter: Send {
         false
     }
 
-    /// Tells it that the lines since [`take_skipped`](Self::take_skipped) were whole, and count.
+    /// Tells it that the lines since [`end_block`](Self::end_block) were whole, and count.
     fn confirm_lines(&mut self) {}
 
-    /// How many lines it has passed over since it was last asked, blank ones apart.
-    fn take_skipped(&mut self) -> u64 {
+    /// Forgets the block, and says how many of its lines it has passed over, blank ones apart.
+    fn end_block(&mut self) -> u64 {
         0
     }
 }

@@ -191,7 +191,7 @@ pub(super) fn report_unusable(
 impl<S: Splitter> LineParser for (S, Rows<'_>) {
     fn clear(&mut self) {
         let (splitter, rows) = self;
-        splitter.take_skipped();
+        splitter.end_block();
         rows.times.notation = rows.assumed;
         rows.stencils.iter_mut().for_each(|it| it.begin_block(rows.assumed));
         rows.kept.readings.clear();
@@ -240,6 +240,6 @@ impl<S: Splitter> LineParser for (S, Rows<'_>) {
         let (splitter, rows) = self;
         splitter.confirm_lines();
         let ruled_out = rows.stencils.as_ref().map_or(0, |it| it.skipped);
-        found.notes.add(LINES_SKIPPED, splitter.take_skipped() + ruled_out);
+        found.notes.add(LINES_SKIPPED, splitter.end_block() + ruled_out);
     }
 }
