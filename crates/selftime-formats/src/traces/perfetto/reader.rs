@@ -32,7 +32,8 @@ pub(super) struct Reader<'a> {
     pub trace: Trace,
     /// Where the begins and ends of track events go.
     pub batch: Batch,
-    sequences: Map<u64, Sequence>,
+    /// Boxed, since a map pays for its free slots too.
+    sequences: Map<u64, Box<Sequence>>,
     clocks: Clocks,
     tracks: TrackTable,
     kernel: Kernel,
@@ -225,7 +226,7 @@ impl<'a> Reader<'a> {
         TRACKS.check(self.sequences.len() + clocks.len())?;
         let (writer, place) = (packet.writer, Position::Byte(*position));
         let id = SequenceId { machine: writer.machine, number: packet.sequence };
-        let sequence = self.sequences.entry(id.key()).or_insert_with(|| Sequence::new(id));
+        let sequence = self.sequences.entry(id.key()).or_insert_with(|| Sequence::new(id).into());
         if !sequence.admits(packet, &mut trace.problems, place) {
             return Ok(());
         }

@@ -78,10 +78,7 @@ impl Sequence {
             (self.is_intact, self.has_reported_loss) = (false, true);
         }
         if packet.resets {
-            let mut symbols = std::mem::take(&mut self.symbols);
-            symbols.shrink_to_fit();
-            symbols.clear();
-            *self = Self { is_intact: true, thread: self.thread, symbols, ..Self::new(self.id) };
+            *self = Self { is_intact: true, thread: self.thread, ..Self::new(self.id) };
         }
         self.has_packets = true;
         let lacks_state = packet.needs_state && !self.is_intact;
