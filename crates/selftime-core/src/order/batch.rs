@@ -30,7 +30,7 @@ pub struct Batch {
 #[derive(Default)]
 pub(super) struct Lane {
     pub events: Vec<Event>,
-    /// That of the events, or of those that it had last.
+    /// The track of `events`. It stays when they are cleared.
     track: TrackId,
     /// `extent` and `is_in_order` are of so many events.
     sealed: usize,
@@ -71,6 +71,7 @@ impl Batch {
     /// Fills an empty batch with `events`, which are of one track and one family, and leaves them
     /// empty. That is faster than pushing each.
     pub fn fill(&mut self, events: &mut Vec<Event>) {
+        debug_assert_eq!(self.length, 0);
         let Some(&first) = events.first() else { return };
         self.push(first);
         let lane = &mut self.lanes[lane_of(&first)].events;

@@ -187,7 +187,7 @@ impl<T: Copy> Cache<T> {
 
 /// A [`Cache`] for what two words spell, such as the ids of a thread.
 pub(crate) struct WordCache<T> {
-    /// A power of two, nearly all free.
+    /// A power of two. At least half are free.
     slots: Vec<Option<([u64; 2], T)>>,
     entries: usize,
     seeds: [u64; 2],

@@ -109,7 +109,7 @@ impl Decoded {
         }
     }
 
-    /// Says where it has stopped.
+    /// Takes packets as long as their shape is known, and says where it has stopped.
     #[inline(always)]
     fn take_known_shapes(&mut self, bytes: &[u8], mut at: usize, shapes: &Shapes) -> usize {
         while let Some(packet) = packet_at(bytes, at)

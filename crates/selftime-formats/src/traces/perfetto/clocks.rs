@@ -59,7 +59,7 @@ struct Clock {
 struct Recent {
     /// The nanoseconds for which it holds, and whose common time is in range.
     range: Range<u64>,
-    /// It wraps around.
+    /// What to add, modulo 2^64.
     amount: u64,
     /// The count of snapshots by then.
     snapshots: u64,

@@ -42,7 +42,7 @@ pub(super) struct Reader<'a> {
     thread_times: Option<ThreadTimes>,
     other_events: u64,
     /// How many have taken the plain path. Each may have changed any sequence's route.
-    packets: u64,
+    plain_packets: u64,
     /// The present packet's offset. Where several share one, as compressed packets do, it counts
     /// on, since it keeps the order of events at one instant.
     position: u64,
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
             loss: Loss::default(),
             thread_times: options.cpu_time.then(ThreadTimes::default),
             other_events: 0,
-            packets: 0,
+            plain_packets: 0,
             position: 0,
             next_position: 0,
         }
@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
         {
             return None;
         }
-        let key = (event.track, event.clock, self.packets);
+        let key = (event.track, event.clock, self.plain_packets);
         if sequence.route.key != key {
             let track = self.tracks.known(sequence, (event.track != 0).then_some(event.track))?;
             let clock = sequence.clock(&mut self.clocks, clock_id)?;
@@ -191,7 +191,7 @@ impl<'a> Reader<'a> {
         bundle: Option<&Bundle>,
         is_nested: bool,
     ) -> Result<()> {
-        self.packets += 1;
+        self.plain_packets += 1;
         let place = Position::Byte(self.position);
         let taken = Packet::decode(bytes).map_err(Fault::from).and_then(|packet| {
             match packet.inner_packets() {

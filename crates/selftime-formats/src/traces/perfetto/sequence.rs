@@ -56,6 +56,7 @@ pub(super) struct Sequence {
     pub microseconds: i64,
     /// By interning id.
     symbols: Map<u64, SymbolId>,
+    /// One of those ids, unless there are none.
     latest_id: u64,
     /// By field and interning id. Only the categories, unless arguments are asked for.
     texts: Map<(u64, u64), String>,
@@ -160,7 +161,8 @@ impl Sequence {
     /// Zero stands for no id.
     #[inline(always)]
     pub fn symbol_or_any_name(&self, id: u32) -> SymbolId {
-        // Begins have an id and ends have none, in no order that a branch could predict.
+        // Begins have an id and ends have none, in no order that a branch could predict. So an
+        // end looks up an id that is there, and takes the same branches.
         let known = select_unpredictable(id == 0, self.latest_id, id.into());
         select_unpredictable(id == 0, ANY_NAME, self.symbol(known).unwrap_or(ANY_NAME))
     }

@@ -28,7 +28,7 @@ struct Shape {
     offsets: [u8; 4],
     /// `0x7F` for each byte of the first three, in their [`LANES`]. An absent one reads as zero.
     groups: u8x16,
-    /// Has what the fixed bytes say, and the least name.
+    /// Has what the fixed bytes say. Its `name` is 1 if the shape has a name's id, and else 0.
     event: PlainEvent,
 }
 
@@ -50,7 +50,7 @@ fn four_varints(groups: u8x16) -> [u32; 4] {
 
 #[derive(Default)]
 pub(super) struct Shapes {
-    /// An index into `shapes`, or none of them for packets that cannot have a shape.
+    /// An index into `shapes`, or `usize::MAX` for packets that cannot have a shape.
     by_key: WordCache<usize>,
     shapes: Vec<Shape>,
 }
