@@ -87,10 +87,12 @@ impl Decoded {
         self.others.clear();
         let mut at = 0;
         loop {
-            at = widest(
-                #[inline(always)]
-                || self.take_known_shapes(bytes, at, &memory.shapes),
-            );
+            if !memory.shapes.is_empty() {
+                at = widest(
+                    #[inline(always)]
+                    || self.take_known_shapes(bytes, at, &memory.shapes),
+                );
+            }
             let Some(packet) = packet_at(bytes, at).filter(|it| it.len() <= EVENT_BYTES.most)
             else {
                 return at;

@@ -66,6 +66,10 @@ fn window_and_key(bytes: &[u8], packet: Range<usize>) -> Option<(&Window, [u64; 
 }
 
 impl Shapes {
+    pub fn is_empty(&self) -> bool {
+        self.shapes.is_empty()
+    }
+
     /// Adds the event of a packet that has a known shape, and gives it.
     #[inline(always)]
     pub fn decode<'a>(
@@ -99,7 +103,9 @@ impl Shapes {
     /// Learns from a packet that is the plain `event`.
     #[inline(always)]
     pub fn learn(&mut self, bytes: &[u8], packet: Range<usize>, event: &PlainEvent) {
-        if !event.has_symbol
+        // Events that name their track differ in more than a shape allows.
+        if event.track == 0
+            && !event.has_symbol
             && self.shapes.len() < MOST_SHAPES
             && let Some((window, key)) = window_and_key(bytes, packet.clone())
             && self.by_key.get(key).is_none()
@@ -123,7 +129,6 @@ impl Shape {
             match number {
                 track_event::TYPE => places[KIND] = value,
                 track_event::NAME_IID => places[NAME] = value,
-                track_event::TRACK_UUID => {}
                 track_event::NAME => return None,
                 _ => fixed[value].fill(0),
             }
@@ -170,9 +175,9 @@ mod tests {
 
     #[test]
     fn a_shape_reads_what_decoding_does() {
-        // A timestamp, a sequence, flags, a uid, and a begin with a name, a category and a track.
+        // A timestamp, a sequence, flags, a uid, and a begin with a name, a category and a counter.
         const PACKET: &[u8] =
-            b"\x40\x81\x82\x03\x50\x02\x68\x02\x18\x05\x5a\x09\x48\x01\x50\x81\x01\x18\x07\x58\x09";
+            b"\x40\x81\x82\x03\x50\x02\x68\x02\x18\x05\x5a\x09\x48\x01\x50\x81\x01\x18\x07\x60\x09";
         let (mut random, mut shapes, mut read) =
             (fastrand::Rng::with_seed(1), Shapes::default(), 0);
         for round in 0..50_000 {
