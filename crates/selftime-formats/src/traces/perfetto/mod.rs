@@ -14,6 +14,7 @@ mod bundle;
 mod clocks;
 mod fast_path;
 mod held;
+mod id_map;
 mod kernel;
 mod loss;
 mod packet;

@@ -2,10 +2,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::Map;
 use super::bundle::Bundle;
 use super::clocks::Clocks;
 use super::fast_path::PlainEvent;
+use super::id_map::IdMap;
 use super::kernel::Kernel;
 use super::loss::Loss;
 use super::packet::{LONGEST_HEADER, PACKET_TAG, Packet, header, split_packet};
@@ -32,8 +32,7 @@ pub(super) struct Reader<'a> {
     pub trace: Trace,
     /// Where the begins and ends of track events go.
     pub batch: Batch,
-    /// Boxed, since a map pays for its free slots too.
-    sequences: Map<u64, Box<Sequence>>,
+    sequences: IdMap<Sequence>,
     clocks: Clocks,
     tracks: TrackTable,
     kernel: Kernel,
@@ -55,7 +54,7 @@ impl<'a> Reader<'a> {
             options,
             trace: Trace::new(Unit::Nanoseconds, Position::Byte, options),
             batch: Batch::default(),
-            sequences: Map::default(),
+            sequences: IdMap::default(),
             clocks: Clocks::default(),
             tracks: TrackTable::default(),
             kernel: Kernel::new(options),
@@ -135,7 +134,7 @@ impl<'a> Reader<'a> {
     /// `None` leaves the event to [`take_packet`](Self::take_packet), with no clock advanced.
     #[inline(always)]
     fn take_plain_event(&mut self, event: &PlainEvent, position: u64) -> Option<()> {
-        let sequence = self.sequences.get_mut(&u64::from(event.sequence))?;
+        let sequence = self.sequences.get_mut(event.sequence.into())?;
         if !sequence.is_intact && event.needs_state {
             return None;
         }
@@ -226,7 +225,7 @@ impl<'a> Reader<'a> {
         TRACKS.check(self.sequences.len() + clocks.len())?;
         let (writer, place) = (packet.writer, Position::Byte(*position));
         let id = SequenceId { machine: writer.machine, number: packet.sequence };
-        let sequence = self.sequences.entry(id.key()).or_insert_with(|| Sequence::new(id).into());
+        let sequence = self.sequences.get_or_insert_with(id.key(), || Sequence::new(id));
         if !sequence.admits(packet, &mut trace.problems, place) {
             return Ok(());
         }

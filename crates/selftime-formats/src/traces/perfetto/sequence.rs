@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::Map;
 use super::clocks::{ClockIndex, Clocks};
+use super::id_map::IdMap;
 use super::packet::Packet;
 use super::schema::{clock_id, event_defaults, interned_data, interned_text, packet_defaults};
 use crate::Fault;
@@ -55,7 +56,7 @@ pub(super) struct Sequence {
     /// What the old `timestamp_delta_us` adds to.
     pub microseconds: i64,
     /// By interning id.
-    symbols: Map<u64, SymbolId>,
+    symbols: IdMap<SymbolId>,
     /// One of those ids, unless there are none.
     latest_id: u64,
     /// By field and interning id. Only the categories, unless arguments are asked for.
@@ -155,7 +156,7 @@ impl Sequence {
 
     #[inline(always)]
     pub fn symbol(&self, id: u64) -> Option<SymbolId> {
-        self.symbols.get(&id).copied()
+        self.symbols.get(id).copied()
     }
 
     /// Zero stands for no id.
