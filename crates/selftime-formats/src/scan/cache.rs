@@ -80,8 +80,7 @@ fn words_at_end(text: &[u8], start: usize) -> [u64; PIECE / 8] {
     };
     for (word, wanted) in words.iter_mut().zip((start..).step_by(8)) {
         let at = wanted.min(last);
-        let bytes = simd::chunk(text, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        *word = bytes.unbounded_shr(8 * (wanted - at) as u32).to_le();
+        *word = simd::word_at(text, at).unbounded_shr(8 * (wanted - at) as u32).to_le();
     }
     words
 }

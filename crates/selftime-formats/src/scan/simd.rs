@@ -69,6 +69,12 @@ pub(crate) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]>
     bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
+/// Zero where fewer than eight bytes are left.
+#[inline(always)]
+pub(crate) fn word_at(bytes: &[u8], at: usize) -> u64 {
+    chunk(bytes, at).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+}
+
 /// Whether the two differ in a bit that `mask` has.
 #[inline(always)]
 pub(crate) fn differs<const N: usize>(one: &[u8; N], other: &[u8; N], mask: &[u8; N]) -> bool {
@@ -91,7 +97,7 @@ pub(crate) type Window = [u8; 80];
 
 #[inline(always)]
 pub(crate) fn word(window: &Window, at: usize) -> u64 {
-    chunk(window, at % 64).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    word_at(window, at % 64)
 }
 
 /// A mask for so many bytes of a word, up to eight.

@@ -135,7 +135,7 @@ fn nineteen_digits(text: &[u8]) -> Option<(u64, &[u8])> {
     if Lanes::at(digits, 0)?.digits() & Lanes::at(digits, 3)?.digits() != 0xFFFF {
         return None;
     }
-    let word = |at| simd::chunk(digits, at).map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let word = |at| simd::word_at(digits, at);
     let high = simd::leading_digits(word(0), 3) * 100_000_000 + simd::eight_digits(word(3));
     Some((high * 100_000_000 + simd::eight_digits(word(11)), rest))
 }

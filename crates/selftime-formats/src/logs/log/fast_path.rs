@@ -68,7 +68,7 @@ impl Form {
             text,
             (at as u32).wrapping_sub(ENDING as u32) as usize,
         )?;
-        let word = |at: usize| simd::chunk(bytes, at).map_or(0, |it| u64::from_le_bytes(*it));
+        let word = |at: usize| simd::word_at(bytes, at);
         let breaks = |at: usize| {
             let half = |at| {
                 Lanes::at(bytes, at).map_or(0, |it| it.bytes_of(if IS_LIST { b',' } else { b'\n' }))

@@ -83,9 +83,7 @@ impl Shapes {
         if simd::differs(window.first_chunk()?, &shape.bytes, &shape.fixed) {
             return None;
         }
-        let word = |value: usize| {
-            simd::chunk(window, shape.offsets[value].into()).map_or(0, |it| u64::from_le_bytes(*it))
-        };
+        let word = |value: usize| simd::word_at(window, shape.offsets[value].into());
         let ids = [word(SEQUENCE) as u32, word(NAME) as u32];
         let words = [word(TIMESTAMP).to_le_bytes(), cast(ids.map(u32::to_le_bytes))];
         let [low, high, sequence, name] = four_varints(cast::<_, u8x16>(words) & shape.groups);
