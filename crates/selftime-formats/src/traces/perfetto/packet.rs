@@ -30,8 +30,7 @@ pub(super) fn packet_at(bytes: &[u8], at: usize) -> Option<Range<usize>> {
 /// The body of the whole packet that `bytes` begin with, and what follows it.
 #[inline(always)]
 pub(super) fn split_packet(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (start, length) = header(bytes)?;
-    bytes[start..].split_at_checked(length)
+    packet_at(bytes, 0).map(|body| (&bytes[body.clone()], &bytes[body.end..]))
 }
 
 #[derive(Default)]
