@@ -158,12 +158,7 @@ impl<'a> Reader<'a> {
         if select_unpredictable(is_end, 0, symbol.0) == ANY_NAME.0 {
             return None;
         }
-        let arguments = &mut self.trace.arguments;
-        if arguments.wanted.is_some()
-            && event.has_arguments
-            && symbol != ANY_NAME
-            && arguments.wants(symbol).ok()?
-        {
+        if event.has_arguments && !is_end && self.trace.arguments.wants(symbol).ok()? {
             return None;
         }
         let key = (event.track, event.clock, self.plain_packets);
