@@ -114,26 +114,19 @@ impl<'a> Reader<'a> {
         bytes: &[u8],
         offset: Option<u64>,
     ) -> Result<()> {
-        let mut events = events.iter();
-        loop {
-            let (mut next_position, is_in_file) = (self.next_position, u64::from(offset.is_some()));
-            let other = events.find(|event| {
-                // As `move_to`, but in a register.
-                let at = offset.unwrap_or(0) + u64::from(event.at) * is_in_file;
-                next_position = next_position.max(at) + 1;
-                self.take_plain_event(event, next_position - 1).is_none()
-            });
-            self.next_position = next_position;
-            let Some(event) = other else { return Ok(()) };
-            self.position = next_position - 1;
-            let (packet, _) = split_packet(&bytes[event.at as usize..]).unwrap_or_default();
-            self.take_packet(packet, None, offset.is_none())?;
+        for event in events {
+            self.move_to(offset.map(|offset| offset + u64::from(event.at)));
+            if self.take_plain_event(event).is_none() {
+                let (packet, _) = split_packet(&bytes[event.at as usize..]).unwrap_or_default();
+                self.take_packet(packet, None, offset.is_none())?;
+            }
         }
+        Ok(())
     }
 
     /// `None` leaves the event to [`take_packet`](Self::take_packet), with no clock advanced.
     #[inline(always)]
-    fn take_plain_event(&mut self, event: &PlainEvent, position: u64) -> Option<()> {
+    fn take_plain_event(&mut self, event: &PlainEvent) -> Option<()> {
         let sequence = self.sequences.get_mut(event.sequence.into())?;
         if !sequence.is_intact && event.needs_state {
             return None;
@@ -173,7 +166,7 @@ impl<'a> Reader<'a> {
             *needs_counting = self.tracks.count_event(*track, !is_end);
         }
         let kind = if is_end { Kind::End } else { Kind::Begin };
-        self.batch.push(Event::edge(kind, *track, symbol, time, position));
+        self.batch.push(Event::edge(kind, *track, symbol, time, self.position));
         Some(())
     }
 
